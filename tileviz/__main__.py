@@ -1,0 +1,3 @@
+from tileviz.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""All computation. Nothing here imports Qt."""

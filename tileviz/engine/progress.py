@@ -1,0 +1,80 @@
+"""How a long job reports, learns that it should stop, and spreads over the cores."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from tileviz.engine.errors import Cancelled
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Progress:
+    """The link between a job and whoever waits for it. This base class reports to nobody."""
+
+    def __init__(self) -> None:
+        self._stop = threading.Event()
+        self._interrupts: list[Callable[[], object]] = []
+
+    def report(self, stage: str, done: int, total: int) -> None:
+        """Hook: `done` of `total` steps of `stage` are finished. A total of 0 means unknown."""
+
+    def partial(self, value: Any) -> None:
+        """Hook: a usable result that the job goes on to refine."""
+
+    @property
+    def cancelled(self) -> bool:
+        return self._stop.is_set()
+
+    def cancel(self) -> None:
+        self._stop.set()
+        for interrupt in list(self._interrupts):
+            interrupt()
+
+    def check(self) -> None:
+        if self.cancelled:
+            raise Cancelled
+
+    def update(self, stage: str, done: int = 0, total: int = 0) -> None:
+        self.check()
+        self.report(stage, done, total)
+
+    @contextmanager
+    def interrupting(self, interrupt: Callable[[], object]) -> Iterator[None]:
+        """Have `cancel` call `interrupt`, for native code that cannot call `check`."""
+        self._interrupts.append(interrupt)
+        try:
+            self.check()
+            yield
+            self.check()
+        finally:
+            self._interrupts.remove(interrupt)
+
+    def track(self, stage: str, items: Sequence[T]) -> Iterator[T]:
+        for done, item in enumerate(items):
+            self.update(stage, done, len(items))
+            yield item
+
+    def map(self, stage: str, function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+        """`function` of each item, in order, on all cores, with few results in memory at a time."""
+        pool = ThreadPoolExecutor(CORES, thread_name_prefix="tileviz-map")
+        pending: deque[Future[R]] = deque()
+        try:
+            for done in range(len(items)):
+                self.update(stage, done, len(items))
+                ahead = items[done + len(pending) : done + 2 * CORES]
+                pending.extend(pool.submit(function, item) for item in ahead)
+                yield pending.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+#: For callers that neither watch nor cancel.
+QUIET = Progress()

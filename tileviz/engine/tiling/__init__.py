@@ -1,0 +1,1 @@
+"""Masks, their tilings and the ranking of them (Jiang et al., ICMR 2014). Arrays in, arrays out."""

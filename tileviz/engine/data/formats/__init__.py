@@ -1,0 +1,1 @@
+"""One reader for each annotation format. A reader only parses: `assembly` finds and checks the pictures."""

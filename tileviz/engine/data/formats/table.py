@@ -1,0 +1,96 @@
+"""A CSV of file and label, with optional columns for split, group and a box."""
+
+import csv
+import io
+import re
+from pathlib import Path
+
+from tileviz.engine.data.formats.records import Annotations, Record, label, number, read_text
+from tileviz.engine.data.media import MEDIA_SUFFIXES, suffix
+from tileviz.engine.data.model import Box
+from tileviz.engine.data.splits import split_named
+from tileviz.engine.errors import UserError
+from tileviz.engine.progress import Progress
+
+_EDGES = ("xmin", "ymin", "xmax", "ymax")
+_PLURALS = ("labels", "classes", "categories", "tags")
+#: Each column's headings, best first, in lower case and without spaces or punctuation.
+_HEADINGS = {
+    "file": (
+        *("file", "filename", "path", "filepath", "image", "imagename", "imagepath", "imagefile", "img"),
+        *("picture", "photo", "video", "imageid", "name", "id"),
+    ),
+    "label": ("label", "labelname", "classname", "class", "category", "tag", *_PLURALS),
+    "split": ("split", "set", "subset"),
+    "group": ("group",),
+    **{edge: (edge,) for edge in _EDGES},
+}
+
+Rows = list[tuple[int, list[str]]]
+
+
+def read_tables(files: list[Path], progress: Progress) -> Annotations:
+    found = Annotations("CSV", typed=True)
+    for path in files:
+        with found.skipping(path):
+            try:
+                rows, columns, plural = _layout(read_text(path))
+            except csv.Error as error:
+                raise UserError(f"not valid CSV: {error}") from None
+            for line, cells in progress.track("Reading annotations", rows):
+                with found.skipping(path, f"line {line}"):
+                    found.records.append(_record(path, cells, columns, plural))
+    return found
+
+
+def _rows(text: str, separator: str) -> Rows:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+    return [(line, cells) for line, cells in rows if any(cells) and not cells[0].startswith("# ")]
+
+
+def _layout(text: str) -> tuple[Rows, dict[str, int], bool]:
+    """The data rows, where each column is, and whether a label cell may be a list with commas."""
+    starts = {separator: _rows(text[:50_000], separator)[:30] for separator in ",;\t|"}
+    for separator, rows in starts.items():
+        for place, (_, cells) in enumerate(rows):
+            headings = [re.sub(r"[\W_]", "", cell.casefold()) for cell in cells]
+            columns = {
+                column: headings.index(known[0])
+                for column, names in _HEADINGS.items()
+                if (known := [name for name in names if name in headings])
+            }
+            if "file" in columns and "label" in columns:
+                data = [row for row in _rows(text, separator)[place + 1 :] if row[1] != cells]
+                return data, columns | {"end": len(cells)}, headings[columns["label"]] in _PLURALS
+    # With no known heading, only two columns of which one holds file names are beyond doubt.
+    for separator, rows in starts.items():
+        for place, (_, cells) in enumerate(rows):
+            files = [suffix(cell) in MEDIA_SUFFIXES for cell in cells]
+            if len(cells) == 2 and sum(files) == 1:
+                columns = {"file": files.index(True), "label": files.index(False), "end": 2}
+                return _rows(text, separator)[place:], columns, False
+    raise UserError("found no header row with a 'file' column and a 'label' column")
+
+
+def _record(path: Path, cells: list[str], columns: dict[str, int], plural: bool) -> Record:
+    row = {column: cells[place] for column, place in columns.items() if place < len(cells)}
+    if not row.get("file"):
+        raise ValueError("the file name is empty")
+    # Unquoted labels spill past the last column, which is harmless only if it is theirs.
+    spilled = list(filter(None, cells[columns["end"] :]))
+    if spilled and columns["label"] != columns["end"] - 1:
+        raise ValueError("more cells than the header has; put a cell that holds the separator in quotes")
+    names = [*re.split("[;|,]" if plural else "[;|]", row.get("label", "")), *spilled]
+    labels = [label(name) for name in names if name.strip()]
+    split = row.get("split", "")
+    record = Record(
+        path, (row["file"],), split=split_named(split) or split.casefold() or split_named(path.stem)
+    )
+    record.group = row.get("group") or None
+    if any(row.get(edge) for edge in _EDGES):
+        x0, y0, x1, y1 = (number(row[edge]) for edge in _EDGES)
+        record.boxes = [Box(name, (x0, y0, x1, y1)) for name in labels or [label("")]]
+    else:
+        record.labels = labels
+    return record

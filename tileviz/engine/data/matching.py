@@ -1,0 +1,86 @@
+"""Find the picture that an annotation means, from a path that was written on another machine."""
+
+import os
+import posixpath
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from tileviz.engine.data.media import MEDIA_SUFFIXES, suffix
+from tileviz.engine.data.splits import split_named
+from tileviz.engine.errors import UserError
+
+
+def _parts(path: str) -> list[str]:
+    folded = unicodedata.normalize("NFC", path).casefold()
+    return [part for part in folded.split("/") if part not in ("", ".", "..")] or [""]
+
+
+def _stem(name: str) -> str:
+    return name.rpartition(".")[0] if suffix(name) in MEDIA_SUFFIXES else name
+
+
+class Matcher:
+    """Matches names to `pictures`, which are paths relative to `root`. It never guesses between equals."""
+
+    def __init__(self, root: Path, pictures: Iterable[str]) -> None:
+        self._root = root
+        self._pictures = set(pictures)
+        self._homes: dict[Path, str] = {}
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[tuple[str, list[str]]]]:
+        found = defaultdict(list)
+        for picture in sorted(self._pictures):
+            parts = _parts(picture)
+            found[_stem(parts[-1])].append((picture, parts))
+        return found
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {part for found in self._by_stem.values() for _, parts in found for part in parts[:-1]}
+
+    def relative(self, path: Path) -> str:
+        try:
+            return Path(os.path.relpath(path, self._root)).as_posix()
+        except ValueError:  # On another Windows drive.
+            return path.as_posix()
+
+    def match(self, name: str, source: Path, split: str | None = None) -> str | None:
+        """The picture that the annotation file `source` calls `name`, or None if there is none."""
+        name = name.strip().replace("\\", "/")
+        if source not in self._homes:
+            self._homes[source] = self.relative(source.parent)
+        home = self._homes[source]
+        for exact in (posixpath.normpath(posixpath.join(home, name)), name):
+            if exact in self._pictures:
+                return exact
+        wanted, near = _parts(name), set(_parts(home))
+        scores = []
+        for picture, parts in self._by_stem.get(_stem(wanted[-1]), ()):
+            shared = self._shared_folders(wanted, parts)
+            if shared is not None:
+                same_split = split is not None and split in map(split_named, parts[:-1])
+                same_case = _stem(picture.rpartition("/")[2]) == _stem(name.rpartition("/")[2])
+                closeness = len(near.intersection(parts[:-1]))
+                scores.append(((shared, parts[-1] == wanted[-1], same_split, closeness, same_case), picture))
+        scores.sort(reverse=True)
+        if len(scores) > 1 and scores[0][0] == scores[1][0]:
+            raise UserError(f"could be {scores[1][1]} or {scores[0][1]}; give its folder and extension")
+        if scores:
+            return scores[0][1]
+        elsewhere = source.parent / name
+        return (
+            self.relative(elsewhere) if suffix(name) in MEDIA_SUFFIXES and os.path.isfile(elsewhere) else None
+        )
+
+    def _shared_folders(self, wanted: list[str], parts: list[str]) -> int | None:
+        """How many last folders agree; None if the name points to another folder of this dataset."""
+        shared = 0
+        for mine, theirs in zip(reversed(wanted[:-1]), reversed(parts[:-1]), strict=False):
+            if mine != theirs:
+                return None if mine in self._folders else shared
+            shared += 1
+        return shared

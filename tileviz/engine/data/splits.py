@@ -1,0 +1,64 @@
+"""The one splitter: which samples are learned from, and fair subsets and folds of them."""
+
+import re
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from tileviz.engine.data.model import UNLISTED, Sample
+from tileviz.engine.errors import UserError
+
+_SPLIT = re.compile(
+    r"(?:obj_|seg_)?(train|val|dev|test)(?:ing|id|idation)?(?:[ _-]?(?:\d+|set|data|images))?"
+)
+
+
+def split_named(text: str) -> str | None:
+    """ "train", "val" or "test" for the names that those go by, such as ``Training`` or ``val2017``."""
+    match = _SPLIT.fullmatch(text.strip().casefold())
+    return match[1].replace("dev", "val") if match else None
+
+
+def training(samples: Sequence[Sample], split: str | None = None) -> tuple[Sample, ...]:
+    """The samples to learn from: those of `split` ("all" for every one), or by default the train split.
+
+    A labelled sample without a split joins the train split. Data with no train split is used whole,
+    but for any samples that are held out while others are not.
+    """
+    listed = tuple(sample for sample in samples if sample.split != UNLISTED)
+    splits = {sample.split for sample in listed}
+    if split is None:
+        if "train" in splits:
+            return tuple(s for s in listed if s.split == "train" or (s.split is None and s.all_classes))
+        loose = tuple(sample for sample in listed if sample.split is None)
+        return loose if any(sample.all_classes for sample in loose) else listed
+    name = split_named(split) or split.casefold()
+    if name == "all":
+        return listed
+    if name not in splits:
+        known = ", ".join([*sorted(filter(None, splits)), "all"])
+        raise UserError(f"The dataset has no split named {split!r}. Choose from: {known}.")
+    return tuple(sample for sample in listed if sample.split == name)
+
+
+def stratified(samples: Sequence[Sample]) -> list[Sample]:
+    """A fixed shuffle in which classes take turns, so that every beginning of it is a fair subset."""
+    turns: Counter[tuple[str, ...]] = Counter()
+    ordered = []
+    for sample in sorted(samples, key=lambda s: zlib.crc32(s.id.encode(errors="replace"))):
+        stratum = sample.all_classes[:1]
+        ordered.append((turns[stratum], sample))
+        turns[stratum] += 1
+    return [sample for _, sample in sorted(ordered, key=lambda item: item[0])]
+
+
+def folds(samples: Sequence[Sample], count: int) -> list[int]:
+    """A fold from 0 to `count` - 1 for each sample. Classes are spread evenly and groups stay whole."""
+    strata: dict[tuple[str, ...], list[Sample]] = defaultdict(list)
+    for sample in stratified(samples):
+        strata[sample.all_classes[:1]].append(sample)
+    fold: dict[str, int] = {}
+    for members in strata.values():
+        for sample in members:
+            fold.setdefault(sample.group or sample.id, len(fold) % count)
+    return [fold[sample.group or sample.id] for sample in samples]

@@ -57,6 +57,14 @@ class Progress:
         finally:
             self._interrupts.remove(interrupt)
 
+    def step(self, stage: str, place: int, steps: int) -> "Progress":
+        """A progress for one of several equal steps, which reports as its share of `stage`."""
+        return _Step(self, stage, place, steps)
+
+    def silent(self) -> "Progress":
+        """A progress that is cancelled with this one but reports nothing, for the items of a `map`."""
+        return _Linked(self)
+
     def track(self, stage: str, items: Sequence[T]) -> Iterator[T]:
         for done, item in enumerate(items):
             self.update(stage, done, len(items))
@@ -74,6 +82,20 @@ class Progress:
                 yield pending.popleft().result()
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+class _Linked(Progress):
+    def __init__(self, whole: Progress) -> None:
+        self._stop, self._interrupts = whole._stop, whole._interrupts
+
+
+class _Step(_Linked):
+    def __init__(self, whole: Progress, stage: str, place: int, steps: int) -> None:
+        super().__init__(whole)
+        self._whole, self._stage, self._place, self._steps = whole, stage, place, steps
+
+    def report(self, stage: str, done: int, total: int) -> None:
+        self._whole.report(self._stage, 100 * self._place + 100 * done // max(total, 1), 100 * self._steps)
 
 
 #: For callers that neither watch nor cancel.

@@ -1,9 +1,10 @@
 """The one splitter: which samples are learned from, and fair subsets and folds of them."""
 
+import hashlib
 import re
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from tileviz.engine.data.model import UNLISTED, Sample
 from tileviz.engine.errors import UserError
@@ -41,24 +42,24 @@ def training(samples: Sequence[Sample], split: str | None = None) -> tuple[Sampl
     return tuple(sample for sample in listed if sample.split == name)
 
 
+def _strata(samples: Sequence[Sample]) -> list[list[Sample]]:
+    """Samples by their rarest class, shuffled by a hash of their ids so that the order is always the same."""
+    sizes = Counter(name for sample in samples for name in sample.all_classes)
+    strata: dict[str | None, list[Sample]] = defaultdict(list)
+    for sample in sorted(samples, key=lambda s: hashlib.blake2s(s.id.encode(errors="replace")).digest()):
+        strata[min(sample.all_classes, key=sizes.__getitem__, default=None)].append(sample)
+    return list(strata.values())
+
+
 def stratified(samples: Sequence[Sample]) -> list[Sample]:
     """A fixed shuffle in which classes take turns, so that every beginning of it is a fair subset."""
-    turns: Counter[tuple[str, ...]] = Counter()
-    ordered = []
-    for sample in sorted(samples, key=lambda s: zlib.crc32(s.id.encode(errors="replace"))):
-        stratum = sample.all_classes[:1]
-        ordered.append((turns[stratum], sample))
-        turns[stratum] += 1
-    return [sample for _, sample in sorted(ordered, key=lambda item: item[0])]
+    return [sample for turn in zip_longest(*_strata(samples)) for sample in turn if sample is not None]
 
 
 def folds(samples: Sequence[Sample], count: int) -> list[int]:
     """A fold from 0 to `count` - 1 for each sample. Classes are spread evenly and groups stay whole."""
-    strata: dict[tuple[str, ...], list[Sample]] = defaultdict(list)
-    for sample in stratified(samples):
-        strata[sample.all_classes[:1]].append(sample)
     fold: dict[str, int] = {}
-    for members in strata.values():
+    for members in _strata(samples):
         for sample in members:
             fold.setdefault(sample.group or sample.id, len(fold) % count)
     return [fold[sample.group or sample.id] for sample in samples]

@@ -1,0 +1,1 @@
+"""Samples to codes at points."""

@@ -1,0 +1,71 @@
+"""Each sample's codes, extracted once and then read from the cache."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from tileviz.engine.cache import read_entry, write_entry
+from tileviz.engine.data.media import read_pictures, sampled_frames
+from tileviz.engine.data.model import Sample
+from tileviz.engine.errors import UserError, reason
+from tileviz.engine.features.codes import Codes
+from tileviz.engine.features.kinds import KINDS
+from tileviz.engine.features.vocabulary import Vocabulary
+from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.storage import cache_root, key
+
+
+class Unreadable(UserError):
+    """One sample's file cannot be decoded. Jobs list it and go on."""
+
+    def __init__(self, sample: Sample, cause: str) -> None:
+        super().__init__(f"Cannot read {sample.path}: {cause}.")
+        self.cause = cause
+
+
+def fingerprint(sample: Sample) -> str:
+    """Changes whenever the sample's pixels may have."""
+    try:
+        status = os.stat(sample.path)
+    except OSError as error:
+        raise Unreadable(sample, reason(error)) from error
+    return key(str(sample.path), status.st_size, status.st_mtime_ns, sample.interval)
+
+
+def extract(sample: Sample, vocabulary: Vocabulary, frames: list[int], progress: Progress = QUIET) -> Codes:
+    """The codes of an image, or of these frames of a video together."""
+    pictures = read_pictures(sample, frames, KINDS[vocabulary.settings.kind].max_pixels, progress)
+    try:
+        return Codes.joined([vocabulary.encode(picture) for picture in pictures])
+    except UserError as error:
+        raise Unreadable(sample, str(error)) from error
+
+
+@dataclass(frozen=True)
+class CodeStore:
+    """Holds nothing in memory. An entry is named by the file's version, under the vocabulary's digest."""
+
+    vocabulary: Vocabulary
+
+    def _entry(self, sample: Sample) -> Path:
+        return cache_root().joinpath("codes", self.vocabulary.digest, fingerprint(sample))
+
+    def has(self, sample: Sample) -> bool:
+        try:
+            return self._entry(sample).exists()
+        except Unreadable:
+            return False
+
+    def codes(self, sample: Sample, progress: Progress = QUIET) -> Codes:
+        entry = self._entry(sample)
+        if (data := read_entry(entry)) is not None:
+            return Codes.from_bytes(data)
+        codes = extract(sample, self.vocabulary, sampled_frames(sample), progress)
+        write_entry(entry, codes.to_bytes())
+        return codes
+
+    def frame_codes(self, sample: Sample, frame: int, progress: Progress = QUIET) -> Codes:
+        """The codes of what is on screen: an image, or one frame of a video."""
+        if sample.frames is None:
+            return self.codes(sample, progress)
+        return extract(sample, self.vocabulary, [frame], progress)

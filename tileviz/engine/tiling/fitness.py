@@ -62,7 +62,6 @@ def divergences(
     regions: np.ndarray,
     fitness: Fitness,
     progress: Progress = QUIET,
-    stage: str = "Scoring regions",
 ) -> np.ndarray:
     """JS(class ‖ rest) in nats within each region, averaged over classes.
 
@@ -91,4 +90,4 @@ def divergences(
         return total / (2 * classes)
 
     blocks = np.array_split(members, min(len(members), len(members) * words // _BLOCK + 1))
-    return np.concatenate(list(progress.map(stage, score, blocks)))
+    return np.concatenate(list(progress.map("Scoring regions", score, blocks)))

@@ -1,0 +1,44 @@
+"""The public way in: scores on a grid to weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tileviz.engine.decomposition.cells import grid
+from tileviz.engine.decomposition.exact import solve_exact
+from tileviz.engine.decomposition.program import DEFAULT_GAMMA, Program
+from tileviz.engine.errors import UserError
+
+_SOLVERS = {"exact": solve_exact}
+
+
+@dataclass(frozen=True, eq=False)
+class Decomposition:
+    """`weights` is shaped like the scores, from 0 to 1. `objective` is the value that they reach."""
+
+    weights: np.ndarray
+    objective: float
+
+
+def decompose(
+    scores: ArrayLike, gamma: float = DEFAULT_GAMMA, coverage: float = 0.0, solver: str = "exact"
+) -> Decomposition:
+    """Share each cell of a grid among classes, by the linear program
+
+        maximise    Σ s[p,i]·b[p,i] − gamma · Σ_p Σ_(i,j) |b[p,i] − b[p,j]|
+        subject to  b ≥ 0,  Σ_p b[p,i] ≤ 1 for each cell,  Σ b ≥ coverage · cells
+
+    where (i, j) runs once over each pair of 8-neighbours. `scores` has shape (classes, rows, columns)
+    and is used as given. Raises `ValueError` for bad input.
+    """
+    values = np.asarray(scores, float)
+    if values.ndim != 3 or not values.size:
+        raise UserError(
+            f"Scores must have shape (classes, rows, columns), none of them 0, not {values.shape}."
+        )
+    if solver not in _SOLVERS:
+        raise UserError(f"Unknown solver {solver!r}. Choose from: {', '.join(_SOLVERS)}.")
+    program = Program(values.reshape(len(values), -1), grid(*values.shape[1:]), gamma, coverage)
+    weights = _SOLVERS[solver](program)
+    return Decomposition(weights.reshape(values.shape), program.objective(weights))

@@ -1,0 +1,1 @@
+"""Thin commands over the engine. Each module has `add_arguments` and `run`."""

@@ -1,0 +1,54 @@
+"""``tileviz info``"""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from typing import Any
+
+from tileviz.cli.options import add_dataset, read_document
+from tileviz.cli.output import Bars, print_json, print_table, printable
+from tileviz.engine.data.model import LabelSource, Sample
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_dataset(parser)
+
+
+def run(options: Namespace) -> None:
+    with Bars() as progress:
+        dataset = read_document(options, progress).dataset
+    if options.json:
+        source = dataset.source("pictures")
+        print_json(
+            {
+                "classes": dataset.classes,
+                "samples": [_described(sample, source) for sample in dataset.samples],
+                "skipped": [problem._asdict() for problem in dataset.problems],
+            }
+        )
+        return
+    videos = sum(sample.frames is not None for sample in dataset.samples)
+    boxes = Counter(box.label for sample in dataset.samples for box in sample.boxes)
+    print(f"Images: {len(dataset.samples) - videos:,}   Videos: {videos:,}   Boxes: {boxes.total():,}")
+    if splits := Counter(sample.split for sample in dataset.samples if sample.split):
+        print(
+            printable("Splits: " + ", ".join(f"{name} {count:,}" for name, count in sorted(splits.items())))
+        )
+    if dataset.classes:
+        samples = Counter(name for sample in dataset.samples for name in sample.all_classes)
+        print_table(
+            [("Class", "Samples", "Boxes"), *((name, samples[name], boxes[name]) for name in dataset.classes)]
+        )
+    for problem in dataset.problems:
+        print(printable(f"Skipped {problem.path}: {problem.reason}"))
+
+
+def _described(sample: Sample, source: LabelSource) -> dict[str, Any]:
+    return {
+        "path": str(sample.path),
+        "width": sample.width,
+        "height": sample.height,
+        **({} if sample.frames is None else {"frames": sample.frames}),
+        "labels": sample.classes(source),
+        "boxes": [box._asdict() for box in sample.boxes],
+        "split": sample.split,
+    }

@@ -1,0 +1,66 @@
+"""The ``tileviz`` command: the window, or one of the commands below."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from tileviz import __version__
+from tileviz.engine.errors import UserError
+
+COMMANDS = {
+    "tilings": "list or count the tilings of a mask",
+    "info": "show what a dataset holds and what was skipped",
+    "rank": "rank tilings by fitness on a dataset",
+    "decompose": "learn classes from a dataset and find them in pictures",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message}. See {self.prog} --help.")
+
+
+def limit_native_threads() -> None:
+    """Work is spread over the cores a picture at a time, so BLAS must not spread it again.
+
+    This only takes effect before NumPy is imported.
+    """
+    for name in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(name, "1")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    limit_native_threads()
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if words and words[0] in COMMANDS:
+        name = words.pop(0)
+        parser = _Parser(
+            prog=f"tileviz {name}", description=f"{COMMANDS[name].capitalize()}.", allow_abbrev=False
+        )
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+    else:
+        name = "window"
+        parser = _Parser(
+            prog="tileviz",
+            description="See where in a picture the information is. Without a command, opens the window.",
+            epilog="commands:\n" + "\n".join(f"  {command:11}{text}" for command, text in COMMANDS.items()),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        parser.add_argument("--version", action="version", version=f"tileviz {__version__}")
+    command = import_module(f"tileviz.cli.{name}")
+    command.add_arguments(parser)
+    try:
+        command.run(parser.parse_intermixed_args(words))
+        sys.stdout.flush()
+    except UserError as error:
+        print("tileviz:", *str(error).splitlines(), file=sys.stderr)
+        return 2
+    except BrokenPipeError:  # As under `| head`. Python would fail again when it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 130
+    return 0

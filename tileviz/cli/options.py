@@ -1,0 +1,71 @@
+"""Options that several commands share, and the steps that they start with."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tileviz.cli.output import warn
+from tileviz.engine.data.model import Problem, Sample
+from tileviz.engine.data.opening import open_dataset
+from tileviz.engine.features.kinds import KINDS
+from tileviz.engine.progress import Progress
+from tileviz.engine.project.document import Document
+from tileviz.engine.workflows.words import Encoded, encode_samples, obtain_vocabulary
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
+    return int(text)
+
+
+def add_dataset(parser: ArgumentParser) -> None:
+    parser.add_argument("dataset", metavar="DATASET", help="a folder, image, video or annotation file")
+    parser.add_argument(
+        "--annotations", metavar="PATH", help="a COCO, VOC, YOLO, LabelMe or CSV file or folder"
+    )
+
+
+def add_learning(parser: ArgumentParser) -> None:
+    add_dataset(parser)
+    parser.add_argument(
+        "--features", metavar="KIND", type=str.lower, help=f"{', '.join(KINDS)} (default: sift)"
+    )
+    parser.add_argument("--words", metavar="N", type=positive, help="the vocabulary's size (default: 1024)")
+    parser.add_argument(
+        "--split", metavar="NAME", help="learn from this split, or 'all' (default: train, if any)"
+    )
+    parser.add_argument(
+        "--labels", choices=["pictures", "boxes"], help="which labels to use where there are both"
+    )
+
+
+def given(**values: object) -> dict:
+    """The options that the user gave, to lay over the defaults."""
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def read_document(options: Namespace, progress: Progress) -> Document:
+    return Document.new(open_dataset(options.dataset, options.annotations, progress))
+
+
+def encode(
+    document: Document,
+    samples: Sequence[Sample],
+    options: Namespace,
+    progress: Progress,
+    only: Sequence[Sample] = (),
+) -> Encoded:
+    """Learn words from `samples`, and encode them all or `only` some."""
+    features = replace(document.features, **given(kind=options.features, words=options.words))
+    vocabulary = obtain_vocabulary(document.dataset.root, samples, features, progress)
+    return encode_samples(only or samples, vocabulary, progress)
+
+
+def report_skipped(problems: Sequence[Problem]) -> list[dict[str, str]]:
+    """Say so on standard error, and return them as JSON has them."""
+    for problem in problems[:5]:
+        warn(f"{problem.path}: {problem.reason}")
+    if len(problems) > 5:
+        warn(f"{len(problems) - 5:,} more problems; --json lists them all")
+    return [problem._asdict() for problem in problems]

@@ -1,0 +1,1 @@
+"""The user's work: an immutable document, the edits that make new ones, and its file."""

@@ -1,0 +1,90 @@
+"""The document: everything that a user has chosen, as one immutable value. Views only render it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tileviz.engine.data.model import Dataset, LabelSource, Sample
+from tileviz.engine.errors import UserError
+from tileviz.engine.features.kinds import FeatureSettings
+from tileviz.engine.features.vocabulary import Vocabulary
+from tileviz.engine.project.palette import with_colours
+from tileviz.engine.tiling.families import DEFAULT_MASK, parse_mask
+from tileviz.engine.tiling.fitness import DEFAULT_FITNESS, FITNESS
+from tileviz.engine.tiling.ranking import MAX_LAMBDA
+from tileviz.engine.workflows.heatmaps import HeatmapSettings
+
+Workspace = Literal["tilings", "decompose"]
+
+
+@dataclass(frozen=True)
+class TilingSettings:
+    """`lam` is None to derive λ from the data."""
+
+    labels: LabelSource = "pictures"
+    mask: str = DEFAULT_MASK
+    fitness: str = DEFAULT_FITNESS
+    lam: float | None = None
+
+    def __post_init__(self) -> None:
+        parse_mask(self.mask)
+        if self.fitness not in FITNESS:
+            raise UserError(f"Unknown fitness {self.fitness!r}. Choose from: {', '.join(FITNESS)}.")
+        if self.lam is not None and not 0 <= self.lam <= MAX_LAMBDA:
+            raise UserError(f"Lambda runs from 0 to {MAX_LAMBDA:g}, not {self.lam:g}.")
+
+
+@dataclass(frozen=True)
+class View:
+    """What is being looked at. Changing it is no edit, so undo passes over it.
+
+    `tiling` is the selected membership vector, or None to follow the best.
+    """
+
+    workspace: Workspace = "tilings"
+    sample: str = ""
+    frame: int = 0
+    only_class: str | None = None
+    tiling: tuple[int, ...] | None = None
+    all_tilings: bool = False
+    regions: int | None = None
+    equal: bool = False
+    opacity: float = 0.6
+    shade: bool = True
+    boxes: bool = False
+
+
+@dataclass(frozen=True)
+class Document:
+    """`colours` lists every class, even one without samples yet.
+
+    `vocabulary` is the one that the work was saved with; without it, one is learned or recalled.
+    """
+
+    dataset: Dataset
+    colours: Mapping[str, str]
+    features: FeatureSettings = field(default_factory=FeatureSettings)
+    tiling: TilingSettings = field(default_factory=TilingSettings)
+    heatmap: HeatmapSettings = field(default_factory=HeatmapSettings)
+    vocabulary: Vocabulary | None = None
+    view: View = field(default_factory=View)
+
+    @classmethod
+    def new(cls, dataset: Dataset) -> "Document":
+        """Opens on a held-out picture, where there is one."""
+        held_out = [sample for sample in dataset.samples if sample.split in ("val", "test")]
+        showcase = [sample for sample in held_out if dataset.drawn and "coast" in sample.labels]
+        first = (showcase or held_out or dataset.samples)[0]
+        # Box classes share a picture, so they get the most distinct colours.
+        colours = with_colours(
+            {}, sorted(dataset.classes, key=lambda name: name not in dataset.counts["boxes"])
+        )
+        return cls(dataset, {name: colours[name] for name in dataset.classes}, view=View(sample=first.id))
+
+    @property
+    def sample(self) -> Sample:
+        return self.dataset.by_id.get(self.view.sample, self.dataset.samples[0])
+
+    @property
+    def frame(self) -> int:
+        return min(max(self.view.frame, 0), (self.sample.frames or 1) - 1)

@@ -99,7 +99,8 @@ def _named_classes(text: str, known: Sequence[str]) -> list[str]:
 def _targets(options: Namespace, dataset: Dataset, progress: Progress) -> tuple[list[Sample], list[Problem]]:
     """A target that is one of the dataset's own files keeps the labels that it has there."""
     own = {sample.path: sample for sample in dataset.samples}
-    targets, problems = [], []
+    targets: list[Sample] = []
+    problems: list[Problem] = []
     for target in options.targets:
         same = existing(target) == existing(options.dataset)
         opened = dataset if same else open_dataset(target, progress=progress)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from tileviz.engine.errors import UserError, reason
 
@@ -39,7 +39,7 @@ class Header(NamedTuple):
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
+def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
     try:
         embedded = path.suffix.lower() == ".json"  # A LabelMe file can hold its picture.
         source = (

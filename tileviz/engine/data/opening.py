@@ -64,7 +64,10 @@ def open_dataset(
         raise _nothing(target, problems[before:], found)
     # Videos beside annotated stills are expected; stills that the annotations miss are worth a word.
     if unlisted := sum(sample.split == UNLISTED and sample.frames is None for sample in samples):
-        note = f"the {found.format} annotations omit {unlisted:,} of the pictures; those are shown but not learned from"
+        note = (
+            f"the {found.format} annotations omit {unlisted:,} of the pictures; "
+            "those are shown but not learned from"
+        )
         problems.append(Problem(str(named or root), note))
     return Dataset(root, samples, tuple(problems))
 
@@ -114,7 +117,10 @@ def _best(
     ]
     for found in formats:
         if found.records and found is not best:
-            note = f"{found.format} annotations were passed over for the {best.format} ones; name them to use them"
+            note = (
+                f"{found.format} annotations were passed over for the {best.format} ones; "
+                "name them to use them"
+            )
             problems.append(Problem(str(found.records[0].source), note))
     return best, matched, problems + missing
 

@@ -39,7 +39,9 @@ def log_odds(examples: Sequence[Example], classes: int, words: int) -> np.ndarra
 
 
 def train(examples: Sequence[Example], classes: int, words: int, progress: Progress = QUIET) -> Scorer:
-    """Scale and thresholds come from scores of pictures that the weights have not seen, where there are any."""
+    """Scale and thresholds come from scores of pictures that the weights have not seen, where there are
+    any.
+    """
     everything = list(range(classes))
     weights = log_odds(examples, classes, words)
     scorers = []

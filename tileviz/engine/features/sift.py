@@ -27,7 +27,7 @@ def lattice(columns: int, rows: int) -> np.ndarray:
 
 def dense_sift(picture: np.ndarray, step: int = STEP) -> tuple[np.ndarray, np.ndarray]:
     """Positions (points, 2) in the unit square and descriptors (points, 128) of an RGB picture."""
-    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    grey: np.ndarray = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32)
     if grey.size < MIN_PIXELS:
         scale = math.sqrt(MIN_PIXELS / grey.size)
         grey = cv2.resize(grey, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
@@ -43,7 +43,9 @@ def describe(grey: np.ndarray, x: np.ndarray, y: np.ndarray, size: int) -> np.nd
     """Descriptors at these pixels, with bins of `size`: 4 rows by 4 columns by 8 orientations."""
     # Mirroring the border, unlike zeros, does not tell a descriptor that it is near the edge.
     pad = 3 * size // 2
-    smooth = cv2.copyMakeBorder(cv2.GaussianBlur(grey, (0, 0), size / 6), *[pad] * 4, cv2.BORDER_REFLECT_101)
+    smooth = cv2.copyMakeBorder(
+        cv2.GaussianBlur(grey, (0, 0), size / 6), pad, pad, pad, pad, cv2.BORDER_REFLECT_101
+    )
     dx = cv2.Sobel(smooth, cv2.CV_32F, 1, 0, ksize=1, scale=0.5)
     dy = cv2.Sobel(smooth, cv2.CV_32F, 0, 1, ksize=1, scale=0.5)
     magnitude, angle = (plane.ravel() for plane in cv2.cartToPolar(dx, dy))

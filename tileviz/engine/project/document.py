@@ -86,5 +86,20 @@ class Document:
         return self.dataset.by_id.get(self.view.sample, self.dataset.samples[0])
 
     @property
+    def known_classes(self) -> list[str]:
+        """The classes that heatmaps can be made of."""
+        counts = self.dataset.counts[self.dataset.source(self.heatmap.labels)]
+        return [name for name in self.colours if name in counts]
+
+    @property
+    def sought_classes(self) -> tuple[str, ...]:
+        """The classes to find in the picture on show: those ticked, or else its own, or else all."""
+        known = self.known_classes
+        if self.heatmap.classes is not None:
+            return tuple(name for name in known if name in self.heatmap.classes)
+        own = self.sample.classes(self.dataset.source(self.heatmap.labels))
+        return tuple(name for name in known if name in own or not own)
+
+    @property
     def frame(self) -> int:
         return min(max(self.view.frame, 0), (self.sample.frames or 1) - 1)

@@ -1,6 +1,6 @@
 """A mask: tiles that cover the unit square (x to the right, y down), and what follows from their shapes."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,6 +13,12 @@ MAX_TILES = 256
 
 _TOUCH = 1e-7  # Tiles this close are in contact...
 _POINT = 1e-4  # ...and a contact this short is a point, not an edge.
+
+
+def canonical(labels: Sequence[Hashable]) -> tuple[int, ...]:
+    """A partition as the paper's κ: regions numbered from 0 in the order of their first tiles."""
+    numbers: dict[Hashable, int] = {}
+    return tuple(numbers.setdefault(label, len(numbers)) for label in labels)
 
 
 @dataclass(frozen=True)
@@ -65,6 +71,12 @@ class Mask:
             inside = shapely.intersects_xy(shape, centres[None, left:right], centres[top:bottom, None])
             image[top:bottom, left:right][inside] = number
         return image
+
+    def as_grid(self, columns: int, rows: int) -> tuple[int, ...] | None:
+        """The membership vector of that regular grid, or None if its lines would cut a tile."""
+        bounds = shapely.bounds(self.tiles).reshape(-1, 2, 2) * (columns, rows)
+        first, last = np.floor(bounds[:, 0] + _POINT), np.floor(bounds[:, 1] - _POINT)
+        return canonical((first @ (rows, 1)).tolist()) if (first == last).all() else None
 
     def tile_at(self, x: float, y: float) -> int:
         return int(np.argmin(shapely.distance(self.tiles, shapely.Point(x, y))))

@@ -108,7 +108,7 @@ class Ranking:
     def find(self, membership: tuple[int, ...]) -> Entry | None:
         """The entry of a tiling, if it is one of these."""
         k, row = self.tilings.listing.find(np.array(membership)) or (0, 0)
-        places = np.flatnonzero(self.tilings.rows[k] == row) if k in self.tilings.rows else []
+        places = np.flatnonzero(self.tilings.rows.get(k, np.empty(0)) == row)
         return self._ranked(k, int(places[0])) if len(places) else None
 
     def _up_to(self, cost: int) -> dict[int, int]:

@@ -111,7 +111,7 @@ def encode_samples(samples: Sequence[Sample], vocabulary: Vocabulary, progress: 
     store = CodeStore(vocabulary)
     ready = {sample.id for sample in progress.track("Looking in the cache", samples) if store.has(sample)}
     missing = [sample for sample in stratified(samples) if sample.id not in ready]
-    problems = []
+    problems: list[Problem] = []
 
     def encode(sample: Sample) -> Problem | None:
         try:

@@ -1,0 +1,92 @@
+"""The one table of actions. It feeds the menus, the toolbar, buttons and shortcuts."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from PyQt6.QtGui import QAction, QKeySequence
+from PyQt6.QtWidgets import QMainWindow, QMenu
+
+from tileviz.gui.theme import icon
+
+
+class Spec(NamedTuple):
+    """`always` actions work with no data open. `checked` is None unless the action is a switch."""
+
+    text: str
+    keys: tuple[str, ...] = ()
+    icon: str = ""
+    always: bool = False
+    checked: bool | None = None
+
+
+#: Menus, each a list of groups that a line sets apart.
+MENUS: dict[str, list[dict[str, Spec]]] = {
+    "&File": [
+        {
+            "open_folder": Spec("Open &folder…", ("Ctrl+O",), "folder-open-outline", always=True),
+            "open_file": Spec("&Open file…", ("Ctrl+Shift+O",), "file-image-outline", always=True),
+            "open_demo": Spec("Open the built-in sa&mple", icon="image-filter-hdr", always=True),
+        },
+        {"problems": Spec("&Problems…", icon="alert-outline")},
+        {"quit": Spec("&Quit", ("Ctrl+Q",), always=True)},
+    ],
+    "&Edit": [
+        {
+            "undo": Spec("&Undo", ("Ctrl+Z",), "undo"),
+            "redo": Spec("&Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), "redo"),
+        },
+    ],
+    "&View": [
+        {"show_tilings": Spec("&Tilings", ("Ctrl+1",)), "show_decompose": Spec("&Decompose", ("Ctrl+2",))},
+        {
+            "next_picture": Spec("&Next picture", ("Down",)),
+            "previous_picture": Spec("&Previous picture", ("Up",)),
+            "next": Spec("Next tiling", ("Right",)),
+            "previous": Spec("Previous tiling", ("Left",)),
+            "next_frame": Spec("Next frame", (".",)),
+            "previous_frame": Spec("Previous frame", (",",)),
+        },
+        {
+            "zoom_in": Spec("Zoom &in", ("Ctrl++", "Ctrl+=")),
+            "zoom_out": Spec("Zoom &out", ("Ctrl+-",)),
+            "zoom_fit": Spec("&Fit the picture", ("Ctrl+0",), "fit-to-screen-outline"),
+        },
+        {
+            "left_panel": Spec("&Classes and pictures", ("F9",), "dock-left", checked=True),
+            "right_panel": Spec("Contro&ls", ("F10",), "dock-right", checked=True),
+            "full_screen": Spec("Full &screen", ("F11", "F"), "fullscreen", always=True, checked=False),
+        },
+    ],
+}
+SPECS = {name: spec for groups in MENUS.values() for group in groups for name, spec in group.items()}
+
+
+class Actions(dict[str, QAction]):
+    def __init__(self, window: QMainWindow) -> None:
+        super().__init__()
+        self.menus: dict[str, QMenu] = {}
+        bar = window.menuBar()
+        assert bar is not None
+        for title, groups in MENUS.items():
+            menu = self.menus[title] = QMenu(title, window)
+            bar.addMenu(menu)
+            for group in groups:
+                menu.addSeparator()
+                for name, spec in group.items():
+                    action = self[name] = QAction(spec.text, window)
+                    action.setShortcuts([QKeySequence(key) for key in spec.keys])
+                    action.setToolTip(action.iconText() + "".join(f" ({key})" for key in spec.keys[:1]))
+                    action.setCheckable(spec.checked is not None)
+                    action.setChecked(bool(spec.checked))
+                    if spec.icon:
+                        action.setIcon(icon(spec.icon))
+                    menu.addAction(action)
+                    window.addAction(action)  # So that shortcuts work while the menu bar is hidden.
+
+    def bind(self, **handlers: Callable[[], object]) -> None:
+        for name, handler in handlers.items():
+            self[name].triggered.connect(lambda _checked, handler=handler: handler())
+
+    def set_open(self, is_open: bool) -> None:
+        for name, spec in SPECS.items():
+            self[name].setEnabled(is_open or spec.always)

@@ -1,0 +1,62 @@
+"""The key to a colour scale."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PyQt6.QtCore import QRectF, Qt
+from PyQt6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter, QPaintEvent
+from PyQt6.QtWidgets import QWidget
+
+from tileviz.gui.canvas.shapes import faded
+from tileviz.gui.theme import Role, colour, font
+
+HEIGHT = 18
+
+
+class Legend(NamedTuple):
+    """A title, and a named ramp of evenly spaced colours for each thing shown."""
+
+    title: str
+    ramps: Sequence[tuple[str, Sequence[QColor]]]
+
+    @classmethod
+    def fading(cls, title: str, colours: dict[str, str], faintest: float) -> "Legend":
+        return cls(title, [(name, [faded(code, faintest), QColor(code)]) for name, code in colours.items()])
+
+    def paint(self, painter: QPainter, rect: QRectF, ink: QColor) -> None:
+        painter.setFont(font(12))
+        painter.setPen(ink)
+        metrics, middle = QFontMetricsF(painter.font()), Qt.AlignmentFlag.AlignVCenter
+        painter.drawText(rect, middle, self.title)
+        left = rect.left() + metrics.horizontalAdvance(self.title) + 12
+        for place, (name, colours) in enumerate(self.ramps):
+            text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, 130)
+            bar = QRectF(left, rect.center().y() - 5, 36 if len(self.ramps) > 1 else 90, 10)
+            end = bar.right() + 5 + metrics.horizontalAdvance(text)
+            if place and end > rect.right() - 60 * (place < len(self.ramps) - 1):
+                painter.drawText(
+                    rect.adjusted(left - rect.left(), 0, 0, 0), middle, f"{len(self.ramps) - place} more"
+                )
+                return
+            ramp = QLinearGradient(bar.topLeft(), bar.topRight())
+            ramp.setStops([(step / (len(colours) - 1), stop) for step, stop in enumerate(colours)])
+            painter.fillRect(bar, ramp)
+            painter.drawText(rect.adjusted(bar.right() + 5 - rect.left(), 0, 0, 0), middle, text)
+            left = end + 14
+
+
+class LegendBar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.legend: Legend | None = None
+        self.setFixedHeight(HEIGHT)
+
+    def show_legend(self, legend: Legend | None) -> None:
+        self.legend = legend
+        self.setVisible(legend is not None)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        if self.legend:
+            with QPainter(self) as painter:
+                self.legend.paint(painter, QRectF(self.rect()), colour(Role.PlaceholderText))

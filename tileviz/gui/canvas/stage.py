@@ -1,0 +1,112 @@
+"""The middle of the window: the canvas, a video's frame slider, and the caption."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtGui import QAction, QFontMetricsF, QPainter
+from PyQt6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+
+from tileviz.gui.canvas.legend import Legend, LegendBar
+from tileviz.gui.canvas.picture import Picture
+from tileviz.gui.canvas.shapes import INK, Overlay, faded
+from tileviz.gui.canvas.view import Canvas, Tool
+from tileviz.gui.session import Session
+from tileviz.gui.theme import font
+from tileviz.gui.widgets.controls import Slider, plain_label
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What a workspace wants shown. `remedy` mends what the caption says is missing.
+
+    `readout` gives the text to show for a position under the pointer.
+    """
+
+    caption: str
+    overlays: Sequence[Overlay] = ()
+    remedy: QAction | None = None
+    readout: Callable[[float, float], str] | None = None
+    legend: Legend | None = None
+    tool: Tool | None = None
+    picture: Picture | None = None
+
+
+class Stage(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._scene = Scene("")
+        self._pointer: QPointF | None = None
+        self.canvas = Canvas()
+        self.canvas.hovered.connect(self._hover)
+        self.frames = Slider(
+            "Frame", "The frame on show. Step with , and .", 0, 1, 1, lambda n: f"{n + 1:,.0f}", inline=True
+        )
+        self.frames.moved.connect(lambda frame: session.look(frame=int(frame)))
+        self.caption = plain_label(wrap=True)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.caption.setMinimumHeight(2 * self.caption.fontMetrics().lineSpacing())
+        self.remedy = QToolButton()
+        self.remedy.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        line = QHBoxLayout()
+        line.addWidget(self.caption, 1)
+        line.addWidget(self.remedy)
+        self.below = QVBoxLayout()
+        self.below.setContentsMargins(12, 5, 12, 5)
+        self.below.setSpacing(2)
+        self.legend = LegendBar()
+        self.below.addWidget(self.frames)
+        self.below.addWidget(self.legend)
+        self.below.addLayout(line)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.canvas, 1)
+        layout.addLayout(self.below)
+
+    def show_scene(self, scene: Scene, picture: Picture | None) -> None:
+        document = self._session.document
+        self._scene = scene
+        self.canvas.show_picture(scene.picture or picture, [*scene.overlays, self._paint_readout], scene.tool)
+        self.caption.setText(scene.caption)
+        self.legend.show_legend(scene.legend)
+        if scene.remedy is not self.remedy.defaultAction():
+            for action in self.remedy.actions():
+                self.remedy.removeAction(action)
+            self.remedy.setDefaultAction(scene.remedy)
+        self.remedy.setVisible(scene.remedy is not None)
+        self.frames.setVisible(document.sample.frames is not None)
+        self.frames.show_value(document.frame, highest=(document.sample.frames or 1) - 1)
+
+    def step_frame(self, step: int) -> None:
+        self._session.look(frame=self._session.document.frame + step)
+
+    @property
+    def readout(self) -> str:
+        if self._pointer is None or self._scene.readout is None:
+            return ""
+        return self._scene.readout(self._pointer.x(), self._pointer.y())
+
+    def _hover(self, position: QPointF | None) -> None:
+        self._pointer = position
+        if self._scene.readout:
+            self.canvas.viewport().update()
+
+    def _paint_readout(self, painter: QPainter, frame: QRectF) -> None:
+        if self._pointer is None or not (text := self.readout):
+            return
+        painter.setFont(font(12))
+        x, y = (
+            frame.left() + self._pointer.x() * frame.width(),
+            frame.top() + self._pointer.y() * frame.height(),
+        )
+        note = QRectF(QPointF(x + 24, y + 22), QFontMetricsF(painter.font()).size(0, text))
+        if note.right() + 10 > self.canvas.width():
+            note.moveRight(x - 18)
+        note.moveBottom(min(note.bottom(), self.canvas.height() - 8))
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(faded(INK, 0.88))
+        painter.drawRoundedRect(note.adjusted(-8, -5, 8, 5), 5, 5)
+        painter.setPen(Qt.GlobalColor.white)
+        painter.drawText(note, Qt.TextFlag.TextDontClip, text)

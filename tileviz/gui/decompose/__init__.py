@@ -1,0 +1,1 @@
+"""The Decompose workspace."""

@@ -1,0 +1,1 @@
+"""The left panel: classes and thumbnails."""

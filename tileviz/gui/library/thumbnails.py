@@ -1,0 +1,127 @@
+"""Thumbnails, loaded only when they come into view."""
+
+from collections import OrderedDict
+from pathlib import Path
+
+from PyQt6.QtCore import QRectF, QSize, Qt
+from PyQt6.QtGui import QColor, QImage, QPainter, QPaintEvent
+
+from tileviz.engine.data.media import read_picture
+from tileviz.engine.data.model import Sample
+from tileviz.engine.errors import UserError
+from tileviz.engine.progress import Progress
+from tileviz.engine.project.document import Document
+from tileviz.gui.canvas.picture import fitted, to_image
+from tileviz.gui.canvas.shapes import INK, faded, pen
+from tileviz.gui.tasks import Job
+from tileviz.gui.theme import Role, colour, font
+from tileviz.gui.widgets.cards import CardGrid
+from tileviz.gui.workspace import Context
+
+_KEPT = 600
+_PIXELS = 9_000  # For each device pixel ratio squared.
+_HELD_OUT = ("val", "test")
+
+
+def _load(samples: list[Sample], pixels: int, progress: Progress) -> None:
+    for sample in samples:
+        progress.check()
+        try:
+            image = to_image(read_picture(sample, 0, pixels, progress))
+        except UserError:
+            image = QImage()
+        progress.partial((sample.path, image))
+
+
+class Thumbnails(CardGrid):
+    padding = 2
+
+    def __init__(self, context: Context) -> None:
+        super().__init__("Pictures", QSize(104, 76), own_arrows=True)
+        self._session = context.session
+        self.samples: list[Sample] = []
+        self._places: dict[str, int] = {}
+        self._source: object = None
+        self._images: OrderedDict[Path, QImage] = OrderedDict()
+        self._loader: Job[tuple[Path, QImage] | None] = Job(context.runner)
+        self._loader.changed.disconnect()  # A thumbnail is no reason to refresh the whole window.
+        self._loader.changed.connect(self._loaded)
+        self._session.opened.connect(self._images.clear)
+        self._session.opened.connect(self._loader.clear)
+        self.setSelectionMode(CardGrid.SelectionMode.ExtendedSelection)
+        self.picked.connect(lambda number: self._session.look(sample=self.samples[number].id, frame=0))
+
+    def show_document(self, document: Document) -> None:
+        only = document.view.only_class if document.view.only_class in document.colours else None
+        if (document.dataset, only) != self._source:
+            self._source = document.dataset, only
+            self.samples = [
+                sample for sample in document.dataset.samples if only is None or only in sample.all_classes
+            ]
+            self._places = {sample.id: place for place, sample in enumerate(self.samples)}
+        self.show_cards(len(self.samples), self._places.get(document.sample.id))
+
+    def selected(self) -> list[Sample]:
+        """The selected samples, or else the one on show."""
+        numbers = sorted(
+            number for index in self.selectedIndexes() if (number := self.slots.number(index)) is not None
+        )
+        return [self.samples[number] for number in numbers] or [self._session.document.sample]
+
+    def step(self, by: int) -> None:
+        if self.samples:
+            self.picked.emit(
+                0 if self.current is None else min(max(self.current + by, 0), len(self.samples) - 1)
+            )
+
+    def is_marked(self, number: int) -> bool:
+        selection = self.selectionModel()
+        return selection is not None and selection.isSelected(self.index_of(number))
+
+    def describe(self, number: int) -> str:
+        sample = self.samples[number]
+        return f"{sample.id}\n{', '.join(sample.all_classes) or 'No label'}"
+
+    def paint_card(self, painter: QPainter, rect: QRectF, number: int) -> None:
+        sample = self.samples[number]
+        frame = fitted(sample.width / sample.height, rect)
+        image = self._images.get(sample.path)
+        if image is None or image.isNull():
+            painter.fillRect(frame, colour(Role.AlternateBase))
+        else:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(frame, image)
+        painter.setPen(pen("white", 1))
+        for place, name in enumerate(sample.all_classes[:5]):
+            painter.setBrush(QColor(self._session.document.colours.get(name, "grey")))
+            painter.drawEllipse(QRectF(frame.left() + 3 + 10 * place, frame.bottom() - 11, 8, 8))
+        unreadable = image is not None and image.isNull()
+        note = (
+            "unreadable"
+            if unreadable
+            else "video"
+            if sample.frames
+            else "held out" * (sample.split in _HELD_OUT)
+        )
+        if note:
+            painter.setFont(font(10))
+            badge = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(note) + 8, 14)
+            badge.moveTopRight(frame.topRight())
+            painter.fillRect(badge, faded(INK, 0.6))
+            painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, note)
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        super().paintEvent(event)
+        in_view = [self.samples[number] for number in self.in_view()]
+        if missing := [sample for sample in in_view if sample.path not in self._images]:
+            pixels = round(_PIXELS * self.devicePixelRatioF() ** 2)
+            self._loader.request(_load, missing, pixels, key=[sample.path for sample in in_view])
+
+    def _loaded(self) -> None:
+        if self._loader.value:
+            path, self._images[path] = self._loader.value
+            if len(self._images) > _KEPT:
+                self._images.popitem(last=False)
+        elif not self._loader.error:
+            self._loader.clear()
+        self.show_cards(self.slots.count, self.current)

@@ -1,0 +1,79 @@
+"""What the workspaces have in common."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from PyQt6.QtWidgets import QWidget
+
+from tileviz.engine.data.model import LabelSource
+from tileviz.engine.project.document import Document
+from tileviz.gui.actions import Actions
+from tileviz.gui.analysis import Analysis
+from tileviz.gui.canvas.stage import Scene
+from tileviz.gui.session import Session
+from tileviz.gui.tasks import Job, Runner
+from tileviz.gui.widgets.controls import Choice, Row, Slider
+
+
+@dataclass(frozen=True)
+class Context:
+    """What every panel is given."""
+
+    session: Session
+    runner: Runner
+    analysis: Analysis
+    actions: Actions
+
+
+class Workspace:
+    """Its `controls` go on the right and its `shelf` below. Only the workspace on show is refreshed."""
+
+    title: str
+    controls: QWidget
+    shelf: QWidget
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+
+    def job(self, title: str) -> Job:
+        """A job whose result goes when another document is opened."""
+        job: Job = Job(self.context.runner, title)
+        self.context.session.opened.connect(job.clear)
+        return job
+
+    def refresh(self, document: Document) -> Scene:
+        """Request what the document calls for, render what there is, and say what the stage shows."""
+        raise NotImplementedError
+
+    def step(self, by: int) -> None:
+        """The left and right arrow keys."""
+        self.context.actions["next_picture" if by > 0 else "previous_picture"].trigger()
+
+    def waiting(self, what: str) -> str:
+        """The caption while there is no result yet."""
+        stopped = self.context.runner.stopped and not self.context.runner.shown()
+        return self.context.analysis.error or ("Stopped. Press Resume to go on." if stopped else what)
+
+
+class SourceSwitch(Row):
+    """Chooses between picture labels and box labels, and shows only where there are both."""
+
+    def __init__(self, session: Session, part: str, **resets: Any) -> None:
+        """`resets` are settings that mean nothing under the other labels."""
+        options = {"pictures": "Picture labels", "boxes": "Box labels"}
+        choice = Choice(
+            "Labels", "Whether the classes are those of whole pictures or of their boxes.", options
+        )
+        super().__init__("Learn from", choice)
+        self.choice = choice
+        self.choice.chosen.connect(lambda labels: session.adjust("Labels", part, labels=labels, **resets))
+
+    def show_value(self, document: Document, source: LabelSource) -> None:
+        self.choice.show_value(source)
+        self.setVisible(all(document.dataset.counts.values()))
+
+
+def opacity_slider(session: Session) -> Slider:
+    slider = Slider("Opacity", "How strongly the overlay covers the picture.", 0, 1, 0.01, "{:.0%}".format)
+    slider.moved.connect(lambda opacity: session.look(opacity=opacity))
+    return slider

@@ -1,0 +1,79 @@
+"""Set tileviz up in .venv, then open it or test it. Needs only Python 3.11 or later.
+
+python3 packaging/run.py                 open the window on the built-in sample
+python3 packaging/run.py ARGUMENTS       run tileviz with these arguments
+python3 packaging/run.py test [PYTEST]   run the tests
+python3 packaging/run.py setup           only set up, with the development tools
+"""
+
+import hashlib
+import importlib.util
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def install_system_packages() -> None:
+    """Install what Qt lacks if that needs no password, and otherwise stop with the command to run."""
+    if sys.platform != "linux":
+        return
+    libraries = runpy.run_path(str(ROOT / "tileviz" / "gui" / "system_libraries.py"))
+    missing = libraries["missing_packages"]()
+    if not any(Path("/usr/share/fonts").rglob("*.[ot]t[fc]")):
+        missing.append(libraries["FONT"])
+    if not PYTHON.exists() and importlib.util.find_spec("ensurepip") is None:
+        missing.append((f"python3.{sys.version_info.minor}-venv", "python3-pip"))
+    if not missing:
+        return
+    command = libraries["install_command"](missing)
+    sudo = [] if os.geteuid() == 0 else ["sudo", "-n"]
+    if shutil.which(command[0]) and all(map(shutil.which, sudo[:1])):
+        environment = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+        if command[0] == "apt-get":
+            subprocess.call([*sudo, "apt-get", "update", "-qq"], env=environment)
+        if subprocess.call([*sudo, *command], env=environment) == 0:
+            return
+    sys.exit(
+        f"tileviz needs some system packages. Install them, then try again:\n\n    sudo {' '.join(command)}\n"
+    )
+
+
+def install_project(extras: list[str]) -> None:
+    """Does nothing if these extras are already installed from this pyproject.toml, in this place."""
+    version = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()[:16]
+    stamps = [VENV / f"installed-{version}-{extra}" for extra in ["base", *extras]]
+    if all(stamp.exists() for stamp in stamps):
+        return
+    print("Installing tileviz into .venv. The first time takes a few minutes.", file=sys.stderr)
+    subprocess.check_call([sys.executable, "-m", "venv", VENV])
+    target = f".[{','.join(extras)}]" if extras else "."
+    subprocess.check_call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", target], cwd=ROOT)
+    for stamp in stamps:
+        stamp.touch()
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("tileviz needs Python 3.11 or later.")
+    command = arguments[0] if arguments else ""
+    install_system_packages()
+    try:
+        install_project(["dev"] if command in ("test", "setup") else [])
+    except subprocess.CalledProcessError:
+        sys.exit("The installation failed; the cause is above.")
+    if command == "setup":
+        return 0
+    if command == "test":
+        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    return subprocess.call([PYTHON, "-m", "tileviz", *(arguments or ["--demo"])])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,117 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from tests.pictures import overlap, save, write_objects, write_video
+from tileviz.cli.main import main
+
+
+def test_tilings(run):
+    assert run("tilings", "rectangle:2x2", "--equal").splitlines() == [
+        "0 0 0 0",
+        "0 0 1 1",
+        "0 1 0 1",
+        "0 1 2 3",
+    ]
+    assert run("tilings", "rectangle:4x4", "--count") == "1691690\n"
+    assert run("tilings", "rectangle:9x9", "--count").startswith("more than ")
+
+
+def test_a_closed_pipe_is_no_error():
+    command = f"'{sys.executable}' -m tileviz tilings hexagon:2 | head -1"
+    result = subprocess.run(command, shell=True, capture_output=True, text=True)
+    assert (result.stdout.split(), result.stderr) == (["0"] * 13, "")
+
+
+def test_info(run, tmp_path):
+    boxes = write_objects(tmp_path, 1)["0.png"]
+    write_video(tmp_path / "clip.mp4")
+    (tmp_path / "bad.jpg").write_text("no")
+    result = run("info", tmp_path, "--json")
+    image, video = result["samples"]
+    assert (image["width"], image["height"], set(image["labels"])) == (128, 128, set(boxes))
+    assert {box["label"]: tuple(box["xyxy"]) for box in image["boxes"]} == boxes
+    assert (video["frames"], video["path"]) == (30, str(tmp_path / "clip.mp4"))
+    assert result["skipped"] == [{"path": str(tmp_path / "bad.jpg"), "reason": "not a readable image"}]
+    assert "Skipped" in run("info", tmp_path)
+
+
+def test_rank_across_masks(run, scenes):
+    arguments = (
+        "rank",
+        scenes,
+        "--words",
+        16,
+        "--mask",
+        "diamond:1x1",
+        "--mask",
+        "rectangle:2x2",
+        "--top",
+        20,
+    )
+    result = run(*arguments, "--json")
+    assert (result["searched"], len(result["tilings"])) == (24, 20)
+    assert (result["tilings"][0]["mask"], result["tilings"][0]["membership"]) == (
+        "rectangle:2x2",
+        [0, 1, 0, 1],
+    )
+    assert (np.diff([tiling["fitness"] for tiling in result["tilings"]]) <= 0).all()
+    assert run(*arguments, "--lambda", 5, "--json")["tilings"][0]["membership"] == [0, 0, 0, 0]
+    assert "more than chance" in run(*arguments)
+
+
+def test_decompose_finds_objects_in_unseen_pictures(run, tmp_path):
+    write_objects(tmp_path / "learn", 6)
+    boxes = write_objects(tmp_path / "new", 8, annotated=False)["7.png"]
+    [image] = run("decompose", tmp_path / "learn", tmp_path / "new" / "7.png", "--words", 64, "--json")[
+        "images"
+    ]
+    assert min(overlap(image["weights"][label], box) for label, box in boxes.items()) > 0.65
+    options = ("--words", 64, "--classes", "Slant", "--coverage", 0.9, "--grid", 8, "--json")
+    images = run("decompose", tmp_path / "learn", write_video(tmp_path / "a.mp4"), *options)["images"]
+    assert len({image["frame"] for image in images}) == 8
+    assert list(images[0]["weights"]) == ["slant"]
+    assert np.shape(images[0]["weights"]["slant"]) == (8, 8)
+    assert np.mean(images[0]["weights"]["slant"]) >= 0.9 - 1e-6
+
+
+def test_own_classes(run, scenes):
+    result = run("decompose", scenes, scenes / "night" / "0.png", "--own-classes", "--words", 16, "--json")
+    assert list(result["images"][0]["weights"]) == ["night"]
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("tilings blob:3", "Unknown mask"),
+        ("tilings rectangle:6x6", "too many"),
+        ("tilings", "MASK"),
+        ("rnak", "no command, file or folder"),
+        ("info {tmp}/none", "no file or folder"),
+        ("rank {tmp}/one", "second class"),
+        ("rank {scenes}/day", "No picture has a label"),
+        ("rank {scenes} --top 0", "whole number"),
+        ("rank {scenes} --lambda nan", "Lambda"),
+        ("rank {scenes} --features surf", "Unknown features"),
+        ("rank {scenes} --split val", "no split"),
+        ("decompose {scenes} {scenes} --classes dusk", "day, night"),
+        ("decompose {scenes} {scenes} --coverage 50", "0 to 1"),
+        ("decompose {scenes} {tmp}/one --own-classes", "labelled"),
+    ],
+)
+def test_a_mistake_is_one_line_and_status_2(command, cause, scenes, tmp_path, capsys):
+    save(tmp_path / "one" / "cat" / "1.png")
+    assert main([word.format(tmp=tmp_path, scenes=scenes) for word in command.split()]) == 2
+    output = capsys.readouterr()
+    assert (output.out, output.err.count("\n")) == ("", 1)
+    assert cause in output.err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can lack a display")
+def test_no_display_is_named_as_the_cause(monkeypatch, capsys):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    assert main(["--demo"]) == 2
+    assert "DISPLAY is not set" in capsys.readouterr().err

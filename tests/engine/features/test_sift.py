@@ -1,0 +1,45 @@
+import cv2
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from tileviz.engine.features.kinds import FeatureSettings
+from tileviz.engine.features.sift import dense_sift, describe
+from tileviz.engine.features.vocabulary import Vocabulary
+
+GREY = cv2.GaussianBlur(np.random.default_rng(0).uniform(0, 255, (160, 160)).astype(np.float32), (0, 0), 3)
+
+
+def test_descriptors_agree_with_opencv():
+    grey = cv2.normalize(GREY, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+    x, y = np.mgrid[40:121:10, 40:121:10].reshape(2, -1)
+    ours = describe(grey.astype(np.float32), x, y, 8)
+    points = [cv2.KeyPoint(float(a), float(b), 8 / 1.5, 0) for a, b in zip(x, y, strict=True)]
+    theirs = cv2.SIFT_create().compute(grey, points)[1].reshape(-1, 16, 8)
+    theirs = theirs[:, :, -np.arange(8)].reshape(-1, 128)  # OpenCV's angles turn the other way.
+    similarity = ours @ np.sqrt(theirs / theirs.sum(axis=1, keepdims=True)).T
+    assert similarity.diagonal().min() > 0.97
+    assert (similarity.argmax(axis=1) == np.arange(len(x))).all()
+
+
+def test_flat_patches_are_zero_and_others_have_unit_length():
+    picture = np.full((200, 200, 3), 90, np.uint8)
+    picture[:, 150:] = np.random.default_rng(0).integers(0, 255, (200, 50, 1))
+    xy, descriptors = dense_sift(picture)
+    lengths = np.linalg.norm(descriptors, axis=1)
+    assert not lengths[xy[:, 0] < 0.5].any()
+    assert lengths[xy[:, 0] > 0.8] == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2, 900), (32, 32)])
+def test_any_picture_has_points_inside_the_frame(size):
+    xy, descriptors = dense_sift(np.zeros((*size, 3), np.uint8))
+    assert len(xy) == len(descriptors) > 100
+    assert 0 < xy.min() < xy.max() < 1
+
+
+def test_words_are_the_nearest_centres():
+    random = np.random.default_rng(0)
+    centres, descriptors = random.random((50, 128), np.float32), random.random((1100, 128), np.float32)
+    words = Vocabulary(FeatureSettings(), centres, ()).nearest(descriptors)
+    assert (words == cdist(descriptors, centres).argmin(axis=1)).all()

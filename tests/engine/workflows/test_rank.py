@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+
+from tests.pictures import save
+from tileviz.engine.data.media import read_picture
+from tileviz.engine.data.opening import open_dataset
+from tileviz.engine.data.splits import stratified
+from tileviz.engine.features.kinds import FeatureSettings
+from tileviz.engine.tiling.families import parse_mask
+from tileviz.engine.tiling.listing import list_tilings
+from tileviz.engine.workflows.rank import rank_tilings
+from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
+
+
+def rank(root, samples, words):
+    encoded = encode_samples(samples, obtain_vocabulary(root, samples, FeatureSettings(words=words)))
+    return rank_tilings(encoded, samples, "pictures", list_tilings(parse_mask("rectangle:3x4")), "weighted")
+
+
+def test_the_planted_layout_wins(scenes):
+    ranked = rank(scenes, open_dataset(scenes).samples, 16)
+    assert ranked.ranking()[0].membership == (0, 0, 1, 1) * 3
+    assert ranked.gain().beats_chance
+
+
+@pytest.mark.parametrize("shifted", [False, True])
+def test_bands_lead_on_scene15_until_the_pictures_are_shifted(real_data, tmp_path, shifted):
+    random = np.random.default_rng(0)
+    for sample in stratified(open_dataset(real_data / "scene15").samples)[:300]:
+        pixels = read_picture(sample, 0, 10**6)
+        shift = random.integers(0, pixels.shape[:2]) * shifted
+        save(tmp_path / f"{sample.id}.bmp", np.roll(pixels, shift, axis=(0, 1)))
+    ranked = rank(tmp_path, open_dataset(tmp_path).samples, 256)
+    assert ranked.gain().beats_chance == (not shifted)
+    if not shifted:
+        assert ranked.ranking()[0].membership == (0, 1, 2, 3) * 3

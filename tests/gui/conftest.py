@@ -1,0 +1,160 @@
+import gc
+import sys
+
+import pytest
+from PyQt6.QtCore import QEvent, QPoint, Qt
+from PyQt6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox
+
+from tileviz.gui.app import prepare
+from tileviz.gui.window import MainWindow
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class Driver:
+    """Uses the real window by mouse and keys."""
+
+    def __init__(self, qtbot):
+        self.bot, self.window = qtbot, MainWindow()
+        self.window.show()
+        self.activate()
+
+    @property
+    def document(self):
+        return self.window.session.document
+
+    @property
+    def caption(self):
+        return self.window.stage.caption.text()
+
+    def activate(self):
+        self.window.activateWindow()
+        self.bot.waitUntil(self.window.isActiveWindow)
+
+    def settle(self):
+        self.bot.wait(10)
+        self.bot.waitUntil(lambda: not self.window.runner.busy, timeout=120_000)
+        self.bot.wait(10)
+
+    def open(self, path, mask="rectangle:2x2"):
+        """With a small mask, to be quick."""
+        self.window.files.open_path(path)
+        self.bot.waitUntil(lambda: not self.window.files.opening.running, timeout=60_000)
+        if mask and self.window.session.is_open:
+            self.window.session.adjust("Mask", "tiling", mask=mask)
+            self.window.session.history.past.clear()
+        self.settle()
+
+    def key(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        self.bot.keyClick(QApplication.focusWidget() or self.window, key, modifier)
+        self.settle()
+
+    def control(self, key):
+        self.key(key, Qt.KeyboardModifier.ControlModifier)
+
+    def type_into(self, box, text):
+        box.setFocus()
+        box.selectAll()
+        self.bot.keyClicks(box, text)
+        self.key(Qt.Key.Key_Return)
+
+    def click(self, widget, at=None, modifier=Qt.KeyboardModifier.NoModifier):
+        self.bot.mouseClick(widget, LEFT, modifier, at or widget.rect().center())
+        self.settle()
+
+    def tick(self, box):
+        self.click(box, QPoint(8, box.height() // 2))
+
+    def card(self, grid, number, modifier=Qt.KeyboardModifier.NoModifier):
+        grid.scrollTo(grid.index_of(number))
+        self.click(grid.viewport(), grid.visualRect(grid.index_of(number)).center(), modifier)
+
+    def pick(self, choice, text):
+        """Choose from a drop-down list by its arrow keys."""
+        choice.setFocus()
+        target = choice.findText(text)
+        assert target >= 0
+        while choice.currentIndex() != target:
+            self.bot.keyClick(choice, Qt.Key.Key_Down if choice.currentIndex() < target else Qt.Key.Key_Up)
+        self.window.stage.canvas.setFocus()
+        self.settle()
+
+    def stroke(self, widget, start, end):
+        self.bot.mousePress(widget, LEFT, pos=start)
+        for point in (start + (end - start) / 2, end):
+            self.bot.mouseMove(widget, point)
+            self.bot.wait(40)
+        self.bot.mouseRelease(widget, LEFT, pos=end)
+        self.settle()
+
+    def slide(self, slider, share):
+        groove = slider.groove
+        now = (groove.value() - groove.minimum()) / (groove.maximum() - groove.minimum())
+        start, end = (
+            QPoint(round(7 + part * (groove.width() - 15)), groove.height() // 2) for part in (now, share)
+        )
+        self.stroke(groove, start, end)
+
+    def on_picture(self, x, y):
+        frame = self.window.stage.canvas.frame()
+        return QPoint(round(frame.left() + x * frame.width()), round(frame.top() + y * frame.height()))
+
+    def drag(self, start, end):
+        self.stroke(self.window.stage.canvas.viewport(), self.on_picture(*start), self.on_picture(*end))
+
+    def pixel(self, x, y):
+        return self.window.stage.canvas.grab().toImage().pixelColor(self.on_picture(x, y))
+
+    def dialog(self, kind=QDialog):
+        [dialog] = [found for found in self.window.findChildren(kind) if found.isVisible()]
+        return dialog
+
+    def answer(self, text):
+        """Press a button of the message box, and return what the box said."""
+        box = self.dialog(QMessageBox)
+        said = box.text()
+        self.click(next(button for button in box.buttons() if button.text().replace("&", "") == text))
+        self._refocus()
+        return said
+
+    def choose_file(self, path):
+        dialog = self.dialog(QFileDialog)
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+        self.settle()
+        self._refocus()
+
+    def _refocus(self):
+        if self.window.isVisible() and not QApplication.activeModalWidget():
+            self.activate()
+
+    def dispose(self):
+        self.window.runner.close()
+        self.window.hide()
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture(scope="package")
+def application(qapp):
+    interval = sys.getswitchinterval()
+    prepare(qapp)
+    yield qapp
+    sys.setswitchinterval(interval)
+    gc.collect()
+    gc.enable()
+
+
+@pytest.fixture
+def launch(application, qtbot):
+    """Opens windows, and fails the test if one leaves a widget behind."""
+    drivers = []
+    yield lambda: drivers.append(Driver(qtbot)) or drivers[-1]
+    for driver in drivers:
+        driver.dispose()
+    assert not [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]
+
+
+@pytest.fixture
+def app(launch):
+    return launch()

@@ -79,7 +79,7 @@ def run(options: Namespace) -> None:
                 problems.append(outcome)
             else:
                 results.append(_described(sample, frame, outcome))
-    skipped = report_skipped(list(dict.fromkeys([*dataset.problems, *encoded.problems, *problems])))
+    skipped = report_skipped(list(dict.fromkeys([*document.problems, *encoded.problems, *problems])))
     if options.json:
         print_json({"images": results, "skipped": skipped})
     else:

@@ -7,6 +7,7 @@ from typing import Any
 from tileviz.cli.options import add_dataset, read_document
 from tileviz.cli.output import Bars, print_json, print_table, printable
 from tileviz.engine.data.model import LabelSource, Sample
+from tileviz.engine.workflows.overview import aspect_warning
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,14 +16,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     with Bars() as progress:
-        dataset = read_document(options, progress).dataset
+        document = read_document(options, progress)
+    dataset, source = document.dataset, document.dataset.source("pictures")
+    warning = aspect_warning(dataset.samples, source)
     if options.json:
-        source = dataset.source("pictures")
         print_json(
             {
                 "classes": dataset.classes,
                 "samples": [_described(sample, source) for sample in dataset.samples],
-                "skipped": [problem._asdict() for problem in dataset.problems],
+                "skipped": [problem._asdict() for problem in document.problems],
+                "warnings": [warning] if warning else [],
             }
         )
         return
@@ -38,7 +41,9 @@ def run(options: Namespace) -> None:
         print_table(
             [("Class", "Samples", "Boxes"), *((name, samples[name], boxes[name]) for name in dataset.classes)]
         )
-    for problem in dataset.problems:
+    if warning:
+        print(printable(warning))
+    for problem in document.problems:
         print(printable(f"Skipped {problem.path}: {problem.reason}"))
 
 

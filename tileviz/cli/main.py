@@ -15,6 +15,7 @@ COMMANDS = {
     "info": "show what a dataset holds and what was skipped",
     "rank": "rank tilings by fitness on a dataset",
     "decompose": "learn classes from a dataset and find them in pictures",
+    "cache": "show or clear the cache of features",
 }
 
 

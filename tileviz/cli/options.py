@@ -3,13 +3,15 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from tileviz.cli.output import warn
 from tileviz.engine.data.model import Problem, Sample
-from tileviz.engine.data.opening import open_dataset
+from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
+from tileviz.engine.project.opening import open_document
 from tileviz.engine.workflows.words import Encoded, encode_samples, obtain_vocabulary
 
 
@@ -20,9 +22,11 @@ def positive(text: str) -> int:
 
 
 def add_dataset(parser: ArgumentParser) -> None:
-    parser.add_argument("dataset", metavar="DATASET", help="a folder, image, video or annotation file")
     parser.add_argument(
-        "--annotations", metavar="PATH", help="a COCO, VOC, YOLO, LabelMe or CSV file or folder"
+        "dataset", metavar="DATASET", type=Path, help="a folder, image, video, annotation file or project"
+    )
+    parser.add_argument(
+        "--annotations", type=Path, metavar="PATH", help="a COCO, VOC, YOLO, LabelMe or CSV file or folder"
     )
 
 
@@ -46,7 +50,13 @@ def given(**values: object) -> dict:
 
 
 def read_document(options: Namespace, progress: Progress) -> Document:
-    return Document.new(open_dataset(options.dataset, options.annotations, progress))
+    document = open_document(options.dataset, options.annotations, progress)
+    if not document.dataset.samples:
+        raise UserError(
+            f"The project's pictures are no longer in {document.dataset.root}. "
+            "Open it in the window to locate them."
+        )
+    return document
 
 
 def encode(
@@ -58,7 +68,9 @@ def encode(
 ) -> Encoded:
     """Learn words from `samples`, and encode them all or `only` some."""
     features = replace(document.features, **given(kind=options.features, words=options.words))
-    vocabulary = obtain_vocabulary(document.dataset.root, samples, features, progress)
+    vocabulary = document.vocabulary
+    if vocabulary is None or vocabulary.settings != features or options.split:
+        vocabulary = obtain_vocabulary(document.dataset.root, samples, features, progress)
     return encode_samples(only or samples, vocabulary, progress)
 
 

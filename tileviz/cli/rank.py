@@ -4,11 +4,12 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict, replace
 
 from tileviz.cli.options import add_learning, encode, given, positive, read_document, report_skipped
-from tileviz.cli.output import Bars, print_json, print_table
+from tileviz.cli.output import Bars, print_json, print_table, warn
 from tileviz.engine.data.splits import training
 from tileviz.engine.tiling.families import DEFAULT_MASK, parse_mask
 from tileviz.engine.tiling.fitness import FITNESS
 from tileviz.engine.tiling.listing import list_tilings
+from tileviz.engine.workflows.overview import aspect_warning
 from tileviz.engine.workflows.rank import classes_to_compare, rank_tilings
 
 
@@ -40,7 +41,9 @@ def run(options: Namespace) -> None:
             rank_tilings(encoded, samples, source, listing, settings.fitness, progress)
             for listing in listings
         ]
-    skipped = report_skipped(document.dataset.problems + encoded.problems)
+    skipped = report_skipped(document.problems + encoded.problems)
+    if warning := aspect_warning(samples, source):
+        warn(warning)
     lam = max(result.default_lambda for result in results) if settings.lam is None else settings.lam
     entries = [entry for result in results for entry in result.ranking(lam).page(0, options.top)]
     entries = sorted(entries, key=lambda entry: -(entry.fitness or 0))[: options.top]

@@ -18,6 +18,11 @@ def cache_root() -> Path:
     return Path(os.environ.get("TILEVIZ_CACHE") or platformdirs.user_cache_dir("tileviz")).absolute()
 
 
+def state_root() -> Path:
+    """The folder of recent files and recovery copies. ``TILEVIZ_STATE`` moves it."""
+    return Path(os.environ.get("TILEVIZ_STATE") or platformdirs.user_state_dir("tileviz")).absolute()
+
+
 def key(*parts: object) -> str:
     """A file name that stands for `parts`, whose ``repr`` must be stable."""
     return hashlib.blake2b(repr(parts).encode(), digest_size=16).hexdigest()

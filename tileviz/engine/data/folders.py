@@ -33,6 +33,6 @@ def read_folders(files: Iterable[str]) -> dict[str, tuple[str | None, str | None
     # An archive often unpacks into one more folder, which is no class.
     named = [parts for parts in names.values() if parts]
     while named and all(len(parts) > 1 and parts[0] == named[0][0] for parts in named):
-        for parts in named:
-            del parts[0]
+        for remaining in named:
+            del remaining[0]
     return {folder: (splits[folder], next(iter(names[folder]), None)) for folder in folders}

@@ -13,6 +13,14 @@ from tileviz.engine.data.splits import split_named
 from tileviz.engine.errors import UserError
 
 
+def relative_path(path: Path, start: Path) -> str:
+    """With forward slashes. Absolute only if the two are on different Windows drives."""
+    try:
+        return os.path.relpath(path, start).replace(os.sep, "/")
+    except ValueError:
+        return path.as_posix()
+
+
 def _parts(path: str) -> list[str]:
     folded = unicodedata.normalize("NFC", path).casefold()
     return [part for part in folded.split("/") if part not in ("", ".", "..")] or [""]
@@ -43,10 +51,7 @@ class Matcher:
         return {part for found in self._by_stem.values() for _, parts in found for part in parts[:-1]}
 
     def relative(self, path: Path) -> str:
-        try:
-            return Path(os.path.relpath(path, self._root)).as_posix()
-        except ValueError:  # On another Windows drive.
-            return path.as_posix()
+        return relative_path(path, self._root)
 
     def match(self, name: str, source: Path, split: str | None = None) -> str | None:
         """The picture that the annotation file `source` calls `name`, or None if there is none."""

@@ -7,7 +7,7 @@ from tileviz.engine.data.assembly import Matched, assemble, match_records
 from tileviz.engine.data.formats.detection import ANNOTATION_SUFFIXES, YOLO_SUFFIXES, read_annotations
 from tileviz.engine.data.formats.records import Annotations
 from tileviz.engine.data.formats.yolo import holds_names, read_config
-from tileviz.engine.data.matching import Matcher
+from tileviz.engine.data.matching import Matcher, relative_path
 from tileviz.engine.data.media import MEDIA_SUFFIXES, suffix, walk
 from tileviz.engine.data.model import UNLISTED, Dataset, Problem
 from tileviz.engine.errors import UserError
@@ -70,6 +70,19 @@ def open_dataset(
         )
         problems.append(Problem(str(named or root), note))
     return Dataset(root, samples, tuple(problems))
+
+
+def open_files(paths: list[Path], progress: Progress = QUIET) -> Dataset:
+    """Just these files, unlabelled, or these folders, each as a class."""
+    paths = [existing(path) for path in paths]
+    root, found = Path(os.path.commonpath([path.parent for path in paths])), Annotations("")
+    files = [path / file for path in paths if path.is_dir() for file in walk(path, found.problems, progress)]
+    files = [file for file in files if suffix(file.name) in MEDIA_SUFFIXES]
+    names = [relative_path(path, root) for path in files or paths]
+    samples = tuple(assemble(root, names, found, {}, found.problems, progress))
+    if not samples:
+        raise _nothing(root, found.problems, found)
+    return Dataset(root, samples, tuple(found.problems))
 
 
 def _root_of(annotations: Path) -> Path:

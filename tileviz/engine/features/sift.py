@@ -49,7 +49,7 @@ def describe(grey: np.ndarray, x: np.ndarray, y: np.ndarray, size: int) -> np.nd
     dx = cv2.Sobel(smooth, cv2.CV_32F, 1, 0, ksize=1, scale=0.5)
     dy = cv2.Sobel(smooth, cv2.CV_32F, 0, 1, ksize=1, scale=0.5)
     magnitude, angle = (plane.ravel() for plane in cv2.cartToPolar(dx, dy))
-    angle *= 4 / np.pi
+    angle = angle * np.float32(4 / np.pi)
     lower = angle.astype(np.int32)
     upper_share = (angle - lower.astype(np.float32)) * magnitude
     planes = np.zeros(smooth.size * 8, np.float32)

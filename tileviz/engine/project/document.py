@@ -2,19 +2,49 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from tileviz.engine.data.model import Dataset, LabelSource, Sample
+from tileviz.engine.data.model import Dataset, LabelSource, Problem, Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.project.palette import with_colours
 from tileviz.engine.tiling.families import DEFAULT_MASK, parse_mask
 from tileviz.engine.tiling.fitness import DEFAULT_FITNESS, FITNESS
+from tileviz.engine.tiling.mask import canonical
 from tileviz.engine.tiling.ranking import MAX_LAMBDA
 from tileviz.engine.workflows.heatmaps import HeatmapSettings
 
 Workspace = Literal["tilings", "decompose"]
+
+
+class Mark(NamedTuple):
+    """What a file is known by: its bytes, its time of change in nanoseconds, and a hash of its content."""
+
+    size: int
+    changed: int
+    digest: str
+
+
+class Lost(NamedTuple):
+    """A saved sample whose file is gone or changed. It keeps its labels, and its `place` in the order."""
+
+    place: int
+    sample: Sample
+    mark: Mark
+
+
+@dataclass(frozen=True)
+class Tiling:
+    mask: str
+    membership: tuple[int, ...]
+
+    def __post_init__(self) -> None:
+        if (
+            len(self.membership) != len(parse_mask(self.mask))
+            or canonical(self.membership) != self.membership
+        ):
+            raise UserError(f"{self.membership} is not a membership vector of {self.mask}.")
 
 
 @dataclass(frozen=True)
@@ -46,7 +76,8 @@ class View:
     frame: int = 0
     only_class: str | None = None
     tiling: tuple[int, ...] | None = None
-    all_tilings: bool = False
+    gallery: Literal["best", "all", "starred"] = "best"
+    underlay: Literal["picture", "mean", "features"] = "picture"
     regions: int | None = None
     equal: bool = False
     opacity: float = 0.6
@@ -67,6 +98,8 @@ class Document:
     tiling: TilingSettings = field(default_factory=TilingSettings)
     heatmap: HeatmapSettings = field(default_factory=HeatmapSettings)
     vocabulary: Vocabulary | None = None
+    starred: tuple[Tiling, ...] = ()
+    missing: tuple[Lost, ...] = ()
     view: View = field(default_factory=View)
 
     @classmethod
@@ -80,6 +113,16 @@ class Document:
             {}, sorted(dataset.classes, key=lambda name: name not in dataset.counts["boxes"])
         )
         return cls(dataset, {name: colours[name] for name in dataset.classes}, view=View(sample=first.id))
+
+    @property
+    def work(self) -> tuple[object, ...]:
+        """The parts that took effort to make, unlike a slider's position."""
+        return self.dataset, self.colours, self.starred
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        cause = "missing, or changed since the project was saved; its labels are kept (use File > Locate)"
+        return (*(Problem(str(lost.sample.path), cause) for lost in self.missing), *self.dataset.problems)
 
     @property
     def sample(self) -> Sample:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tileviz.engine.project.document import Document
 
-DEPTH = 500
+DEPTH = 200
 
 
 class Step(NamedTuple):

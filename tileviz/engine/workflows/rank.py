@@ -44,7 +44,8 @@ def classes_to_compare(samples: Sequence[Sample], source: LabelSource) -> list[s
     names = sorted(frozenset().union(*sets), key=str.casefold)
     if not names:
         raise UserError(
-            "No picture has a label, so there is nothing to compare. Use a folder for each class."
+            "No picture has a label, so there is nothing to compare. "
+            "Label some, or use a folder for each class."
         )
     if len(sets) == 1:
         raise UserError(

@@ -1,0 +1,27 @@
+"""``tileviz cache``"""
+
+from argparse import ArgumentParser, Namespace
+
+from tileviz.cli.output import print_json, print_table
+from tileviz.engine import cache
+from tileviz.engine.storage import cache_root
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--clear", action="store_true", help="remove every entry first")
+
+
+def run(options: Namespace) -> None:
+    if options.clear:
+        cache.clear()
+    usage = cache.usage()
+    if options.json:
+        print_json({"path": str(cache_root()), **{name: used._asdict() for name, used in usage.items()}})
+    else:
+        print(cache_root())
+        print_table(
+            [
+                (cache.FOLDERS[name], f"{n:,} entries", f"{size / 1e6:,.1f} MB")
+                for name, (n, size) in usage.items()
+            ]
+        )

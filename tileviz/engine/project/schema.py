@@ -1,0 +1,71 @@
+"""The records of a project file. docs/projects.md describes them.
+
+The settings are the document's own dataclasses, so renaming one of their fields changes the format.
+A change that old files cannot meet needs a new `VERSION` and a step in `upgrade`.
+"""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+
+from tileviz.engine.errors import UserError
+from tileviz.engine.features.kinds import FeatureSettings
+from tileviz.engine.project.document import Tiling, TilingSettings, View
+from tileviz.engine.workflows.heatmaps import HeatmapSettings
+
+FORMAT = "tileviz-project"
+VERSION = 1
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class SampleRecord(_Record):
+    id: str
+    path: str
+    size: int
+    changed: int
+    digest: str
+    width: PositiveInt
+    height: PositiveInt
+    frames: PositiveInt | None = None
+    interval: tuple[int, int] | None = None
+    labels: tuple[str, ...] = ()
+    boxes: tuple[tuple[str, tuple[float, float, float, float]], ...] = ()
+    split: str | None = None
+    group: str | None = None
+
+
+class VocabularyRecord(_Record):
+    settings: FeatureSettings
+    fitted_on: tuple[str, ...]
+
+
+class ProjectRecord(_Record):
+    format: str = FORMAT
+    version: int = VERSION
+    root: str
+    drawn: bool
+    classes: dict[str, Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")]]
+    features: FeatureSettings
+    vocabulary: VocabularyRecord | None
+    tiling: TilingSettings
+    heatmap: HeatmapSettings
+    starred: tuple[Tiling, ...]
+    view: View
+
+
+def upgrade(content: Any) -> dict[str, Any]:
+    """`project.json` of any released version, as the current version has it."""
+    if (
+        not isinstance(content, dict)
+        or content.get("format") != FORMAT
+        or not isinstance(content.get("version"), int)
+    ):
+        raise UserError("it is not a tileviz project")
+    if content["version"] > VERSION:
+        raise UserError(
+            f"it was saved by a newer tileviz (format {content['version']}; this one reads up to {VERSION})"
+        )
+    return content

@@ -1,0 +1,69 @@
+"""What a set of pictures looks like as a whole. None of it needs labels."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+import cv2
+import numpy as np
+
+from tileviz.engine.data.media import read_picture, sampled_frames
+from tileviz.engine.data.model import LabelSource, Sample
+from tileviz.engine.data.splits import stratified
+from tileviz.engine.errors import UserError
+from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.workflows.words import Encoded
+
+#: Means are taken over at most this many samples.
+MAX_AVERAGED = 300
+_SIDE = 320
+_DENSITY = 16
+_ASPECT_RATIO = 1.25
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    """The `mean` RGB image of `count` samples, and a map of their words' rarity in bits."""
+
+    mean: np.ndarray
+    rarity: np.ndarray
+    count: int
+
+
+def survey(encoded: Encoded, samples: Sequence[Sample], progress: Progress = QUIET) -> Overview:
+    """Dense features lie evenly, so the map weights each by how rare its word is: blank sky counts little."""
+    chosen = stratified([sample for sample in samples if sample.id in encoded.ready])[:MAX_AVERAGED]
+    if not chosen:
+        raise UserError("There are no training pictures to average.")
+    aspect = median(sample.width / sample.height for sample in chosen)
+    size = max(round(_SIDE * min(aspect, 1)), 1), max(round(_SIDE / max(aspect, 1)), 1)
+
+    def stretched(sample: Sample) -> np.ndarray:
+        frames = sampled_frames(sample)
+        picture = read_picture(sample, frames[len(frames) // 2], 4 * _SIDE**2, progress)
+        return cv2.resize(picture, size, interpolation=cv2.INTER_AREA).astype(np.float32)
+
+    mean = sum(progress.map("Averaging pictures", stretched, chosen), np.float32(0)) / len(chosen)
+    counts = np.zeros((_DENSITY, _DENSITY, len(encoded.store.vocabulary)))
+    for _, codes in encoded.read(chosen, "Mapping features", progress):
+        x, y = (codes.positions * _DENSITY).astype(np.intp).T
+        np.add.at(counts, (y, x, codes.words), 1)
+    bits = -np.log2(counts.sum(axis=(0, 1)).clip(1) / counts.sum())
+    return Overview(np.rint(mean).astype(np.uint8), counts @ bits / counts.sum(axis=2).clip(1), len(chosen))
+
+
+def aspect_warning(samples: Sequence[Sample], source: LabelSource) -> str | None:
+    """A mask is stretched over each picture, so classes of different shapes can seem to differ in layout."""
+    aspects = defaultdict(list)
+    for sample in samples:
+        for name in sample.classes(source):
+            aspects[name].append(sample.width / sample.height)
+    typical = sorted((median(values), name) for name, values in aspects.items())
+    if not typical or typical[-1][0] < _ASPECT_RATIO * typical[0][0]:
+        return None
+    (low, tall), (high, wide) = typical[0], typical[-1]
+    return (
+        f"Classes differ in aspect ratio (“{tall}” {low:.2f}, “{wide}” {high:.2f}). "
+        "The mask is stretched over each picture, so their shape may pass for layout."
+    )

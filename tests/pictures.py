@@ -80,7 +80,7 @@ def write_video(path, frames=30, codec="mpeg4"):
     """Frame n is flat grey at level 8n."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as container:
-        stream = container.add_stream(codec, rate=10, options={"g": "7", "bf": "2"})
+        stream = container.add_stream(codec, rate=10, options={"g": "7", "bf": "2", "qmax": "2"})
         stream.width, stream.height = 64, 48
         for number in range(frames):
             frame = av.VideoFrame.from_ndarray(np.full((48, 64, 3), 8 * number, np.uint8), format="rgb24")

@@ -69,13 +69,15 @@ class Driver:
         grid.scrollTo(grid.index_of(number))
         self.click(grid.viewport(), grid.visualRect(grid.index_of(number)).center(), modifier)
 
-    def pick(self, choice, text):
+    def pick(self, choice, text, once=False):
         """Choose from a drop-down list by its arrow keys."""
         choice.setFocus()
         target = choice.findText(text)
         assert target >= 0
         while choice.currentIndex() != target:
             self.bot.keyClick(choice, Qt.Key.Key_Down if choice.currentIndex() < target else Qt.Key.Key_Up)
+            if once:
+                return
         self.window.stage.canvas.setFocus()
         self.settle()
 
@@ -105,9 +107,25 @@ class Driver:
     def pixel(self, x, y):
         return self.window.stage.canvas.grab().toImage().pixelColor(self.on_picture(x, y))
 
+    def dialogs(self, kind=QDialog):
+        return [found for found in self.window.findChildren(kind) if found.isVisible()]
+
     def dialog(self, kind=QDialog):
-        [dialog] = [found for found in self.window.findChildren(kind) if found.isVisible()]
+        [dialog] = self.dialogs(kind)
         return dialog
+
+    def name(self, text):
+        """Answer a dialog that asks for a name."""
+        line = self.dialog().findChild(QLineEdit)
+        self.bot.keyClicks(line, text)
+        self.bot.keyClick(line, Qt.Key.Key_Return)
+        self.settle()
+        self._refocus()
+
+    def menu(self, menu, text):
+        menu.popup(self.window.mapToGlobal(QPoint(20, 20)))
+        self.click(menu, menu.actionGeometry(next(a for a in menu.actions() if a.text() == text)).center())
+        self._refocus()
 
     def answer(self, text):
         """Press a button of the message box, and return what the box said."""

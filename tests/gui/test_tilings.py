@@ -14,7 +14,7 @@ def test_opening_is_the_only_step(app, scenes):
     assert gallery.usual.entry(0).regions == 1
     assert app.pixel(0.5, 0.2).hue() != app.pixel(0.5, 0.8).hue()
 
-    app.click(gallery.mode.buttons[True])
+    app.click(gallery.mode.buttons["all"])
     assert gallery.cards.slots.count == 1_691_690
     app.type_into(gallery.jump, "1691690")
     assert gallery.selected.rank == 1_691_690

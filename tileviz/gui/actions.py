@@ -17,6 +17,8 @@ class Spec(NamedTuple):
     icon: str = ""
     always: bool = False
     checked: bool | None = None
+    #: The text on a button, where that is shorter.
+    short: str = ""
 
 
 #: Menus, each a list of groups that a line sets apart.
@@ -26,8 +28,18 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
             "open_folder": Spec("Open &folder…", ("Ctrl+O",), "folder-open-outline", always=True),
             "open_file": Spec("&Open file…", ("Ctrl+Shift+O",), "file-image-outline", always=True),
             "open_demo": Spec("Open the built-in sa&mple", icon="image-filter-hdr", always=True),
+            "recent": Spec("Open &recent", always=True),
         },
-        {"problems": Spec("&Problems…", icon="alert-outline")},
+        {
+            "add_files": Spec("A&dd files…", ("Ctrl+I",), "plus", short="Add"),
+            "annotations": Spec("Open with other a&nnotations…"),
+            "locate": Spec("&Locate missing files…"),
+        },
+        {
+            "save": Spec("&Save project", ("Ctrl+S",), "content-save-outline"),
+            "save_as": Spec("Save project &as…", ("Ctrl+Shift+S",)),
+        },
+        {"problems": Spec("&Problems…", icon="alert-outline"), "cache": Spec("&Cache…", always=True)},
         {"quit": Spec("&Quit", ("Ctrl+Q",), always=True)},
     ],
     "&Edit": [
@@ -35,6 +47,21 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
             "undo": Spec("&Undo", ("Ctrl+Z",), "undo"),
             "redo": Spec("&Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), "redo"),
         },
+        {
+            "label": Spec("&Label the selected pictures", icon="tag-outline", short="Label"),
+            "remove_pictures": Spec("Remove the selected &pictures from the dataset"),
+        },
+        {
+            "edit_boxes": Spec("Draw &boxes", ("B",), "vector-rectangle", checked=False, short="Boxes"),
+            "delete": Spec("&Delete", ("Del", "Backspace"), "delete-outline"),
+        },
+        {
+            "new_class": Spec("&New class…", ("Ctrl+N",)),
+            "rename_class": Spec("Rena&me class…", ("F2",)),
+            "recolour_class": Spec("Re&colour class…"),
+            "remove_class": Spec("Remo&ve class"),
+        },
+        {"star": Spec("&Star this tiling", ("S",), "star-outline", checked=False, short="Star")},
     ],
     "&View": [
         {"show_tilings": Spec("&Tilings", ("Ctrl+1",)), "show_decompose": Spec("&Decompose", ("Ctrl+2",))},
@@ -76,6 +103,7 @@ class Actions(dict[str, QAction]):
                     action = self[name] = QAction(spec.text, window)
                     action.setShortcuts([QKeySequence(key) for key in spec.keys])
                     action.setToolTip(action.iconText() + "".join(f" ({key})" for key in spec.keys[:1]))
+                    action.setIconText(spec.short)
                     action.setCheckable(spec.checked is not None)
                     action.setChecked(bool(spec.checked))
                     if spec.icon:
@@ -88,5 +116,6 @@ class Actions(dict[str, QAction]):
             self[name].triggered.connect(lambda _checked, handler=handler: handler())
 
     def set_open(self, is_open: bool) -> None:
+        """With data open, each panel then disables those of its actions that do not apply."""
         for name, spec in SPECS.items():
             self[name].setEnabled(is_open or spec.always)

@@ -26,6 +26,7 @@ class Analysis:
         #: The samples to learn from.
         self.samples: tuple[Sample, ...] = ()
         self._dataset: Dataset | None = None
+        self._problems: tuple[Problem, ...] = ()
         self._files: tuple[object, ...] = ()
 
     def clear(self) -> None:
@@ -36,7 +37,8 @@ class Analysis:
         dataset, sample = document.dataset, document.sample
         if dataset is not self._dataset:
             self._dataset, self.samples = dataset, training(dataset.samples)
-            self._files = tuple(each.id for each in self.samples)  # Labels are no part of it.
+            self._problems = document.problems
+            self._files = tuple(each.path for each in self.samples)  # Labels are no part of it.
         self.picture.request(
             _load, sample, document.frame, key=(sample.path, document.frame), subject=sample.path
         )
@@ -63,4 +65,4 @@ class Analysis:
     def problems(self) -> tuple[Problem, ...]:
         """The dataset's own, and files that failed only when they were decoded."""
         found = self.encoded.value.problems if self.encoded.value else ()
-        return (self._dataset.problems if self._dataset else ()) + found
+        return self._problems + found

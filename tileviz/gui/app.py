@@ -53,6 +53,7 @@ def run_window(path: Path | None, annotations: Path | None, demo: bool) -> None:
         window.files.open_demo()
     elif path:
         window.files.open_path(path, annotations)
+    window.files.offer_recovery()
     try:
         application.exec()
     finally:

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 
-from PyQt6.QtCore import QSignalBlocker, QSize, Qt
-from PyQt6.QtWidgets import QSizePolicy, QTabBar, QToolBar, QToolButton, QWidget
+from PyQt6.QtCore import QSignalBlocker, QSize
+from PyQt6.QtWidgets import QSizePolicy, QTabBar, QToolBar, QWidget
 
 from tileviz.engine.project.document import Document
 from tileviz.gui.theme import font
+from tileviz.gui.widgets.controls import action_button
 from tileviz.gui.workspace import Context
 
 
@@ -29,18 +30,12 @@ class ToolBar(QToolBar):
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(gap)
-        self.problems = self._named("problems")
+        self.problems = action_button(context.actions["problems"])
         self._problems_slot = self.addWidget(self.problems)
-        self.addWidget(self._named("open_folder"))
-        for group in (("undo", "redo"), ("zoom_fit", "left_panel", "right_panel", "full_screen")):
+        self.addWidget(action_button(context.actions["open_folder"]))
+        for group in (("save", "undo", "redo"), ("zoom_fit", "left_panel", "right_panel", "full_screen")):
             self.addSeparator()
             self.addActions(context.actions[name] for name in group)
-
-    def _named(self, action: str) -> QToolButton:
-        button = QToolButton()
-        button.setDefaultAction(self._context.actions[action])
-        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        return button
 
     def show_document(self, document: Document) -> None:
         actions, history = self._context.actions, self._context.session.history
@@ -50,6 +45,7 @@ class ToolBar(QToolBar):
         count = len(self._context.analysis.problems)
         actions["problems"].setIconText("1 problem" if count == 1 else f"{count:,} problems")
         self._problems_slot.setVisible(count > 0)
+        actions["locate"].setEnabled(bool(document.missing))
         for name, steps in (("undo", history.past), ("redo", history.future)):
             actions[name].setEnabled(bool(steps))
             actions[name].setText(f"&{name.capitalize()} {steps[-1].name.lower() if steps else ''}".strip())

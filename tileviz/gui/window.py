@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
@@ -12,9 +12,11 @@ from tileviz.gui.actions import Actions
 from tileviz.gui.analysis import Analysis
 from tileviz.gui.canvas.stage import Stage
 from tileviz.gui.decompose.workspace import DecomposeWorkspace
-from tileviz.gui.files import Files
-from tileviz.gui.library.classes import ClassList
-from tileviz.gui.library.thumbnails import Thumbnails
+from tileviz.gui.files.cache_panel import CachePanel
+from tileviz.gui.files.opening import Files
+from tileviz.gui.labelling.boxes import BoxEditor
+from tileviz.gui.labelling.classes import Labelling
+from tileviz.gui.library.panel import Library
 from tileviz.gui.problems import ProblemsPanel
 from tileviz.gui.session import Session
 from tileviz.gui.status import StatusBar
@@ -22,7 +24,7 @@ from tileviz.gui.tasks import Runner
 from tileviz.gui.tilings.workspace import TilingsWorkspace
 from tileviz.gui.toolbar import ToolBar
 from tileviz.gui.welcome import Welcome
-from tileviz.gui.widgets.dialogs import present
+from tileviz.gui.widgets.dialogs import present, tell
 from tileviz.gui.workspace import Context, Workspace
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
@@ -56,24 +58,24 @@ class MainWindow(QMainWindow):
         self.files = Files(self, context)
         self.tilings, self.decompose = TilingsWorkspace(context), DecomposeWorkspace(context)
         self._workspaces: dict[str, Workspace] = {"tilings": self.tilings, "decompose": self.decompose}
-        self.classes, self.thumbnails, self.stage = (
-            ClassList(self.session),
-            Thumbnails(context),
-            Stage(self.session),
-        )
+        self.library, self.stage = Library(context), Stage(self.session)
+        self.classes, self.thumbnails = self.library.classes, self.library.thumbnails
+        self.labelling = Labelling(self, context, self.classes, self.thumbnails)
+        self.boxes = BoxEditor(context, self.stage, self.labelling.ask_for_class)
+        self._cache = CachePanel(self, self.runner)
+        self._may_close = False
         self.welcome, self.status = Welcome(self.commands), StatusBar(self.runner)
         self.toolbar = ToolBar(
             context, {name: workspace.title for name, workspace in self._workspaces.items()}
         )
 
-        self._library = _split(_DOWN, (self.classes, 220), (self.thumbnails, 0))
         self._controls = _stack(*(workspace.controls for workspace in self._workspaces.values()))
         self._controls.setMinimumWidth(250)
         self._shelves = _stack(*(workspace.shelf for workspace in self._workspaces.values()))
         work = _split(
             _DOWN, (_split(_ACROSS, (self.stage, 0), (self._controls, 260)), 0), (self._shelves, 146)
         )
-        self._pages = _stack(self.welcome, _split(_ACROSS, (self._library, 230), (work, 0)))
+        self._pages = _stack(self.welcome, _split(_ACROSS, (self.library, 232), (work, 0)))
         self.setCentralWidget(self._pages)
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)
@@ -84,6 +86,7 @@ class MainWindow(QMainWindow):
         self._bind()
         self.session.opened.connect(self._opened)
         self.session.changed.connect(self.refresh)
+        self.session.refused.connect(lambda reason: tell(self, reason))
         self.runner.changed.connect(self.refresh)
         self.refresh()
 
@@ -95,6 +98,8 @@ class MainWindow(QMainWindow):
         canvas, look = self.stage.canvas, self.session.look
         self.commands.bind(
             quit=self.close,
+            cache=self._cache.inspect,
+            edit_boxes=self.refresh,
             undo=self.session.undo,
             redo=self.session.redo,
             problems=lambda: present(
@@ -113,7 +118,7 @@ class MainWindow(QMainWindow):
             zoom_fit=canvas.fit,
             full_screen=lambda: self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen),
         )
-        self.commands["left_panel"].toggled.connect(self._library.setVisible)
+        self.commands["left_panel"].toggled.connect(self.library.setVisible)
         self.commands["right_panel"].toggled.connect(self._controls.setVisible)
 
     def _opened(self) -> None:
@@ -133,18 +138,17 @@ class MainWindow(QMainWindow):
         self.analysis.refresh(document)
         self._controls.setCurrentWidget(workspace.controls)
         self._shelves.setCurrentWidget(workspace.shelf)
-        scene = workspace.refresh(document)
+        self.commands["star"].setEnabled(False)
+        scene = self.boxes.decorate(workspace.refresh(document), document)
         if self.analysis.picture.error:
             scene = replace(
                 scene, caption=f"Cannot show {document.sample.id}: {self.analysis.picture.error}."
             )
         self.stage.show_scene(scene, self.analysis.picture.value)
-        for panel in (self.classes, self.thumbnails, self.toolbar):
+        for panel in (self.library, self.toolbar):
             panel.show_document(document)
         self.status.subject.setText(_subject(document))
-        self.setWindowTitle(
-            f"{'Built-in sample' if document.dataset.drawn else document.dataset.root.name} – tileviz"
-        )
+        self.setWindowTitle(f"{self.session.name}{' (unsaved)' * self.session.unsaved} – tileviz")
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
         if event and event.key() == Qt.Key.Key_Escape and self.isFullScreen():
@@ -159,8 +163,17 @@ class MainWindow(QMainWindow):
             self.files.drop(paths)
 
     def closeEvent(self, event: QCloseEvent | None) -> None:
+        if event and not self._may_close and (self.session.unsaved or self.files.saving.job.running):
+            event.ignore()
+            self.files.saving.before_leaving(self._close_now)
+            return
         self.hide()
         self.runner.close()
+        self.files.recovery.close()
+
+    def _close_now(self) -> None:
+        self._may_close = True
+        QTimer.singleShot(0, self.close)  # After the question's dialog has gone.
 
 
 def _dropped(event: QDropEvent) -> list[Path]:

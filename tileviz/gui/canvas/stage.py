@@ -48,6 +48,7 @@ class Stage(QWidget):
         self.caption.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self.caption.setMinimumHeight(2 * self.caption.fontMetrics().lineSpacing())
         self.remedy = QToolButton()
+        self.remedy.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.remedy.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         line = QHBoxLayout()
         line.addWidget(self.caption, 1)
@@ -59,11 +60,14 @@ class Stage(QWidget):
         self.below.addWidget(self.frames)
         self.below.addWidget(self.legend)
         self.below.addLayout(line)
-        layout = QVBoxLayout(self)
+        layout = self._layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.canvas, 1)
         layout.addLayout(self.below)
+
+    def add_strip(self, strip: QWidget) -> None:
+        self._layout.insertWidget(0, strip)
 
     def show_scene(self, scene: Scene, picture: Picture | None) -> None:
         document = self._session.document
@@ -75,6 +79,8 @@ class Stage(QWidget):
             for action in self.remedy.actions():
                 self.remedy.removeAction(action)
             self.remedy.setDefaultAction(scene.remedy)
+        if scene.remedy:
+            self.remedy.setText(scene.remedy.text())
         self.remedy.setVisible(scene.remedy is not None)
         self.frames.setVisible(document.sample.frames is not None)
         self.frames.show_value(document.frame, highest=(document.sample.frames or 1) - 1)

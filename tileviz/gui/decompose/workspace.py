@@ -15,6 +15,7 @@ from tileviz.gui.canvas.stage import Scene
 from tileviz.gui.decompose.controls import DecomposeControls
 from tileviz.gui.decompose.painting import HeatmapLayer, heatmap_legend
 from tileviz.gui.decompose.strip import HeatmapStrip
+from tileviz.gui.memo import Memo
 from tileviz.gui.tasks import Job
 from tileviz.gui.workspace import Context, Workspace
 
@@ -48,7 +49,7 @@ class DecomposeWorkspace(Workspace):
         self.model: Job[Model] = self.job("Learning the classes")
         self.codes: Job[Codes] = self.job("Describing the picture")
         self.heatmap: Job[Heatmap] = self.job("Solving")
-        self._layer: tuple[object, HeatmapLayer] | None = None
+        self._layer = Memo(HeatmapLayer)
 
     def _choose_classes(self, choice: str) -> None:
         document = self.context.session.document
@@ -77,9 +78,12 @@ class DecomposeWorkspace(Workspace):
         boxes: list[Overlay] = [partial(paint_boxes, document.sample, document.colours, False)] * view.boxes
         legend = heatmap_legend(document.sought_classes, document.colours, view.shade)
         if not document.known_classes:
-            return Scene("Heatmaps need classes to learn from.", remedy=self.context.actions["open_folder"])
+            return Scene(
+                "Heatmaps need examples. Draw a box around an object or two, or label some pictures.",
+                remedy=self.context.actions["edit_boxes"],
+            )
         if self.model.error:
-            return Scene(self.model.error, boxes, self.context.actions["open_folder"])
+            return Scene(self.model.error, boxes, self.context.actions["edit_boxes"])
         if not document.sought_classes:
             return Scene("Tick a class on the left to see where it is.", boxes, legend=legend)
         if not heatmap or not self.model.value:
@@ -89,12 +93,9 @@ class DecomposeWorkspace(Workspace):
                 else "Learning what the classes look like…"
             )
             return Scene(self.codes.error or self.heatmap.error or self.waiting(doing), boxes, legend=legend)
-        style = (heatmap, document.colours, view.shade)
-        if not self._layer or self._layer[0] != style:
-            self._layer = style, HeatmapLayer(*style)
         return Scene(
             _caption(heatmap, self.model.value, document.sample),
-            [partial(self._layer[1].paint, view.opacity), *boxes],
+            [partial(self._layer(heatmap, document.colours, view.shade).paint, view.opacity), *boxes],
             readout=partial(_readout, heatmap),
             legend=legend,
         )

@@ -1,13 +1,25 @@
-"""Opening data. A failed or cancelled opening leaves the open work as it is."""
+"""Opening data and projects. A failed or cancelled opening leaves the open work as it is."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
 from tileviz.engine.data.demo.build import open_demo
-from tileviz.engine.data.opening import open_dataset
+from tileviz.engine.data.formats.detection import ANNOTATION_SUFFIXES
+from tileviz.engine.data.media import MEDIA_SUFFIXES, suffix
+from tileviz.engine.data.model import Dataset
+from tileviz.engine.data.opening import open_dataset, open_files
 from tileviz.engine.progress import Progress
+from tileviz.engine.project import edits
 from tileviz.engine.project.document import Document
+from tileviz.engine.project.identity import locate
+from tileviz.engine.project.opening import is_project, open_document
+from tileviz.gui.files.recent import RecentFiles
+from tileviz.gui.files.recovery import Recovery
+from tileviz.gui.files.saving import Saving
 from tileviz.gui.tasks import Job
 from tileviz.gui.widgets.dialogs import choose, tell
 from tileviz.gui.workspace import Context
@@ -15,37 +27,160 @@ from tileviz.gui.workspace import Context
 Mode = QFileDialog.FileMode
 
 
-def _open(path: Path | None, annotations: Path | None, progress: Progress) -> Document:
-    return Document.new(open_dataset(path, annotations, progress) if path else open_demo(progress))
+def _filter(title: str, suffixes: frozenset[str]) -> str:
+    return f"{title} ({' '.join(f'*{ending}' for ending in sorted(suffixes))});;All files (*)"
+
+
+def _demo(progress: Progress) -> Document:
+    return Document.new(open_demo(progress))
+
+
+def _several(paths: list[Path], progress: Progress) -> Document:
+    return Document.new(open_files(paths, progress))
+
+
+def _additions(paths: list[Path], progress: Progress) -> list[Dataset]:
+    files = [path for path in paths if not path.is_dir()]
+    folders = [open_dataset(path, progress=progress) for path in paths if path.is_dir()]
+    return [*folders, open_files(files, progress)] if files else folders
 
 
 class Files:
     def __init__(self, window: QWidget, context: Context) -> None:
         self._window, self._session = window, context.session
-        self.opening: Job[Document] = Job(context.runner, "Opening")
-        self.opening.changed.connect(self._opened)
+        self.recent = RecentFiles(context.actions["recent"], self.open_path)
+        self.saving = Saving(window, context, self.recent)
+        self.recovery = Recovery(window, context)
+        self.opening: Job[Any] = Job(context.runner, "Opening")
+        self.opening.changed.connect(self._finished)
+        self._then: Callable[[Any], None] | None = None
+        everything = _filter(
+            "Pictures, annotations and projects", MEDIA_SUFFIXES | ANNOTATION_SUFFIXES | {".tileviz"}
+        )
         context.actions.bind(
             open_folder=lambda: choose(window, "Open a folder", Mode.Directory, self.open_path),
-            open_file=lambda: choose(window, "Open an image or video", Mode.ExistingFile, self.open_path),
+            open_file=lambda: choose(window, "Open a file", Mode.ExistingFile, self.open_path, everything),
             open_demo=self.open_demo,
+            annotations=self._ask_for_annotations,
+            add_files=lambda: choose(
+                window, "Add files", Mode.ExistingFiles, self.add, _filter("Pictures", MEDIA_SUFFIXES)
+            ),
+            locate=lambda: self._ask_where(
+                self._session.document, partial(self._session.edit, "Locate files")
+            ),
         )
 
-    def open_path(self, path: Path, annotations: Path | None = None) -> None:
-        self.opening.request(_open, path, annotations)
+    def _run(self, then: Callable[[Any], None], function: Callable[..., Any], *arguments: object) -> None:
+        self._then = then
+        self.opening.clear()
+        self.opening.request(function, *arguments)
         self.opening.changed.emit()
+
+    def _finished(self) -> None:
+        if not self.opening.running:
+            value, error = self.opening.value, self.opening.error
+            self.opening.clear()
+            if error:
+                tell(self._window, error)
+            elif value is not None and self._then:
+                self._then(value)
+
+    def open_path(self, path: Path, annotations: Path | None = None) -> None:
+        path = path.absolute()
+
+        def opened(document: Document) -> None:
+            self.recent.add(path, annotations)
+            self._present(document, path if is_project(path) else None)
+
+        self._run(opened, open_document, path, annotations)
 
     def open_demo(self) -> None:
-        self.opening.request(_open, None, None)
-        self.opening.changed.emit()
+        self._run(self._present, _demo)
+
+    def offer_recovery(self) -> None:
+        def recover(copy: Path, project: Path | None) -> None:
+            self._run(partial(self._present, project=project, recovered=copy), open_document, copy, None)
+
+        self.recovery.offer(recover)
+
+    def _present(
+        self,
+        document: Document,
+        project: Path | None = None,
+        recovered: Path | None = None,
+        *,
+        saved: bool = True,
+    ) -> None:
+        """The question of unsaved changes comes last, so that it covers edits made during the opening."""
+        if not document.dataset.samples:
+            ask = partial(
+                self._ask_where, document, lambda found: self._present(found, project, recovered, saved=False)
+            )
+            tell(
+                self._window,
+                f"The project's pictures are no longer in {document.dataset.root}.",
+                {"Locate…": ask},
+            )
+            return
+
+        def show() -> None:
+            self._session.open(document, project, saved=saved and not recovered)
+            if recovered:
+                self.recovery.adopt(recovered)
+            if document.missing:
+                text = (
+                    f"{len(document.missing):,} of the project's files are missing or changed. "
+                    "Their labels are kept."
+                )
+                edit = partial(self._session.edit, "Locate files")
+                tell(self._window, text, {"Locate…": partial(self._ask_where, document, edit)})
+
+        self.saving.before_leaving(show)
+
+    def _ask_where(self, document: Document, then: Callable[[Document], None]) -> None:
+        def search(folder: Path) -> None:
+            before = self._session.history and self._session.document.work
+
+            def found(located: Document) -> None:
+                if document.dataset.samples and before != self._session.document.work:
+                    tell(self._window, "The labels changed during the search. Please locate the files again.")
+                else:
+                    then(located)
+
+            self._run(found, locate, document, folder)
+
+        choose(self._window, "Locate the folder that now holds the pictures", Mode.Directory, search)
+
+    def _ask_for_annotations(self) -> None:
+        root = self._session.document.dataset.root
+
+        def chosen(path: Path) -> None:
+            # VOC, LabelMe and YOLO have a file for each picture, so one of them stands for its folder.
+            stems = {sample.path.stem for sample in self._session.document.dataset.samples}
+            self.open_path(root, path.parent if path.stem in stems else path)
+
+        choose(
+            self._window,
+            "Choose annotations",
+            Mode.ExistingFile,
+            chosen,
+            _filter("Annotations", ANNOTATION_SUFFIXES),
+            root,
+        )
+
+    def add(self, *paths: Path) -> None:
+        self._run(partial(self._session.attempt, "Add files", edits.add_samples), _additions, list(paths))
 
     def drop(self, paths: list[Path]) -> None:
-        self.open_path(paths[0])
-
-    def _opened(self) -> None:
-        if not self.opening.running:
-            document, error = self.opening.value, self.opening.error
-            self.opening.clear()
-            if document:
-                self._session.open(document)
-            elif error:
-                tell(self._window, error)
+        """Loose pictures may be meant either way, so the user is asked."""
+        if all(suffix(path.name) in MEDIA_SUFFIXES for path in paths):
+            alone = partial(self._run, self._present, _several, paths)
+            if self._session.is_open:
+                choices = {"Add": partial(self.add, *paths), "Open alone": alone}
+                tell(self._window, "Add these files to the open dataset, or open them alone?", choices)
+            else:
+                alone()
+        elif len(paths) > 1 and len({path.parent for path in paths}) == 1 and all(map(Path.is_dir, paths)):
+            self._run(self._present, _several, paths)
+        else:
+            self.open_path(paths[0])

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from PyQt6.QtCore import QEvent, QRectF, QSignalBlocker, Qt
-from PyQt6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PyQt6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPixmap
 from PyQt6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from tileviz.engine.project.document import Document
@@ -56,6 +56,7 @@ class ClassList(QTreeWidget):
         self.itemChanged.connect(self._ticked)
         self.itemClicked.connect(self._clicked)
         self.itemActivated.connect(self._clicked)
+        self.itemPressed.connect(self._pressed)
 
     def show_document(self, document: Document) -> None:
         dataset, tickable = document.dataset, document.view.workspace == "decompose"
@@ -97,6 +98,11 @@ class ClassList(QTreeWidget):
             name for name, item in self.rows.items() if name and item.checkState(0) == Qt.CheckState.Checked
         )
         self._session.adjust("Classes", "heatmap", classes=tuple(ticked))
+
+    def _pressed(self, item: QTreeWidgetItem) -> None:
+        """The context menu acts on the chosen class, so a right click chooses."""
+        if QGuiApplication.mouseButtons() & Qt.MouseButton.RightButton:
+            self._clicked(item)
 
     def _clicked(self, item: QTreeWidgetItem) -> None:
         if self._ticking:

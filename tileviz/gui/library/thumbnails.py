@@ -49,16 +49,20 @@ class Thumbnails(CardGrid):
         self._session.opened.connect(self._images.clear)
         self._session.opened.connect(self._loader.clear)
         self.setSelectionMode(CardGrid.SelectionMode.ExtendedSelection)
-        self.picked.connect(lambda number: self._session.look(sample=self.samples[number].id, frame=0))
+        self.picked.connect(
+            lambda number: self._session.look(sample=self.samples[number].id, frame=0, underlay="picture")
+        )
 
     def show_document(self, document: Document) -> None:
         only = document.view.only_class if document.view.only_class in document.colours else None
         if (document.dataset, only) != self._source:
-            self._source = document.dataset, only
+            before, self._source = [sample.id for sample in self.samples], (document.dataset, only)
             self.samples = [
                 sample for sample in document.dataset.samples if only is None or only in sample.all_classes
             ]
             self._places = {sample.id: place for place, sample in enumerate(self.samples)}
+            if before != list(self._places):  # The selection is by position, which now means other pictures.
+                self.show_cards(0)
         self.show_cards(len(self.samples), self._places.get(document.sample.id))
 
     def selected(self) -> list[Sample]:

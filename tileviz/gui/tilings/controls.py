@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from PyQt6.QtCore import QSignalBlocker
+from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QDoubleSpinBox, QToolButton
 
 from tileviz.engine.errors import UserError
@@ -11,7 +12,8 @@ from tileviz.engine.tiling.families import FAMILIES, mask_name, split_name
 from tileviz.engine.tiling.fitness import FITNESS
 from tileviz.gui.session import Session
 from tileviz.gui.theme import tooltip
-from tileviz.gui.widgets.controls import Choice, ControlPanel, Row, Slider, plain_label
+from tileviz.gui.tilings.underlay import TITLES
+from tileviz.gui.widgets.controls import Choice, ControlPanel, Row, Slider, action_button, plain_label
 from tileviz.gui.workspace import SourceSwitch, opacity_slider
 
 #: The slider reaches this many times the default λ. It is squared, for fine steps at the low end.
@@ -19,7 +21,7 @@ _LAMBDA_REACH = 16
 
 
 class TilingControls(ControlPanel):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, star: QAction) -> None:
         super().__init__()
         self._session = session
         self._lambda_scale = 1.0
@@ -43,6 +45,10 @@ class TilingControls(ControlPanel):
         self.automatic.setToolTip(tooltip("Derive λ from the data again."))
         self.automatic.clicked.connect(lambda: session.adjust("Simplicity", "tiling", lam=None))
         self.opacity = opacity_slider(session)
+        tip = "What lies under the tiling. Means are of the class that is chosen on the left."
+        self.underlay = Choice("Show", tip, TITLES)
+        self.underlay.chosen.connect(lambda underlay: session.look(underlay=underlay))
+        self.warning = plain_label(wrap=True, quiet=True)
         titles = {name: fitness.title for name, fitness in FITNESS.items()}
         self.fitness = Choice("Fitness", "How the regions' divergences add up to a tiling's fitness.", titles)
         self.fitness.chosen.connect(lambda name: session.adjust("Fitness", "tiling", fitness=name, lam=None))
@@ -54,7 +60,10 @@ class TilingControls(ControlPanel):
                 self.source,
                 self.lam,
                 self.automatic,
+                Row("Show", self.underlay),
                 self.opacity,
+                action_button(star),
+                self.warning,
             ],
             [Row("Fitness", self.fitness)],
         )
@@ -86,6 +95,7 @@ class TilingControls(ControlPanel):
         self.lam.setEnabled(default_lambda is not None)
         self.automatic.setVisible(settings.lam is not None)
         self.opacity.show_value(document.view.opacity)
+        self.underlay.show_value(document.view.underlay)
         self.fitness.show_value(settings.fitness)
 
     def _set_lambda(self, position: float) -> None:

@@ -6,11 +6,13 @@ from PyQt6.QtCore import QRectF, QSize, Qt
 from PyQt6.QtGui import QPainter
 from PyQt6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QSpinBox, QWidget
 
-from tileviz.engine.project.document import View
+from tileviz.engine.project.document import Document, Tiling
 from tileviz.engine.tiling.ranking import Entry, Ranking, SortedTilings
+from tileviz.gui.memo import Memo
 from tileviz.gui.session import Session
 from tileviz.gui.theme import tooltip
 from tileviz.gui.tilings.painting import paint_swatch
+from tileviz.gui.tilings.underlay import UnderlayCards
 from tileviz.gui.widgets.cards import CardGrid, paint_line
 from tileviz.gui.widgets.controls import Choice, Switch, plain_label
 
@@ -35,6 +37,7 @@ class TilingCards(CardGrid):
 
     def __init__(self, name: str, session: Session) -> None:
         super().__init__(name, CARD)
+        self._session = session
         self._entries: Sequence[Entry] | Ranking = []
         self._names: Sequence[str] = ()
         self._pages: dict[int, list[Entry]] = {}
@@ -75,12 +78,24 @@ class TilingCards(CardGrid):
         rank, fitness = (
             (f"{entry.rank:,}", "") if entry.fitness is None else (f"#{entry.rank:,}", f"{entry.fitness:.4f}")
         )
+        star = "★" * (Tiling(entry.mask.name, entry.membership) in self._session.document.starred)
         if self._names:
-            paint_line(painter, line, self._names[number], strong=True)
+            paint_line(painter, line, self._names[number], star, strong=True)
             paint_line(painter, line.translated(0, 15), rank if fitness else regions, fitness)
         else:
-            paint_line(painter, line, rank, strong=True)
+            paint_line(painter, line, rank, star, strong=True)
             paint_line(painter, line.translated(0, 15), regions, fitness)
+
+
+def _starred(ranking: Ranking | None, starred: tuple[Tiling, ...]) -> list[Entry]:
+    if not ranking:
+        return []
+    entries = (
+        ranking.find(tiling.membership)
+        for tiling in starred
+        if tiling.mask == ranking.tilings.listing.mask.name
+    )
+    return sorted(filter(None, entries), key=lambda entry: entry.rank)
 
 
 class Gallery(QWidget):
@@ -94,13 +109,16 @@ class Gallery(QWidget):
         self._leaders: list[Entry] = []
         self._usual: dict[str, Entry] = {}
         self.cards, self.usual = TilingCards("Tilings", session), TilingCards("Usual grids", session)
-        self.mode = Switch({False: "Best of each size", True: "All"})
-        self.mode.chosen.connect(lambda everything: session.look(all_tilings=everything))
+        self.underlays = UnderlayCards(session, CARD)
+        self.underlays.setFixedWidth(2 * CARD.width() + 16)
+        self._starred = Memo(_starred)
+        self.mode = Switch({"best": "Best of each size", "all": "All", "starred": "Starred"})
+        self.mode.chosen.connect(lambda mode: session.look(gallery=mode))
         self.regions = Choice("Regions", "Show only tilings with this many regions.")
-        self.regions.chosen.connect(lambda count: session.look(regions=count, all_tilings=True, tiling=None))
+        self.regions.chosen.connect(lambda count: session.look(regions=count, gallery="all", tiling=None))
         self.equal = QCheckBox("Equal")
         self.equal.setToolTip(tooltip("Show only tilings whose regions all have the same number of tiles."))
-        self.equal.clicked.connect(lambda on: session.look(equal=on, all_tilings=True, tiling=None))
+        self.equal.clicked.connect(lambda on: session.look(equal=on, gallery="all", tiling=None))
         self.jump = QSpinBox()
         self.jump.setAccessibleName("Go to rank")
         self.jump.setToolTip(tooltip("Type a rank and press Enter."))
@@ -131,9 +149,11 @@ class Gallery(QWidget):
         layout.addWidget(self._usual_title, 0, 1)
         layout.addWidget(self.cards, 1, 0)
         layout.addWidget(self.usual, 1, 1)
+        layout.addWidget(self.underlays, 1, 1)
         layout.setColumnStretch(0, 1)
 
-    def show_tilings(self, tilings: SortedTilings | None, lam: float, view: View) -> None:
+    def show_tilings(self, tilings: SortedTilings | None, lam: float, document: Document) -> None:
+        view = document.view
         source = (tilings, lam, view.regions, view.equal)
         if source != self._source:
             self._source, self._wanted = source, ()
@@ -143,15 +163,22 @@ class Gallery(QWidget):
         if view.tiling != self._wanted:
             self._wanted = view.tiling
             self.selected = self._chosen(view.tiling)
-        everything = view.all_tilings or not (tilings and tilings.scored)
-        self.cards.show_entries(self.ranking if everything and self.ranking else self._leaders, self.selected)
-        usual = {} if view.all_tilings or view.regions or self.width() < 6 * CARD.width() else self._usual
+        scored = bool(tilings and tilings.scored)
+        mode = "all" if view.gallery == "best" and tilings and not scored else view.gallery
+        lists: dict[str, Sequence[Entry] | Ranking] = {
+            "best": self._leaders,
+            "all": self.ranking or [],
+            "starred": self._starred(self.ranking, document.starred),
+        }
+        self.cards.show_entries(lists[mode], self.selected)
+        usual = self._usual if mode == "best" else {}
         self.usual.setFixedWidth(len(usual) * CARD.width() + 16)
         self.usual.show_entries(list(usual.values()), self.selected, list(usual))
         self.usual.setVisible(bool(usual))
         self._usual_title.setVisible(bool(usual))
-        self.mode.show_value(everything)
-        self.mode.setEnabled(bool(tilings and tilings.scored))
+        self.mode.show_value(mode)
+        self.mode.buttons["best"].setEnabled(scored)
+        self.mode.buttons["starred"].setVisible(bool(document.starred) or mode == "starred")
         sizes = {*(tilings.rows if tilings else ()), *filter(None, [view.regions])}
         self.regions.show_value(
             view.regions, {None: "Any size"} | {k: regions_text(k) for k in sorted(sizes)}
@@ -183,7 +210,7 @@ class Gallery(QWidget):
     def _go_to(self, rank: int) -> None:
         if self.ranking:
             self.cards.setFocus()
-            self._session.look(all_tilings=True, tiling=self.ranking[rank - 1].membership)
+            self._session.look(gallery="all", tiling=self.ranking[rank - 1].membership)
 
     def step(self, by: int) -> None:
         if count := self.cards.slots.count:

@@ -141,7 +141,9 @@ class CardGrid(QTableView):
             self.slots.endResetModel()
         if current is not None and (reshaped or current != self.current):
             if self.currentIndex() != self.index_of(current):
-                self.setCurrentIndex(self.index_of(current))
+                selection = self.selectionModel()
+                assert selection is not None
+                selection.setCurrentIndex(self.index_of(current), selection.SelectionFlag.ClearAndSelect)
             self.scrollTo(self.index_of(current))
         self.current, self._quiet = current, False
         if viewport := self.viewport():

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PyQt6.QtCore import QEvent, QSignalBlocker, Qt, QTimer
-from PyQt6.QtGui import QKeyEvent
+from PyQt6.QtGui import QAction, QKeyEvent
 from PyQt6.QtWidgets import (
     QComboBox,
     QFrame,
@@ -12,6 +12,7 @@ from PyQt6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QScrollArea,
+    QSizePolicy,
     QSlider,
     QToolButton,
     QVBoxLayout,
@@ -191,6 +192,32 @@ def column(*parts: QWidget, margin: int = 0) -> QWidget:
         layout.addWidget(part)
     layout.addStretch()
     return widget
+
+
+def action_button(action: QAction) -> QToolButton:
+    button = QToolButton()
+    button.setDefaultAction(action)
+    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    return button
+
+
+class ToolStrip(QWidget):
+    """The bar above the canvas while a tool is in use. "Done" turns the tool's `switch` off."""
+
+    def __init__(self, controls: list[QWidget], hint: str, actions: list[QAction], switch: QAction) -> None:
+        super().__init__()
+        self.hint = plain_label(hint, quiet=True)
+        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.hint.setToolTip(tooltip(hint))
+        self.done = QToolButton()
+        self.done.setText("Done")
+        self.done.clicked.connect(switch.trigger)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(8, 4, 8, 4)
+        for widget in (*controls, self.hint, *map(action_button, actions), self.done):
+            layout.addWidget(widget, widget is self.hint)
+        self.hide()
 
 
 class ControlPanel(QScrollArea):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+from PyQt6.QtWidgets import QDialog, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 
 def present(dialog: QDialog) -> None:
@@ -28,6 +28,16 @@ def tell(parent: QWidget, text: str, choices: Mapping[str, Callable[[], object]]
     box.setDefaultButton(next(iter(buttons), None))
     box.finished.connect(lambda: buttons.get(box.clickedButton(), lambda: None)())  # type: ignore[arg-type]
     present(box)
+
+
+def ask_text(parent: QWidget, title: str, question: str, text: str, then: Callable[[str], object]) -> None:
+    """`then` is called only with text that is not blank."""
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(question)
+    dialog.setTextValue(text)
+    dialog.textValueSelected.connect(lambda answer: then(answer) if answer.strip() else None)
+    present(dialog)
 
 
 def choose(

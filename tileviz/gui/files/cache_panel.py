@@ -1,0 +1,52 @@
+"""Look at the cache, and clear it."""
+
+from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QVBoxLayout, QWidget
+
+from tileviz.engine import cache
+from tileviz.engine.progress import Progress
+from tileviz.engine.storage import cache_root
+from tileviz.gui.tasks import Job, Runner
+from tileviz.gui.widgets.controls import plain_label
+
+
+def _inspect(clear: bool, progress: Progress) -> str:
+    if clear:
+        cache.clear(progress)
+    usage = cache.usage(progress).items()
+    return "\n".join(
+        f"{cache.FOLDERS[name]}: {entries:,} entries, {size / 1e6:,.1f} MB" for name, (entries, size) in usage
+    )
+
+
+class CachePanel(QDialog):
+    def __init__(self, parent: QWidget, runner: Runner) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Cache")
+        self.setMinimumWidth(440)
+        self._job: Job[str] = Job(runner)
+        self._job.changed.connect(lambda: self.usage.setText(self._job.error or self._job.value))
+        self.finished.connect(self._job.clear)
+        self.usage = plain_label()
+        self.clear = QPushButton("Clear the cache")
+        self.clear.setAutoDefault(False)
+        self.clear.clicked.connect(lambda: self._look(clear=True))
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.addButton(self.clear, QDialogButtonBox.ButtonRole.ActionRole)
+        buttons.rejected.connect(self.reject)
+        note = (
+            f"It is in {cache_root()}. Clearing it loses no work: "
+            "features are extracted again when they are needed."
+        )
+        layout = QVBoxLayout(self)
+        layout.setSpacing(12)
+        for widget in (self.usage, plain_label(note, wrap=True, quiet=True), buttons):
+            layout.addWidget(widget)
+
+    def inspect(self) -> None:
+        self._look(clear=False)
+        self.open()
+
+    def _look(self, clear: bool) -> None:
+        self.usage.setText("Clearing…\n" if clear else "Counting…\n")
+        self._job.clear()
+        self._job.request(_inspect, clear)

@@ -1,0 +1,115 @@
+"""A copy of unsaved work follows each edit, so that a crash loses nothing.
+
+Each window has a folder with a lock. A folder whose lock has no living owner was left by a crash.
+"""
+
+import os
+import shutil
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from PyQt6.QtCore import QLockFile, QTimer
+from PyQt6.QtWidgets import QWidget
+
+from tileviz.engine.progress import Progress
+from tileviz.engine.project.document import Document
+from tileviz.engine.storage import replacing, state_root
+from tileviz.gui.files.saving import snapshot
+from tileviz.gui.tasks import Job
+from tileviz.gui.widgets.dialogs import tell
+from tileviz.gui.workspace import Context
+
+_COPY, _ORIGIN = "work.tileviz", "origin"
+_PAUSE_MS = 300
+
+
+def _lock(folder: Path) -> QLockFile:
+    lock = QLockFile(str(folder / "lock"))
+    lock.setStaleLockTime(0)  # Only the death of its owner frees it, never its age.
+    return lock
+
+
+def _keep(
+    folder: Path, document: Document | None, project: Path | None, others: list[Path], progress: Progress
+) -> None:
+    """Write the copy, or with no `document` remove it. Only then do the copies that it replaces go."""
+    if document:
+        from tileviz.engine.project.file import save_project  # pydantic is slow to import.
+
+        with replacing(folder / _ORIGIN) as stream:
+            stream.write(os.fsencode(project or ""))
+        save_project(document, folder / _COPY, progress, quick=True)
+    else:
+        (folder / _COPY).unlink(missing_ok=True)
+    for other in others:
+        shutil.rmtree(other, ignore_errors=True)
+
+
+class Recovery:
+    def __init__(self, window: QWidget, context: Context) -> None:
+        self._window, self._context = window, context
+        self._folder = state_root() / "recovery" / uuid.uuid4().hex
+        self._lock = _lock(self._folder)
+        self._adopted: list[Path] = []
+        self._warned = False
+        self.job: Job[None] = Job(context.runner)
+        self.job.changed.connect(self._written)
+        self._pause = QTimer(window)
+        self._pause.setSingleShot(True)
+        self._pause.timeout.connect(self._write)
+        context.session.edited.connect(lambda: self._pause.start(_PAUSE_MS))
+
+    def _write(self) -> None:
+        session = self._context.session
+        if session.unsaved and not self._lock.isLocked():
+            with suppress(OSError):  # The job meets the same trouble, and reports it.
+                self._folder.mkdir(parents=True, exist_ok=True)
+            self._lock.tryLock(0)
+        document = snapshot(self._context) if session.unsaved else None
+        self.job.request(_keep, self._folder, document, session.path, list(self._adopted))
+
+    def _written(self) -> None:
+        if self.job.error and not self._warned:
+            self._warned = True
+            tell(
+                self._window,
+                f"{self.job.error} Without this recovery copy a crash would lose your changes, so save them.",
+            )
+
+    def adopt(self, copy: Path) -> None:
+        """That crash's work is open again. Its folder goes once this window's own copy is written."""
+        self._adopted.append(copy.parent)
+
+    def offer(self, recover: Callable[[Path, Path | None], None]) -> None:
+        """Ask about the latest work that a crash left, if any. Cancel keeps it for next time."""
+        copies = sorted(self._folder.parent.glob(f"*/{_COPY}"), key=os.path.getmtime, reverse=True)
+        for copy in copies:
+            if (lock := _lock(copy.parent)).tryLock(0):
+                lock.unlock()
+                return self._ask(copy, recover)
+
+    def _ask(self, copy: Path, recover: Callable[[Path, Path | None], None]) -> None:
+        origin = ""
+        with suppress(OSError):
+            origin = os.fsdecode(copy.with_name(_ORIGIN).read_bytes())
+        when = datetime.fromtimestamp(copy.stat().st_mtime)
+        subject = f" to {Path(origin).name}" if origin else ""
+        choices = {
+            "Recover": lambda: recover(copy, Path(origin) if origin else None),
+            "Discard": lambda: shutil.rmtree(copy.parent, ignore_errors=True),
+        }
+        tell(
+            self._window,
+            f"tileviz stopped with unsaved changes{subject}, last edited {when:%Y-%m-%d %H:%M}.",
+            choices,
+        )
+
+    def close(self) -> None:
+        """On a clean exit, after the jobs have ended."""
+        self._pause.stop()
+        self._lock.unlock()
+        for folder in (self._folder, *self._adopted):
+            shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""Labelling in the window: classes, labels and boxes."""

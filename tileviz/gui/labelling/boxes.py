@@ -1,0 +1,186 @@
+"""Draw, move, resize and delete boxes on the canvas."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtGui import QPainter
+
+from tileviz.engine.data.model import Box, Sample
+from tileviz.engine.project import edits
+from tileviz.engine.project.document import Document
+from tileviz.gui.canvas.shapes import INK, paint_boxes, pen
+from tileviz.gui.canvas.stage import Scene, Stage
+from tileviz.gui.canvas.view import Tool
+from tileviz.gui.widgets.controls import Choice, ToolStrip
+from tileviz.gui.workspace import Context
+
+_REACH = 6  # Screen pixels within which an edge is grabbed, and below which a drag is a click.
+_NEW_CLASS = object()
+_ALL = np.ones(4, bool)
+Cursor = Qt.CursorShape
+
+
+class BoxEditor(Tool):
+    """A drag draws a box, or takes an edge, or moves the selected box. A click selects."""
+
+    def __init__(
+        self, context: Context, stage: Stage, ask_for_class: Callable[[Callable[[str], object]], None]
+    ) -> None:
+        self._session, self._actions, self._canvas, self._ask = (
+            context.session,
+            context.actions,
+            stage.canvas,
+            ask_for_class,
+        )
+        self.label: str | None = None
+        self.selected: Box | None = None
+        self._sample_id = ""
+        self._start = np.zeros(2)
+        self._grabbed: tuple[Box, np.ndarray] | None = None
+        self._draft: Box | None = None
+        self.choice = Choice("Class", "The class of the selected box, and of new ones.")
+        self.choice.setMinimumContentsLength(14)
+        self.choice.chosen.connect(self._choose)
+        hint = "Drag to draw. Click a box to select and move it; drag an edge to resize."
+        self.strip = ToolStrip([self.choice], hint, [self._actions["delete"]], self._actions["edit_boxes"])
+        stage.add_strip(self.strip)
+        self._actions.bind(delete=lambda: self._replace("Delete box", self.selected, None))
+
+    @property
+    def _sample(self) -> Sample:
+        return self._session.document.sample
+
+    def decorate(self, scene: Scene, document: Document) -> Scene:
+        active = self._actions["edit_boxes"].isChecked()
+        if not active or document.sample.id != self._sample_id or self.selected not in document.sample.boxes:
+            self._sample_id, self.selected = document.sample.id, None
+        if self.label not in document.colours:
+            self.label = next(iter(document.dataset.counts["boxes"] or document.colours), None)
+        self.strip.setVisible(active)
+        self._actions["delete"].setEnabled(self.selected is not None)
+        self.choice.show_value(
+            self.label or _NEW_CLASS, {**{name: name for name in document.colours}, _NEW_CLASS: "New class…"}
+        )
+        if not active:
+            return scene
+        return replace(scene, overlays=[*scene.overlays, self._paint], tool=self, readout=None, picture=None)
+
+    def _choose(self, label: object) -> None:
+        if not isinstance(label, str):
+            self._session.look()  # Shows the old class until the new one has a name.
+            self._ask(self._choose)
+            return
+        self.label = label
+        if self.selected:
+            self._replace("Change box's class", self.selected, self.selected._replace(label=label))
+        else:
+            self._session.attempt("New class", edits.add_class, label)
+
+    def _replace(self, name: str, old: Box | None, new: Box | None) -> None:
+        boxes = (
+            [new if box == old else box for box in self._sample.boxes] if old else [*self._sample.boxes, new]
+        )
+        self.selected = new if old else None
+        self._session.attempt(name, edits.set_boxes, self._sample.id, list(filter(None, boxes)))
+
+    def _pixels(self, position: QPointF) -> np.ndarray:
+        return np.array([position.x() * self._sample.width, position.y() * self._sample.height])
+
+    @property
+    def _reach(self) -> float:
+        return _REACH * self._sample.width / self._canvas.frame().width()
+
+    def _under(self, point: np.ndarray, margin: float = 0) -> list[Box]:
+        """The boxes around a point, the selected one first and then from small to large."""
+        around = [
+            b
+            for b in self._sample.boxes
+            if (point >= np.subtract(b.xyxy[:2], margin)).all()
+            and (point <= np.add(b.xyxy[2:], margin)).all()
+        ]
+        return sorted(around, key=lambda b: (b != self.selected, np.subtract(b.xyxy[2:], b.xyxy[:2]).prod()))
+
+    def _grab(self, point: np.ndarray) -> tuple[Box, np.ndarray] | None:
+        """The box that a drag from here would change, and which of its x0, y0, x1, y1."""
+        for box in self._under(point, self._reach):
+            distance = np.abs(np.tile(point, 2) - box.xyxy)
+            edges = (distance <= self._reach) & (distance < np.roll(distance, 2))
+            if edges.any() or box == self.selected:
+                return box, edges if edges.any() else _ALL
+        return None
+
+    def cursor(self, position: QPointF) -> Qt.CursorShape:
+        grabbed = self._grab(self._pixels(position))
+        if grabbed is None:
+            return Cursor.CrossCursor
+        left, top, right, _ = edges = grabbed[1]
+        if edges.sum() == 2:
+            return Cursor.SizeFDiagCursor if left == top else Cursor.SizeBDiagCursor
+        return (
+            Cursor.SizeAllCursor
+            if edges.all()
+            else Cursor.SizeHorCursor
+            if left or right
+            else Cursor.SizeVerCursor
+        )
+
+    def press(self, position: QPointF) -> None:
+        self._start = self._pixels(position)
+        self._grabbed, self._draft = self._grab(self._start), None
+
+    def drag(self, position: QPointF) -> None:
+        size, shift = (
+            np.array([self._sample.width, self._sample.height]),
+            self._pixels(position) - self._start,
+        )
+        if self._draft is None and np.abs(shift).max() < self._reach / 2:
+            return
+        box, edges = self._grabbed or (
+            Box(self.label or "", tuple(np.tile(self._start, 2))),
+            np.array([0, 0, 1, 1], bool),
+        )
+        if edges.all():
+            shift = shift.clip(np.negative(box.xyxy[:2]), size - box.xyxy[2:])
+        corners = (box.xyxy + np.tile(shift, 2) * edges).reshape(2, 2).clip(0, size)
+        self._draft = Box(box.label, tuple(np.sort(corners, axis=0).ravel().round(1).tolist()))
+
+    def release(self, position: QPointF) -> None:
+        self.drag(position)
+        draft, self._draft = self._draft, None
+        if draft is None:
+            under = self._under(self._start, self._reach)
+            # Another click goes on to the next box under the pointer.
+            self.selected = under[under[0] == self.selected and len(under) > 1] if under else None
+            self.label = self.selected.label if self.selected else self.label
+            self._session.look()
+        elif np.subtract(draft.xyxy[2:], draft.xyxy[:2]).min() < self._reach / 2:
+            return
+        elif self._grabbed:
+            self._replace("Move box" if self._grabbed[1].all() else "Resize box", self._grabbed[0], draft)
+        elif draft.label:
+            self._replace("Draw box", None, draft)
+        else:
+            self._ask(lambda label: self._replace("Draw box", None, draft._replace(label=label)))
+
+    def _paint(self, painter: QPainter, rect: QRectF) -> None:
+        sample, moving = self._sample, self._grabbed[0] if self._grabbed and self._draft else None
+        boxes = tuple(filter(None, [*(box for box in sample.boxes if box != moving), self._draft]))
+        paint_boxes(
+            replace(sample, boxes=boxes),
+            {"": "#ffffff", **self._session.document.colours},
+            True,
+            painter,
+            rect,
+        )
+        if marked := self._draft or self.selected:
+            painter.setPen(pen(INK, 1))
+            painter.setBrush(Qt.GlobalColor.white)
+            for x in marked.xyxy[::2]:
+                for y in marked.xyxy[1::2]:
+                    at = (
+                        rect.left() + x / sample.width * rect.width(),
+                        rect.top() + y / sample.height * rect.height(),
+                    )
+                    painter.drawRect(QRectF(at[0] - 4, at[1] - 4, 8, 8))

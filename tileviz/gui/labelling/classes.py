@@ -1,0 +1,99 @@
+"""Create, rename, recolour and remove classes, and give them to pictures."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QColor
+from PyQt6.QtWidgets import QColorDialog, QMenu, QWidget
+
+from tileviz.engine.project import edits
+from tileviz.gui.library.classes import ClassList, swatch
+from tileviz.gui.library.thumbnails import Thumbnails
+from tileviz.gui.widgets.dialogs import ask_text, present
+from tileviz.gui.workspace import Context
+
+
+class Labelling:
+    """Class commands act on the class that is chosen in the list; label commands on the selected pictures."""
+
+    def __init__(self, window: QWidget, context: Context, classes: ClassList, thumbnails: Thumbnails) -> None:
+        self._window, self._session, self._thumbnails = window, context.session, thumbnails
+        actions = context.actions
+        actions.bind(
+            new_class=self.new_class,
+            rename_class=self._rename,
+            recolour_class=self._recolour,
+            remove_class=lambda: self._session.attempt(
+                "Remove class", edits.rename_class, self._chosen, None
+            ),
+            remove_pictures=lambda: self._session.attempt(
+                "Remove pictures", edits.remove_samples, self._ids()
+            ),
+        )
+        self.menu = QMenu(window)
+        self.menu.aboutToShow.connect(self._fill_menu)
+        actions["label"].setMenu(self.menu)
+        for widget, names in (
+            (classes, ("new_class", "rename_class", "recolour_class", "remove_class")),
+            (thumbnails, ("label", "add_files", "remove_pictures")),
+        ):
+            widget.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+            widget.addActions(actions[name] for name in names)
+
+    @property
+    def _chosen(self) -> str:
+        return self._session.document.view.only_class or ""
+
+    def _ids(self) -> set[str]:
+        return {sample.id for sample in self._thumbnails.selected()}
+
+    def ask_for_class(self, then: Callable[[str], object]) -> None:
+        ask_text(
+            self._window,
+            "New class",
+            "Name:",
+            "",
+            lambda text: then(edits.class_name(text, self._session.document)),
+        )
+
+    def new_class(self) -> None:
+        self.ask_for_class(partial(self._session.attempt, "New class", edits.add_class))
+
+    def _rename(self) -> None:
+        old = self._chosen
+
+        def rename(text: str) -> None:
+            new = edits.class_name(text, self._session.document)
+            self._session.attempt(
+                "Rename class", edits.rename_class, old, " ".join(text.split()) if new == old else new
+            )
+
+        ask_text(self._window, "Rename class", "Name (that of another class merges the two):", old, rename)
+
+    def _recolour(self) -> None:
+        name = self._chosen
+        dialog = QColorDialog(QColor(self._session.document.colours[name]), self._window)
+        dialog.colorSelected.connect(
+            lambda colour: self._session.attempt("Recolour class", edits.recolour_class, name, colour.name())
+        )
+        present(dialog)
+
+    def _fill_menu(self) -> None:
+        ids, attempt = self._ids(), self._session.attempt
+        self.menu.clear()
+        self.menu.addSection("This picture is" if len(ids) == 1 else f"These {len(ids):,} pictures are")
+        also = QMenu("Also", self.menu)
+        self.menu.aboutToShow.connect(also.deleteLater)
+        for name, colour in self._session.document.colours.items():
+            text, icon = name.replace("&", "&&"), swatch(colour)
+            self.menu.addAction(icon, text, partial(attempt, "Label", edits.set_labels, ids, (name,)))
+            also.addAction(icon, text, partial(attempt, "Label", edits.add_label, ids, name))
+        self.menu.addAction(
+            "A new class…",
+            lambda: self.ask_for_class(lambda name: attempt("Label", edits.set_labels, ids, (name,))),
+        )
+        self.menu.addSeparator()
+        also.setEnabled(not also.isEmpty())
+        self.menu.addMenu(also)
+        self.menu.addAction("No label", partial(attempt, "Remove labels", edits.set_labels, ids, ()))

@@ -1,6 +1,7 @@
 """The ``tileviz`` command: the window, or one of the commands below."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -35,6 +36,8 @@ def limit_native_threads() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     limit_native_threads()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For names that the terminal cannot encode.
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words and words[0] in COMMANDS:
         name = words.pop(0)

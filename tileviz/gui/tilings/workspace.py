@@ -92,12 +92,15 @@ class TilingsWorkspace(Workspace):
 
         warning = self._warning(analysis.samples, source)
         self.controls.warning.setText(f"⚠ {warning}" if warning else "")
+        self.controls.warning.setVisible(bool(warning))
         star = self.context.actions["star"]
         star.setEnabled(self._tiling is not None)
         star.setChecked(self._tiling in document.starred)
 
         shown = self.shelf.selected.membership if self.shelf.selected else tuple(range(len(mask)))
-        scene = Scene("", [partial(paint_tiling, mask, shown, _TINT * document.view.opacity)])
+        # Tints would falsify a colour scale beneath them.
+        tint = _TINT * document.view.opacity * (document.view.underlay in ("picture", "mean"))
+        scene = Scene("", [partial(paint_tiling, mask, shown, tint)])
         if self.listed.error:
             caption = f"{self.listed.error} Choose a smaller mask to browse and rank its tilings."
         elif obstacle:

@@ -1,6 +1,7 @@
 """What every reader produces, and the little that they share."""
 
 import json
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -108,7 +109,7 @@ def label(value: Any) -> str:
 def size(width: Any, height: Any) -> tuple[float, float] | None:
     """A stated picture size, which tools often leave out or write as zero."""
     stated = number(width or 0), number(height or 0)
-    return stated if min(stated) > 0 else None
+    return stated if all(0 < side < math.inf for side in stated) else None
 
 
 def bounds(xs: list[float], ys: list[float]) -> tuple[float, float, float, float]:

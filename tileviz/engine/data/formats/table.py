@@ -68,6 +68,11 @@ def _layout(text: str) -> tuple[Rows, dict[str, int], bool]:
         for place, (_, cells) in enumerate(rows):
             files = [suffix(cell) in MEDIA_SUFFIXES for cell in cells]
             if len(cells) == 2 and sum(files) == 1:
+                if place and {*map(str.casefold, rows[place - 1][1])} & {
+                    *_HEADINGS["split"],
+                    *_HEADINGS["group"],
+                }:
+                    break
                 columns = {"file": files.index(True), "label": files.index(False), "end": 2}
                 return _rows(text, separator)[place:], columns, False
     raise UserError("found no header row with a 'file' column and a 'label' column")

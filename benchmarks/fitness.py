@@ -13,6 +13,7 @@ from tileviz.engine.data.opening import open_dataset
 from tileviz.engine.data.splits import stratified
 from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.progress import QUIET
+from tileviz.engine.tiling.chance import LAMBDA_SHARE
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.fitness import FITNESS, divergences
 from tileviz.engine.tiling.listing import list_tilings
@@ -21,7 +22,7 @@ from tileviz.engine.tiling.ranking import Ranking, SortedTilings
 from tileviz.engine.workflows.rank import pool_samples
 from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
 
-SHARES = (0, 1 / 32, 1 / 16, 1 / 8)
+SHARES = (0, 1 / 40, LAMBDA_SHARE, 1 / 10)
 LISTING = list_tilings(parse_mask("rectangle:4x4"))
 
 
@@ -47,7 +48,7 @@ def study(name: str, classes: int, learn: int, check: int) -> None:
     histograms = []
     for _, codes in encoded.read(samples, "", QUIET):
         pool = TilePool(LISTING.mask, 0, len(encoded.store.vocabulary))
-        pool.add(codes.xy, codes.words, [])
+        pool.add(codes.xy, codes.words, codes.mass, [])
         histograms.append(pool.counts()[0].total)
     arrays = np.array(histograms, np.float32), np.array([sample.labels[0] for sample in samples]), known
     random = np.random.default_rng(0)
@@ -62,7 +63,7 @@ def study(name: str, classes: int, learn: int, check: int) -> None:
     for title, fitness in FITNESS.items():
         tilings = SortedTilings.by_fitness(LISTING, divergences(counts, LISTING.regions, fitness), fitness)
         gain = max(tilings.best().values()) - tilings.best()[1]
-        for share in SHARES if title == "weighted" else [1 / 16]:
+        for share in SHARES if title == "weighted" else [LAMBDA_SHARE]:
             ranking = Ranking(tilings, share * gain)
             r = np.corrcoef([ranking.find(kappa).fitness for kappa in truth], list(truth.values()))[0, 1]
             cells.append(f"{r:.2f} ({mean_ap(*arrays, ranking[0].membership):.1f}, {ranking[0].regions})")
@@ -70,7 +71,7 @@ def study(name: str, classes: int, learn: int, check: int) -> None:
 
 
 if __name__ == "__main__":
-    row("Data", "weighted, λ = 0", "1/32", "1/16 (default)", "1/8", "authors", "paper")
+    row("Data", "weighted, λ = 0", "1/40", "1/20 (default)", "1/10", "authors", "paper")
     row(*["---"] * 7)
     for case in (
         ("scene15", 15, 70, 30),

@@ -4,6 +4,8 @@ python3 packaging/run.py                 open the window on the built-in sample
 python3 packaging/run.py ARGUMENTS       run tileviz with these arguments
 python3 packaging/run.py test [PYTEST]   run the tests
 python3 packaging/run.py setup           only set up, with the development tools
+
+Put --deep first to install the extra for DINOv2 features as well. It is a large download.
 """
 
 import hashlib
@@ -62,10 +64,12 @@ def install_project(extras: list[str]) -> None:
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("tileviz needs Python 3.11 or later.")
+    deep = arguments[:1] == ["--deep"]
+    arguments = arguments[deep:]
     command = arguments[0] if arguments else ""
     install_system_packages()
     try:
-        install_project(["dev"] if command in ("test", "setup") else [])
+        install_project(["dev"] * (command in ("test", "setup")) + ["deep"] * deep)
     except subprocess.CalledProcessError:
         sys.exit("The installation failed; the cause is above.")
     if command == "setup":

@@ -2,6 +2,7 @@ import pytest
 from PyQt6.QtCore import QPoint, Qt
 
 from tests.pictures import SIDE, overlap, write_objects
+from tileviz.engine.workflows.heatmap_settings import Recipe
 
 
 @pytest.fixture
@@ -19,14 +20,14 @@ def centre(box):
 
 
 def test_heatmaps_appear_in_the_classes_colours(app, boxes):
-    heatmap = app.window.decompose.heatmap.value
+    heatmap = app.window.decompose.heatmap
     for name, weights in zip(heatmap.classes, heatmap.weights, strict=True):
         assert overlap(weights.reshape(16, 16), boxes[name]) > 0.65
     orange, blue = app.pixel(*centre(boxes["checks"])), app.pixel(*centre(boxes["slant"]))
     assert orange.red() > orange.blue() + 20
     assert blue.blue() > blue.red() + 20
     assert [name for name, _ in app.window.stage.legend.legend.ramps] == ["checks", "slant"]
-    assert app.window.decompose.shelf.slots.count == 2
+    assert app.window.decompose.shelf.classes.slots.count == 2
     app.bot.mouseMove(app.window.stage.canvas.viewport(), app.on_picture(*centre(boxes["slant"])))
     app.bot.waitUntil(lambda: app.window.stage.readout.startswith("slant: weight 1.00"))
     app.slide(app.window.decompose.controls.opacity, 0)
@@ -34,7 +35,11 @@ def test_heatmaps_appear_in_the_classes_colours(app, boxes):
 
 
 def test_ticks_and_sliders_solve_again(app, boxes):
-    classes, controls, job = app.window.classes, app.window.decompose.controls, app.window.decompose.heatmap
+    classes, controls, job = (
+        app.window.classes,
+        app.window.decompose.controls,
+        app.window.decompose.jobs.heatmap,
+    )
     app.click(classes.viewport(), classes.visualItemRect(classes.rows["checks"]).topLeft() + QPoint(10, 8))
     assert (job.value.classes, app.document.view.only_class) == (("slant",), None)
     app.slide(controls.coverage, 0.8)
@@ -48,3 +53,66 @@ def test_ticks_and_sliders_solve_again(app, boxes):
     for _ in range(4):
         app.control(Qt.Key.Key_Z)
     assert (job.value.classes, job.value.cells.shape) == (("checks", "slant"), (16, 16))
+
+
+def test_live_while_a_control_moves_and_exact_when_it_rests(app, boxes):
+    groove, captions = app.window.decompose.controls.gamma.groove, []
+    app.window.runner.changed.connect(lambda: captions.append(app.caption))
+    groove.setSliderDown(True)
+    groove.setValue(40)
+    app.bot.waitUntil(
+        lambda: any("Live estimate" in text for text in captions) and "Exact optimum" in app.caption
+    )
+    assert groove.isSliderDown()
+
+
+def test_brush_strokes_steer_the_heatmap_and_contradictions_are_explained(app, boxes):
+    workspace = app.window.decompose
+    app.key(Qt.Key.Key_H)
+    app.drag((0.03, 0.97), (0.47, 0.97))
+    assert workspace.heatmap.weights[0].reshape(16, 16)[15, :8] == pytest.approx(1)
+    app.control(Qt.Key.Key_Z)
+    assert app.document.strokes == ()
+    app.window.session.adjust("Classes", "heatmap", classes=("checks",), coverage=1)
+    app.click(workspace.brush.mode.buttons[False])
+    app.drag((0.03, 0.03), (0.97, 0.03))
+    assert "leave only 93%" in app.caption
+    app.click(app.window.stage.remedy)
+    assert workspace.heatmap.shares.sum() == pytest.approx(1)
+
+
+def test_methods_histograms_cells_rounds_and_sorting(app, boxes):
+    workspace, controls = app.window.decompose, app.window.decompose.controls
+    app.click(workspace.shelf.mode.buttons["methods"])
+    assert len(workspace.shelf.methods.cards) == 8
+    app.card(workspace.shelf.methods, 1)
+    assert (app.document.heatmap.method, "TRW-S" in app.caption) == ("mrf", True)
+    app.click(workspace.shelf.mode.buttons["histograms"])
+    assert len(workspace.shelf.histograms.listDataItems()) == 3
+    app.click(controls.advanced)
+    for switch in ("smooth", "boxes", "worst_first"):
+        app.tick(controls.switches[switch])
+    ratings = [workspace.ratings[sample.id] for sample in app.window.thumbnails.samples]
+    assert ratings == sorted(ratings)
+    assert len(ratings) == 9
+    app.pick(controls.cells, "The mask, rectangle:2x2")
+    assert workspace.heatmap.weights.shape == (2, 4)
+    app.window.session.adjust("Supervision", "heatmap", recipe=Recipe(boxes=3))
+    app.settle()
+    assert "Round 10" in app.caption
+    app.slide(controls.round, 0)
+    assert "Round 0" in app.caption
+
+
+def test_export_one_picture_and_all(app, boxes, tmp_path):
+    exporter = app.window.exporter
+    for offer, title, target in ((0, "SVG drawing…", "out/one"), (1, "NumPy weights and histograms…", "out")):
+        (tmp_path / "out").mkdir(exist_ok=True)
+        exporter.fill()
+        app.menu(exporter.menu.actions()[offer].menu(), title)
+        app.choose_file(tmp_path / target)
+    assert "Exported 9" in app.answer("OK")
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {
+        "one.svg",
+        *(f"{n}-heatmap.npz" for n in range(9)),
+    }

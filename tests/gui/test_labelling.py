@@ -29,7 +29,7 @@ def test_two_boxes_on_unlabelled_photos_give_a_heatmap_without_new_features(app,
     app.card(app.window.thumbnails, 1)
     draw(app, boxes["1.png"]["checks"])
     app.card(app.window.thumbnails, 4)
-    heatmap = app.window.decompose.heatmap.value
+    heatmap = app.window.decompose.heatmap
     assert heatmap.classes == ("slant", "checks")
     for name, weights in zip(heatmap.classes, heatmap.weights, strict=True):
         assert overlap(weights.reshape(16, 16), boxes["4.png"][name]) > 0.5
@@ -65,6 +65,8 @@ def test_labelling_thumbnails_leads_to_a_ranking(app, scenes, tmp_path):
     for name in ("day/0", "day/1", "night/0", "night/1"):
         shutil.copy(scenes / f"{name}.png", tmp_path / f"{name.replace('/', '')}.png")
     app.open(tmp_path)
+    app.window.session.adjust("Words", "features", words=16)
+    app.settle()
     gallery = app.window.tilings.shelf
     app.card(gallery.underlays, 0)
     assert app.caption.startswith("The mean of 4 pictures")

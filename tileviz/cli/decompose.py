@@ -1,21 +1,27 @@
 """``tileviz decompose``"""
 
-from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tileviz.cli.options import add_learning, encode, given, positive, read_document, report_skipped
 from tileviz.cli.output import Bars, print_json, print_table
-from tileviz.engine.data.media import sampled_frames
 from tileviz.engine.data.model import Dataset, Problem, Sample
 from tileviz.engine.data.opening import existing, open_dataset
 from tileviz.engine.data.splits import training
+from tileviz.engine.decomposition.methods import METHODS, SOLVERS
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.store import Unreadable
 from tileviz.engine.progress import Progress
-from tileviz.engine.workflows.heatmaps import Heatmap, decompose_codes, learn_classes, learnable
+from tileviz.engine.project.document import Document
+from tileviz.engine.tiling.families import parse_tiling
+from tileviz.engine.workflows.batch import Plan, Result
+from tileviz.engine.workflows.export import FileNames, write_numbers
+from tileviz.engine.workflows.heatmap_settings import CLASSIFIERS, PRESETS
+from tileviz.engine.workflows.learning import Model, learn_classes, learnable
+
+_FORMATS = ("png", "svg", "pdf", "npz", "csv")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,61 +35,137 @@ def add_arguments(parser: ArgumentParser) -> None:
     which.add_argument(
         "--own-classes", action="store_true", help="the classes that each target is labelled with"
     )
+    which.add_argument(
+        "--suggest", action="store_true", help="the classes that each target most likely holds"
+    )
     parser.add_argument("--gamma", metavar="X", type=float, help="smoothness")
     parser.add_argument(
         "--coverage", metavar="X", type=float, help="the least share of the picture to label, 0 to 1"
     )
     parser.add_argument("--grid", metavar="N", type=positive, help="cells a side (default: 16)")
+    parser.add_argument("--cells", metavar="MASK", help="decompose over this mask's tiles instead of a grid")
+    parser.add_argument(
+        "--tiling", metavar="KAPPA", help="with --cells, over the regions of this tiling of it"
+    )
+    parser.add_argument("--method", choices=list(METHODS), help="(default: lp)")
+    parser.add_argument("--solver", choices=SOLVERS, default="exact", help="(default: exact)")
+    parser.add_argument("--classifier", choices=list(CLASSIFIERS), help="(default: logistic)")
+    parser.add_argument(
+        "--weak", metavar="N", type=int, help="learn weakly, from N boxes a class or with 0 from labels"
+    )
+    parser.add_argument("--context", metavar="CLASS", help="add the residual histogram to this class")
+    parser.add_argument("--preset", choices=list(PRESETS), help="start from these settings")
     parser.add_argument("--out", metavar="DIR", type=Path, help="write each result into this folder")
+    parser.add_argument(
+        "--formats",
+        metavar="A,B",
+        type=_formats,
+        default="png,npz",
+        help=f"for --out: {', '.join(_FORMATS)} (default: png,npz)",
+    )
+
+
+def _formats(text: str) -> list[str]:
+    names = [name.strip() for name in text.lower().split(",")]
+    if not set(names) <= set(_FORMATS):
+        raise ArgumentTypeError(f"choose from {', '.join(_FORMATS)}")
+    return names
+
+
+def _configured(document: Document, options: Namespace) -> Document:
+    if options.preset:
+        features, heatmap = PRESETS[options.preset]
+        document = replace(document, features=features, heatmap=heatmap)
+    if options.tiling and not options.cells:
+        raise UserError("--tiling needs --cells, the mask that it is a tiling of.")
+    settings = document.heatmap
+    recipe = replace(settings.recipe, **given(classifier=options.classifier, boxes=options.weak))
+    changes = given(
+        **{name: getattr(options, name) for name in ("labels", "gamma", "coverage", "grid", "method")}
+    )
+    tiling = (
+        parse_tiling(options.cells, options.tiling)
+        if options.cells
+        else None
+        if options.grid
+        else settings.tiling
+    )
+    return replace(document, heatmap=replace(settings, recipe=recipe, tiling=tiling, **changes))
 
 
 def run(options: Namespace) -> None:
     with Bars() as progress:
-        document = read_document(options, progress)
-        dataset = document.dataset
-        changes = given(
-            labels=options.labels, gamma=options.gamma, coverage=options.coverage, grid=options.grid
-        )
-        settings = replace(document.heatmap, **changes)
+        document = _configured(read_document(options, progress), options)
+        dataset, settings = document.dataset, document.heatmap
         source = dataset.source(settings.labels)
         samples = training(dataset.samples, options.split)
         examples, known = learnable(samples, source)
-        named = _named_classes(options.classes, known) if options.classes is not None else known
+        if options.own_classes or options.suggest:
+            settings = replace(settings, classes=None)
+        else:
+            named = (
+                settings.classes or known
+                if options.classes is None
+                else _named_classes(options.classes, known)
+            )
+            settings = replace(settings, classes=tuple(named))
+        if options.context:
+            settings = replace(settings, context=_named_classes(options.context, known)[0])
         targets, problems = _targets(options, dataset, progress)
         if options.own_classes and not any(set(sample.classes(source)) & set(known) for sample in targets):
             raise UserError(
                 "--own-classes needs targets that are labelled with the dataset's classes. Try --classes."
             )
+        write = _writer(document, options, progress)
         encoded = encode(document, samples, options, progress, only=examples)
-        model = learn_classes(encoded, examples, source, progress)
-        pictures = [(sample, frame) for sample in targets for frame in sampled_frames(sample)]
-
-        def work(picture: tuple[Sample, int]) -> Heatmap | Problem:
-            sample, frame = picture
-            classes = (
-                model.own_classes(sample)
-                if options.own_classes
-                else tuple(c for c in named if c in model.classes)
-            )
-            try:
-                codes = model.store.frame_codes(sample, frame, progress)
-            except Unreadable as error:
-                return Problem(str(sample.path), error.cause)
-            return decompose_codes(model, codes, classes, settings, progress.silent())
-
+        model = learn_classes(encoded, examples, source, settings.recipe, progress)
+        plan = Plan(
+            model, settings, document.strokes, "suggested" if options.suggest else "only own", options.solver
+        )
         results = []
-        for (sample, frame), outcome in zip(
-            pictures, progress.map("Decomposing", work, pictures), strict=True
-        ):
-            if isinstance(outcome, Problem):
-                problems.append(outcome)
-            else:
-                results.append(_described(sample, frame, outcome))
+        for result in plan.run(targets, problems, progress):
+            write(result)
+            results.append(_described(result, model))
+    if not results:
+        raise UserError(f"Cannot decompose {': '.join(problems[-1])}.")
     skipped = report_skipped(list(dict.fromkeys([*document.problems, *encoded.problems, *problems])))
+    overlaps = [value for result in results for value in result["iou"].values()]
+    mean = sum(overlaps) / len(overlaps) if overlaps else None
     if options.json:
-        print_json({"images": results, "skipped": skipped})
-    else:
-        print_table([("Picture", "Objective", "Share of the picture"), *map(_row, results)])
+        print_json({"images": results, "mean_iou": mean, "skipped": skipped})
+        return
+    print_table([("Picture", "Objective", "Share of the picture"), *map(_row, results)])
+    if mean is not None:
+        seen = sum(result["trained_on"] for result in results)
+        print(
+            f"Mean IoU with the true boxes: {mean:.3f}"
+            + f" ({seen:,} of the pictures were trained on)" * bool(seen)
+        )
+
+
+def _writer(document: Document, options: Namespace, progress: Progress) -> Callable[[Result], None]:
+    """Qt is loaded only if a picture is to be drawn."""
+    formats, names = options.formats if options.out else [], FileNames()
+    if drawn := set(formats) - {"npz", "csv"}:
+        from tileviz.gui.display import check_libraries
+
+        check_libraries(x11=False)
+        from tileviz.gui.decompose.figure import write_overlay
+        from tileviz.gui.figures import headless_application
+
+        headless_application()
+
+    def write(result: Result) -> None:
+        stem = names(*result[:2])
+        for suffix in formats:
+            if suffix in drawn:
+                write_overlay(
+                    result, document.colours, document.view, options.out / f"{stem}.{suffix}", progress
+                )
+            else:
+                write_numbers(result.heatmap, options.out / f"{stem}.{suffix}")
+
+    return write
 
 
 def _named_classes(text: str, known: Sequence[str]) -> list[str]:
@@ -109,7 +191,8 @@ def _targets(options: Namespace, dataset: Dataset, progress: Progress) -> tuple[
     return list(training(targets, options.target_split)) if options.target_split else targets, problems
 
 
-def _described(sample: Sample, frame: int, heatmap: Heatmap) -> dict[str, Any]:
+def _described(result: Result, model: Model) -> dict[str, Any]:
+    sample, frame, heatmap = result
     weights = heatmap.weights.reshape(-1, *heatmap.cells.shape).round(9) + 0.0
     return {
         "path": str(sample.path),
@@ -117,6 +200,8 @@ def _described(sample: Sample, frame: int, heatmap: Heatmap) -> dict[str, Any]:
         "objective": heatmap.objective,
         "weights": dict(zip(heatmap.classes, weights.tolist(), strict=True)),
         "shares": dict(zip(heatmap.classes, heatmap.shares.tolist(), strict=True)),
+        "iou": heatmap.overlaps(sample) if model.source == "boxes" else {},
+        "trained_on": model.has_seen(sample),
     }
 
 

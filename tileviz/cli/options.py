@@ -1,5 +1,6 @@
 """Options that several commands share, and the steps that they start with."""
 
+import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from pathlib import Path
 from tileviz.cli.output import warn
 from tileviz.engine.data.model import Problem, Sample
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.kinds import KINDS
+from tileviz.engine.features.kinds import CODINGS, KINDS
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.opening import open_document
@@ -35,6 +36,13 @@ def add_learning(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--features", metavar="KIND", type=str.lower, help=f"{', '.join(KINDS)} (default: sift)"
     )
+    parser.add_argument(
+        "--coding", choices=list(CODINGS), help="the nearest word, or LLC over five (default: hard)"
+    )
+    parser.add_argument(
+        "--step", metavar="N", type=positive, help="pixels between SIFT's points (default: 6)"
+    )
+    parser.add_argument("--model", metavar="NAME", help="DINOv2's folder, or its name on Hugging Face")
     parser.add_argument("--words", metavar="N", type=positive, help="the vocabulary's size (default: 1024)")
     parser.add_argument(
         "--split", metavar="NAME", help="learn from this split, or 'all' (default: train, if any)"
@@ -67,7 +75,11 @@ def encode(
     only: Sequence[Sample] = (),
 ) -> Encoded:
     """Learn words from `samples`, and encode them all or `only` some."""
-    features = replace(document.features, **given(kind=options.features, words=options.words))
+    model = os.path.abspath(options.model) if os.path.isdir(options.model or "") else options.model
+    changes = given(
+        kind=options.features, words=options.words, coding=options.coding, step=options.step, model=model
+    )
+    features = replace(document.features, **changes)
     vocabulary = document.vocabulary
     if vocabulary is None or vocabulary.settings != features or options.split:
         vocabulary = obtain_vocabulary(document.dataset.root, samples, features, progress)

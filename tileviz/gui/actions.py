@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PyQt6.QtGui import QAction, QKeySequence
+from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
 from PyQt6.QtWidgets import QMainWindow, QMenu
 
 from tileviz.gui.theme import icon
@@ -38,6 +38,7 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
         {
             "save": Spec("&Save project", ("Ctrl+S",), "content-save-outline"),
             "save_as": Spec("Save project &as…", ("Ctrl+Shift+S",)),
+            "export": Spec("&Export", icon="export-variant"),
         },
         {"problems": Spec("&Problems…", icon="alert-outline"), "cache": Spec("&Cache…", always=True)},
         {"quit": Spec("&Quit", ("Ctrl+Q",), always=True)},
@@ -60,6 +61,10 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
             "rename_class": Spec("Rena&me class…", ("F2",)),
             "recolour_class": Spec("Re&colour class…"),
             "remove_class": Spec("Remo&ve class"),
+        },
+        {
+            "brush": Spec("Br&ush hints", ("H",), "brush", checked=False, short="Brush"),
+            "clear_strokes": Spec("Clear this picture's strokes", icon="eraser", short="Clear"),
         },
         {"star": Spec("&Star this tiling", ("S",), "star-outline", checked=False, short="Star")},
     ],
@@ -85,6 +90,7 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
         },
     ],
 }
+TOOLS = ("edit_boxes", "brush")
 SPECS = {name: spec for groups in MENUS.values() for group in groups for name, spec in group.items()}
 
 
@@ -110,6 +116,12 @@ class Actions(dict[str, QAction]):
                         action.setIcon(icon(spec.icon))
                     menu.addAction(action)
                     window.addAction(action)  # So that shortcuts work while the menu bar is hidden.
+
+        # The canvas has one tool at a time.
+        self.tools = QActionGroup(window)
+        self.tools.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
+        for name in TOOLS:
+            self.tools.addAction(self[name])
 
     def bind(self, **handlers: Callable[[], object]) -> None:
         for name, handler in handlers.items():

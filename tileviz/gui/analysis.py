@@ -3,10 +3,11 @@
 from tileviz.engine.data.media import read_picture
 from tileviz.engine.data.model import Dataset, Problem, Sample
 from tileviz.engine.data.splits import training
+from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
-from tileviz.engine.workflows.words import VOCABULARY_SAMPLES, Encoded, encode_samples, obtain_vocabulary
+from tileviz.engine.workflows.words import Encoded, encode_samples, obtain_vocabulary
 from tileviz.gui.canvas.picture import Picture
 from tileviz.gui.tasks import Job, Runner
 
@@ -44,7 +45,7 @@ class Analysis:
         )
         self.vocabulary = document.vocabulary
         if self.vocabulary is None or self.vocabulary.settings != document.features:
-            size = min(len(self.samples), VOCABULARY_SAMPLES).bit_length()
+            size = min(len(self.samples), KINDS[document.features.kind].vocabulary_samples).bit_length()
             key: object = (dataset.root, document.features, size)
             self._fitted.request(obtain_vocabulary, dataset.root, self.samples, document.features, key=key)
             self.vocabulary = self._fitted.value

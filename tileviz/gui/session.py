@@ -91,6 +91,7 @@ class Session(QObject):
     def end_gesture(self) -> None:
         if self.history:
             self.history.end_gesture()
+            self.changed.emit()
 
     def undo(self) -> None:
         if self.history:

@@ -12,6 +12,7 @@ from tileviz.gui.actions import Actions
 from tileviz.gui.analysis import Analysis
 from tileviz.gui.canvas.stage import Stage
 from tileviz.gui.decompose.workspace import DecomposeWorkspace
+from tileviz.gui.exporter import Exporter
 from tileviz.gui.files.cache_panel import CachePanel
 from tileviz.gui.files.opening import Files
 from tileviz.gui.labelling.boxes import BoxEditor
@@ -56,12 +57,24 @@ class MainWindow(QMainWindow):
         self.analysis = Analysis(self.runner)
         context = Context(self.session, self.runner, self.analysis, self.commands)
         self.files = Files(self, context)
-        self.tilings, self.decompose = TilingsWorkspace(context), DecomposeWorkspace(context)
+        self.tilings, self.decompose = (
+            TilingsWorkspace(context),
+            DecomposeWorkspace(context, lambda: self.tilings.tiling),
+        )
         self._workspaces: dict[str, Workspace] = {"tilings": self.tilings, "decompose": self.decompose}
         self.library, self.stage = Library(context), Stage(self.session)
         self.classes, self.thumbnails = self.library.classes, self.library.thumbnails
         self.labelling = Labelling(self, context, self.classes, self.thumbnails)
         self.boxes = BoxEditor(context, self.stage, self.labelling.ask_for_class)
+        self.exporter = Exporter(
+            self,
+            self.runner,
+            self.commands,
+            lambda: self.workspace.exports(self.session.document, self.thumbnails.samples),
+        )
+        for workspace in self._workspaces.values():
+            for strip in workspace.strips:
+                self.stage.add_strip(strip)
         self._cache = CachePanel(self, self.runner)
         self._may_close = False
         self.welcome, self.status = Welcome(self.commands), StatusBar(self.runner)
@@ -99,7 +112,6 @@ class MainWindow(QMainWindow):
         self.commands.bind(
             quit=self.close,
             cache=self._cache.inspect,
-            edit_boxes=self.refresh,
             undo=self.session.undo,
             redo=self.session.redo,
             problems=lambda: present(
@@ -118,6 +130,7 @@ class MainWindow(QMainWindow):
             zoom_fit=canvas.fit,
             full_screen=lambda: self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen),
         )
+        self.commands.tools.triggered.connect(self.refresh)
         self.commands["left_panel"].toggled.connect(self.library.setVisible)
         self.commands["right_panel"].toggled.connect(self._controls.setVisible)
 
@@ -138,15 +151,17 @@ class MainWindow(QMainWindow):
         self.analysis.refresh(document)
         self._controls.setCurrentWidget(workspace.controls)
         self._shelves.setCurrentWidget(workspace.shelf)
-        self.commands["star"].setEnabled(False)
+        for other in self._workspaces.values():
+            if other is not workspace:
+                other.leave()
         scene = self.boxes.decorate(workspace.refresh(document), document)
         if self.analysis.picture.error:
             scene = replace(
                 scene, caption=f"Cannot show {document.sample.id}: {self.analysis.picture.error}."
             )
         self.stage.show_scene(scene, self.analysis.picture.value)
-        for panel in (self.library, self.toolbar):
-            panel.show_document(document)
+        self.library.show_document(document, workspace.ticked, workspace.ratings)
+        self.toolbar.show_document(document)
         self.status.subject.setText(_subject(document))
         self.setWindowTitle(f"{self.session.name}{' (unsaved)' * self.session.unsaved} – tileviz")
 

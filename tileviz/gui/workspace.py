@@ -1,15 +1,17 @@
 """What the workspaces have in common."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from PyQt6.QtWidgets import QWidget
 
-from tileviz.engine.data.model import LabelSource
+from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.project.document import Document
 from tileviz.gui.actions import Actions
 from tileviz.gui.analysis import Analysis
 from tileviz.gui.canvas.stage import Scene
+from tileviz.gui.exporter import Export
 from tileviz.gui.session import Session
 from tileviz.gui.tasks import Job, Runner
 from tileviz.gui.widgets.controls import Choice, Row, Slider
@@ -31,6 +33,12 @@ class Workspace:
     title: str
     controls: QWidget
     shelf: QWidget
+    #: The actions that work only here, and the bars of this workspace's tools.
+    actions: tuple[str, ...] = ()
+    strips: Sequence[QWidget] = ()
+    #: For the left panel: the classes to show as ticked, and an IoU to sort pictures by.
+    ticked: tuple[str, ...] | None = None
+    ratings: Mapping[str, float] | None = None
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -44,6 +52,18 @@ class Workspace:
     def refresh(self, document: Document) -> Scene:
         """Request what the document calls for, render what there is, and say what the stage shows."""
         raise NotImplementedError
+
+    def leave(self) -> None:
+        """Another workspace is on show."""
+        for name in self.actions:
+            self.context.actions[name].setChecked(False)
+            self.context.actions[name].setEnabled(False)
+        for strip in self.strips:
+            strip.hide()
+
+    def exports(self, document: Document, listed: Sequence[Sample]) -> list[Export]:
+        """What can be exported now. `listed` are the samples among the thumbnails."""
+        return []
 
     def step(self, by: int) -> None:
         """The left and right arrow keys."""

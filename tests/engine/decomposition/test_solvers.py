@@ -6,14 +6,17 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.ndimage import gaussian_filter
 
 import tileviz
 from tests.oracles import grid_pairs, textbook_optimum
-from tileviz.engine.decomposition.cells import grid
+from tileviz.engine.decomposition.cells import grid, regions
 from tileviz.engine.decomposition.exact import solve_exact
-from tileviz.engine.decomposition.program import Program
+from tileviz.engine.decomposition.methods import solve
+from tileviz.engine.decomposition.program import IS, IS_NOT, Program
 from tileviz.engine.errors import Cancelled
 from tileviz.engine.progress import Progress
+from tileviz.engine.tiling.families import parse_mask
 
 shapes = st.tuples(st.integers(1, 4), st.integers(1, 5), st.integers(1, 5))
 gammas, coverages = st.sampled_from([0, 0.05, 0.2, 3]), st.sampled_from([0, 0.3, 0.77, 1])
@@ -79,3 +82,64 @@ def test_the_python_interface_loads_no_qt():
         "sys.exit(any('Qt' in name for name in sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def hinted(seed, shape, gamma, coverage, cells=None):
+    """A program with a few strokes, and its optimum by the textbook model."""
+    random = np.random.default_rng(seed)
+    pairs = (
+        grid_pairs(*shape[1:])
+        if cells is None
+        else [(*edge, w) for edge, w in zip(cells.edges, cells.weights, strict=True)]
+    )
+    cells = cells or grid(*shape[1:])
+    scores = random.normal(-0.4, 1, (shape[0], len(cells))) * cells.sizes
+    hints = np.zeros(scores.shape, np.int8)
+    hints[1:][random.random(hints[1:].shape) < 0.2] = IS_NOT
+    hints[-1, 0] = IS
+    bounds = {v: (max(hint, 0),) * 2 for v, hint in enumerate(hints.ravel().tolist()) if hint}
+    return Program(scores, cells, gamma, coverage, hints), textbook_optimum(
+        scores, pairs, cells.areas, gamma, coverage, bounds
+    )
+
+
+@given(st.integers(0, 999), shapes, gammas, coverages, st.sampled_from([None, "ellipse:3", "hexagon:1.5"]))
+def test_both_solvers_obey_strokes_on_grids_and_masks(seed, shape, gamma, coverage, mask):
+    cells = regions(parse_mask(mask), tuple(range(len(parse_mask(mask))))) if mask else None
+    program, optimum = hinted(seed, shape, gamma, coverage, cells)
+    for solver, tolerance in (("exact", 1e-6), ("live", 0.005)):
+        weights = solve(program, solver)
+        assert program.objective(weights) == pytest.approx(
+            optimum, rel=tolerance, abs=1e-4 * np.abs(program.scores).max()
+        )
+        check_feasible(weights, 0)
+        assert weights.sum(axis=0) @ program.cells.areas >= coverage - 1e-9
+        assert weights[program.hints != 0] == pytest.approx(program.hints[program.hints != 0].clip(0))
+
+
+@pytest.mark.parametrize("coverage", [0, 0.5, 1])
+@pytest.mark.parametrize("classes", [1, 5, 20])
+def test_live_is_feasible_and_within_half_a_percent_on_its_own(classes, coverage, monkeypatch):
+    scores = gaussian_filter(np.random.default_rng(classes).normal(size=(classes, 16, 16)), (0, 1, 1))
+    scores = scores / scores.std() - 0.5
+    exact = tileviz.decompose(scores, coverage=coverage)
+    monkeypatch.setattr("tileviz.engine.decomposition.exact.solve_exact", None)
+    live = tileviz.decompose(scores, coverage=coverage, solver="live")
+    check_feasible(live.weights, coverage)
+    assert live.objective == pytest.approx(exact.objective, rel=0.005)
+
+
+def test_strokes_that_contradict_the_coverage_are_explained():
+    with pytest.raises(ValueError, match=r"asks for 75%.*leave only 50%"):
+        Program(np.ones((1, 4)), grid(2, 2), 0.1, 0.75, np.array([[IS_NOT, IS_NOT, 0, 0]]))
+
+
+def test_a_tilings_cells_are_joined_by_shared_length():
+    cells = regions(parse_mask("rectangle:2x2"), (0, 0, 1, 2))
+    assert dict(zip(map(tuple, cells.edges.tolist()), (cells.weights / 48).round(5), strict=True)) == {
+        (0, 1): 0.5,
+        (0, 2): 0.5,
+        (1, 2): 0.5,
+    }
+    assert cells.areas == pytest.approx([polygon.area for polygon in cells.polygons], abs=1e-5)
+    assert cells.at(np.array([[0.2, 0.9], [0.7, 0.2], [0.7, 0.7]])).tolist() == [0, 1, 2]

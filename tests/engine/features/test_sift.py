@@ -41,5 +41,5 @@ def test_any_picture_has_points_inside_the_frame(size):
 def test_words_are_the_nearest_centres():
     random = np.random.default_rng(0)
     centres, descriptors = random.random((50, 128), np.float32), random.random((1100, 128), np.float32)
-    words = Vocabulary(FeatureSettings(), centres, ()).nearest(descriptors)
-    assert (words == cdist(descriptors, centres).argmin(axis=1)).all()
+    words = Vocabulary(FeatureSettings(), centres, ()).nearest(descriptors, 3)
+    assert (words == cdist(descriptors, centres).argsort(axis=1)[:, :3]).all()

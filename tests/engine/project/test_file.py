@@ -16,10 +16,10 @@ from tileviz.engine.data.model import Box
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.project import edits, file
-from tileviz.engine.project.document import Tiling
 from tileviz.engine.project.file import load_project, save_project
 from tileviz.engine.project.identity import locate
 from tileviz.engine.project.opening import open_document
+from tileviz.engine.tiling.families import Tiling
 from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
 
 posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")

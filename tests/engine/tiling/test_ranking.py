@@ -71,8 +71,8 @@ def test_a_disconnected_region_has_no_rank():
 def test_points_on_cuts_count_once(name):
     xy = np.array([(x, y) for x in range(0, 2**16, 2**12) for y in range(0, 2**16, 2**12)], np.uint16)
     pool = TilePool(parse_mask(name), 1, len(xy), shuffles=2)
-    pool.add(xy, np.arange(len(xy), dtype=np.uint16), [0])
-    pool.add(xy[:0], xy[:0, 0].copy(), [])
+    pool.add(xy, np.arange(len(xy), dtype=np.uint16), np.ones(len(xy)), [0])
+    pool.add(xy[:0], xy[:0, 0].copy(), np.ones(0), [])
     assert all((counts.total.sum(axis=0) == 1).all() for counts in pool.counts())
 
 

@@ -6,11 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tileviz.engine.decomposition.cells import grid
-from tileviz.engine.decomposition.exact import solve_exact
+from tileviz.engine.decomposition.methods import SOLVERS, solve
 from tileviz.engine.decomposition.program import DEFAULT_GAMMA, Program
 from tileviz.engine.errors import UserError
-
-_SOLVERS = {"exact": solve_exact}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +28,16 @@ def decompose(
         subject to  b ≥ 0,  Σ_p b[p,i] ≤ 1 for each cell,  Σ b ≥ coverage · cells
 
     where (i, j) runs once over each pair of 8-neighbours. `scores` has shape (classes, rows, columns)
-    and is used as given. Raises `ValueError` for bad input.
+    and is used as given. `solver` is "exact", or "live" for a feasible answer within 0.5% of the optimum
+    in a fraction of the time. Raises `ValueError` for bad input.
     """
     values = np.asarray(scores, float)
     if values.ndim != 3 or not values.size:
         raise UserError(
             f"Scores must have shape (classes, rows, columns), none of them 0, not {values.shape}."
         )
-    if solver not in _SOLVERS:
-        raise UserError(f"Unknown solver {solver!r}. Choose from: {', '.join(_SOLVERS)}.")
+    if solver not in SOLVERS:
+        raise UserError(f"Unknown solver {solver!r}. Choose from: {', '.join(SOLVERS)}.")
     program = Program(values.reshape(len(values), -1), grid(*values.shape[1:]), gamma, coverage)
-    weights = _SOLVERS[solver](program)
+    weights = solve(program, solver)
     return Decomposition(weights.reshape(values.shape), program.objective(weights))

@@ -1,12 +1,17 @@
 """The cells that a picture is decomposed over: a graph, of which the square grid is one case."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 import shapely
 
+from tileviz.engine.tiling.mask import Mask
+
 MAX_GRID = 64
+#: Scores are scaled, and classifiers checked, on a grid of this side.
+SIDE = 16
 _RASTER = 64
 
 
@@ -14,15 +19,18 @@ _RASTER = 64
 class Cells:
     """`areas` (cells,) are shares of the frame. `edges` (edges, 2) join neighbours, with `weights`.
 
-    `raster` gives the cell under each pixel of a small image of the frame. `shape` is how results
-    are laid out: (rows, columns) for a grid.
+    A cell's mean score counts `sizes` times. `raster` gives the cell under each pixel of a small image
+    of the frame. `shape` is how results are laid out: (rows, columns) for a grid. Other cells have
+    `polygons`.
     """
 
     areas: np.ndarray
+    sizes: np.ndarray
     edges: np.ndarray
     weights: np.ndarray
     raster: np.ndarray
     shape: tuple[int, ...]
+    polygons: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.areas)
@@ -37,15 +45,21 @@ class Cells:
         """Each cell's mean, (..., cells), of images that are shaped like `raster`."""
         cell = self.raster.ravel()
         sums = [np.bincount(cell, image, len(self)) for image in images.reshape(-1, cell.size)]
-        pixels = np.bincount(cell, minlength=len(self)).clip(1)
-        return np.reshape(sums, (*images.shape[:-2], len(self))) / pixels
+        return np.reshape(sums, (*images.shape[:-2], len(self))) / np.bincount(
+            cell, minlength=len(self)
+        ).clip(1)
 
-    def outline(self, chosen: np.ndarray) -> shapely.Geometry:
-        """The area of the chosen cells, merged, in the unit square."""
+    def pieces(self, chosen: np.ndarray) -> np.ndarray:
+        """Polygons in the unit square that make up the chosen cells. In a grid, a run of cells is one."""
+        if self.polygons is not None:
+            return self.polygons[chosen]
         rows, columns = self.shape
         steps = np.diff(chosen.reshape(self.shape).astype(np.int8), axis=1, prepend=0, append=0)
         (row, start), (_, end) = np.nonzero(steps > 0), np.nonzero(steps < 0)
-        return shapely.union_all(shapely.box(start / columns, row / rows, end / columns, (row + 1) / rows))
+        return shapely.box(start / columns, row / rows, end / columns, (row + 1) / rows)
+
+    def outline(self, chosen: np.ndarray) -> shapely.Geometry:
+        return shapely.union_all(self.pieces(chosen))
 
 
 @lru_cache(maxsize=16)
@@ -60,4 +74,28 @@ def grid(rows: int, columns: int) -> Cells:
     ]
     edges = np.concatenate([np.column_stack([first.ravel(), second.ravel()]) for first, second in pairs])
     raster = index.repeat(-(-_RASTER // rows), axis=0).repeat(-(-_RASTER // columns), axis=1)
-    return Cells(np.full(index.size, 1 / index.size), edges, np.ones(len(edges)), raster, (rows, columns))
+    sizes = np.ones(index.size)
+    return Cells(sizes / index.size, sizes, edges, np.ones(len(edges)), raster, (rows, columns))
+
+
+@lru_cache(maxsize=16)
+def regions(mask: Mask, membership: tuple[int, ...]) -> Cells:
+    """A tiling's regions, joined by their shared length.
+
+    Areas and lengths are measured in cells of the usual grid, where a straight border cuts three edges
+    for each cell, so that γ means the same as there.
+    """
+    labels = np.array(membership)
+    lengths: dict[tuple[int, int], float] = defaultdict(float)
+    for (i, j), line in mask.borders.items():
+        if labels[i] != labels[j]:
+            lengths[min(membership[i], membership[j]), max(membership[i], membership[j])] += line.length
+    areas = np.bincount(labels, mask.areas)
+    polygons = np.array([mask.merged(labels == region) for region in range(len(areas))], object)
+    edges, weights = (
+        np.array(list(lengths), np.intp).reshape(-1, 2),
+        3 * SIDE * np.array(list(lengths.values())),
+    )
+    return Cells(
+        areas, areas * SIDE**2, edges, weights, labels[mask.raster[3::7, 3::7]], (len(areas),), polygons
+    )

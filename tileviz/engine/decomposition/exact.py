@@ -1,5 +1,7 @@
 """The exact optimum, from OR-Tools' simplex solver GLOP."""
 
+from typing import NamedTuple
+
 import numpy as np
 from ortools.linear_solver.python import model_builder_helper as glop
 from scipy import sparse
@@ -8,10 +10,35 @@ from tileviz.engine.decomposition.program import Program
 from tileviz.engine.progress import QUIET, Progress
 
 
-def solve_exact(program: Program, progress: Progress = QUIET) -> np.ndarray:
-    """Optimal weights, (classes, cells).
+class Linear(NamedTuple):
+    """Maximise gains·x, with matrix·x ≤ limits and lower ≤ x ≤ upper."""
 
-    |d| is written as 2·max(d, 0) − d, which needs one slack for each edge and class instead of two.
+    gains: np.ndarray
+    matrix: sparse.sparray | np.ndarray
+    limits: np.ndarray
+    lower: np.ndarray
+    upper: np.ndarray
+
+    def solve(self, progress: Progress = QUIET) -> np.ndarray:
+        gains = self.gains / (np.abs(self.gains).max() or 1)  # GLOP's tolerances are absolute.
+        model = glop.ModelBuilderHelper()
+        unbounded = np.full(len(self.limits), -np.inf)
+        model.fill_model_from_sparse_data(
+            self.lower, self.upper, gains, unbounded, self.limits, sparse.csr_matrix(self.matrix)
+        )
+        model.set_maximize(True)
+        solver = glop.ModelSolverHelper("glop")
+        solver.set_solver_specific_parameters("use_dual_simplex: true")
+        with progress.interrupting(solver.interrupt_solve):
+            solver.solve(model)
+        if solver.status() != glop.SolveStatus.OPTIMAL:  # An interrupted solve reports FEASIBLE.
+            raise RuntimeError(f"GLOP stopped without an optimum: {solver.status()}")
+        return solver.variable_values()
+
+
+def linearise(program: Program) -> Linear:
+    """The weights come first in x. |d| is 2·max(d, 0) − d, which needs one slack for an edge and class,
+    not two.
     """
     classes, cells = program.scores.shape
     smoothed = np.flatnonzero(program.gamma * program.cells.weights)
@@ -23,33 +50,20 @@ def solve_exact(program: Program, progress: Progress = QUIET) -> np.ndarray:
     slacks = classes * len(edges)
     matrix = sparse.block_array(
         [
-            [sparse.kron(sparse.eye_array(classes), difference), -sparse.eye_array(slacks)],
+            [sparse.kron(sparse.eye_array(classes), difference, "csr"), -sparse.eye_array(slacks)],
             [sparse.hstack([sparse.eye_array(cells)] * classes), None],
             [sparse.csr_array(-np.tile(program.cells.areas * cells, (1, classes))), None],
         ]
     )
-    limits = np.concatenate([np.zeros(slacks), np.ones(cells), [-program.coverage * cells]])
-    gains = np.concatenate(
-        [(program.scores + penalties @ difference).ravel(), np.tile(-2 * penalties, classes)]
+    return Linear(
+        np.concatenate([(program.scores + penalties @ difference).ravel(), np.tile(-2 * penalties, classes)]),
+        matrix,
+        np.concatenate([np.zeros(slacks), np.ones(cells), [-program.coverage * cells]]),
+        np.concatenate([program.required.ravel(), np.zeros(slacks)]),
+        np.concatenate([program.allowed.ravel(), np.ones(slacks)]),
     )
-    solution = maximise(gains, sparse.csr_matrix(matrix), limits, np.ones(len(gains)), progress)
-    return solution[: classes * cells].reshape(classes, cells).clip(0, 1)
 
 
-def maximise(
-    gains: np.ndarray, matrix: sparse.csr_matrix, limits: np.ndarray, upper: np.ndarray, progress: Progress
-) -> np.ndarray:
-    """The x that maximises gains·x, with matrix·x ≤ limits and 0 ≤ x ≤ upper."""
-    gains = gains / (np.abs(gains).max() or 1)  # GLOP's tolerances are absolute.
-    model = glop.ModelBuilderHelper()
-    model.fill_model_from_sparse_data(
-        np.zeros(len(gains)), upper, gains, np.full(len(limits), -np.inf), limits, matrix
-    )
-    model.set_maximize(True)
-    solver = glop.ModelSolverHelper("glop")
-    solver.set_solver_specific_parameters("use_dual_simplex: true")
-    with progress.interrupting(solver.interrupt_solve):
-        solver.solve(model)
-    if solver.status() != glop.SolveStatus.OPTIMAL:  # An interrupted solve reports FEASIBLE.
-        raise RuntimeError(f"GLOP stopped without an optimum: {solver.status()}")
-    return solver.variable_values()
+def solve_exact(program: Program, progress: Progress = QUIET) -> np.ndarray:
+    """Optimal weights, (classes, cells)."""
+    return linearise(program).solve(progress)[: program.scores.size].reshape(program.scores.shape).clip(0, 1)

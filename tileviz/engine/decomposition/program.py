@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from tileviz.engine.errors import UserError
 
 DEFAULT_GAMMA = 0.15
 
+#: In `Program.hints`: this cell is this class, or is not.
+IS, IS_NOT = 1, -1
+
 
 @dataclass(frozen=True, eq=False)
 class Program:
@@ -17,17 +21,36 @@ class Program:
 
     maximise    Σ s[p,i]·b[p,i] − γ · Σ_p Σ_(i,j) weight_ij · |b[p,i] − b[p,j]|
     subject to  b ≥ 0,  Σ_p b[p,i] ≤ 1 for each cell,  Σ area_i · b[p,i] ≥ coverage
+
+    `hints`, shaped like the scores, fixes b at 1 where it is `IS` (once in a cell) and 0 where `IS_NOT`.
     """
 
     scores: np.ndarray
     cells: Cells
     gamma: float
     coverage: float
+    hints: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         check_controls(self.gamma, self.coverage)
         if not np.isfinite(self.scores).all():
             raise UserError("Scores must be finite numbers.")
+        room = self.cells.areas @ self.allowed.any(axis=0)
+        if self.coverage > room + 1e-9:
+            raise UserError(
+                f"Coverage asks for {self.coverage:.0%} of the picture, but the “not this class” strokes "
+                f"leave only {math.floor(100 * room)}% that any class may take. "
+                "Lower the coverage, or clear the strokes."
+            )
+
+    @cached_property
+    def required(self) -> np.ndarray:
+        return np.zeros(self.scores.shape, bool) if self.hints is None else self.hints == IS
+
+    @cached_property
+    def allowed(self) -> np.ndarray:
+        free = np.ones(self.scores.shape, bool) if self.hints is None else self.hints != IS_NOT
+        return np.where(self.required.any(axis=0), self.required, free)
 
     def objective(self, weights: np.ndarray) -> float:
         first, second = self.cells.edges.T

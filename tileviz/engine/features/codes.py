@@ -1,5 +1,6 @@
 """Codes at points: what both methods consume."""
 
+import json
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,10 +11,16 @@ POSITIONS = 2**16
 
 @dataclass(frozen=True, eq=False)
 class Codes:
-    """`xy` (points, 2) uint16 positions, and `words` (points,) uint16."""
+    """`xy` (points, 2) uint16 positions and `words` (points,) uint16.
+
+    A point with several words is listed once for each, with `weights` that add up to 1. `patches`
+    is (frames, rows, columns, values) on an even lattice: DINOv2's tokens, or SIFT's cue words.
+    """
 
     xy: np.ndarray
     words: np.ndarray
+    patches: np.ndarray
+    weights: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.words)
@@ -23,17 +30,35 @@ class Codes:
         """In the unit square."""
         return (self.xy + np.float32(0.5)) / POSITIONS
 
+    @property
+    def mass(self) -> np.ndarray:
+        """What each entry adds to its word's count."""
+        return np.ones(len(self), np.float32) if self.weights is None else self.weights
+
+    def pixels(self, height: int, width: int) -> np.ndarray:
+        """Each entry's flat index in an image of the frame."""
+        x, y = self.xy.astype(np.intp).T
+        return y * height // POSITIONS * width + x * width // POSITIONS
+
     @classmethod
     def joined(cls, parts: list["Codes"]) -> "Codes":
-        return cls(
-            np.concatenate([part.xy for part in parts]), np.concatenate([part.words for part in parts])
-        )
+        return cls(*map(np.concatenate, zip(*(part._arrays() for part in parts), strict=True)))
+
+    def _arrays(self) -> list[np.ndarray]:
+        return [self.xy, self.words, self.patches, *([] if self.weights is None else [self.weights])]
 
     def to_bytes(self) -> bytes:
-        return self.xy.astype("<u2").tobytes() + self.words.astype("<u2").tobytes()
+        """A line of JSON that gives each array's type and shape, then the arrays."""
+        layout = json.dumps([(array.dtype.str, array.shape) for array in self._arrays()]).encode()
+        return b"".join([layout.ljust(_HEADER), *(array.tobytes() for array in self._arrays())])
 
     @classmethod
-    def from_bytes(cls, data: bytes | memoryview) -> "Codes":
-        values = np.frombuffer(data, "<u2")
-        points = len(values) // 3
-        return cls(values[: 2 * points].reshape(points, 2), values[2 * points :])
+    def from_bytes(cls, data: memoryview) -> "Codes":
+        arrays, offset = [], _HEADER
+        for dtype, shape in json.loads(bytes(data[:_HEADER])):
+            arrays.append(np.ndarray(shape, dtype, data, offset))
+            offset += arrays[-1].nbytes
+        return cls(*arrays)
+
+
+_HEADER = 124  # With the cache's checksum in front, the arrays stay aligned.

@@ -2,43 +2,88 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from tileviz.engine.errors import UserError
-from tileviz.engine.features import sift
+from tileviz.engine.features import dinov2, sift
+from tileviz.engine.features.cues import cue_words
+from tileviz.engine.progress import Progress
 
 MAX_WORDS = 16_384
-
-
-@dataclass(frozen=True)
-class Kind:
-    """`describe` takes an RGB picture of at most `max_pixels` to positions and descriptors.
-
-    Raise `revision` whenever `describe` changes, since it is part of every cache key.
-    """
-
-    title: str
-    describe: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
-    max_pixels: int
-    revision: int = 1
-
-
-KINDS = {"sift": Kind("SIFT (texture)", sift.dense_sift, sift.MAX_PIXELS)}
+CODINGS = {"hard": "Nearest word", "llc": "LLC, 5 words"}
 
 
 @dataclass(frozen=True)
 class FeatureSettings:
+    """`step` is SIFT's, in pixels. `model` is DINOv2's name on Hugging Face, or a folder."""
+
     kind: str = "sift"
     words: int = 1024
+    coding: str = "hard"
+    step: int = sift.STEP
+    model: str = dinov2.MODEL
 
     def __post_init__(self) -> None:
-        if self.kind not in KINDS:
-            raise UserError(f"Unknown features {self.kind!r}. Choose from: {', '.join(KINDS)}.")
+        for name, value, known in (("features", self.kind, KINDS), ("coding", self.coding, CODINGS)):
+            if value not in known:
+                raise UserError(f"Unknown {name} {value!r}. Choose from: {', '.join(known)}.")
         if not 2 <= self.words <= MAX_WORDS:
             raise UserError(f"A vocabulary has from 2 to {MAX_WORDS:,} words, not {self.words:,}.")
+        if not 2 <= self.step <= 32:
+            raise UserError(f"SIFT's step is from 2 to 32 pixels, not {self.step}.")
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """All that decides the descriptors and the vocabulary, for cache keys."""
-        return self.kind, KINDS[self.kind].revision, self.words
+        """All that decides the codes, for cache keys."""
+        kind = KINDS[self.kind]
+        return self.kind, kind.revision, self.words, self.coding, getattr(self, kind.parameter)
+
+
+class Described(NamedTuple):
+    """Positions in the unit square with their descriptors, and what `Codes.patches` keeps unquantised."""
+
+    xy: np.ndarray
+    descriptors: np.ndarray
+    patches: np.ndarray
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`describe` takes an RGB picture of at most `max_pixels`, and depends on the setting `parameter`.
+
+    `prepare` does any slow set-up, with progress. A vocabulary is fitted on `vocabulary_samples`
+    samples. Raise `revision` whenever `describe` changes, since it is part of every cache key.
+    """
+
+    title: str
+    describe: Callable[[np.ndarray, FeatureSettings], Described]
+    parameter: str
+    max_pixels: int
+    vocabulary_samples: int
+    prepare: Callable[[FeatureSettings, Progress], object] = lambda settings, progress: None
+    revision: int = 1
+
+
+def _sift(picture: np.ndarray, settings: FeatureSettings) -> Described:
+    return Described(*sift.dense_sift(picture, settings.step), cue_words(picture))
+
+
+def _dinov2(picture: np.ndarray, settings: FeatureSettings) -> Described:
+    tokens = dinov2.tokens(picture, settings.model)
+    rows, columns, dimensions = tokens.shape
+    return Described(sift.lattice(columns, rows), tokens.reshape(-1, dimensions), tokens.astype(np.float16))
+
+
+KINDS = {
+    "sift": Kind("SIFT (quick)", _sift, "step", sift.MAX_PIXELS, 120),
+    "dinov2": Kind(
+        "DINOv2 (finds objects)",
+        _dinov2,
+        "model",
+        1_000_000,
+        60,
+        lambda s, progress: dinov2.load(s.model, progress),
+    ),
+}

@@ -34,11 +34,13 @@ def fingerprint(sample: Sample) -> str:
 
 def extract(sample: Sample, vocabulary: Vocabulary, frames: list[int], progress: Progress = QUIET) -> Codes:
     """The codes of an image, or of these frames of a video together."""
-    pictures = read_pictures(sample, frames, KINDS[vocabulary.settings.kind].max_pixels, progress)
+    kind = KINDS[vocabulary.settings.kind]
+    kind.prepare(vocabulary.settings, progress)
     try:
-        return Codes.joined([vocabulary.encode(picture) for picture in pictures])
+        pictures = list(read_pictures(sample, frames, kind.max_pixels, progress))
     except UserError as error:
         raise Unreadable(sample, str(error)) from error
+    return Codes.joined([vocabulary.encode(picture) for picture in pictures])
 
 
 @dataclass(frozen=True)

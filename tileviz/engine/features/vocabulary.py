@@ -14,6 +14,7 @@ from tileviz.engine.storage import key
 
 _ROUNDS, _ITERATIONS = 4, 3  # k-means runs in rounds, so that it can be cancelled between them.
 _BLOCK = 512
+_LLC_WORDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,18 +32,37 @@ class Vocabulary:
     def digest(self) -> str:
         return key(self.settings.identity, hashlib.blake2b(self.centres.tobytes()).hexdigest())
 
-    def nearest(self, descriptors: np.ndarray) -> np.ndarray:
+    def nearest(self, descriptors: np.ndarray, count: int = 1) -> np.ndarray:
+        """Each descriptor's `count` nearest words, nearest first."""
         half_norms = np.vecdot(self.centres, self.centres) / 2
-        words = np.empty(len(descriptors), np.uint16)
+        words = np.empty((len(descriptors), count), np.uint16)
         for start in range(0, len(descriptors), _BLOCK):
             closeness = descriptors[start : start + _BLOCK] @ self.centres.T
             closeness -= half_norms
-            words[start : start + _BLOCK] = closeness.argmax(axis=1)
+            for place in range(count):
+                found = words[start : start + _BLOCK, place] = closeness.argmax(axis=1)
+                closeness[np.arange(len(found)), found] = -np.inf
         return words
 
+    def llc(self, descriptors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Locality-constrained linear coding (Wang et al., 2010): near words, and weights that rebuild each.
+
+        The few negative weights are dropped, so that sums of codes remain histograms.
+        """
+        words = self.nearest(descriptors, min(_LLC_WORDS, len(self)))
+        offsets = self.centres[words] - descriptors[:, None]
+        gram = (offsets @ offsets.mT).astype(float)
+        gram += np.eye(words.shape[1]) * (1e-4 * np.linalg.trace(gram) + 1e-12)[:, None, None]
+        weights = np.linalg.solve(gram, np.ones(words.shape[1])).clip(0)
+        return words, (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+
     def encode(self, picture: np.ndarray) -> Codes:
-        xy, descriptors = KINDS[self.settings.kind].describe(picture)
-        return Codes((xy * POSITIONS).astype(np.uint16), self.nearest(descriptors))
+        positions, descriptors, patches = KINDS[self.settings.kind].describe(picture, self.settings)
+        xy = (positions * POSITIONS).astype(np.uint16)
+        if self.settings.coding == "hard":
+            return Codes(xy, self.nearest(descriptors).ravel(), patches[None])
+        words, weights = self.llc(descriptors)
+        return Codes(xy.repeat(words.shape[1], axis=0), words.ravel(), patches[None], weights.ravel())
 
 
 def cluster(descriptors: np.ndarray, words: int, progress: Progress = QUIET) -> np.ndarray:

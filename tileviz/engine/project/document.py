@@ -9,11 +9,10 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.project.palette import with_colours
-from tileviz.engine.tiling.families import DEFAULT_MASK, parse_mask
+from tileviz.engine.tiling.families import DEFAULT_MASK, Tiling, parse_mask
 from tileviz.engine.tiling.fitness import DEFAULT_FITNESS, FITNESS
-from tileviz.engine.tiling.mask import canonical
 from tileviz.engine.tiling.ranking import MAX_LAMBDA
-from tileviz.engine.workflows.heatmaps import HeatmapSettings
+from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Stroke
 
 Workspace = Literal["tilings", "decompose"]
 
@@ -32,19 +31,6 @@ class Lost(NamedTuple):
     place: int
     sample: Sample
     mark: Mark
-
-
-@dataclass(frozen=True)
-class Tiling:
-    mask: str
-    membership: tuple[int, ...]
-
-    def __post_init__(self) -> None:
-        if (
-            len(self.membership) != len(parse_mask(self.mask))
-            or canonical(self.membership) != self.membership
-        ):
-            raise UserError(f"{self.membership} is not a membership vector of {self.mask}.")
 
 
 @dataclass(frozen=True)
@@ -82,7 +68,11 @@ class View:
     equal: bool = False
     opacity: float = 0.6
     shade: bool = True
+    smooth: bool = False
     boxes: bool = False
+    shelf: Literal["classes", "methods", "histograms"] = "classes"
+    worst_first: bool = False
+    round: int | None = None
 
 
 @dataclass(frozen=True)
@@ -99,6 +89,7 @@ class Document:
     heatmap: HeatmapSettings = field(default_factory=HeatmapSettings)
     vocabulary: Vocabulary | None = None
     starred: tuple[Tiling, ...] = ()
+    strokes: tuple[Stroke, ...] = ()
     missing: tuple[Lost, ...] = ()
     view: View = field(default_factory=View)
 
@@ -117,7 +108,7 @@ class Document:
     @property
     def work(self) -> tuple[object, ...]:
         """The parts that took effort to make, unlike a slider's position."""
-        return self.dataset, self.colours, self.starred
+        return self.dataset, self.colours, self.starred, self.strokes
 
     @property
     def problems(self) -> tuple[Problem, ...]:
@@ -133,15 +124,6 @@ class Document:
         """The classes that heatmaps can be made of."""
         counts = self.dataset.counts[self.dataset.source(self.heatmap.labels)]
         return [name for name in self.colours if name in counts]
-
-    @property
-    def sought_classes(self) -> tuple[str, ...]:
-        """The classes to find in the picture on show: those ticked, or else its own, or else all."""
-        known = self.known_classes
-        if self.heatmap.classes is not None:
-            return tuple(name for name in known if name in self.heatmap.classes)
-        own = self.sample.classes(self.dataset.source(self.heatmap.labels))
-        return tuple(name for name in known if name in own or not own)
 
     @property
     def frame(self) -> int:

@@ -7,8 +7,9 @@ from pathlib import Path
 from tileviz.engine.data.matching import relative_path
 from tileviz.engine.data.model import UNLISTED, Box, Dataset, Sample
 from tileviz.engine.errors import UserError
-from tileviz.engine.project.document import Document, Tiling
+from tileviz.engine.project.document import Document
 from tileviz.engine.project.palette import with_colours
+from tileviz.engine.tiling.families import Tiling
 
 
 def class_name(text: str, document: Document) -> str:
@@ -42,7 +43,7 @@ def rename_class(document: Document, old: str, new: str | None) -> Document:
 
     if new == old:
         return document
-    ticked = document.heatmap.classes
+    ticked, context = document.heatmap.classes, document.heatmap.context
     return replace(
         document,
         dataset=replace(document.dataset, samples=tuple(map(renamed, document.dataset.samples))),
@@ -50,7 +51,12 @@ def rename_class(document: Document, old: str, new: str | None) -> Document:
         colours={
             name: document.colours.get(name, document.colours[old]) for name in names(list(document.colours))
         },
-        heatmap=replace(document.heatmap, classes=None if ticked is None else names(ticked)),
+        heatmap=replace(
+            document.heatmap, classes=ticked and names(ticked), context=new if context == old else context
+        ),
+        strokes=tuple(
+            replace(stroke, label=name) for stroke in document.strokes for name in names([stroke.label])
+        ),
         view=replace(document.view, only_class=new) if document.view.only_class == old else document.view,
     )
 

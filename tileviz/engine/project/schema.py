@@ -10,8 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import FeatureSettings
-from tileviz.engine.project.document import Tiling, TilingSettings, View
-from tileviz.engine.workflows.heatmaps import HeatmapSettings
+from tileviz.engine.project.document import TilingSettings, View
+from tileviz.engine.tiling.families import Tiling
+from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Stroke
 
 FORMAT = "tileviz-project"
 VERSION = 1
@@ -53,6 +54,7 @@ class ProjectRecord(_Record):
     tiling: TilingSettings
     heatmap: HeatmapSettings
     starred: tuple[Tiling, ...]
+    strokes: tuple[Stroke, ...]
     view: View
 
 

@@ -10,7 +10,7 @@ SHUFFLES = 7
 _CONFIDENCE = 0.995
 
 #: By default a region must earn this share of the greatest gain. `benchmarks/fitness.py` tests it.
-LAMBDA_SHARE = 1 / 16
+LAMBDA_SHARE = 1 / 20
 
 #: The greatest mean divergence for each number of regions.
 Best = dict[int, float]

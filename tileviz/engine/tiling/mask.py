@@ -72,6 +72,21 @@ class Mask:
             image[top:bottom, left:right][inside] = number
         return image
 
+    def pieces(self, labels: Sequence[Hashable]) -> tuple[int, ...]:
+        """The tiling whose regions are the connected pieces of tiles with the same label."""
+        piece = [-1] * len(self)
+        for first in range(len(self)):
+            reached = [first] if piece[first] < 0 else []
+            while reached:
+                tile = reached.pop()
+                piece[tile] = first
+                reached += (o for o in self.neighbours[tile] if piece[o] < 0 and labels[o] == labels[first])
+        return canonical(piece)
+
+    def merged(self, chosen: np.ndarray) -> shapely.Geometry:
+        """The chosen tiles as one shape, with no crack where their edges differ by rounding."""
+        return shapely.clip_by_rect(shapely.union_all(self._grown[chosen]).simplify(10 * _TOUCH), 0, 0, 1, 1)
+
     def as_grid(self, columns: int, rows: int) -> tuple[int, ...] | None:
         """The membership vector of that regular grid, or None if its lines would cut a tile."""
         bounds = shapely.bounds(self.tiles).reshape(-1, 2, 2) * (columns, rows)

@@ -16,6 +16,7 @@ def _add(
     raster: np.ndarray,
     xy: np.ndarray,
     words: np.ndarray,
+    mass: np.ndarray,
     shifts: np.ndarray,
 ) -> None:
     side = len(raster)
@@ -25,7 +26,7 @@ def _add(
             y = ((xy[point, 1] + shifts[copy, 1]) & 0xFFFF) * side >> 16
             tile = raster[y, x]
             for row in rows:
-                out[copy, row, tile, words[point]] += 1
+                out[copy, row, tile, words[point]] += mass[point]
 
 
 class TilePool:
@@ -36,16 +37,16 @@ class TilePool:
 
     def __init__(self, mask: Mask, classes: int, words: int, shuffles: int = 0) -> None:
         self._raster = mask.raster
-        self._sums = np.zeros((1 + shuffles, classes + 1, len(mask), words), np.uint32)
+        self._sums = np.zeros((1 + shuffles, classes + 1, len(mask), words), np.float32)
         self._sizes = np.zeros(classes + 1, np.int64)
         self._random = np.random.default_rng(0)
 
-    def add(self, xy: np.ndarray, words: np.ndarray, labels: Sequence[int]) -> None:
-        """One sample: `xy` (points, 2) in 65,536ths of the frame, and a word for each point."""
+    def add(self, xy: np.ndarray, words: np.ndarray, mass: np.ndarray, labels: Sequence[int]) -> None:
+        """One sample: `xy` (points, 2) in 65,536ths of the frame, and each one's word and weight."""
         rows = np.array([*labels, len(self._sizes) - 1])
         shifts = self._random.integers(0, 2**16, (len(self._sums), 2))
         shifts[0] = 0
-        _add(self._sums, rows, self._raster, xy, words, shifts)
+        _add(self._sums, rows, self._raster, xy, words, mass, shifts)
         self._sizes[rows] += 1
 
     def counts(self) -> list[TileCounts]:

@@ -1,70 +1,39 @@
-"""Learn classes from a dataset, and decompose pictures into them."""
+"""Decompose a picture into the classes that a model knows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import shapely
+from scipy import sparse
 
-from tileviz.engine.data.model import LabelSource, Sample
-from tileviz.engine.data.splits import folds, stratified
-from tileviz.engine.decomposition.cells import MAX_GRID, Cells, grid
-from tileviz.engine.decomposition.program import DEFAULT_GAMMA, Program, check_controls
-from tileviz.engine.decomposition.scoring import Scorer
-from tileviz.engine.decomposition.training import FOLDS, Example, train
-from tileviz.engine.errors import UserError
+from tileviz.engine.data.model import Sample
+from tileviz.engine.decomposition import methods
+from tileviz.engine.decomposition.cells import Cells
+from tileviz.engine.decomposition.examples import on_cells, overlaps
+from tileviz.engine.decomposition.program import IS, IS_NOT, Program
 from tileviz.engine.features.codes import Codes
-from tileviz.engine.features.store import CodeStore
 from tileviz.engine.progress import QUIET, Progress
-from tileviz.engine.workflows.rank import classes_to_compare
-from tileviz.engine.workflows.words import Encoded
-
-#: Classifiers learn from at most this many samples, with classes taking turns.
-MAX_EXAMPLES = 1500
-_TRUTH = 64
-
-
-@dataclass(frozen=True)
-class HeatmapSettings:
-    """`classes` is None to take each picture's own."""
-
-    labels: LabelSource = "boxes"
-    classes: tuple[str, ...] | None = None
-    gamma: float = DEFAULT_GAMMA
-    coverage: float = 0.0
-    grid: int = 16
-
-    def __post_init__(self) -> None:
-        check_controls(self.gamma, self.coverage)
-        if not 1 <= self.grid <= MAX_GRID:
-            raise UserError(f"The grid has from 1 to {MAX_GRID} cells a side, not {self.grid}.")
-
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    """Classifiers for `classes`, learned from the `source` labels of the samples with these ids."""
-
-    classes: tuple[str, ...]
-    scorer: Scorer
-    source: LabelSource
-    learned_from: frozenset[str]
-    store: CodeStore
-    provisional: bool
-
-    def own_classes(self, sample: Sample) -> tuple[str, ...]:
-        return tuple(name for name in self.classes if name in sample.classes(self.source))
+from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Stroke
+from tileviz.engine.workflows.learning import Model, truth_of
 
 
 @dataclass(frozen=True, eq=False)
 class Heatmap:
-    """`scores` and `weights` are (classes, cells)."""
+    """`scores`, as each cell's mean, and `weights` are (classes, cells). `words` is (cells, words)."""
 
     classes: tuple[str, ...]
-    cells: Cells
+    settings: HeatmapSettings
     scores: np.ndarray
     weights: np.ndarray
     objective: float
+    words: sparse.csr_array
+    solver: str = "exact"
+
+    @property
+    def cells(self) -> Cells:
+        return self.settings.cells
 
     @cached_property
     def outlines(self) -> list[shapely.Geometry]:
@@ -76,65 +45,99 @@ class Heatmap:
         """Each class's share of the picture."""
         return self.weights @ self.cells.areas
 
+    @cached_property
+    def histograms(self) -> np.ndarray:
+        """(classes + 1, words): each class's, then the residual."""
+        context = self.classes.index(self.settings.context) if self.settings.context in self.classes else None
+        return methods.split_histogram(self.words, self.weights, context)
 
-def truth(sample: Sample, source: LabelSource, name: str) -> np.ndarray:
-    """Where a class is: a small square image of how much of each pixel its boxes cover, or all of it."""
-    if source == "pictures":
-        return np.broadcast_to(np.float32(1), (_TRUTH, _TRUTH))
-    covered = np.zeros((_TRUTH, _TRUTH), np.float32)
-    for box in sample.boxes:
-        if box.label == name:
-            corners = np.reshape(box.xyxy, (2, 2)) / (sample.width, sample.height) * _TRUTH
-            start, end = (corners[:, :, None] - np.arange(_TRUTH)).clip(0, 1)
-            across, down = end - start
-            np.maximum(covered, np.outer(down, across), out=covered)
-    return covered
-
-
-def learnable(samples: Sequence[Sample], source: LabelSource) -> tuple[list[Sample], list[str]]:
-    """The samples to learn from, and their classes. Raises `UserError` if nothing can be learned.
-
-    With boxes, a picture that has none is left out: it may just be waiting for its turn.
-    """
-    boxed = [sample for sample in samples if sample.boxes] if source == "boxes" else []
-    chosen = stratified(boxed or samples)[:MAX_EXAMPLES]
-    if boxed:
-        return chosen, sorted({box.label for sample in chosen for box in sample.boxes}, key=str.casefold)
-    return chosen, classes_to_compare(chosen, source)
+    def overlaps(self, sample: Sample) -> dict[str, float]:
+        """For each class with boxes in `sample`, their IoU with its cells above a half."""
+        return {
+            self.classes[label]: float(
+                overlaps(self.weights[label] > 0.5, on_cells(image, self.cells), self.cells.areas)
+            )
+            for label, image in truth_of(sample, "boxes", self.classes).images.items()
+        }
 
 
-def learn_classes(
-    encoded: Encoded, samples: Sequence[Sample], source: LabelSource, progress: Progress = QUIET
-) -> Model:
-    chosen, classes = learnable([sample for sample in samples if sample.id in encoded.ready], source)
-    number = {name: place for place, name in enumerate(classes)}
-    examples = [
-        Example(
-            codes, {number[c]: truth(sample, source, c) for c in sample.classes(source) if c in number}, fold
-        )
-        for (sample, codes), fold in zip(
-            encoded.read(chosen, "Reading words", progress), folds(chosen, FOLDS), strict=True
-        )
-    ]
-    scorer = train(examples, len(classes), len(encoded.store.vocabulary), progress)
-    ids = frozenset(sample.id for sample in chosen)
-    return Model(tuple(classes), scorer, source, ids, encoded.store, encoded.provisional)
+@dataclass(frozen=True)
+class Query:
+    """What to look for in one picture. `present` says that it is known to hold these classes."""
+
+    codes: Codes
+    classes: tuple[str, ...]
+    present: bool = False
+    strokes: tuple[Stroke, ...] = ()
 
 
-def decompose_codes(
+def brushed(stroke: Stroke, cells: Cells) -> np.ndarray:
+    """The numbers of the cells under a stroke."""
+    reach = 0.9 * stroke.radius * np.mgrid[-1:1:7j, -1:1:7j].reshape(2, -1).T * (cells.polygons is None)
+    return np.unique(cells.at((np.reshape(stroke.points, (-1, 1, 2)) + reach).reshape(-1, 2)))
+
+
+def hints(strokes: Sequence[Stroke], classes: tuple[str, ...], cells: Cells) -> np.ndarray:
+    """`Program.hints`. Later strokes overrule earlier ones."""
+    marks = np.zeros((len(classes), len(cells)), np.int8)
+    for stroke in strokes:
+        if stroke.label in classes:
+            touched = brushed(stroke, cells)
+            if stroke.wanted:
+                marks[:, touched] = np.minimum(marks[:, touched], 0)
+            marks[classes.index(stroke.label), touched] = IS if stroke.wanted else IS_NOT
+    return marks
+
+
+def decompose_picture(
     model: Model,
-    codes: Codes,
-    classes: tuple[str, ...],
+    query: Query,
     settings: HeatmapSettings,
+    pyramid: np.ndarray | None = None,
+    solver: str = "exact",
     progress: Progress = QUIET,
 ) -> Heatmap:
-    from tileviz.engine.decomposition.exact import solve_exact  # OR-Tools is slow to import.
-
-    cells = grid(settings.grid, settings.grid)
-    scores = model.scorer.scores(codes, cells, [model.classes.index(name) for name in classes])
-    if not classes:
-        return Heatmap(classes, cells, scores, scores, 0.0)
-    program = Program(scores, cells, settings.gamma, settings.coverage)
+    """`pyramid` is from `learn_pyramid`, for LP-SPM. `solver` matters to LP-relax and LP-round."""
+    cells, method = settings.cells, settings.method
+    labels = [model.classes.index(name) for name in query.classes]
+    words = methods.cell_histograms(query.codes, cells, len(model.store.vocabulary))
+    scores = model.classifier.scores(query.codes, cells, query.present)[labels]
+    if not labels:
+        return Heatmap((), settings, scores, scores, 0.0, words)
+    coverage = 0 if method in methods.WITHOUT_COVERAGE else settings.coverage
+    program = Program(
+        scores * cells.sizes, cells, settings.gamma, coverage, hints(query.strokes, query.classes, cells)
+    )
     progress.update("Solving")
-    weights = solve_exact(program, progress)
-    return Heatmap(classes, cells, scores, weights, program.objective(weights))
+    if method == "spm":
+        from tileviz.engine.decomposition.spm import solve_spm  # OR-Tools is slow to import.
+
+        assert pyramid is not None
+        # Unless scores are raw, counts are scaled to one point in a cell, whatever the picture's size.
+        counts = words if model.recipe.raw else words * (cells.sizes.sum() / (words.sum() or 1))
+        own = pyramid[labels]
+        weights, objective = solve_spm(
+            replace(program, scores=own[:, 7] @ counts.T), counts, own[:, :7], progress
+        )
+        evenly = own[:, :3].mean(axis=1) + own[:, 3:7].mean(axis=1) + own[:, 7]
+        return Heatmap(query.classes, settings, evenly @ counts.T / cells.sizes, weights, objective, words)
+    if method in methods.WITHOUT_COVERAGE:
+        weights, solver = (
+            methods.vote(program) if method == "voting" else methods.solve(program, "mrf", progress),
+            "exact",
+        )
+    else:
+        weights = methods.solve(program, solver, progress)
+    if method == "round":
+        weights = methods.rounded(weights, scores)
+    return Heatmap(query.classes, settings, scores, weights, program.objective(weights), words, solver)
+
+
+def variants(settings: HeatmapSettings) -> dict[str, HeatmapSettings]:
+    """Every method, with and without coverage, by title. If coverage is off, "with" means the paper's 50%."""
+    coverage, titles = settings.coverage or 0.5, methods.METHODS
+    found = {titles[method]: replace(settings, method=method) for method in ("voting", "mrf")}
+    for method in ("lp", "round", "spm"):
+        found[titles[method]] = replace(settings, method=method, coverage=0)
+        found[f"{titles[method]}, {coverage:.0%}"] = replace(settings, method=method, coverage=coverage)
+    return found

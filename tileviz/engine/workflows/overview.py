@@ -48,7 +48,7 @@ def survey(encoded: Encoded, samples: Sequence[Sample], progress: Progress = QUI
     counts = np.zeros((_DENSITY, _DENSITY, len(encoded.store.vocabulary)))
     for _, codes in encoded.read(chosen, "Mapping features", progress):
         x, y = (codes.positions * _DENSITY).astype(np.intp).T
-        np.add.at(counts, (y, x, codes.words), 1)
+        np.add.at(counts, (y, x, codes.words), codes.mass)
     bits = -np.log2(counts.sum(axis=(0, 1)).clip(1) / counts.sum())
     return Overview(np.rint(mean).astype(np.uint8), counts @ bits / counts.sum(axis=2).clip(1), len(chosen))
 

@@ -72,7 +72,12 @@ def pool_samples(
     number = {name: place for place, name in enumerate(classes)}
     pool = TilePool(mask, len(classes), len(encoded.store.vocabulary), shuffles)
     for sample, codes in encoded.read(samples, "Pooling words", progress):
-        pool.add(codes.xy, codes.words, [number[name] for name in sample.classes(source) if name in number])
+        pool.add(
+            codes.xy,
+            codes.words,
+            codes.mass,
+            [number[name] for name in sample.classes(source) if name in number],
+        )
     return pool.counts()
 
 

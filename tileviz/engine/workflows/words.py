@@ -23,8 +23,6 @@ from tileviz.engine.features.vocabulary import Vocabulary, cluster
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.storage import cache_root, key
 
-#: A vocabulary is fitted on this many samples, with this many descriptors for each word.
-VOCABULARY_SAMPLES = 120
 _DESCRIPTORS_PER_WORD = 60
 
 #: The first provisional result comes after this many samples, if this many seconds of work remain.
@@ -69,7 +67,9 @@ def obtain_vocabulary(
             prints = json.loads(stream.readline())
             with suppress(KeyError, Unreadable):
                 unchanged = all(fingerprint(by_id[name]) == known for name, known in prints.items())
-                if unchanged and 2 * len(prints) >= min(len(samples), VOCABULARY_SAMPLES):
+                if unchanged and 2 * len(prints) >= min(
+                    len(samples), KINDS[settings.kind].vocabulary_samples
+                ):
                     return Vocabulary(settings, np.load(stream), tuple(prints))
     vocabulary = fit_vocabulary(samples, settings, progress)
     stream = io.BytesIO()
@@ -85,7 +85,8 @@ def fit_vocabulary(
     samples: Sequence[Sample], settings: FeatureSettings, progress: Progress = QUIET
 ) -> Vocabulary:
     kind = KINDS[settings.kind]
-    chosen = stratified(samples)[:VOCABULARY_SAMPLES]
+    kind.prepare(settings, progress)
+    chosen = stratified(samples)[: kind.vocabulary_samples]
     share = math.ceil(settings.words * _DESCRIPTORS_PER_WORD / max(len(chosen), 1))
 
     def describe(place: int) -> np.ndarray | None:
@@ -94,7 +95,7 @@ def fit_vocabulary(
             pictures = list(read_pictures(sample, sampled_frames(sample)[::3], kind.max_pixels, progress))
         except UserError:
             return None  # Encoding lists it.
-        descriptors = np.concatenate([kind.describe(picture)[1] for picture in pictures])
+        descriptors = np.concatenate([kind.describe(picture, settings).descriptors for picture in pictures])
         return descriptors[np.random.default_rng(place).permutation(len(descriptors))[:share]]
 
     described = zip(chosen, progress.map("Sampling features", describe, range(len(chosen))), strict=True)
@@ -112,6 +113,9 @@ def encode_samples(samples: Sequence[Sample], vocabulary: Vocabulary, progress: 
     ready = {sample.id for sample in progress.track("Looking in the cache", samples) if store.has(sample)}
     missing = [sample for sample in stratified(samples) if sample.id not in ready]
     problems: list[Problem] = []
+
+    if missing:
+        KINDS[vocabulary.settings.kind].prepare(vocabulary.settings, progress)
 
     def encode(sample: Sample) -> Problem | None:
         try:

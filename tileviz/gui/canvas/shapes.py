@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
+import numpy as np
 import shapely
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF, QTransform
@@ -15,7 +16,7 @@ Overlay = Callable[[QPainter, QRectF], None]
 INK = QColor("#10141c")
 
 
-def to_path(geometry: shapely.Geometry) -> QPainterPath:
+def to_path(geometry: shapely.Geometry | np.ndarray) -> QPainterPath:
     path = QPainterPath()
     for part in shapely.get_parts(geometry):
         for line in shapely.get_rings(part) if isinstance(part, shapely.Polygon) else [part]:

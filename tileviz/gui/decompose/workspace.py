@@ -1,136 +1,113 @@
 """Decompose: which parts of this picture belong to which class."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from statistics import fmean
 
-import numpy as np
+from PyQt6.QtCore import QTimer
 
 from tileviz.engine.data.model import Sample
-from tileviz.engine.features.codes import Codes
-from tileviz.engine.features.store import CodeStore
-from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
-from tileviz.engine.workflows.heatmaps import Heatmap, HeatmapSettings, Model, decompose_codes, learn_classes
+from tileviz.engine.tiling.families import Tiling
+from tileviz.engine.workflows.batch import Result
+from tileviz.engine.workflows.heatmaps import Heatmap
 from tileviz.gui.canvas.shapes import Overlay, paint_boxes
 from tileviz.gui.canvas.stage import Scene
+from tileviz.gui.decompose import captions
+from tileviz.gui.decompose.brush import Brush, paint_hints, strokes_on_show
 from tileviz.gui.decompose.controls import DecomposeControls
+from tileviz.gui.decompose.exporting import heatmap_exports
+from tileviz.gui.decompose.jobs import HeatmapJobs
 from tileviz.gui.decompose.painting import HeatmapLayer, heatmap_legend
-from tileviz.gui.decompose.strip import HeatmapStrip
+from tileviz.gui.decompose.shelf import Shelf
+from tileviz.gui.exporter import Export
 from tileviz.gui.memo import Memo
-from tileviz.gui.tasks import Job
 from tileviz.gui.workspace import Context, Workspace
 
-
-def _solve(
-    model: Model, codes: Codes, classes: tuple[str, ...], settings: HeatmapSettings, progress: Progress
-) -> Heatmap:
-    heatmap = decompose_codes(model, codes, classes, settings, progress)
-    _ = heatmap.outlines  # Traced here, off the window's thread.
-    return heatmap
-
-
-def _readout(heatmap: Heatmap, x: float, y: float) -> str:
-    cell = heatmap.cells.at(np.array([[x, y]]))[0]
-    order = np.lexsort((-heatmap.scores[:, cell], -heatmap.weights[:, cell]))[:4]
-    return "\n".join(
-        f"{heatmap.classes[p]}: weight {heatmap.weights[p, cell]:.2f}, score {heatmap.scores[p, cell]:+.2f}"
-        for p in order
-    )
+_REST_MS = 250
 
 
 class DecomposeWorkspace(Workspace):
     title = "Decompose"
+    actions = ("brush", "clear_strokes")
     controls: DecomposeControls
-    shelf: HeatmapStrip
+    shelf: Shelf
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, selected_tiling: Callable[[], Tiling | None]) -> None:
         super().__init__(context)
-        self.controls, self.shelf = DecomposeControls(context.session), HeatmapStrip()
-        self.controls.classes.chosen.connect(self._choose_classes)
-        self.model: Job[Model] = self.job("Learning the classes")
-        self.codes: Job[Codes] = self.job("Describing the picture")
-        self.heatmap: Job[Heatmap] = self.job("Solving")
-        self._layer = Memo(HeatmapLayer)
+        session = context.session
+        self.controls, self.shelf = DecomposeControls(context, selected_tiling), Shelf(session)
+        self.controls.classes.chosen.connect(
+            lambda classes: session.adjust("Classes", "heatmap", classes=classes)
+        )
+        self.jobs, self.brush = HeatmapJobs(self), Brush(context)
+        self.strips = [self.brush.strip]
+        self.heatmap: Heatmap | None = None
+        self._layer, self._quality = Memo(HeatmapLayer), Memo(captions.quality)
+        self._means = Memo(lambda found: {name: fmean(values) for name, values in found.items()})
+        self._last: object = None
+        self._rest = QTimer(self.controls)
+        self._rest.setSingleShot(True)
+        self._rest.timeout.connect(session.changed)
 
-    def _choose_classes(self, choice: str) -> None:
-        document = self.context.session.document
-        classes = {"own": None, "all": tuple(document.known_classes), "ticked": document.sought_classes}[
-            choice
-        ]
-        self.context.session.adjust("Classes", "heatmap", classes=classes)
+    def _moving(self, document: Document) -> bool:
+        """Whether a control is held and has moved within the last moment."""
+        held = self.controls.moving or self.brush.drawing is not None
+        if held and (document.heatmap, document.strokes) != self._last:
+            self._rest.start(_REST_MS)
+        self._last = document.heatmap, document.strokes
+        return held and self._rest.isActive()
 
     def refresh(self, document: Document) -> Scene:
-        self._request(document)
-        view, picture = document.view, self.context.analysis.picture.value
-        heatmap = self.heatmap.value
-        # A heatmap never goes over another frame, nor names a class that has just gone.
-        if (
-            not picture
-            or picture.frame != document.frame
-            or (heatmap and set(heatmap.classes) - set(document.colours))
-        ):
-            heatmap = None
-        everything = len(document.sought_classes) == len(document.known_classes)
-        self.controls.show_document(
-            document, "own" if document.heatmap.classes is None else "all" if everything else "ticked"
+        jobs, view, picture = self.jobs, document.view, self.context.analysis.picture.value
+        jobs.request(document, self._moving(document))
+        # A heatmap never goes over another frame.
+        picture = picture if picture and picture.frame == document.frame else None
+        heatmap = self.heatmap = jobs.heatmap.value if picture else None
+        model, ticked = jobs.plan.model if jobs.plan else None, document.heatmap.classes
+        own = document.sample.classes(document.dataset.source(document.heatmap.labels))
+        self.ticked = tuple(
+            c
+            for c in document.known_classes
+            if c in (ticked if ticked is not None else heatmap.classes if heatmap else own)
         )
-        self.shelf.show_heatmap(heatmap, picture, document.colours, view.shade)
+        self.ratings = self._means(jobs.overlaps.value) if jobs.overlaps.value else None
+        self.controls.show_document(document, model, self._quality(model, jobs.overlaps.value, document))
+        self.shelf.show_results(document, picture, heatmap, jobs.compared.value or {})
+        self.brush.show_document(document, self.ticked)
 
-        boxes: list[Overlay] = [partial(paint_boxes, document.sample, document.colours, False)] * view.boxes
-        legend = heatmap_legend(document.sought_classes, document.colours, view.shade)
-        if not document.known_classes:
-            return Scene(
-                "Heatmaps need examples. Draw a box around an object or two, or label some pictures.",
-                remedy=self.context.actions["edit_boxes"],
+        marks: list[Overlay] = [partial(paint_boxes, document.sample, document.colours, False)] * view.boxes
+        marks += [partial(paint_hints, document)] * bool(strokes_on_show(document))
+        legend = heatmap_legend(self.ticked, document.colours, view.shade) if self.ticked else None
+        scene = Scene("", marks, legend=legend, tool=self.brush if self.brush.active else None)
+        if heatmap and model and heatmap.classes:
+            layer = self._layer(heatmap, document.colours, view.shade, view.smooth)
+            overlays: list[Overlay] = [partial(layer.paint, view.opacity), *marks]
+            readout = None if self.brush.active else partial(captions.readout, heatmap)
+            return replace(
+                scene, caption=captions.caption(heatmap, model, document), overlays=overlays, readout=readout
             )
-        if self.model.error:
-            return Scene(self.model.error, boxes, self.context.actions["edit_boxes"])
-        if not document.sought_classes:
-            return Scene("Tick a class on the left to see where it is.", boxes, legend=legend)
-        if not heatmap or not self.model.value:
-            doing = (
-                "Finding the classes in this picture…"
-                if self.model.value
-                else "Learning what the classes look like…"
+        if not document.known_classes or jobs.learned.error:
+            caption = (
+                jobs.learned.error
+                or "Heatmaps need examples. Draw a box around an object or two, or label some pictures."
             )
-            return Scene(self.codes.error or self.heatmap.error or self.waiting(doing), boxes, legend=legend)
-        return Scene(
-            _caption(heatmap, self.model.value, document.sample),
-            [partial(self._layer(heatmap, document.colours, view.shade).paint, view.opacity), *boxes],
-            readout=partial(_readout, heatmap),
-            legend=legend,
+            return replace(scene, caption=caption, remedy=self.context.actions["edit_boxes"])
+        if jobs.error:
+            return replace(
+                scene,
+                caption=jobs.error,
+                remedy=self.context.actions["clear_strokes"] if strokes_on_show(document) else None,
+            )
+        if heatmap:
+            return replace(scene, caption="Tick a class on the left to see where it is.")
+        doing = "Finding the classes in this picture…" if model else "Learning what the classes look like…"
+        return replace(scene, caption=self.waiting(doing))
+
+    def exports(self, document: Document, listed: Sequence[Sample]) -> list[Export]:
+        if not self.heatmap or not self.jobs.plan or self.jobs.heatmap.running:
+            return []
+        return heatmap_exports(
+            document, self.jobs.plan, Result(document.sample, document.frame, self.heatmap), listed
         )
-
-    def _request(self, document: Document) -> None:
-        analysis, sample = self.context.analysis, document.sample
-        encoded, source = analysis.encoded.value, document.dataset.source(document.heatmap.labels)
-        place = (sample.path, document.frame)
-        if encoded and document.known_classes:
-            self.model.request(
-                learn_classes, encoded, analysis.samples, source, subject=(encoded.store, source)
-            )
-            self.codes.request(
-                CodeStore.frame_codes, encoded.store, sample, document.frame, key=(encoded.store, place)
-            )
-        else:
-            self.model.clear()
-            self.codes.clear()
-        model, codes = self.model.value, self.codes.value
-        classes = tuple(name for name in document.sought_classes if model and name in model.classes)
-        if model and codes is not None:
-            self.heatmap.request(_solve, model, codes, classes, document.heatmap, subject=(place, source))
-        else:
-            self.heatmap.clear()
-
-
-def _caption(heatmap: Heatmap, model: Model, sample: Sample) -> str:
-    found = sorted(zip(heatmap.shares.tolist(), heatmap.classes, strict=True), reverse=True)
-    parts = [f"{name} {share:.0%}" for share, name in found if share >= 0.005]
-    listed = ", ".join(parts[:4]) + (f" and {len(parts) - 4} more" if len(parts) > 4 else "")
-    result = (
-        f"Share of the picture: {listed}"
-        if parts
-        else "No class was found; less smoothness or more coverage may show one"
-    )
-    seen = "this picture among them" if sample.id in model.learned_from else "not this one"
-    start = "Provisional. " if model.provisional else ""
-    return f"{start}{result}. Learned from {len(model.learned_from):,} pictures, {seen}."

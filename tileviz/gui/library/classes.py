@@ -58,15 +58,16 @@ class ClassList(QTreeWidget):
         self.itemActivated.connect(self._clicked)
         self.itemPressed.connect(self._pressed)
 
-    def show_document(self, document: Document) -> None:
-        dataset, tickable = document.dataset, document.view.workspace == "decompose"
+    def show_document(self, document: Document, ticked: tuple[str, ...] | None) -> None:
+        """With `ticked` None there are no tick boxes."""
+        dataset = document.dataset
         with QSignalBlocker(self):
             if (dataset, document.colours) != self._shown:
                 self._shown = dataset, document.colours
                 self._fill(document)
-            known, sought = set(document.known_classes if tickable else ()), document.sought_classes
+            known = set(() if ticked is None else document.known_classes)
             for name, item in self.rows.items():
-                state = Qt.CheckState.Checked if name in sought else Qt.CheckState.Unchecked
+                state = Qt.CheckState.Checked if name in (ticked or ()) else Qt.CheckState.Unchecked
                 item.setData(0, Qt.ItemDataRole.CheckStateRole, state.value if name in known else None)
             current = self.rows.get(document.view.only_class, self.rows[None])
             if not self.hasFocus() or not self.selectedItems():

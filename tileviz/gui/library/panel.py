@@ -1,5 +1,7 @@
 """The left panel, put together."""
 
+from collections.abc import Mapping
+
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QHBoxLayout, QSplitter, QVBoxLayout, QWidget
 
@@ -36,8 +38,10 @@ class Library(QSplitter):
         self.setStretchFactor(1, 1)
         self.setSizes([205, 400])
 
-    def show_document(self, document: Document) -> None:
-        self.classes.show_document(document)
-        self.thumbnails.show_document(document)
+    def show_document(
+        self, document: Document, ticked: tuple[str, ...] | None, ratings: Mapping[str, float] | None
+    ) -> None:
+        self.classes.show_document(document, ticked)
+        self.thumbnails.show_document(document, ratings)
         for name in ("rename_class", "recolour_class", "remove_class"):
             self._actions[name].setEnabled(document.view.only_class in document.colours)

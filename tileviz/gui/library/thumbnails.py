@@ -1,6 +1,7 @@
 """Thumbnails, loaded only when they come into view."""
 
 from collections import OrderedDict
+from collections.abc import Mapping
 from pathlib import Path
 
 from PyQt6.QtCore import QRectF, QSize, Qt
@@ -42,6 +43,7 @@ class Thumbnails(CardGrid):
         self.samples: list[Sample] = []
         self._places: dict[str, int] = {}
         self._source: object = None
+        self._ratings: Mapping[str, float] = {}
         self._images: OrderedDict[Path, QImage] = OrderedDict()
         self._loader: Job[tuple[Path, QImage] | None] = Job(context.runner)
         self._loader.changed.disconnect()  # A thumbnail is no reason to refresh the whole window.
@@ -53,13 +55,19 @@ class Thumbnails(CardGrid):
             lambda number: self._session.look(sample=self.samples[number].id, frame=0, underlay="picture")
         )
 
-    def show_document(self, document: Document) -> None:
+    def show_document(self, document: Document, ratings: Mapping[str, float] | None) -> None:
+        """With `ratings`, held-out pictures come first, from the lowest IoU up."""
         only = document.view.only_class if document.view.only_class in document.colours else None
-        if (document.dataset, only) != self._source:
-            before, self._source = [sample.id for sample in self.samples], (document.dataset, only)
+        if (document.dataset, only, ratings) != self._source:
+            before, self._source = [sample.id for sample in self.samples], (document.dataset, only, ratings)
+            self._ratings = ratings or {}
             self.samples = [
                 sample for sample in document.dataset.samples if only is None or only in sample.all_classes
             ]
+            if ratings:
+                self.samples.sort(
+                    key=lambda s: (s.id not in ratings, s.split not in _HELD_OUT, ratings.get(s.id, 0))
+                )
             self._places = {sample.id: place for place, sample in enumerate(self.samples)}
             if before != list(self._places):  # The selection is by position, which now means other pictures.
                 self.show_cards(0)
@@ -107,6 +115,8 @@ class Thumbnails(CardGrid):
             if sample.frames
             else "held out" * (sample.split in _HELD_OUT)
         )
+        if sample.id in self._ratings:
+            note = f"{note} {self._ratings[sample.id]:.2f}".strip()
         if note:
             painter.setFont(font(10))
             badge = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(note) + 8, 14)

@@ -10,6 +10,7 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.families import FAMILIES, mask_name, split_name
 from tileviz.engine.tiling.fitness import FITNESS
+from tileviz.gui.feature_controls import FeatureControls
 from tileviz.gui.session import Session
 from tileviz.gui.theme import tooltip
 from tileviz.gui.tilings.underlay import TITLES
@@ -34,6 +35,7 @@ class TilingControls(ControlPanel):
         for size in self.sizes:
             size.setKeyboardTracking(False)
             size.valueChanged.connect(self._resize)
+        self.features = FeatureControls(session)
         self.count = plain_label(wrap=True, quiet=True)
         self.source = SourceSwitch(session, "tiling")
         tip = "λ: what each region costs in fitness. More favours tilings with fewer regions."
@@ -65,7 +67,7 @@ class TilingControls(ControlPanel):
                 action_button(star),
                 self.warning,
             ],
-            [Row("Fitness", self.fitness)],
+            [Row("Fitness", self.fitness), self.features.main, *self.features.advanced],
         )
 
     def show_document(self, document: Document, default_lambda: float | None, count: str) -> None:
@@ -96,6 +98,7 @@ class TilingControls(ControlPanel):
         self.automatic.setVisible(settings.lam is not None)
         self.opacity.show_value(document.view.opacity)
         self.underlay.show_value(document.view.underlay)
+        self.features.show_document(document)
         self.fitness.show_value(settings.fitness)
 
     def _set_lambda(self, position: float) -> None:

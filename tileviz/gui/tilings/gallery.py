@@ -6,7 +6,8 @@ from PyQt6.QtCore import QRectF, QSize, Qt
 from PyQt6.QtGui import QPainter
 from PyQt6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QSpinBox, QWidget
 
-from tileviz.engine.project.document import Document, Tiling
+from tileviz.engine.project.document import Document
+from tileviz.engine.tiling.families import Tiling
 from tileviz.engine.tiling.ranking import Entry, Ranking, SortedTilings
 from tileviz.gui.memo import Memo
 from tileviz.gui.session import Session

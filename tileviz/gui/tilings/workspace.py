@@ -6,9 +6,9 @@ from functools import partial
 from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import Progress
-from tileviz.engine.project.document import Document, Tiling
+from tileviz.engine.project.document import Document
 from tileviz.engine.project.edits import toggle_star
-from tileviz.engine.tiling.families import parse_mask
+from tileviz.engine.tiling.families import Tiling, parse_mask
 from tileviz.engine.tiling.listing import list_tilings
 from tileviz.engine.tiling.mask import Mask
 from tileviz.engine.tiling.ranking import SortedTilings
@@ -41,6 +41,7 @@ def _obstacle(samples: tuple[Sample, ...], source: LabelSource) -> str | None:
 
 class TilingsWorkspace(Workspace):
     title = "Tilings"
+    actions = ("star",)
     controls: TilingControls
     shelf: Gallery
 
@@ -54,7 +55,7 @@ class TilingsWorkspace(Workspace):
         self.ranked: Job[Ranked] = self.job("Ranking tilings")
         self.underlays: Job[dict[str, Underlay]] = self.job("Averaging pictures")
         self._obstacle, self._warning = Memo(_obstacle), Memo(aspect_warning)
-        context.actions.bind(star=lambda: context.session.attempt("Star", toggle_star, self._tiling))
+        context.actions.bind(star=lambda: context.session.attempt("Star", toggle_star, self.tiling))
 
     def step(self, by: int) -> None:
         self.shelf.step(by)
@@ -94,8 +95,8 @@ class TilingsWorkspace(Workspace):
         self.controls.warning.setText(f"⚠ {warning}" if warning else "")
         self.controls.warning.setVisible(bool(warning))
         star = self.context.actions["star"]
-        star.setEnabled(self._tiling is not None)
-        star.setChecked(self._tiling in document.starred)
+        star.setEnabled(self.tiling is not None)
+        star.setChecked(self.tiling in document.starred)
 
         shown = self.shelf.selected.membership if self.shelf.selected else tuple(range(len(mask)))
         # Tints would falsify a colour scale beneath them.
@@ -115,7 +116,7 @@ class TilingsWorkspace(Workspace):
         return self._with_underlay(replace(scene, caption=caption), document, offer=bool(obstacle))
 
     @property
-    def _tiling(self) -> Tiling | None:
+    def tiling(self) -> Tiling | None:
         entry = self.shelf.selected
         return Tiling(entry.mask.name, entry.membership) if entry else None
 

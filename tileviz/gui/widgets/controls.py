@@ -187,7 +187,7 @@ def column(*parts: QWidget, margin: int = 0) -> QWidget:
     widget = QWidget()
     layout = QVBoxLayout(widget)
     layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(10)
+    layout.setSpacing(7)
     for part in parts:
         layout.addWidget(part)
     layout.addStretch()

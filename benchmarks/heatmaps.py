@@ -1,0 +1,72 @@
+"""How well heatmaps find VOC's objects: mean IoU with each picture's own classes.
+
+python benchmarks/heatmaps.py sift|dinov2 choose    cross-validation on the train split only
+python benchmarks/heatmaps.py sift|dinov2 measure   the defaults, and weak learning, on val
+"""
+
+import sys
+
+from common import data, row  # isort: skip
+
+import numpy as np
+
+from tileviz.engine.data.opening import open_dataset
+from tileviz.engine.data.splits import folds, training
+from tileviz.engine.decomposition.cells import SIDE
+from tileviz.engine.features.kinds import FeatureSettings
+from tileviz.engine.features.sift import lattice
+from tileviz.engine.workflows.batch import Plan, measure_overlaps
+from tileviz.engine.workflows.heatmap_settings import CLASSIFIERS, HeatmapSettings, Recipe
+from tileviz.engine.workflows.learning import Model, learn_classes, truth_of
+from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
+
+VOC = open_dataset(data("voc"))
+TRAIN, VAL = training(VOC.samples), training(VOC.samples, "val")
+ENCODED = encode_samples(TRAIN, obtain_vocabulary(VOC.root, TRAIN, FeatureSettings(sys.argv[1])))
+
+
+def overlaps(model: Model, samples: list, solver: str = "exact", **settings: float) -> np.ndarray:
+    return np.concatenate(
+        list(measure_overlaps(Plan(model, HeatmapSettings(**settings), solver=solver), samples).values())
+    )
+
+
+def choose() -> None:
+    tried = [{"gamma": 0.05}, {}, {"gamma": 0.3}, {"coverage": 0.25}, {"coverage": 0.5}]
+    row("Classifier", "γ 0.05", "γ 0.15", "γ 0.3", "Coverage 25%", "Coverage 50%")
+    row(*["---"] * 6)
+    numbered = list(zip(TRAIN, folds(TRAIN, 3), strict=True))
+    for classifier in CLASSIFIERS:
+        found = []
+        for fold in range(3):
+            model = learn_classes(ENCODED, [s for s, n in numbered if n != fold], "boxes", Recipe(classifier))
+            found.append(
+                [overlaps(model, [s for s, n in numbered if n == fold], "live", **each) for each in tried]
+            )
+        row(classifier, *(f"{np.concatenate(parts).mean():.3f}" for parts in zip(*found, strict=True)))
+
+
+def measure() -> None:
+    truths = [truth_of(sample, "boxes", VOC.classes).shares(len(VOC.classes)) for sample in VAL]
+    shares = np.vstack([truth[truth.any(axis=1)] for truth in truths])
+    blob = np.hypot(*(lattice(SIDE, SIDE) - 0.5).T) < 0.42
+    hits = shares @ blob
+    print(
+        f"Whole picture: {shares.mean():.3f}. Fixed disc: "
+        f"{(hits / (blob.sum() + shares.sum(axis=1) - hits)).mean():.3f}."
+    )
+    full = overlaps(learn_classes(ENCODED, TRAIN, "boxes", Recipe()), VAL)
+    print(
+        f"All boxes: {full.mean():.3f} ± {full.std() / len(full) ** 0.5:.3f} over {len(full)} objects.",
+        flush=True,
+    )
+    for title, boxes in (("10 boxes a class", 10), ("Labels alone", 0)):
+        model = learn_classes(ENCODED, TRAIN, "boxes", Recipe(boxes=boxes))
+        row(
+            title,
+            *(f"{overlaps(model.at_round(n), VAL, 'live').mean():.3f}" for n in range(len(model.rounds))),
+        )
+
+
+if __name__ == "__main__":
+    {"choose": choose, "measure": measure}[sys.argv[2]]()

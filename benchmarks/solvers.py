@@ -1,0 +1,59 @@
+"""The solvers, on scores of real pictures, each beside its baseline."""
+
+from common import data, row, timed  # isort: skip
+
+import numpy as np
+
+from tileviz.engine.data.opening import open_dataset
+from tileviz.engine.data.splits import training
+from tileviz.engine.decomposition.methods import solve
+from tileviz.engine.decomposition.program import DEFAULT_GAMMA, Program
+from tileviz.engine.features.kinds import FeatureSettings
+from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Recipe
+from tileviz.engine.workflows.heatmaps import Query, decompose_picture
+from tileviz.engine.workflows.learning import learn_classes, learn_pyramid
+from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
+
+
+def main() -> None:
+    voc = open_dataset(data("voc"))
+    samples = training(voc.samples)
+    encoded = encode_samples(samples, obtain_vocabulary(voc.root, samples, FeatureSettings()))
+    model = learn_classes(encoded, samples, "boxes", Recipe())
+    pictures = [model.store.codes(sample) for sample in samples[:20]]
+    cells = HeatmapSettings().cells
+    scores = [model.classifier.scores(codes, cells, present=True) for codes in pictures]
+    for solver in ("exact", "live", "mrf"):
+        solve(Program(scores[0], cells, DEFAULT_GAMMA, 0), solver)  # Imports and compiles.
+    row("Classes", "Coverage", "Exact, ms", "Live, ms", "Exact ÷ live", "Live's worst shortfall", "TRW-S, ms")
+    row(*["---"] * 7)
+    for classes in (1, 5, 20):
+        for coverage in (0, 0.5):
+            programs = [Program(each[:classes], cells, DEFAULT_GAMMA, coverage) for each in scores]
+            runs = {
+                s: [timed(lambda p=p, s=s: p.objective(solve(p, s))) for p in programs]
+                for s in ("exact", "live", "mrf")
+            }
+            (exact, best), (live, reached), (mrf, _) = (np.transpose(run) for run in runs.values())
+            shortfall = ((best - reached) / np.abs(best).clip(0.1)).max()
+            exact, live, mrf = (1000 * times.mean() for times in (exact, live, mrf))
+            row(
+                classes,
+                coverage,
+                f"{exact:.0f}",
+                f"{live:.1f}",
+                f"{exact / live:.0f}×",
+                f"{shortfall:.2%}",
+                "–" if coverage else f"{mrf:.0f}",
+            )
+    pyramid, settings = learn_pyramid(model), HeatmapSettings(method="spm", coverage=0.5)
+    queries = [Query(codes, ("person", "car")) for codes in pictures[:8]]
+    spm = np.mean([timed(lambda q=q: decompose_picture(model, q, settings, pyramid))[0] for q in queries])
+    plain = np.mean(
+        [timed(lambda q=q: decompose_picture(model, q, HeatmapSettings(coverage=0.5)))[0] for q in queries]
+    )
+    print(f"\nLP-SPM for 2 classes: {spm:.2f} s, {spm / plain:.0f}× LP-relax with its scoring.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+import csv
+import json
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.pictures import write_objects
+
+NAME = "=<b>&x"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    root = tmp_path_factory.mktemp("objects")
+    write_objects(root, 6)
+    content = json.loads((root / "boxes.json").read_text())
+    content["categories"][0]["name"] = NAME
+    (root / "boxes.json").write_text(json.dumps(content))
+    return root
+
+
+def test_out_writes_every_format_and_keeps_text_as_text(folder, tmp_path):
+    options = ["--words", "64", "--out", tmp_path, "--formats", "png,svg,pdf,npz,csv", "--json"]
+    output = subprocess.check_output(
+        [sys.executable, "-m", "tileviz", "decompose", folder, folder / "0.png", *options]
+    )
+    [image] = json.loads(output)["images"]
+    arrays = np.load(tmp_path / "0-heatmap.npz")
+    assert arrays["classes"].tolist() == list(image["weights"])
+    assert arrays["weights"] == pytest.approx(np.array(list(image["weights"].values())))
+    rows = list(csv.reader((tmp_path / "0-heatmap-histograms.csv").read_text().splitlines()))
+    assert rows[0] == ["word", f"'{NAME}", "checks", "(residual)"]
+    assert (
+        pytest.approx(np.vstack([arrays["histograms"], arrays["residual"]]))
+        == np.array(rows[1:], float)[:, 1:].T
+    )
+    assert len((tmp_path / "0-heatmap.csv").read_text().splitlines()) == 1 + 2 * 256
+    assert NAME in [
+        text.strip() for text in ElementTree.parse(tmp_path / "0-heatmap.svg").getroot().itertext()
+    ]
+    assert (tmp_path / "0-heatmap.pdf").read_bytes().startswith(b"%PDF")
+    assert (
+        np.ptp(np.asarray(Image.open(tmp_path / "0-heatmap.png")), axis=2).max() > 50
+    )  # Colour, on a grey picture.
+
+
+@pytest.mark.parametrize(
+    ("options", "shape"),
+    [
+        ("--method spm", (16, 16)),
+        ("--method mrf --classifier log-odds --suggest", (16, 16)),
+        ("--preset paper --own-classes", (16, 16)),
+        ("--weak 2 --solver live --own-classes --coding llc", (16, 16)),
+        ("--cells hexagon:6", (78,)),
+    ],
+)
+def test_options(run, folder, options, shape):
+    result = run("decompose", folder, folder / "0.png", "--words", 64, *options.split(), "--json")
+    assert np.shape(result["images"][0]["weights"]["checks"]) == shape
+    assert result["mean_iou"] > 0.4
+
+
+def test_cells_of_a_tiling(run, folder):
+    options = (
+        "--words",
+        64,
+        "--cells",
+        "rectangle:2x2",
+        "--tiling",
+        "<0,0,1,1>",
+        "--coverage",
+        1,
+        "--gamma",
+        0,
+        "--json",
+    )
+    assert run("decompose", folder, folder / "0.png", *options)["images"][0]["weights"] == {
+        NAME: [1, 0],
+        "checks": [0, 1],
+    }

@@ -1,0 +1,91 @@
+"""The choices that go into a heatmap."""
+
+from dataclasses import dataclass
+
+from tileviz.engine.data.model import LabelSource
+from tileviz.engine.decomposition.cells import MAX_GRID, Cells, grid, regions
+from tileviz.engine.decomposition.methods import METHODS
+from tileviz.engine.decomposition.program import DEFAULT_GAMMA, check_controls
+from tileviz.engine.errors import UserError
+from tileviz.engine.features.kinds import FeatureSettings
+from tileviz.engine.tiling.families import Tiling, parse_mask
+
+CLASSIFIERS = {"logistic": "Logistic regression", "log-odds": "Log-odds of words", "svm": "Linear SVM"}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How classes are learned.
+
+    `boxes` makes the learning weak: that many boxes a class are given, and only labels for the rest.
+    `raw` keeps the paper's scores, w·h on a cell's counts, with no threshold or scale.
+    """
+
+    classifier: str = "logistic"
+    boxes: int | None = None
+    raw: bool = False
+
+    def __post_init__(self) -> None:
+        if self.classifier not in CLASSIFIERS:
+            raise UserError(f"Unknown classifier {self.classifier!r}. Choose from: {', '.join(CLASSIFIERS)}.")
+        if self.raw and self.classifier == "logistic":
+            raise UserError("Unscaled scores need a classifier with a weight for each word: svm or log-odds.")
+        if self.boxes is not None and self.boxes < 0:
+            raise UserError("The number of boxes a class cannot be negative.")
+
+
+@dataclass(frozen=True)
+class HeatmapSettings:
+    """`classes` is None to take each picture's own. `tiling` takes the place of the grid.
+
+    `context` names the class that also gets the residual histogram.
+    """
+
+    labels: LabelSource = "boxes"
+    classes: tuple[str, ...] | None = None
+    gamma: float = DEFAULT_GAMMA
+    coverage: float = 0.0
+    grid: int = 16
+    tiling: Tiling | None = None
+    method: str = "lp"
+    recipe: Recipe = Recipe()
+    context: str | None = None
+
+    def __post_init__(self) -> None:
+        check_controls(self.gamma, self.coverage)
+        if not 1 <= self.grid <= MAX_GRID:
+            raise UserError(f"The grid has from 1 to {MAX_GRID} cells a side, not {self.grid}.")
+        if self.method not in METHODS:
+            raise UserError(f"Unknown method {self.method!r}. Choose from: {', '.join(METHODS)}.")
+
+    @property
+    def cells(self) -> Cells:
+        return (
+            regions(parse_mask(self.tiling.mask), self.tiling.membership)
+            if self.tiling
+            else grid(self.grid, self.grid)
+        )
+
+
+PRESETS = {
+    "default": (FeatureSettings(), HeatmapSettings()),
+    "paper": (
+        FeatureSettings(words=4000, step=5),
+        HeatmapSettings(gamma=0.7, coverage=0.5, recipe=Recipe("svm", raw=True)),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """A brush stroke on a sample's frame: the cells along `points` are `label`, or if not `wanted` are not.
+
+    `radius` is half a cell of the grid that it was drawn on, so that it keeps its width on a finer one.
+    """
+
+    sample: str
+    frame: int
+    label: str
+    wanted: bool
+    points: tuple[tuple[float, float], ...]
+    radius: float

@@ -1,0 +1,43 @@
+"""Export the heatmap on show, or those of all the listed pictures."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from tileviz.engine.data.model import Problem, Sample
+from tileviz.engine.progress import Progress
+from tileviz.engine.project.document import Document
+from tileviz.engine.workflows.batch import Plan, Result
+from tileviz.engine.workflows.export import FileNames, write_numbers
+from tileviz.gui.decompose.figure import write_overlay
+from tileviz.gui.exporter import FIGURES, Export
+
+FORMATS = FIGURES | {"npz": "NumPy weights and histograms", "csv": "CSV weights and histograms"}
+
+
+def write_result(result: Result, document: Document, path: Path, progress: Progress) -> None:
+    if path.suffix[1:].lower() in FIGURES:
+        write_overlay(result, document.colours, document.view, path, progress)
+    else:
+        write_numbers(result.heatmap, path)
+
+
+def heatmap_exports(
+    document: Document, plan: Plan, result: Result, samples: Sequence[Sample]
+) -> list[Export]:
+    def write_all(path: Path, progress: Progress) -> str:
+        names, problems, count = FileNames(), list[Problem](), 0
+        for each in plan.run(samples, problems, progress):
+            write_result(each, document, path.with_stem(names(*each[:2])), progress)
+            count += 1
+        skipped = f" {len(problems):,} were skipped, such as {': '.join(problems[0])}." if problems else ""
+        return f"Exported {count:,} heatmaps to {path.parent}.{skipped}"
+
+    return [
+        Export(
+            "This heatmap",
+            FileNames()(*result[:2]),
+            FORMATS,
+            lambda path, progress: write_result(result, document, path, progress),
+        ),
+        Export(f"Heatmaps of all {len(samples):,} listed pictures", None, FORMATS, write_all),
+    ]

@@ -1,0 +1,70 @@
+"""The shelf of the Decompose workspace: classes, methods or histograms."""
+
+from collections.abc import Mapping
+
+from PyQt6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
+
+from tileviz.engine.project.document import Document
+from tileviz.engine.workflows.heatmaps import Heatmap
+from tileviz.gui.canvas.legend import Legend, LegendBar
+from tileviz.gui.canvas.picture import Picture
+from tileviz.gui.decompose.cards import HeatmapCards, class_cards, method_cards
+from tileviz.gui.decompose.histograms import HistogramPlot, histogram_legend
+from tileviz.gui.decompose.painting import SCORE_LEGEND
+from tileviz.gui.session import Session
+from tileviz.gui.widgets.controls import Switch
+
+
+class Shelf(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.classes, self.methods = HeatmapCards("One heatmap a class", 256), HeatmapCards("Methods", 127)
+        self.histograms = HistogramPlot()
+        self.methods.picked.connect(self._use_method)
+        self.mode = Switch({"classes": "Classes", "methods": "Methods", "histograms": "Histograms"})
+        self.mode.chosen.connect(lambda mode: session.look(shelf=mode))
+        self.legend = LegendBar()
+        self._pages = QStackedWidget()
+        for page in (self.classes, self.methods, self.histograms):
+            self._pages.addWidget(page)
+        header = QHBoxLayout()
+        header.setContentsMargins(8, 0, 8, 0)
+        header.setSpacing(14)
+        header.addWidget(self.mode)
+        header.addWidget(self.legend, 1)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 4, 0, 0)
+        layout.setSpacing(4)
+        layout.addLayout(header)
+        layout.addWidget(self._pages)
+
+    def _use_method(self, number: int) -> None:
+        settings = self.methods.cards[number].heatmap.settings
+        self._session.adjust("Method", "heatmap", method=settings.method, coverage=settings.coverage)
+
+    def show_results(
+        self,
+        document: Document,
+        picture: Picture | None,
+        heatmap: Heatmap | None,
+        compared: Mapping[str, Heatmap],
+    ) -> None:
+        mode, style = document.view.shelf, (picture, document.colours, document.view.shade)
+        self.mode.show_value(mode)
+        self._pages.setCurrentWidget(getattr(self, mode))
+        if mode == "classes":
+            self.classes.show_heatmaps(class_cards(heatmap, document.sample) if heatmap else [], *style)
+            self.legend.show_legend(SCORE_LEGEND)
+        elif mode == "methods":
+            current = next(
+                (n for n, each in enumerate(compared.values()) if each.settings == document.heatmap), None
+            )
+            self.methods.show_heatmaps(method_cards(compared, document.sample), *style, current)
+            note = "A percentage is the coverage" + ", and a number the IoU" * bool(document.sample.boxes)
+            self.legend.show_legend(Legend(f"{note}. Click a method to use it.", []))
+        else:
+            self.histograms.show_heatmap(heatmap, document.colours)
+            self.legend.show_legend(
+                histogram_legend(heatmap, document.colours) if heatmap else Legend("", [])
+            )

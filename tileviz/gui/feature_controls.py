@@ -1,0 +1,66 @@
+"""The choice of features, which both workspaces share."""
+
+from PyQt6.QtWidgets import QFileDialog, QToolButton
+
+from tileviz.engine.features import dinov2
+from tileviz.engine.features.kinds import CODINGS, KINDS
+from tileviz.engine.project.document import Document
+from tileviz.gui.session import Session
+from tileviz.gui.theme import tooltip
+from tileviz.gui.widgets.controls import Choice, Row
+from tileviz.gui.widgets.dialogs import choose
+
+_SIZES = (64, 256, 1024, 2048, 4000)
+
+
+class FeatureControls:
+    """`main` belongs among a workspace's few controls, and `advanced` under "Advanced"."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._deep = dinov2.installed()
+        titles = {name: kind.title for name, kind in KINDS.items()}
+        if not self._deep:
+            titles["dinov2"] = "DINOv2 (not installed)"
+        tip = (
+            "What describes each patch. DINOv2 is a neural network: "
+            "about 15 times slower, and far better on photographs."
+        )
+        self.kind = Choice("Features", tip, titles)
+        self.kind.chosen.connect(self._set_kind)
+        self.words = Choice("Words", "|V|: the size of the vocabulary. Changing it extracts features again.")
+        self.words.chosen.connect(lambda words: session.adjust("Words", "features", words=words))
+        self.coding = Choice(
+            "Coding", "Whether a patch counts for its nearest word, or is shared among several.", CODINGS
+        )
+        self.coding.chosen.connect(lambda coding: session.adjust("Coding", "features", coding=coding))
+        self.model = QToolButton()
+        self.model.setText("DINOv2 from a folder…")
+        self.model.setEnabled(self._deep)
+        self.model.clicked.connect(self._choose_model)
+        self.main = Row("Features", self.kind)
+        self.advanced = [Row("Words", self.words), Row("Coding", self.coding), self.model]
+
+    def _set_kind(self, kind: str) -> None:
+        if kind == "dinov2" and not self._deep:
+            self._session.look()  # Puts the choice back.
+            self._session.refused.emit(f"{dinov2.HOW_TO_INSTALL}, then start tileviz again.")
+        else:
+            self._session.adjust("Features", "features", kind=kind, model=dinov2.MODEL)
+
+    def _choose_model(self) -> None:
+        choose(
+            self.model,
+            "Choose the folder with config.json and model.safetensors",
+            QFileDialog.FileMode.Directory,
+            lambda folder: self._session.adjust("Features", "features", kind="dinov2", model=str(folder)),
+        )
+
+    def show_document(self, document: Document) -> None:
+        features = document.features
+        self.kind.show_value(features.kind)
+        self.words.show_value(
+            features.words, {size: f"{size:,}" for size in sorted({*_SIZES, features.words})}
+        )
+        self.coding.show_value(features.coding)
+        self.model.setToolTip(tooltip(f"The model is now {features.model}."))

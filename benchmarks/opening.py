@@ -29,9 +29,11 @@ def bare_products(cache: Path) -> float:
     """The seconds that all cores need just to multiply the cached number of descriptors by 1,024 words."""
     import numpy as np
 
+    from tileviz.engine.cache import read_entry
+    from tileviz.engine.features.codes import Codes
     from tileviz.engine.progress import QUIET
 
-    points = sum(entry.stat().st_size for entry in cache.glob("codes/*/*")) // 6
+    points = sum(len(Codes.from_bytes(read_entry(entry))) for entry in cache.glob("codes/*/*"))
     descriptors, words = np.ones((2048, 128), np.float32), np.ones((128, 1024), np.float32)
     seconds, _ = timed(lambda: list(QUIET.map("", lambda _: (descriptors @ words).shape, range(400))))
     return seconds * points / (400 * 2048)

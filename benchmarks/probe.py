@@ -17,6 +17,7 @@ import common  # noqa: F401
 
 STARTED = time.time()
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")
 
 
 def main() -> None:

@@ -30,7 +30,7 @@ def test_two_boxes_on_unlabelled_photos_give_a_heatmap_without_new_features(app,
     draw(app, boxes["1.png"]["checks"])
     app.card(app.window.thumbnails, 4)
     heatmap = app.window.decompose.heatmap
-    assert heatmap.classes == ("slant", "checks")
+    assert heatmap.classes == ("checks", "slant")
     for name, weights in zip(heatmap.classes, heatmap.weights, strict=True):
         assert overlap(weights.reshape(16, 16), boxes["4.png"][name]) > 0.5
 

@@ -32,7 +32,9 @@ def prepare(application: QApplication) -> None:
 
 def _collect() -> None:
     young, middle, old = gc.get_count()
-    if young > 2000:
+    if young > 30_000:
+        gc.freeze()  # A dataset or a library is loading. Searching it for cycles would stall the window.
+    elif young > 2000:
         gc.collect(2 if old > 20 else 1 if middle > 10 else 0)
 
 

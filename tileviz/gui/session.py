@@ -42,7 +42,7 @@ class Session(QObject):
     @property
     def name(self) -> str:
         dataset = self.document.dataset
-        return self.path.name if self.path else "the built-in sample" if dataset.drawn else dataset.root.name
+        return self.path.name if self.path else "Built-in sample" if dataset.drawn else dataset.root.name
 
     @property
     def unsaved(self) -> bool:

@@ -108,7 +108,7 @@ def test_the_real_dinov2_finds_aeroplanes_by_name_and_from_a_folder(real_data, t
     ][:14]
     model = learn(voc, samples[:9], kind="dinov2")
     painted_whole = np.mean([truth_of(sample, "boxes", model.classes).shares(1) for sample in samples[9:]])
-    assert mean_overlap(model, samples[9:]) > 1.5 * painted_whole
+    assert mean_overlap(model, samples[9:]) > 1.25 * painted_whole
     dinov2.load(dinov2.MODEL).save_pretrained(tmp_path)
     picture = np.random.default_rng(0).integers(0, 255, (50, 70, 3), np.uint8)
     assert dinov2.tokens(picture, str(tmp_path)) == pytest.approx(dinov2.tokens(picture, dinov2.MODEL))

@@ -56,7 +56,7 @@ def assemble(
     by_folder = not matched or (not labelled and len({name for _, name in folders.values() if name}) > 1)
     spell = _speller(found)
     for picture in progress.track("Checking pictures", pictures):
-        path = Path(os.path.normpath(os.path.join(root, picture)))
+        path = Path(os.path.normpath(root / picture)) if ".." in picture else root / picture
         try:
             header, frames = measure(path, progress)
         except UserError as error:
@@ -70,7 +70,12 @@ def assemble(
         )
         boxes = []
         for record in records:
+            as_stated = not record.relative and not found.typed and record.size in (None, header[:2])
             for box in record.boxes:
+                x0, y0, x1, y1 = box.xyxy
+                if as_stated and 0 <= x0 < x1 <= header.width and 0 <= y0 < y1 <= header.height:
+                    boxes.append(box)  # Nearly all of a large dataset's boxes need nothing done.
+                    continue
                 try:
                     boxes.append(Box(spell(box.label), _placed(box, record, header)))
                 except UserError as error:

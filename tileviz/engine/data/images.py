@@ -5,8 +5,9 @@ import io
 import json
 import math
 import os
+import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,8 +58,26 @@ def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
         raise UserError(reason(error)) from error
 
 
+def _plain_jpeg(path: Path) -> Header | None:
+    """The size of a whole JPEG with no EXIF, at a fifth of Pillow's cost. Huge datasets are made of these."""
+    with suppress(OSError, struct.error), open(path, "rb", buffering=0) as file:
+        head, place = file.read(4096), 2
+        file.seek(-2, os.SEEK_END)
+        if head.startswith(b"\xff\xd8") and file.read(2) == _ENDINGS["JPEG"]:
+            while True:
+                marker, length, _, height, width = struct.unpack_from(">HHBHH", head, place)
+                if marker in (0xFFC0, 0xFFC2) and 0 < width * height <= MAX_PIXELS:
+                    return Header(width, height)
+                if marker not in (0xFFE0, 0xFFE2, 0xFFDB, 0xFFFE):  # JFIF, colour profile, tables, comment.
+                    break
+                place += 2 + length
+    return None
+
+
 def read_header(path: Path) -> Header:
     """Decodes no pixels, unless the file looks cut short."""
+    if header := _plain_jpeg(path):
+        return header
     with _opened(path) as image:
         width, height = image.size
         if image.fp is not None and image.format in _ENDINGS:

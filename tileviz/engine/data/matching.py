@@ -36,6 +36,10 @@ class Matcher:
     def __init__(self, root: Path, pictures: Iterable[str]) -> None:
         self._root = root
         self._pictures = set(pictures)
+        self._only: dict[str, str | None] = {}
+        for picture in self._pictures:
+            name = picture.rpartition("/")[2]
+            self._only[name] = None if name in self._only else picture
         self._homes: dict[Path, str] = {}
 
     @cached_property
@@ -55,6 +59,8 @@ class Matcher:
 
     def match(self, name: str, source: Path, split: str | None = None) -> str | None:
         """The picture that the annotation file `source` calls `name`, or None if there is none."""
+        if only := self._only.get(name):  # The usual case: a bare name that just one picture has.
+            return only
         name = name.strip().replace("\\", "/")
         if source not in self._homes:
             self._homes[source] = self.relative(source.parent)

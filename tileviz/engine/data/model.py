@@ -47,7 +47,7 @@ class Sample:
     group: str | None = None
 
     def classes(self, source: LabelSource) -> tuple[str, ...]:
-        return self.labels if source == "pictures" else tuple(dict.fromkeys(box.label for box in self.boxes))
+        return self.labels if source == "pictures" else tuple({box[0]: None for box in self.boxes})
 
     @property
     def all_classes(self) -> tuple[str, ...]:

@@ -81,7 +81,7 @@ def solve_live(program: Program, progress: Progress = QUIET) -> np.ndarray:
     bonus = 4 + 2 * np.bincount(cells.edges.ravel(), capacity.repeat(2), len(cells))
     scores = np.where(program.allowed, program.scores / unit + bonus * program.required, _FORBIDDEN)
     scores = np.ascontiguousarray(scores.T, np.float32)
-    dual_step = 0.5 * max(min(capacity.mean() if len(capacity) else 0, 0.3), 0.02) * 2
+    dual_step = float(np.clip(capacity.mean() if len(capacity) else 0, 0.02, 0.3))
     steps = (
         0.5 / dual_step / (np.bincount(cells.edges.ravel(), minlength=len(cells)) + cells.areas * len(cells))
     ).astype(np.float32)

@@ -21,8 +21,8 @@ WINDOWS = (3, 10)
 _COLOUR = 0.5
 _COMPONENTS = 384
 _ROWS = 32_000
-#: Each picture counts as this many places, against a penalty of half this on the squared weights.
-_PICTURE, _PENALTY = 64, 0.5
+#: Each picture counts as this many places, against this L2 penalty.
+_PICTURE, _PENALTY = 64, 1.5
 #: Pictures without a class weigh this much in all, beside those with it.
 _OTHERS = 0.15
 _ITERATIONS = 40
@@ -153,7 +153,6 @@ class Logistic:
         filled = shares.sum(axis=(0, 2)) >= 0.9 * SIDE**2 * own.sum(axis=0)
         others = np.where(filled, 1, _OTHERS) * own.sum(axis=0).clip(1) / (~own).sum(axis=0).clip(1)
         importance = (np.where(own, 1, others) * _PICTURE / each).astype(np.float32).repeat(each, axis=0)
-        penalty = np.append(np.full(rows.shape[1] - 1, _PENALTY * _TUNE[0]), _PENALTY)
 
         def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
             progress.check()
@@ -162,9 +161,9 @@ class Logistic:
             softplus = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits)))
             slopes = (importance * (np.exp(logits - softplus) - targets)).T @ rows
             value = (importance * (softplus - targets * logits)).sum(dtype=float) + (
-                penalty * parts**2
+                _PENALTY * parts**2
             ).sum() / 2
-            return value, (np.vstack([slopes, slopes.sum(axis=0)]) + penalty * parts).ravel()
+            return value, (np.vstack([slopes, slopes.sum(axis=0)]) + _PENALTY * parts).ravel()
 
         start = np.zeros((classes + 1) * rows.shape[1])
         parts = minimize(
@@ -179,6 +178,3 @@ class Logistic:
     def scorer(self, weights: np.ndarray) -> PlaceScorer:
         full = weights[:, :-1] @ self._basis.T
         return PlaceScorer(full, weights[:, -1] - full @ self._mean, self._words)
-
-
-_TUNE = [1.0]

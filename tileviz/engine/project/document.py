@@ -98,7 +98,7 @@ class Document:
         """Opens on a held-out picture, where there is one."""
         held_out = [sample for sample in dataset.samples if sample.split in ("val", "test")]
         showcase = [sample for sample in held_out if dataset.drawn and "coast" in sample.labels]
-        first = (showcase or held_out or dataset.samples)[0]
+        first = (showcase[::-1] or held_out or dataset.samples)[0]
         # Box classes share a picture, so they get the most distinct colours.
         colours = with_colours(
             {}, sorted(dataset.classes, key=lambda name: name not in dataset.counts["boxes"])

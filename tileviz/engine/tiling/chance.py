@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 #: How many randomly shifted copies of the data set the chance level.
 SHUFFLES = 7
@@ -52,6 +51,8 @@ def measure_gain(regions: int, real: Best, shuffled: tuple[Best, ...]) -> Gain:
     gain = real[regions] - real[1]
     if not shuffled:
         return Gain(regions, gain)
+    from scipy.special import stdtrit  # Slow to import.
+
     gains = np.array([best[regions] - best[1] for best in shuffled])
     # A prediction interval for one more draw, from Student's t.
     margin = stdtrit(len(gains) - 1, _CONFIDENCE) * gains.std(ddof=1) * np.sqrt(1 + 1 / len(gains))

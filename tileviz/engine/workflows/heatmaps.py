@@ -16,7 +16,7 @@ from tileviz.engine.decomposition.program import IS, IS_NOT, Program
 from tileviz.engine.features.codes import Codes
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Stroke
-from tileviz.engine.workflows.learning import Model, truth_of
+from tileviz.engine.workflows.learning import Model, evenly, truth_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,8 +119,9 @@ def decompose_picture(
         weights, objective = solve_spm(
             replace(program, scores=own[:, 7] @ counts.T), counts, own[:, :7], progress
         )
-        evenly = own[:, :3].mean(axis=1) + own[:, 3:7].mean(axis=1) + own[:, 7]
-        return Heatmap(query.classes, settings, evenly @ counts.T / cells.sizes, weights, objective, words)
+        return Heatmap(
+            query.classes, settings, evenly(own) @ counts.T / cells.sizes, weights, objective, words
+        )
     if method in methods.WITHOUT_COVERAGE:
         weights, solver = (
             methods.vote(program) if method == "voting" else methods.solve(program, "mrf", progress),

@@ -8,7 +8,7 @@ import numpy as np
 
 from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.data.splits import folds, stratified
-from tileviz.engine.decomposition.calibration import Calibration
+from tileviz.engine.decomposition.calibration import Calibration, fit_cuts
 from tileviz.engine.decomposition.examples import WHOLE, Learner, Truth, box_image
 from tileviz.engine.decomposition.logistic import Logistic
 from tileviz.engine.decomposition.training import FOLDS, Classifier, evidence, train, train_weakly
@@ -150,7 +150,15 @@ def learn_pyramid(model: Model, progress: Progress = QUIET) -> np.ndarray:
     weights = svm.fit_pyramid(model.truths, len(model.classes), progress)
     if model.recipe.raw:
         return weights
-    evenly = weights[:, :3].mean(axis=1) + weights[:, 3:7].mean(axis=1) + weights[:, 7]
-    return weights / (
-        np.std([svm.grid_scores(evenly, picture) for picture in range(min(len(pictures), 100))]) or 1
+    some = list(model.truths)[:200]
+    raw = np.array([svm.grid_scores(evenly(weights), picture) for picture in some])
+    fitted = fit_cuts(
+        raw, np.array([model.truths[picture].shares(len(weights)) for picture in some]), shared=False
     )
+    weights[:, 7] -= fitted.cuts[:, None]
+    return weights / fitted.scale
+
+
+def evenly(pyramid: np.ndarray) -> np.ndarray:
+    """A word's weight for each class if it were spread evenly over the sub-regions."""
+    return pyramid[:, :3].mean(axis=1) + pyramid[:, 3:7].mean(axis=1) + pyramid[:, 7]

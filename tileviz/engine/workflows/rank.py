@@ -108,4 +108,6 @@ def rank_tilings(
         shuffled.append(
             {k: float(fitness.over_tilings(table, listing.areas, group).max()) for k, group in groups}
         )
-    return replace(ranked, shuffled=tuple(shuffled))
+    ranked = replace(ranked, shuffled=tuple(shuffled))
+    ranked.gain()  # Its first call imports SciPy, which must not happen on the window's thread.
+    return ranked

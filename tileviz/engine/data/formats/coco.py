@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from tileviz.engine.data.formats.records import Annotations, Record, label, number, size
+from tileviz.engine.data.formats.records import MALFORMED, Annotations, Record, label, number, size
 from tileviz.engine.data.model import Box
 from tileviz.engine.data.splits import split_named
 from tileviz.engine.progress import Progress
@@ -28,9 +28,13 @@ def add_coco(content: dict[str, Any], path: Path, found: Annotations, progress: 
                 raise ValueError(f"its id {image['id']} is used twice")
             stated = size(image.get("width"), image.get("height"))
             records[_id(image["id"])] = Record(path, (str(image["file_name"]),), stated, split=split)
-    for place, item in enumerate(content.get("annotations") or (), 1):
-        progress.check()
-        with found.skipping(path, f"annotation {place}"):
+    items = content.get("annotations") or []
+    for place in range(len(items)):
+        # Let go of each as it is read: freeing a million at once would hold up the window.
+        item, items[place] = items[place], None
+        if not place % 4096:
+            progress.update("Reading boxes", place, len(items))
+        try:
             record, name = records.get(_id(item["image_id"])), names.get(_id(item["category_id"]))
             if record is None or name is None:
                 unknown = "image_id" if record is None else "category_id"
@@ -42,6 +46,8 @@ def add_coco(content: dict[str, Any], path: Path, found: Annotations, progress: 
             else:
                 x, y, width, height = map(number, item["bbox"])
                 record.boxes.append(Box(name, (x, y, x + width, y + height)))
+        except MALFORMED as error:
+            found.skip(path, f"annotation {place + 1}", error)
     found.records += records.values()
 
 

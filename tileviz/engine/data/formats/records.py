@@ -12,6 +12,17 @@ from tileviz.engine.data.model import Box, Problem
 from tileviz.engine.errors import UserError, reason
 
 MAX_ANNOTATION_BYTES = 1_000_000_000
+#: What parsing a file of the wrong shape can raise.
+MALFORMED = (
+    OSError,
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    SyntaxError,
+    RecursionError,
+    OverflowError,
+)
 
 
 @dataclass(slots=True)
@@ -48,22 +59,17 @@ class Annotations:
     rest_is_background: bool = False
     typed: bool = False
 
+    def skip(self, source: Path, place: str, error: Exception) -> None:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else reason(error)
+        self.problems.append(Problem(str(source), f"{place}: {cause}" if place else cause))
+
     @contextmanager
     def skipping(self, source: Path, place: str = "") -> Iterator[None]:
         """List a malformed part as a problem, and go on with the rest."""
         try:
             yield
-        except (
-            OSError,
-            ValueError,
-            TypeError,
-            LookupError,
-            AttributeError,
-            SyntaxError,
-            RecursionError,
-        ) as error:
-            cause = f"{error} is missing" if isinstance(error, KeyError) else reason(error)
-            self.problems.append(Problem(str(source), f"{place}: {cause}" if place else cause))
+        except MALFORMED as error:
+            self.skip(source, place, error)
 
 
 def read_bytes(path: Path) -> bytes:

@@ -15,11 +15,11 @@ from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.progress import QUIET
 from tileviz.engine.tiling.chance import LAMBDA_SHARE
 from tileviz.engine.tiling.families import parse_mask
-from tileviz.engine.tiling.fitness import FITNESS, divergences
+from tileviz.engine.tiling.fitness import FITNESS
 from tileviz.engine.tiling.listing import list_tilings
 from tileviz.engine.tiling.pooling import TilePool
 from tileviz.engine.tiling.ranking import Ranking, SortedTilings
-from tileviz.engine.workflows.rank import pool_samples
+from tileviz.engine.workflows.rank import Question
 from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
 
 SHARES = (0, 1 / 40, LAMBDA_SHARE, 1 / 10)
@@ -58,10 +58,10 @@ def study(name: str, classes: int, learn: int, check: int) -> None:
         for _ in "ab"
     ]
     truth = {kappa: mean_ap(*arrays, kappa) for kappa in {tuple(kappa.tolist()) for kappa in drawn}}
-    [counts] = pool_samples(encoded, samples[:known], "pictures", LISTING.mask, 0, QUIET)
     cells = []
     for title, fitness in FITNESS.items():
-        tilings = SortedTilings.by_fitness(LISTING, divergences(counts, LISTING.regions, fitness), fitness)
+        [scorer] = Question(encoded, tuple(samples[:known]), fitness=title).scorers(LISTING.mask)
+        tilings = SortedTilings.by_fitness(LISTING, scorer(LISTING.regions), fitness)
         gain = max(tilings.best().values()) - tilings.best()[1]
         for share in SHARES if title == "weighted" else [LAMBDA_SHARE]:
             ranking = Ranking(tilings, share * gain)

@@ -32,8 +32,8 @@ def overlaps(model: Model, samples: list, solver: str = "exact", **settings: flo
 
 
 def choose() -> None:
-    tried = [{"gamma": 0.05}, {}, {"gamma": 0.3}, {"coverage": 0.25}, {"coverage": 0.5}]
-    row("Classifier", "γ 0.05", "γ 0.15", "γ 0.3", "Coverage 25%", "Coverage 50%")
+    tried = [{"gamma": 0}, {}, {"gamma": 0.15}, {"coverage": 0.25}, {"coverage": 0.5}]
+    row("Classifier", "γ 0", "γ 0.05 (default)", "γ 0.15", "Coverage 25%", "Coverage 50%")
     row(*["---"] * 6)
     numbered = list(zip(TRAIN, folds(TRAIN, 3), strict=True))
     for classifier in CLASSIFIERS:

@@ -40,13 +40,13 @@ def main() -> None:
 
     def tick() -> None:
         ticks.append(time.time())
-        ranked = window.tilings.ranked
+        ranked = window.tilings.jobs.ranked
         states = {
             "window": True,
             "listed": window.session.is_open,
             "first ranking": ranked.value is not None,
-            "full ranking": ranked.value is not None and not ranked.value.provisional,
-            "chance": ranked.value is not None and bool(ranked.value.shuffled),
+            "full ranking": ranked.value is not None and not ranked.value.question.encoded.provisional,
+            "chance": bool((chance := window.tilings.jobs.chance.value) and chance.shuffled),
         }
         for name in filter(states.get, states):
             reached.setdefault(name, ticks[-1] - STARTED)

@@ -7,7 +7,7 @@ import numpy as np
 from tileviz.engine.data.opening import open_dataset
 from tileviz.engine.data.splits import training
 from tileviz.engine.decomposition.methods import solve
-from tileviz.engine.decomposition.program import DEFAULT_GAMMA, Program
+from tileviz.engine.decomposition.program import Program
 from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Recipe
 from tileviz.engine.workflows.heatmaps import Query, decompose_picture
@@ -24,12 +24,12 @@ def main() -> None:
     cells = HeatmapSettings().cells
     scores = [model.classifier.scores(codes, cells, present=True) for codes in pictures]
     for solver in ("exact", "live", "mrf"):
-        solve(Program(scores[0], cells, DEFAULT_GAMMA, 0), solver)  # Imports and compiles.
+        solve(Program(scores[0], cells, 0.15, 0), solver)  # Imports and compiles.
     row("Classes", "Coverage", "Exact, ms", "Live, ms", "Exact ÷ live", "Live's worst shortfall", "TRW-S, ms")
     row(*["---"] * 7)
     for classes in (1, 5, 20):
         for coverage in (0, 0.5):
-            programs = [Program(each[:classes], cells, DEFAULT_GAMMA, coverage) for each in scores]
+            programs = [Program(each[:classes], cells, 0.15, coverage) for each in scores]
             runs = {
                 s: [timed(lambda p=p, s=s: p.objective(solve(p, s))) for p in programs]
                 for s in ("exact", "live", "mrf")

@@ -6,6 +6,8 @@ import pytest
 
 from tests.pictures import overlap, save, write_objects, write_video
 from tileviz.cli.main import main
+from tileviz.engine.tiling.drawing import Shape, drawn_name
+from tileviz.engine.workflows.tiling_files import write_mask
 
 
 def test_tilings(run):
@@ -60,6 +62,19 @@ def test_rank_across_masks(run, scenes):
     assert (np.diff([tiling["fitness"] for tiling in result["tilings"]]) <= 0).all()
     assert run(*arguments, "--lambda", 5, "--json")["tilings"][0]["membership"] == [0, 0, 0, 0]
     assert "more than chance" in run(*arguments)
+
+
+def test_rank_by_search_for_one_class_with_a_mask_file(run, scenes, tmp_path):
+    result = run(
+        "rank", scenes, "--words", 16, "--mask", "rectangle:6x6", "--class", "DAY", "--distinct", "--json"
+    )
+    assert (result["exhaustive"], result["tilings"][0]["membership"]) == (False, [0, 0, 0, 1, 1, 1] * 6)
+    write_mask(drawn_name([Shape.of("cut", [(0, y), (1, y)]) for y in (0.2, 0.5)]), tmp_path / "mask.json")
+    assert run("tilings", tmp_path / "mask.json", "--count") == "4\n"
+    result = run(
+        "rank", scenes, "--words", 16, "--mask", tmp_path / "mask.json", "--together", "1,2", "--json"
+    )
+    assert [tiling["membership"] for tiling in result["tilings"]] == [[0, 0, 1], [0, 0, 0]]
 
 
 def test_decompose_finds_objects_in_unseen_pictures(run, tmp_path):

@@ -27,6 +27,10 @@ class Driver:
     def caption(self):
         return self.window.stage.caption.text()
 
+    @property
+    def selected(self):
+        return self.window.tilings.jobs.selected
+
     def activate(self):
         self.window.activateWindow()
         self.bot.waitUntil(self.window.isActiveWindow)

@@ -78,8 +78,8 @@ def test_labelling_thumbnails_leads_to_a_ranking(app, scenes, tmp_path):
     assert [sample.labels for sample in app.document.dataset.samples] == [("day & <b>",)] * 2 + [
         ("night",)
     ] * 2
-    assert gallery.selected.fitness > 0
-    assert gallery.selected.membership[0] != gallery.selected.membership[1]
+    assert app.selected.fitness > 0
+    assert app.selected.membership[0] != app.selected.membership[1]
 
 
 def test_classes_files_and_stars_are_all_undone(app, scenes, tmp_path):

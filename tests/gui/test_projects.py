@@ -17,7 +17,7 @@ def edited(app, scenes, tmp_path):
 
 
 def test_closing_asks_and_reopening_shows_the_same_results(edited, launch, tmp_path, monkeypatch):
-    selected, caption = edited.window.tilings.shelf.selected, edited.caption
+    selected, caption = edited.selected, edited.caption
     assert not edited.window.close()
     edited.answer("Cancel")
     assert edited.window.isVisible()
@@ -29,7 +29,7 @@ def test_closing_asks_and_reopening_shows_the_same_results(edited, launch, tmp_p
     monkeypatch.setenv("TILEVIZ_CACHE", str(tmp_path / "another cache"))
     again = launch()
     again.menu(again.window.files.recent.menu, str(tmp_path / "work.tileviz"))
-    assert (again.window.tilings.shelf.selected, again.caption) == (selected, caption)
+    assert (again.selected, again.caption) == (selected, caption)
     assert again.window.commands["star"].isChecked()
     assert not (tmp_path / "another cache" / "vocabularies").exists()
     assert again.window.close()

@@ -6,7 +6,7 @@ Key = Qt.Key
 def test_opening_is_the_only_step(app, scenes):
     app.open(scenes, mask=None)
     gallery = app.window.tilings.shelf
-    assert gallery.selected.membership == (0, 0, 1, 1) * 4
+    assert app.selected.membership == (0, 0, 1, 1) * 4
     assert "more than chance" in app.caption
     assert sorted(gallery.cards.entry(n).regions for n in range(gallery.cards.slots.count)) == list(
         range(1, 17)
@@ -17,10 +17,10 @@ def test_opening_is_the_only_step(app, scenes):
     app.click(gallery.mode.buttons["all"])
     assert gallery.cards.slots.count == 1_691_690
     app.type_into(gallery.jump, "1691690")
-    assert gallery.selected.rank == 1_691_690
+    assert app.selected.rank == 1_691_690
     assert gallery.cards.current in gallery.cards.in_view()
     app.key(Key.Key_Left)
-    assert gallery.selected.rank == 1_691_689
+    assert app.selected.rank == 1_691_689
     app.tick(gallery.equal)
     assert gallery.cards.slots.count == 225
     app.pick(gallery.regions, "2 regions")
@@ -31,15 +31,14 @@ def test_cards_keys_and_lambda(app, scenes):
     app.open(scenes)
     gallery, controls = app.window.tilings.shelf, app.window.tilings.controls
     app.card(gallery.cards, 2)
-    assert app.document.view.tiling == gallery.cards.entry(2).membership
+    assert app.document.view.tiling == gallery.cards.entry(2).tiling
     app.key(Key.Key_Right)
     assert gallery.cards.current == 3
     app.key(Key.Key_Down)
     assert app.document.sample.id == "day/1.png"
     assert gallery.cards.entry(0).regions == 2
     app.slide(controls.lam, 1)
-    assert [gallery.cards.entry(n).regions for n in range(4)] in ([1, 2, 3, 4], [2, 1, 3, 4])
-    assert gallery.cards.entry(0).fitness < 0.1
+    assert [gallery.cards.entry(n).regions for n in range(4)] == [1, 2, 3, 4]
     app.control(Key.Key_Z)
     assert app.document.tiling.lam is None
 
@@ -50,11 +49,12 @@ def test_masks(app, scenes):
     app.pick(controls.family, "Hexagon")
     assert "59,768" in controls.count.text()
     app.type_into(controls.sizes[0], "1.5")
-    assert (gallery.selected.mask.name, len(gallery.ranking)) == ("hexagon:1.5", 466)
-    app.type_into(controls.sizes[0], "5")
+    assert (app.selected.mask.name, len(app.window.tilings.jobs.ranking)) == ("hexagon:1.5", 466)
+    app.type_into(controls.sizes[0], "3")
     assert "too many to list" in app.caption
-    assert gallery.cards.slots.count == 0
-    assert app.pixel(0.4, 0.4).saturation() > 0  # The mask is still drawn over the grey picture.
+    assert "found by search" in app.caption
+    assert "found" in gallery.total.text()
+    assert app.pixel(0.4, 0.4).saturation() > 0  # A tiling is drawn over the grey picture.
 
 
 def test_without_labels_tilings_can_still_be_browsed(app, scenes):
@@ -63,4 +63,4 @@ def test_without_labels_tilings_can_still_be_browsed(app, scenes):
     assert "not ranked" in app.caption
     assert app.window.stage.remedy.isVisible()
     app.card(gallery.cards, 3)
-    assert (gallery.cards.slots.count, gallery.selected.fitness) == (12, None)
+    assert (gallery.cards.slots.count, app.selected.fitness) == (12, None)

@@ -1,12 +1,20 @@
 """``tileviz decompose``"""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tileviz.cli.options import add_learning, encode, given, positive, read_document, report_skipped
+from tileviz.cli.options import (
+    add_learning,
+    encode,
+    given,
+    named_classes,
+    positive,
+    read_document,
+    report_skipped,
+)
 from tileviz.cli.output import Bars, print_json, print_table
 from tileviz.engine.data.model import Dataset, Problem, Sample
 from tileviz.engine.data.opening import existing, open_dataset
@@ -20,6 +28,7 @@ from tileviz.engine.workflows.batch import Plan, Result
 from tileviz.engine.workflows.export import FileNames, write_numbers
 from tileviz.engine.workflows.heatmap_settings import CLASSIFIERS, PRESETS
 from tileviz.engine.workflows.learning import Model, learn_classes, learnable
+from tileviz.engine.workflows.tiling_files import read_mask
 
 _FORMATS = ("png", "svg", "pdf", "npz", "csv")
 
@@ -84,7 +93,7 @@ def _configured(document: Document, options: Namespace) -> Document:
         **{name: getattr(options, name) for name in ("labels", "gamma", "coverage", "grid", "method")}
     )
     tiling = (
-        parse_tiling(options.cells, options.tiling)
+        parse_tiling(read_mask(options.cells).name, options.tiling)
         if options.cells
         else None
         if options.grid
@@ -106,11 +115,11 @@ def run(options: Namespace) -> None:
             named = (
                 settings.classes or known
                 if options.classes is None
-                else _named_classes(options.classes, known)
+                else named_classes(options.classes, known)
             )
             settings = replace(settings, classes=tuple(named))
         if options.context:
-            settings = replace(settings, context=_named_classes(options.context, known)[0])
+            settings = replace(settings, context=named_classes(options.context, known)[0])
         targets, problems = _targets(options, dataset, progress)
         if options.own_classes and not any(set(sample.classes(source)) & set(known) for sample in targets):
             raise UserError(
@@ -166,16 +175,6 @@ def _writer(document: Document, options: Namespace, progress: Progress) -> Calla
                 write_numbers(result.heatmap, options.out / f"{stem}.{suffix}")
 
     return write
-
-
-def _named_classes(text: str, known: Sequence[str]) -> list[str]:
-    by_spelling = {name.casefold(): name for name in known} | {name: name for name in known}
-    names = []
-    for name in [text] if text in known else map(str.strip, text.split(",")):
-        if name not in by_spelling and name.casefold() not in by_spelling:
-            raise UserError(f"There is no class {name!r} to find. Choose from: {', '.join(known)}.")
-        names.append(by_spelling.get(name) or by_spelling[name.casefold()])
-    return list(dict.fromkeys(names))
 
 
 def _targets(options: Namespace, dataset: Dataset, progress: Progress) -> tuple[list[Sample], list[Problem]]:

@@ -93,3 +93,13 @@ def report_skipped(problems: Sequence[Problem]) -> list[dict[str, str]]:
     if len(problems) > 5:
         warn(f"{len(problems) - 5:,} more problems; --json lists them all")
     return [problem._asdict() for problem in problems]
+
+
+def named_classes(text: str, known: Sequence[str]) -> list[str]:
+    by_spelling = {name.casefold(): name for name in known} | {name: name for name in known}
+    names = []
+    for name in [text] if text in known else map(str.strip, text.split(",")):
+        if name not in by_spelling and name.casefold() not in by_spelling:
+            raise UserError(f"There is no class {name!r}. Choose from: {', '.join(known)}.")
+        names.append(by_spelling.get(name) or by_spelling[name.casefold()])
+    return list(dict.fromkeys(names))

@@ -3,19 +3,38 @@
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict, replace
 
-from tileviz.cli.options import add_learning, encode, given, positive, read_document, report_skipped
+from tileviz.cli.options import (
+    add_learning,
+    encode,
+    given,
+    named_classes,
+    positive,
+    read_document,
+    report_skipped,
+)
 from tileviz.cli.output import Bars, print_json, print_table, warn
 from tileviz.engine.data.splits import training
+from tileviz.engine.errors import UserError
 from tileviz.engine.tiling.families import DEFAULT_MASK, parse_mask
 from tileviz.engine.tiling.fitness import FITNESS
-from tileviz.engine.tiling.listing import list_tilings
+from tileviz.engine.tiling.folding import distinct
+from tileviz.engine.tiling.ranking import Ranking
 from tileviz.engine.workflows.overview import aspect_warning
-from tileviz.engine.workflows.rank import classes_to_compare, rank_tilings
+from tileviz.engine.workflows.rank import (
+    Question,
+    classes_to_compare,
+    listing_or_none,
+    rank_tilings,
+    with_chance,
+)
+from tileviz.engine.workflows.tiling_files import read_mask
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_learning(parser)
-    parser.add_argument("--mask", action="append", help=f"may be repeated (default: {DEFAULT_MASK})")
+    parser.add_argument(
+        "--mask", action="append", help=f"a name or a mask file; may be repeated (default: {DEFAULT_MASK})"
+    )
     parser.add_argument(
         "--top", metavar="N", type=positive, default=10, help="how many to print (default: 10)"
     )
@@ -23,45 +42,85 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--lambda", dest="lam", metavar="X", type=float, help="a region's cost (default: from the data)"
     )
+    parser.add_argument("--class", dest="target", metavar="NAME", help="rank for this class against the rest")
+    parser.add_argument(
+        "--together",
+        metavar="A,B",
+        type=_tiles,
+        default=(),
+        help="only tilings with these tiles, numbered from 1, in one region",
+    )
+    parser.add_argument("--distinct", action="store_true", help="leave out near-duplicates of better tilings")
+
+
+def _tiles(text: str) -> list[int]:
+    return [positive(number.strip()) - 1 for number in text.split(",")]
 
 
 def run(options: Namespace) -> None:
     with Bars() as progress:
-        masks = list(dict.fromkeys(map(parse_mask, options.mask or ())))
+        names = {read_mask(text): text for text in options.mask or ()}
         document = read_document(options, progress)
         settings = replace(
             document.tiling, **given(labels=options.labels, fitness=options.fitness, lam=options.lam)
         )
-        samples = training(document.dataset.samples, options.split)
-        source = document.dataset.source(settings.labels)
-        classes_to_compare(samples, source)  # These two fail before any slow work.
-        listings = [list_tilings(mask, progress=progress) for mask in masks or [parse_mask(settings.mask)]]
+        masks = list(names or map(parse_mask, (settings.mask, *settings.others)))
+        if options.together and (len(masks) > 1 or max(options.together) >= len(masks[0])):
+            raise UserError("--together needs a single mask, and the numbers of tiles that it has.")
+        samples, source = (
+            training(document.dataset.samples, options.split),
+            document.dataset.source(settings.labels),
+        )
+        classes = classes_to_compare(samples, source)  # Fails before any slow work.
+        target = named_classes(options.target, classes)[0] if options.target else settings.target
         encoded = encode(document, samples, options, progress)
+        question = Question(encoded, samples, source, settings.fitness, target)
         results = [
-            rank_tilings(encoded, samples, source, listing, settings.fitness, progress)
-            for listing in listings
+            rank_tilings(question, mask, listing_or_none(mask, progress), progress, settings.lam)
+            for mask in masks
         ]
+        lam = results[0].default_lambda if settings.lam is None else settings.lam
+        first = results[0].tilings.only(together=options.together) if options.together else results[0].tilings
+        ranking = Ranking(first, lam, [result.tilings for result in results[1:]])
+        entries = (
+            distinct(ranking, options.top, progress) if options.distinct else ranking.page(0, options.top)
+        )
+        gain = with_chance(results[masks.index(entries[0].mask)], progress).gain(lam)
     skipped = report_skipped(document.problems + encoded.problems)
     if warning := aspect_warning(samples, source):
         warn(warning)
-    lam = max(result.default_lambda for result in results) if settings.lam is None else settings.lam
-    entries = [entry for result in results for entry in result.ranking(lam).page(0, options.top)]
-    entries = sorted(entries, key=lambda entry: -(entry.fitness or 0))[: options.top]
-    gain = next(result.gain(lam) for result in results if result.tilings.listing.mask == entries[0].mask)
-    searched = sum(map(len, listings))
+    searched = sum(len(result.tilings.listing) for result in results)
+    exhaustive = all(result.tilings.listing.complete for result in results)
+    tilings = [
+        {
+            "rank": entry.rank,
+            "fitness": entry.fitness,
+            "regions": entry.regions,
+            "mask": entry.mask.name
+            if entry.mask.name == entry.mask.title
+            else names.get(entry.mask, entry.mask.name),
+            "membership": entry.membership,
+        }
+        for entry in entries
+    ]
     if options.json:
-        tilings = [
-            {"mask": e.mask.name, "membership": e.membership, "regions": e.regions, "fitness": e.fitness}
-            for e in entries
-        ]
         chance = asdict(gain) | {"beats_chance": gain.beats_chance}
         print_json(
-            {"searched": searched, "lambda": lam, "tilings": tilings, "gain": chance, "skipped": skipped}
+            {
+                "searched": searched,
+                "exhaustive": exhaustive,
+                "lambda": lam,
+                "tilings": tilings,
+                "gain": chance,
+                "skipped": skipped,
+            }
         )
         return
-    print(f"Ranked {searched:,} tilings on {results[0].samples:,} samples, with lambda {lam:g}.\n{gain}")
+    print(f"Ranked {searched:,} tilings on {len(question.ready):,} samples, with lambda {lam:g}.\n{gain}")
+    if not exhaustive:
+        print("There are too many tilings to list, so these are the best that a search found.")
     rows = [
-        (rank, f"{e.fitness:.6f}", e.regions, e.mask.name, " ".join(map(str, e.membership)))
-        for rank, e in enumerate(entries, 1)
+        (e.rank, f"{e.fitness:.6f}", e.regions, e.mask.title, " ".join(map(str, e.membership)))
+        for e in entries
     ]
     print_table([("Rank", "Fitness", "Regions", "Mask", "Membership"), *rows])

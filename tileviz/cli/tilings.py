@@ -5,13 +5,15 @@ from argparse import ArgumentParser, Namespace
 
 from tileviz.cli.output import print_json
 from tileviz.engine.tiling.counting import BUDGET, count_tilings
-from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import list_tilings
+from tileviz.engine.workflows.tiling_files import read_mask
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "mask", metavar="MASK", help="such as rectangle:3x3, diamond:3x3, hexagon:1.5 or ellipse:4"
+        "mask",
+        metavar="MASK",
+        help="such as rectangle:3x3, diamond:3x3, hexagon:1.5, ellipse:4, or a mask file",
     )
     parser.add_argument(
         "--equal", action="store_true", help="only tilings whose regions have as many tiles each"
@@ -20,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    mask = parse_mask(options.mask)
+    mask = read_mask(options.mask)
     if options.count:
         count = count_tilings(mask, options.equal, BUDGET * 8 if len(mask) <= 36 else BUDGET // 4)
         if options.json:

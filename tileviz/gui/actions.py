@@ -66,6 +66,28 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
             "brush": Spec("Br&ush hints", ("H",), "brush", checked=False, short="Brush"),
             "clear_strokes": Spec("Clear this picture's strokes", icon="eraser", short="Clear"),
         },
+    ],
+    "&Tiling": [
+        {
+            "draw_mask": Spec("&Draw the mask", ("M",), "vector-line", checked=False, short="Draw mask"),
+            "clear_mask": Spec("C&lear the mask", icon="eraser", short="Clear"),
+            "open_mask": Spec("&Open a mask file…"),
+            "other_masks": Spec("Also &rank other masks", icon="layers-outline", short="Masks"),
+        },
+        {
+            "edit_tiling": Spec(
+                "&Edit the tiling by hand", ("E",), "gesture-tap", checked=False, short="Edit tiling"
+            ),
+            "copy_tiling": Spec("&Copy κ", ("Ctrl+C",), "content-copy"),
+            "paste_tiling": Spec("&Paste κ", ("Ctrl+V",), "content-paste"),
+            "tiling_as_mask": Spec("&Use this tiling as the mask", icon="grid", short="As mask"),
+        },
+        {
+            "keep_together": Spec(
+                "&Keep tiles together", icon="link-variant", checked=False, short="Together"
+            ),
+            "clear_together": Spec("Let the tiles go", icon="link-variant-off", short="Clear"),
+        },
         {"star": Spec("&Star this tiling", ("S",), "star-outline", checked=False, short="Star")},
     ],
     "&View": [
@@ -90,7 +112,7 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
         },
     ],
 }
-TOOLS = ("edit_boxes", "brush")
+TOOLS = ("edit_boxes", "brush", "draw_mask", "edit_tiling", "keep_together")
 SPECS = {name: spec for groups in MENUS.values() for group in groups for name, spec in group.items()}
 
 

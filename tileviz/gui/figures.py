@@ -51,6 +51,8 @@ def write_figure(
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         paint(painter)
     if isinstance(device, QImage):
+        device.setDotsPerMeterX(round(_PNG_SCALE * dots_per_inch / 0.0254))
+        device.setDotsPerMeterY(device.dotsPerMeterX())
         device.save(buffer, "PNG")
     with replacing(path) as stream:
         stream.write(buffer.data().data())

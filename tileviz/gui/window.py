@@ -147,6 +147,7 @@ class MainWindow(QMainWindow):
         if not self.session.is_open:
             self.welcome.show_opening(self.files.opening.running)
             return
+        self.commands["delete"].setEnabled(False)  # Until a tool has something selected.
         document, workspace = self.session.document, self.workspace
         self.analysis.refresh(document)
         self._controls.setCurrentWidget(workspace.controls)

@@ -122,9 +122,9 @@ def test_both_solvers_obey_strokes_on_grids_and_masks(seed, shape, gamma, covera
 def test_live_is_feasible_and_within_half_a_percent_on_its_own(classes, coverage, monkeypatch):
     scores = gaussian_filter(np.random.default_rng(classes).normal(size=(classes, 16, 16)), (0, 1, 1))
     scores = scores / scores.std() - 0.5
-    exact = tileviz.decompose(scores, coverage=coverage)
+    exact = tileviz.decompose(scores, 0.15, coverage)
     monkeypatch.setattr("tileviz.engine.decomposition.exact.solve_exact", None)
-    live = tileviz.decompose(scores, coverage=coverage, solver="live")
+    live = tileviz.decompose(scores, 0.15, coverage, solver="live")
     check_feasible(live.weights, coverage)
     assert live.objective == pytest.approx(exact.objective, rel=0.005)
 

@@ -38,7 +38,10 @@ def saved(tmp_path):
     features = FeatureSettings(words=8)
     vocabulary = obtain_vocabulary(document.dataset.root, document.dataset.samples, features)
     document = replace(
-        document, features=features, vocabulary=vocabulary, view=replace(document.view, tiling=(0, 1))
+        document,
+        features=features,
+        vocabulary=vocabulary,
+        view=replace(document.view, tiling=document.starred[0]),
     )
     save_project(document, tmp_path / "work" / "p.tileviz")
     return tmp_path / "work" / "p.tileviz", document

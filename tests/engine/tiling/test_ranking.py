@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from tests.oracles import direct_fitness
 from tileviz.engine.tiling.chance import measure_gain
 from tileviz.engine.tiling.families import parse_mask
-from tileviz.engine.tiling.fitness import FITNESS, TileCounts, divergences
+from tileviz.engine.tiling.fitness import FITNESS, RegionScorer, TileCounts
 from tileviz.engine.tiling.listing import list_tilings
 from tileviz.engine.tiling.pooling import TilePool
 from tileviz.engine.tiling.ranking import Ranking, SortedTilings
@@ -22,7 +22,7 @@ def test_table_fitness_equals_direct_evaluation(mask, name):
         np.einsum("sc,stw->ctw", labels, histograms), histograms.sum(axis=0), labels.sum(axis=0), 14
     )
     listing = list_tilings(mask)
-    table = divergences(counts, listing.regions, FITNESS[name])
+    table = RegionScorer(counts, FITNESS[name])(listing.regions)
     entries = list(Ranking(SortedTilings.by_fitness(listing, table, FITNESS[name]), 0.003))
     expected = [
         direct_fitness(histograms, labels, mask.areas, entry.membership, name, 0.003) for entry in entries
@@ -70,7 +70,7 @@ def test_a_disconnected_region_has_no_rank():
 @pytest.mark.parametrize("name", ["rectangle:4x4", "diamond:3x3", "ellipse:3"])
 def test_points_on_cuts_count_once(name):
     xy = np.array([(x, y) for x in range(0, 2**16, 2**12) for y in range(0, 2**16, 2**12)], np.uint16)
-    pool = TilePool(parse_mask(name), 1, len(xy), shuffles=2)
+    pool = TilePool(parse_mask(name), 1, len(xy), copies=2)
     pool.add(xy, np.arange(len(xy), dtype=np.uint16), np.ones(len(xy)), [0])
     pool.add(xy[:0], xy[:0, 0].copy(), np.ones(0), [])
     assert all((counts.total.sum(axis=0) == 1).all() for counts in pool.counts())

@@ -8,13 +8,14 @@ from tileviz.engine.data.splits import stratified
 from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import list_tilings
-from tileviz.engine.workflows.rank import rank_tilings
+from tileviz.engine.workflows.rank import Question, rank_tilings, with_chance
 from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
 
 
 def rank(root, samples, words):
     encoded = encode_samples(samples, obtain_vocabulary(root, samples, FeatureSettings(words=words)))
-    return rank_tilings(encoded, samples, "pictures", list_tilings(parse_mask("rectangle:3x4")), "weighted")
+    mask = parse_mask("rectangle:3x4")
+    return with_chance(rank_tilings(Question(encoded, tuple(samples)), mask, list_tilings(mask)))
 
 
 def test_the_planted_layout_wins(scenes):

@@ -14,7 +14,7 @@ TOLERANCE = 0.004
 #: Near an objective of zero, this share of the largest score is close enough.
 FLOOR = 1e-4
 
-_STEPS, _CHECKS = 16, 400
+_STEPS = 16  # Between checks.
 _FORBIDDEN = -1e9
 
 
@@ -95,7 +95,7 @@ def solve_live(program: Program, progress: Progress = QUIET) -> np.ndarray:
     weights, flows = np.zeros_like(scores), np.zeros((len(cells.edges), scores.shape[1]), np.float32)
     pull, price = scores.copy(), 0.0
     best, value, bound = np.empty(0), -np.inf, np.inf
-    for _ in range(_CHECKS):
+    for _ in range(40 + scores.size // 16):  # About as long as the exact solver would take.
         progress.check()
         price = _iterate(weights, flows, pull, price, *constants, dual_step, program.coverage * len(cells))
         favourite, gains = pull.argmax(axis=1), (pull.max(axis=1) - bonus * fixed) * unit

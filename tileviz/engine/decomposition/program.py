@@ -9,7 +9,8 @@ import numpy as np
 from tileviz.engine.decomposition.cells import Cells
 from tileviz.engine.errors import UserError
 
-DEFAULT_GAMMA = 0.15
+#: For scores with a standard deviation of 1. Chosen by cross-validation in `benchmarks/heatmaps.py`.
+DEFAULT_GAMMA = 0.05
 
 #: In `Program.hints`: this cell is this class, or is not.
 IS, IS_NOT = 1, -1

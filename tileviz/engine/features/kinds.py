@@ -54,7 +54,8 @@ class Kind:
     """`describe` takes an RGB picture of at most `max_pixels`, and depends on the setting `parameter`.
 
     `prepare` does any slow set-up, with progress. A vocabulary is fitted on `vocabulary_samples`
-    samples. Raise `revision` whenever `describe` changes, since it is part of every cache key.
+    samples. `patch` is about the share of a picture's side that one word sees.
+    Raise `revision` whenever `describe` changes, since it is part of every cache key.
     """
 
     title: str
@@ -62,6 +63,7 @@ class Kind:
     parameter: str
     max_pixels: int
     vocabulary_samples: int
+    patch: float
     prepare: Callable[[FeatureSettings, Progress], object] = lambda settings, progress: None
     revision: int = 1
 
@@ -77,13 +79,14 @@ def _dinov2(picture: np.ndarray, settings: FeatureSettings) -> Described:
 
 
 KINDS = {
-    "sift": Kind("SIFT (quick)", _sift, "step", sift.MAX_PIXELS, 120),
+    "sift": Kind("SIFT (quick)", _sift, "step", sift.MAX_PIXELS, 120, 0.11),
     "dinov2": Kind(
         "DINOv2 (finds objects)",
         _dinov2,
         "model",
         1_000_000,
         60,
+        0.14,
         lambda s, progress: dinov2.load(s.model, progress),
     ),
 }

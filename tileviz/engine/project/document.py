@@ -1,7 +1,7 @@
 """The document: everything that a user has chosen, as one immutable value. Views only render it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from tileviz.engine.data.model import Dataset, LabelSource, Problem, Sample
@@ -9,6 +9,7 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.project.palette import with_colours
+from tileviz.engine.tiling.drawing import PREFIX
 from tileviz.engine.tiling.families import DEFAULT_MASK, Tiling, parse_mask
 from tileviz.engine.tiling.fitness import DEFAULT_FITNESS, FITNESS
 from tileviz.engine.tiling.ranking import MAX_LAMBDA
@@ -35,15 +36,21 @@ class Lost(NamedTuple):
 
 @dataclass(frozen=True)
 class TilingSettings:
-    """`lam` is None to derive λ from the data."""
+    """`lam` is None to derive λ from the data. `target` is the one class to set against the rest.
+
+    `others` are further masks whose tilings join the same list.
+    """
 
     labels: LabelSource = "pictures"
     mask: str = DEFAULT_MASK
     fitness: str = DEFAULT_FITNESS
     lam: float | None = None
+    target: str | None = None
+    others: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        parse_mask(self.mask)
+        for mask in (self.mask, *self.others):
+            parse_mask(mask)
         if self.fitness not in FITNESS:
             raise UserError(f"Unknown fitness {self.fitness!r}. Choose from: {', '.join(FITNESS)}.")
         if self.lam is not None and not 0 <= self.lam <= MAX_LAMBDA:
@@ -54,16 +61,20 @@ class TilingSettings:
 class View:
     """What is being looked at. Changing it is no edit, so undo passes over it.
 
-    `tiling` is the selected membership vector, or None to follow the best.
+    `tiling` is the selected one, or None to follow the best. `tile` lies in the region that is explained.
+    Only tilings that keep the tiles `together` in one region are listed.
     """
 
     workspace: Workspace = "tilings"
     sample: str = ""
     frame: int = 0
     only_class: str | None = None
-    tiling: tuple[int, ...] | None = None
-    gallery: Literal["best", "all", "starred"] = "best"
-    underlay: Literal["picture", "mean", "features"] = "picture"
+    tiling: Tiling | None = None
+    tile: int = 0
+    together: tuple[int, ...] = ()
+    divergence: bool = False
+    gallery: Literal["best", "distinct", "all", "starred", "classes", "sizes", "why"] = "best"
+    underlay: Literal["picture", "mean", "features", "boxes", "sheet", "starred"] = "picture"
     regions: int | None = None
     equal: bool = False
     opacity: float = 0.6
@@ -75,10 +86,16 @@ class View:
     round: int | None = None
 
 
+def selecting(view: View, tiling: Tiling | None) -> View:
+    """With this tiling selected, and no filter that could hide it or that spoke of another mask."""
+    return replace(view, tiling=tiling, regions=None, equal=False, together=(), tile=0)
+
+
 @dataclass(frozen=True)
 class Document:
     """`colours` lists every class, even one without samples yet.
 
+    `masks` are the drawn masks that were kept when another mask took their place.
     `vocabulary` is the one that the work was saved with; without it, one is learned or recalled.
     """
 
@@ -89,6 +106,7 @@ class Document:
     heatmap: HeatmapSettings = field(default_factory=HeatmapSettings)
     vocabulary: Vocabulary | None = None
     starred: tuple[Tiling, ...] = ()
+    masks: tuple[str, ...] = ()
     strokes: tuple[Stroke, ...] = ()
     missing: tuple[Lost, ...] = ()
     view: View = field(default_factory=View)
@@ -108,7 +126,12 @@ class Document:
     @property
     def work(self) -> tuple[object, ...]:
         """The parts that took effort to make, unlike a slider's position."""
-        return self.dataset, self.colours, self.starred, self.strokes
+        return self.dataset, self.colours, self.starred, self.strokes, self.drawn_masks
+
+    @property
+    def drawn_masks(self) -> tuple[str, ...]:
+        current = [self.tiling.mask] if self.tiling.mask.startswith(PREFIX) else []
+        return tuple(dict.fromkeys([*self.masks, *current]))
 
     @property
     def problems(self) -> tuple[Problem, ...]:

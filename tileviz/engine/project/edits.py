@@ -7,9 +7,9 @@ from pathlib import Path
 from tileviz.engine.data.matching import relative_path
 from tileviz.engine.data.model import UNLISTED, Box, Dataset, Sample
 from tileviz.engine.errors import UserError
-from tileviz.engine.project.document import Document
+from tileviz.engine.project.document import Document, selecting
 from tileviz.engine.project.palette import with_colours
-from tileviz.engine.tiling.families import Tiling
+from tileviz.engine.tiling.families import Tiling, parse_mask
 
 
 def class_name(text: str, document: Document) -> str:
@@ -54,6 +54,7 @@ def rename_class(document: Document, old: str, new: str | None) -> Document:
         heatmap=replace(
             document.heatmap, classes=ticked and names(ticked), context=new if context == old else context
         ),
+        tiling=replace(document.tiling, target=new) if document.tiling.target == old else document.tiling,
         strokes=tuple(
             replace(stroke, label=name) for stroke in document.strokes for name in names([stroke.label])
         ),
@@ -131,6 +132,27 @@ def remove_samples(document: Document, ids: Collection[str]) -> Document:
     if not samples:
         raise UserError("A dataset needs at least one picture.")
     return replace(document, dataset=replace(document.dataset, samples=samples))
+
+
+def set_mask(document: Document, name: str, keep: bool = True) -> Document:
+    """The drawn mask that gives way is kept in the project, unless this is just its next version."""
+    name = parse_mask(name).name
+    masks = (
+        document.drawn_masks
+        if keep
+        else tuple(mask for mask in document.masks if mask != document.tiling.mask)
+    )
+    tiling = replace(
+        document.tiling, mask=name, others=tuple(mask for mask in document.tiling.others if mask != name)
+    )
+    return replace(document, tiling=tiling, masks=masks, view=selecting(document.view, None))
+
+
+def select_tiling(document: Document, tiling: Tiling) -> Document:
+    """Its mask becomes the mask, unless it is already ranked."""
+    if tiling.mask not in (document.tiling.mask, *document.tiling.others):
+        document = set_mask(document, tiling.mask)
+    return replace(document, view=selecting(document.view, tiling))
 
 
 def toggle_star(document: Document, tiling: Tiling) -> Document:

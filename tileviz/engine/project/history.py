@@ -4,16 +4,20 @@ from collections import deque
 from dataclasses import replace
 from typing import NamedTuple
 
-from tileviz.engine.project.document import Document
+from tileviz.engine.project.document import Document, selecting
 
 DEPTH = 200
 
 
 class Step(NamedTuple):
-    """The document on the other side of the edit called `name`."""
+    """The document on the other side of the edit called `name`.
+
+    `selects` means that the edit changed the selected tiling or its mask, so undo brings that back too.
+    """
 
     name: str
     document: Document
+    selects: bool
 
 
 class History:
@@ -28,7 +32,11 @@ class History:
         if document == self.current:
             return
         if not (continuing and name == self._gesture):
-            self.past.append(Step(name, self.current))
+            selects = (document.view.tiling, document.tiling.mask) != (
+                self.current.view.tiling,
+                self.current.tiling.mask,
+            )
+            self.past.append(Step(name, self.current, selects))
         self.future.clear()
         self.current, self._gesture = document, name if continuing else None
 
@@ -43,9 +51,9 @@ class History:
 
     def _move(self, source: deque[Step], target: deque[Step]) -> None:
         if source:
-            name, document = source.pop()
-            target.append(Step(name, self.current))
+            name, document, selects = source.pop()
+            target.append(Step(name, self.current, selects))
             view = self.current.view
-            if document.tiling.mask != self.current.tiling.mask:
-                view = replace(view, tiling=None, regions=None)
+            if selects:
+                view = selecting(view, document.view.tiling)
             self.current, self._gesture = replace(document, view=view), None

@@ -6,12 +6,12 @@ A change that old files cannot meet needs a new `VERSION` and a step in `upgrade
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt
 
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.project.document import TilingSettings, View
-from tileviz.engine.tiling.families import Tiling
+from tileviz.engine.tiling.families import Tiling, parse_mask
 from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Stroke
 
 FORMAT = "tileviz-project"
@@ -54,6 +54,7 @@ class ProjectRecord(_Record):
     tiling: TilingSettings
     heatmap: HeatmapSettings
     starred: tuple[Tiling, ...]
+    masks: tuple[Annotated[str, AfterValidator(lambda text: parse_mask(text).name)], ...]
     strokes: tuple[Stroke, ...]
     view: View
 

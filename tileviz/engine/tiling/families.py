@@ -11,9 +11,9 @@ import shapely
 from shapely import affinity
 
 from tileviz.engine.errors import UserError
+from tileviz.engine.tiling.drawing import FRAME, PREFIX, Shape, drawn_name, drawn_tiles, read_shapes
 from tileviz.engine.tiling.mask import MAX_TILES, Mask, canonical
 
-FRAME = shapely.box(0, 0, 1, 1)
 DEFAULT_MASK = "rectangle:4x4"
 
 Tiles = Iterator[shapely.Geometry]
@@ -24,13 +24,14 @@ def _rectangle(columns: float, rows: float) -> Tiles:
         yield shapely.box(c / columns, r / rows, (c + 1) / columns, (r + 1) / rows)
 
 
-def _diamond(rising: float, falling: float) -> Tiles:
-    def bands(count: int) -> list[tuple[float, float]]:
-        odd = count | 1
-        cuts = [2 * k / (odd + 1) for k in range(odd + 2) if count == odd or 2 * k != odd + 1]
-        return list(pairwise(cuts))
+def _diagonals(count: float) -> list[float]:
+    """Where that many cuts cross the diagonal, from 0 to 2, with both ends."""
+    odd = int(count) | 1
+    return [2 * k / (odd + 1) for k in range(odd + 2) if count == odd or 2 * k != odd + 1]
 
-    for (u0, u1), (v0, v1) in product(bands(int(rising)), bands(int(falling))):
+
+def _diamond(rising: float, falling: float) -> Tiles:
+    for (u0, u1), (v0, v1) in product(pairwise(_diagonals(rising)), pairwise(_diagonals(falling))):
         corners = [(u0, v0), (u1, v0), (u1, v1), (u0, v1)]  # u = x + y and v = y - x + 1
         yield shapely.Polygon([((u - v + 1) / 2, (u + v - 1) / 2) for u, v in corners])
 
@@ -102,12 +103,37 @@ def split_name(text: str) -> tuple[str, tuple[float, ...]]:
 
 @lru_cache(maxsize=64)
 def parse_mask(text: str) -> Mask:
+    if text.startswith(PREFIX):
+        shapes = read_shapes(text)
+        mask = Mask(drawn_name(shapes), drawn_tiles(shapes))
+    else:
+        name, sizes = split_name(text)
+        pieces = shapely.intersection(list(FAMILIES[name].build(*sizes)), FRAME)
+        mask = Mask(mask_name(name, sizes), tuple(piece for piece in pieces if piece.area > 1e-9))
+    if len(mask) > MAX_TILES:
+        raise UserError(f"{mask.title} has {len(mask):,} tiles; the limit is {MAX_TILES}.")
+    return mask
+
+
+def mask_shapes(text: str) -> tuple[Shape, ...]:
+    """Any mask as a drawing, so that its cuts and rings can be dragged."""
+    if text.startswith(PREFIX):
+        return read_shapes(text)
     name, sizes = split_name(text)
-    pieces = shapely.intersection(list(FAMILIES[name].build(*sizes)), FRAME)
-    tiles = tuple(piece for piece in pieces if piece.area > 1e-9)
-    if len(tiles) > MAX_TILES:
-        raise UserError(f"{mask_name(name, sizes)} has {len(tiles):,} tiles; the limit is {MAX_TILES}.")
-    return Mask(mask_name(name, sizes), tiles)
+    if name == "rectangle":
+        columns, rows = ([k / size for k in range(1, int(size))] for size in sizes)
+        lines = [[(x, 0.0), (x, 1.0)] for x in columns] + [[(0.0, y), (1.0, y)] for y in rows]
+    elif name == "diamond":
+        rising, falling = (_diagonals(size)[1:-1] for size in sizes)
+        lines = [[(t, 0.0), (t - 1, 1.0)] for t in rising] + [[(1 - t, 0.0), (2 - t, 1.0)] for t in falling]
+    else:
+        pieces = [piece for piece in FAMILIES[name].build(*sizes) if (piece & FRAME).area > 1e-9]
+        boxed = [
+            Shape.of(name, [piece.bounds[:2], piece.bounds[2:]])
+            for piece in (pieces if name == "hexagon" else pieces[:-4])
+        ]
+        return (*boxed, *[Shape.of("spoke", [(0, y), (1, 1 - y)]) for y in (0, 1) if name == "ellipse"])
+    return tuple(Shape.of("cut", line) for line in lines)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Score regions by Jensen-Shannon divergence, and tilings by their regions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +22,7 @@ class TileCounts:
     inside: np.ndarray
     total: np.ndarray
     sizes: np.ndarray
-    samples: int
+    samples: float
 
 
 def _means(counts: TileCounts) -> tuple[np.ndarray, np.ndarray]:
@@ -46,7 +47,10 @@ class Fitness:
     def over_tilings(self, divergence: np.ndarray, areas: np.ndarray, tilings: np.ndarray) -> np.ndarray:
         """The mean divergence of each row of region numbers in `tilings`."""
         table = divergence * areas if self.by_area else divergence / tilings.shape[1]
-        return np.concatenate([table[rows].sum(axis=1) for rows in np.array_split(tilings, 16)])
+        total = table.take(tilings[:, 0])
+        for column in tilings.T[1:]:
+            total += table.take(column)
+        return total
 
 
 FITNESS = {
@@ -57,37 +61,71 @@ FITNESS = {
 DEFAULT_FITNESS = "weighted"
 
 
-def divergences(
-    counts: TileCounts,
-    regions: np.ndarray,
-    fitness: Fitness,
-    progress: Progress = QUIET,
-) -> np.ndarray:
-    """JS(class ‖ rest) in nats within each region, averaged over classes.
+def regions_of(membership: Sequence[int]) -> np.ndarray:
+    """A tiling's regions as a (regions, tiles) boolean array."""
+    return np.arange(max(membership) + 1)[:, None] == membership
 
-    `regions` is a (regions, tiles) boolean array.
+
+class RegionScorer:
+    """JS(class ‖ rest) in nats within regions, each given as a row of a (regions, tiles) boolean array.
+
+    `target` is the one class to score; otherwise scores are the mean over classes.
     """
-    classes, _, words = counts.inside.shape
-    own, rest = (scale[:, None, None] for scale in fitness.scales(counts))
-    # The added 1 is an extra tile that every region holds.
-    smoother = np.ones((classes, 1, words))
-    positive = np.concatenate([counts.inside * own, smoother], axis=1).astype(np.float32)
-    negative = np.concatenate([(counts.total - counts.inside) * rest, smoother], axis=1).astype(np.float32)
-    members = np.column_stack([regions, np.ones(len(regions))]).astype(np.float32)
-    sides = [(side, side.sum(axis=2, dtype=np.float64)) for side in (positive, negative)]
 
-    def score(block: np.ndarray) -> np.ndarray:
-        total = np.zeros(len(block))
-        p, q, middle, ratio = np.empty((4, len(block), words), np.float32)
-        for label in range(classes):
-            for (side, mass), out in zip(sides, (p, q), strict=True):
-                np.matmul((block / (block @ mass[label])[:, None]).astype(np.float32), side[label], out=out)
+    def __init__(self, counts: TileCounts, fitness: Fitness, target: int | None = None) -> None:
+        self.fitness, self.target = fitness, target
+        classes, _, self._words = counts.inside.shape
+        own, rest = (scale[:, None, None].astype(np.float32) for scale in fitness.scales(counts))
+        # The added 1 is an extra tile that every region holds.
+        smoother = np.ones((classes, 1, self._words), np.float32)
+        sides = (counts.inside * own, (counts.total - counts.inside).clip(0) * rest)
+        self._sides = [np.concatenate([side, smoother], axis=1, dtype=np.float32) for side in sides]
+        self._masses = [side.sum(axis=2, dtype=float) for side in self._sides]
+
+    def for_class(self, label: int) -> "RegionScorer":
+        scorer = copy(self)
+        scorer.target = label
+        return scorer
+
+    def distributions(self, region: np.ndarray, label: int) -> tuple[np.ndarray, np.ndarray]:
+        """The class's words and the rest's within one region."""
+        p, q = (np.append(region, 1) @ side[label] for side in self._sides)
+        return p / p.sum(), q / q.sum()
+
+    def by_class(
+        self, regions: np.ndarray, labels: Sequence[int] | None = None, progress: Progress = QUIET
+    ) -> np.ndarray:
+        """(regions, classes). Many regions are spread over the cores."""
+        chosen = range(len(self._masses[0])) if labels is None else labels
+        members = np.column_stack([regions, np.ones(len(regions))])
+        blocks = np.array_split(members, min(len(members), len(members) * self._words // _BLOCK + 1))
+        if len(blocks) == 1:
+            return self._score(members, chosen)
+        return np.concatenate(
+            list(progress.map("Scoring regions", lambda block: self._score(block, chosen), blocks))
+        )
+
+    def __call__(self, regions: np.ndarray, progress: Progress = QUIET) -> np.ndarray:
+        return self.by_class(regions, None if self.target is None else [self.target], progress).mean(axis=1)
+
+    def of_tiling(self, membership: Sequence[int], areas: np.ndarray) -> float:
+        """A tiling's mean divergence, before λ, from its mask's tile `areas`."""
+        regions = regions_of(membership)
+        return float(
+            self.fitness.over_tilings(self(regions), regions @ areas, np.arange(len(regions))[None])[0]
+        )
+
+    def _score(self, members: np.ndarray, labels: Sequence[int]) -> np.ndarray:
+        scores = np.zeros((len(members), len(labels)))
+        p, q, middle, ratio = np.empty((4, len(members), self._words), np.float32)
+        for column, label in enumerate(labels):
+            for side, mass, out in zip(self._sides, self._masses, (p, q), strict=True):
+                np.matmul(
+                    (members / (members @ mass[label])[:, None]).astype(np.float32), side[label], out=out
+                )
             np.add(p, q, out=middle)
             middle *= 0.5
             for share in (p, q):
                 np.log(np.divide(share, middle, out=ratio), out=ratio)
-                total += np.vecdot(share, ratio)
-        return total / (2 * classes)
-
-    blocks = np.array_split(members, min(len(members), len(members) * words // _BLOCK + 1))
-    return np.concatenate(list(progress.map("Scoring regions", score, blocks)))
+                scores[:, column] += np.vecdot(share, ratio) / 2
+        return scores

@@ -25,7 +25,7 @@ class TooMany(UserError):
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    """All tilings of a mask.
+    """All tilings of a mask or, if not `complete`, the best that a search met.
 
     `regions` is a (regions, tiles) boolean array. ``groups[k]`` is a (tilings, k) array of region
     numbers: the tilings with k regions, each in the order of its regions' first tiles.
@@ -34,6 +34,7 @@ class Listing:
     mask: Mask
     regions: np.ndarray
     groups: dict[int, np.ndarray]
+    complete: bool = True
 
     def __len__(self) -> int:
         return sum(map(len, self.groups.values()))
@@ -66,17 +67,16 @@ class Listing:
         }
         return {k: found for k, found in rows.items() if len(found)}
 
-    def find(self, membership: np.ndarray) -> tuple[int, int] | None:
-        """The group and row of a tiling given by any labels, or None if a region is not connected."""
-        _, first = np.unique(membership, return_index=True)
-        group = self.groups.get(len(first))
-        if group is None:
-            return None
+    def find(self, membership: tuple[int, ...]) -> int:
+        """The row of κ in its group, or -1 if it is not there."""
+        group = self.groups.get(max(membership) + 1)
+        if group is None or len(membership) != len(self.mask):
+            return -1
         rows = np.arange(len(group))
-        for column, tile in enumerate(np.sort(first)):
-            matches = (self.regions == (membership == membership[tile])).all(axis=1)
-            rows = rows[matches[group[rows, column]]]
-        return (len(first), int(rows[0])) if len(rows) else None
+        for label in range(group.shape[1]):
+            matches = (self.regions == np.equal(membership, label)).all(axis=1)
+            rows = rows[matches[group[rows, label]]]
+        return int(rows[0]) if len(rows) else -1
 
 
 def list_tilings(mask: Mask, equal: bool = False, progress: Progress = QUIET) -> Listing:
@@ -84,7 +84,8 @@ def list_tilings(mask: Mask, equal: bool = False, progress: Progress = QUIET) ->
     # Past 25 tiles a full count is slow, and a rough one refuses as surely.
     count = count_tilings(mask, equal, BUDGET if len(mask) <= 25 else BUDGET // 20, progress)
     refusal = TooMany(
-        f"{mask.name} has {count} {'equal ' * equal}tilings, too many to list (the limit is {MAX_TILINGS:,})."
+        f"{mask.title} has {count} {'equal ' * equal}tilings, "
+        f"too many to list (the limit is {MAX_TILINGS:,})."
     )
     if count.value > MAX_TILINGS or len(mask) > 64:
         raise refusal

@@ -31,13 +31,19 @@ class Mask:
     def __len__(self) -> int:
         return len(self.tiles)
 
+    @property
+    def title(self) -> str:
+        """A drawn mask's name is its whole drawing, which is too long to show."""
+        return f"drawn:{len(self)}-tiles" if self.name.startswith("drawn:") else self.name
+
     @cached_property
     def areas(self) -> np.ndarray:
         return shapely.area(self.tiles)
 
     @cached_property
     def _grown(self) -> np.ndarray:
-        return shapely.buffer(self.tiles, _TOUCH, join_style="mitre")
+        # A vertex in the middle of a straight edge has no mitre.
+        return shapely.buffer(shapely.simplify(self.tiles, _TOUCH / 100), _TOUCH, join_style="mitre")
 
     @cached_property
     def borders(self) -> dict[tuple[int, int], shapely.Geometry]:
@@ -64,8 +70,8 @@ class Mask:
         """
         image = np.zeros((RASTER, RASTER), np.uint8)
         centres = (np.arange(RASTER) + 0.5) / RASTER
-        for number, tile in enumerate(self.tiles):
-            shape = shapely.buffer(tile, _TOUCH, join_style="mitre")  # A copy: preparing is not thread-safe.
+        # Copies, since a prepared shape is not safe to share between threads.
+        for number, shape in enumerate(shapely.from_wkb(shapely.to_wkb(self._grown))):
             shapely.prepare(shape)
             left, top, right, bottom = np.searchsorted(centres, shape.bounds)
             inside = shapely.intersects_xy(shape, centres[None, left:right], centres[top:bottom, None])
@@ -85,7 +91,9 @@ class Mask:
 
     def merged(self, chosen: np.ndarray) -> shapely.Geometry:
         """The chosen tiles as one shape, with no crack where their edges differ by rounding."""
-        return shapely.clip_by_rect(shapely.union_all(self._grown[chosen]).simplify(10 * _TOUCH), 0, 0, 1, 1)
+        return shapely.intersection(
+            shapely.union_all(self._grown[chosen]).simplify(10 * _TOUCH), shapely.box(0, 0, 1, 1)
+        )
 
     def as_grid(self, columns: int, rows: int) -> tuple[int, ...] | None:
         """The membership vector of that regular grid, or None if its lines would cut a tile."""

@@ -1,4 +1,4 @@
-"""Sum words into a mask's tiles, class by class, as they lie and with their positions destroyed."""
+"""Sum words into a mask's tiles, class by class: as they are, and in copies altered at random."""
 
 from collections.abc import Sequence
 
@@ -18,6 +18,7 @@ def _add(
     words: np.ndarray,
     mass: np.ndarray,
     shifts: np.ndarray,
+    repeats: np.ndarray,
 ) -> None:
     side = len(raster)
     for copy in range(len(shifts)):
@@ -26,31 +27,35 @@ def _add(
             y = ((xy[point, 1] + shifts[copy, 1]) & 0xFFFF) * side >> 16
             tile = raster[y, x]
             for row in rows:
-                out[copy, row, tile, words[point]] += mass[point]
+                out[copy, row, tile, words[point]] += mass[point] * repeats[copy]
 
 
 class TilePool:
-    """Running sums for the real data and for `shuffles` copies in which each sample is shifted at random.
+    """Running sums for the data as it is, or for several `copies` of it.
 
-    A shift wraps around, so it keeps a sample's words and most of their neighbours but not their place.
+    In a copy each sample is shifted at random, wrapping around, which keeps its words but not their
+    place. With `resample` it stays put, but counts a random number of times: the Bayesian bootstrap,
+    in which no class can vanish.
     """
 
-    def __init__(self, mask: Mask, classes: int, words: int, shuffles: int = 0) -> None:
-        self._raster = mask.raster
-        self._sums = np.zeros((1 + shuffles, classes + 1, len(mask), words), np.float32)
-        self._sizes = np.zeros(classes + 1, np.int64)
+    def __init__(self, mask: Mask, classes: int, words: int, copies: int = 0, resample: bool = False) -> None:
+        self._raster, self._shift, self._resample = mask.raster, bool(copies) and not resample, resample
+        self._sums = np.zeros((copies or 1, classes + 1, len(mask), words), np.float32)
+        self._sizes = np.zeros(self._sums.shape[:2])
         self._random = np.random.default_rng(0)
 
     def add(self, xy: np.ndarray, words: np.ndarray, mass: np.ndarray, labels: Sequence[int]) -> None:
-        """One sample: `xy` (points, 2) in 65,536ths of the frame, and each one's word and weight."""
-        rows = np.array([*labels, len(self._sizes) - 1])
-        shifts = self._random.integers(0, 2**16, (len(self._sums), 2))
-        shifts[0] = 0
-        _add(self._sums, rows, self._raster, xy, words, mass, shifts)
-        self._sizes[rows] += 1
+        """One sample: `xy` (points, 2) in 65,536ths of the frame, and each point's word and weight."""
+        rows, copies = np.array([*labels, self._sizes.shape[1] - 1]), len(self._sums)
+        shifts = (
+            self._random.integers(0, 2**16, (copies, 2)) if self._shift else np.zeros((copies, 2), np.int64)
+        )
+        repeats = self._random.exponential(size=copies) if self._resample else np.ones(copies)
+        _add(self._sums, rows, self._raster, xy, words, mass, shifts, repeats.astype(np.float32))
+        self._sizes[:, rows] += repeats[:, None]
 
     def counts(self) -> list[TileCounts]:
-        """The real counts, then the shifted ones, for classes that have both samples and a rest."""
-        samples = int(self._sizes[-1])
-        usable = np.flatnonzero((self._sizes > 0) & (self._sizes < samples))
-        return [TileCounts(sums[usable], sums[-1], self._sizes[usable], samples) for sums in self._sums]
+        return [
+            TileCounts(sums[:-1], sums[-1], sizes[:-1], sizes[-1])
+            for sums, sizes in zip(self._sums, self._sizes, strict=True)
+        ]

@@ -5,23 +5,28 @@ a rank under any λ is found by bisection across the groups, with no merged list
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from tileviz.engine.tiling.families import Tiling
 from tileviz.engine.tiling.fitness import Fitness
 from tileviz.engine.tiling.listing import Listing
 from tileviz.engine.tiling.mask import Mask
 
 #: Costs are whole numbers of this unit, so that ties, and hence ranks, are exact.
 _UNIT = 2.0**-44
-MAX_LAMBDA = 1000.0
+MAX_LAMBDA = 1000.0  # With 256 regions, costs still fit 64 bits.
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A tiling with its rank, from 1, and its fitness: mean divergence less λ for each region."""
+    """A tiling with its rank, from 1, and its fitness: mean divergence less λ for each region.
+
+    The rank is 0 for a tiling that is in no ranking.
+    """
 
     mask: Mask
     membership: tuple[int, ...]
@@ -31,6 +36,10 @@ class Entry:
     @property
     def regions(self) -> int:
         return max(self.membership) + 1
+
+    @property
+    def tiling(self) -> Tiling:
+        return Tiling(self.mask.name, self.membership)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,23 +70,59 @@ class SortedTilings:
         """The greatest mean divergence for each number of regions."""
         return {k: float(cost[0]) * -_UNIT for k, cost in self.costs.items()}
 
-    def only(self, regions: int | None = None, equal: bool = False) -> "SortedTilings":
-        """Just the tilings with that many regions, or just the equal ones, or both."""
-        sizes = [k for k in (self.listing.equal if equal else self.rows) if regions in (None, k)]
-        keep = {k: np.isin(self.rows[k], self.listing.equal[k]) if equal else slice(None) for k in sizes}
-        rows, costs = ({k: arrays[k][keep[k]] for k in sizes} for arrays in (self.rows, self.costs))
+    def only(
+        self, regions: int | None = None, equal: bool = False, together: Sequence[int] = ()
+    ) -> "SortedTilings":
+        """Just the tilings with that many regions, the equal ones, and those with these tiles in one
+        region.
+        """
+        rows, costs = {}, {}
+        holds = self.listing.regions[:, list(together)].all(axis=1)
+        for k in self.listing.equal if equal else self.rows:
+            if regions in (None, k):
+                keep = (
+                    np.isin(self.rows[k], self.listing.equal[k])
+                    if equal
+                    else np.ones(len(self.rows[k]), bool)
+                )
+                if together:
+                    keep &= np.isin(self.rows[k], np.nonzero(holds[self.listing.groups[k]])[0])
+                if keep.any():
+                    rows[k], costs[k] = self.rows[k][keep], self.costs[k][keep]
         return SortedTilings(self.listing, rows, costs, self.scored)
 
 
-class Ranking:
-    """Tilings from best to worst under one λ. Ties go to the tiling with fewer regions."""
+class _Group(NamedTuple):
+    """One mask's tilings with `size` regions."""
 
-    def __init__(self, tilings: SortedTilings, lam: float = 0.0) -> None:
-        self.tilings = tilings
-        self._penalty = {k: k * round(lam / _UNIT) for k in tilings.rows}
+    size: int
+    tilings: SortedTilings
+    costs: np.ndarray
+    penalty: int
+
+
+class Ranking:
+    """Tilings from best to worst under one λ. Ties go to the tiling with fewer regions.
+
+    `others` are the tilings of further masks, in the same list. They share one undivided frame.
+    """
+
+    def __init__(
+        self, tilings: SortedTilings, lam: float = 0.0, others: Sequence[SortedTilings] = ()
+    ) -> None:
+        self.tilings, self.lam = tilings, lam
+        self._groups = sorted(
+            (
+                _Group(k, part, costs, k * round(lam / _UNIT))
+                for part in (tilings, *others)
+                for k, costs in part.costs.items()
+                if k > 1 or part is tilings
+            ),
+            key=lambda group: group.size,
+        )
 
     def __len__(self) -> int:
-        return sum(map(len, self.tilings.rows.values()))
+        return sum(len(group.costs) for group in self._groups)
 
     def __getitem__(self, index: int) -> Entry:
         if not 0 <= index < len(self):
@@ -92,50 +137,69 @@ class Ranking:
         """Up to `count` entries from index `start`."""
         if start >= len(self):
             return []
+        firsts = self._taken(start)
         heads = [
-            (cost + self._penalty[k], k, place)
-            for k, first in self._taken(start).items()
-            for place, cost in enumerate(self.tilings.costs[k][first : first + count].tolist(), first)
+            group.costs[first : first + count] + group.penalty
+            for group, first in zip(self._groups, firsts, strict=True)
         ]
-        return [
-            self._entry(k, place, start + step) for step, (_, k, place) in enumerate(sorted(heads)[:count])
+        owners = np.repeat(np.arange(len(heads)), list(map(len, heads)))[
+            np.argsort(np.concatenate(heads), kind="stable")[:count]
         ]
+        entries = []
+        for number in np.unique(owners).tolist():
+            entries += self._entries(
+                self._groups[number], firsts[number], (start + np.flatnonzero(owners == number)).tolist()
+            )
+        return sorted(entries, key=lambda entry: entry.rank)
 
     def leaders(self) -> list[Entry]:
         """The best tiling of each size, best first."""
-        return sorted((self._ranked(k, 0) for k in self.tilings.rows), key=lambda entry: entry.rank)
-
-    def find(self, membership: tuple[int, ...]) -> Entry | None:
-        """The entry of a tiling, if it is one of these."""
-        k, row = self.tilings.listing.find(np.array(membership)) or (0, 0)
-        places = np.flatnonzero(self.tilings.rows.get(k, np.empty(0)) == row)
-        return self._ranked(k, int(places[0])) if len(places) else None
-
-    def _up_to(self, cost: int) -> dict[int, int]:
-        """How many of each group cost at most this."""
-        return {
-            k: int(c.searchsorted(cost - self._penalty[k], "right")) for k, c in self.tilings.costs.items()
-        }
-
-    def _taken(self, index: int) -> dict[int, int]:
-        """How many of each group come before `index`."""
-        ends = [int(c[end]) + self._penalty[k] for k, c in self.tilings.costs.items() for end in (0, -1)]
-        span = range(min(ends), max(ends) + 1)
-        cost = span[bisect_right(span, index, key=lambda cost: sum(self._up_to(cost).values()))]
-        taken = self._up_to(cost - 1)
-        for k, with_ties in self._up_to(cost).items():
-            taken[k] += min(with_ties - taken[k], index - sum(taken.values()))
-        return taken
-
-    def _ranked(self, size: int, place: int) -> Entry:
-        cost = int(self.tilings.costs[size][place]) + self._penalty[size]
-        below, tied = self._up_to(cost - 1), self._up_to(cost)
-        return self._entry(
-            size, place, place + sum((tied if k < size else below)[k] for k in tied if k != size)
+        ranked = sorted(
+            (self._ranked(number, 0) for number in range(len(self._groups))), key=lambda entry: entry.rank
+        )
+        return sorted(
+            {entry.regions: entry for entry in reversed(ranked)}.values(), key=lambda entry: entry.rank
         )
 
-    def _entry(self, size: int, place: int, index: int) -> Entry:
-        listing = self.tilings.listing
-        kappa = listing.membership(listing.groups[size][self.tilings.rows[size][place]])
-        fitness = (int(self.tilings.costs[size][place]) + self._penalty[size]) * -_UNIT
-        return Entry(listing.mask, tuple(kappa.tolist()), index + 1, fitness if self.tilings.scored else None)
+    def find(self, membership: tuple[int, ...], mask: str | None = None) -> Entry | None:
+        """The entry of a tiling of the named mask, by default the first, if it is one of these."""
+        for number, group in enumerate(self._groups):
+            listing = group.tilings.listing
+            if (listing.mask.name, group.size) == (
+                mask or self.tilings.listing.mask.name,
+                max(membership) + 1,
+            ):
+                places = np.flatnonzero(group.tilings.rows[group.size] == listing.find(membership))
+                return self._ranked(number, int(places[0])) if len(places) else None
+        return None
+
+    def _up_to(self, cost: int) -> list[int]:
+        """How many of each group cost at most this."""
+        return [int(group.costs.searchsorted(cost - group.penalty, "right")) for group in self._groups]
+
+    def _taken(self, index: int) -> list[int]:
+        """How many of each group come before `index`."""
+        ends = [int(group.costs[end]) + group.penalty for group in self._groups for end in (0, -1)]
+        span = range(min(ends), max(ends) + 1)
+        cost = span[bisect_right(span, index, key=lambda cost: sum(self._up_to(cost)))]
+        taken = self._up_to(cost - 1)
+        for number, with_ties in enumerate(self._up_to(cost)):
+            taken[number] += min(with_ties - taken[number], index - sum(taken))
+        return taken
+
+    def _ranked(self, number: int, place: int) -> Entry:
+        group = self._groups[number]
+        cost = int(group.costs[place]) + group.penalty
+        index = place + sum(self._up_to(cost)[:number]) + sum(self._up_to(cost - 1)[number + 1 :])
+        return self._entries(group, place, [index])[0]
+
+    @staticmethod
+    def _entries(group: _Group, first: int, indices: list[int]) -> list[Entry]:
+        """A run of a group's tilings from place `first`, which stand at these indices of the ranking."""
+        listing, run = group.tilings.listing, slice(first, first + len(indices))
+        kappas = listing.membership(listing.groups[group.size][group.tilings.rows[group.size][run]]).tolist()
+        values = ((group.costs[run] + group.penalty) * -_UNIT).tolist()
+        return [
+            Entry(listing.mask, tuple(kappa), index + 1, value if group.tilings.scored else None)
+            for kappa, index, value in zip(kappas, indices, values, strict=True)
+        ]

@@ -11,8 +11,10 @@ import numpy as np
 from tileviz.engine.data.media import read_picture, sampled_frames
 from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.data.splits import stratified
+from tileviz.engine.decomposition.examples import WHOLE
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.workflows.learning import truth_of
 from tileviz.engine.workflows.words import Encoded
 
 #: Means are taken over at most this many samples.
@@ -24,16 +26,24 @@ _ASPECT_RATIO = 1.25
 
 @dataclass(frozen=True, eq=False)
 class Overview:
-    """The `mean` RGB image of `count` samples, and a map of their words' rarity in bits."""
+    """The `mean` RGB image of `count` samples, and maps of their words' rarity and of their boxes.
+
+    Rarity is in bits. `boxes` is the share of the samples that have a box at each place.
+    """
 
     mean: np.ndarray
     rarity: np.ndarray
+    boxes: np.ndarray
     count: int
 
 
-def survey(encoded: Encoded, samples: Sequence[Sample], progress: Progress = QUIET) -> Overview:
+def survey(
+    encoded: Encoded, samples: Sequence[Sample], only: str | None = None, progress: Progress = QUIET
+) -> Overview:
     """Dense features lie evenly, so the map weights each by how rare its word is: blank sky counts little."""
-    chosen = stratified([sample for sample in samples if sample.id in encoded.ready])[:MAX_AVERAGED]
+    chosen = stratified(
+        [sample for sample in samples if sample.id in encoded.ready and only in (None, *sample.all_classes)]
+    )[:MAX_AVERAGED]
     if not chosen:
         raise UserError("There are no training pictures to average.")
     aspect = median(sample.width / sample.height for sample in chosen)
@@ -49,8 +59,18 @@ def survey(encoded: Encoded, samples: Sequence[Sample], progress: Progress = QUI
     for _, codes in encoded.read(chosen, "Mapping features", progress):
         x, y = (codes.positions * _DENSITY).astype(np.intp).T
         np.add.at(counts, (y, x, codes.words), codes.mass)
+    names = sorted({box.label for sample in chosen for box in sample.boxes})
+    names = [only] if only in names else names
+    boxes = [
+        np.max([0 * WHOLE, *truth_of(sample, "boxes", names).images.values()], axis=0) for sample in chosen
+    ]
     bits = -np.log2(counts.sum(axis=(0, 1)).clip(1) / counts.sum())
-    return Overview(np.rint(mean).astype(np.uint8), counts @ bits / counts.sum(axis=2).clip(1), len(chosen))
+    return Overview(
+        np.rint(mean).astype(np.uint8),
+        counts @ bits / counts.sum(axis=2).clip(1),
+        np.mean(boxes, axis=0),
+        len(chosen),
+    )
 
 
 def aspect_warning(samples: Sequence[Sample], source: LabelSource) -> str | None:

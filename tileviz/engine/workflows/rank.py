@@ -2,40 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.tiling.chance import SHUFFLES, Best, Gain, default_lambda, measure_gain
-from tileviz.engine.tiling.fitness import FITNESS, TileCounts, divergences
-from tileviz.engine.tiling.listing import Listing
+from tileviz.engine.tiling.fitness import DEFAULT_FITNESS, FITNESS, RegionScorer
+from tileviz.engine.tiling.listing import Listing, TooMany, list_tilings
 from tileviz.engine.tiling.mask import Mask
-from tileviz.engine.tiling.ranking import Ranking, SortedTilings
+from tileviz.engine.tiling.ranking import Entry, Ranking, SortedTilings
+from tileviz.engine.tiling.search import Search
 from tileviz.engine.workflows.words import Encoded
 
 MAX_CLASSES = 500
-
-
-@dataclass(frozen=True, eq=False)
-class Ranked:
-    """Tilings scored on `samples` samples. `shuffled` is empty until the chance level is known."""
-
-    tilings: SortedTilings
-    samples: int
-    provisional: bool
-    shuffled: tuple[Best, ...] = ()
-
-    @property
-    def default_lambda(self) -> float:
-        return default_lambda(self.tilings.best())
-
-    def ranking(self, lam: float | None = None) -> Ranking:
-        return Ranking(self.tilings, self.default_lambda if lam is None else lam)
-
-    def gain(self, lam: float | None = None) -> Gain:
-        """For the best tiling under λ that divides the frame at all."""
-        regions = next((entry.regions for entry in self.ranking(lam).leaders() if entry.regions > 1), 1)
-        return measure_gain(regions, self.tilings.best(), self.shuffled)
+#: The most counts that are held at once, over all classes, tiles, words and copies.
+_MAX_COUNTS = 150_000_000
 
 
 def classes_to_compare(samples: Sequence[Sample], source: LabelSource) -> list[str]:
@@ -57,56 +39,131 @@ def classes_to_compare(samples: Sequence[Sample], source: LabelSource) -> list[s
     return [name for name in names if name not in everywhere]
 
 
-def pool_samples(
-    encoded: Encoded,
-    samples: Sequence[Sample],
-    source: LabelSource,
-    mask: Mask,
-    shuffles: int,
-    progress: Progress,
-) -> list[TileCounts]:
-    """The real counts, then `shuffles` shifted ones."""
-    from tileviz.engine.tiling.pooling import TilePool  # Loads numba, which is slow to import.
+@dataclass(frozen=True)
+class Question:
+    """What tilings are ranked on: how well they tell `target`, or else each class, from the rest."""
 
-    classes = classes_to_compare([sample for sample in samples if sample.id in encoded.ready], source)
-    number = {name: place for place, name in enumerate(classes)}
-    pool = TilePool(mask, len(classes), len(encoded.store.vocabulary), shuffles)
-    for sample, codes in encoded.read(samples, "Pooling words", progress):
-        pool.add(
-            codes.xy,
-            codes.words,
-            codes.mass,
-            [number[name] for name in sample.classes(source) if name in number],
-        )
-    return pool.counts()
+    encoded: Encoded
+    samples: tuple[Sample, ...]
+    source: LabelSource = "pictures"
+    fitness: str = DEFAULT_FITNESS
+    target: str | None = None
+
+    @cached_property
+    def ready(self) -> list[Sample]:
+        return [sample for sample in self.samples if sample.id in self.encoded.ready]
+
+    @cached_property
+    def classes(self) -> list[str]:
+        classes = classes_to_compare(self.ready, self.source)
+        if self.target is not None and self.target not in classes:
+            raise UserError(
+                f"There is no class {self.target!r} to set against the rest. "
+                f"Choose from: {', '.join(classes)}."
+            )
+        return classes
+
+    def members(self, name: str) -> list[Sample]:
+        return [sample for sample in self.ready if name in sample.classes(self.source)]
+
+    def scorers(
+        self, mask: Mask, progress: Progress = QUIET, copies: int = 0, resample: bool = False
+    ) -> list[RegionScorer]:
+        """One for the data as it is, or one for each of the `copies` that `TilePool` describes."""
+        from tileviz.engine.tiling.pooling import TilePool  # Loads numba, which is slow to import.
+
+        number = {name: place for place, name in enumerate(self.classes)}
+        words = len(self.encoded.store.vocabulary)
+        if (len(number) + 1) * len(mask) * words * (copies or 1) > _MAX_COUNTS:
+            raise UserError(
+                f"{len(number)} classes, {len(mask)} tiles and {words:,} words "
+                "need too much memory. Use fewer of one."
+            )
+        pool = TilePool(mask, len(number), words, copies, resample)
+        for sample, codes in self.encoded.read(self.ready, "Pooling words", progress):
+            pool.add(
+                codes.xy,
+                codes.words,
+                codes.mass,
+                [number[c] for c in sample.classes(self.source) if c in number],
+            )
+        return [
+            RegionScorer(counts, FITNESS[self.fitness], number.get(self.target or ""))
+            for counts in pool.counts()
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Ranked:
+    """`shuffled` is empty until the chance level is known, and always after a search."""
+
+    question: Question
+    scorer: RegionScorer
+    tilings: SortedTilings
+    shuffled: tuple[Best, ...] = ()
+
+    @property
+    def mask(self) -> Mask:
+        return self.tilings.listing.mask
+
+    @property
+    def default_lambda(self) -> float:
+        return default_lambda(self.tilings.best())
+
+    def ranking(self, lam: float | None = None) -> Ranking:
+        return Ranking(self.tilings, self.default_lambda if lam is None else lam)
+
+    def gain(self, lam: float | None = None) -> Gain:
+        """For the best tiling under λ that divides the frame at all."""
+        best, price = self.tilings.best(), self.default_lambda if lam is None else lam
+        regions = max(best.keys() - {1}, key=lambda k: (best[k] - price * k, -k), default=1)
+        return measure_gain(regions, best, self.shuffled)
+
+    def unranked(self, membership: tuple[int, ...], lam: float) -> Entry:
+        """For a tiling that a search did not meet."""
+        value = self.scorer.of_tiling(membership, self.mask.areas)
+        return Entry(self.mask, membership, 0, value - lam * (max(membership) + 1))
+
+
+def listing_or_none(mask: Mask, progress: Progress = QUIET) -> Listing | None:
+    try:
+        return list_tilings(mask, progress=progress)
+    except TooMany:
+        return None
 
 
 def rank_tilings(
-    encoded: Encoded,
-    samples: Sequence[Sample],
-    source: LabelSource,
-    listing: Listing,
-    fitness_name: str,
+    question: Question,
+    mask: Mask,
+    listing: Listing | None,
     progress: Progress = QUIET,
+    lam: float | None = None,
 ) -> Ranked:
-    """The ranking goes out as a partial result, and the chance level follows unless it is provisional."""
-    fitness = FITNESS[fitness_name]
-    real, *shifted = pool_samples(
-        encoded, samples, source, listing.mask, 0 if encoded.provisional else SHUFFLES, progress
-    )
-    tilings = SortedTilings.by_fitness(
-        listing, divergences(real, listing.regions, fitness, progress), fitness
-    )
-    ranked = Ranked(tilings, real.samples, encoded.provisional)
-    progress.partial(ranked)
-    shuffled = []
-    for place, counts in enumerate(shifted):
-        table = divergences(
-            counts, listing.regions, fitness, progress.step("Measuring chance", place, len(shifted))
+    """Score every tiling of `listing`. Without one, search around `lam`, with the best so far as partials."""
+    [scorer] = question.scorers(mask, progress)
+    if listing is None:
+        found = Search(mask, scorer).run(
+            lam, progress, lambda so_far: progress.partial(Ranked(question, scorer, so_far))
         )
+        return Ranked(question, scorer, found)
+    return Ranked(
+        question, scorer, SortedTilings.by_fitness(listing, scorer(listing.regions, progress), scorer.fitness)
+    )
+
+
+def with_chance(ranked: Ranked, progress: Progress = QUIET) -> Ranked:
+    """Repeat an exhaustive ranking on randomly shifted pictures."""
+    listing, stage = ranked.tilings.listing, "Measuring chance"
+    if not listing.complete or ranked.question.encoded.provisional:
+        return ranked
+    shuffled = []
+    for place, scorer in enumerate(
+        ranked.question.scorers(listing.mask, progress.step(stage, 0, SHUFFLES + 1), SHUFFLES), 1
+    ):
+        table = scorer(listing.regions, progress.step(stage, place, SHUFFLES + 1))
         groups = listing.groups.items()
         shuffled.append(
-            {k: float(fitness.over_tilings(table, listing.areas, group).max()) for k, group in groups}
+            {k: float(scorer.fitness.over_tilings(table, listing.areas, group).max()) for k, group in groups}
         )
     ranked = replace(ranked, shuffled=tuple(shuffled))
     ranked.gain()  # Its first call imports SciPy, which must not happen on the window's thread.

@@ -1,6 +1,6 @@
 """Painting helpers for things that live in the unit square."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 import shapely
@@ -64,6 +64,13 @@ def paint_tags(painter: QPainter, frame: QRectF, tags: Iterable[tuple[str, str, 
         red, green, blue = QColor(colour).red(), QColor(colour).green(), QColor(colour).blue()
         painter.setPen(INK if 0.3 * red + 0.59 * green + 0.11 * blue > 125 else QColor("white"))
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def paint_handles(painter: QPainter, rect: QRectF, points: Iterable[Sequence[float]]) -> None:
+    painter.setPen(pen(INK, 1))
+    painter.setBrush(Qt.GlobalColor.white)
+    for x, y in points:
+        painter.drawRect(QRectF(-4, -4, 8, 8).translated(onto(rect).map(QPointF(x, y))))
 
 
 def paint_boxes(

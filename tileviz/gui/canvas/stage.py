@@ -8,6 +8,7 @@ from PyQt6.QtGui import QAction, QFontMetricsF, QPainter
 from PyQt6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from tileviz.gui.canvas.legend import Legend, LegendBar
+from tileviz.gui.canvas.panels import Panels
 from tileviz.gui.canvas.picture import Picture
 from tileviz.gui.canvas.shapes import INK, Overlay, faded
 from tileviz.gui.canvas.view import Canvas, Tool
@@ -29,7 +30,7 @@ class Scene:
     readout: Callable[[float, float], str] | None = None
     legend: Legend | None = None
     tool: Tool | None = None
-    picture: Picture | None = None
+    picture: Picture | Panels | None = None
 
 
 class Stage(QWidget):

@@ -6,6 +6,7 @@ import pyqtgraph as pg
 from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt
 from PyQt6.QtGui import QMouseEvent, QPainter, QResizeEvent
 
+from tileviz.gui.canvas.panels import Panels
 from tileviz.gui.canvas.picture import Picture
 from tileviz.gui.canvas.shapes import Overlay
 from tileviz.gui.signals import Signal
@@ -38,7 +39,7 @@ class Canvas(pg.GraphicsView):
         self.box = pg.ViewBox(lockAspect=True, invertY=True, enableMenu=False, defaultPadding=0)
         self.setCentralItem(self.box)
         self.box.sigRangeChangedManually.connect(self._moved)
-        self.picture: Picture | None = None
+        self.picture: Picture | Panels | None = None
         self.overlays: Sequence[Overlay] = ()
         self.tool: Tool | None = None
         self._aspect = 1.5
@@ -46,7 +47,7 @@ class Canvas(pg.GraphicsView):
         self._held: Tool | None = None
 
     def show_picture(
-        self, picture: Picture | None, overlays: Sequence[Overlay], tool: Tool | None = None
+        self, picture: Picture | Panels | None, overlays: Sequence[Overlay], tool: Tool | None = None
     ) -> None:
         self.picture, self.overlays, self.tool = picture, overlays, tool
         if picture and picture.aspect != self._aspect:

@@ -172,7 +172,7 @@ class DecomposeControls(ControlPanel):
         mask = parse_mask(document.tiling.mask)
         choices: dict[Tiling | None, str] = {
             None: "Square grid",
-            Tiling(mask.name, tuple(range(len(mask)))): f"The mask, {mask.name}",
+            Tiling(mask.name, tuple(range(len(mask)))): f"The mask, {mask.title}",
         }
         choices.setdefault(self._selected_tiling(), "The selected tiling")
         choices.setdefault(document.heatmap.tiling, "An earlier tiling")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from PyQt6.QtCore import QPointF, QRectF, Qt
@@ -10,7 +11,7 @@ from PyQt6.QtGui import QPainter
 from tileviz.engine.data.model import Box, Sample
 from tileviz.engine.project import edits
 from tileviz.engine.project.document import Document
-from tileviz.gui.canvas.shapes import INK, paint_boxes, pen
+from tileviz.gui.canvas.shapes import paint_boxes, paint_handles
 from tileviz.gui.canvas.stage import Scene, Stage
 from tileviz.gui.canvas.view import Tool
 from tileviz.gui.widgets.controls import Choice, ToolStrip
@@ -46,7 +47,9 @@ class BoxEditor(Tool):
         hint = "Drag to draw. Click a box to select and move it; drag an edge to resize."
         self.strip = ToolStrip([self.choice], hint, [self._actions["delete"]], self._actions["edit_boxes"])
         stage.add_strip(self.strip)
-        self._actions.bind(delete=lambda: self._replace("Delete box", self.selected, None))
+        self._actions.bind(
+            delete=lambda: self._replace("Delete box", self.selected, None) if self.selected else None
+        )
 
     @property
     def _sample(self) -> Sample:
@@ -59,7 +62,8 @@ class BoxEditor(Tool):
         if self.label not in document.colours:
             self.label = next(iter(document.dataset.counts["boxes"] or document.colours), None)
         self.strip.setVisible(active)
-        self._actions["delete"].setEnabled(self.selected is not None)
+        if self.selected:
+            self._actions["delete"].setEnabled(True)
         self.choice.show_value(
             self.label or _NEW_CLASS, {**{name: name for name in document.colours}, _NEW_CLASS: "New class…"}
         )
@@ -175,12 +179,5 @@ class BoxEditor(Tool):
             rect,
         )
         if marked := self._draft or self.selected:
-            painter.setPen(pen(INK, 1))
-            painter.setBrush(Qt.GlobalColor.white)
-            for x in marked.xyxy[::2]:
-                for y in marked.xyxy[1::2]:
-                    at = (
-                        rect.left() + x / sample.width * rect.width(),
-                        rect.top() + y / sample.height * rect.height(),
-                    )
-                    painter.drawRect(QRectF(at[0] - 4, at[1] - 4, 8, 8))
+            corners = product(marked.xyxy[::2], marked.xyxy[1::2])
+            paint_handles(painter, rect, [(x / sample.width, y / sample.height) for x, y in corners])

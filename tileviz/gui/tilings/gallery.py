@@ -1,120 +1,71 @@
-"""The shelf of the Tilings workspace: ranked tilings as cards, beside the usual grids."""
+"""The shelf of the Tilings workspace: lists of tilings as cards, and the pages that explain them."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
-from PyQt6.QtCore import QRectF, QSize, Qt
-from PyQt6.QtGui import QPainter
-from PyQt6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QSpinBox, QWidget
+from PyQt6.QtCore import QSignalBlocker, Qt
+from PyQt6.QtWidgets import QCheckBox, QHBoxLayout, QSpinBox, QStackedWidget, QVBoxLayout, QWidget
 
-from tileviz.engine.project.document import Document
+from tileviz.engine.project.document import Document, selecting
 from tileviz.engine.tiling.families import Tiling
-from tileviz.engine.tiling.ranking import Entry, Ranking, SortedTilings
+from tileviz.engine.tiling.ranking import Entry, Ranking
+from tileviz.engine.workflows.explain import USUAL_GRIDS
+from tileviz.engine.workflows.rank import Ranked
+from tileviz.gui.canvas.legend import Legend, LegendBar
 from tileviz.gui.memo import Memo
 from tileviz.gui.session import Session
 from tileviz.gui.theme import tooltip
-from tileviz.gui.tilings.painting import paint_swatch
+from tileviz.gui.tilings import sizes
+from tileviz.gui.tilings.cards import CARD, TilingCards, fitness_text, rank_text, regions_text
+from tileviz.gui.tilings.jobs import TilingJobs, entry_of
 from tileviz.gui.tilings.underlay import UnderlayCards
-from tileviz.gui.widgets.cards import CardGrid, paint_line
-from tileviz.gui.widgets.controls import Choice, Switch, plain_label
+from tileviz.gui.tilings.why import WhyPanel, story_legend
+from tileviz.gui.widgets.controls import Choice, Row, Switch, plain_label
 
-CARD = QSize(118, 112)
-_PAGE = 32
-#: The undivided frame, the spatial pyramid's levels and the common hand-made grids, as (columns, rows).
-USUAL_GRIDS = {
-    (1, 1): "Undivided",
-    (2, 2): "2×2 grid",
-    (4, 4): "4×4 grid",
-    (1, 3): "3 bands",
-    (3, 3): "3×3 grid",
-}
+_LISTS = {"best": "Best of each size", "distinct": "Distinct", "all": "All", "starred": "Starred"}
+_PAGES = {"classes": "By class", "sizes": "By size", "why": "Why"}
+_TALL = 150
 
 
-def regions_text(count: int) -> str:
-    return "1 region" if count == 1 else f"{count} regions"
+def _starred(ranking: Ranking, results: list[Ranked], starred: tuple[Tiling, ...]) -> list[Entry]:
+    return list(filter(None, (entry_of(ranking, results, tiling) for tiling in starred)))
 
 
-class TilingCards(CardGrid):
-    """Shows a short list of entries, or a whole ranking a page at a time."""
-
-    def __init__(self, name: str, session: Session) -> None:
-        super().__init__(name, CARD)
-        self._session = session
-        self._entries: Sequence[Entry] | Ranking = []
-        self._names: Sequence[str] = ()
-        self._pages: dict[int, list[Entry]] = {}
-        self.picked.connect(lambda number: session.look(tiling=self.entry(number).membership))
-
-    def show_entries(
-        self, entries: Sequence[Entry] | Ranking, selected: Entry | None, names: Sequence[str] = ()
-    ) -> None:
-        if entries is not self._entries:
-            self._pages.clear()
-        self._entries, self._names = entries, names
-        if isinstance(entries, Ranking):
-            current = selected.rank - 1 if selected else None
-        else:
-            current = entries.index(selected) if selected in entries else None
-        self.show_cards(len(entries), current)
-
-    def entry(self, number: int) -> Entry:
-        if not isinstance(self._entries, Ranking):
-            return self._entries[number]
-        page, place = divmod(number, _PAGE)
-        if page not in self._pages:
-            if len(self._pages) > 64:
-                self._pages.clear()
-            self._pages[page] = self._entries.page(page * _PAGE, _PAGE)
-        return self._pages[page][place]
-
-    def describe(self, number: int) -> str:
-        entry = self.entry(number)
-        fitness = "" if entry.fitness is None else f"Rank {entry.rank:,}, fitness {entry.fitness:.6f}\n"
-        return f"{fitness}κ = {' '.join(map(str, entry.membership))}"
-
-    def paint_card(self, painter: QPainter, rect: QRectF, number: int) -> None:
-        entry = self.entry(number)
-        paint_swatch(entry.mask, entry.membership, painter, rect.adjusted(0, 0, 0, -32))
-        line = QRectF(rect.left(), rect.bottom() - 29, rect.width(), 15)
-        regions = regions_text(entry.regions)
-        rank, fitness = (
-            (f"{entry.rank:,}", "") if entry.fitness is None else (f"#{entry.rank:,}", f"{entry.fitness:.4f}")
-        )
-        star = "★" * (Tiling(entry.mask.name, entry.membership) in self._session.document.starred)
-        if self._names:
-            paint_line(painter, line, self._names[number], star, strong=True)
-            paint_line(painter, line.translated(0, 15), rank if fitness else regions, fitness)
-        else:
-            paint_line(painter, line, rank, star, strong=True)
-            paint_line(painter, line.translated(0, 15), regions, fitness)
-
-
-def _starred(ranking: Ranking | None, starred: tuple[Tiling, ...]) -> list[Entry]:
-    if not ranking:
-        return []
-    entries = (
-        ranking.find(tiling.membership)
-        for tiling in starred
-        if tiling.mask == ranking.tilings.listing.mask.name
-    )
-    return sorted(filter(None, entries), key=lambda entry: entry.rank)
+def _usual(ranking: Ranking, results: list[Ranked]) -> dict[str, Entry]:
+    """The first three of the usual grids that are tilings of this mask."""
+    mask = ranking.tilings.listing.mask
+    grids = [(name, kappa) for shape, name in USUAL_GRIDS.items() if (kappa := mask.as_grid(*shape))][:3]
+    return {
+        name: entry
+        for name, kappa in grids
+        if (entry := entry_of(ranking, results, Tiling(mask.name, kappa)))
+    }
 
 
 class Gallery(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, jobs: TilingJobs) -> None:
         super().__init__()
-        self._session = session
-        self.ranking: Ranking | None = None
-        self.selected: Entry | None = None
-        self._source: object = None
-        self._wanted: object = None
-        self._leaders: list[Entry] = []
-        self._usual: dict[str, Entry] = {}
+        self._session, self._jobs = session, jobs
+        self._leaders, self._starred, self._usual = Memo(Ranking.leaders), Memo(_starred), Memo(_usual)
         self.cards, self.usual = TilingCards("Tilings", session), TilingCards("Usual grids", session)
+        self.by_class = TilingCards("Each class's best tiling", session, self._rank_for_class)
         self.underlays = UnderlayCards(session, CARD)
         self.underlays.setFixedWidth(2 * CARD.width() + 16)
-        self._starred = Memo(_starred)
-        self.mode = Switch({"best": "Best of each size", "all": "All", "starred": "Starred"})
+        self.sizes, self.why, self.legend = sizes.SizePlot(session), WhyPanel(), LegendBar()
+        self._pages: dict[str, QWidget] = {
+            "list": Row(self.cards, self.usual, self.underlays),
+            "classes": self.by_class,
+            "sizes": self.sizes,
+            "why": self.why,
+        }
+        self._stack = QStackedWidget()
+        for page in self._pages.values():
+            self._stack.addWidget(page)
+
+        self.mode = Switch(_LISTS | _PAGES, gap_before="classes")
         self.mode.chosen.connect(lambda mode: session.look(gallery=mode))
+        self.mode.buttons["distinct"].setToolTip(
+            tooltip("The top of the ranking, with near-duplicates folded away.")
+        )
         self.regions = Choice("Regions", "Show only tilings with this many regions.")
         self.regions.chosen.connect(lambda count: session.look(regions=count, gallery="all", tiling=None))
         self.equal = QCheckBox("Equal")
@@ -125,95 +76,119 @@ class Gallery(QWidget):
         self.jump.setToolTip(tooltip("Type a rank and press Enter."))
         self.jump.setKeyboardTracking(False)
         self.jump.setGroupSeparatorShown(True)
+        self.jump.setSpecialValueText("–")
         self.jump.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.jump.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.jump.setFixedWidth(self.jump.fontMetrics().horizontalAdvance("9,999,999") + 16)
         self.jump.valueChanged.connect(self._go_to)
-        self.total, self._usual_title = plain_label(quiet=True), plain_label("For comparison", quiet=True)
+        self.total = plain_label(quiet=True)
+        self._filters = Row(self.regions, self.equal, "  Rank", self.jump, self.total)
         header = QHBoxLayout()
-        header.setSpacing(8)
-        for widget in (
-            self.mode,
-            self.regions,
-            self.equal,
-            plain_label("Rank", quiet=True),
-            self.jump,
-            self.total,
-        ):
-            header.addWidget(widget)
-        header.insertStretch(3)
         header.setContentsMargins(8, 0, 8, 0)
-        layout = QGridLayout(self)
+        header.setSpacing(14)
+        header.addWidget(self.mode)
+        header.addWidget(self.legend, 1)
+        header.addWidget(self._filters)
+        layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 4, 0, 0)
-        layout.setVerticalSpacing(4)
-        layout.addLayout(header, 0, 0)
-        layout.addWidget(self._usual_title, 0, 1)
-        layout.addWidget(self.cards, 1, 0)
-        layout.addWidget(self.usual, 1, 1)
-        layout.addWidget(self.underlays, 1, 1)
-        layout.setColumnStretch(0, 1)
+        layout.setSpacing(4)
+        layout.addLayout(header)
+        layout.addWidget(self._stack)
 
-    def show_tilings(self, tilings: SortedTilings | None, lam: float, document: Document) -> None:
-        view = document.view
-        source = (tilings, lam, view.regions, view.equal)
-        if source != self._source:
-            self._source, self._wanted = source, ()
-            self.ranking = Ranking(tilings.only(view.regions, view.equal), lam) if tilings else None
-            self._leaders = self.ranking.leaders() if self.ranking else []
-            self._usual = self._usual_grids(self.ranking) if self.ranking else {}
-        if view.tiling != self._wanted:
-            self._wanted = view.tiling
-            self.selected = self._chosen(view.tiling)
-        scored = bool(tilings and tilings.scored)
-        mode = "all" if view.gallery == "best" and tilings and not scored else view.gallery
-        lists: dict[str, Sequence[Entry] | Ranking] = {
-            "best": self._leaders,
-            "all": self.ranking or [],
-            "starred": self._starred(self.ranking, document.starred),
-        }
-        self.cards.show_entries(lists[mode], self.selected)
-        usual = self._usual if mode == "best" else {}
-        self.usual.setFixedWidth(len(usual) * CARD.width() + 16)
-        self.usual.show_entries(list(usual.values()), self.selected, list(usual))
-        self.usual.setVisible(bool(usual))
-        self._usual_title.setVisible(bool(usual))
+    @property
+    def starred(self) -> list[Entry]:
+        jobs = self._jobs
+        return (
+            self._starred(jobs.ranking, jobs.results, self._session.document.starred) if jobs.ranking else []
+        )
+
+    def show_document(self, document: Document) -> None:
+        jobs, mode = self._jobs, document.view.gallery
+        mode = "all" if jobs.obstacle and mode != "starred" else mode
         self.mode.show_value(mode)
-        self.mode.buttons["best"].setEnabled(scored)
+        for name, button in self.mode.buttons.items():
+            button.setEnabled(name in ("all", "starred") or not jobs.obstacle)
         self.mode.buttons["starred"].setVisible(bool(document.starred) or mode == "starred")
-        sizes = {*(tilings.rows if tilings else ()), *filter(None, [view.regions])}
+        self._stack.setCurrentWidget(self._pages.get(mode, self._pages["list"]))
+        self._stack.setMinimumHeight(_TALL if mode in ("sizes", "why") else CARD.height())
+        self._filters.setVisible(mode in _LISTS)
+        legend = Legend("", [])
+        if mode in _LISTS:
+            self._show_list(mode)
+            self._show_filters(document)
+        elif mode == "classes":
+            found = jobs.by_class.value or []
+            current = next((best.entry for best in found if best.name == document.tiling.target), None)
+            texts = [(best.name, regions_text(best.entry.regions), f"{best.gain:+.3f}") for best in found]
+            self.by_class.show_entries([best.entry for best in found], current, texts)
+            legend = Legend(
+                "Each class's best tiling against the rest, and its gain. Click one to rank for that class.",
+                [],
+            )
+        elif mode == "sizes":
+            self.sizes.show_gains(
+                next(iter(jobs.results), None), jobs.usual.value, jobs.stability.value, jobs.selected
+            )
+            legend = sizes.LEGEND
+        else:
+            story = jobs.story.value
+            code = document.colours.get(story.name, "grey") if story else ""
+            self.why.show_story(story, code)
+            legend = story_legend(story, code) if story else legend
+        self.legend.show_legend(legend)
+
+    def _show_list(self, mode: str) -> None:
+        jobs, ranking = self._jobs, self._jobs.ranking
+        entries: list[Entry] | Ranking = []
+        if ranking and mode == "best":
+            entries = self._leaders(ranking)
+        elif ranking:
+            entries = (
+                ranking if mode == "all" else self.starred if mode == "starred" else jobs.distinct.value or []
+            )
+        self.cards.show_entries(entries, jobs.selected)
+        usual = self._usual(ranking, jobs.results) if ranking and mode == "best" else {}
+        texts = [(name, rank_text(entry), fitness_text(entry)) for name, entry in usual.items()]
+        self.usual.setFixedWidth(len(usual) * CARD.width() + 16)
+        self.usual.show_entries(list(usual.values()), jobs.selected, texts)
+        self.usual.setVisible(bool(usual))
+
+    def _show_filters(self, document: Document) -> None:
+        jobs, view = self._jobs, document.view
+        parts = [result.tilings for result in jobs.results] or jobs.listed.value or []
+        counts = {k for part in parts for k in part.rows}.union(filter(None, [view.regions]))
         self.regions.show_value(
-            view.regions, {None: "Any size"} | {k: regions_text(k) for k in sorted(sizes)}
+            view.regions, {None: "Any size"} | {k: regions_text(k) for k in sorted(counts)}
         )
         self.equal.setChecked(view.equal)
-        total = len(self.ranking or ())
-        self.total.setText(f"of {total:,}")
+        total = len(jobs.ranking or ())
+        self.total.setText(f"of {total:,}" + " found" * any(not part.listing.complete for part in parts))
         self.jump.setEnabled(total > 0)
-        self.jump.blockSignals(True)
-        if self.jump.maximum() != max(total, 1) or not self.jump.hasFocus():
-            self.jump.setRange(1, max(total, 1))
-            self.jump.setValue(self.selected.rank if self.selected else 1)
-        self.jump.blockSignals(False)
-
-    def _chosen(self, membership: tuple[int, ...] | None) -> Entry | None:
-        """That tiling, or failing that the best, if there is a best."""
-        if not self.ranking:
-            return None
-        fits = membership is not None and len(membership) == len(self.ranking.tilings.listing.mask)
-        found = self.ranking.find(membership) if membership and fits else None
-        return found or (self._leaders[0] if self.ranking.tilings.scored else None)
-
-    @staticmethod
-    def _usual_grids(ranking: Ranking) -> dict[str, Entry]:
-        grids = {name: ranking.tilings.listing.mask.as_grid(*shape) for shape, name in USUAL_GRIDS.items()}
-        found = [(name, entry) for name, grid in grids.items() if grid and (entry := ranking.find(grid))]
-        return dict(found[:3])
+        if self.jump.maximum() != total or not self.jump.hasFocus():
+            with QSignalBlocker(self.jump):
+                self.jump.setRange(0, total)
+                self.jump.setValue(jobs.selected.rank if jobs.selected else 0)
 
     def _go_to(self, rank: int) -> None:
-        if self.ranking:
+        if self._jobs.ranking and rank:
             self.cards.setFocus()
-            self._session.look(gallery="all", tiling=self.ranking[rank - 1].membership)
+            self._session.look(gallery="all", tiling=self._jobs.ranking[rank - 1].tiling)
+
+    def _rank_for_class(self, number: int) -> None:
+        """A second click goes back to all classes."""
+        document, name = self._session.document, (self._jobs.by_class.value or [])[number].name
+        target = None if name == document.tiling.target else name
+        view = replace(
+            selecting(document.view, None), only_class=target, underlay="mean" if target else "picture"
+        )
+        self._session.edit(
+            "Class", replace(document, tiling=replace(document.tiling, target=target), view=view)
+        )
 
     def step(self, by: int) -> None:
-        if count := self.cards.slots.count:
-            number = 0 if self.cards.current is None else min(max(self.cards.current + by, 0), count - 1)
-            self.cards.picked.emit(number)
+        if self._stack.currentWidget() is self.by_class:
+            self.by_class.step(by)
+        else:
+            if self._stack.currentWidget() is not self._pages["list"]:
+                self._show_list("best")
+            self.cards.step(by)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
 import shapely
 from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPainterPath
@@ -57,7 +58,12 @@ def paint_tiling(
         painter.fillPath(place.map(region), faded(tint, opacity))
     painter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
     painter.strokePath(place.map(paths.within), pen(faded("white", 0.3), 1))
-    stroke(painter, place.map(paths.between), "white", 2.5 if len(mask) <= 64 else 1.2)
+    stroke(
+        painter,
+        place.map(paths.between),
+        "white",
+        2.5 if len(paths.regions) <= 64 and rect.width() > 260 else 1.4,
+    )
 
 
 def paint_swatch(mask: Mask, membership: tuple[int, ...], painter: QPainter, rect: QRectF) -> None:
@@ -65,3 +71,14 @@ def paint_swatch(mask: Mask, membership: tuple[int, ...], painter: QPainter, rec
     for region, tint in zip(paths.regions, paths.colours, strict=True):
         painter.fillPath(place.map(region), QColor(tint))
     painter.strokePath(place.map(paths.between), pen(colour(Role.Base), 1.5))
+
+
+def paint_marked(mask: Mask, tiles: Sequence[int], code: str, painter: QPainter, rect: QRectF) -> None:
+    """Point at some tiles with a bold outline."""
+    if tiles:
+        stroke(
+            painter,
+            onto(rect.adjusted(2, 2, -2, -2)).map(to_path(mask.merged(np.isin(np.arange(len(mask)), tiles)))),
+            code,
+            3.5,
+        )

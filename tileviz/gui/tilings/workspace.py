@@ -1,128 +1,163 @@
 """Tilings: which ways of dividing the frame tell the classes apart best."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from tileviz.engine.data.model import LabelSource, Sample
-from tileviz.engine.errors import UserError
-from tileviz.engine.progress import Progress
+import numpy as np
+from PyQt6.QtGui import QColor
+
+from tileviz.engine.data.model import Sample
 from tileviz.engine.project.document import Document
-from tileviz.engine.project.edits import toggle_star
-from tileviz.engine.tiling.families import Tiling, parse_mask
-from tileviz.engine.tiling.listing import list_tilings
-from tileviz.engine.tiling.mask import Mask
-from tileviz.engine.tiling.ranking import SortedTilings
+from tileviz.engine.project.edits import set_mask, toggle_star
+from tileviz.engine.tiling.drawing import drawn_name, region_shapes
+from tileviz.engine.tiling.families import Tiling, parse_mask, parse_tiling
+from tileviz.engine.tiling.fitness import regions_of
+from tileviz.engine.tiling.listing import MAX_TILINGS
 from tileviz.engine.workflows.overview import aspect_warning
-from tileviz.engine.workflows.rank import Ranked, classes_to_compare, rank_tilings
+from tileviz.gui.canvas.panels import Panel, Panels
+from tileviz.gui.canvas.shapes import Overlay
 from tileviz.gui.canvas.stage import Scene
+from tileviz.gui.canvas.view import Tool
+from tileviz.gui.exporter import Export
 from tileviz.gui.memo import Memo
 from tileviz.gui.tasks import Job
+from tileviz.gui.tilings.cards import fitness_text, rank_text, regions_text
 from tileviz.gui.tilings.controls import TilingControls
+from tileviz.gui.tilings.exporting import tiling_exports
 from tileviz.gui.tilings.gallery import Gallery
-from tileviz.gui.tilings.painting import paint_tiling
-from tileviz.gui.tilings.underlay import Underlay, make_underlays
+from tileviz.gui.tilings.jobs import TilingJobs
+from tileviz.gui.tilings.mask_editor import MaskEditor
+from tileviz.gui.tilings.painting import paint_marked, paint_tiling
+from tileviz.gui.tilings.tile_tools import TilePicker, TilingEditor, TogetherPicker
+from tileviz.gui.tilings.underlay import SCALES, Underlay, make_underlays, scale_colours, scale_legend
 from tileviz.gui.workspace import Context, Workspace
 
 _TINT = 0.55  # A tiling covers the whole picture, so it is lighter than a heatmap at the same opacity.
-
-
-def _list(mask: Mask, progress: Progress) -> SortedTilings:
-    return SortedTilings.unscored(list_tilings(mask, progress=progress))
-
-
-def _obstacle(samples: tuple[Sample, ...], source: LabelSource) -> str | None:
-    """Why these samples cannot be ranked, if they cannot."""
-    try:
-        classes_to_compare(samples, source)
-    except UserError as error:
-        return str(error)
-    return None
+_MARK, _FAULT = "#ffd54a", "#ff3b30"
 
 
 class TilingsWorkspace(Workspace):
     title = "Tilings"
-    actions = ("star",)
+    actions = (
+        *("star", "draw_mask", "clear_mask", "open_mask", "other_masks", "keep_together", "clear_together"),
+        *("edit_tiling", "copy_tiling", "paste_tiling", "tiling_as_mask"),
+    )
     controls: TilingControls
     shelf: Gallery
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.controls, self.shelf = (
-            TilingControls(context.session, context.actions["star"]),
-            Gallery(context.session),
-        )
-        self.listed: Job[SortedTilings] = Job(context.runner, "Listing tilings")
-        self.ranked: Job[Ranked] = self.job("Ranking tilings")
+        session = context.session
+        self.jobs = TilingJobs(self)
         self.underlays: Job[dict[str, Underlay]] = self.job("Averaging pictures")
-        self._obstacle, self._warning = Memo(_obstacle), Memo(aspect_warning)
-        context.actions.bind(star=lambda: context.session.attempt("Star", toggle_star, self.tiling))
+        self.controls, self.shelf = TilingControls(context), Gallery(session, self.jobs)
+        self.mask_editor, self.editor = MaskEditor(context), TilingEditor(context, lambda: self.shown)
+        self._together = TogetherPicker(context)
+        self._region_picker = TilePicker(lambda: self.shown.mask, lambda tile: session.look(tile=tile))
+        self.strips = [self.mask_editor.strip, self.editor.strip, self._together.strip]
+        self._warning = Memo(aspect_warning)
+        self._divergences = Memo(lambda scorer, membership: scorer(regions_of(membership)))
+        self._scene = Scene("")
+        context.actions.bind(
+            star=lambda: session.attempt("Star", toggle_star, self.shown), tiling_as_mask=self._use_as_mask
+        )
+
+    @property
+    def tiling(self) -> Tiling | None:
+        """The selected tiling. Before there is a ranking it can only be one that was chosen by hand."""
+        document = self.context.session.document
+        masks = (document.tiling.mask, *document.tiling.others)
+        candidates = (self.jobs.selected and self.jobs.selected.tiling, document.view.tiling)
+        return next((tiling for tiling in candidates if tiling and tiling.mask in masks), None)
+
+    @property
+    def shown(self) -> Tiling:
+        """What the canvas shows: the selected tiling, or the mask itself."""
+        return (None if self.mask_editor.active else self.tiling) or parse_tiling(
+            self.context.session.document.tiling.mask, None
+        )
 
     def step(self, by: int) -> None:
         self.shelf.step(by)
 
+    def _use_as_mask(self) -> None:
+        shapes = region_shapes(parse_mask(self.shown.mask), self.shown.membership)
+        self.context.session.attempt("Use as the mask", set_mask, drawn_name(shapes))
+
+    def exports(self, document: Document, listed: Sequence[Sample]) -> list[Export]:
+        return list(
+            tiling_exports(document, self.jobs, self.shown, self._scene, self.context.analysis.picture.value)
+        )
+
     def refresh(self, document: Document) -> Scene:
-        analysis, settings = self.context.analysis, document.tiling
-        mask, source = parse_mask(settings.mask), document.dataset.source(settings.labels)
-        self.listed.request(_list, mask)
-        listed, encoded = self.listed.value, analysis.encoded.value
-        obstacle = self._obstacle(analysis.samples, source)
-        if listed and encoded and not obstacle:
-            subject = (mask, source, settings.fitness, encoded.store)
-            self.ranked.request(
-                rank_tilings,
-                encoded,
-                analysis.samples,
-                source,
-                listed.listing,
-                settings.fitness,
-                subject=subject,
-            )
-        else:
-            self.ranked.clear()
-        ranked = self.ranked.value
-        lam = (ranked.default_lambda if settings.lam is None else settings.lam) if ranked else 0
-        self.shelf.show_tilings(ranked.tilings if ranked else listed, lam, document)
-        count = (
-            f", {len(listed.listing):,} tilings"
-            if listed
-            else ", too many tilings to list" * bool(self.listed.error)
+        jobs, actions, mask = self.jobs, self.context.actions, parse_mask(document.tiling.mask)
+        jobs.request(document, self.mask_editor.dragging)
+        self.shelf.show_document(document)
+        count = f"{len(mask)} tile{'s' * (len(mask) > 1)}" + (
+            f", {jobs.count.value} tilings" if jobs.count.value else ""
+        )
+        warning = self._warning(
+            self.context.analysis.samples, document.dataset.source(document.tiling.labels)
         )
         self.controls.show_document(
-            document, ranked.default_lambda if ranked else None, f"{len(mask)} tiles{count}"
+            document, jobs.ranked.value.default_lambda if jobs.ranked.value else None, count, warning
+        )
+        self.mask_editor.show_document(document)
+        self.editor.strip.setVisible(actions["edit_tiling"].isChecked())
+        self._together.strip.setVisible(actions["keep_together"].isChecked() or bool(document.view.together))
+        actions["star"].setChecked(self.shown in document.starred)
+        remedy = actions["label"] if jobs.obstacle else None
+        self._scene = self._with_underlay(replace(self._painted(document), remedy=remedy), document)
+        marks, tool = self._tool(document)
+        if isinstance(self._scene.picture, Panels):
+            return self._scene
+        refusal = self.editor.refusal
+        if refusal and refusal[2] == self.shown:
+            marks.append(partial(paint_marked, parse_mask(self.shown.mask), refusal[1], _FAULT))
+            return replace(
+                self._scene,
+                caption=f"Not pasted. {refusal[0]}",
+                overlays=[*self._scene.overlays, *marks],
+                tool=tool,
+            )
+        self.editor.refusal = None
+        return replace(self._scene, overlays=[*self._scene.overlays, *marks], tool=tool)
+
+    def _tool(self, document: Document) -> tuple[list[Overlay], Tool | None]:
+        actions, view, shown = self.context.actions, document.view, self.shown
+        if self.mask_editor.active:
+            return [self.mask_editor.paint], self.mask_editor
+        marks: list[Overlay] = [partial(paint_marked, parse_mask(document.tiling.mask), view.together, _MARK)]
+        if actions["edit_tiling"].isChecked() or actions["keep_together"].isChecked():
+            return marks, self.editor if actions["edit_tiling"].isChecked() else self._together
+        if view.gallery == "why" and self.jobs.selected_result:
+            region = np.flatnonzero(
+                np.equal(shown.membership, shown.membership[view.tile % len(shown.membership)])
+            )
+            return [
+                partial(paint_marked, parse_mask(shown.mask), region.tolist(), _MARK)
+            ], self._region_picker
+        return marks, None
+
+    def _painted(self, document: Document) -> Scene:
+        view, shown, result = document.view, self.shown, self.jobs.selected_result
+        mask, on_scale = parse_mask(shown.mask), view.underlay in SCALES
+        if not (view.divergence or view.gallery == "why") or on_scale or not result or result.mask != mask:
+            tint = 0 if on_scale else _TINT * view.opacity
+            return Scene(self._caption(document), [partial(paint_tiling, mask, shown.membership, tint)])
+        values = self._divergences(result.scorer, shown.membership)
+        colours = [QColor(*rgb) for rgb in scale_colours(values / (values.max() or 1)).tolist()]
+        return Scene(
+            self._caption(document),
+            [partial(paint_tiling, mask, shown.membership, view.opacity, colours=colours)],
+            readout=lambda x, y: f"JS divergence {values[shown.membership[mask.tile_at(x, y)]]:.4f}",
+            legend=scale_legend(f"JS divergence, 0 to {values.max():.3f}"),
         )
 
-        warning = self._warning(analysis.samples, source)
-        self.controls.warning.setText(f"⚠ {warning}" if warning else "")
-        self.controls.warning.setVisible(bool(warning))
-        star = self.context.actions["star"]
-        star.setEnabled(self.tiling is not None)
-        star.setChecked(self.tiling in document.starred)
-
-        shown = self.shelf.selected.membership if self.shelf.selected else tuple(range(len(mask)))
-        # Tints would falsify a colour scale beneath them.
-        tint = _TINT * document.view.opacity * (document.view.underlay in ("picture", "mean"))
-        scene = Scene("", [partial(paint_tiling, mask, shown, tint)])
-        if self.listed.error:
-            caption = f"{self.listed.error} Choose a smaller mask to browse and rank its tilings."
-        elif obstacle:
-            caption = f"These tilings are not ranked. {obstacle}"
-            scene = replace(scene, remedy=self.context.actions["label"])
-        elif not ranked:
-            caption = self.ranked.error or self.waiting(
-                "This is the mask. Its tilings will be ranked in a moment…"
-            )
-        else:
-            caption = self._caption(ranked, lam)
-        return self._with_underlay(replace(scene, caption=caption), document, offer=bool(obstacle))
-
-    @property
-    def tiling(self) -> Tiling | None:
-        entry = self.shelf.selected
-        return Tiling(entry.mask.name, entry.membership) if entry else None
-
-    def _with_underlay(self, scene: Scene, document: Document, offer: bool) -> Scene:
-        analysis, view = self.context.analysis, document.view
-        if analysis.encoded.value and (offer or view.underlay != "picture"):
+    def _with_underlay(self, scene: Scene, document: Document) -> Scene:
+        analysis, view, offer = self.context.analysis, document.view, bool(self.jobs.obstacle)
+        if analysis.encoded.value and (offer or view.underlay not in ("picture", "starred")):
             only = view.only_class if view.only_class in document.colours else None
             self.underlays.request(
                 make_underlays, analysis.encoded.value, analysis.samples, only, subject=(only,)
@@ -131,20 +166,91 @@ class TilingsWorkspace(Workspace):
             self.underlays.clear()
         self.shelf.underlays.show_underlays(self.underlays.value or {}, view.underlay)
         self.shelf.underlays.setVisible(offer)
-        if underlay := (self.underlays.value or {}).get(view.underlay):
-            caption = f"{underlay.description} {scene.caption}"
-            return replace(scene, caption=caption, picture=underlay.picture, legend=underlay.legend)
-        return replace(scene, caption=self.underlays.error or scene.caption)
+        if view.underlay == "starred":
+            return self._side_by_side(scene, document)
+        underlay = (self.underlays.value or {}).get(view.underlay)
+        if not underlay:
+            return replace(scene, caption=self.underlays.error or scene.caption)
+        scene = replace(
+            scene, caption=f"{underlay.description} {scene.caption}", legend=underlay.legend or scene.legend
+        )
+        if view.underlay != "sheet":
+            return replace(scene, picture=underlay.pictures[0])
+        sheet = Panels(
+            [Panel(picture, scene.overlays[0]) for picture in underlay.pictures],
+            min(len(underlay.pictures), 5 if underlay.pictures[0].aspect < 1 else 4),
+        )
+        return replace(scene, picture=sheet, overlays=[], readout=None)
 
-    def _caption(self, ranked: Ranked, lam: float) -> str:
-        if not self.shelf.ranking:
-            return "No tiling of this mask passes the filters below. Choose “Any size”, or untick “Equal”."
-        text = str(ranked.gain(lam))
-        if ranked.provisional:
-            return (
-                f"Provisional, from {ranked.samples:,} of {len(self.context.analysis.samples):,} pictures. "
-                f"{text}"
+    def _side_by_side(self, scene: Scene, document: Document) -> Scene:
+        picture, starred = self.context.analysis.picture.value, document.starred[-4:]
+        if len(starred) < 2 or not picture:
+            return replace(
+                scene,
+                caption="Star two to four tilings to see them side by side.",
+                remedy=self.context.actions["star"],
             )
-        if self.ranked.standing_in:
+        entries, panels = {entry.tiling: entry for entry in self.shelf.starred}, []
+        for tiling in starred:
+            mask, entry = parse_mask(tiling.mask), entries.get(tiling)
+            title = f"{mask.title}, {regions_text(max(tiling.membership) + 1)}"
+            note = f"{rank_text(entry)}   {fitness_text(entry)}" if entry else "Not in this ranking"
+            panels.append(
+                Panel(
+                    picture,
+                    partial(paint_tiling, mask, tiling.membership, _TINT * document.view.opacity),
+                    title,
+                    note,
+                )
+            )
+        caption = f"The last {len(starred)} starred tilings, with their ranks and fitness."
+        return Scene(
+            caption, picture=Panels(panels, 3 if len(panels) == 3 else 2, 0.04 if len(panels) == 2 else 0.052)
+        )
+
+    def _caption(self, document: Document) -> str:
+        jobs, count = self.jobs, self.jobs.count.value
+        too_many = count is not None and not jobs.count.standing_in and count.value > MAX_TILINGS
+        start = f"This mask has {count} tilings, too many to list. " * too_many
+        if self.mask_editor.dragging:
+            return "Its tilings will be ranked when you let go."
+        if jobs.obstacle:
+            return f"{start}These tilings are not ranked. {jobs.obstacle}"
+        if not jobs.results:
+            return start + (
+                jobs.ranked.error
+                or self.waiting(
+                    "Searching…" if too_many else "This is the mask. Its tilings will be ranked in a moment…"
+                )
+            )
+        if jobs.ranking is not None and not len(jobs.ranking):
+            return "No tiling passes the filters. Choose “Any size”, or untick “Equal”."
+        if jobs.ranked.standing_in or not jobs.ranking:
             return "Updating the ranking…"
-        return f"{text} Checking that against chance…" if self.ranked.running else text
+        ranked, selected = jobs.results[0], jobs.selected
+        question = ranked.question
+        if question.encoded.provisional:
+            start += f"Provisional, from {len(question.ready):,} of {len(question.samples):,} pictures. "
+        start += f"“{question.target}” against the rest. " * bool(question.target)
+        if selected and self.context.actions["edit_tiling"].isChecked():
+            place = (
+                f"rank {selected.rank:,} of {len(jobs.ranking):,}"
+                if selected.rank
+                else "not among those that the search found"
+            )
+            return (
+                f"{start}This tiling has {regions_text(selected.regions)} and "
+                f"fitness {selected.fitness:.5f}: {place}."
+            )
+        if not ranked.tilings.listing.complete:
+            found = "Best found so far" if jobs.ranked.running else "Best found by search"
+            return f"{start}{found}, not checked against chance. {ranked.gain(jobs.ranking.lam)}"
+        text = f"{start}{ranked.gain(jobs.ranking.lam)}"
+        trouble = jobs.chance.error or jobs.others.error
+        return (
+            f"{text} {trouble}"
+            if trouble
+            else f"{text} Checking that against chance…"
+            if jobs.chance.running
+            else text
+        )

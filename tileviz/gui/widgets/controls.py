@@ -151,13 +151,15 @@ class Switch(QWidget):
 
     chosen = Signal(object)
 
-    def __init__(self, options: Mapping[Any, str]) -> None:
+    def __init__(self, options: Mapping[Any, str], gap_before: Any = None) -> None:
         super().__init__()
         self.buttons: dict[Any, QToolButton] = {}
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         for value, text in options.items():
+            if gap_before is not None and value == gap_before:
+                layout.addSpacing(12)
             button = self.buttons[value] = QToolButton()
             button.setText(text)
             button.setCheckable(True)
@@ -198,6 +200,7 @@ def action_button(action: QAction) -> QToolButton:
     button = QToolButton()
     button.setDefaultAction(action)
     button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    button.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
     button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     return button
 
@@ -213,6 +216,8 @@ class ToolStrip(QWidget):
         self.done = QToolButton()
         self.done.setText("Done")
         self.done.clicked.connect(switch.trigger)
+        self.done.setVisible(switch.isChecked())
+        switch.toggled.connect(self.done.setVisible)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(8, 4, 8, 4)
         for widget in (*controls, self.hint, *map(action_button, actions), self.done):

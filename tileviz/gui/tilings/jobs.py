@@ -1,0 +1,187 @@
+"""The chain of jobs behind the Tilings workspace."""
+
+from collections.abc import Sequence
+
+from tileviz.engine.data.model import LabelSource, Sample
+from tileviz.engine.errors import UserError
+from tileviz.engine.progress import Progress
+from tileviz.engine.project.document import Document
+from tileviz.engine.tiling.counting import BUDGET, Count, count_tilings
+from tileviz.engine.tiling.families import Tiling, parse_mask
+from tileviz.engine.tiling.folding import distinct
+from tileviz.engine.tiling.mask import Mask
+from tileviz.engine.tiling.ranking import Entry, Ranking, SortedTilings
+from tileviz.engine.workflows import explain
+from tileviz.engine.workflows.rank import (
+    Question,
+    Ranked,
+    classes_to_compare,
+    listing_or_none,
+    rank_tilings,
+    with_chance,
+)
+from tileviz.gui.memo import Memo
+from tileviz.gui.tasks import Job
+from tileviz.gui.workspace import Workspace
+
+_DISTINCT = 24
+
+
+def _count(mask: Mask, progress: Progress) -> Count:
+    return count_tilings(mask, budget=BUDGET if len(mask) <= 25 else BUDGET // 20, progress=progress)
+
+
+def _list(mask: Mask, progress: Progress) -> list[SortedTilings]:
+    """Empty if there are too many."""
+    listing = listing_or_none(mask, progress)
+    return [SortedTilings.unscored(listing)] if listing else []
+
+
+def _rank_others(question: Question, masks: tuple[str, ...], progress: Progress) -> list[Ranked]:
+    return [
+        rank_tilings(
+            question, mask, listing_or_none(mask, progress), progress.step(f"Ranking {mask.title}", 0, 1)
+        )
+        for mask in map(parse_mask, masks)
+    ]
+
+
+def _narrow(
+    parts: list[SortedTilings],
+    regions: int | None,
+    equal: bool,
+    together: tuple[int, ...],
+    progress: Progress,
+) -> list[SortedTilings]:
+    """Tile numbers belong to the first mask, so keeping tiles together leaves the others out."""
+    return [part.only(regions, equal, together) for part in (parts[:1] if together else parts)]
+
+
+def _obstacle(samples: Sequence[Sample], source: LabelSource) -> str | None:
+    try:
+        classes_to_compare(samples, source)
+    except UserError as error:
+        return str(error)
+    return None
+
+
+def entry_of(ranking: Ranking, results: list[Ranked], tiling: Tiling) -> Entry | None:
+    """A tiling's entry. One that a search never met has a fitness but no rank."""
+    found = ranking.find(tiling.membership, tiling.mask)
+    searched = (r for r in results if r.mask.name == tiling.mask and not r.tilings.listing.complete)
+    return found or next((result.unranked(tiling.membership, ranking.lam) for result in searched), None)
+
+
+def _select(ranking: Ranking, results: list[Ranked], tiling: Tiling | None) -> Entry | None:
+    """That tiling, or failing that the best, if there is a best."""
+    return (tiling and entry_of(ranking, results, tiling)) or (ranking[0] if results else None)
+
+
+class TilingJobs:
+    def __init__(self, workspace: Workspace) -> None:
+        self._analysis, runner = workspace.context.analysis, workspace.context.runner
+        self.count: Job[Count] = Job(runner)
+        self.listed: Job[list[SortedTilings]] = Job(runner, "Listing tilings")
+        self.ranked: Job[Ranked] = workspace.job("Ranking tilings")
+        self.chance: Job[Ranked] = workspace.job("Measuring chance")
+        self.others: Job[list[Ranked]] = workspace.job("Ranking the other masks")
+        self.narrowed: Job[list[SortedTilings]] = workspace.job("Filtering")
+        self.distinct: Job[list[Entry]] = workspace.job("Folding near-duplicates")
+        self.by_class: Job[list[explain.ClassBest]] = workspace.job("Ranking for each class")
+        self.usual: Job[dict[tuple[int, int], float]] = workspace.job("Scoring the usual grids")
+        self.stability: Job[dict[int, float]] = workspace.job("Resampling")
+        self.story: Job[explain.RegionStory] = workspace.job("Finding patches")
+        self._obstacle, self._question, self._select = Memo(_obstacle), Memo(Question), Memo(_select)
+        self._ranking = Memo(lambda parts, lam: Ranking(parts[0], lam, parts[1:]))
+        #: Why the data cannot be ranked, if it cannot.
+        self.obstacle: str | None = None
+        self.ranking: Ranking | None = None
+        self.selected: Entry | None = None
+
+    @property
+    def results(self) -> list[Ranked]:
+        """The mask's own ranking, with its chance level once that is known, then those of the other masks."""
+        return (
+            [self.chance.value or self.ranked.value, *(self.others.value or ())] if self.ranked.value else []
+        )
+
+    @property
+    def selected_result(self) -> Ranked | None:
+        return next(
+            (result for result in self.results if self.selected and result.mask == self.selected.mask), None
+        )
+
+    def request(self, document: Document, drawing: bool) -> None:
+        """While the mask is being dragged, it is only counted."""
+        self._request_rankings(document, drawing)
+        view, ranked = document.view, self.ranked.value
+        parts = [result.tilings for result in self.results] or self.listed.value
+        together = tuple(tile for tile in view.together if parts and 0 <= tile < len(parts[0].listing.mask))
+        filters = (view.regions, view.equal, together if len(together) > 1 else ())
+        if parts and any(filters):
+            self.narrowed.request(_narrow, parts, *filters, subject=parts[0].listing.mask)
+            parts = self.narrowed.value
+        else:
+            self.narrowed.clear()
+        lam = (
+            0 if not ranked else ranked.default_lambda if document.tiling.lam is None else document.tiling.lam
+        )
+        self.ranking = self._ranking(parts, lam) if parts else None
+        self.selected = self._select(self.ranking, self.results, view.tiling) if self.ranking else None
+        self._request_views(document)
+
+    def _request_rankings(self, document: Document, drawing: bool) -> None:
+        analysis, settings = self._analysis, document.tiling
+        mask, source, encoded = (
+            parse_mask(settings.mask),
+            document.dataset.source(settings.labels),
+            analysis.encoded.value,
+        )
+        self.count.request(_count, mask, subject="count")
+        if drawing:
+            self.listed.clear()
+        else:
+            self.listed.request(_list, mask)
+        self.obstacle = self._obstacle(analysis.samples, source)
+        if self.listed.value is None or not encoded or self.obstacle:
+            for job in (self.ranked, self.chance, self.others):
+                job.clear()
+            return
+        target = settings.target if settings.target in document.dataset.counts[source] else None
+        question = self._question(encoded, analysis.samples, source, settings.fitness, target)
+        subject = (source, settings.fitness, target, encoded.store)
+        listing = self.listed.value[0].listing if self.listed.value else None
+        self.ranked.request(rank_tilings, question, mask, listing, subject=(mask, subject))
+        self.others.request(_rank_others, question, settings.others, subject=(settings.others, subject))
+        if self.ranked.value and not self.ranked.running:
+            self.chance.request(with_chance, self.ranked.value)
+        else:
+            self.chance.clear()
+
+    def _request_views(self, document: Document) -> None:
+        """Only for the page on show. What another page has already found stays while it is true."""
+        page, ranked = document.view.gallery, None if self.ranked.running else self.ranked.value
+        if not ranked:
+            for job in (self.distinct, self.by_class, self.usual, self.stability, self.story):
+                job.clear()
+            return
+        if page == "distinct" and self.ranking:
+            self.distinct.request(distinct, self.ranking, _DISTINCT, subject=ranked)
+        if page == "classes":
+            self.by_class.request(explain.best_by_class, ranked, document.tiling.lam)
+        if page == "sizes":
+            self.usual.request(explain.usual_gains, ranked.question)
+            self.stability.request(explain.stability, ranked)
+        if page == "why" and self.selected and (result := self.selected_result):
+            membership, name = self.selected.membership, ranked.question.target or document.view.only_class
+            tile = membership.index(membership[document.view.tile % len(membership)])
+            self.story.request(
+                explain.explain_region,
+                result,
+                membership,
+                tile,
+                name,
+                key=(result.scorer, membership, tile, name),
+            )
+        elif page == "why":
+            self.story.clear()

@@ -27,6 +27,12 @@ QTabBar#workspaces::tab {
     padding: 4px 18px 3px; border-bottom: 3px solid transparent; color: palette(placeholder-text);
 }
 QTabBar#workspaces::tab:selected { border-bottom-color: palette(highlight); color: palette(text); }
+QToolButton:checked {
+    background: rgba(76, 141, 240, 60); border: 1px solid palette(highlight); border-radius: 3px;
+}
+QCheckBox::indicator:unchecked, QTreeView::indicator:unchecked {
+    width: 12px; height: 12px; border: 1px solid palette(placeholder-text); border-radius: 2px;
+}
 QStatusBar { border-top: 1px solid palette(mid); }
 QStatusBar::item { border: none; }
 QSplitter::handle { background: palette(mid); }
@@ -53,8 +59,8 @@ def colour(role: QPalette.ColorRole) -> QColor:
 
 
 def icon(name: str) -> QIcon:
-    """A Material Design icon in the text colour of whichever theme is current when it is painted."""
-    return qtawesome.icon(f"mdi6.{name}")
+    """A Material Design icon in a grey that shows in both themes, since the theme can change under it."""
+    return qtawesome.icon(f"mdi6.{name}", color="#778296", color_disabled=("#778296", 80))
 
 
 def font(pixels: int, bold: bool = False) -> QFont:

@@ -25,6 +25,7 @@ from tileviz.gui.tasks import Runner
 from tileviz.gui.tilings.workspace import TilingsWorkspace
 from tileviz.gui.toolbar import ToolBar
 from tileviz.gui.welcome import Welcome
+from tileviz.gui.widgets.controls import Row
 from tileviz.gui.widgets.dialogs import present, tell
 from tileviz.gui.workspace import Context, Workspace
 
@@ -84,7 +85,9 @@ class MainWindow(QMainWindow):
 
         self._controls = _stack(*(workspace.controls for workspace in self._workspaces.values()))
         self._controls.setMinimumWidth(250)
-        self._shelves = _stack(*(workspace.shelf for workspace in self._workspaces.values()))
+        self._shelves = Row(
+            *(workspace.shelf for workspace in self._workspaces.values())
+        )  # Only the one on show takes room.
         work = _split(
             _DOWN, (_split(_ACROSS, (self.stage, 0), (self._controls, 260)), 0), (self._shelves, 146)
         )
@@ -151,8 +154,8 @@ class MainWindow(QMainWindow):
         document, workspace = self.session.document, self.workspace
         self.analysis.refresh(document)
         self._controls.setCurrentWidget(workspace.controls)
-        self._shelves.setCurrentWidget(workspace.shelf)
         for other in self._workspaces.values():
+            other.shelf.setVisible(other is workspace)
             if other is not workspace:
                 other.leave()
         scene = self.boxes.decorate(workspace.refresh(document), document)

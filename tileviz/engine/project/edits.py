@@ -41,7 +41,7 @@ def rename_class(document: Document, old: str, new: str | None) -> Document:
         boxes = tuple(Box(name, box.xyxy) for box in sample.boxes for name in names([box.label]))
         return replace(sample, labels=names(sample.labels), boxes=boxes)
 
-    if new == old:
+    if new == old or old not in document.colours:
         return document
     ticked, context = document.heatmap.classes, document.heatmap.context
     return replace(

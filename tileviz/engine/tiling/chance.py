@@ -40,7 +40,7 @@ class Gain:
     def __str__(self) -> str:
         if self.gain <= 0:
             return "No tiling beats the undivided frame."
-        text = f"The best tiling of {self.regions} regions gains {self.gain:.3g} over the undivided frame"
+        text = f"The best tiling ({self.regions} regions) gains {self.gain:.3g} over the undivided frame"
         if self.chance is None:
             return f"{text}."
         verdict = "more than chance" if self.beats_chance else "no better than chance"

@@ -2,32 +2,10 @@
 
 from collections.abc import Sequence
 
-import numba
 import numpy as np
 
 from tileviz.engine.tiling.fitness import TileCounts
-from tileviz.engine.tiling.mask import Mask
-
-
-@numba.njit(nogil=True, cache=True)
-def _add(
-    out: np.ndarray,
-    rows: np.ndarray,
-    raster: np.ndarray,
-    xy: np.ndarray,
-    words: np.ndarray,
-    mass: np.ndarray,
-    shifts: np.ndarray,
-    repeats: np.ndarray,
-) -> None:
-    side = len(raster)
-    for copy in range(len(shifts)):
-        for point in range(len(words)):
-            x = ((xy[point, 0] + shifts[copy, 0]) & 0xFFFF) * side >> 16
-            y = ((xy[point, 1] + shifts[copy, 1]) & 0xFFFF) * side >> 16
-            tile = raster[y, x]
-            for row in rows:
-                out[copy, row, tile, words[point]] += mass[point] * repeats[copy]
+from tileviz.engine.tiling.mask import RASTER, Mask
 
 
 class TilePool:
@@ -46,13 +24,18 @@ class TilePool:
 
     def add(self, xy: np.ndarray, words: np.ndarray, mass: np.ndarray, labels: Sequence[int]) -> None:
         """One sample: `xy` (points, 2) in 65,536ths of the frame, and each point's word and weight."""
-        rows, copies = np.array([*labels, self._sizes.shape[1] - 1]), len(self._sums)
-        shifts = (
-            self._random.integers(0, 2**16, (copies, 2)) if self._shift else np.zeros((copies, 2), np.int64)
-        )
+        copies, _, tiles, size = self._sums.shape
+        shifts = self._random.integers(0, 2**16, (copies, 1, 2)).astype(np.uint16) if self._shift else 0
+        # The sum of two uint16 wraps around, as the shift should.
+        x, y = np.moveaxis((xy[None] + shifts).astype(np.int32) * RASTER >> 16, 2, 0)
+        places = self._raster.take(y * RASTER + x).astype(np.intp) * size + words
         repeats = self._random.exponential(size=copies) if self._resample else np.ones(copies)
-        _add(self._sums, rows, self._raster, xy, words, mass, shifts, repeats.astype(np.float32))
-        self._sizes[:, rows] += repeats[:, None]
+        for copy, repeat in enumerate(repeats.tolist()):
+            for row in (*labels, -1):
+                np.add.at(
+                    self._sums[copy, row].reshape(tiles * size), places[copy * self._shift], mass * repeat
+                )
+                self._sizes[copy, row] += repeat
 
     def counts(self) -> list[TileCounts]:
         return [

@@ -77,7 +77,7 @@ class SortedTilings:
         region.
         """
         rows, costs = {}, {}
-        holds = self.listing.regions[:, list(together)].all(axis=1)
+        holds = self.listing.regions[:, list(together)].sum(axis=1) == len(together)
         for k in self.listing.equal if equal else self.rows:
             if regions in (None, k):
                 keep = (
@@ -86,7 +86,7 @@ class SortedTilings:
                     else np.ones(len(self.rows[k]), bool)
                 )
                 if together:
-                    keep &= np.isin(self.rows[k], np.nonzero(holds[self.listing.groups[k]])[0])
+                    keep &= holds[self.listing.groups[k]].any(axis=1)[self.rows[k]]
                 if keep.any():
                     rows[k], costs[k] = self.rows[k][keep], self.costs[k][keep]
         return SortedTilings(self.listing, rows, costs, self.scored)

@@ -11,6 +11,7 @@ from tileviz.engine.tiling.chance import SHUFFLES, Best, Gain, default_lambda, m
 from tileviz.engine.tiling.fitness import DEFAULT_FITNESS, FITNESS, RegionScorer
 from tileviz.engine.tiling.listing import Listing, TooMany, list_tilings
 from tileviz.engine.tiling.mask import Mask
+from tileviz.engine.tiling.pooling import TilePool
 from tileviz.engine.tiling.ranking import Entry, Ranking, SortedTilings
 from tileviz.engine.tiling.search import Search
 from tileviz.engine.workflows.words import Encoded
@@ -70,8 +71,6 @@ class Question:
         self, mask: Mask, progress: Progress = QUIET, copies: int = 0, resample: bool = False
     ) -> list[RegionScorer]:
         """One for the data as it is, or one for each of the `copies` that `TilePool` describes."""
-        from tileviz.engine.tiling.pooling import TilePool  # Loads numba, which is slow to import.
-
         number = {name: place for place, name in enumerate(self.classes)}
         words = len(self.encoded.store.vocabulary)
         if (len(number) + 1) * len(mask) * words * (copies or 1) > _MAX_COUNTS:

@@ -3,14 +3,27 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from PyQt6.QtCore import QRectF, Qt
-from PyQt6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter, QPaintEvent
+from PyQt6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QWidget
 
 from tileviz.gui.canvas.shapes import faded
 from tileviz.gui.theme import Role, colour, font
 
 HEIGHT = 18
+_STEPS = 18
+
+
+def _paint_ramp(painter: QPainter, bar: QRectF, colours: Sequence[QColor]) -> None:
+    """In flat steps, because a gradient loses its transparency in a PDF."""
+    stops, width = np.array([stop.getRgb() for stop in colours]), bar.width() / _STEPS
+    places = np.linspace(0, len(stops) - 1, _STEPS)
+    steps = np.column_stack([np.interp(places, range(len(stops)), channel) for channel in stops.T])
+    for step, rgba in enumerate(steps.round().astype(int).tolist()):
+        painter.fillRect(
+            QRectF(round(bar.left()) + step * width, bar.top(), width, bar.height()), QColor(*rgba)
+        )
 
 
 class Legend(NamedTuple):
@@ -38,9 +51,7 @@ class Legend(NamedTuple):
                     rect.adjusted(left - rect.left(), 0, 0, 0), middle, f"{len(self.ramps) - place} more"
                 )
                 return
-            ramp = QLinearGradient(bar.topLeft(), bar.topRight())
-            ramp.setStops([(step / (len(colours) - 1), stop) for step, stop in enumerate(colours)])
-            painter.fillRect(bar, ramp)
+            _paint_ramp(painter, bar, colours)
             painter.drawText(rect.adjusted(bar.right() + 5 - rect.left(), 0, 0, 0), middle, text)
             left = end + 14
 

@@ -31,8 +31,10 @@ def write_overlay(
             painter, QRectF(8, height, _WIDTH - 16, _LEGEND), INK
         )
         picture.paint(painter, rect)
-        HeatmapLayer(heatmap, colours, view.shade, view.smooth).paint(view.opacity, painter, rect)
+        layer = HeatmapLayer(heatmap, colours, view.shade, view.smooth)
+        layer.paint(view.opacity, painter, rect)
         if view.boxes:
             paint_boxes(sample, colours, False, painter, rect)
+        layer.paint_names(painter, rect)
 
     write_figure(path, QSizeF(_WIDTH, height + _LEGEND), paint)

@@ -117,5 +117,7 @@ class HeatmapLayer:
         painter.restore()
         for _, code, path, _ in self._outlines:
             stroke(painter, place.map(path), code, 1.2 if small else 2.5)
-        if not small:
-            paint_tags(painter, rect, [(name, code, place.map(at)) for name, code, _, at in self._outlines])
+
+    def paint_names(self, painter: QPainter, rect: QRectF) -> None:
+        place = onto(rect)
+        paint_tags(painter, rect, [(name, code, place.map(at)) for name, code, _, at in self._outlines])

@@ -1,6 +1,7 @@
 """The shelf of the Decompose workspace: classes, methods or histograms."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from PyQt6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
 
@@ -51,17 +52,19 @@ class Shelf(QWidget):
         compared: Mapping[str, Heatmap],
     ) -> None:
         mode, style = document.view.shelf, (picture, document.colours, document.view.shade)
+        # The drawn sample is too easy for its IoU to mean anything.
+        sample = replace(document.sample, boxes=()) if document.dataset.drawn else document.sample
         self.mode.show_value(mode)
         self._pages.setCurrentWidget(getattr(self, mode))
         if mode == "classes":
-            self.classes.show_heatmaps(class_cards(heatmap, document.sample) if heatmap else [], *style)
+            self.classes.show_heatmaps(class_cards(heatmap, sample) if heatmap else [], *style)
             self.legend.show_legend(SCORE_LEGEND)
         elif mode == "methods":
             current = next(
                 (n for n, each in enumerate(compared.values()) if each.settings == document.heatmap), None
             )
-            self.methods.show_heatmaps(method_cards(compared, document.sample), *style, current)
-            note = "A percentage is the coverage" + ", and a number the IoU" * bool(document.sample.boxes)
+            self.methods.show_heatmaps(method_cards(compared, sample), *style, current)
+            note = "A percentage is the coverage" + ", and a number the IoU" * bool(sample.boxes)
             self.legend.show_legend(Legend(f"{note}. Click a method to use it.", []))
         else:
             self.histograms.show_heatmap(heatmap, document.colours)

@@ -83,7 +83,7 @@ class DecomposeWorkspace(Workspace):
         scene = Scene("", marks, legend=legend, tool=self.brush if self.brush.active else None)
         if heatmap and model and heatmap.classes:
             layer = self._layer(heatmap, document.colours, view.shade, view.smooth)
-            overlays: list[Overlay] = [partial(layer.paint, view.opacity), *marks]
+            overlays: list[Overlay] = [partial(layer.paint, view.opacity), *marks, layer.paint_names]
             readout = None if self.brush.active else partial(captions.readout, heatmap)
             return replace(
                 scene, caption=captions.caption(heatmap, model, document), overlays=overlays, readout=readout

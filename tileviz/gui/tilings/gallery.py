@@ -23,7 +23,7 @@ from tileviz.gui.widgets.controls import Choice, Row, Switch, plain_label
 
 _LISTS = {"best": "Best of each size", "distinct": "Distinct", "all": "All", "starred": "Starred"}
 _PAGES = {"classes": "By class", "sizes": "By size", "why": "Why"}
-_TALL = 150
+_TALL = {"sizes": 210, "why": 140}
 
 
 def _starred(ranking: Ranking, results: list[Ranked], starred: tuple[Tiling, ...]) -> list[Entry]:
@@ -110,7 +110,7 @@ class Gallery(QWidget):
             button.setEnabled(name in ("all", "starred") or not jobs.obstacle)
         self.mode.buttons["starred"].setVisible(bool(document.starred) or mode == "starred")
         self._stack.setCurrentWidget(self._pages.get(mode, self._pages["list"]))
-        self._stack.setMinimumHeight(_TALL if mode in ("sizes", "why") else CARD.height())
+        self._stack.setMinimumHeight(_TALL.get(mode, CARD.height()))
         self._filters.setVisible(mode in _LISTS)
         legend = Legend("", [])
         if mode in _LISTS:

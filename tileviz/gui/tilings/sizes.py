@@ -90,7 +90,7 @@ class SizePlot(Plot):
                     USUAL_GRIDS[shape],
                     shape[0] * shape[1],
                     height,
-                    (1, 0) if shape == (4, 4) else (-0.05, 0.35),
+                    {(4, 4): (1, 0), (1, 3): (1.1, 0.7)}.get(shape, (-0.1, 0.2)),
                     QColor(code),
                 )
         ring = pg.mkPen(colour(Role.Text), width=2)

@@ -34,7 +34,7 @@ from tileviz.gui.tilings.underlay import SCALES, Underlay, make_underlays, scale
 from tileviz.gui.workspace import Context, Workspace
 
 _TINT = 0.55  # A tiling covers the whole picture, so it is lighter than a heatmap at the same opacity.
-_MARK, _FAULT = "#ffd54a", "#ff3b30"
+_MARK, _FAULT = "#ff5fd2", "#ff3b30"
 
 
 class TilingsWorkspace(Workspace):
@@ -147,12 +147,15 @@ class TilingsWorkspace(Workspace):
             tint = 0 if on_scale else _TINT * view.opacity
             return Scene(self._caption(document), [partial(paint_tiling, mask, shown.membership, tint)])
         values = self._divergences(result.scorer, shown.membership)
-        colours = [QColor(*rgb) for rgb in scale_colours(values / (values.max() or 1)).tolist()]
+        lowest = values.min() * (len(values) > 1)
+        colours = [
+            QColor(*rgb) for rgb in scale_colours((values - lowest) / (values.max() - lowest or 1)).tolist()
+        ]
         return Scene(
             self._caption(document),
             [partial(paint_tiling, mask, shown.membership, view.opacity, colours=colours)],
             readout=lambda x, y: f"JS divergence {values[shown.membership[mask.tile_at(x, y)]]:.4f}",
-            legend=scale_legend(f"JS divergence, 0 to {values.max():.3f}"),
+            legend=scale_legend(f"JS divergence, {lowest:.3f} to {values.max():.3f}"),
         )
 
     def _with_underlay(self, scene: Scene, document: Document) -> Scene:

@@ -119,7 +119,7 @@ class TilingJobs:
         together = tuple(tile for tile in view.together if parts and 0 <= tile < len(parts[0].listing.mask))
         filters = (view.regions, view.equal, together if len(together) > 1 else ())
         if parts and any(filters):
-            self.narrowed.request(_narrow, parts, *filters, subject=parts[0].listing.mask)
+            self.narrowed.request(_narrow, parts, *filters, subject=(parts[0].listing.mask, parts[0].scored))
             parts = self.narrowed.value
         else:
             self.narrowed.clear()

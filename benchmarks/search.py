@@ -32,7 +32,7 @@ def study(name: str) -> Question:
     for mask, contained in (("rectangle:6x6", coarse), ("rectangle:8x8", ranked)):
         seconds, finer = timed(lambda mask=mask: rank_tilings(question, parse_mask(mask), None, lam=lam))
         margin = finer.ranking(lam)[0].fitness - contained.ranking(lam)[0].fitness
-        cells.append(f"{margin:+.5f} in {seconds:.1f} s ({seconds / baseline:.1f}×)")
+        cells.append(f"{round(margin, 5) + 0.0:+.5f} in {seconds:.1f} s ({seconds / baseline:.1f}×)")
     ranking = ranked.ranking()
     edits = [
         ranking[index].membership for index in np.random.default_rng(0).integers(0, len(ranking), 30).tolist()

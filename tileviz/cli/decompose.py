@@ -178,14 +178,14 @@ def _writer(document: Document, options: Namespace, progress: Progress) -> Calla
 
 
 def _targets(options: Namespace, dataset: Dataset, progress: Progress) -> tuple[list[Sample], list[Problem]]:
-    """A target that is one of the dataset's own files keeps the labels that it has there."""
+    """A target that is one of the dataset's own files keeps its labels and strokes. No other gets its id."""
     own = {sample.path: sample for sample in dataset.samples}
     targets: list[Sample] = []
     problems: list[Problem] = []
     for target in options.targets:
         same = existing(target) == existing(options.dataset)
         opened = dataset if same else open_dataset(target, progress=progress)
-        targets += [own.get(sample.path, sample) for sample in opened.samples]
+        targets += [own.get(sample.path) or replace(sample, id=f"./{sample.id}") for sample in opened.samples]
         problems += opened.problems
     return list(training(targets, options.target_split)) if options.target_split else targets, problems
 

@@ -33,7 +33,7 @@ class Exporter:
     ) -> None:
         self._window, self._offers = window, offers
         self._folder = Path.home()
-        self.job: Job[str | None] = Job(runner, "Exporting")
+        self.job: Job[str | None] = Job(runner, "Exporting", writes=True)
         self.job.changed.connect(self._finished)
         self.menu = QMenu(window)
         self.menu.aboutToShow.connect(self.fill)

@@ -7,6 +7,7 @@ from typing import Any
 
 from PyQt6.QtCore import QObject
 
+from tileviz.engine.data.model import Dataset
 from tileviz.engine.errors import UserError
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.history import History
@@ -27,6 +28,8 @@ class Session(QObject):
         self.history: History | None = None
         #: The project's file, once it has one.
         self.path: Path | None = None
+        #: The dataset as it was opened.
+        self.original: Dataset | None = None
         self._saved: Document | None = None
         self.edited.connect(self.changed)
 
@@ -58,6 +61,7 @@ class Session(QObject):
 
     def open(self, document: Document, path: Path | None = None, *, saved: bool = True) -> None:
         self.history, self.path, self._saved = History(document), path, document if saved else None
+        self.original = document.dataset
         self.opened.emit()
         self.edited.emit()
 

@@ -83,8 +83,9 @@ class Runner(QObject):
         )
 
     def stop(self) -> None:
+        on_show = self.shown()[:1]
         for job in self.jobs:
-            if job.title:
+            if job.title and (not job.writes or job.task in on_show):
                 job.stop()
 
     def resume(self) -> None:
@@ -104,15 +105,16 @@ class Job(QObject, Generic[T]):
 
     A new request cancels the task before it, and whatever that task has already posted is dropped.
     A job without a `title` is housekeeping: the status bar neither shows nor stops it.
+    One that `writes` the user's files is stopped only while it is the one that the status bar names.
     """
 
     changed = Signal()
     _posted = Signal(object, str, object)
 
-    def __init__(self, runner: Runner, title: str = "") -> None:
+    def __init__(self, runner: Runner, title: str = "", *, writes: bool = False) -> None:
         super().__init__(runner)  # type: ignore[arg-type]
         runner.jobs.append(self)
-        self.title = title
+        self.title, self.writes = title, writes
         self.value: T | None = None
         self.error: str | None = None
         self.task: Task | None = None

@@ -186,3 +186,50 @@ def test_coco_files_for_each_split_with_the_same_names(tmp_path):
         ("train", BOX[1]),
         ("val", (1, 1, 3, 3)),
     ]
+
+
+def test_a_namesake_in_another_split_or_class_gets_nothing(tmp_path):
+    save(tmp_path / "val" / "1.jpg")
+    write(tmp_path, {"a.csv": "file,label\ntrain/1.jpg,cat\nval/1.jpg,dog\n"})
+    dataset = open_dataset(tmp_path / "val", tmp_path / "a.csv")
+    assert (dataset.samples[0].labels, dataset.problems[0].path) == (("dog",), "train/1.jpg")
+    for name in ("cat/2.jpg", "dog/a b.JPG"):
+        save(tmp_path / "pets" / name)
+    write(tmp_path / "pets", {"cat/a b.xml": VOC})
+    assert not any(sample.boxes for sample in open_dataset(tmp_path / "pets").samples)
+
+
+def test_one_box_beside_its_picture_leaves_the_class_folders(tmp_path):
+    for name in ("cat/a b.JPG", "dog/1.jpg"):
+        save(tmp_path / name)
+    write(tmp_path, {"cat/a b.xml": VOC})
+    assert [(s.labels, s.boxes) for s in training(open_dataset(tmp_path).samples)] == [
+        (("cat",), (BOX,)),
+        (("dog",), ()),
+    ]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.csv": "ImageID,LabelName,XMin,XMax,YMin,YMax\na b,chat é,0.1,0.6,0.2,0.6"},
+        {"a.csv": "label_name,bbox_x,bbox_y,bbox_width,bbox_height,image_name\nchat é,4,6,20,12,a b.JPG"},
+        {"a.csv": "filename,width,height,class,x1,y1,x2,y2\na b.JPG,80,60,chat é,8,12,48,36"},
+        {"data.yaml": "kpt_shape: [2, 2]\nnames: [chat é]", "labels/a b.txt": "0 .35 .4 .5 .4 .9 .9 .1 .1"},
+        {
+            "a/classes.txt": "chat é\ndog",
+            "images/classes.txt": "dog\nchat é",
+            "images/a b.txt": "1 .35 .4 .5 .4",
+        },
+    ],
+)
+def test_other_tools_exports(tmp_path, files):
+    save(tmp_path / "images" / "a b.JPG")
+    write(tmp_path, files)
+    assert open_dataset(tmp_path).samples[0].boxes == (BOX,)
+
+
+def test_yolo_without_names_says_so(tmp_path):
+    save(tmp_path / "a.jpg")
+    write(tmp_path, {"a.txt": "0 .5 .5 .2 .2"})
+    assert "class names" in open_dataset(tmp_path).problems[0].reason

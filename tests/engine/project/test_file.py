@@ -13,9 +13,10 @@ import pytest
 
 from tests.pictures import save
 from tileviz.engine.data.model import Box
+from tileviz.engine.data.splits import training
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import FeatureSettings
-from tileviz.engine.project import edits, file
+from tileviz.engine.project import edits, file, identity
 from tileviz.engine.project.file import load_project, save_project
 from tileviz.engine.project.identity import locate
 from tileviz.engine.project.opening import open_document
@@ -201,3 +202,44 @@ store.codes(samples[1])"""
     written = finished.stat().st_mtime_ns
     assert len(encode_samples(document.dataset.samples, document.vocabulary).ready) == 3
     assert finished.stat().st_mtime_ns == written
+
+
+def swap(first, second):
+    first.rename(first.with_suffix(".tmp"))
+    second.rename(first)
+    first.with_suffix(".tmp").rename(second)
+
+
+@pytest.mark.parametrize("same_time", [False, True])
+def test_swapped_files_never_take_each_others_labels(tmp_path, same_time):
+    paths = [save(tmp_path / "data" / name / "1.bmp") for name in ("cat", "dog")]
+    for place, path in enumerate(paths):
+        os.utime(path, (1, 1 if same_time else 1 + place))
+    document = open_document(tmp_path / "data")
+    save_project(document, tmp_path / "p.tileviz")
+    swap(*paths)
+    save_project(document, tmp_path / "p.tileviz")
+    identity._digests.clear()  # As in a new process.
+    lost = load_project(tmp_path / "p.tileviz")
+    assert [(s.path, s.labels) for s in locate(lost, tmp_path / "data").dataset.samples] == [
+        (paths[1], ("cat",)),
+        (paths[0], ("dog",)),
+    ]
+
+
+def test_data_that_moves_before_the_first_save_can_still_be_located(tmp_path):
+    save(tmp_path / "data" / "cat" / "1.png")
+    document = open_document(tmp_path / "data")
+    (tmp_path / "data").rename(tmp_path / "moved")
+    save_project(document, tmp_path / "p.tileviz")
+    assert locate(load_project(tmp_path / "p.tileviz"), tmp_path / "moved").sample.labels == ("cat",)
+
+
+def test_labelling_a_new_picture_keeps_the_others_in_training(tmp_path):
+    for name in ("val/cat/1.png", "val/dog/1.png"):
+        save(tmp_path / "data" / name)
+    document = edits.add_samples(
+        open_document(tmp_path / "data"), [open_document(save(tmp_path / "new.png")).dataset]
+    )
+    assert len(training(document.dataset.samples)) == 2
+    assert len(training(edits.add_label(document, [document.sample.id], "cat").dataset.samples)) == 3

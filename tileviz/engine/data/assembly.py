@@ -10,9 +10,9 @@ from tileviz.engine.data.folders import read_folders
 from tileviz.engine.data.formats.records import Annotations, Record
 from tileviz.engine.data.images import Header
 from tileviz.engine.data.matching import Matcher
-from tileviz.engine.data.media import measure
+from tileviz.engine.data.media import measure, stamp_of
 from tileviz.engine.data.model import UNLISTED, Box, Problem, Sample
-from tileviz.engine.errors import UserError
+from tileviz.engine.errors import UserError, reason
 from tileviz.engine.progress import Progress
 
 Matched = dict[str, list[Record]]
@@ -36,6 +36,17 @@ def match_records(found: Annotations, matcher: Matcher, progress: Progress) -> t
             )
         else:
             matched[picture or matcher.relative(record.source)].append(record)
+    if found.format in ("COCO", "CSV"):  # Their names are paths, so two different ones are two pictures.
+        for picture, records in matched.items():
+            if len({(record.names, record.split) for record in records}) > 1:
+                fits = [matcher.fit(picture, record.names[0], record.split) for record in records]
+                matched[picture] = [
+                    record for record, fit in zip(records, fits, strict=True) if fit == max(fits)
+                ]
+                for name in (
+                    record.names[0] for record, fit in zip(records, fits, strict=True) if fit < max(fits)
+                ):
+                    problems.setdefault(name, Problem(name, f"was not found; {picture} is another picture"))
     return dict(matched), list(problems.values())
 
 
@@ -49,18 +60,20 @@ def assemble(
 ) -> Iterator[Sample]:
     """A sample for each picture that can be read. The others, and impossible boxes, go to `problems`."""
     pictures = sorted({*pictures, *matched})
-    everything = not matched or found.rest_is_background
-    folders = read_folders(pictures if everything else matched)
+    # A few boxes saved beside their pictures, as labelling tools do, must not hide the other class folders.
+    beside = all(records[0].source.parent == (root / picture).parent for picture, records in matched.items())
+    folders = read_folders(pictures if beside or found.rest_is_background else matched)
     labelled = any(record.labels for record in found.records) and bool(matched)
     # Beside annotations, folders are classes only if there are several and nothing else labels pictures.
     by_folder = not matched or (not labelled and len({name for _, name in folders.values() if name}) > 1)
+    everything = found.rest_is_background or (beside and by_folder)
     spell = _speller(found)
     for picture in progress.track("Checking pictures", pictures):
         path = Path(os.path.normpath(root / picture)) if ".." in picture else root / picture
         try:
-            header, frames = measure(path, progress)
-        except UserError as error:
-            problems.append(Problem(str(path), str(error)))
+            (header, frames), stamp = measure(path, progress), stamp_of(path)
+        except (UserError, OSError) as error:
+            problems.append(Problem(str(path), reason(error)))
             continue
         records = matched.get(picture, [])
         folder = picture.rpartition("/")[0]
@@ -92,6 +105,7 @@ def assemble(
             width=header.width,
             height=header.height,
             frames=frames,
+            stamp=stamp,
             labels=tuple(dict.fromkeys(labels)),
             boxes=tuple(dict.fromkeys(boxes)),
             split=("train" if "train" in stated else min(stated, default=split))

@@ -6,6 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from tileviz.engine.data.media import MEDIA_SUFFIXES, suffix
@@ -54,12 +55,25 @@ class Matcher:
     def _folders(self) -> set[str]:
         return {part for found in self._by_stem.values() for _, parts in found for part in parts[:-1]}
 
+    @cached_property
+    def _picture_folders(self) -> set[str]:
+        return set(map(posixpath.dirname, self._pictures))
+
+    def fit(self, picture: str, name: str, split: str | None) -> tuple[int, bool]:
+        """How well a name and split suit a picture's whole path, the root's own folders included."""
+        folders, wanted = _parts((self._root / picture).as_posix())[:-1], _parts(name.replace("\\", "/"))[:-1]
+        shared = sum(takewhile(bool, map(str.__eq__, reversed(wanted), reversed(folders))))
+        return shared, split is not None and split in map(split_named, folders[-2:])
+
     def relative(self, path: Path) -> str:
         return relative_path(path, self._root)
 
     def match(self, name: str, source: Path, split: str | None = None) -> str | None:
         """The picture that the annotation file `source` calls `name`, or None if there is none."""
-        if only := self._only.get(name):  # The usual case: a bare name that just one picture has.
+        own_file = _stem(name.rpartition("/")[2]) == source.name.rpartition(".")[0]
+        if not own_file and (
+            only := self._only.get(name)
+        ):  # The usual case: a bare name that one picture has.
             return only
         name = name.strip().replace("\\", "/")
         if source not in self._homes:
@@ -69,10 +83,12 @@ class Matcher:
             if exact in self._pictures:
                 return exact
         wanted, near = _parts(name), set(_parts(home))
+        # A picture's own annotation file that lies among pictures speaks only of one of those.
+        among_pictures = own_file and home in self._picture_folders
         scores = []
         for picture, parts in self._by_stem.get(_stem(wanted[-1]), ()):
             shared = self._shared_folders(wanted, parts)
-            if shared is not None:
+            if shared is not None and not (among_pictures and posixpath.dirname(picture) != home):
                 same_split = split is not None and split in map(split_named, parts[:-1])
                 same_case = _stem(picture.rpartition("/")[2]) == _stem(name.rpartition("/")[2])
                 closeness = len(near.intersection(parts[:-1]))

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from tileviz.engine.data import images, video
-from tileviz.engine.data.model import Problem, Sample
+from tileviz.engine.data.model import Problem, Sample, Stamp
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.progress import QUIET, Progress
 
@@ -25,6 +25,11 @@ _STRAY = frozenset({"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.
 
 def suffix(name: str) -> str:
     return name[name.rfind(".") :].lower() if "." in name else ""
+
+
+def stamp_of(path: Path) -> Stamp:
+    status = os.stat(path)
+    return status.st_size, status.st_mtime_ns
 
 
 def walk(root: Path, problems: list[Problem], progress: Progress = QUIET) -> list[str]:

@@ -14,6 +14,10 @@ LabelSource = Literal["pictures", "boxes"]
 UNLISTED = "unlisted"
 
 
+#: A file's size in bytes and its time of change in nanoseconds.
+Stamp = tuple[int, int]
+
+
 class Box(NamedTuple):
     """An object's bounds, in pixels of the picture as displayed."""
 
@@ -33,6 +37,7 @@ class Sample:
     """An image, or a video with `frames` frames, of which `interval` (first, past the last) count.
 
     `id` never changes, even when the data moves. Samples of one `group` are never split apart.
+    `stamp` is that of the file when it was opened: the version that the labels speak of.
     """
 
     id: str
@@ -45,6 +50,7 @@ class Sample:
     boxes: tuple[Box, ...] = ()
     split: str | None = None
     group: str | None = None
+    stamp: Stamp = (0, 0)
 
     def classes(self, source: LabelSource) -> tuple[str, ...]:
         return self.labels if source == "pictures" else tuple({box[0]: None for box in self.boxes})

@@ -1,11 +1,10 @@
 """Each sample's codes, extracted once and then read from the cache."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from tileviz.engine.cache import read_entry, write_entry
-from tileviz.engine.data.media import read_pictures, sampled_frames
+from tileviz.engine.data.media import read_pictures, sampled_frames, stamp_of
 from tileviz.engine.data.model import Sample
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.features.codes import Codes
@@ -26,10 +25,10 @@ class Unreadable(UserError):
 def fingerprint(sample: Sample) -> str:
     """Changes whenever the sample's pixels may have."""
     try:
-        status = os.stat(sample.path)
+        stamp = stamp_of(sample.path)
     except OSError as error:
         raise Unreadable(sample, reason(error)) from error
-    return key(str(sample.path), status.st_size, status.st_mtime_ns, sample.interval)
+    return key(str(sample.path), *stamp, sample.interval)
 
 
 def extract(sample: Sample, vocabulary: Vocabulary, frames: list[int], progress: Progress = QUIET) -> Codes:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tileviz.engine.data.matching import relative_path
 from tileviz.engine.data.model import UNLISTED, Box, Dataset, Sample
+from tileviz.engine.data.splits import training
 from tileviz.engine.errors import UserError
 from tileviz.engine.project.document import Document, selecting
 from tileviz.engine.project.palette import with_colours
@@ -62,13 +63,18 @@ def rename_class(document: Document, old: str, new: str | None) -> Document:
     )
 
 
+def _learned_split(dataset: Dataset) -> str | None:
+    """The split that a newly labelled picture joins. On its own it could displace all the others."""
+    return next((sample.split for sample in training(dataset.samples)), None)
+
+
 def _change(document: Document, ids: Collection[str], change: Callable[[Sample], Sample]) -> Document:
     """Once the user has labelled a picture that the annotations omit, it is learned from."""
-    changed = {}
+    changed, split = {}, _learned_split(document.dataset)
     for name in ids:
         before = document.dataset.by_id[name]
         if (after := change(before)) != before:
-            changed[name] = replace(after, split=None) if after.split == UNLISTED else after
+            changed[name] = replace(after, split=split) if after.split == UNLISTED else after
     if not changed:
         return document
     samples = tuple(changed.get(sample.id, sample) for sample in document.dataset.samples)
@@ -97,7 +103,7 @@ def add_samples(document: Document, additions: Sequence[Dataset]) -> Document:
     dataset = document.dataset
     paths: set[Path] = {sample.path for sample in dataset.samples}
     ids = {*dataset.by_id, *(lost.sample.id for lost in document.missing)}
-    new = []
+    new, split = [], _learned_split(dataset)
     for sample in (sample for addition in additions for sample in addition.samples):
         if sample.path not in paths:
             name = relative_path(sample.path, dataset.root)
@@ -110,7 +116,7 @@ def add_samples(document: Document, additions: Sequence[Dataset]) -> Document:
                 replace(
                     sample,
                     id=name,
-                    split=sample.split if sample.all_classes or not dataset.classes else UNLISTED,
+                    split=(sample.split or split) if sample.all_classes or not dataset.classes else UNLISTED,
                 )
             )
     if not new:

@@ -5,7 +5,8 @@ import json
 import os
 import zipfile
 import zlib
-from dataclasses import fields
+from collections import Counter
+from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,19 +14,20 @@ from pydantic import ValidationError
 
 from tileviz.engine.data.demo.build import open_demo
 from tileviz.engine.data.matching import relative_path
+from tileviz.engine.data.media import stamp_of
 from tileviz.engine.data.model import Box, Dataset, Sample
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.project.document import Document, Lost, Mark
-from tileviz.engine.project.identity import is_same, last_mark, mark
+from tileviz.engine.project.identity import mark, recognised
 from tileviz.engine.project.palette import with_colours
 from tileviz.engine.project.schema import ProjectRecord, SampleRecord, VocabularyRecord, upgrade
 from tileviz.engine.storage import replacing
 
 MAX_PROJECT_BYTES = 1_000_000_000
 _SHARED = ("features", "tiling", "heatmap", "starred", "masks", "strokes", "view")
-_SAMPLE_FIELDS = [field.name for field in fields(Sample) if field.name not in ("path", "boxes")]
+_SAMPLE_FIELDS = [field.name for field in fields(Sample) if field.name not in ("path", "boxes", "stamp")]
 
 
 def save_project(document: Document, path: Path, progress: Progress = QUIET, *, quick: bool = False) -> None:
@@ -47,7 +49,7 @@ def save_project(document: Document, path: Path, progress: Progress = QUIET, *, 
     lines = []
     for sample, known in progress.track("Saving", entries):
         record = {name: getattr(sample, name) for name in _SAMPLE_FIELDS} | {"boxes": sample.boxes}
-        identity = (known or _mark(sample.path, quick))._asdict()
+        identity = (known or mark(sample, quick=quick))._asdict()
         stated = {name: value for name, value in record.items() if value not in (None, ())}
         lines.append(json.dumps({**stated, "path": relative_path(sample.path, dataset.root), **identity}))
     with (
@@ -60,14 +62,6 @@ def save_project(document: Document, path: Path, progress: Progress = QUIET, *, 
             with archive.open("vocabulary.npy", "w") as member:
                 np.save(member, vocabulary.centres, allow_pickle=False)
         progress.check()
-
-
-def _mark(path: Path, quick: bool) -> Mark:
-    """A file that has gone since it was opened must not stop its labels from being saved."""
-    try:
-        return mark(path, quick=quick)
-    except OSError:
-        return last_mark(path)
 
 
 def load_project(path: Path, progress: Progress = QUIET) -> Document:
@@ -101,6 +95,8 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
 
     root = open_demo(progress).root if project.drawn else Path(os.path.abspath(path.parent / project.root))
     samples, missing = [], []
+    # Frames from one archive can share a size and a time, which then prove nothing.
+    stamps = Counter((record.size, record.changed) for record in records)
     for place, record in enumerate(progress.track("Checking files", records)):
         sample = Sample(
             path=Path(os.path.normpath(os.path.join(root, record.path))),
@@ -110,8 +106,10 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
         known = Mark(record.size, record.changed, record.digest)
         # The sample is drawn anew on each machine, where its bytes may differ.
         redrawn = project.drawn and sample.path.is_relative_to(root) and sample.path.exists()
-        if redrawn or is_same(sample.path, known, trust_time=True):
-            samples.append(sample)
+        if redrawn:
+            samples.append(replace(sample, stamp=stamp_of(sample.path)))
+        elif found := recognised(sample, known, trust_time=stamps[known[:2]] == 1):
+            samples.append(found)
         else:
             missing.append(Lost(place, sample, known))
     names = (name for sample in (*samples, *(lost.sample for lost in missing)) for name in sample.all_classes)

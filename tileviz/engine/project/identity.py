@@ -1,13 +1,15 @@
 """Know a file by its content, so that labels can follow it and can never land on another."""
 
 import hashlib
-import os
 from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from tileviz.engine.data.media import walk
+from tileviz.engine.data.media import stamp_of, walk
+from tileviz.engine.data.model import Sample, Stamp
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.project.document import Document, Lost, Mark
@@ -15,79 +17,91 @@ from tileviz.engine.project.document import Document, Lost, Mark
 #: A larger file, in practice a video, is known by this many evenly spaced blocks.
 _BLOCKS, _BLOCK = 64, 2**20
 
-#: The last mark with a digest that each file had.
-_marks: dict[Path, Mark] = {}
+_digests: dict[tuple[Path, Stamp], str] = {}
 
 
-def mark(path: Path, *, quick: bool = False) -> Mark:
-    """`quick` leaves the digest empty unless it is already known. Raises `OSError`."""
-    status = os.stat(path)
-    now = Mark(status.st_size, status.st_mtime_ns, "")
-    if last_mark(path)[:2] == now[:2]:
-        return _marks[path]
-    if not quick:
-        digest = hashlib.blake2b(digest_size=16)
-        with path.open("rb") as file:
-            for start in range(0, status.st_size, max(_BLOCK, status.st_size // _BLOCKS)):
-                file.seek(start)
-                digest.update(file.read(_BLOCK))
-        now = _marks[path] = now._replace(digest=digest.hexdigest())
-    return now
+def _digest(path: Path, stamp: Stamp) -> str:
+    """Of that version of the file. Empty if it is gone and was never read."""
+    with suppress(OSError):
+        if (path, stamp) not in _digests and stamp_of(path) == stamp:
+            digest = hashlib.blake2b(digest_size=16)
+            with path.open("rb") as file:
+                for start in range(0, stamp[0], max(_BLOCK, stamp[0] // _BLOCKS)):
+                    file.seek(start)
+                    digest.update(file.read(_BLOCK))
+            _digests[path, stamp] = digest.hexdigest()
+    return _digests.get((path, stamp), "")
 
 
-def last_mark(path: Path) -> Mark:
-    """For a file that has gone. If it was never read, this matches no file."""
-    return _marks.get(path, Mark(-1, 0, ""))
+def mark(sample: Sample, *, quick: bool = False) -> Mark:
+    """Of the file as it was when it was opened, whatever has its name now. `quick` reads no file."""
+    return Mark(
+        *sample.stamp,
+        _digests.get((sample.path, sample.stamp), "") if quick else _digest(sample.path, sample.stamp),
+    )
 
 
-def is_same(path: Path, known: Mark, *, trust_time: bool) -> bool:
-    """`trust_time` takes an unchanged size and time of change as proof, which spares reading the file."""
-    try:
-        now = mark(path, quick=True)
-        if now.size != known.size:
-            return False
-        if trust_time and now.changed == known.changed:
+def learn_marks(samples: Sequence[Sample], progress: Progress = QUIET) -> bool:
+    """Read the digests while the files are still there. Says whether any is new."""
+    known = len(_digests)
+    for sample in progress.track("Reading files", samples):
+        mark(sample)
+    return len(_digests) > known
+
+
+def recognised(sample: Sample, known: Mark, *, trust_time: bool) -> Sample | None:
+    """The sample with its file's stamp, if that file is the one with this mark.
+
+    `trust_time` takes an unchanged size and time of change as proof, which spares reading the file.
+    """
+    with suppress(OSError):
+        stamp = stamp_of(sample.path)
+        if stamp == known[:2] and (trust_time or not known.digest):
             if known.digest:
-                _marks[path] = known
-            return True
-        return mark(path).digest == known.digest
-    except OSError:
-        return False
+                _digests[sample.path, stamp] = known.digest
+            return replace(sample, stamp=stamp)
+        if stamp[0] == known.size and known.digest and _digest(sample.path, stamp) == known.digest:
+            return replace(sample, stamp=stamp)
+    return None
 
 
 def locate(document: Document, folder: Path, progress: Progress = QUIET) -> Document:
-    """Find the missing samples' files anywhere below `folder`, by content, whatever they are called now."""
-    taken = {sample.path for sample in document.dataset.samples}
-    by_size = defaultdict(list)
-    for name in progress.track("Looking at files", walk(folder, [], progress)):
-        if (path := folder / name) not in taken and path.is_file():
-            by_size[path.stat().st_size].append(path)
-    by_content: dict[tuple[int, str], list[Path]] = defaultdict(list)
-    for size in progress.track("Comparing files", sorted({lost.mark.size for lost in document.missing})):
-        for path in by_size[size]:
-            progress.check()
-            if os.access(path, os.R_OK):
-                by_content[size, mark(path).digest].append(path)
+    """Find the missing samples' files anywhere below `folder`, by content, whatever they are called now.
 
-    def likeness(lost: Lost, path: Path) -> int:
+    A file whose content was never read must have the same name, size and time of change, and be the only one.
+    """
+    taken, sizes = (
+        {sample.path for sample in document.dataset.samples},
+        {lost.mark.size for lost in document.missing},
+    )
+    files: dict[object, list[tuple[Path, Stamp]]] = defaultdict(list)
+    for name in progress.track("Comparing files", walk(folder, [], progress)):
+        with suppress(OSError):
+            if (path := folder / name) not in taken and (stamp := stamp_of(path))[0] in sizes:
+                files[_digest(path, stamp) or None].append((path, stamp))
+                files[path.name, stamp].append((path, stamp))
+
+    def best_copy(lost: Lost) -> tuple[Path, Stamp] | None:
         """Among copies, the one whose path ends most like the old one."""
-        return sum(takewhile(bool, map(str.__eq__, path.parts[::-1], lost.sample.path.parts[::-1])))
+        copies = files[lost.mark.digest or (lost.sample.path.name, lost.mark[:2])]
+        old = lost.sample.path.parts[::-1]
+        best = max(
+            copies,
+            key=lambda copy: sum(takewhile(bool, map(str.__eq__, copy[0].parts[::-1], old))),
+            default=None,
+        )
+        return best if lost.mark.digest or len(copies) == 1 else None
 
-    found, missing = [], []
+    samples, missing = list(document.dataset.samples), list[Lost]()
     for lost in document.missing:
-        if copies := by_content[lost.mark.size, lost.mark.digest]:
-            found.append(
-                (lost.place, replace(lost.sample, path=max(copies, key=lambda path: likeness(lost, path))))
-            )
+        if copy := best_copy(lost):
+            samples.insert(lost.place - len(missing), replace(lost.sample, path=copy[0], stamp=copy[1]))
         else:
             missing.append(lost)
-    if not found:
+    if len(missing) == len(document.missing):
         raise UserError(
             f"None of the missing files is in {folder}. Files are recognised by content, not by name."
         )
-    samples = list(document.dataset.samples)
-    for place, sample in found:
-        samples.insert(place - sum(lost.place < place for lost in missing), sample)
     root = document.dataset.root if document.dataset.samples else folder
     return replace(
         document, dataset=replace(document.dataset, root=root, samples=tuple(samples)), missing=tuple(missing)

@@ -14,8 +14,10 @@ from pathlib import Path
 from PyQt6.QtCore import QLockFile, QTimer
 from PyQt6.QtWidgets import QWidget
 
+from tileviz.engine.data.model import Dataset
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
+from tileviz.engine.project.identity import learn_marks
 from tileviz.engine.storage import replacing, state_root
 from tileviz.gui.files.saving import snapshot
 from tileviz.gui.tasks import Job
@@ -33,7 +35,12 @@ def _lock(folder: Path) -> QLockFile:
 
 
 def _keep(
-    folder: Path, document: Document | None, project: Path | None, others: list[Path], progress: Progress
+    folder: Path,
+    document: Document | None,
+    original: Dataset,
+    project: Path | None,
+    others: list[Path],
+    progress: Progress,
 ) -> None:
     """Write the copy, or with no `document` remove it. Only then do the copies that it replaces go."""
     if document:
@@ -46,6 +53,14 @@ def _keep(
         (folder / _COPY).unlink(missing_ok=True)
     for other in others:
         shutil.rmtree(other, ignore_errors=True)
+    # What the user has labelled must be known by content, in case its files move before they are saved.
+    edited = (
+        (sample for sample in document.dataset.samples if sample is not original.by_id.get(sample.id))
+        if document
+        else ()
+    )
+    if document and learn_marks(list(edited), progress):
+        save_project(document, folder / _COPY, progress, quick=True)
 
 
 class Recovery:
@@ -69,7 +84,7 @@ class Recovery:
                 self._folder.mkdir(parents=True, exist_ok=True)
             self._lock.tryLock(0)
         document = snapshot(self._context) if session.unsaved else None
-        self.job.request(_keep, self._folder, document, session.path, list(self._adopted))
+        self.job.request(_keep, self._folder, document, session.original, session.path, list(self._adopted))
 
     def _written(self) -> None:
         if self.job.error and not self._warned:

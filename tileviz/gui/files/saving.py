@@ -33,7 +33,7 @@ class Saving:
     def __init__(self, window: QWidget, context: Context, recent: RecentFiles) -> None:
         self._window, self._context, self._recent = window, context, recent
         self._session = context.session
-        self.job: Job[tuple[Document, Path]] = Job(context.runner, "Saving")
+        self.job: Job[tuple[Document, Path]] = Job(context.runner, "Saving", writes=True)
         self.job.changed.connect(self._finished)
         self._then: Then | None = None
         context.actions.bind(save=self.save, save_as=self.save_as)

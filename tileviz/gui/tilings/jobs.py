@@ -9,6 +9,7 @@ from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.counting import BUDGET, Count, count_tilings
 from tileviz.engine.tiling.families import Tiling, parse_mask
 from tileviz.engine.tiling.folding import distinct
+from tileviz.engine.tiling.listing import Listing
 from tileviz.engine.tiling.mask import Mask
 from tileviz.engine.tiling.ranking import Entry, Ranking, SortedTilings
 from tileviz.engine.workflows import explain
@@ -35,6 +36,12 @@ def _list(mask: Mask, progress: Progress) -> list[SortedTilings]:
     """Empty if there are too many."""
     listing = listing_or_none(mask, progress)
     return [SortedTilings.unscored(listing)] if listing else []
+
+
+def _rank(
+    question: Question, mask: Mask, listing: Listing | None, lam: float | None, progress: Progress
+) -> Ranked:
+    return rank_tilings(question, mask, listing, progress, lam)
 
 
 def _rank_others(question: Question, masks: tuple[str, ...], progress: Progress) -> list[Ranked]:
@@ -111,9 +118,9 @@ class TilingJobs:
             (result for result in self.results if self.selected and result.mask == self.selected.mask), None
         )
 
-    def request(self, document: Document, drawing: bool) -> None:
+    def request(self, document: Document, drawing: bool, sliding: bool) -> None:
         """While the mask is being dragged, it is only counted."""
-        self._request_rankings(document, drawing)
+        self._request_rankings(document, drawing, sliding)
         view, ranked = document.view, self.ranked.value
         parts = [result.tilings for result in self.results] or self.listed.value
         together = tuple(tile for tile in view.together if parts and 0 <= tile < len(parts[0].listing.mask))
@@ -130,7 +137,7 @@ class TilingJobs:
         self.selected = self._select(self.ranking, self.results, view.tiling) if self.ranking else None
         self._request_views(document)
 
-    def _request_rankings(self, document: Document, drawing: bool) -> None:
+    def _request_rankings(self, document: Document, drawing: bool, sliding: bool) -> None:
         analysis, settings = self._analysis, document.tiling
         mask, source, encoded = (
             parse_mask(settings.mask),
@@ -151,7 +158,11 @@ class TilingJobs:
         question = self._question(encoded, analysis.samples, source, settings.fitness, target)
         subject = (source, settings.fitness, target, encoded.store)
         listing = self.listed.value[0].listing if self.listed.value else None
-        self.ranked.request(rank_tilings, question, mask, listing, subject=(mask, subject))
+        # A search depends on λ, and starts again once the slider is let go.
+        if not (sliding and self.ranked.value):
+            self.ranked.request(
+                _rank, question, mask, listing, None if listing else settings.lam, subject=(mask, subject)
+            )
         self.others.request(_rank_others, question, settings.others, subject=(settings.others, subject))
         if self.ranked.value and not self.ranked.running:
             self.chance.request(with_chance, self.ranked.value)

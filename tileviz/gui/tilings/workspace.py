@@ -92,7 +92,7 @@ class TilingsWorkspace(Workspace):
 
     def refresh(self, document: Document) -> Scene:
         jobs, actions, mask = self.jobs, self.context.actions, parse_mask(document.tiling.mask)
-        jobs.request(document, self.mask_editor.dragging)
+        jobs.request(document, self.mask_editor.dragging, self.controls.lam.held)
         self.shelf.show_document(document)
         count = f"{len(mask)} tile{'s' * (len(mask) > 1)}" + (
             f", {jobs.count.value} tilings" if jobs.count.value else ""

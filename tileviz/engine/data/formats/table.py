@@ -5,7 +5,7 @@ import io
 import re
 from pathlib import Path
 
-from tileviz.engine.data.formats.records import Annotations, Record, label, number, read_text
+from tileviz.engine.data.formats.records import Annotations, Record, label, number, read_text, size
 from tileviz.engine.data.media import MEDIA_SUFFIXES, suffix
 from tileviz.engine.data.model import Box
 from tileviz.engine.data.splits import split_named
@@ -23,7 +23,14 @@ _HEADINGS = {
     "label": ("label", "labelname", "classname", "class", "category", "tag", *_PLURALS),
     "split": ("split", "set", "subset"),
     "group": ("group",),
-    **{edge: (edge,) for edge in _EDGES},
+    "xmin": ("xmin", "x1", "bboxx", "left"),
+    "ymin": ("ymin", "y1", "bboxy", "top"),
+    "xmax": ("xmax", "x2", "right"),
+    "ymax": ("ymax", "y2", "bottom"),
+    "across": ("bboxwidth",),
+    "down": ("bboxheight",),
+    "width": ("imagewidth", "width"),
+    "height": ("imageheight", "height"),
 }
 
 Rows = list[tuple[int, list[str]]]
@@ -86,6 +93,8 @@ def _record(path: Path, cells: list[str], columns: dict[str, int], plural: bool)
     spilled = list(filter(None, cells[columns["end"] :]))
     if spilled and columns["label"] != columns["end"] - 1:
         raise ValueError("more cells than the header has; put a cell that holds the separator in quotes")
+    if row.get("label", "").startswith(("[{", "{")):
+        raise ValueError("the label is JSON; export the boxes as COCO, VOC or YOLO instead")
     names = [*re.split("[;|,]" if plural else "[;|]", row.get("label", "")), *spilled]
     labels = [label(name) for name in names if name.strip()]
     split = row.get("split", "")
@@ -94,7 +103,14 @@ def _record(path: Path, cells: list[str], columns: dict[str, int], plural: bool)
     )
     record.group = row.get("group") or None
     if any(row.get(edge) for edge in _EDGES):
-        x0, y0, x1, y1 = (number(row[edge]) for edge in _EDGES)
+        x0, y0 = number(row["xmin"]), number(row["ymin"])
+        x1, y1 = (
+            (x0 + number(row["across"]), y0 + number(row["down"]))
+            if "across" in row
+            else (number(row["xmax"]), number(row["ymax"]))
+        )
+        record.relative = max(x1, y1) <= 1  # As Open Images has them. No real box is a pixel wide.
+        record.size = size(row.get("width"), row.get("height"))
         record.boxes = [Box(name, (x0, y0, x1, y1)) for name in labels or [label("")]]
     else:
         record.labels = labels

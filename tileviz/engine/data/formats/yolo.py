@@ -1,6 +1,7 @@
 """YOLO: a text file of boxes for each picture, with class names in data.yaml or a names file."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from tileviz.engine.data.splits import split_named
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import Progress
 
+_BOX = re.compile(r"\d+(\s+[\d.,eE+-]+){4}")
 _NOT_BOXES = ("readme", "license", "licence", "notes")
 
 
@@ -44,8 +46,9 @@ def read_config(path: Path) -> dict[str, Any]:
 
 
 def read_yolo(configs: list[Path], texts: list[Path], progress: Progress) -> Annotations:
-    """Read by the first of `configs` that names classes."""
+    """Boxes take the names of the config in their own folder, or else of the first that names classes."""
     found = Annotations("YOLO")
+    named: dict[Path, dict[str, Any]] = {}
     for path in configs:
         with found.skipping(path):
             config = read_config(path)
@@ -53,14 +56,29 @@ def read_yolo(configs: list[Path], texts: list[Path], progress: Progress) -> Ann
                 if isinstance(names, str):
                     raise ValueError("'names' must be a list of classes")
                 pairs = names.items() if isinstance(names, dict) else enumerate(names)
-                _read(config, {int(key): label(name) for key, name in pairs}, texts, found, progress)
-                break
+                named.setdefault(
+                    path.parent, config | {"names": {int(key): label(name) for key, name in pairs}}
+                )
+    if named:
+        with found.skipping(configs[0]):
+            _read(named, texts, found, progress)
+    elif not found.problems and (boxes := next(filter(_holds_boxes, texts[:20]), None)):
+        found.problems.append(
+            Problem(str(boxes), "YOLO boxes need their class names, in data.yaml or classes.txt")
+        )
     return found
 
 
+def _holds_boxes(path: Path) -> bool:
+    with suppress(OSError, UserError):
+        return any(_BOX.match(line) for _, line in read_lines(path)[:1])
+    return False
+
+
 def _read(
-    config: dict[str, Any], names: dict[int, str], texts: list[Path], found: Annotations, progress: Progress
+    named: dict[Path, dict[str, Any]], texts: list[Path], found: Annotations, progress: Progress
 ) -> None:
+    config = next(iter(named.values()))
     lists: dict[str, str] = {}
     for split in ("test", "val", "train"):  # Where two splits are one folder, it is for training.
         places = config.get(split) or (config.get("valid") if split == "val" else None) or []
@@ -77,15 +95,16 @@ def _read(
         with found.skipping(path):
             lines = read_lines(path)
             listing = lists.get(path.name.lower()) or split_named(path.stem)
-            if listing and not (lines and re.match(r"\d+\s+\d", lines[0][1])):
+            if listing and not (lines and _BOX.match(lines[0][1])):
                 found.records += [Record(path, (line,), split=listing) for _, line in lines]
                 listed = True
             else:
-                found.records.append(_boxes(path, lines, names, found))
+                found.records.append(_boxes(path, lines, named.get(path.parent, config), found))
     found.rest_is_background = not listed
 
 
-def _boxes(path: Path, lines: list[tuple[int, str]], names: dict[int, str], found: Annotations) -> Record:
+def _boxes(path: Path, lines: list[tuple[int, str]], config: dict[str, Any], found: Annotations) -> Record:
+    names = config["names"]
     folders = ["images" if part.lower() == "labels" else part for part in path.parts[-3:-1]]
     record = Record(path, ("/".join([*folders, path.stem]),), relative=True)
     for place, line in lines:
@@ -94,7 +113,7 @@ def _boxes(path: Path, lines: list[tuple[int, str]], names: dict[int, str], foun
             kind, *values = map(number, cells if len(cells) > 1 else line.split(","))
             if kind not in names:
                 raise ValueError(f"class {kind:g} is not among the {len(names)} names")
-            if len(values) in (4, 5):  # The fifth is a detector's confidence.
+            if len(values) in (4, 5) or "kpt_shape" in config:  # A confidence, or key points, may follow.
                 x, y, width, height = values[:4]
                 xyxy = (x - width / 2, y - height / 2, x + width / 2, y + height / 2)
             elif len(values) >= 6 and len(values) % 2 == 0:

@@ -22,6 +22,7 @@ MAX_AVERAGED = 300
 _SIDE = 320
 _DENSITY = 16
 _ASPECT_RATIO = 1.25
+_ENOUGH = 5000  # Samples, for the classes' median shapes.
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +77,7 @@ def survey(
 def aspect_warning(samples: Sequence[Sample], source: LabelSource) -> str | None:
     """A mask is stretched over each picture, so classes of different shapes can seem to differ in layout."""
     aspects = defaultdict(list)
-    for sample in samples:
+    for sample in samples[:: len(samples) // _ENOUGH + 1]:
         for name in sample.classes(source):
             aspects[name].append(sample.width / sample.height)
     typical = sorted((median(values), name) for name, values in aspects.items())

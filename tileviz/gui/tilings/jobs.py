@@ -1,6 +1,7 @@
 """The chain of jobs behind the Tilings workspace."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.errors import UserError
@@ -65,8 +66,11 @@ def _narrow(
 
 
 def _obstacle(samples: Sequence[Sample], source: LabelSource) -> str | None:
+    """Two samples that differ are enough, which spares the window a pass over a huge dataset."""
+    first = set(samples[0].classes(source)) if samples else None
+    different = islice((sample for sample in samples if set(sample.classes(source)) != first), 1)
     try:
-        classes_to_compare(samples, source)
+        classes_to_compare([*samples[:1], *different], source)
     except UserError as error:
         return str(error)
     return None

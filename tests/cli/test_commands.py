@@ -130,3 +130,16 @@ def test_no_display_is_named_as_the_cause(monkeypatch, capsys):
         monkeypatch.delenv(name, raising=False)
     assert main(["--demo"]) == 2
     assert "DISPLAY is not set" in capsys.readouterr().err
+
+
+def test_one_picture_a_class_is_enough_and_blank_ones_are_no_error(run, tmp_path):
+    for name in "ab":
+        save(tmp_path / "noise" / name / "1.png")
+        save(tmp_path / "blank" / name / "1.png", np.full((20, 20), 100, np.uint8))
+    images = run("decompose", tmp_path / "noise", tmp_path / "noise", "--json")["images"]
+    assert [max(image["shares"], key=image["shares"].get) for image in images] == ["a", "b"]
+    assert (
+        len(run("decompose", tmp_path / "blank", tmp_path / "blank", "--method", "spm", "--json")["images"])
+        == 2
+    )
+    assert not run("rank", tmp_path / "blank", "--mask", "rectangle:2x2", "--json")["gain"]["beats_chance"]

@@ -62,8 +62,9 @@ def _best_cut(scores: np.ndarray, shares: np.ndarray) -> float:
     """The cut with the best overlap over all pictures. It stops a class from flooding its usual
     background.
     """
-    counts, edges = np.histogram(scores, 512)
-    hits = np.histogram(scores, 512, weights=shares)[0][::-1].cumsum()
+    span = float(scores.min()), float(scores.max()) + 1e-6
+    counts, edges = np.histogram(scores.astype(float), 512, span)
+    hits = np.histogram(scores.astype(float), 512, span, weights=shares)[0][::-1].cumsum()
     overlap = hits / np.maximum(counts[::-1].cumsum() + hits[-1] - hits, 1e-9)
     # Of nearly equal cuts the middle one, which leaves a margin on both sides.
     return float(np.median(edges[-2::-1][overlap >= 0.98 * overlap.max()]))

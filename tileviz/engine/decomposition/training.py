@@ -91,7 +91,8 @@ def train(
     own = shares.max(axis=2) > 0
     fair = own.any(axis=1) & (unseen | ~own).all(axis=1)
     if own[fair].sum() < _ENOUGH:
-        return Classifier(learner.scorer(weights), cautious_cuts(raw, shares))
+        seen = np.array([learner.grid_scores(weights, picture) for picture in range(len(truths))])
+        return Classifier(learner.scorer(weights), cautious_cuts(seen, shares))
     raw, shares, own = raw[fair], shares[fair], own[fair]
     if boxed := bool(shares[own].min() < 1):
         calibration = fit_presence(calibration, raw, shares)

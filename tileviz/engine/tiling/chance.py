@@ -7,6 +7,7 @@ import numpy as np
 #: How many randomly shifted copies of the data set the chance level.
 SHUFFLES = 7
 _CONFIDENCE = 0.995
+_ROUNDING = 1e-6  # A smaller gain is the noise of float32.
 
 #: By default a region must earn this share of the greatest gain. `benchmarks/fitness.py` tests it.
 LAMBDA_SHARE = 1 / 20
@@ -35,10 +36,10 @@ class Gain:
 
     @property
     def beats_chance(self) -> bool | None:
-        return None if self.bound is None else self.gain > max(self.bound, 0)
+        return None if self.bound is None else self.gain > max(self.bound, _ROUNDING)
 
     def __str__(self) -> str:
-        if self.gain <= 0:
+        if self.gain <= _ROUNDING:
             return "No tiling beats the undivided frame."
         text = f"The best tiling ({self.regions} regions) gains {self.gain:.3g} over the undivided frame"
         if self.chance is None:

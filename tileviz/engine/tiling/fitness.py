@@ -128,4 +128,4 @@ class RegionScorer:
             for share in (p, q):
                 np.log(np.divide(share, middle, out=ratio), out=ratio)
                 scores[:, column] += np.vecdot(share, ratio) / 2
-        return scores
+        return scores.clip(0)  # Rounding can take a divergence of 0 just below it.

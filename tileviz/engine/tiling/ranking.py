@@ -198,7 +198,7 @@ class Ranking:
         """A run of a group's tilings from place `first`, which stand at these indices of the ranking."""
         listing, run = group.tilings.listing, slice(first, first + len(indices))
         kappas = listing.membership(listing.groups[group.size][group.tilings.rows[group.size][run]]).tolist()
-        values = ((group.costs[run] + group.penalty) * -_UNIT).tolist()
+        values = ((group.costs[run] + group.penalty) * -_UNIT + 0.0).tolist()
         return [
             Entry(listing.mask, tuple(kappa), index + 1, value if group.tilings.scored else None)
             for kappa, index, value in zip(kappas, indices, values, strict=True)

@@ -1,7 +1,5 @@
 """The paper's ways from scores to weights, and from weights to each class's histogram."""
 
-from importlib import import_module
-
 import numpy as np
 from scipy import sparse
 
@@ -24,7 +22,13 @@ SOLVERS = ("exact", "live")
 
 def solve(program: Program, solver: str, progress: Progress = QUIET) -> np.ndarray:
     """By "exact", "live" or "mrf". Each loads on first use, since OR-Tools and numba are slow to import."""
-    return getattr(import_module(f"{__package__}.{solver}"), f"solve_{solver}")(program, progress)
+    if solver == "live":
+        from tileviz.engine.decomposition.live import solve_live as chosen
+    elif solver == "mrf":
+        from tileviz.engine.decomposition.mrf import solve_mrf as chosen
+    else:
+        from tileviz.engine.decomposition.exact import solve_exact as chosen
+    return chosen(program, progress)
 
 
 def vote(program: Program) -> np.ndarray:

@@ -35,12 +35,16 @@ def read_mask(text: str) -> Mask:
         content = json.loads(read_text(Path(text)))
         if not isinstance(content, dict) or content.get("format") != _FORMAT:
             raise UserError("it is not a tileviz mask")
-        if content["version"] > _VERSION:
+        if float(content["version"]) > _VERSION:
             raise UserError("it was saved by a newer tileviz")
         return parse_mask(
             content.get("family")
             or PREFIX + json.dumps([(s["kind"], s["points"]) for s in content["shapes"]])
         )
+    except json.JSONDecodeError as error:
+        raise UserError(
+            f"Cannot read the mask {text}: not valid JSON at line {error.lineno}: {error.msg}."
+        ) from None
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else reason(error)
         raise UserError(f"Cannot read the mask {text}: {cause.rstrip('.')}.") from None

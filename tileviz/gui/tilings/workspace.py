@@ -34,6 +34,7 @@ from tileviz.gui.tilings.underlay import SCALES, Underlay, make_underlays, scale
 from tileviz.gui.workspace import Context, Workspace
 
 _TINT = 0.55  # A tiling covers the whole picture, so it is lighter than a heatmap at the same opacity.
+_TINT_ON_MEAN = 0.18  # A mean image is faint.
 _MARK, _FAULT = "#ff5fd2", "#ff3b30"
 
 
@@ -144,7 +145,7 @@ class TilingsWorkspace(Workspace):
         view, shown, result = document.view, self.shown, self.jobs.selected_result
         mask, on_scale = parse_mask(shown.mask), view.underlay in SCALES
         if not (view.divergence or view.gallery == "why") or on_scale or not result or result.mask != mask:
-            tint = 0 if on_scale else _TINT * view.opacity
+            tint = 0 if on_scale else (_TINT_ON_MEAN if view.underlay == "mean" else _TINT) * view.opacity
             return Scene(self._caption(document), [partial(paint_tiling, mask, shown.membership, tint)])
         values = self._divergences(result.scorer, shown.membership)
         lowest = values.min() * (len(values) > 1)

@@ -34,4 +34,7 @@ def test_bands_lead_on_scene15_until_the_pictures_are_shifted(real_data, tmp_pat
     ranked = rank(tmp_path, open_dataset(tmp_path).samples, 256)
     assert ranked.gain().beats_chance == (not shifted)
     if not shifted:
-        assert ranked.ranking()[0].membership == (0, 1, 2, 3) * 3
+        # On so small a subset, the winner may also split a band. It never crosses one.
+        bands, leaders = (0, 1, 2, 3) * 3, ranked.ranking().leaders()
+        assert next(entry.membership for entry in leaders if entry.regions == 4) == bands
+        assert len(set(zip(leaders[0].membership, bands, strict=True))) == leaders[0].regions

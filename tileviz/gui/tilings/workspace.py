@@ -229,12 +229,12 @@ class TilingsWorkspace(Workspace):
             )
         if jobs.ranking is not None and not len(jobs.ranking):
             return "No tiling passes the filters. Choose “Any size”, or untick “Equal”."
-        if jobs.ranked.standing_in or not jobs.ranking:
-            return "Updating the ranking…"
         ranked, selected = jobs.results[0], jobs.selected
         question = ranked.question
         if question.encoded.provisional:
             start += f"Provisional, from {len(question.ready):,} of {len(question.samples):,} pictures. "
+        if jobs.ranked.standing_in or not jobs.ranking:
+            return f"{start}Updating the ranking…"
         start += f"“{question.target}” against the rest. " * bool(question.target)
         if selected and self.context.actions["edit_tiling"].isChecked():
             place = (

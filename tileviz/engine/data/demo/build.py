@@ -18,7 +18,8 @@ from tileviz.engine.data.opening import open_dataset
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.storage import cache_root, replacing
 
-#: Raise the number whenever the drawing changes, so that old copies are not used.
+#: Saved projects put boxes on these pictures. So a new drawing needs a new folder, and must leave
+#: this one available to them.
 _FOLDER = "sample-1"
 _SEED = 2014
 _WIDTH, _HEIGHT = 1080, 720

@@ -85,9 +85,8 @@ class MainWindow(QMainWindow):
 
         self._controls = _stack(*(workspace.controls for workspace in self._workspaces.values()))
         self._controls.setMinimumWidth(250)
-        self._shelves = Row(
-            *(workspace.shelf for workspace in self._workspaces.values())
-        )  # Only the one on show takes room.
+        # Not a stack, which would be as tall as its tallest page.
+        self._shelves = Row(*(workspace.shelf for workspace in self._workspaces.values()))
         work = _split(
             _DOWN, (_split(_ACROSS, (self.stage, 0), (self._controls, 260)), 0), (self._shelves, 146)
         )

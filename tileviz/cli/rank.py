@@ -79,7 +79,7 @@ def run(options: Namespace) -> None:
             rank_tilings(question, mask, listing_or_none(mask, progress), progress, settings.lam)
             for mask in masks
         ]
-        lam = results[0].default_lambda if settings.lam is None else settings.lam
+        lam = results[0].price(settings.lam)
         first = results[0].tilings.only(together=options.together) if options.together else results[0].tilings
         ranking = Ranking(first, lam, [result.tilings for result in results[1:]])
         entries = (

@@ -52,6 +52,10 @@ class Sample:
     group: str | None = None
     stamp: Stamp = (0, 0)
 
+    @property
+    def held_out(self) -> bool:
+        return self.split in ("val", "test")
+
     def classes(self, source: LabelSource) -> tuple[str, ...]:
         return self.labels if source == "pictures" else tuple({box[0]: None for box in self.boxes})
 

@@ -114,7 +114,7 @@ class Document:
     @classmethod
     def new(cls, dataset: Dataset) -> "Document":
         """Opens on a held-out picture, where there is one."""
-        held_out = [sample for sample in dataset.samples if sample.split in ("val", "test")]
+        held_out = [sample for sample in dataset.samples if sample.held_out]
         showcase = [sample for sample in held_out if dataset.drawn and "coast" in sample.labels]
         first = (showcase[::-1] or held_out or dataset.samples)[0]
         # Box classes share a picture, so they get the most distinct colours.
@@ -141,6 +141,11 @@ class Document:
     @property
     def sample(self) -> Sample:
         return self.dataset.by_id.get(self.view.sample, self.dataset.samples[0])
+
+    @property
+    def only_class(self) -> str | None:
+        """The class that is chosen in the list, unless an edit or an undo has removed it."""
+        return self.view.only_class if self.view.only_class in self.colours else None
 
     @property
     def known_classes(self) -> list[str]:

@@ -55,6 +55,11 @@ def count_tilings(mask: Mask, equal: bool = False, budget: int = BUDGET, progres
     return Count((total - 1) // unit * unit, exact=False)
 
 
+def quick_count(mask: Mask, equal: bool = False, progress: Progress = QUIET) -> Count:
+    """Past 25 tiles a full count is slow, and a rough one shows as surely that there are too many to list."""
+    return count_tilings(mask, equal, BUDGET if len(mask) <= 25 else BUDGET // 20, progress)
+
+
 def _sweep(mask: Mask, size: int, budget: int, progress: Progress) -> Count:
     """Tilings whose regions all have `size` tiles, or any number of tiles if `size` is 0."""
     states: dict[State, int] = {((), ()): 1}

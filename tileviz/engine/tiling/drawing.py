@@ -10,11 +10,10 @@ import shapely
 from numpy.typing import ArrayLike
 
 from tileviz.engine.errors import UserError
-from tileviz.engine.tiling.mask import Mask
+from tileviz.engine.tiling.mask import FRAME, Mask
 
 PREFIX = "drawn:"
 MAX_SHAPES = 400
-FRAME = shapely.box(0, 0, 1, 1)
 
 #: A piece smaller or thinner than this is a sliver, and joins its neighbour.
 _SMALLEST_AREA, _THINNEST = 0.0015, 0.008

@@ -11,8 +11,8 @@ import shapely
 from shapely import affinity
 
 from tileviz.engine.errors import UserError
-from tileviz.engine.tiling.drawing import FRAME, PREFIX, Shape, drawn_name, drawn_tiles, read_shapes
-from tileviz.engine.tiling.mask import MAX_TILES, Mask, canonical
+from tileviz.engine.tiling.drawing import PREFIX, Shape, drawn_name, drawn_tiles, read_shapes
+from tileviz.engine.tiling.mask import FRAME, MAX_TILES, Mask, canonical
 
 DEFAULT_MASK = "rectangle:4x4"
 

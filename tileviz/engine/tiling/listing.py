@@ -10,7 +10,7 @@ import numpy as np
 
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import QUIET, Progress
-from tileviz.engine.tiling.counting import BUDGET, count_tilings, equal_sizes
+from tileviz.engine.tiling.counting import equal_sizes, quick_count
 from tileviz.engine.tiling.mask import Mask
 
 MAX_TILINGS = 5_000_000
@@ -81,8 +81,7 @@ class Listing:
 
 def list_tilings(mask: Mask, equal: bool = False, progress: Progress = QUIET) -> Listing:
     """Raises `TooMany` at once, with the count, for a mask past the limit."""
-    # Past 25 tiles a full count is slow, and a rough one refuses as surely.
-    count = count_tilings(mask, equal, BUDGET if len(mask) <= 25 else BUDGET // 20, progress)
+    count = quick_count(mask, equal, progress)
     refusal = TooMany(
         f"{mask.title} has {count} {'equal ' * equal}tilings, "
         f"too many to list (the limit is {MAX_TILINGS:,})."

@@ -10,6 +10,7 @@ import shapely
 #: Side of the look-up image. 1 to 8 all divide it, so the usual grids' cuts fall between its pixels.
 RASTER = 840
 MAX_TILES = 256
+FRAME = shapely.box(0, 0, 1, 1)
 
 _TOUCH = 1e-7  # Tiles this close are in contact...
 _POINT = 1e-4  # ...and a contact this short is a point, not an edge.
@@ -91,9 +92,7 @@ class Mask:
 
     def merged(self, chosen: np.ndarray) -> shapely.Geometry:
         """The chosen tiles as one shape, with no crack where their edges differ by rounding."""
-        return shapely.intersection(
-            shapely.union_all(self._grown[chosen]).simplify(10 * _TOUCH), shapely.box(0, 0, 1, 1)
-        )
+        return shapely.intersection(shapely.union_all(self._grown[chosen]).simplify(10 * _TOUCH), FRAME)
 
     def as_grid(self, columns: int, rows: int) -> tuple[int, ...] | None:
         """The membership vector of that regular grid, or None if its lines would cut a tile."""

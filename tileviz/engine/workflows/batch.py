@@ -10,7 +10,7 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.features.codes import Codes
 from tileviz.engine.features.store import Unreadable
 from tileviz.engine.progress import QUIET, Progress
-from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Stroke
+from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Stroke, strokes_on
 from tileviz.engine.workflows.heatmaps import Heatmap, Query, decompose_picture
 from tileviz.engine.workflows.learning import Model, learn_pyramid
 
@@ -35,9 +35,7 @@ class Plan:
     solver: str = "exact"
 
     def query(self, sample: Sample, frame: int, codes: Codes) -> Query:
-        strokes = tuple(
-            stroke for stroke in self.strokes if (stroke.sample, stroke.frame) == (sample.id, frame)
-        )
+        strokes = strokes_on(self.strokes, sample, frame)
         if self.settings.classes is not None:
             return Query(
                 codes,

@@ -1,8 +1,9 @@
 """The choices that go into a heatmap."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from tileviz.engine.data.model import LabelSource
+from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.decomposition.cells import MAX_GRID, Cells, grid, regions
 from tileviz.engine.decomposition.methods import METHODS
 from tileviz.engine.decomposition.program import DEFAULT_GAMMA, check_controls
@@ -89,3 +90,7 @@ class Stroke:
     wanted: bool
     points: tuple[tuple[float, float], ...]
     radius: float
+
+
+def strokes_on(strokes: Iterable[Stroke], sample: Sample, frame: int) -> tuple[Stroke, ...]:
+    return tuple(stroke for stroke in strokes if (stroke.sample, stroke.frame) == (sample.id, frame))

@@ -109,12 +109,16 @@ class Ranked:
     def default_lambda(self) -> float:
         return default_lambda(self.tilings.best())
 
+    def price(self, lam: float | None) -> float:
+        """The λ in force: the given one, or the default."""
+        return self.default_lambda if lam is None else lam
+
     def ranking(self, lam: float | None = None) -> Ranking:
-        return Ranking(self.tilings, self.default_lambda if lam is None else lam)
+        return Ranking(self.tilings, self.price(lam))
 
     def gain(self, lam: float | None = None) -> Gain:
         """For the best tiling under λ that divides the frame at all."""
-        best, price = self.tilings.best(), self.default_lambda if lam is None else lam
+        best, price = self.tilings.best(), self.price(lam)
         regions = max(best.keys() - {1}, key=lambda k: (best[k] - price * k, -k), default=1)
         return measure_gain(regions, best, self.shuffled)
 

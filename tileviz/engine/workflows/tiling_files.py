@@ -11,9 +11,9 @@ import shapely
 from PIL import Image
 from scipy import sparse
 
-from tileviz.engine.data.formats.records import read_text
+from tileviz.engine.data.formats.records import malformed, read_text
 from tileviz.engine.data.model import LabelSource, Sample
-from tileviz.engine.errors import UserError, reason
+from tileviz.engine.errors import UserError
 from tileviz.engine.features.store import CodeStore, Unreadable
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.storage import replacing
@@ -46,8 +46,7 @@ def read_mask(text: str) -> Mask:
             f"Cannot read the mask {text}: not valid JSON at line {error.lineno}: {error.msg}."
         ) from None
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else reason(error)
-        raise UserError(f"Cannot read the mask {text}: {cause.rstrip('.')}.") from None
+        raise UserError(f"Cannot read the mask {text}: {malformed(error).rstrip('.')}.") from None
 
 
 def _write_json(path: Path, shapes: Sequence[tuple], **more: object) -> None:

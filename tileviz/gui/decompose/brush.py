@@ -9,7 +9,7 @@ from PyQt6.QtGui import QPainter
 
 from tileviz.engine.decomposition.program import IS
 from tileviz.engine.project.document import Document
-from tileviz.engine.workflows.heatmap_settings import Stroke
+from tileviz.engine.workflows.heatmap_settings import Stroke, strokes_on
 from tileviz.engine.workflows.heatmaps import hints
 from tileviz.gui.canvas.shapes import INK, faded, onto, pen
 from tileviz.gui.canvas.view import Tool
@@ -18,7 +18,7 @@ from tileviz.gui.workspace import Context
 
 
 def strokes_on_show(document: Document) -> tuple[Stroke, ...]:
-    return tuple(s for s in document.strokes if (s.sample, s.frame) == (document.sample.id, document.frame))
+    return strokes_on(document.strokes, document.sample, document.frame)
 
 
 def paint_hints(document: Document, painter: QPainter, rect: QRectF) -> None:

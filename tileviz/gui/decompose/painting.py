@@ -9,6 +9,7 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QPainterPath
 
 from tileviz.engine.decomposition.cells import Cells
+from tileviz.engine.tiling.mask import FRAME
 from tileviz.engine.workflows.heatmaps import Heatmap
 from tileviz.gui.canvas.legend import Legend
 from tileviz.gui.canvas.picture import to_image
@@ -44,9 +45,8 @@ def score_image(scores: np.ndarray, cells: Cells) -> QImage:
 def _softened(outline: shapely.Geometry, cells: Cells) -> shapely.Geometry:
     """Stair-steps rounded off, except along the frame."""
     radius = 0.49 / cells.shape[0]
-    frame = shapely.box(0, 0, 1, 1)
-    beyond = shapely.union(outline, outline.buffer(2 * radius, join_style="mitre") - frame)
-    return beyond.buffer(-radius).buffer(3 * radius).buffer(-2 * radius) & frame
+    beyond = shapely.union(outline, outline.buffer(2 * radius, join_style="mitre") - FRAME)
+    return beyond.buffer(-radius).buffer(3 * radius).buffer(-2 * radius) & FRAME
 
 
 class HeatmapLayer:

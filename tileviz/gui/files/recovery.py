@@ -54,12 +54,10 @@ def _keep(
     for other in others:
         shutil.rmtree(other, ignore_errors=True)
     # What the user has labelled must be known by content, in case its files move before they are saved.
-    edited = (
-        (sample for sample in document.dataset.samples if sample is not original.by_id.get(sample.id))
-        if document
-        else ()
-    )
-    if document and learn_marks(list(edited), progress):
+    if document and learn_marks(
+        [sample for sample in document.dataset.samples if sample is not original.by_id.get(sample.id)],
+        progress,
+    ):
         save_project(document, folder / _COPY, progress, quick=True)
 
 

@@ -44,4 +44,4 @@ class Library(QSplitter):
         self.classes.show_document(document, ticked)
         self.thumbnails.show_document(document, ratings)
         for name in ("rename_class", "recolour_class", "remove_class"):
-            self._actions[name].setEnabled(document.view.only_class in document.colours)
+            self._actions[name].setEnabled(document.only_class is not None)

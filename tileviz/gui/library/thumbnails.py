@@ -21,7 +21,6 @@ from tileviz.gui.workspace import Context
 
 _KEPT = 600
 _PIXELS = 9_000  # For each device pixel ratio squared.
-_HELD_OUT = ("val", "test")
 
 
 def _load(samples: list[Sample], pixels: int, progress: Progress) -> None:
@@ -57,7 +56,7 @@ class Thumbnails(CardGrid):
 
     def show_document(self, document: Document, ratings: Mapping[str, float] | None) -> None:
         """With `ratings`, held-out pictures come first, from the lowest IoU up."""
-        only = document.view.only_class if document.view.only_class in document.colours else None
+        only = document.only_class
         if (document.dataset, only, ratings) != self._source:
             before, self._source = [sample.id for sample in self.samples], (document.dataset, only, ratings)
             self._ratings = ratings or {}
@@ -65,9 +64,7 @@ class Thumbnails(CardGrid):
                 sample for sample in document.dataset.samples if only is None or only in sample.all_classes
             ]
             if ratings:
-                self.samples.sort(
-                    key=lambda s: (s.id not in ratings, s.split not in _HELD_OUT, ratings.get(s.id, 0))
-                )
+                self.samples.sort(key=lambda s: (s.id not in ratings, not s.held_out, ratings.get(s.id, 0)))
             self._places = {sample.id: place for place, sample in enumerate(self.samples)}
             if before != list(self._places):  # The selection is by position, which now means other pictures.
                 self.show_cards(0)
@@ -108,13 +105,7 @@ class Thumbnails(CardGrid):
             painter.setBrush(QColor(self._session.document.colours.get(name, "grey")))
             painter.drawEllipse(QRectF(frame.left() + 3 + 10 * place, frame.bottom() - 11, 8, 8))
         unreadable = image is not None and image.isNull()
-        note = (
-            "unreadable"
-            if unreadable
-            else "video"
-            if sample.frames
-            else "held out" * (sample.split in _HELD_OUT)
-        )
+        note = "unreadable" if unreadable else "video" if sample.frames else "held out" * sample.held_out
         if sample.id in self._ratings:
             note = f"{note} {self._ratings[sample.id]:.2f}".strip()
         if note:

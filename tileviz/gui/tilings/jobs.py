@@ -7,7 +7,7 @@ from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
-from tileviz.engine.tiling.counting import BUDGET, Count, count_tilings
+from tileviz.engine.tiling.counting import Count, quick_count
 from tileviz.engine.tiling.families import Tiling, parse_mask
 from tileviz.engine.tiling.folding import distinct
 from tileviz.engine.tiling.listing import Listing
@@ -27,10 +27,6 @@ from tileviz.gui.tasks import Job
 from tileviz.gui.workspace import Workspace
 
 _DISTINCT = 24
-
-
-def _count(mask: Mask, progress: Progress) -> Count:
-    return count_tilings(mask, budget=BUDGET if len(mask) <= 25 else BUDGET // 20, progress=progress)
 
 
 def _list(mask: Mask, progress: Progress) -> list[SortedTilings]:
@@ -134,9 +130,7 @@ class TilingJobs:
             parts = self.narrowed.value
         else:
             self.narrowed.clear()
-        lam = (
-            0 if not ranked else ranked.default_lambda if document.tiling.lam is None else document.tiling.lam
-        )
+        lam = ranked.price(document.tiling.lam) if ranked else 0
         self.ranking = self._ranking(parts, lam) if parts else None
         self.selected = self._select(self.ranking, self.results, view.tiling) if self.ranking else None
         self._request_views(document)
@@ -148,7 +142,7 @@ class TilingJobs:
             document.dataset.source(settings.labels),
             analysis.encoded.value,
         )
-        self.count.request(_count, mask, subject="count")
+        self.count.request(quick_count, mask, False, subject="count")
         if drawing:
             self.listed.clear()
         else:

@@ -10,8 +10,9 @@ from PyQt6.QtGui import QPainter
 from tileviz.engine.errors import UserError
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.edits import set_mask
-from tileviz.engine.tiling.drawing import BOXED, FRAME, LINES, Shape, drawn_name, outlines
+from tileviz.engine.tiling.drawing import BOXED, LINES, Shape, drawn_name, outlines
 from tileviz.engine.tiling.families import mask_shapes
+from tileviz.engine.tiling.mask import FRAME
 from tileviz.gui.canvas.shapes import onto, paint_handles, stroke, to_path
 from tileviz.gui.canvas.view import Tool
 from tileviz.gui.memo import Memo

@@ -162,7 +162,7 @@ class TilingsWorkspace(Workspace):
     def _with_underlay(self, scene: Scene, document: Document) -> Scene:
         analysis, view, offer = self.context.analysis, document.view, bool(self.jobs.obstacle)
         if analysis.encoded.value and (offer or view.underlay not in ("picture", "starred")):
-            only = view.only_class if view.only_class in document.colours else None
+            only = document.only_class
             self.underlays.request(
                 make_underlays, analysis.encoded.value, analysis.samples, only, subject=(only,)
             )

@@ -60,7 +60,7 @@ class Annotations:
     typed: bool = False
 
     def skip(self, source: Path, place: str, error: Exception) -> None:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else reason(error)
+        cause = malformed(error)
         self.problems.append(Problem(str(source), f"{place}: {cause}" if place else cause))
 
     @contextmanager
@@ -70,6 +70,11 @@ class Annotations:
             yield
         except MALFORMED as error:
             self.skip(source, place, error)
+
+
+def malformed(error: Exception) -> str:
+    """What is wrong with a file, from the exception that reading it raised."""
+    return f"{error} is missing" if isinstance(error, KeyError) else reason(error)
 
 
 def read_bytes(path: Path) -> bytes:

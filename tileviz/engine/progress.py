@@ -3,9 +3,11 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import islice
+from operator import length_hint
 from typing import Any, TypeVar
 
 from tileviz.engine.errors import Cancelled
@@ -42,6 +44,10 @@ class Progress:
         if self.cancelled:
             raise Cancelled
 
+    def sleep(self, seconds: float) -> None:
+        self._stop.wait(max(seconds, 0))
+        self.check()
+
     def update(self, stage: str, done: int = 0, total: int = 0) -> None:
         self.check()
         self.report(stage, done, total)
@@ -65,19 +71,31 @@ class Progress:
         """A progress that is cancelled with this one but reports nothing, for the items of a `map`."""
         return _Linked(self)
 
+    def without_partials(self) -> "Progress":
+        """For a part of the job whose partial results are not the job's."""
+        linked = _Linked(self)
+        linked.report = self.report  # type: ignore[method-assign]
+        return linked
+
     def track(self, stage: str, items: Sequence[T]) -> Iterator[T]:
         for done, item in enumerate(items):
             self.update(stage, done, len(items))
             yield item
 
-    def map(self, stage: str, function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
-        """`function` of each item, in order, on all cores, with few results in memory at a time."""
+    def map(
+        self, stage: str, function: Callable[[T], R], items: Iterable[T], count: int | None = None
+    ) -> Iterator[R]:
+        """`function` of each item, in order, on all cores, with few results in memory at a time.
+
+        `count` is the number of items, if they have no length.
+        """
+        count, waiting = length_hint(items) if count is None else count, iter(items)
         pool = ThreadPoolExecutor(CORES, thread_name_prefix="tileviz-map")
         pending: deque[Future[R]] = deque()
         try:
-            for done in range(len(items)):
-                self.update(stage, done, len(items))
-                ahead = items[done + len(pending) : done + 2 * CORES]
+            for done in range(count):
+                self.update(stage, done, count)
+                ahead = islice(waiting, 2 * CORES - len(pending))
                 pending.extend(pool.submit(function, item) for item in ahead)
                 yield pending.popleft().result()
         finally:

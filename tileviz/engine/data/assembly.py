@@ -6,12 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from tileviz.engine.data.events import in_order, placed
 from tileviz.engine.data.folders import read_folders
 from tileviz.engine.data.formats.records import Annotations, Record
 from tileviz.engine.data.images import Header
 from tileviz.engine.data.matching import Matcher
 from tileviz.engine.data.media import measure, stamp_of
-from tileviz.engine.data.model import UNLISTED, Box, Problem, Sample
+from tileviz.engine.data.model import UNLISTED, Box, Event, Problem, Sample
+from tileviz.engine.data.timing import Timing
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.progress import Progress
 
@@ -63,18 +65,20 @@ def assemble(
     # A few boxes saved beside their pictures, as labelling tools do, must not hide the other class folders.
     beside = all(records[0].source.parent == (root / picture).parent for picture, records in matched.items())
     folders = read_folders(pictures if beside or found.rest_is_background else matched)
-    labelled = any(record.labels for record in found.records) and bool(matched)
+    labelled = any(record.labels or record.events for record in found.records) and bool(matched)
     # Beside annotations, folders are classes only if there are several and nothing else labels pictures.
     by_folder = not matched or (not labelled and len({name for _, name in folders.values() if name}) > 1)
     everything = found.rest_is_background or (beside and by_folder)
-    spell = _speller(found)
+    spell = speller(found)
     for picture in progress.track("Checking pictures", pictures):
         path = Path(os.path.normpath(root / picture)) if ".." in picture else root / picture
         try:
-            (header, frames), stamp = measure(path, progress), stamp_of(path)
+            (header, timing), stamp = measure(path, progress), stamp_of(path)
         except (UserError, OSError) as error:
             problems.append(Problem(str(path), reason(error)))
             continue
+        if timing and timing.shortfall:
+            problems.append(Problem(str(path), timing.shortfall))
         records = matched.get(picture, [])
         folder = picture.rpartition("/")[0]
         split, name = folders.get(folder, (None, None))
@@ -104,7 +108,8 @@ def assemble(
             path=path,
             width=header.width,
             height=header.height,
-            frames=frames,
+            frames=len(timing) if timing else None,
+            events=placed_events(records, timing, path, problems, spell),
             stamp=stamp,
             labels=tuple(dict.fromkeys(labels)),
             boxes=tuple(dict.fromkeys(boxes)),
@@ -115,11 +120,36 @@ def assemble(
         )
 
 
-def _speller(found: Annotations) -> Callable[[str], str]:
+def placed_events(
+    records: list[Record],
+    timing: Timing | None,
+    path: Path,
+    problems: list[Problem],
+    spell: Callable[[str], str],
+) -> tuple[Event, ...]:
+    """In order of time. Impossible ones go to `problems`."""
+    events = set()
+    for record in records:
+        for typed in record.events:
+            try:
+                if timing is None:
+                    raise UserError("is in a still picture")
+                events.add(placed(typed._replace(label=spell(typed.label)), timing))
+            except UserError as error:
+                what = f"the {typed.label} event ({typed.start} to {typed.end}) in {record.source.name}"
+                problems.append(Problem(str(path), f"{what} {error}"))
+    return in_order(events)
+
+
+def speller(found: Annotations) -> Callable[[str], str]:
     """Typed labels that differ only in case take their commonest spelling. "A" and "a" stay two classes."""
     spelling: dict[str, str] = {}
     if found.typed:
-        uses = Counter(name for r in found.records for name in (*r.labels, *(box.label for box in r.boxes)))
+        uses = Counter(
+            name
+            for r in found.records
+            for name in (*r.labels, *(b.label for b in r.boxes), *(e.label for e in r.events))
+        )
         spelling = {name.casefold(): name for name, _ in reversed(uses.most_common()) if len(name) > 1}
     return lambda name: spelling.get(name.casefold(), name)
 

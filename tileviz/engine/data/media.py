@@ -1,13 +1,14 @@
 """Images and videos behind one door: find them, size them, read them."""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from tileviz.engine.data import images, video
+from tileviz.engine.data import images
 from tileviz.engine.data.model import Problem, Sample, Stamp
+from tileviz.engine.data.timing import Timing
+from tileviz.engine.data.video import Reader
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.progress import QUIET, Progress
 
@@ -17,8 +18,8 @@ VIDEO_SUFFIXES = frozenset(
 MEDIA_SUFFIXES = images.IMAGE_SUFFIXES | VIDEO_SUFFIXES
 MAX_FILES = 2_000_000
 
-#: How many evenly spaced frames stand for a video.
-SAMPLED_FRAMES = 8
+#: How many evenly spaced frames stand for the look of a video, and of a window of one.
+SAMPLED_FRAMES, _WINDOW_FRAMES = 8, 2
 
 _STRAY = frozenset({"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin"})
 
@@ -60,30 +61,27 @@ def walk(root: Path, problems: list[Problem], progress: Progress = QUIET) -> lis
     return sorted(found)
 
 
-def measure(path: Path, progress: Progress = QUIET) -> tuple[images.Header, int | None]:
-    """A file's size as displayed and, for a video, its frame count. Raises `UserError` with the cause."""
-    if suffix(path.name) in VIDEO_SUFFIXES:
-        width, height, frames = video.read_header(path, progress)
-        return images.Header(width, height), frames
-    return images.read_header(path), None
+def measure(path: Path, progress: Progress = QUIET) -> tuple[images.Header, Timing | None]:
+    """A file's size as displayed and, for a video, its timing. Raises `UserError` with the cause."""
+    if suffix(path.name) not in VIDEO_SUFFIXES:
+        return images.read_header(path), None
+    with Reader(path, progress) as reader:
+        return images.Header(*reader.read(0, progress=progress).shape[1::-1]), reader.timing
 
 
 def sampled_frames(sample: Sample) -> list[int]:
     first, end = sample.interval or (0, sample.frames or 1)
-    return sorted({first + int((k + 0.5) * (end - first) / SAMPLED_FRAMES) for k in range(SAMPLED_FRAMES)})
+    count = _WINDOW_FRAMES if sample.interval else SAMPLED_FRAMES
+    return sorted({first + int((k + 0.5) * (end - first) / count) for k in range(count)})
 
 
-def read_pictures(
-    sample: Sample, frames: list[int], max_pixels: int, progress: Progress = QUIET
-) -> Iterator[np.ndarray]:
-    """Upright RGB pictures of at most about `max_pixels`: the image, or those frames of a video."""
-    if sample.frames is None:
-        yield images.read_image(sample.path, max_pixels)
-    else:
-        for frame in video.read_frames(sample.path, frames, progress):
-            yield images.shrink(frame, max_pixels)
+def middle_frame(sample: Sample) -> int:
+    return sum(sample.interval or (0, sample.frames or 1)) // 2
 
 
 def read_picture(sample: Sample, frame: int, max_pixels: int, progress: Progress = QUIET) -> np.ndarray:
-    [picture] = read_pictures(sample, [frame], max_pixels, progress)
-    return picture
+    """Upright RGB of at most about `max_pixels`: the image, or that frame of a video."""
+    if sample.frames is None:
+        return images.read_image(sample.path, max_pixels)
+    with Reader(sample.path, progress) as reader:
+        return reader.read(frame, max_pixels, progress)

@@ -1,10 +1,13 @@
 """What a dataset is. Everything here is an immutable value."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
+
+import numpy as np
 
 #: Which labels to learn from: those of whole pictures, or those of their boxes.
 LabelSource = Literal["pictures", "boxes"]
@@ -16,6 +19,18 @@ UNLISTED = "unlisted"
 
 #: A file's size in bytes and its time of change in nanoseconds.
 Stamp = tuple[int, int]
+#: A rectangle x0, y0, x1, y1 in the unit square.
+Area = tuple[float, float, float, float]
+
+
+def outside(areas: Iterable[Area], positions: np.ndarray, margin: float = 0.0) -> np.ndarray:
+    """Which of these (x, y) lie in none of the areas, nor within `margin` of one."""
+    free = np.ones(len(positions), bool)
+    for area in areas:
+        free &= ((positions < np.subtract(area[:2], margin)) | (positions > np.add(area[2:], margin))).any(
+            axis=1
+        )
+    return free
 
 
 class Box(NamedTuple):
@@ -23,6 +38,14 @@ class Box(NamedTuple):
 
     label: str
     xyxy: tuple[float, float, float, float]
+
+
+class Event(NamedTuple):
+    """A labelled stretch of a video: its first frame, and the one after its last."""
+
+    label: str
+    first: int
+    end: int
 
 
 class Problem(NamedTuple):
@@ -51,17 +74,26 @@ class Sample:
     split: str | None = None
     group: str | None = None
     stamp: Stamp = (0, 0)
+    events: tuple[Event, ...] = ()
 
     @property
     def held_out(self) -> bool:
         return self.split in ("val", "test")
 
     def classes(self, source: LabelSource) -> tuple[str, ...]:
-        return self.labels if source == "pictures" else tuple({box[0]: None for box in self.boxes})
+        """A recording's events count among its picture labels."""
+        if source == "boxes":
+            return tuple({box[0]: None for box in self.boxes})
+        return (
+            tuple(dict.fromkeys([*self.labels, *(e.label for e in self.events)]))
+            if self.events
+            else self.labels
+        )
 
     @property
     def all_classes(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.labels + self.classes("boxes"))) if self.boxes else self.labels
+        labels = self.classes("pictures")
+        return tuple(dict.fromkeys(labels + self.classes("boxes"))) if self.boxes else labels
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,13 +3,15 @@
 import os
 from pathlib import Path
 
-from tileviz.engine.data.assembly import Matched, assemble, match_records
+from tileviz.engine.data.assembly import Matched, assemble, match_records, placed_events, speller
 from tileviz.engine.data.formats.detection import ANNOTATION_SUFFIXES, YOLO_SUFFIXES, read_annotations
 from tileviz.engine.data.formats.records import Annotations
+from tileviz.engine.data.formats.table import read_tables
 from tileviz.engine.data.formats.yolo import holds_names, read_config
 from tileviz.engine.data.matching import Matcher, relative_path
 from tileviz.engine.data.media import MEDIA_SUFFIXES, suffix, walk
-from tileviz.engine.data.model import UNLISTED, Dataset, Problem
+from tileviz.engine.data.model import UNLISTED, Dataset, Event, Problem
+from tileviz.engine.data.timing import read_timing
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import QUIET, Progress
 
@@ -83,6 +85,25 @@ def open_files(paths: list[Path], progress: Progress = QUIET) -> Dataset:
     if not samples:
         raise _nothing(root, found.problems, found)
     return Dataset(root, samples, tuple(found.problems))
+
+
+def read_events(
+    table: Path, dataset: Dataset, progress: Progress = QUIET
+) -> tuple[dict[str, tuple[Event, ...]], list[Problem]]:
+    """A CSV's events for the videos of an open dataset, by sample id, and the rows that were left out."""
+    found = read_tables([table], progress)
+    videos = {relative_path(sample.path, dataset.root): sample for sample in dataset.samples if sample.frames}
+    matched, problems = match_records(found, Matcher(dataset.root, videos), progress)
+    problems, spell = found.problems + problems, speller(found)
+    events = {
+        video.id: placed_events(matched[name], read_timing(video.path, progress), video.path, problems, spell)
+        for name, video in videos.items()
+        if name in matched
+    }
+    if not any(events.values()):
+        cause = ": ".join(problems[0]) if problems else "it needs the columns file, start, end and label"
+        raise UserError(f"{table.name} has no events for these videos ({cause}).")
+    return events, problems
 
 
 def _root_of(annotations: Path) -> Path:

@@ -1,95 +1,102 @@
-"""Video through PyAV. Frames are numbered from the packets, since headers and seeks only estimate."""
+"""Read any frame of a video, exactly, through PyAV."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+import math
+import weakref
+from collections import deque
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 import av
 import numpy as np
-from av.container import InputContainer
-from av.video.stream import VideoStream
+from av.video.reformatter import VideoReformatter
 
+from tileviz.engine.data.timing import opened, packets, read_timing
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.progress import QUIET, Progress
 
-
-class Index(NamedTuple):
-    """Each frame's time stamp in display order, and the numbers of the frames that a seek can reach."""
-
-    stamps: np.ndarray
-    keyframes: np.ndarray
+_KEPT = 4  # Decoded frames, since motion looks a little way back.
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
-    try:
-        # An open file, so that no name or playlist can make FFmpeg read anything else.
-        with path.open("rb") as file, av.open(file, "r", options={"protocol_whitelist": "none"}) as container:
-            if not container.streams.video:
-                raise UserError("the file holds no video")
-            yield container, container.streams.video[0]
-    except (av.FFmpegError, OSError) as error:
-        raise UserError(f"not a readable video ({reason(error)})") from error
+class Reader:
+    """Decodes onward where that is quicker than a seek. For one thread at a time."""
 
+    def __init__(self, path: Path, progress: Progress = QUIET) -> None:
+        self.path, self.timing = path, read_timing(path, progress)
+        self._files = ExitStack()
+        self.close = weakref.finalize(self, self._files.close)
+        self._recent: deque[tuple[int, av.VideoFrame]] = deque(maxlen=_KEPT)
+        self._scalers: dict[tuple[int, str], VideoReformatter] = {}
+        self._rewind()
 
-@lru_cache(maxsize=32)
-def _slot(path: Path, size: int, changed: int) -> list[Index]:
-    """Where the index of this version of a file is remembered."""
-    return []
+    def __enter__(self) -> "Reader":
+        return self
 
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
-def _index(path: Path, progress: Progress) -> Index:
-    with _opened(path) as (container, stream):
-        slot = _slot(path, path.stat().st_size, path.stat().st_mtime_ns)
-        if not slot:
-            packets = []
-            for packet in container.demux(stream):
-                progress.check()
-                if packet.size and not packet.is_discard:
-                    packets.append((packet.pts, packet.is_keyframe))
-            # AVI's stamps are in decoding order; without usable stamps, frames are counted from the start.
-            reordered = container.format.name == "avi" and stream.codec_context.has_b_frames
-            stamps = sorted({stamp for stamp, _ in packets if stamp is not None})
-            usable = len(stamps) == len(packets) and not reordered
-            keys = [stamp for stamp, is_key in packets if is_key and usable and stamp is not None]
-            slot.append(
-                Index(
-                    np.array(stamps if usable else range(len(packets))), np.searchsorted(stamps, sorted(keys))
-                )
-            )
-        return slot[0]
+    def _rewind(self) -> None:
+        self._files.close()
+        self._container, self._stream = self._files.enter_context(opened(self.path))
+        self._frames, self._position = _decoded(self._container, self._stream), -1
 
+    def _seek(self, keyframe: int) -> None:
+        """Some containers land late, so this backs off until the first frame is early enough."""
+        while keyframe:
+            with suppress(av.FFmpegError):
+                self._container.seek(int(self.timing.stamps[keyframe]), stream=self._stream)
+                self._frames = _decoded(self._container, self._stream)
+                if self._advance() and self._position <= keyframe:
+                    return
+            keyframe = self.timing.keyframe(keyframe - 1)
+        self._rewind()
 
-def read_header(path: Path, progress: Progress = QUIET) -> tuple[int, int, int]:
-    """Width and height as displayed, and the number of frames."""
-    height, width = next(read_frames(path, [0], progress)).shape[:2]
-    return width, height, len(_index(path, progress).stamps)
+    def _advance(self) -> bool:
+        if (frame := next(self._frames, None)) is None:
+            return False
+        stamps = self.timing.stamps
+        if not len(self.timing.keyframes) or frame.pts is None:
+            self._position += 1
+        else:
+            self._position = int(stamps.searchsorted(frame.pts)) if frame.pts >= stamps[0] else -1
+        self._recent.append((self._position, frame))
+        return True
 
-
-def read_frames(path: Path, numbers: Iterable[int], progress: Progress = QUIET) -> Iterator[np.ndarray]:
-    """The frames with these rising numbers, as upright (height, width, 3) uint8 RGB."""
-    index = _index(path, progress)
-    with _opened(path) as (container, stream):
-        frames, position = container.decode(stream), -1
-        for number in numbers:
-            keyframe = index.keyframes[index.keyframes <= number].max(initial=0)
-            if keyframe > position + 1:
-                container.seek(int(index.stamps[keyframe]), stream=stream)
-                frames = container.decode(stream)
-            for frame in frames:
-                progress.check()
-                stamped = len(index.keyframes) and frame.pts is not None
-                position = int(np.searchsorted(index.stamps, frame.pts or 0)) if stamped else position + 1
-                if position >= number:
-                    yield _displayed(frame, stream)
-                    break
-            else:
+    def _find(self, number: int, progress: Progress) -> av.VideoFrame:
+        """A frame that is too damaged to decode gives way to the next."""
+        for place, frame in self._recent:
+            if place == number:
+                return frame
+        keyframe = self.timing.keyframe(number)
+        if number <= self._position or keyframe > self._position + 1:
+            self._seek(keyframe)
+        while self._position < number:
+            progress.check()
+            if not self._advance():
+                self._position = len(self.timing)
                 raise UserError(f"the video ends before frame {number + 1:,}")
+        return self._recent[-1][1]
+
+    def read(
+        self, number: int, max_pixels: float = math.inf, progress: Progress = QUIET, form: str = "rgb24"
+    ) -> np.ndarray:
+        """Upright uint8 RGB, or "gray", shrunk to about `max_pixels` if it has more."""
+        frame = self._find(number, progress)
+        # Every frame takes the stream's size, even if that changes part of the way through.
+        width, height = self._stream.width * float(self._stream.sample_aspect_ratio or 1), self._stream.height
+        scale = min(math.sqrt(max_pixels / (width * height)), 1)
+        width, height = max(round(width * scale), 1), max(round(height * scale), 1)
+        scaler = self._scalers.setdefault((width, form), VideoReformatter())
+        try:
+            pixels = scaler.reformat(frame, width, height, form, interpolation="AREA").to_ndarray()
+        except av.FFmpegError as error:
+            raise UserError(f"frame {number + 1:,} cannot be shown ({reason(error)})") from error
+        return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))
 
 
-def _displayed(frame: av.VideoFrame, stream: VideoStream) -> np.ndarray:
-    width = round(frame.width * (stream.sample_aspect_ratio or 1))
-    pixels = frame.to_ndarray(format="rgb24", width=width, height=frame.height)
-    return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))
+def _decoded(container: av.container.InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
+    for packet in packets(container, stream):
+        with suppress(av.FFmpegError):
+            yield from stream.decode(packet)
+    with suppress(av.FFmpegError):
+        yield from stream.decode(None)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tileviz.engine.data.events import Typed
 from tileviz.engine.data.model import Box, Problem
 from tileviz.engine.errors import UserError, reason
 
@@ -38,6 +39,7 @@ class Record:
     size: tuple[float, float] | None = None
     labels: list[str] = field(default_factory=list)
     boxes: list[Box] = field(default_factory=list)
+    events: tuple[Typed, ...] = ()
     split: str | None = None
     group: str | None = None
     relative: bool = False

@@ -1,10 +1,11 @@
-"""A CSV of file and label, with optional columns for split, group and a box."""
+"""A CSV of file and label, with optional columns for split, group, a box, and an event's times."""
 
 import csv
 import io
 import re
 from pathlib import Path
 
+from tileviz.engine.data.events import Typed
 from tileviz.engine.data.formats.records import Annotations, Record, label, number, read_text, size
 from tileviz.engine.data.media import MEDIA_SUFFIXES, suffix
 from tileviz.engine.data.model import Box
@@ -14,15 +15,40 @@ from tileviz.engine.progress import Progress
 
 _EDGES = ("xmin", "ymin", "xmax", "ymax")
 _PLURALS = ("labels", "classes", "categories", "tags")
+_UNITS = ("", "time", "s", "sec", "secs", "seconds", "times", "timesec", "timeseconds", "timecode", "tc")
 #: Each column's headings, best first, in lower case and without spaces or punctuation.
 _HEADINGS = {
     "file": (
         *("file", "filename", "path", "filepath", "image", "imagename", "imagepath", "imagefile", "img"),
-        *("picture", "photo", "video", "imageid", "name", "id"),
+        *(
+            "picture",
+            "photo",
+            "video",
+            "videofile",
+            "videoname",
+            "recording",
+            "clip",
+            "imageid",
+            "name",
+            "id",
+        ),
     ),
-    "label": ("label", "labelname", "classname", "class", "category", "tag", *_PLURALS),
+    "label": (
+        "label",
+        "labelname",
+        "classname",
+        "class",
+        "category",
+        "tag",
+        *_PLURALS,
+        "event",
+        "action",
+        "activity",
+    ),
     "split": ("split", "set", "subset"),
     "group": ("group",),
+    "start": tuple(word + unit for word in ("start", "begin", "from", "onset", "in") for unit in _UNITS),
+    "stop": tuple(word + unit for word in ("end", "stop", "to", "offset", "out") for unit in _UNITS),
     "xmin": ("xmin", "x1", "bboxx", "left"),
     "ymin": ("ymin", "y1", "bboxy", "top"),
     "xmax": ("xmax", "x2", "right"),
@@ -68,6 +94,8 @@ def _layout(text: str) -> tuple[Rows, dict[str, int], bool]:
                 if (known := [name for name in names if name in headings])
             }
             if "file" in columns and "label" in columns:
+                if ("start" in columns) != ("stop" in columns) or {"startframe", "startms"} & {*headings}:
+                    raise UserError("events need a 'start' and an 'end' column, in seconds or as timecodes")
                 data = [row for row in _rows(text, separator)[place + 1 :] if row[1] != cells]
                 return data, columns | {"end": len(cells)}, headings[columns["label"]] in _PLURALS
     # With no known heading, only two columns of which one holds file names are beyond doubt.
@@ -102,7 +130,11 @@ def _record(path: Path, cells: list[str], columns: dict[str, int], plural: bool)
         path, (row["file"],), split=split_named(split) or split.casefold() or split_named(path.stem)
     )
     record.group = row.get("group") or None
-    if any(row.get(edge) for edge in _EDGES):
+    if row.get("start") or row.get("stop"):
+        record.events = tuple(
+            Typed(name, row.get("start", ""), row.get("stop", "")) for name in labels or [label("")]
+        )
+    elif any(row.get(edge) for edge in _EDGES):
         x0, y0 = number(row["xmin"]), number(row["ymin"])
         x1, y1 = (
             (x0 + number(row["across"]), y0 + number(row["down"]))

@@ -30,9 +30,23 @@ def connected(tiles, neighbours):
     return reached == tiles
 
 
+def _joint(histograms, member, areas, kappa):
+    """One divergence over every (region, word), as docs/methods.md defines it."""
+    means, sides = [histograms[member].mean(axis=0), histograms[~member].mean(axis=0)], []
+    for mean in means:
+        raised = mean + np.sum(means) * areas[:, None] / mean.shape[1]
+        pooled = np.array([raised[kappa == region].sum(axis=0) for region in range(kappa.max() + 1)])
+        sides.append([*pooled.ravel() / 4, *pooled.sum(axis=1)])
+    return jensenshannon(*sides) ** 2
+
+
 def direct_fitness(histograms, labels, areas, kappa, name, lam):
     """From each sample's (tiles, words) counts and a (samples, classes) truth table."""
     kappa, scores, shares = np.array(kappa), [], []
+    if name == "joint":
+        return np.mean([_joint(histograms, member, areas, kappa) for member in labels.T]) - lam * (
+            kappa.max() + 1
+        )
     for region in range(kappa.max() + 1):
         pooled = histograms[:, kappa == region].sum(axis=1)
         each = []

@@ -14,11 +14,14 @@ from tileviz.cli.options import (
     positive,
     read_document,
     report_skipped,
+    with_features,
 )
 from tileviz.cli.output import Bars, print_json, print_table
 from tileviz.engine.data.model import Dataset, Problem, Sample
+from tileviz.engine.data.movie import GIF_SECONDS
 from tileviz.engine.data.opening import existing, open_dataset
 from tileviz.engine.data.splits import training
+from tileviz.engine.data.timing import read_timing
 from tileviz.engine.decomposition.methods import METHODS, SOLVERS
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import Progress
@@ -28,9 +31,11 @@ from tileviz.engine.workflows.batch import Plan, Result
 from tileviz.engine.workflows.export import FileNames, write_numbers
 from tileviz.engine.workflows.heatmap_settings import CLASSIFIERS, PRESETS
 from tileviz.engine.workflows.learning import Model, learn_classes, learnable
+from tileviz.engine.workflows.recordings import examples
 from tileviz.engine.workflows.tiling_files import read_mask
 
-_FORMATS = ("png", "svg", "pdf", "npz", "csv")
+_MOVIES = ("mp4", "gif")
+_FORMATS = ("png", "svg", "pdf", "npz", "csv", *_MOVIES)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -63,14 +68,17 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--weak", metavar="N", type=int, help="learn weakly, from N boxes a class or with 0 from labels"
     )
     parser.add_argument("--context", metavar="CLASS", help="add the residual histogram to this class")
+    parser.add_argument(
+        "--steadiness", metavar="SECONDS", type=float, help="smooth a video's heatmaps over time"
+    )
     parser.add_argument("--preset", choices=list(PRESETS), help="start from these settings")
     parser.add_argument("--out", metavar="DIR", type=Path, help="write each result into this folder")
     parser.add_argument(
         "--formats",
         metavar="A,B",
         type=_formats,
-        default="png,npz",
-        help=f"for --out: {', '.join(_FORMATS)} (default: png,npz)",
+        default="png,npz,mp4,gif",
+        help=f"for --out: {', '.join(_FORMATS)} (default: png,npz,mp4,gif; the last two are for videos)",
     )
 
 
@@ -90,7 +98,10 @@ def _configured(document: Document, options: Namespace) -> Document:
     settings = document.heatmap
     recipe = replace(settings.recipe, **given(classifier=options.classifier, boxes=options.weak))
     changes = given(
-        **{name: getattr(options, name) for name in ("labels", "gamma", "coverage", "grid", "method")}
+        **{
+            name: getattr(options, name)
+            for name in ("labels", "gamma", "coverage", "grid", "method", "steadiness")
+        }
     )
     tiling = (
         parse_tiling(read_mask(options.cells).name, options.tiling)
@@ -104,11 +115,11 @@ def _configured(document: Document, options: Namespace) -> Document:
 
 def run(options: Namespace) -> None:
     with Bars() as progress:
-        document = _configured(read_document(options, progress), options)
+        document = with_features(_configured(read_document(options, progress), options), options)
         dataset, settings = document.dataset, document.heatmap
         source = dataset.source(settings.labels)
-        samples = training(dataset.samples, options.split)
-        examples, known = learnable(samples, source)
+        samples = examples(dataset.samples, options.split)
+        chosen, known = learnable(samples, source)
         if options.own_classes or options.suggest:
             settings = replace(settings, classes=None)
         else:
@@ -126,8 +137,8 @@ def run(options: Namespace) -> None:
                 "--own-classes needs targets that are labelled with the dataset's classes. Try --classes."
             )
         write = _writer(document, options, progress)
-        encoded = encode(document, samples, options, progress, only=examples)
-        model = learn_classes(encoded, examples, source, settings.recipe, progress)
+        encoded = encode(document, samples, options, progress, only=chosen)
+        model = learn_classes(encoded, chosen, source, settings.recipe, progress)
         plan = Plan(
             model, settings, document.strokes, "suggested" if options.suggest else "only own", options.solver
         )
@@ -135,6 +146,9 @@ def run(options: Namespace) -> None:
         for result in plan.run(targets, problems, progress):
             write(result)
             results.append(_described(result, model))
+        _write_videos(
+            plan, document, [s for s in targets if s.frames and options.out], options, problems, progress
+        )
     if not results:
         raise UserError(f"Cannot decompose {': '.join(problems[-1])}.")
     skipped = report_skipped(list(dict.fromkeys([*document.problems, *encoded.problems, *problems])))
@@ -152,17 +166,50 @@ def run(options: Namespace) -> None:
         )
 
 
+def _start_qt() -> None:
+    from tileviz.gui.display import check_libraries
+
+    check_libraries(x11=False)
+    from tileviz.gui.figures import headless_application
+
+    headless_application()
+
+
+def _write_videos(
+    plan: Plan,
+    document: Document,
+    videos: list[Sample],
+    options: Namespace,
+    problems: list[Problem],
+    progress: Progress,
+) -> None:
+    """Every frame with its heatmap, and the classes' shares over time."""
+    suffixes, names = [suffix for suffix in options.formats if suffix in _MOVIES], FileNames()
+    for video in videos if suffixes or "csv" in options.formats else ():
+        _start_qt()
+        from tileviz.gui.decompose.movie import write_heatmap_movies
+
+        stem, timing = options.out / names(video), read_timing(video.path)
+        paths = [
+            Path(f"{stem}.{suffix}")
+            for suffix in suffixes
+            if suffix != "gif" or timing.duration <= GIF_SECONDS
+        ]
+        if len(paths) < len(suffixes):
+            problems.append(
+                Problem(str(video.path), f"no GIF was made, since the limit is {GIF_SECONDS} seconds")
+            )
+        write_heatmap_movies(
+            plan, document, video, range(len(timing)), [*paths, Path(f"{stem}-shares.csv")], progress
+        )
+
+
 def _writer(document: Document, options: Namespace, progress: Progress) -> Callable[[Result], None]:
     """Qt is loaded only if a picture is to be drawn."""
-    formats, names = options.formats if options.out else [], FileNames()
+    formats, names = [f for f in options.formats if options.out and f not in _MOVIES], FileNames()
     if drawn := set(formats) - {"npz", "csv"}:
-        from tileviz.gui.display import check_libraries
-
-        check_libraries(x11=False)
+        _start_qt()
         from tileviz.gui.decompose.figure import write_overlay
-        from tileviz.gui.figures import headless_application
-
-        headless_application()
 
     def write(result: Result) -> None:
         stem = names(*result[:2])

@@ -32,6 +32,8 @@ def run(options: Namespace) -> None:
     videos = sum(sample.frames is not None for sample in dataset.samples)
     boxes = Counter(box.label for sample in dataset.samples for box in sample.boxes)
     print(f"Images: {len(dataset.samples) - videos:,}   Videos: {videos:,}   Boxes: {boxes.total():,}")
+    if events := sum(len(sample.events) for sample in dataset.samples):
+        print(f"Events: {events:,}")
     if splits := Counter(sample.split for sample in dataset.samples if sample.split):
         print(
             printable("Splits: " + ", ".join(f"{name} {count:,}" for name, count in sorted(splits.items())))
@@ -55,5 +57,6 @@ def _described(sample: Sample, source: LabelSource) -> dict[str, Any]:
         **({} if sample.frames is None else {"frames": sample.frames}),
         "labels": sample.classes(source),
         "boxes": [box._asdict() for box in sample.boxes],
+        **({"events": [event._asdict() for event in sample.events]} if sample.events else {}),
         "split": sample.split,
     }

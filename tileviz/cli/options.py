@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tileviz.cli.output import warn
-from tileviz.engine.data.model import Problem, Sample
+from tileviz.engine.data.model import Area, Problem, Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import CODINGS, KINDS
 from tileviz.engine.progress import Progress
@@ -22,6 +22,18 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def area(text: str) -> Area:
+    try:
+        x0, y0, x1, y1 = map(float, text.split(","))
+    except ValueError:
+        x0 = y0 = x1 = y1 = 0
+    if not (0 <= x0 < x1 <= 1 and 0 <= y0 < y1 <= 1):
+        raise ArgumentTypeError(
+            f"expected left,top,right,bottom as shares of the frame from 0 to 1, not {text!r}"
+        )
+    return x0, y0, x1, y1
+
+
 def add_dataset(parser: ArgumentParser) -> None:
     parser.add_argument(
         "dataset", metavar="DATASET", type=Path, help="a folder, image, video, annotation file or project"
@@ -34,7 +46,10 @@ def add_dataset(parser: ArgumentParser) -> None:
 def add_learning(parser: ArgumentParser) -> None:
     add_dataset(parser)
     parser.add_argument(
-        "--features", metavar="KIND", type=str.lower, help=f"{', '.join(KINDS)} (default: sift)"
+        "--features",
+        metavar="KIND",
+        type=str.lower,
+        help=f"{', '.join(KINDS)} (default: motion for a fixed camera, else sift)",
     )
     parser.add_argument(
         "--coding", choices=list(CODINGS), help="the nearest word, or LLC over five (default: hard)"
@@ -49,6 +64,14 @@ def add_learning(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--labels", choices=["pictures", "boxes"], help="which labels to use where there are both"
+    )
+    parser.add_argument(
+        "--ignore",
+        metavar="X0,Y0,X1,Y1",
+        type=area,
+        action="append",
+        default=[],
+        help="an area of the videos to ignore, from 0 to 1; may be repeated",
     )
 
 
@@ -67,6 +90,17 @@ def read_document(options: Namespace, progress: Progress) -> Document:
     return document
 
 
+def with_features(document: Document, options: Namespace) -> Document:
+    """With the options of `add_learning` that choose features."""
+    model = os.path.abspath(options.model) if os.path.isdir(options.model or "") else options.model
+    changes = given(
+        kind=options.features, words=options.words, coding=options.coding, step=options.step, model=model
+    )
+    return replace(
+        document, features=replace(document.features, **changes), ignored=(*document.ignored, *options.ignore)
+    )
+
+
 def encode(
     document: Document,
     samples: Sequence[Sample],
@@ -75,15 +109,10 @@ def encode(
     only: Sequence[Sample] = (),
 ) -> Encoded:
     """Learn words from `samples`, and encode them all or `only` some."""
-    model = os.path.abspath(options.model) if os.path.isdir(options.model or "") else options.model
-    changes = given(
-        kind=options.features, words=options.words, coding=options.coding, step=options.step, model=model
-    )
-    features = replace(document.features, **changes)
-    vocabulary = document.vocabulary
+    features, vocabulary = document.features, document.vocabulary
     if vocabulary is None or vocabulary.settings != features or options.split:
         vocabulary = obtain_vocabulary(document.dataset.root, samples, features, progress)
-    return encode_samples(only or samples, vocabulary, progress)
+    return encode_samples(only or samples, vocabulary, progress).ignoring(document.ignored)
 
 
 def report_skipped(problems: Sequence[Problem]) -> list[dict[str, str]]:

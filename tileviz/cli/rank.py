@@ -11,9 +11,9 @@ from tileviz.cli.options import (
     positive,
     read_document,
     report_skipped,
+    with_features,
 )
 from tileviz.cli.output import Bars, print_json, print_table, warn
-from tileviz.engine.data.splits import training
 from tileviz.engine.errors import UserError
 from tileviz.engine.tiling.families import DEFAULT_MASK, parse_mask
 from tileviz.engine.tiling.fitness import FITNESS
@@ -27,6 +27,7 @@ from tileviz.engine.workflows.rank import (
     rank_tilings,
     with_chance,
 )
+from tileviz.engine.workflows.recordings import BUSY_NOTE, busy_and_quiet, examples, unlabelled_videos
 from tileviz.engine.workflows.tiling_files import read_mask
 
 
@@ -38,7 +39,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--top", metavar="N", type=positive, default=10, help="how many to print (default: 10)"
     )
-    parser.add_argument("--fitness", type=str.lower, choices=list(FITNESS), help="(default: weighted)")
+    parser.add_argument(
+        "--fitness", type=str.lower, choices=list(FITNESS), help="(default: weighted; joint for motion)"
+    )
     parser.add_argument(
         "--lambda", dest="lam", metavar="X", type=float, help="a region's cost (default: from the data)"
     )
@@ -60,21 +63,21 @@ def _tiles(text: str) -> list[int]:
 def run(options: Namespace) -> None:
     with Bars() as progress:
         names = {read_mask(text): text for text in options.mask or ()}
-        document = read_document(options, progress)
-        settings = replace(
-            document.tiling, **given(labels=options.labels, fitness=options.fitness, lam=options.lam)
-        )
+        document = with_features(read_document(options, progress), options)
+        settings = replace(document.tiling, **given(labels=options.labels, lam=options.lam))
         masks = list(names or map(parse_mask, (settings.mask, *settings.others)))
         if options.together and (len(masks) > 1 or max(options.together) >= len(masks[0])):
             raise UserError("--together needs a single mask, and the numbers of tiles that it has.")
         samples, source = (
-            training(document.dataset.samples, options.split),
+            examples(document.dataset.samples, options.split),
             document.dataset.source(settings.labels),
         )
+        if unlabelled := unlabelled_videos(samples):
+            samples = busy_and_quiet(samples, document.ignored, progress)
         classes = classes_to_compare(samples, source)  # Fails before any slow work.
         target = named_classes(options.target, classes)[0] if options.target else settings.target
         encoded = encode(document, samples, options, progress)
-        question = Question(encoded, samples, source, settings.fitness, target)
+        question = Question(encoded, samples, source, options.fitness or document.fitness, target)
         results = [
             rank_tilings(question, mask, listing_or_none(mask, progress), progress, settings.lam)
             for mask in masks
@@ -89,6 +92,8 @@ def run(options: Namespace) -> None:
     skipped = report_skipped(document.problems + encoded.problems)
     if warning := aspect_warning(samples, source):
         warn(warning)
+    if unlabelled:
+        warn(BUSY_NOTE)
     searched = sum(len(result.tilings.listing) for result in results)
     exhaustive = all(result.tilings.listing.complete for result in results)
     tilings = [
@@ -110,6 +115,8 @@ def run(options: Namespace) -> None:
                 "searched": searched,
                 "exhaustive": exhaustive,
                 "lambda": lam,
+                "features": document.features.kind,
+                "classes": classes,
                 "tilings": tilings,
                 "gain": chance,
                 "skipped": skipped,

@@ -19,7 +19,11 @@ def test_table_fitness_equals_direct_evaluation(mask, name):
     histograms = random.poisson(random.gamma(0.6, 6, (14, len(mask), 25)))
     labels = random.random((14, 3)) < [0.2, 0.4, 0.6]  # Unequal classes, several labels, and background.
     counts = TileCounts(
-        np.einsum("sc,stw->ctw", labels, histograms), histograms.sum(axis=0), labels.sum(axis=0), 14
+        np.einsum("sc,stw->ctw", labels, histograms),
+        histograms.sum(axis=0),
+        labels.sum(axis=0),
+        14,
+        mask.areas,
     )
     listing = list_tilings(mask)
     table = RegionScorer(counts, FITNESS[name])(listing.regions)

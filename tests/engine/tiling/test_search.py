@@ -13,7 +13,10 @@ def planted(layout, fitness="weighted", seed=0):
     """Each class has its own words in each region of `layout`."""
     random = np.random.default_rng(seed)
     inside = random.poisson(300 * random.dirichlet(np.ones(30), (3, max(layout) + 1))[:, list(layout)])
-    return RegionScorer(TileCounts(inside, inside.sum(axis=0), np.full(3, 10), 30), FITNESS[fitness])
+    return RegionScorer(
+        TileCounts(inside, inside.sum(axis=0), np.full(3, 10), 30, np.full(len(layout), 1 / len(layout))),
+        FITNESS[fitness],
+    )
 
 
 def ranked(mask, scorer):

@@ -7,7 +7,7 @@ proof that it is within `TOLERANCE` of the optimum. If that takes too long, the 
 import numba
 import numpy as np
 
-from tileviz.engine.decomposition.program import Program
+from tileviz.engine.decomposition.program import Program, Start
 from tileviz.engine.progress import QUIET, Progress
 
 TOLERANCE = 0.004
@@ -72,8 +72,8 @@ def _iterate(
     return price
 
 
-def solve_live(program: Program, progress: Progress = QUIET) -> np.ndarray:
-    """Feasible weights, (classes, cells)."""
+def solve_live(program: Program, progress: Progress = QUIET, start: Start | None = None) -> np.ndarray:
+    """Feasible weights, (classes, cells). `start` is read, and then updated."""
     cells, unit = program.cells, np.abs(program.scores).max() or 1.0
     capacity = program.gamma * cells.weights / unit
     fixed = program.required.any(axis=0)
@@ -93,11 +93,18 @@ def solve_live(program: Program, progress: Progress = QUIET) -> np.ndarray:
         steps,
     )
     weights, flows = np.zeros_like(scores), np.zeros((len(cells.edges), scores.shape[1]), np.float32)
-    pull, price = scores.copy(), 0.0
+    pull, start = scores.copy(), start or Start()
+    if start.weights is not None and start.flows is not None and start.flows.shape == flows.shape:
+        weights, flows = start.weights, start.flows.clip(-constants[2][:, None], constants[2][:, None])
+        np.subtract.at(pull, cells.edges[:, 0], flows)
+        np.add.at(pull, cells.edges[:, 1], flows)
+    start.weights, start.flows = weights, flows
     best, value, bound = np.empty(0), -np.inf, np.inf
     for _ in range(40 + scores.size // 16):  # About as long as the exact solver would take.
         progress.check()
-        price = _iterate(weights, flows, pull, price, *constants, dual_step, program.coverage * len(cells))
+        start.price = _iterate(
+            weights, flows, pull, start.price, *constants, dual_step, program.coverage * len(cells)
+        )
         favourite, gains = pull.argmax(axis=1), (pull.max(axis=1) - bonus * fixed) * unit
         order = np.argsort(-gains / cells.areas)
         bound = min(bound, gains @ _topped_up(((gains > 0) | fixed).astype(float), order, program))

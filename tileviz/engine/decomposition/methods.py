@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from tileviz.engine.decomposition.cells import Cells
-from tileviz.engine.decomposition.program import Program
+from tileviz.engine.decomposition.program import Program, Start
 from tileviz.engine.features.codes import Codes
 from tileviz.engine.progress import QUIET, Progress
 
@@ -20,11 +20,15 @@ WITHOUT_COVERAGE = ("mrf", "voting")
 SOLVERS = ("exact", "live")
 
 
-def solve(program: Program, solver: str, progress: Progress = QUIET) -> np.ndarray:
+def solve(
+    program: Program, solver: str, progress: Progress = QUIET, start: Start | None = None
+) -> np.ndarray:
     """By "exact", "live" or "mrf". Each loads on first use, since OR-Tools and numba are slow to import."""
     if solver == "live":
-        from tileviz.engine.decomposition.live import solve_live as chosen
-    elif solver == "mrf":
+        from tileviz.engine.decomposition.live import solve_live
+
+        return solve_live(program, progress, start)
+    if solver == "mrf":
         from tileviz.engine.decomposition.mrf import solve_mrf as chosen
     else:
         from tileviz.engine.decomposition.exact import solve_exact as chosen

@@ -59,6 +59,15 @@ class Program:
         return float((self.scores * weights).sum() - self.gamma * jumps @ self.cells.weights)
 
 
+@dataclass
+class Start:
+    """Where the live solver stopped. Given again with a similar program, it saves most of the steps."""
+
+    weights: np.ndarray | None = None
+    flows: np.ndarray | None = None
+    price: float = 0.0
+
+
 def check_controls(gamma: float, coverage: float) -> None:
     if not 0 <= gamma < math.inf:
         raise UserError(f"Smoothness (gamma) must be zero or more, not {gamma:g}.")

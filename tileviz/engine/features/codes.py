@@ -40,6 +40,10 @@ class Codes:
         x, y = self.xy.astype(np.intp).T
         return y * height // POSITIONS * width + x * width // POSITIONS
 
+    def only(self, chosen: np.ndarray) -> "Codes":
+        weights = None if self.weights is None else self.weights[chosen]
+        return Codes(self.xy[chosen], self.words[chosen], self.patches, weights)
+
     @classmethod
     def joined(cls, parts: list["Codes"]) -> "Codes":
         return cls(*map(np.concatenate, zip(*(part._arrays() for part in parts), strict=True)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tileviz.engine.errors import UserError
-from tileviz.engine.features import dinov2, sift
+from tileviz.engine.features import dinov2, motion, sift
 from tileviz.engine.features.cues import cue_words
 from tileviz.engine.progress import Progress
 
@@ -38,7 +38,7 @@ class FeatureSettings:
     def identity(self) -> tuple[object, ...]:
         """All that decides the codes, for cache keys."""
         kind = KINDS[self.kind]
-        return self.kind, kind.revision, self.words, self.coding, getattr(self, kind.parameter)
+        return self.kind, kind.revision, self.words, self.coding, getattr(self, kind.parameter, None)
 
 
 class Described(NamedTuple):
@@ -55,6 +55,7 @@ class Kind:
 
     `prepare` does any slow set-up, with progress. A vocabulary is fitted on `vocabulary_samples`
     samples. `patch` is about the share of a picture's side that one word sees.
+    A kind that `moves` takes a pair of frames instead, and has no words where nothing moves.
     Raise `revision` whenever `describe` changes, since it is part of every cache key.
     """
 
@@ -66,6 +67,7 @@ class Kind:
     patch: float
     prepare: Callable[[FeatureSettings, Progress], object] = lambda settings, progress: None
     revision: int = 1
+    moves: bool = False
 
 
 def _sift(picture: np.ndarray, settings: FeatureSettings) -> Described:
@@ -76,6 +78,13 @@ def _dinov2(picture: np.ndarray, settings: FeatureSettings) -> Described:
     tokens = dinov2.tokens(picture, settings.model)
     rows, columns, dimensions = tokens.shape
     return Described(sift.lattice(columns, rows), tokens.reshape(-1, dimensions), tokens.astype(np.float16))
+
+
+def _moving(describe: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]], title: str) -> Kind:
+    def described(pair: np.ndarray, settings: FeatureSettings) -> Described:
+        return Described(*describe(pair), np.empty((1, 1, 0), np.uint16))
+
+    return Kind(title, described, "", motion.MAX_PIXELS, 80, 0.14, moves=True)
 
 
 KINDS = {
@@ -89,4 +98,6 @@ KINDS = {
         0.14,
         lambda s, progress: dinov2.load(s.model, progress),
     ),
+    "motion": _moving(motion.describe_motion, "Motion (fixed camera)"),
+    "motion+sift": _moving(motion.describe_both, "Motion and SIFT"),
 }

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tileviz.engine.cache import read_entry, write_entry
-from tileviz.engine.data.media import read_pictures, sampled_frames, stamp_of
-from tileviz.engine.data.model import Sample
+from tileviz.engine.data.media import stamp_of
+from tileviz.engine.data.model import Area, Sample, outside
+from tileviz.engine.data.video import Reader
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.features.codes import Codes
-from tileviz.engine.features.kinds import KINDS
+from tileviz.engine.features.views import described_frames, read_views
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.storage import cache_root, key
@@ -31,22 +32,31 @@ def fingerprint(sample: Sample) -> str:
     return key(str(sample.path), *stamp, sample.interval)
 
 
-def extract(sample: Sample, vocabulary: Vocabulary, frames: list[int], progress: Progress = QUIET) -> Codes:
+def extract(
+    sample: Sample,
+    vocabulary: Vocabulary,
+    frames: list[int],
+    progress: Progress = QUIET,
+    reader: Reader | None = None,
+) -> Codes:
     """The codes of an image, or of these frames of a video together."""
-    kind = KINDS[vocabulary.settings.kind]
-    kind.prepare(vocabulary.settings, progress)
+    vocabulary.kind.prepare(vocabulary.settings, progress)
     try:
-        pictures = list(read_pictures(sample, frames, kind.max_pixels, progress))
+        views = read_views(sample, frames, vocabulary.kind, progress, reader)
+        return Codes.joined([vocabulary.encode(view) for view in views])
     except UserError as error:
         raise Unreadable(sample, str(error)) from error
-    return Codes.joined([vocabulary.encode(picture) for picture in pictures])
 
 
 @dataclass(frozen=True)
 class CodeStore:
-    """Holds nothing in memory. An entry is named by the file's version, under the vocabulary's digest."""
+    """Holds nothing in memory. An entry is named by the file's version, under the vocabulary's digest.
+
+    A video's words in the `ignored` areas are dropped as they are read, so changing those costs nothing.
+    """
 
     vocabulary: Vocabulary
+    ignored: tuple[Area, ...] = ()
 
     def _entry(self, sample: Sample) -> Path:
         return cache_root().joinpath("codes", self.vocabulary.digest, fingerprint(sample))
@@ -57,16 +67,21 @@ class CodeStore:
         except Unreadable:
             return False
 
-    def codes(self, sample: Sample, progress: Progress = QUIET) -> Codes:
+    def heeded(self, sample: Sample, codes: Codes) -> Codes:
+        return codes.only(outside(self.ignored, codes.positions)) if self.ignored and sample.frames else codes
+
+    def codes(self, sample: Sample, progress: Progress = QUIET, reader: Reader | None = None) -> Codes:
         entry = self._entry(sample)
         if (data := read_entry(entry)) is not None:
-            return Codes.from_bytes(data)
-        codes = extract(sample, self.vocabulary, sampled_frames(sample), progress)
+            return self.heeded(sample, Codes.from_bytes(data))
+        codes = extract(
+            sample, self.vocabulary, described_frames(sample, self.vocabulary.kind), progress, reader
+        )
         write_entry(entry, codes.to_bytes())
-        return codes
+        return self.heeded(sample, codes)
 
     def frame_codes(self, sample: Sample, frame: int, progress: Progress = QUIET) -> Codes:
         """The codes of what is on screen: an image, or one frame of a video."""
         if sample.frames is None:
             return self.codes(sample, progress)
-        return extract(sample, self.vocabulary, [frame], progress)
+        return self.heeded(sample, extract(sample, self.vocabulary, [frame], progress))

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from tileviz.engine.features.codes import POSITIONS, Codes
-from tileviz.engine.features.kinds import KINDS, FeatureSettings
+from tileviz.engine.features.kinds import KINDS, FeatureSettings, Kind
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.storage import key
 
@@ -27,6 +27,10 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self.centres)
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.settings.kind]
 
     @cached_property
     def digest(self) -> str:
@@ -57,7 +61,7 @@ class Vocabulary:
         return words, (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
     def encode(self, picture: np.ndarray) -> Codes:
-        positions, descriptors, patches = KINDS[self.settings.kind].describe(picture, self.settings)
+        positions, descriptors, patches = self.kind.describe(picture, self.settings)
         xy = (positions * POSITIONS).astype(np.uint16)
         if self.settings.coding == "hard":
             return Codes(xy, self.nearest(descriptors).ravel(), patches[None])

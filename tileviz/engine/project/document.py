@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from tileviz.engine.data.model import Dataset, LabelSource, Problem, Sample
+from tileviz.engine.data.model import Area, Dataset, LabelSource, Problem, Sample
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.kinds import FeatureSettings
+from tileviz.engine.features.kinds import KINDS, FeatureSettings
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.project.palette import with_colours
 from tileviz.engine.tiling.drawing import PREFIX
@@ -38,12 +38,12 @@ class Lost(NamedTuple):
 class TilingSettings:
     """`lam` is None to derive λ from the data. `target` is the one class to set against the rest.
 
-    `others` are further masks whose tilings join the same list.
+    `others` are further masks whose tilings join the same list. `fitness` is None to suit the features.
     """
 
     labels: LabelSource = "pictures"
     mask: str = DEFAULT_MASK
-    fitness: str = DEFAULT_FITNESS
+    fitness: str | None = None
     lam: float | None = None
     target: str | None = None
     others: tuple[str, ...] = ()
@@ -51,7 +51,7 @@ class TilingSettings:
     def __post_init__(self) -> None:
         for mask in (self.mask, *self.others):
             parse_mask(mask)
-        if self.fitness not in FITNESS:
+        if self.fitness not in (None, *FITNESS):
             raise UserError(f"Unknown fitness {self.fitness!r}. Choose from: {', '.join(FITNESS)}.")
         if self.lam is not None and not 0 <= self.lam <= MAX_LAMBDA:
             raise UserError(f"Lambda runs from 0 to {MAX_LAMBDA:g}, not {self.lam:g}.")
@@ -84,6 +84,8 @@ class View:
     shelf: Literal["classes", "methods", "histograms"] = "classes"
     worst_first: bool = False
     round: int | None = None
+    motion_map: bool = False
+    moving_points: bool = False
 
 
 def selecting(view: View, tiling: Tiling | None) -> View:
@@ -97,6 +99,7 @@ class Document:
 
     `masks` are the drawn masks that were kept when another mask took their place.
     `vocabulary` is the one that the work was saved with; without it, one is learned or recalled.
+    `ignored` are areas of every video that count for nothing, such as a burnt-in clock.
     """
 
     dataset: Dataset
@@ -109,6 +112,7 @@ class Document:
     masks: tuple[str, ...] = ()
     strokes: tuple[Stroke, ...] = ()
     missing: tuple[Lost, ...] = ()
+    ignored: tuple[Area, ...] = ()
     view: View = field(default_factory=View)
 
     @classmethod
@@ -126,7 +130,12 @@ class Document:
     @property
     def work(self) -> tuple[object, ...]:
         """The parts that took effort to make, unlike a slider's position."""
-        return self.dataset, self.colours, self.starred, self.strokes, self.drawn_masks
+        return self.dataset, self.colours, self.starred, self.strokes, self.drawn_masks, self.ignored
+
+    @property
+    def fitness(self) -> str:
+        """Normalising each region would discard where sparse words fall, so motion has its own default."""
+        return self.tiling.fitness or ("joint" if KINDS[self.features.kind].moves else DEFAULT_FITNESS)
 
     @property
     def drawn_masks(self) -> tuple[str, ...]:

@@ -1,11 +1,12 @@
 """Edits of labels, boxes and files. Each takes a document and returns a new one."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from tileviz.engine.data.events import in_order
 from tileviz.engine.data.matching import relative_path
-from tileviz.engine.data.model import UNLISTED, Box, Dataset, Sample
+from tileviz.engine.data.model import UNLISTED, Box, Dataset, Event, Sample
 from tileviz.engine.data.splits import training
 from tileviz.engine.errors import UserError
 from tileviz.engine.project.document import Document, selecting
@@ -40,7 +41,8 @@ def rename_class(document: Document, old: str, new: str | None) -> Document:
         if old not in sample.all_classes:
             return sample
         boxes = tuple(Box(name, box.xyxy) for box in sample.boxes for name in names([box.label]))
-        return replace(sample, labels=names(sample.labels), boxes=boxes)
+        events = tuple(e._replace(label=name) for e in sample.events for name in names([e.label]))
+        return replace(sample, labels=names(sample.labels), boxes=boxes, events=events)
 
     if new == old or old not in document.colours:
         return document
@@ -96,6 +98,24 @@ def add_label(document: Document, ids: Collection[str], name: str) -> Document:
 
 def set_boxes(document: Document, sample_id: str, boxes: Sequence[Box]) -> Document:
     return _change(document, [sample_id], lambda sample: replace(sample, boxes=tuple(boxes)))
+
+
+def set_events(document: Document, events: Mapping[str, Iterable[Event]]) -> Document:
+    """By sample id."""
+    return _change(document, events, lambda sample: replace(sample, events=in_order(events[sample.id])))
+
+
+def add_events(document: Document, events: Mapping[str, Iterable[Event]]) -> Document:
+    known = document.dataset.by_id
+    spelt = {
+        name: [
+            *known[name].events,
+            *(event._replace(label=class_name(event.label, document)) for event in new),
+        ]
+        for name, new in events.items()
+        if name in known
+    }
+    return set_events(document, spelt)
 
 
 def add_samples(document: Document, additions: Sequence[Dataset]) -> Document:

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from tileviz.engine.data.demo.build import open_demo
 from tileviz.engine.data.matching import relative_path
 from tileviz.engine.data.media import stamp_of
-from tileviz.engine.data.model import Box, Dataset, Sample
+from tileviz.engine.data.model import Box, Dataset, Event, Sample
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.progress import QUIET, Progress
@@ -26,8 +26,10 @@ from tileviz.engine.project.schema import ProjectRecord, SampleRecord, Vocabular
 from tileviz.engine.storage import replacing
 
 MAX_PROJECT_BYTES = 1_000_000_000
-_SHARED = ("features", "tiling", "heatmap", "starred", "masks", "strokes", "view")
-_SAMPLE_FIELDS = [field.name for field in fields(Sample) if field.name not in ("path", "boxes", "stamp")]
+_SHARED = ("features", "tiling", "heatmap", "starred", "masks", "strokes", "ignored", "view")
+_SAMPLE_FIELDS = [
+    field.name for field in fields(Sample) if field.name not in ("path", "boxes", "events", "stamp")
+]
 
 
 def save_project(document: Document, path: Path, progress: Progress = QUIET, *, quick: bool = False) -> None:
@@ -48,7 +50,10 @@ def save_project(document: Document, path: Path, progress: Progress = QUIET, *, 
         entries.insert(lost.place, (lost.sample, lost.mark))
     lines = []
     for sample, known in progress.track("Saving", entries):
-        record = {name: getattr(sample, name) for name in _SAMPLE_FIELDS} | {"boxes": sample.boxes}
+        record = {name: getattr(sample, name) for name in _SAMPLE_FIELDS} | {
+            "boxes": sample.boxes,
+            "events": sample.events,
+        }
         identity = (known or mark(sample, quick=quick))._asdict()
         stated = {name: value for name, value in record.items() if value not in (None, ())}
         lines.append(json.dumps({**stated, "path": relative_path(sample.path, dataset.root), **identity}))
@@ -101,6 +106,7 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
         sample = Sample(
             path=Path(os.path.normpath(os.path.join(root, record.path))),
             boxes=tuple(Box(*box) for box in record.boxes),
+            events=tuple(Event(*event) for event in record.events),
             **{name: getattr(record, name) for name in _SAMPLE_FIELDS},
         )
         known = Mark(record.size, record.changed, record.digest)

@@ -1,11 +1,14 @@
 """From whatever the user opens to a document."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from tileviz.engine.data.model import Dataset
 from tileviz.engine.data.opening import existing, open_dataset
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.project.document import Document
+from tileviz.engine.workflows.recordings import from_fixed_cameras
 
 SUFFIX = ".tileviz"
 
@@ -14,9 +17,18 @@ def is_project(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX and not path.is_dir()
 
 
+def new_document(dataset: Dataset, progress: Progress = QUIET) -> Document:
+    """From a fixed camera SIFT would mostly describe the background, so motion is the default."""
+    document = Document.new(dataset)
+    if not from_fixed_cameras(dataset.samples, progress):
+        return document
+    view = replace(document.view, motion_map=True)
+    return replace(document, features=replace(document.features, kind="motion"), view=view)
+
+
 def open_document(path: Path, annotations: Path | None = None, progress: Progress = QUIET) -> Document:
     if not is_project(path):
-        return Document.new(open_dataset(path, annotations, progress))
+        return new_document(open_dataset(path, annotations, progress), progress)
     if annotations:
         raise UserError("A project has its own labels, so it cannot be opened with other annotations.")
     from tileviz.engine.project.file import load_project  # pydantic is slow to import.

@@ -6,8 +6,9 @@ A change that old files cannot meet needs a new `VERSION` and a step in `upgrade
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PositiveInt
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
+from tileviz.engine.data.model import Area
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.project.document import TilingSettings, View
@@ -15,7 +16,7 @@ from tileviz.engine.tiling.families import Tiling, parse_mask
 from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Stroke
 
 FORMAT = "tileviz-project"
-VERSION = 1
+VERSION = 2
 
 
 class _Record(BaseModel):
@@ -36,6 +37,7 @@ class SampleRecord(_Record):
     boxes: tuple[tuple[str, tuple[float, float, float, float]], ...] = ()
     split: str | None = None
     group: str | None = None
+    events: tuple[tuple[str, NonNegativeInt, PositiveInt], ...] = ()
 
 
 class VocabularyRecord(_Record):
@@ -56,6 +58,7 @@ class ProjectRecord(_Record):
     starred: tuple[Tiling, ...]
     masks: tuple[Annotated[str, AfterValidator(lambda text: parse_mask(text).name)], ...]
     strokes: tuple[Stroke, ...]
+    ignored: tuple[Area, ...] = ()
     view: View
 
 
@@ -71,4 +74,4 @@ def upgrade(content: Any) -> dict[str, Any]:
         raise UserError(
             f"it was saved by a newer tileviz (format {content['version']}; this one reads up to {VERSION})"
         )
-    return content
+    return content  # Version 2 only added fields, each with a default.

@@ -9,6 +9,8 @@ import numpy as np
 from tileviz.engine.progress import QUIET, Progress
 
 _BLOCK = 2**17  # Values in each working array, so that they stay in the processor's cache.
+#: For `joint`: a word's weight beside the bare count, and the even floor's mass beside the data's.
+_WORD_WEIGHT, _FLOOR = 0.25, 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,13 +18,14 @@ class TileCounts:
     """Summed word counts: `inside` (classes, tiles, words) by class, and `total` (tiles, words).
 
     `sizes` is the number of samples in each class and `samples` the number in all. A sample may be
-    in several classes or in none.
+    in several classes or in none. `areas` are the tiles' shares of the frame.
     """
 
     inside: np.ndarray
     total: np.ndarray
     sizes: np.ndarray
     samples: float
+    areas: np.ndarray
 
 
 def _means(counts: TileCounts) -> tuple[np.ndarray, np.ndarray]:
@@ -38,11 +41,15 @@ class Fitness:
     """`scales` gives each class's factors for its own counts and the rest's, before 1 is added.
 
     `by_area` weights a tiling's regions by their share of the frame; otherwise they count equally.
+    `joint` compares where words fall as well as which they are. By default a region must earn
+    `lambda_share` of the greatest gain.
     """
 
     title: str
     scales: Callable[[TileCounts], tuple[np.ndarray, np.ndarray]]
     by_area: bool
+    joint: bool = False
+    lambda_share: float = 1 / 20
 
     def over_tilings(self, divergence: np.ndarray, areas: np.ndarray, tilings: np.ndarray) -> np.ndarray:
         """The mean divergence of each row of region numbers in `tilings`."""
@@ -57,6 +64,7 @@ FITNESS = {
     "weighted": Fitness("Weighted by area", _sums, by_area=True),
     "authors": Fitness("As the authors' code", _sums, by_area=False),
     "paper": Fitness("As the paper prints it", _means, by_area=False),
+    "joint": Fitness("Joint: where and what", _means, by_area=True, joint=True, lambda_share=1 / 10),
 }
 DEFAULT_FITNESS = "weighted"
 
@@ -66,21 +74,41 @@ def regions_of(membership: Sequence[int]) -> np.ndarray:
     return np.arange(max(membership) + 1)[:, None] == membership
 
 
+def _joint_sides(own: np.ndarray, rest: np.ndarray, areas: np.ndarray) -> list[np.ndarray]:
+    """Distributions over (tile, word), with one more word that stands for any.
+
+    Both lie on an even floor, so that motion in one place differs from none at all, and so that a
+    stray figure in an empty tile does not.
+    """
+    words = own.shape[2]
+    mass = (own + rest).sum(axis=(1, 2), keepdims=True).clip(1e-9) / 2
+    sides = []
+    for side in (own, rest):
+        raised = side + _FLOOR * mass * areas[:, None] / words
+        both = np.concatenate([_WORD_WEIGHT * raised, raised.sum(axis=2, keepdims=True)], axis=2)
+        sides.append(both / both.sum(axis=(1, 2), keepdims=True))
+    return sides
+
+
 class RegionScorer:
     """JS(class ‖ rest) in nats within regions, each given as a row of a (regions, tiles) boolean array.
 
-    `target` is the one class to score; otherwise scores are the mean over classes.
+    `target` is the one class to score; otherwise scores are the mean over classes. A joint score is
+    the region's part of the whole frame's divergence, over its area.
     """
 
     def __init__(self, counts: TileCounts, fitness: Fitness, target: int | None = None) -> None:
         self.fitness, self.target = fitness, target
-        classes, _, self._words = counts.inside.shape
         own, rest = (scale[:, None, None].astype(np.float32) for scale in fitness.scales(counts))
+        sides = [counts.inside * own, (counts.total - counts.inside).clip(0) * rest]
+        if fitness.joint:
+            sides = _joint_sides(sides[0], sides[1], counts.areas)
+        classes, _, self._words = sides[0].shape
         # The added 1 is an extra tile that every region holds.
-        smoother = np.ones((classes, 1, self._words), np.float32)
-        sides = (counts.inside * own, (counts.total - counts.inside).clip(0) * rest)
+        smoother = np.full((classes, 1, self._words), not fitness.joint, np.float32)
         self._sides = [np.concatenate([side, smoother], axis=1, dtype=np.float32) for side in sides]
-        self._masses = [side.sum(axis=2, dtype=float) for side in self._sides]
+        areas = np.tile(np.append(counts.areas, 0), (classes, 1))
+        self._masses = [areas if fitness.joint else side.sum(axis=2, dtype=float) for side in self._sides]
 
     def for_class(self, label: int) -> "RegionScorer":
         scorer = copy(self)
@@ -89,7 +117,9 @@ class RegionScorer:
 
     def distributions(self, region: np.ndarray, label: int) -> tuple[np.ndarray, np.ndarray]:
         """The class's words and the rest's within one region."""
-        p, q = (np.append(region, 1) @ side[label] for side in self._sides)
+        p, q = (
+            np.append(region, 1) @ side[label, :, : self._words - self.fitness.joint] for side in self._sides
+        )
         return p / p.sum(), q / q.sum()
 
     def by_class(

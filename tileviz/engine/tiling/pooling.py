@@ -4,8 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tileviz.engine.features.codes import Codes
 from tileviz.engine.tiling.fitness import TileCounts
 from tileviz.engine.tiling.mask import RASTER, Mask
+
+
+def tile_histograms(codes: Codes, mask: Mask, words: int) -> np.ndarray:
+    """One sample's counts, (tiles, words) float32."""
+    places = mask.raster.take(codes.pixels(RASTER, RASTER)).astype(np.intp) * words + codes.words
+    return np.bincount(places, codes.weights, len(mask) * words).astype(np.float32).reshape(len(mask), words)
 
 
 class TilePool:
@@ -19,6 +26,7 @@ class TilePool:
     def __init__(self, mask: Mask, classes: int, words: int, copies: int = 0, resample: bool = False) -> None:
         self._raster, self._shift, self._resample = mask.raster, bool(copies) and not resample, resample
         self._sums = np.zeros((copies or 1, classes + 1, len(mask), words), np.float32)
+        self._areas = mask.areas
         self._sizes = np.zeros(self._sums.shape[:2])
         self._random = np.random.default_rng(0)
 
@@ -39,6 +47,6 @@ class TilePool:
 
     def counts(self) -> list[TileCounts]:
         return [
-            TileCounts(sums[:-1], sums[-1], sizes[:-1], sizes[-1])
+            TileCounts(sums[:-1], sums[-1], sizes[:-1], sizes[-1], self._areas)
             for sums, sizes in zip(self._sums, self._sizes, strict=True)
         ]

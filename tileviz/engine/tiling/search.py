@@ -66,7 +66,9 @@ class Search:
         """`report` gets the best so far from time to time. `lam` is by default derived from a first pass."""
         self._merge_all(progress)
         if lam is None:
-            lam = default_lambda({k: max(found.values()) for k, found in self._found.items()})
+            lam = default_lambda(
+                {k: max(found.values()) for k, found in self._found.items()}, self._scorer.fitness
+            )
         whole = frozenset([2 ** len(self._mask) - 1])
         for restart in range(RESTARTS):
             done = max(restart / RESTARTS, len(self._worth) / BUDGET)

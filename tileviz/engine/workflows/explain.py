@@ -7,9 +7,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tileviz.engine.data.media import read_picture, sampled_frames
+from tileviz.engine.data.media import middle_frame, read_picture
 from tileviz.engine.data.splits import stratified
-from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.tiling.chance import default_lambda
 from tileviz.engine.tiling.families import parse_mask
@@ -55,7 +54,7 @@ def best_by_class(ranked: Ranked, lam: float | None, progress: Progress = QUIET)
         else:
             tilings = Search(listing.mask, scorer).run(lam, step)
         best = tilings.best()
-        price = default_lambda(best) if lam is None else lam
+        price = default_lambda(best, scorer.fitness) if lam is None else lam
         entry = Ranking(tilings, price)[0]
         found.append(
             ClassBest(name, entry, best[entry.regions] - best[1], price, len(question.members(name)))
@@ -133,7 +132,7 @@ def _patches(
 ) -> dict[int, list[np.ndarray]]:
     """Each word as it appears within the region, at most once from each of the class's pictures."""
     store, raster = ranked.question.encoded.store, ranked.mask.raster
-    kind = KINDS[store.vocabulary.settings.kind]
+    kind = store.vocabulary.kind
     found: dict[int, list[np.ndarray]] = defaultdict(list)
     for sample in progress.track(
         "Finding patches", stratified(ranked.question.members(name))[:_LOOKED_THROUGH]
@@ -141,7 +140,7 @@ def _patches(
         wanted = [word for word in words if len(found[word]) < _PATCHES]
         if not wanted:
             break
-        frame = sampled_frames(sample)[len(sampled_frames(sample)) // 2]
+        frame = middle_frame(sample)
         codes = store.frame_codes(sample, frame, progress)
         inside, picture = region[raster.ravel()[codes.pixels(*raster.shape)]], None
         for word in wanted:

@@ -21,11 +21,11 @@ class FileNames:
     def __init__(self) -> None:
         self._used: set[str] = set()
 
-    def __call__(self, sample: Sample, frame: int) -> str:
+    def __call__(self, sample: Sample, frame: int | None = None) -> str:
         base = (
             re.sub(r"[^\w-]+", "_", sample.id.rpartition(".")[0] or sample.id).strip("_-")[-70:] or "picture"
         )
-        base += "" if sample.frames is None else f"-frame{frame}"
+        base += "" if sample.frames is None or frame is None else f"-frame{frame}"
         stem, copy = base, 1
         while stem.casefold() in self._used:
             copy += 1

@@ -39,7 +39,8 @@ class Recipe:
 class HeatmapSettings:
     """`classes` is None to take each picture's own. `tiling` takes the place of the grid.
 
-    `context` names the class that also gets the residual histogram.
+    `context` names the class that also gets the residual histogram. `steadiness` is the number of
+    seconds over which a video's scores are smoothed.
     """
 
     labels: LabelSource = "boxes"
@@ -51,11 +52,14 @@ class HeatmapSettings:
     method: str = "lp"
     recipe: Recipe = Recipe()
     context: str | None = None
+    steadiness: float = 0.0
 
     def __post_init__(self) -> None:
         check_controls(self.gamma, self.coverage)
         if not 1 <= self.grid <= MAX_GRID:
             raise UserError(f"The grid has from 1 to {MAX_GRID} cells a side, not {self.grid}.")
+        if not 0 <= self.steadiness <= 60:
+            raise UserError(f"Smoothing over time is from 0 to 60 seconds, not {self.steadiness:g}.")
         if self.method not in METHODS:
             raise UserError(f"Unknown method {self.method!r}. Choose from: {', '.join(METHODS)}.")
 

@@ -12,11 +12,13 @@ from tileviz.engine.data.model import Sample
 from tileviz.engine.decomposition import methods
 from tileviz.engine.decomposition.cells import Cells
 from tileviz.engine.decomposition.examples import on_cells, overlaps
-from tileviz.engine.decomposition.program import IS, IS_NOT, Program
+from tileviz.engine.decomposition.program import IS, IS_NOT, Program, Start
 from tileviz.engine.features.codes import Codes
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Stroke
 from tileviz.engine.workflows.learning import Model, evenly, truth_of
+
+_STILL = -0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +91,15 @@ def hints(strokes: Sequence[Stroke], classes: tuple[str, ...], cells: Cells) -> 
     return marks
 
 
+def picture_scores(model: Model, query: Query, settings: HeatmapSettings) -> np.ndarray:
+    """Each cell's mean, (classes, cells). With motion words, a cell where nothing moves is below zero."""
+    scores = model.classifier.scores(query.codes, settings.cells, query.present)
+    if model.store.vocabulary.kind.moves:
+        still = np.bincount(settings.cells.at(query.codes.positions), minlength=len(settings.cells)) == 0
+        scores = np.where(still, np.minimum(scores, _STILL), scores)
+    return scores[[model.classes.index(name) for name in query.classes]]
+
+
 def decompose_picture(
     model: Model,
     query: Query,
@@ -96,12 +107,17 @@ def decompose_picture(
     pyramid: np.ndarray | None = None,
     solver: str = "exact",
     progress: Progress = QUIET,
+    scores: np.ndarray | None = None,
+    start: Start | None = None,
 ) -> Heatmap:
-    """`pyramid` is from `learn_pyramid`, for LP-SPM. `solver` matters to LP-relax and LP-round."""
+    """`pyramid` is from `learn_pyramid`, for LP-SPM. `solver` matters to LP-relax and LP-round.
+
+    `scores` take the place of `picture_scores`. `start` is for the live solver.
+    """
     cells, method = settings.cells, settings.method
     labels = [model.classes.index(name) for name in query.classes]
     words = methods.cell_histograms(query.codes, cells, len(model.store.vocabulary))
-    scores = model.classifier.scores(query.codes, cells, query.present)[labels]
+    scores = picture_scores(model, query, settings) if scores is None else scores
     if not labels:
         return Heatmap((), settings, scores, scores, 0.0, words)
     coverage = 0 if method in methods.WITHOUT_COVERAGE else settings.coverage
@@ -128,7 +144,7 @@ def decompose_picture(
             "exact",
         )
     else:
-        weights = methods.solve(program, solver, progress)
+        weights = methods.solve(program, solver, progress, start)
     if method == "round":
         weights = methods.rounded(weights, scores)
     return Heatmap(query.classes, settings, scores, weights, program.objective(weights), words, solver)

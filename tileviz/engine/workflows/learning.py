@@ -54,7 +54,9 @@ class Model:
         return any(example.path == sample.path for example in self.examples)
 
     def own_classes(self, sample: Sample) -> tuple[str, ...]:
-        return tuple(name for name in self.classes if name in sample.classes(self.source))
+        """Not those of a recording's events, since they are absent from most of its frames."""
+        own = sample.labels if self.source == "pictures" else sample.classes(self.source)
+        return tuple(name for name in self.classes if name in own)
 
     def suggest(self, codes: Codes) -> tuple[str, ...]:
         """The likeliest class, then up to two more that score above zero."""

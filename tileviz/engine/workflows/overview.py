@@ -8,7 +8,7 @@ from statistics import median
 import cv2
 import numpy as np
 
-from tileviz.engine.data.media import read_picture, sampled_frames
+from tileviz.engine.data.media import middle_frame, read_picture
 from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.data.splits import stratified
 from tileviz.engine.decomposition.examples import WHOLE
@@ -29,7 +29,8 @@ _ENOUGH = 5000  # Samples, for the classes' median shapes.
 class Overview:
     """The `mean` RGB image of `count` samples, and maps of their words' rarity and of their boxes.
 
-    Rarity is in bits. `boxes` is the share of the samples that have a box at each place.
+    Rarity is in bits; for motion, the map counts a sample's words instead. `boxes` is the share of the
+    samples that have a box at each place.
     """
 
     mean: np.ndarray
@@ -51,8 +52,7 @@ def survey(
     size = max(round(_SIDE * min(aspect, 1)), 1), max(round(_SIDE / max(aspect, 1)), 1)
 
     def stretched(sample: Sample) -> np.ndarray:
-        frames = sampled_frames(sample)
-        picture = read_picture(sample, frames[len(frames) // 2], 4 * _SIDE**2, progress)
+        picture = read_picture(sample, middle_frame(sample), 4 * _SIDE**2, progress)
         return cv2.resize(picture, size, interpolation=cv2.INTER_AREA).astype(np.float32)
 
     mean = sum(progress.map("Averaging pictures", stretched, chosen), np.float32(0)) / len(chosen)
@@ -65,10 +65,11 @@ def survey(
     boxes = [
         np.max([0 * WHOLE, *truth_of(sample, "boxes", names).images.values()], axis=0) for sample in chosen
     ]
-    bits = -np.log2(counts.sum(axis=(0, 1)).clip(1) / counts.sum())
+    bits = -np.log2(counts.sum(axis=(0, 1)).clip(1) / max(counts.sum(), 1))
+    moves = encoded.store.vocabulary.kind.moves
     return Overview(
         np.rint(mean).astype(np.uint8),
-        counts @ bits / counts.sum(axis=2).clip(1),
+        counts.sum(axis=2) / len(chosen) if moves else counts @ bits / counts.sum(axis=2).clip(1),
         np.mean(boxes, axis=0),
         len(chosen),
     )

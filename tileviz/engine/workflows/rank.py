@@ -107,7 +107,7 @@ class Ranked:
 
     @property
     def default_lambda(self) -> float:
-        return default_lambda(self.tilings.best())
+        return default_lambda(self.tilings.best(), self.scorer.fitness)
 
     def price(self, lam: float | None) -> float:
         """The λ in force: the given one, or the default."""

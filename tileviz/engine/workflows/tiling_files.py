@@ -11,6 +11,7 @@ import shapely
 from PIL import Image
 from scipy import sparse
 
+from tileviz.engine.data.events import in_windows
 from tileviz.engine.data.formats.records import malformed, read_text
 from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.errors import UserError
@@ -21,6 +22,7 @@ from tileviz.engine.tiling.drawing import PREFIX, region_shapes
 from tileviz.engine.tiling.families import Tiling, mask_shapes, parse_mask
 from tileviz.engine.tiling.fitness import regions_of
 from tileviz.engine.tiling.mask import Mask
+from tileviz.engine.tiling.pooling import tile_histograms
 from tileviz.engine.tiling.ranking import Ranking
 from tileviz.engine.workflows.export import write_csv
 
@@ -110,17 +112,15 @@ def write_pooled(
     progress: Progress = QUIET,
 ) -> str | None:
     """Each sample's word counts, region after region, as .npz or for LIBSVM. Says if any were left out."""
-    labels, words = np.array(tiling.membership)[parse_mask(tiling.mask).raster], len(store.vocabulary)
+    mask, samples = parse_mask(tiling.mask), in_windows(samples)
 
     def pooled(sample: Sample) -> sparse.csr_matrix | None:
         try:
             codes = store.codes(sample, progress)
         except Unreadable:
             return None
-        columns = labels.ravel()[codes.pixels(*labels.shape)] * words + codes.words
-        return sparse.csr_matrix(
-            np.bincount(columns, codes.mass, (labels.max() + 1) * words).astype(np.float32)
-        )
+        counts = tile_histograms(codes, mask, len(store.vocabulary))
+        return sparse.csr_matrix((regions_of(tiling.membership) @ counts).ravel())
 
     found = [
         (s, row)

@@ -5,20 +5,22 @@ import json
 import math
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from tileviz.engine.cache import read_entry, write_entry
-from tileviz.engine.data.media import read_pictures, sampled_frames
-from tileviz.engine.data.model import Problem, Sample
+from tileviz.engine.data.model import Area, Problem, Sample
 from tileviz.engine.data.splits import stratified
+from tileviz.engine.data.video import Reader
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.codes import Codes
 from tileviz.engine.features.kinds import KINDS, FeatureSettings
 from tileviz.engine.features.store import CodeStore, Unreadable, fingerprint
+from tileviz.engine.features.views import described_frames, read_views
 from tileviz.engine.features.vocabulary import Vocabulary, cluster
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.storage import cache_root, key
@@ -28,6 +30,7 @@ _DESCRIPTORS_PER_WORD = 60
 #: The first provisional result comes after this many samples, if this many seconds of work remain.
 _FIRST_SUBSET = 120
 _WORTH_A_PREVIEW = 3.0
+_RUN = 600  # Frames of a recording that one worker decodes in one go.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,9 @@ class Encoded:
     @property
     def provisional(self) -> bool:
         return len(self.ready) + len(self.problems) < self.total
+
+    def ignoring(self, areas: tuple[Area, ...]) -> "Encoded":
+        return replace(self, store=replace(self.store, ignored=areas)) if areas else self
 
     def read(
         self, samples: Sequence[Sample], stage: str, progress: Progress
@@ -85,26 +91,57 @@ def fit_vocabulary(
     samples: Sequence[Sample], settings: FeatureSettings, progress: Progress = QUIET
 ) -> Vocabulary:
     kind = KINDS[settings.kind]
+    if kind.moves and not any(sample.frames for sample in samples):
+        raise UserError(
+            "Motion features need videos, and there are none to learn from. Choose other features."
+        )
     kind.prepare(settings, progress)
     chosen = stratified(samples)[: kind.vocabulary_samples]
     share = math.ceil(settings.words * _DESCRIPTORS_PER_WORD / max(len(chosen), 1))
 
     def describe(place: int) -> np.ndarray | None:
         sample = chosen[place]
+        frames = described_frames(sample, kind)
+        views = read_views(sample, frames[:: max(3, len(frames) // 40)], kind, progress)
         try:
-            pictures = list(read_pictures(sample, sampled_frames(sample)[::3], kind.max_pixels, progress))
+            descriptors = np.concatenate([kind.describe(view, settings).descriptors for view in views])
         except UserError:
             return None  # Encoding lists it.
-        descriptors = np.concatenate([kind.describe(picture, settings).descriptors for picture in pictures])
         return descriptors[np.random.default_rng(place).permutation(len(descriptors))[:share]]
 
     described = zip(chosen, progress.map("Sampling features", describe, range(len(chosen))), strict=True)
     found = {sample.id: descriptors for sample, descriptors in described if descriptors is not None}
     if not found:
         raise UserError("None of the pictures to learn from can be read.")
+    if not any(map(len, found.values())):
+        raise UserError("Nothing moves in the videos to learn from. Choose other features.")
     return Vocabulary(
         settings, cluster(np.concatenate(list(found.values())), settings.words, progress), tuple(found)
     )
+
+
+def _runs(missing: Sequence[Sample]) -> list[list[Sample]]:
+    """After a first fair few, neighbouring windows go together, which spares a seek for each."""
+    runs: dict[object, list[Sample]] = {}
+    for place, sample in enumerate(missing):
+        together = sample.interval and place >= _FIRST_SUBSET and (sample.path, sample.interval[0] // _RUN)
+        runs.setdefault(together or place, []).append(sample)
+    return [sorted(run, key=lambda sample: sample.interval or ()) for run in runs.values()]
+
+
+def _encode_run(store: CodeStore, run: Sequence[Sample], progress: Progress) -> list[Problem | None]:
+    outcomes: list[Problem | None] = []
+    reader = None
+    with suppress(UserError):  # Each window then meets the trouble itself.
+        reader = Reader(run[0].path, progress) if len(run) > 1 else None
+    with reader or nullcontext():
+        for sample in run:
+            try:
+                store.codes(sample, progress, reader)
+                outcomes.append(None)
+            except Unreadable as error:
+                outcomes.append(Problem(str(sample.path), error.cause))
+    return outcomes
 
 
 def encode_samples(samples: Sequence[Sample], vocabulary: Vocabulary, progress: Progress = QUIET) -> Encoded:
@@ -117,18 +154,13 @@ def encode_samples(samples: Sequence[Sample], vocabulary: Vocabulary, progress: 
     if missing:
         KINDS[vocabulary.settings.kind].prepare(vocabulary.settings, progress)
 
-    def encode(sample: Sample) -> Problem | None:
-        try:
-            store.codes(sample, progress)
-        except Unreadable as error:
-            return Problem(str(sample.path), error.cause)
-        return None
-
     def result() -> Encoded:
         return Encoded(store, frozenset(ready), len(samples), tuple(problems))
 
     started, preview = time.monotonic(), _FIRST_SUBSET
-    outcomes = zip(missing, progress.map("Extracting features", encode, missing), strict=True)
+    runs = _runs(missing)
+    encoded = progress.map("Extracting features", lambda run: _encode_run(store, run, progress), runs)
+    outcomes = zip(chain.from_iterable(runs), chain.from_iterable(encoded), strict=True)
     for done, (sample, problem) in enumerate(outcomes, 1):
         if problem:
             problems.append(problem)

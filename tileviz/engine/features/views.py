@@ -1,0 +1,56 @@
+"""What features are computed from: an image, a frame, or for motion a frame with one just before it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+
+import numpy as np
+
+from tileviz.engine.data.images import read_image
+from tileviz.engine.data.media import sampled_frames
+from tileviz.engine.data.model import Sample
+from tileviz.engine.data.video import Reader
+from tileviz.engine.errors import UserError
+from tileviz.engine.features import motion
+from tileviz.engine.features.kinds import Kind
+from tileviz.engine.progress import QUIET, Progress
+
+#: A longer video's motion is sampled, at this many evenly spaced frames.
+_MOST_PAIRS = 1000
+
+
+def described_frames(sample: Sample, kind: Kind) -> list[int]:
+    """The frames whose words stand for a sample."""
+    if not kind.moves:
+        return sampled_frames(sample)
+    first, end = sample.interval or (0, sample.frames or 1)
+    return list(range(min(first + motion.GAP, end - 1), end, max(motion.EVERY, (end - first) // _MOST_PAIRS)))
+
+
+def read_pair(reader: Reader, frame: int, progress: Progress = QUIET) -> np.ndarray:
+    """The first frames of a video have none before them, and borrow the motion of the next."""
+    later = min(max(frame, motion.GAP), len(reader.timing) - 1)
+    return np.stack(
+        [reader.read(n, motion.MAX_PIXELS, progress) for n in (max(later - motion.GAP, 0), later)]
+    )
+
+
+def read_view(reader: Reader, frame: int, kind: Kind, progress: Progress = QUIET) -> np.ndarray:
+    return read_pair(reader, frame, progress) if kind.moves else reader.read(frame, kind.max_pixels, progress)
+
+
+def read_views(
+    sample: Sample,
+    frames: Sequence[int],
+    kind: Kind,
+    progress: Progress = QUIET,
+    reader: Reader | None = None,
+) -> Iterator[np.ndarray]:
+    """`reader`, if given, is already open on the sample's file."""
+    if sample.frames is None:
+        if kind.moves:
+            raise UserError("a still picture has no motion; choose other features for it")
+        yield read_image(sample.path, kind.max_pixels)
+        return
+    with nullcontext(reader) if reader else Reader(sample.path, progress) as source:
+        for frame in frames:
+            yield read_view(source, frame, kind, progress)

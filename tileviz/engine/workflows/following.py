@@ -1,0 +1,115 @@
+"""Decompose a video from frame to frame."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from tileviz.engine.data.model import Sample
+from tileviz.engine.data.timing import Timing
+from tileviz.engine.data.video import Reader
+from tileviz.engine.decomposition.program import Start
+from tileviz.engine.features.views import read_view
+from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.workflows.batch import Plan
+from tileviz.engine.workflows.export import write_csv
+from tileviz.engine.workflows.heatmaps import Heatmap, Query, decompose_picture, picture_scores
+
+#: Each class's share of the picture, by frame.
+Shares = dict[int, np.ndarray]
+_SURVEYED = (24, 96, 288)
+
+
+class Seen(NamedTuple):
+    frame: int
+    query: Query
+    scores: np.ndarray
+
+
+def followed_classes(plan: Plan, sample: Sample) -> tuple[str, ...]:
+    """The ticked ones, or the video's own, or all: suggestions would flicker from frame to frame."""
+    model, ticked = plan.model, plan.settings.classes
+    return (
+        model.own_classes(sample) or model.classes
+        if ticked is None
+        else tuple(c for c in model.classes if c in ticked)
+    )
+
+
+class Follower:
+    """`see` may run for several frames at once; `solve` takes them one at a time, in order.
+
+    LP-SPM is too slow for this, so LP-relax stands in for it.
+    """
+
+    def __init__(self, plan: Plan, sample: Sample, timing: Timing) -> None:
+        model, settings = plan.model, plan.settings
+        self.classes = followed_classes(plan, sample)
+        if not model.own_classes(sample):
+            settings = replace(settings, classes=self.classes)
+        self._plan = replace(
+            plan, settings=replace(settings, method="lp" if settings.method == "spm" else settings.method)
+        )
+        self._sample, self._timing, self._start = sample, timing, Start()
+        self._last: Seen | None = None
+        self.kind = model.store.vocabulary.kind
+
+    def see(self, frame: int, view: np.ndarray) -> Seen:
+        plan, store = self._plan, self._plan.model.store
+        query = plan.query(self._sample, frame, store.heeded(self._sample, store.vocabulary.encode(view)))
+        query = replace(query, classes=self.classes)
+        return Seen(frame, query, picture_scores(plan.model, query, plan.settings))
+
+    def solve(self, seen: Seen, progress: Progress = QUIET) -> Heatmap:
+        """Smoothing is an exponential mean of the scores, which forgets by the clock and not by the frame."""
+        plan, last = self._plan, self._last
+        if last and plan.settings.steadiness and seen.frame > last.frame:
+            kept = math.exp(
+                (self._timing.time(last.frame) - self._timing.time(seen.frame)) / plan.settings.steadiness
+            )
+            seen = seen._replace(scores=kept * last.scores + (1 - kept) * seen.scores)
+        self._last = seen
+        return decompose_picture(
+            plan.model, seen.query, plan.settings, None, "live", progress, seen.scores, self._start
+        )
+
+
+def follow(
+    plan: Plan, sample: Sample, frames: range | list[int], stage: str, progress: Progress = QUIET
+) -> Iterator[tuple[int, Heatmap]]:
+    """The heatmaps of these rising frames, with the features spread over the cores."""
+    with Reader(sample.path, progress) as reader:
+        follower = Follower(plan, sample, reader.timing)
+        views = ((frame, read_view(reader, frame, follower.kind, progress)) for frame in frames)
+        for seen in progress.map(stage, lambda item: follower.see(*item), views, len(frames)):
+            yield seen.frame, follower.solve(seen, progress.silent())
+
+
+def survey_shares(plan: Plan, sample: Sample, known: Shares, progress: Progress = QUIET) -> Shares:
+    """At evenly spaced frames, coarsely and then more finely, less those `known`. Partials go out as it
+    goes.
+    """
+    found, count = dict(known), sample.frames or 1
+    plan = replace(plan, settings=replace(plan.settings, steadiness=0))
+    for size in _SURVEYED:
+        frames = sorted({min(place * count // size, count - 1) for place in range(size + 1)} - found.keys())
+        for done, (frame, heatmap) in enumerate(
+            follow(plan, sample, frames, "Following the classes", progress), 1
+        ):
+            found[frame] = heatmap.shares
+            if done % 12 == 0:
+                progress.partial(dict(found))
+    return found
+
+
+def write_shares(
+    path: Path, classes: tuple[str, ...], shares: Mapping[int, np.ndarray], timing: Timing
+) -> None:
+    rows = (
+        (frame, round(timing.time(frame), 4), *(shares[frame].round(5) + 0.0).tolist())
+        for frame in sorted(shares)
+    )
+    write_csv(path, [("frame", "seconds", *classes), *rows])

@@ -1,6 +1,10 @@
 """What the benchmarks share. Import this first: it sets the threading that the application uses."""
 
+import json
 import os
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -22,6 +26,16 @@ def timed(function: Callable[[], T]) -> tuple[float, T]:
     start = time.perf_counter()
     result = function()
     return time.perf_counter() - start, result
+
+
+def probe(*arguments: str | Path, cold: bool = False, cache: Path | None = None) -> dict:
+    """Run probe.py in a new process, with the usual cache, with this one, or if `cold` with an empty one."""
+    with tempfile.TemporaryDirectory() as folder:
+        places = {"TILEVIZ_STATE": folder} | (
+            {"TILEVIZ_CACHE": str(cache or folder)} if cold or cache else {}
+        )
+        command = [sys.executable, Path(__file__).with_name("probe.py"), *arguments]
+        return json.loads(subprocess.check_output(command, env=os.environ | places))
 
 
 def row(*cells: object) -> None:

@@ -2,25 +2,16 @@
 
 import io
 import json
-import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from common import data, row, timed
-
-
-def probe(cache: Path, *arguments: str | Path) -> dict:
-    places = {"TILEVIZ_CACHE": cache, "TILEVIZ_STATE": cache / "state", "NUMBA_CACHE_DIR": cache / "numba"}
-    environment = os.environ | {name: str(place) for name, place in places.items()}
-    script = Path(__file__).with_name("probe.py")
-    return json.loads(subprocess.check_output([sys.executable, script, *arguments], env=environment))
+from common import data, probe, row, timed
 
 
 def report(name: str, result: dict, goal: str, baseline: str, seconds: float) -> None:
     times = ", ".join(f"{stage} {value:.1f}" for stage, value in result["seconds"].items())
-    gaps = f"{1000 * result['gap99']:.0f} / {1000 * result['gap']:.0f}"
+    gaps = " / ".join(f"{1000 * gap:.0f}" for gap in result["gaps"]["extracting and ranking"])
     ratio = f"{goal} at {result['seconds'][goal] / seconds:.2f}× {baseline} ({seconds:.1f} s)"
     row(name, times, ratio, f"{result['megabytes']:.0f}", gaps)
 
@@ -78,11 +69,11 @@ def main() -> None:
         for name, target in (("sample", "--demo"), ("scene15", data("scene15"))):
             cache = Path(scratch, name)
             if name in sys.argv[1:] or not sys.argv[1:]:
-                cold = probe(cache, target)
+                cold = probe(target, cache=cache)
                 report(f"{name}, cold", cold, "full ranking", "the bare word products", bare_products(cache))
                 report(
                     f"{name}, warm",
-                    probe(cache, target),
+                    probe(target, cache=cache),
                     "full ranking",
                     "cold",
                     cold["seconds"]["full ranking"],
@@ -90,7 +81,7 @@ def main() -> None:
         if "coco" in sys.argv[1:] or not sys.argv[1:]:
             root = Path(scratch, "coco")
             write_coco(root, 100_000)
-            result = probe(Path(scratch, "cache"), root, "--listed")
+            result = probe(root, "--listed", cold=True)
             report(
                 "COCO, 100,000 images",
                 result,

@@ -1,70 +1,136 @@
-"""Open the real window in this process, wait for its results, and print their times as JSON.
+"""Open the real window in this process, use it, and print what was measured as JSON.
 
-    python benchmarks/probe.py PATH|--demo [--listed]
-
-`--listed` stops as soon as the dataset is on show. The other benchmarks run this in a new process.
+The other benchmarks run this in a new process. It uses the display if there is one.
 """
 
+import common  # noqa: F401  # isort: skip
+
+import argparse
 import json
 import os
 import resource
-import sys
 import time
-from itertools import pairwise
+from collections.abc import Callable
 from pathlib import Path
 
-import common  # noqa: F401
-
-STARTED = time.time()
-os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+STARTED = time.perf_counter()
+os.environ.setdefault("QT_QPA_PLATFORM", "xcb" if os.environ.get("DISPLAY") else "offscreen")
 os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")
+
+from PyQt6.QtCore import QEventLoop, Qt, QTimer  # noqa: E402
+from PyQt6.QtWidgets import QApplication  # noqa: E402
+
+from tileviz.gui.app import prepare  # noqa: E402
+from tileviz.gui.window import MainWindow  # noqa: E402
+
+
+class Probe:
+    def __init__(self) -> None:
+        self.window = MainWindow()
+        self.window.show()
+        self.found: dict[str, dict] = {"seconds": {}, "gaps": {}}
+
+    def run(self, name: str, step: Callable[[int], object]) -> None:
+        """Call `step` every 5 ms until it returns true. Notes the 99th percentile and the longest gap."""
+        ticks, loop, timer = [time.perf_counter()], QEventLoop(), QTimer()
+
+        def tick() -> None:
+            ticks.append(time.perf_counter())
+            if step(len(ticks)):
+                loop.quit()
+
+        timer.setTimerType(Qt.TimerType.PreciseTimer)
+        timer.timeout.connect(tick)
+        timer.start(5)
+        loop.exec()
+        timer.stop()
+        gaps = sorted(map(float.__sub__, ticks[1:], ticks))
+        self.found["gaps"][name] = gaps[len(gaps) * 99 // 100], gaps[-1]
+
+    def settle(self) -> None:
+        self.run("settling", lambda _: not self.window.runner.busy)
+
+    def open(self, path: Path | None, listed: bool) -> None:
+        window = self.window
+
+        def step(_: int) -> bool:
+            ranked, chance = window.tilings.jobs.ranked.value, window.tilings.jobs.chance.value
+            activity = window.analysis.activity.value
+            states = {
+                "window": True,
+                "listed": window.session.is_open,
+                "activity": activity,
+                "all activity": activity and activity.known.all(),
+                "first ranking": ranked,
+                "full ranking": ranked and not ranked.question.encoded.provisional,
+                "chance": chance and chance.shuffled,
+            }
+            for name in filter(states.get, states):
+                self.found["seconds"].setdefault(name, time.perf_counter() - STARTED)
+            return not window.runner.busy or bool(listed and window.analysis.picture.value)
+
+        window.files.open_path(path) if path else window.files.open_demo()
+        self.run("extracting and ranking", step)
+
+    def play(self, video: Path) -> None:
+        """For 10 seconds, with the heatmaps of the open dataset's classes."""
+        self.window.session.look(workspace="decompose")
+        self.window.files.add(video)
+        self.settle()
+        player, shown, analysed = self.window.video.player, set(), set()
+        player.advanced.connect(lambda: shown.add(player.frame.picture.frame))
+        player.advanced.connect(lambda: player.analysed and analysed.add(player.analysed.frame))
+        self.window.commands["play"].trigger()
+        self.run("starting", lambda _: shown)
+        start = time.perf_counter()
+        self.run("playing", lambda _: time.perf_counter() > start + 10)
+        self.found["playback"] = {"frames": len(shown) / 10, "heatmaps": len(analysed) / 10}
+
+    def use(self) -> None:
+        """Scroll the thumbnails and the whole ranking, then drag λ and γ."""
+        window = self.window
+        window.session.look(gallery="all")
+        for name, view in (
+            ("scrolling thumbnails", window.thumbnails),
+            ("scrolling tilings", window.tilings.shelf.cards),
+        ):
+            bar = view.verticalScrollBar()
+            self.run(
+                name, lambda tick, bar=bar: tick % 3 == 0 and (bar.setValue(bar.value() + 1) or tick > 600)
+            )
+        for name, workspace, slider in (
+            ("λ", "tilings", window.tilings.controls.lam),
+            ("γ", "decompose", window.decompose.controls.gamma),
+        ):
+            window.session.look(workspace=workspace)
+            self.settle()
+            groove = slider.groove
+            groove.setSliderDown(True)
+            self.run(
+                f"dragging {name}", lambda tick, groove=groove: groove.setValue(tick // 4 % 40) or tick > 600
+            )
+            groove.setSliderDown(False)
 
 
 def main() -> None:
-    from PyQt6.QtCore import QTimer
-    from PyQt6.QtWidgets import QApplication
-
-    from tileviz.gui.app import prepare
-    from tileviz.gui.window import MainWindow
-
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("path", nargs="?", type=Path)
+    parser.add_argument("--demo", action="store_true")
+    parser.add_argument("--listed", action="store_true", help="stop as soon as the dataset is on show")
+    parser.add_argument("--use", action="store_true", help="then scroll and drag")
+    parser.add_argument("--play", type=Path, help="then play this video with heatmaps")
+    options = parser.parse_args()
     application = QApplication([])
     prepare(application)
-    window = MainWindow()
-    window.show()
-    if sys.argv[1] == "--demo":
-        window.files.open_demo()
-    else:
-        window.files.open_path(Path(sys.argv[1]))
-    reached: dict[str, float] = {}
-    ticks: list[float] = []
-
-    def tick() -> None:
-        ticks.append(time.time())
-        ranked = window.tilings.jobs.ranked
-        states = {
-            "window": True,
-            "listed": window.session.is_open,
-            "first ranking": ranked.value is not None,
-            "full ranking": ranked.value is not None and not ranked.value.question.encoded.provisional,
-            "chance": bool((chance := window.tilings.jobs.chance.value) and chance.shuffled),
-        }
-        for name in filter(states.get, states):
-            reached.setdefault(name, ticks[-1] - STARTED)
-        if not window.runner.busy or ("--listed" in sys.argv and window.analysis.picture.value):
-            application.exit()
-
-    timer = QTimer()
-    timer.timeout.connect(tick)
-    timer.start(5)
-    application.exec()
-    window.close()
-    gaps = sorted(later - earlier for earlier, later in pairwise(ticks))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
-    print(
-        json.dumps(
-            {"seconds": reached, "gap99": gaps[len(gaps) * 99 // 100], "gap": gaps[-1], "megabytes": peak}
-        )
-    )
+    probe = Probe()
+    probe.open(options.path, options.listed)
+    if options.use:
+        probe.use()
+    if options.play:
+        probe.play(options.play)
+    probe.window.video.player.stop()
+    probe.window.runner.close()
+    print(json.dumps(probe.found | {"megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3}))
 
 
 if __name__ == "__main__":

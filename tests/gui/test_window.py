@@ -53,7 +53,8 @@ def test_problems_class_filter_and_thumbnails(app, scenes, tmp_path):
 def test_video_frames_zoom_and_full_screen(app, tmp_path):
     app.open(write_video(tmp_path / "clip.mp4"))
     app.slide(app.window.tilings.controls.opacity, 0)
-    app.slide(app.window.stage.frames, 1)
+    timeline = app.window.video.timeline
+    app.click(timeline, timeline.rect().topRight())
     app.key(Key.Key_Comma)
     assert round(app.pixel(0.2, 0.2).lightness() / 8) == app.document.frame == 28
     width = app.window.stage.canvas.frame().width()

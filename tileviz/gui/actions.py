@@ -1,10 +1,11 @@
 """The one table of actions. It feeds the menus, the toolbar, buttons and shortcuts."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+from PyQt6.QtCore import QObject
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
-from PyQt6.QtWidgets import QMainWindow, QMenu
+from PyQt6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMainWindow, QMenu, QTreeView, QWidget
 
 from tileviz.gui.theme import icon
 
@@ -90,6 +91,33 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
         },
         {"star": Spec("&Star this tiling", ("S",), "star-outline", checked=False, short="Star")},
     ],
+    "Vide&o": [
+        {
+            "play": Spec("&Play or pause", ("Space", "K"), "play", checked=False),
+            "loop": Spec("&Loop", ("L",), "repeat", checked=False),
+            "next_frame": Spec("Next frame", (".",), "step-forward"),
+            "previous_frame": Spec("Previous frame", (",",), "step-backward"),
+        },
+        {
+            "next_activity": Spec("&Next activity", ("N",), "skip-forward"),
+            "previous_activity": Spec("Previous activity", ("Shift+N",)),
+            "timeline_in": Spec("Zoom the timeline in", ("+", "=")),
+            "timeline_out": Spec("Zoom the timeline out", ("-",)),
+        },
+        {
+            "mark_start": Spec("&Start an event here", ("I", "[")),
+            "mark_end": Spec("&End the event here", ("O", "]")),
+            "next_event": Spec("Select the next e&vent", ("J",)),
+            "find_more": Spec("&Find more like this", ("Ctrl+F",), "magnify"),
+            "accept_event": Spec("&Accept the proposed event", ("A",), "check", short="Accept"),
+            "import_events": Spec("&Import events…"),
+        },
+        {
+            "motion_map": Spec("&Map of motion", icon="blur", checked=False, short="Map"),
+            "moving_points": Spec("Moving poin&ts", icon="motion", checked=False, short="Points"),
+            "ignore_area": Spec("I&gnore an area", icon="selection-off", checked=False, short="Ignore"),
+        },
+    ],
     "&View": [
         {"show_tilings": Spec("&Tilings", ("Ctrl+1",)), "show_decompose": Spec("&Decompose", ("Ctrl+2",))},
         {
@@ -97,8 +125,6 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
             "previous_picture": Spec("&Previous picture", ("Up",)),
             "next": Spec("Next tiling", ("Right",)),
             "previous": Spec("Previous tiling", ("Left",)),
-            "next_frame": Spec("Next frame", (".",)),
-            "previous_frame": Spec("Previous frame", (",",)),
         },
         {
             "zoom_in": Spec("Zoom &in", ("Ctrl++", "Ctrl+=")),
@@ -112,7 +138,8 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
         },
     ],
 }
-TOOLS = ("edit_boxes", "brush", "draw_mask", "edit_tiling", "keep_together")
+TOOLS = ("edit_boxes", "brush", "draw_mask", "edit_tiling", "keep_together", "ignore_area")
+VIDEO = [name for group in MENUS["Vide&o"] for name in group]
 SPECS = {name: spec for groups in MENUS.values() for group in groups for name, spec in group.items()}
 
 
@@ -144,6 +171,14 @@ class Actions(dict[str, QAction]):
         self.tools.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
         for name in TOOLS:
             self.tools.addAction(self[name])
+        application = cast(QApplication, QApplication.instance())
+        link = application.focusChanged.connect(self._share_space)
+        window.destroyed.connect(lambda: QObject.disconnect(link))
+
+    def _share_space(self, _: QWidget | None, focused: QWidget | None) -> None:
+        """The space bar belongs to a button or tick box that has the focus."""
+        taken = isinstance(focused, QAbstractButton | QComboBox | QTreeView)
+        self["play"].setShortcuts([QKeySequence(key) for key in SPECS["play"].keys[taken:]])
 
     def bind(self, **handlers: Callable[[], object]) -> None:
         for name, handler in handlers.items():

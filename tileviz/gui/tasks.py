@@ -1,9 +1,12 @@
 """The one task runner. Slow work runs on Python threads, and its results come back as signals."""
 
 import logging
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from PyQt6.QtCore import QObject, Qt
@@ -58,6 +61,15 @@ class Task(Progress):
             self.post(self, "failed", f"Something went wrong: {type(error).__name__}: {reason(error)}")
 
 
+def _work(task: Task, urgent: bool) -> None:
+    if (
+        sys.platform == "linux" and not urgent
+    ):  # There a priority is a thread's own, and its helpers inherit it.
+        with suppress(OSError):
+            os.nice(8)
+    task.run()
+
+
 class Runner(QObject):
     """Owns every job, so that all can be watched, stopped and joined."""
 
@@ -106,15 +118,18 @@ class Job(QObject, Generic[T]):
     A new request cancels the task before it, and whatever that task has already posted is dropped.
     A job without a `title` is housekeeping: the status bar neither shows nor stops it.
     One that `writes` the user's files is stopped only while it is the one that the status bar names.
+    Unless it is `urgent`, a job gives way to the window when the cores are full.
     """
 
     changed = Signal()
     _posted = Signal(object, str, object)
 
-    def __init__(self, runner: Runner, title: str = "", *, writes: bool = False) -> None:
+    def __init__(
+        self, runner: Runner, title: str = "", *, writes: bool = False, urgent: bool = False
+    ) -> None:
         super().__init__(runner)  # type: ignore[arg-type]
         runner.jobs.append(self)
-        self.title, self.writes = title, writes
+        self.title, self.writes, self._urgent = title, writes, urgent
         self.value: T | None = None
         self.error: str | None = None
         self.task: Task | None = None
@@ -178,7 +193,7 @@ class Job(QObject, Generic[T]):
     def _start(self, work: Callable[[Progress], T]) -> None:
         self.task, self._stopped = Task(work, self._posted.emit, self.title), None
         if self._worker is None:  # Otherwise it starts when the cancelled task has wound down.
-            self._worker = threading.Thread(target=self.task.run, name="tileviz-job")
+            self._worker = threading.Thread(target=_work, args=(self.task, self._urgent), name="tileviz-job")
             self._worker.start()
 
     def _receive(self, task: Task, outcome: str, value: Any) -> None:

@@ -24,10 +24,11 @@ from tileviz.gui.status import StatusBar
 from tileviz.gui.tasks import Runner
 from tileviz.gui.tilings.workspace import TilingsWorkspace
 from tileviz.gui.toolbar import ToolBar
+from tileviz.gui.video.panel import VideoPanel
 from tileviz.gui.welcome import Welcome
 from tileviz.gui.widgets.controls import Row
 from tileviz.gui.widgets.dialogs import present, tell
-from tileviz.gui.workspace import Context, Workspace
+from tileviz.gui.workspace import Context, Extent, Workspace
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
@@ -63,15 +64,18 @@ class MainWindow(QMainWindow):
             DecomposeWorkspace(context, lambda: self.tilings.tiling),
         )
         self._workspaces: dict[str, Workspace] = {"tilings": self.tilings, "decompose": self.decompose}
-        self.library, self.stage = Library(context), Stage(self.session)
+        self.library, self.stage = Library(context), Stage()
         self.classes, self.thumbnails = self.library.classes, self.library.thumbnails
         self.labelling = Labelling(self, context, self.classes, self.thumbnails)
         self.boxes = BoxEditor(context, self.stage, self.labelling.ask_for_class)
+        self.video = VideoPanel(context, self.stage, self.labelling.ask_for_class)
         self.exporter = Exporter(
             self,
             self.runner,
             self.commands,
-            lambda: self.workspace.exports(self.session.document, self.thumbnails.samples),
+            lambda: self.workspace.exports(
+                self.session.document, Extent(self.thumbnails.samples, self.video.timeline.span)
+            ),
         )
         for workspace in self._workspaces.values():
             for strip in workspace.strips:
@@ -103,6 +107,7 @@ class MainWindow(QMainWindow):
         self.session.changed.connect(self.refresh)
         self.session.refused.connect(lambda reason: tell(self, reason))
         self.runner.changed.connect(self.refresh)
+        self.analysis.picture.changed.connect(self.video.catch_up)
         self.refresh()
 
     @property
@@ -125,8 +130,6 @@ class MainWindow(QMainWindow):
             previous=lambda: self.workspace.step(-1),
             next_picture=lambda: self.thumbnails.step(1),
             previous_picture=lambda: self.thumbnails.step(-1),
-            next_frame=lambda: self.stage.step_frame(1),
-            previous_frame=lambda: self.stage.step_frame(-1),
             zoom_in=lambda: canvas.zoom(1.4),
             zoom_out=lambda: canvas.zoom(1 / 1.4),
             zoom_fit=canvas.fit,
@@ -162,7 +165,7 @@ class MainWindow(QMainWindow):
             scene = replace(
                 scene, caption=f"Cannot show {document.sample.id}: {self.analysis.picture.error}."
             )
-        self.stage.show_scene(scene, self.analysis.picture.value)
+        self.stage.show_scene(*self.video.decorate(scene, document))
         self.library.show_document(document, workspace.ticked, workspace.ratings)
         self.toolbar.show_document(document)
         self.status.subject.setText(_subject(document))
@@ -186,6 +189,7 @@ class MainWindow(QMainWindow):
             self.files.saving.before_leaving(self._close_now)
             return
         self.hide()
+        self.video.player.stop()
         self.runner.close()
         self.files.recovery.close()
 

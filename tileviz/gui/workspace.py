@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from PyQt6.QtWidgets import QWidget
 
@@ -25,6 +25,15 @@ class Context:
     runner: Runner
     analysis: Analysis
     actions: Actions
+
+
+class Extent(NamedTuple):
+    """What an export of many covers: the samples among the thumbnails, or the frames that the timeline
+    shows.
+    """
+
+    samples: Sequence[Sample]
+    frames: range
 
 
 class Workspace:
@@ -61,8 +70,8 @@ class Workspace:
         for strip in self.strips:
             strip.hide()
 
-    def exports(self, document: Document, listed: Sequence[Sample]) -> list[Export]:
-        """What can be exported now. `listed` are the samples among the thumbnails."""
+    def exports(self, document: Document, extent: Extent) -> list[Export]:
+        """What can be exported now."""
         return []
 
     def step(self, by: int) -> None:

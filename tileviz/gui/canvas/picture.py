@@ -15,6 +15,14 @@ def to_image(pixels: np.ndarray) -> QImage:
     return QImage(pixels.tobytes(), width, height, width * channels, given).convertToFormat(fast)
 
 
+def to_pixels(image: QImage) -> np.ndarray:
+    rgb = image.convertToFormat(QImage.Format.Format_RGB888)
+    bits = rgb.constBits()
+    assert bits is not None
+    rows = np.frombuffer(bits.asstring(rgb.sizeInBytes()), np.uint8).reshape(rgb.height(), -1)
+    return np.ascontiguousarray(rows[:, : 3 * rgb.width()]).reshape(rgb.height(), -1, 3)
+
+
 def fitted(aspect: float, room: QRectF) -> QRectF:
     """The largest rectangle of this width over height, centred in `room`."""
     width = min(room.width(), room.height() * aspect)

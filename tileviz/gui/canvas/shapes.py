@@ -34,6 +34,19 @@ def faded(colour: QColor | str, opacity: float) -> QColor:
     return result
 
 
+def ink_on(colour: QColor | str) -> QColor:
+    """For text that is readable on this colour."""
+    ground = QColor(colour)
+    return INK if 0.3 * ground.red() + 0.59 * ground.green() + 0.11 * ground.blue() > 125 else QColor("white")
+
+
+def paint_each(overlays: Iterable[Overlay], painter: QPainter, rect: QRectF) -> None:
+    for overlay in overlays:
+        painter.save()
+        overlay(painter, rect)
+        painter.restore()
+
+
 def pen(colour: QColor | str, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
     return QPen(QColor(colour), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
@@ -61,8 +74,7 @@ def paint_tags(painter: QPainter, frame: QRectF, tags: Iterable[tuple[str, str, 
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colour))
         painter.drawRoundedRect(tag, 4, 4)
-        red, green, blue = QColor(colour).red(), QColor(colour).green(), QColor(colour).blue()
-        painter.setPen(INK if 0.3 * red + 0.59 * green + 0.11 * blue > 125 else QColor("white"))
+        painter.setPen(ink_on(colour))
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
 
 

@@ -1,4 +1,4 @@
-"""The middle of the window: the canvas, a video's frame slider, and the caption."""
+"""The middle of the window: the canvas, its legend and the caption."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,16 +12,18 @@ from tileviz.gui.canvas.panels import Panels
 from tileviz.gui.canvas.picture import Picture
 from tileviz.gui.canvas.shapes import INK, Overlay, faded
 from tileviz.gui.canvas.view import Canvas, Tool
-from tileviz.gui.session import Session
 from tileviz.gui.theme import font
-from tileviz.gui.widgets.controls import Slider, plain_label
+from tileviz.gui.video.lanes import ShareStrip
+from tileviz.gui.video.player import Analyser
+from tileviz.gui.widgets.controls import plain_label
 
 
 @dataclass(frozen=True)
 class Scene:
     """What a workspace wants shown. `remedy` mends what the caption says is missing.
 
-    `readout` gives the text to show for a position under the pointer.
+    `readout` gives the text to show for a position under the pointer. With an `analyser`, the overlays
+    are of one frame of a video, and it makes those of the others during playback.
     """
 
     caption: str
@@ -31,20 +33,17 @@ class Scene:
     legend: Legend | None = None
     tool: Tool | None = None
     picture: Picture | Panels | None = None
+    analyser: Analyser | None = None
+    shares: ShareStrip | None = None
 
 
 class Stage(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._session = session
         self._scene = Scene("")
         self._pointer: QPointF | None = None
         self.canvas = Canvas()
         self.canvas.hovered.connect(self._hover)
-        self.frames = Slider(
-            "Frame", "The frame on show. Step with , and .", 0, 1, 1, lambda n: f"{n + 1:,.0f}", inline=True
-        )
-        self.frames.moved.connect(lambda frame: session.look(frame=int(frame)))
         self.caption = plain_label(wrap=True)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self.caption.setMinimumHeight(2 * self.caption.fontMetrics().lineSpacing())
@@ -58,7 +57,6 @@ class Stage(QWidget):
         self.below.setContentsMargins(12, 5, 12, 5)
         self.below.setSpacing(2)
         self.legend = LegendBar()
-        self.below.addWidget(self.frames)
         self.below.addWidget(self.legend)
         self.below.addLayout(line)
         layout = self._layout = QVBoxLayout(self)
@@ -71,7 +69,6 @@ class Stage(QWidget):
         self._layout.insertWidget(0, strip)
 
     def show_scene(self, scene: Scene, picture: Picture | None) -> None:
-        document = self._session.document
         self._scene = scene
         self.canvas.show_picture(scene.picture or picture, [*scene.overlays, self._paint_readout], scene.tool)
         self.caption.setText(scene.caption)
@@ -83,11 +80,6 @@ class Stage(QWidget):
         if scene.remedy:
             self.remedy.setText(scene.remedy.text())
         self.remedy.setVisible(scene.remedy is not None)
-        self.frames.setVisible(document.sample.frames is not None)
-        self.frames.show_value(document.frame, highest=(document.sample.frames or 1) - 1)
-
-    def step_frame(self, step: int) -> None:
-        self._session.look(frame=self._session.document.frame + step)
 
     @property
     def readout(self) -> str:

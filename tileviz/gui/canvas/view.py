@@ -8,7 +8,7 @@ from PyQt6.QtGui import QMouseEvent, QPainter, QResizeEvent
 
 from tileviz.gui.canvas.panels import Panels
 from tileviz.gui.canvas.picture import Picture
-from tileviz.gui.canvas.shapes import Overlay
+from tileviz.gui.canvas.shapes import Overlay, paint_each
 from tileviz.gui.signals import Signal
 from tileviz.gui.theme import Role, colour
 
@@ -55,6 +55,9 @@ class Canvas(pg.GraphicsView):
             self.fit()
         self.viewport().update()
 
+    def show_frame(self, picture: Picture) -> None:
+        self.show_picture(picture, self.overlays, self.tool)
+
     def fit(self) -> None:
         self._fitted = True
         self.box.setRange(QRectF(0, 0, self._aspect, 1), padding=0.018)
@@ -86,10 +89,7 @@ class Canvas(pg.GraphicsView):
             frame = QRectF(self.frame().toRect())
             self.picture.paint(painter, frame)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for overlay in self.overlays:
-                painter.save()
-                overlay(painter, frame)
-                painter.restore()
+            paint_each(self.overlays, painter, frame)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

@@ -55,7 +55,11 @@ class DecomposeControls(ControlPanel):
         self.grid = Slider(
             "Grid", "How many cells the picture is cut into.", 4, 48, 1, "{0:.0f}×{0:.0f}".format
         )
-        self._sliders = {"gamma": self.gamma, "coverage": self.coverage, "grid": self.grid}
+        tip = "Smooth the scores over this much time while the video plays, and in exported videos."
+        self.steadiness = Slider(
+            "Steadiness", tip, 0, 2, 0.05, lambda seconds: f"{seconds:.2f} s" if seconds else "Off"
+        )
+        self._sliders = {name: getattr(self, name) for name in ("gamma", "coverage", "grid", "steadiness")}
         for field, slider in self._sliders.items():
             slider.moved.connect(partial(self._move, field))
             slider.released.connect(session.end_gesture)
@@ -149,6 +153,7 @@ class DecomposeControls(ControlPanel):
         for field, slider in self._sliders.items():
             slider.show_value(getattr(settings, field))
         self.coverage.setEnabled(settings.method not in WITHOUT_COVERAGE)
+        self.steadiness.setVisible(document.sample.frames is not None)
         self.gamma.setEnabled(settings.method != "voting")
         self.grid.setEnabled(settings.tiling is None)
         self.opacity.show_value(document.view.opacity)

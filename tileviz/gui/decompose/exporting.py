@@ -1,15 +1,18 @@
 """Export the heatmap on show, or those of all the listed pictures."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-from tileviz.engine.data.model import Problem, Sample
+from tileviz.engine.data.model import Problem
+from tileviz.engine.data.timing import Timing
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.workflows.batch import Plan, Result
 from tileviz.engine.workflows.export import FileNames, write_numbers
 from tileviz.gui.decompose.figure import write_overlay
+from tileviz.gui.decompose.movie import write_heatmap_movies
 from tileviz.gui.exporter import FIGURES, Export
+from tileviz.gui.video.exporting import MOVIES, stretch_title
+from tileviz.gui.workspace import Extent
 
 FORMATS = FIGURES | {"npz": "NumPy weights and histograms", "csv": "CSV weights and histograms"}
 
@@ -22,8 +25,13 @@ def write_result(result: Result, document: Document, path: Path, progress: Progr
 
 
 def heatmap_exports(
-    document: Document, plan: Plan, result: Result, samples: Sequence[Sample]
+    document: Document, plan: Plan, result: Result, extent: Extent, timing: Timing | None
 ) -> list[Export]:
+    samples = extent.samples
+
+    def write_video(path: Path, progress: Progress) -> None:
+        write_heatmap_movies(plan, document, result.sample, extent.frames, [path], progress)
+
     def write_all(path: Path, progress: Progress) -> str:
         names, problems, count = FileNames(), list[Problem](), 0
         for each in plan.run(samples, problems, progress):
@@ -32,7 +40,21 @@ def heatmap_exports(
         skipped = f" {len(problems):,} were skipped, such as {': '.join(problems[0])}." if problems else ""
         return f"Exported {count:,} heatmaps to {path.parent}.{skipped}"
 
+    formats = MOVIES | {"csv": "CSV of the classes' shares over time"}
+    videos = (
+        [
+            Export(
+                f"{stretch_title(extent.frames, timing)} with its heatmaps",
+                FileNames()(result.sample),
+                formats,
+                write_video,
+            )
+        ]
+        if timing
+        else []
+    )
     return [
+        *videos,
         Export(
             "This heatmap",
             FileNames()(*result[:2]),

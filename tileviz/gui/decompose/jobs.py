@@ -11,6 +11,7 @@ from tileviz.engine.features.store import CodeStore
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.workflows.batch import Plan, measure_overlaps
+from tileviz.engine.workflows.following import Shares, survey_shares
 from tileviz.engine.workflows.heatmaps import Heatmap, decompose_picture, variants
 from tileviz.engine.workflows.learning import Model, learn_classes, learn_pyramid
 from tileviz.gui.memo import Memo
@@ -40,6 +41,10 @@ def _compare(plan: Plan, place: Place, pyramid: np.ndarray | None, progress: Pro
     return found
 
 
+def _rest(plan: Plan, sample: Sample, known: Shares, progress: Progress) -> Shares:
+    return known
+
+
 def _warm_up(progress: Progress) -> None:
     """Compile the live solver before a control first moves."""
     from tileviz.engine.decomposition.api import decompose
@@ -56,6 +61,8 @@ class HeatmapJobs:
         self.heatmap: Job[Heatmap] = workspace.job("Solving")
         self.compared: Job[dict[str, Heatmap]] = workspace.job("Comparing methods")
         self.overlaps: Job[dict[str, list[float]]] = workspace.job("Measuring IoU")
+        self.shares: Job[Shares] = workspace.job("Following the classes")
+        self._surveyed: object = None
         self._warm: Job[None] = Job(workspace.context.runner)
         self._at_round = Memo(Model.at_round)
         #: How pictures are decomposed now, once the classes are learned.
@@ -65,10 +72,24 @@ class HeatmapJobs:
     def error(self) -> str | None:
         return self.learned.error or self.codes.error or self.pyramid.error or self.heatmap.error
 
-    def request(self, document: Document, moving: bool) -> None:
-        """While a control is `moving`, only the live solver runs."""
+    def _request_shares(self, plan: Plan | None, sample: Sample, playing: bool) -> None:
+        """The survey rests during playback, and goes on from what it had."""
+        subject = plan and (plan.model, replace(plan.settings, steadiness=0), sample.path)
+        known = (subject == self._surveyed and self.shares.value) or {}
+        self._surveyed = subject
+        if not plan or not sample.frames:
+            self.shares.clear()
+        else:
+            self.shares.request(
+                _rest if playing else survey_shares, plan, sample, known, key=subject, subject=subject
+            )
+
+    def request(self, document: Document, moving: bool, playing: bool) -> None:
+        """While a control is `moving`, only the live solver runs. While a video is `playing`, it has the
+        cores.
+        """
         analysis, settings, view, sample = self._analysis, document.heatmap, document.view, document.sample
-        encoded, source = analysis.encoded.value, document.dataset.source(settings.labels)
+        encoded, source = analysis.words, document.dataset.source(settings.labels)
         subject = (sample.path, document.frame, source)
         if encoded and document.known_classes:
             same = (encoded.store, source, settings.recipe, tuple(document.known_classes))
@@ -86,6 +107,7 @@ class HeatmapJobs:
             model = self._at_round(model, max(view.round, 0))
         self.plan = plan = Plan(model, settings, document.strokes) if model else None
         finished = plan and not self.learned.running
+        self._request_shares(plan if finished and not moving else None, sample, playing)
 
         if finished and (settings.method == "spm" or view.shelf == "methods"):
             self.pyramid.request(learn_pyramid, self.learned.value)

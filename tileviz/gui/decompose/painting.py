@@ -106,7 +106,7 @@ class HeatmapLayer:
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # Or seams show between cells.
         painter.fillPath(place.map(self._rest), faded(INK, min(_DIM * opacity, 0.85)))
-        painter.setOpacity(_TINT * opacity)
+        painter.setOpacity(painter.opacity() * _TINT * opacity)
         for colour, path in self._cells:
             painter.fillPath(place.map(path), colour)
         for image, path in self._washes:

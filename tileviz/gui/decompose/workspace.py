@@ -1,16 +1,16 @@
 """Decompose: which parts of this picture belong to which class."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
 
 from PyQt6.QtCore import QTimer
 
-from tileviz.engine.data.model import Sample
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.families import Tiling
 from tileviz.engine.workflows.batch import Result
+from tileviz.engine.workflows.following import followed_classes
 from tileviz.engine.workflows.heatmaps import Heatmap
 from tileviz.gui.canvas.shapes import Overlay, paint_boxes
 from tileviz.gui.canvas.stage import Scene
@@ -19,11 +19,13 @@ from tileviz.gui.decompose.brush import Brush, paint_hints, strokes_on_show
 from tileviz.gui.decompose.controls import DecomposeControls
 from tileviz.gui.decompose.exporting import heatmap_exports
 from tileviz.gui.decompose.jobs import HeatmapJobs
+from tileviz.gui.decompose.movie import heatmap_analyser
 from tileviz.gui.decompose.painting import HeatmapLayer, heatmap_legend
 from tileviz.gui.decompose.shelf import Shelf
 from tileviz.gui.exporter import Export
 from tileviz.gui.memo import Memo
-from tileviz.gui.workspace import Context, Workspace
+from tileviz.gui.video.lanes import ShareStrip
+from tileviz.gui.workspace import Context, Extent, Workspace
 
 _REST_MS = 250
 
@@ -46,6 +48,7 @@ class DecomposeWorkspace(Workspace):
         self.heatmap: Heatmap | None = None
         self._layer, self._quality = Memo(HeatmapLayer), Memo(captions.quality)
         self._means = Memo(lambda found: {name: fmean(values) for name, values in found.items()})
+        self._analyser = Memo(heatmap_analyser)
         self._last: object = None
         self._rest = QTimer(self.controls)
         self._rest.setSingleShot(True)
@@ -61,7 +64,7 @@ class DecomposeWorkspace(Workspace):
 
     def refresh(self, document: Document) -> Scene:
         jobs, view, picture = self.jobs, document.view, self.context.analysis.picture.value
-        jobs.request(document, self._moving(document))
+        jobs.request(document, self._moving(document), self.context.actions["play"].isChecked())
         # A heatmap never goes over another frame.
         picture = picture if picture and picture.frame == document.frame else None
         heatmap = self.heatmap = jobs.heatmap.value if picture else None
@@ -81,6 +84,14 @@ class DecomposeWorkspace(Workspace):
         marks += [partial(paint_hints, document)] * bool(strokes_on_show(document))
         legend = heatmap_legend(self.ticked, document.colours, view.shade) if self.ticked else None
         scene = Scene("", marks, legend=legend, tool=self.brush if self.brush.active else None)
+        if jobs.plan and (timing := self.context.analysis.timing.value):
+            colours = {name: document.colours[name] for name in followed_classes(jobs.plan, document.sample)}
+            scene = replace(
+                scene,
+                legend=heatmap_legend(list(colours), colours, view.shade),
+                analyser=self._analyser(jobs.plan, document.sample, timing, colours, view),
+                shares=ShareStrip(colours, jobs.shares.value or {}),
+            )
         if heatmap and model and heatmap.classes:
             layer = self._layer(heatmap, document.colours, view.shade, view.smooth)
             overlays: list[Overlay] = [partial(layer.paint, view.opacity), *marks, layer.paint_names]
@@ -105,9 +116,13 @@ class DecomposeWorkspace(Workspace):
         doing = "Finding the classes in this picture…" if model else "Learning what the classes look like…"
         return replace(scene, caption=self.waiting(doing))
 
-    def exports(self, document: Document, listed: Sequence[Sample]) -> list[Export]:
+    def exports(self, document: Document, extent: Extent) -> list[Export]:
         if not self.heatmap or not self.jobs.plan or self.jobs.heatmap.running:
             return []
         return heatmap_exports(
-            document, self.jobs.plan, Result(document.sample, document.frame, self.heatmap), listed
+            document,
+            self.jobs.plan,
+            Result(document.sample, document.frame, self.heatmap),
+            extent,
+            self.context.analysis.timing.value,
         )

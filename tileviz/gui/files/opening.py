@@ -16,7 +16,7 @@ from tileviz.engine.progress import Progress
 from tileviz.engine.project import edits
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.identity import locate
-from tileviz.engine.project.opening import is_project, open_document
+from tileviz.engine.project.opening import is_project, new_document, open_document
 from tileviz.gui.files.recent import RecentFiles
 from tileviz.gui.files.recovery import Recovery
 from tileviz.gui.files.saving import Saving
@@ -36,7 +36,7 @@ def _demo(progress: Progress) -> Document:
 
 
 def _several(paths: list[Path], progress: Progress) -> Document:
-    return Document.new(open_files(paths, progress))
+    return new_document(open_files(paths, progress), progress)
 
 
 def _additions(paths: list[Path], progress: Progress) -> list[Dataset]:

@@ -1,6 +1,5 @@
 """Draw, move, resize and delete boxes on the canvas."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
 
@@ -14,11 +13,11 @@ from tileviz.engine.project.document import Document
 from tileviz.gui.canvas.shapes import paint_boxes, paint_handles
 from tileviz.gui.canvas.stage import Scene, Stage
 from tileviz.gui.canvas.view import Tool
-from tileviz.gui.widgets.controls import Choice, ToolStrip
+from tileviz.gui.labelling.classes import AskForClass, ClassChoice
+from tileviz.gui.widgets.controls import ToolStrip
 from tileviz.gui.workspace import Context
 
 _REACH = 6  # Screen pixels within which an edge is grabbed, and below which a drag is a click.
-_NEW_CLASS = object()
 _ALL = np.ones(4, bool)
 Cursor = Qt.CursorShape
 
@@ -26,9 +25,7 @@ Cursor = Qt.CursorShape
 class BoxEditor(Tool):
     """A drag draws a box, or takes an edge, or moves the selected box. A click selects."""
 
-    def __init__(
-        self, context: Context, stage: Stage, ask_for_class: Callable[[Callable[[str], object]], None]
-    ) -> None:
+    def __init__(self, context: Context, stage: Stage, ask_for_class: AskForClass) -> None:
         self._session, self._actions, self._canvas, self._ask = (
             context.session,
             context.actions,
@@ -41,9 +38,9 @@ class BoxEditor(Tool):
         self._start = np.zeros(2)
         self._grabbed: tuple[Box, np.ndarray] | None = None
         self._draft: Box | None = None
-        self.choice = Choice("Class", "The class of the selected box, and of new ones.")
-        self.choice.setMinimumContentsLength(14)
-        self.choice.chosen.connect(self._choose)
+        self.choice = ClassChoice(
+            "The class of the selected box, and of new ones.", self._session, ask_for_class, self._choose
+        )
         hint = "Drag to draw. Click a box to select and move it; drag an edge to resize."
         self.strip = ToolStrip([self.choice], hint, [self._actions["delete"]], self._actions["edit_boxes"])
         stage.add_strip(self.strip)
@@ -64,18 +61,12 @@ class BoxEditor(Tool):
         self.strip.setVisible(active)
         if self.selected:
             self._actions["delete"].setEnabled(True)
-        self.choice.show_value(
-            self.label or _NEW_CLASS, {**{name: name for name in document.colours}, _NEW_CLASS: "New class…"}
-        )
+        self.choice.show_class(self.label)
         if not active:
             return scene
         return replace(scene, overlays=[*scene.overlays, self._paint], tool=self, readout=None, picture=None)
 
-    def _choose(self, label: object) -> None:
-        if not isinstance(label, str):
-            self._session.look()  # Shows the old class until the new one has a name.
-            self._ask(self._choose)
-            return
+    def _choose(self, label: str) -> None:
         self.label = label
         if self.selected:
             self._replace("Change box's class", self.selected, self.selected._replace(label=label))

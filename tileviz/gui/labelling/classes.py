@@ -10,8 +10,36 @@ from PyQt6.QtWidgets import QColorDialog, QMenu, QWidget
 from tileviz.engine.project import edits
 from tileviz.gui.library.classes import ClassList, swatch
 from tileviz.gui.library.thumbnails import Thumbnails
+from tileviz.gui.session import Session
+from tileviz.gui.widgets.controls import Choice
 from tileviz.gui.widgets.dialogs import ask_text, present
 from tileviz.gui.workspace import Context
+
+#: Asks the user for a class's name, and passes it on.
+AskForClass = Callable[[Callable[[str], object]], None]
+_NEW_CLASS = object()
+
+
+class ClassChoice(Choice):
+    """The classes, and "New class…". `then` gets the name."""
+
+    def __init__(self, tip: str, session: Session, ask: AskForClass, then: Callable[[str], object]) -> None:
+        super().__init__("Class", tip)
+        self._session = session
+        self.setMinimumContentsLength(14)
+
+        def chosen(label: object) -> None:
+            if isinstance(label, str):
+                then(label)
+            else:
+                session.look()  # Shows the old class until the new one has a name.
+                ask(then)
+
+        self.chosen.connect(chosen)
+
+    def show_class(self, label: str | None) -> None:
+        names = {name: name for name in self._session.document.colours}
+        self.show_value(label or _NEW_CLASS, {**names, _NEW_CLASS: "New class…"})
 
 
 class Labelling:

@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QHBoxLayout, QSplitter, QVBoxLayout, QWidget
 from tileviz.engine.project.document import Document
 from tileviz.gui.library.classes import ClassList
 from tileviz.gui.library.thumbnails import Thumbnails
-from tileviz.gui.widgets.controls import action_button
+from tileviz.gui.widgets.controls import icon_button
 from tileviz.gui.workspace import Context
 
 
@@ -18,12 +18,12 @@ class Library(QSplitter):
         self._actions = context.actions
         self.classes, self.thumbnails = ClassList(context.session), Thumbnails(context)
         self.buttons = {
-            name: action_button(context.actions[name]) for name in ("label", "edit_boxes", "add_files")
+            name: icon_button(context.actions[name], named=True)
+            for name in ("label", "edit_boxes", "add_files")
         }
         tools = QHBoxLayout()
         tools.setContentsMargins(2, 2, 2, 2)
         for button in self.buttons.values():
-            button.setAutoRaise(True)
             tools.addWidget(button)
         lower = QWidget()
         layout = QVBoxLayout(lower)

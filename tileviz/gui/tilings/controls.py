@@ -147,7 +147,7 @@ class TilingControls(ControlPanel):
         self.target.show_value(
             settings.target if settings.target in classes else None, {None: "All classes", **classes}
         )
-        self.fitness.show_value(settings.fitness)
+        self.fitness.show_value(document.fitness)
         self.features.show_document(document)
 
     def _show_mask(self, document: Document) -> None:

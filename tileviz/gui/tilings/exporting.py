@@ -7,6 +7,8 @@ from pathlib import Path
 from PyQt6.QtCore import QRectF, QSizeF, Qt
 from PyQt6.QtGui import QFontMetricsF, QPainter
 
+from tileviz.engine.data.model import Sample
+from tileviz.engine.data.timing import Timing
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.families import Tiling
@@ -17,7 +19,7 @@ from tileviz.engine.workflows.overview import survey
 from tileviz.engine.workflows.rank import Ranked
 from tileviz.gui.canvas.panels import Panel, Panels
 from tileviz.gui.canvas.picture import Picture
-from tileviz.gui.canvas.shapes import INK
+from tileviz.gui.canvas.shapes import INK, paint_each
 from tileviz.gui.canvas.stage import Scene
 from tileviz.gui.exporter import FIGURES, Export
 from tileviz.gui.figures import write_figure
@@ -25,6 +27,7 @@ from tileviz.gui.theme import font
 from tileviz.gui.tilings.cards import regions_text
 from tileviz.gui.tilings.jobs import TilingJobs
 from tileviz.gui.tilings.painting import paint_tiling
+from tileviz.gui.video.exporting import MOVIES, stretch_title, write_movies
 
 #: Figures are laid out at this width. At 216 units to the inch, it is a paper's column of 3⅓ inches.
 _WIDTH, _COLUMN_DPI = 720, 216
@@ -45,11 +48,7 @@ def _write(
         painter.drawText(caption, _WRAP, scene.caption)
         if scene.legend:
             scene.legend.paint(painter, QRectF(8, height + 4, _WIDTH - 16, legend), INK)
-        subject.paint(painter, QRectF(0, 0, _WIDTH, height))
-        for overlay in scene.overlays:
-            painter.save()
-            overlay(painter, QRectF(0, 0, _WIDTH, height))
-            painter.restore()
+        paint_each([subject.paint, *scene.overlays], painter, QRectF(0, 0, _WIDTH, height))
 
     write_figure(path, QSizeF(_WIDTH, round(caption.bottom())), paint, dots_per_inch)
 
@@ -105,6 +104,14 @@ def write_size_report(
         f"{_settings(ranked, document, f'λ = {ranking.lam:g}')}"
     )
     _write(path, Panels(panels, 4, 0.06, INK), Scene(caption))
+
+
+def movie_export(sample: Sample, frames: range, timing: Timing, scene: Scene) -> Export:
+    def write(path: Path, progress: Progress) -> None:
+        overlays = (scene.overlays for _ in progress.track("Exporting", frames))
+        write_movies(sample, frames, overlays, scene.legend, [path], progress)
+
+    return Export(f"{stretch_title(frames, timing)} with this tiling", "tiling", MOVIES, write)
 
 
 def tiling_exports(

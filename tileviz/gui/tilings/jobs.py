@@ -140,21 +140,22 @@ class TilingJobs:
         mask, source, encoded = (
             parse_mask(settings.mask),
             document.dataset.source(settings.labels),
-            analysis.encoded.value,
+            analysis.words,
         )
         self.count.request(quick_count, mask, False, subject="count")
         if drawing:
             self.listed.clear()
         else:
             self.listed.request(_list, mask)
-        self.obstacle = self._obstacle(analysis.samples, source)
+        looking = analysis.unlabelled and not analysis.busy_and_quiet.value
+        self.obstacle = None if looking else self._obstacle(analysis.samples, source)
         if self.listed.value is None or not encoded or self.obstacle:
             for job in (self.ranked, self.chance, self.others):
                 job.clear()
             return
         target = settings.target if settings.target in document.dataset.counts[source] else None
-        question = self._question(encoded, analysis.samples, source, settings.fitness, target)
-        subject = (source, settings.fitness, target, encoded.store)
+        question = self._question(encoded, analysis.samples, source, document.fitness, target)
+        subject = (source, document.fitness, target, encoded.store)
         listing = self.listed.value[0].listing if self.listed.value else None
         # A search depends on λ, and starts again once the slider is let go.
         if not (sliding and self.ranked.value):

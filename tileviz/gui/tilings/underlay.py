@@ -8,7 +8,7 @@ import numpy as np
 from PyQt6.QtCore import QRectF, QSize
 from PyQt6.QtGui import QColor, QPainter
 
-from tileviz.engine.data.media import read_picture
+from tileviz.engine.data.media import middle_frame, read_picture
 from tileviz.engine.data.model import Sample
 from tileviz.engine.data.splits import stratified
 from tileviz.engine.progress import Progress
@@ -62,7 +62,13 @@ def make_underlays(
     overview = survey(encoded, samples, only, progress)
     of_class = f" of “{only}”" if only else ""
     subject = f"{overview.count:,} picture{'s' * (overview.count > 1)}{of_class}"
-    rarity = scale_legend(f"Rarity of words, {overview.rarity.min():.1f} to {overview.rarity.max():.1f} bits")
+    moves, extremes = (
+        encoded.store.vocabulary.kind.moves,
+        f"{overview.rarity.min():.1f} to {overview.rarity.max():.1f}",
+    )
+    rarity = scale_legend(
+        f"Words here in a sample, {extremes}" if moves else f"Rarity of words, {extremes} bits"
+    )
     density = scale_legend(
         f"Pictures with a box here, {overview.boxes.min():.0%} to {overview.boxes.max():.0%}"
     )
@@ -70,13 +76,15 @@ def make_underlays(
         :_SHEET
     ]
     sheet = [
-        Picture(read_picture(sample, 0, 200_000, progress))
+        Picture(read_picture(sample, middle_frame(sample), 200_000, progress))
         for sample in progress.track("Reading pictures", some)
     ]
     return {
         "mean": Underlay([Picture(overview.mean)], f"The mean of {subject}."),
         "features": Underlay(
-            _over(overview.mean, overview.rarity), f"Where uncommon features fall in {subject}.", rarity
+            _over(overview.mean, overview.rarity),
+            f"Where {'motion falls' if moves else 'uncommon features fall'} in {subject}.",
+            rarity,
         ),
         "boxes": Underlay(
             _over(overview.mean, overview.boxes), f"Where the boxes fall in {subject}.", density

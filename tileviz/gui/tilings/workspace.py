@@ -1,13 +1,11 @@
 """Tilings: which ways of dividing the frame tell the classes apart best."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PyQt6.QtGui import QColor
 
-from tileviz.engine.data.model import Sample
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.edits import set_mask, toggle_star
 from tileviz.engine.tiling.drawing import drawn_name, region_shapes
@@ -15,6 +13,7 @@ from tileviz.engine.tiling.families import Tiling, parse_mask, parse_tiling
 from tileviz.engine.tiling.fitness import regions_of
 from tileviz.engine.tiling.listing import MAX_TILINGS
 from tileviz.engine.workflows.overview import aspect_warning
+from tileviz.engine.workflows.recordings import BUSY_NOTE
 from tileviz.gui.canvas.panels import Panel, Panels
 from tileviz.gui.canvas.shapes import Overlay
 from tileviz.gui.canvas.stage import Scene
@@ -24,14 +23,15 @@ from tileviz.gui.memo import Memo
 from tileviz.gui.tasks import Job
 from tileviz.gui.tilings.cards import fitness_text, rank_text, regions_text
 from tileviz.gui.tilings.controls import TilingControls
-from tileviz.gui.tilings.exporting import tiling_exports
+from tileviz.gui.tilings.exporting import movie_export, tiling_exports
 from tileviz.gui.tilings.gallery import Gallery
 from tileviz.gui.tilings.jobs import TilingJobs
 from tileviz.gui.tilings.mask_editor import MaskEditor
+from tileviz.gui.tilings.motion_map import MotionMap
 from tileviz.gui.tilings.painting import paint_marked, paint_tiling
 from tileviz.gui.tilings.tile_tools import TilePicker, TilingEditor, TogetherPicker
 from tileviz.gui.tilings.underlay import SCALES, Underlay, make_underlays, scale_colours, scale_legend
-from tileviz.gui.workspace import Context, Workspace
+from tileviz.gui.workspace import Context, Extent, Workspace
 
 _TINT = 0.55  # A tiling covers the whole picture, so it is lighter than a heatmap at the same opacity.
 _TINT_ON_MEAN = 0.18  # A mean image is faint.
@@ -57,7 +57,7 @@ class TilingsWorkspace(Workspace):
         self._together = TogetherPicker(context)
         self._region_picker = TilePicker(lambda: self.shown.mask, lambda tile: session.look(tile=tile))
         self.strips = [self.mask_editor.strip, self.editor.strip, self._together.strip]
-        self._warning = Memo(aspect_warning)
+        self._warning, self._motion_map = Memo(aspect_warning), Memo(MotionMap)
         self._divergences = Memo(lambda scorer, membership: scorer(regions_of(membership)))
         self._scene = Scene("")
         context.actions.bind(
@@ -86,10 +86,12 @@ class TilingsWorkspace(Workspace):
         shapes = region_shapes(parse_mask(self.shown.mask), self.shown.membership)
         self.context.session.attempt("Use as the mask", set_mask, drawn_name(shapes))
 
-    def exports(self, document: Document, listed: Sequence[Sample]) -> list[Export]:
-        return list(
-            tiling_exports(document, self.jobs, self.shown, self._scene, self.context.analysis.picture.value)
-        )
+    def exports(self, document: Document, extent: Extent) -> list[Export]:
+        analysis, scene = self.context.analysis, self._scene
+        exports = list(tiling_exports(document, self.jobs, self.shown, scene, analysis.picture.value))
+        if analysis.timing.value and scene.picture is None:
+            exports.insert(1, movie_export(document.sample, extent.frames, analysis.timing.value, scene))
+        return exports
 
     def refresh(self, document: Document) -> Scene:
         jobs, actions, mask = self.jobs, self.context.actions, parse_mask(document.tiling.mask)
@@ -145,6 +147,16 @@ class TilingsWorkspace(Workspace):
         view, shown, result = document.view, self.shown, self.jobs.selected_result
         mask, on_scale = parse_mask(shown.mask), view.underlay in SCALES
         if not (view.divergence or view.gallery == "why") or on_scale or not result or result.mask != mask:
+            activity = self.context.analysis.heeded_activity
+            if activity and view.motion_map and view.underlay == "picture":
+                layer = self._motion_map(
+                    activity, document.sample.events, document.colours, document.only_class
+                )
+                overlays: list[Overlay] = [
+                    partial(layer.paint, view.opacity),
+                    partial(paint_tiling, mask, shown.membership, 0),
+                ]
+                return Scene(self._caption(document), overlays, legend=layer.legend)
             tint = 0 if on_scale else (_TINT_ON_MEAN if view.underlay == "mean" else _TINT) * view.opacity
             return Scene(self._caption(document), [partial(paint_tiling, mask, shown.membership, tint)])
         values = self._divergences(result.scorer, shown.membership)
@@ -161,11 +173,9 @@ class TilingsWorkspace(Workspace):
 
     def _with_underlay(self, scene: Scene, document: Document) -> Scene:
         analysis, view, offer = self.context.analysis, document.view, bool(self.jobs.obstacle)
-        if analysis.encoded.value and (offer or view.underlay not in ("picture", "starred")):
+        if analysis.words and (offer or view.underlay not in ("picture", "starred")):
             only = document.only_class
-            self.underlays.request(
-                make_underlays, analysis.encoded.value, analysis.samples, only, subject=(only,)
-            )
+            self.underlays.request(make_underlays, analysis.words, analysis.samples, only, subject=(only,))
         else:
             self.underlays.clear()
         self.shelf.underlays.show_underlays(self.underlays.value or {}, view.underlay)
@@ -231,8 +241,9 @@ class TilingsWorkspace(Workspace):
             return "No tiling passes the filters. Choose “Any size”, or untick “Equal”."
         ranked, selected = jobs.results[0], jobs.selected
         question = ranked.question
+        start += f"{BUSY_NOTE} " * self.context.analysis.unlabelled
         if question.encoded.provisional:
-            start += f"Provisional, from {len(question.ready):,} of {len(question.samples):,} pictures. "
+            start += f"Provisional, from {len(question.ready):,} of {len(question.samples):,} samples. "
         if jobs.ranked.standing_in or not jobs.ranking:
             return f"{start}Updating the ranking…"
         start += f"“{question.target}” against the rest. " * bool(question.target)

@@ -67,8 +67,6 @@ class Slider(QWidget):
         highest: float,
         step: float,
         text: Callable[[float], str],
-        *,
-        inline: bool = False,
     ) -> None:
         super().__init__()
         self._step, self._text = step, text
@@ -85,7 +83,7 @@ class Slider(QWidget):
         layout.setVerticalSpacing(1)
         layout.addWidget(plain_label(name), 0, 0)
         layout.addWidget(self.reading, 0, 2)
-        layout.addWidget(self.groove, *((0, 1, 1, 1) if inline else (1, 0, 1, 3)))
+        layout.addWidget(self.groove, 1, 0, 1, 3)
         self._pause = QTimer(self)
         self._pause.setSingleShot(True)
         self._pause.setInterval(33)
@@ -97,12 +95,10 @@ class Slider(QWidget):
     def held(self) -> bool:
         return self.groove.isSliderDown()
 
-    def show_value(self, value: float, highest: float | None = None, text: str | None = None) -> None:
+    def show_value(self, value: float, text: str | None = None) -> None:
         self.reading.setText(self._text(value) if text is None else text)
         if not self.held:
             with QSignalBlocker(self.groove):
-                if highest is not None:
-                    self.groove.setMaximum(round(highest / self._step))
                 self.groove.setValue(min(round(min(value / self._step, 2**30)), self.groove.maximum()))
 
     def _changed(self) -> None:
@@ -205,19 +201,31 @@ def action_button(action: QAction) -> QToolButton:
     return button
 
 
+def icon_button(action: QAction, named: bool = False) -> QToolButton:
+    """Flat, for a bar."""
+    button = action_button(action)
+    button.setAutoRaise(True)
+    if not named:
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+    return button
+
+
 class ToolStrip(QWidget):
     """The bar above the canvas while a tool is in use. "Done" turns the tool's `switch` off."""
 
-    def __init__(self, controls: list[QWidget], hint: str, actions: list[QAction], switch: QAction) -> None:
+    def __init__(
+        self, controls: list[QWidget], hint: str, actions: list[QAction], switch: QAction | None = None
+    ) -> None:
         super().__init__()
         self.hint = plain_label(hint, quiet=True)
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.hint.setToolTip(tooltip(hint))
         self.done = QToolButton()
         self.done.setText("Done")
-        self.done.clicked.connect(switch.trigger)
-        self.done.setVisible(switch.isChecked())
-        switch.toggled.connect(self.done.setVisible)
+        if switch:
+            self.done.clicked.connect(switch.trigger)
+            self.done.setVisible(switch.isChecked())
+            switch.toggled.connect(self.done.setVisible)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(8, 4, 8, 4)
         for widget in (*controls, self.hint, *map(action_button, actions), self.done):

@@ -1,0 +1,1 @@
+"""Videos: the player, the timeline and events."""

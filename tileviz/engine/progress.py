@@ -71,11 +71,9 @@ class Progress:
         """A progress that is cancelled with this one but reports nothing, for the items of a `map`."""
         return _Linked(self)
 
-    def without_partials(self) -> "Progress":
-        """For a part of the job whose partial results are not the job's."""
-        linked = _Linked(self)
-        linked.report = self.report  # type: ignore[method-assign]
-        return linked
+    def part(self, prefix: str = "") -> "Progress":
+        """For a part of the job whose partial results are not the job's. Its stages get this prefix."""
+        return _Part(self, prefix)
 
     def track(self, stage: str, items: Sequence[T]) -> Iterator[T]:
         for done, item in enumerate(items):
@@ -105,6 +103,15 @@ class Progress:
 class _Linked(Progress):
     def __init__(self, whole: Progress) -> None:
         self._stop, self._interrupts = whole._stop, whole._interrupts
+
+
+class _Part(_Linked):
+    def __init__(self, whole: Progress, prefix: str) -> None:
+        super().__init__(whole)
+        self._whole, self._prefix = whole, prefix
+
+    def report(self, stage: str, done: int, total: int) -> None:
+        self._whole.report(self._prefix + stage, done, total)
 
 
 class _Step(_Linked):

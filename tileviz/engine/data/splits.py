@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import compress, zip_longest
 
 from tileviz.engine.data.model import UNLISTED, Sample
 from tileviz.engine.errors import UserError
@@ -42,11 +42,13 @@ def training(samples: Sequence[Sample], split: str | None = None) -> tuple[Sampl
     return tuple(sample for sample in listed if sample.split == name)
 
 
-def _strata(samples: Sequence[Sample]) -> list[list[Sample]]:
+def _strata(samples: Sequence[Sample], seed: str = "") -> list[list[Sample]]:
     """Samples by their rarest class, shuffled by a hash of their ids so that the order is always the same."""
     sizes = Counter(name for sample in samples for name in sample.all_classes)
     strata: dict[str | None, list[Sample]] = defaultdict(list)
-    for sample in sorted(samples, key=lambda s: hashlib.blake2s(s.id.encode(errors="replace")).digest()):
+    for sample in sorted(
+        samples, key=lambda s: hashlib.blake2s((seed + s.id).encode(errors="replace")).digest()
+    ):
         strata[min(sample.all_classes, key=sizes.__getitem__, default=None)].append(sample)
     return list(strata.values())
 
@@ -63,3 +65,24 @@ def folds(samples: Sequence[Sample], count: int) -> list[int]:
         for sample in members:
             fold.setdefault(sample.group or sample.id, len(fold) % count)
     return [fold[sample.group or sample.id] for sample in samples]
+
+
+def random_split(
+    samples: Sequence[Sample], seed: int, per_class: int | None = None
+) -> tuple[list[Sample], list[Sample]]:
+    """Training and test samples: `per_class` of each class, or half, and the rest. Groups stay whole.
+
+    A class's last group is never taken for training, so that some of the class is left to test.
+    """
+    learned: dict[str, bool] = {}
+    for members in sorted(_strata(samples, f"{seed}:"), key=len):
+        groups = Counter(sample.group or sample.id for sample in members)
+        wanted = (len(members) + 1) // 2 if per_class is None else per_class
+        taken = sum(size for group, size in groups.items() if learned.get(group))
+        free = [group for group in groups if group not in learned]
+        spare = len(free) > 1 or taken > 0
+        for group in free:
+            learned[group] = taken < wanted and not (spare and group == free[-1])
+            taken += groups[group] * learned[group]
+    sides = [learned[sample.group or sample.id] for sample in samples]
+    return list(compress(samples, sides)), [s for s, side in zip(samples, sides, strict=True) if not side]

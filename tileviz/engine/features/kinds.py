@@ -12,7 +12,7 @@ from tileviz.engine.features.cues import cue_words
 from tileviz.engine.progress import Progress
 
 MAX_WORDS = 16_384
-CODINGS = {"hard": "Nearest word", "llc": "LLC, 5 words"}
+CODINGS = {"hard": "Nearest word", "soft": "Soft, 5 words", "llc": "LLC, 5 words"}
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,15 @@ from functools import cached_property
 import numpy as np
 
 from tileviz.engine.features.codes import POSITIONS, Codes
-from tileviz.engine.features.kinds import KINDS, FeatureSettings, Kind
+from tileviz.engine.features.kinds import KINDS, Described, FeatureSettings, Kind
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.storage import key
 
 _ROUNDS, _ITERATIONS = 4, 3  # k-means runs in rounds, so that it can be cancelled between them.
 _BLOCK = 512
-_LLC_WORDS = 5
+_SHARED = 5  # Words for a point, under soft assignment and LLC.
+#: A vocabulary is fitted on about this many descriptors for each word.
+DESCRIPTORS_PER_WORD = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +50,18 @@ class Vocabulary:
                 closeness[np.arange(len(found)), found] = -np.inf
         return words
 
+    def soft(self, descriptors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Near words, with weights in the ratio 1 : 1/2 : 1/3 and so on."""
+        words = self.nearest(descriptors, min(_SHARED, len(self)))
+        weights = 1 / np.arange(1, words.shape[1] + 1, dtype=np.float32)
+        return words, np.tile(weights / weights.sum(), (len(words), 1))
+
     def llc(self, descriptors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Locality-constrained linear coding (Wang et al., 2010): near words, and weights that rebuild each.
 
         The few negative weights are dropped, so that sums of codes remain histograms.
         """
-        words = self.nearest(descriptors, min(_LLC_WORDS, len(self)))
+        words = self.nearest(descriptors, min(_SHARED, len(self)))
         offsets = self.centres[words] - descriptors[:, None]
         gram = (offsets @ offsets.mT).astype(float)
         gram += np.eye(words.shape[1]) * (1e-4 * np.linalg.trace(gram) + 1e-12)[:, None, None]
@@ -61,11 +69,14 @@ class Vocabulary:
         return words, (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
     def encode(self, picture: np.ndarray) -> Codes:
-        positions, descriptors, patches = self.kind.describe(picture, self.settings)
-        xy = (positions * POSITIONS).astype(np.uint16)
+        return self.quantise(self.kind.describe(picture, self.settings))
+
+    def quantise(self, described: Described) -> Codes:
+        positions, descriptors, patches = described
+        xy = np.minimum(positions * POSITIONS, POSITIONS - 1).astype(np.uint16)
         if self.settings.coding == "hard":
             return Codes(xy, self.nearest(descriptors).ravel(), patches[None])
-        words, weights = self.llc(descriptors)
+        words, weights = (self.soft if self.settings.coding == "soft" else self.llc)(descriptors)
         return Codes(xy.repeat(words.shape[1], axis=0), words.ravel(), patches[None], weights.ravel())
 
 

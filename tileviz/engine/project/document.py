@@ -9,13 +9,14 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import KINDS, FeatureSettings
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.project.palette import with_colours
+from tileviz.engine.studies.protocol import EvaluationSettings
 from tileviz.engine.tiling.drawing import PREFIX
 from tileviz.engine.tiling.families import DEFAULT_MASK, Tiling, parse_mask
 from tileviz.engine.tiling.fitness import DEFAULT_FITNESS, FITNESS
 from tileviz.engine.tiling.ranking import MAX_LAMBDA
 from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Stroke
 
-Workspace = Literal["tilings", "decompose"]
+Workspace = Literal["tilings", "decompose", "evaluate"]
 
 
 class Mark(NamedTuple):
@@ -107,6 +108,7 @@ class Document:
     features: FeatureSettings = field(default_factory=FeatureSettings)
     tiling: TilingSettings = field(default_factory=TilingSettings)
     heatmap: HeatmapSettings = field(default_factory=HeatmapSettings)
+    evaluation: EvaluationSettings = field(default_factory=EvaluationSettings)
     vocabulary: Vocabulary | None = None
     starred: tuple[Tiling, ...] = ()
     masks: tuple[str, ...] = ()

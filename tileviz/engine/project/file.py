@@ -26,7 +26,7 @@ from tileviz.engine.project.schema import ProjectRecord, SampleRecord, Vocabular
 from tileviz.engine.storage import replacing
 
 MAX_PROJECT_BYTES = 1_000_000_000
-_SHARED = ("features", "tiling", "heatmap", "starred", "masks", "strokes", "ignored", "view")
+_SHARED = ("features", "tiling", "heatmap", "evaluation", "starred", "masks", "strokes", "ignored", "view")
 _SAMPLE_FIELDS = [
     field.name for field in fields(Sample) if field.name not in ("path", "boxes", "events", "stamp")
 ]

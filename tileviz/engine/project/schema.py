@@ -12,6 +12,7 @@ from tileviz.engine.data.model import Area
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.project.document import TilingSettings, View
+from tileviz.engine.studies.protocol import EvaluationSettings
 from tileviz.engine.tiling.families import Tiling, parse_mask
 from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Stroke
 
@@ -55,6 +56,7 @@ class ProjectRecord(_Record):
     vocabulary: VocabularyRecord | None
     tiling: TilingSettings
     heatmap: HeatmapSettings
+    evaluation: EvaluationSettings = EvaluationSettings()
     starred: tuple[Tiling, ...]
     masks: tuple[Annotated[str, AfterValidator(lambda text: parse_mask(text).name)], ...]
     strokes: tuple[Stroke, ...]

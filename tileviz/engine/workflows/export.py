@@ -15,6 +15,10 @@ from tileviz.engine.workflows.heatmaps import Heatmap
 RESIDUAL = "(residual)"
 
 
+def file_stem(text: str) -> str:
+    return re.sub(r"[^\w-]+", "_", text).strip("_-")[-70:] or "picture"
+
+
 class FileNames:
     """Safe file stems, all different even where letter case is ignored."""
 
@@ -22,9 +26,7 @@ class FileNames:
         self._used: set[str] = set()
 
     def __call__(self, sample: Sample, frame: int | None = None) -> str:
-        base = (
-            re.sub(r"[^\w-]+", "_", sample.id.rpartition(".")[0] or sample.id).strip("_-")[-70:] or "picture"
-        )
+        base = file_stem(sample.id.rpartition(".")[0] or sample.id)
         base += "" if sample.frames is None or frame is None else f"-frame{frame}"
         stem, copy = base, 1
         while stem.casefold() in self._used:

@@ -9,10 +9,16 @@ import numpy as np
 from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.data.splits import folds, stratified
 from tileviz.engine.decomposition.calibration import Calibration, fit_cuts
-from tileviz.engine.decomposition.examples import WHOLE, Learner, Truth, box_image
-from tileviz.engine.decomposition.logistic import Logistic
-from tileviz.engine.decomposition.training import FOLDS, Classifier, evidence, train, train_weakly
-from tileviz.engine.decomposition.word_classifiers import LogOdds, MeanScorer, SumScorer, Svm
+from tileviz.engine.decomposition.examples import WHOLE, Truth, box_image
+from tileviz.engine.decomposition.training import (
+    FOLDS,
+    Classifier,
+    evidence,
+    make_learner,
+    train,
+    train_weakly,
+)
+from tileviz.engine.decomposition.word_classifiers import MeanScorer, SumScorer, Svm
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.codes import Codes
 from tileviz.engine.features.store import CodeStore
@@ -106,12 +112,7 @@ def learn_classes(
     chosen, classes = learnable([sample for sample in samples if sample.id in encoded.ready], source)
     pictures = [codes for _, codes in encoded.read(chosen, "Reading features", progress)]
     truths = [truth_of(sample, source, classes) for sample in chosen]
-    words = len(encoded.store.vocabulary)
-    learner: Learner = (
-        Logistic(pictures, words, progress)
-        if recipe.classifier == "logistic"
-        else (Svm if recipe.classifier == "svm" else LogOdds)(pictures, words)
-    )
+    learner = make_learner(recipe.classifier, pictures, len(encoded.store.vocabulary), progress)
     model = Model(tuple(classes), (), source, recipe, tuple(chosen), {}, encoded.store, encoded.provisional)
 
     def with_round(classifier: Classifier, learned: dict[int, Truth]) -> Model:

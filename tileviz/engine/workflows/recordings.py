@@ -60,7 +60,7 @@ def busy_and_quiet(
     found: list[tuple[float, Sample]] = []
     for sample in stratified(samples)[:_RECORDINGS]:
         try:
-            activity = replace(measure_activity(sample, False, progress.without_partials()), ignored=ignored)
+            activity = replace(measure_activity(sample, False, progress.part()), ignored=ignored)
         except UserError:
             continue
         steps = np.flatnonzero(activity.known)
@@ -87,7 +87,7 @@ def find_similar(
     """
     windows = [window(recording, number) for number in range(window_count(recording))]
     store, mask = (
-        encode_samples(windows, vocabulary, progress.without_partials()).ignoring(ignored).store,
+        encode_samples(windows, vocabulary, progress.part()).ignoring(ignored).store,
         parse_mask("rectangle:4x4"),
     )
 

@@ -21,11 +21,9 @@ from tileviz.engine.features.codes import Codes
 from tileviz.engine.features.kinds import KINDS, FeatureSettings
 from tileviz.engine.features.store import CodeStore, Unreadable, fingerprint
 from tileviz.engine.features.views import described_frames, read_views
-from tileviz.engine.features.vocabulary import Vocabulary, cluster
+from tileviz.engine.features.vocabulary import DESCRIPTORS_PER_WORD, Vocabulary, cluster
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.storage import cache_root, key
-
-_DESCRIPTORS_PER_WORD = 60
 
 #: The first provisional result comes after this many samples, if this many seconds of work remain.
 _FIRST_SUBSET = 120
@@ -97,7 +95,7 @@ def fit_vocabulary(
         )
     kind.prepare(settings, progress)
     chosen = stratified(samples)[: kind.vocabulary_samples]
-    share = math.ceil(settings.words * _DESCRIPTORS_PER_WORD / max(len(chosen), 1))
+    share = math.ceil(settings.words * DESCRIPTORS_PER_WORD / max(len(chosen), 1))
 
     def describe(place: int) -> np.ndarray | None:
         sample = chosen[place]

@@ -1,0 +1,174 @@
+import shutil
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.pictures import save, texture, write_scenes
+from tests.recordings import write_events, write_recording
+from tileviz.engine.data.model import Box, Sample
+from tileviz.engine.data.splits import random_split
+from tileviz.engine.errors import UserError
+from tileviz.engine.features.kinds import FeatureSettings
+from tileviz.engine.progress import QUIET
+from tileviz.engine.project.document import TilingSettings
+from tileviz.engine.project.opening import open_document
+from tileviz.engine.studies import composed, proxy, tilings
+from tileviz.engine.studies.charts import charts_of, confusion, number_rows
+from tileviz.engine.studies.protocol import EvaluationSettings
+from tileviz.engine.studies.running import plan_study, prepare_trial, run_study
+from tileviz.engine.tiling.families import Tiling
+
+TEXTURES = ("rows", "columns", "slant", "checks")
+
+
+@pytest.fixture(autouse=True)
+def small(monkeypatch):
+    monkeypatch.setattr(tilings, "MASKS", ("rectangle:3x2", "hexagon:1"))
+    monkeypatch.setattr(composed, "PICTURES", 12)
+
+
+def configured(path, **settings):
+    document = open_document(path)
+    features = replace(document.features, words=48)
+    return replace(
+        document,
+        features=features,
+        tiling=TilingSettings(mask="rectangle:2x2"),
+        evaluation=EvaluationSettings(**settings),
+    )
+
+
+@given(st.integers(0, 99), st.sampled_from([None, 3, 500]), st.booleans())
+def test_random_splits_keep_groups_whole_and_classes_on_both_sides(seed, per_class, grouped):
+    samples = [
+        Sample(f"{n}", Path(), 1, 1, labels=("ab"[n % 3 > 0],), group=f"g{n % 6}" if grouped else None)
+        for n in range(60)
+    ]
+    train, test = random_split(samples, seed, per_class)
+    assert len(train) + len(test) == 60 and not {s.group or s.id for s in train} & {
+        s.group or s.id for s in test
+    }
+    assert {s.labels for s in train} == {s.labels for s in test} == {("a",), ("b",)}
+    if not grouped:
+        assert (
+            sorted(Counter(s.labels for s in train).values())
+            == {None: [10, 20], 3: [3, 3], 500: [19, 39]}[per_class]
+        )
+
+
+@pytest.mark.parametrize("machine", ["kernel", "linear"])
+def test_a_tiling_separates_classes_that_differ_only_in_layout(scenes, machine):
+    document = configured(scenes, splits=2, machine=machine)
+    report = run_study(replace(document, starred=(Tiling("rectangle:2x2", (0, 1, 0, 1)),)))
+    for name in ("best-tiling", "fused", "spm", "starred-1"):
+        assert report.results[name].value("accuracy") == (100, 0)
+    assert report.results["fittest-tiling"].first.tilings[0].membership == (0, 1, 0, 1)
+    assert number_rows(confusion(report, "fused")) == [
+        ["true class", "day", "night"],
+        ["day", 8, 0],
+        ["night", 0, 8],
+    ]
+    assert report.runs[0].test != report.runs[1].test
+
+
+def test_nothing_that_is_learned_depends_on_the_test_split(tmp_path, monkeypatch):
+    """The second test split has other pictures, more of them, and the wrong labels."""
+    write_scenes(tmp_path / "data" / "train")
+    learned = []
+    for version in (0, 1):
+        shutil.rmtree(tmp_path / "data" / "test", ignore_errors=True)
+        for number in range(4 + 6 * version):
+            name, pixels = (
+                ("day", "night")[number % 2],
+                texture(TEXTURES[number % 4], np.random.default_rng(version)),
+            )
+            save(tmp_path / "data" / "test" / name / f"{number}-{version}.png", pixels)
+        for name, other in (("day", "night"), ("night", "day")):
+            shutil.copy(
+                tmp_path / "data" / "train" / (other if version else name) / "0.png",
+                tmp_path / "data" / "test" / name / "copy.png",
+            )
+        monkeypatch.setenv("TILEVIZ_CACHE", str(tmp_path / f"cache{version}"))
+        document = configured(tmp_path / "data")
+        protocol = plan_study(document)
+        trial = prepare_trial(document, protocol.splits[0], protocol.own, ("day", "night"))
+        choice = tilings.choose_tilings(trial, QUIET)
+        scores = trial.machine.scores(
+            np.mean([trial.embedded(t, QUIET) for t in choice.fused], axis=0), QUIET
+        )
+        probe = [sample.id for sample in trial.test].index(f"test/{('day', 'night')[version]}/copy.png")
+        used = [outcome.tilings for outcome in run_study(document).runs[0].outcomes]
+        learned.append((trial.encoded.store.vocabulary.digest, choice, used, scores[probe].round(5).tolist()))
+    assert learned[0] == learned[1]
+
+
+def test_the_fitness_study_correlates_what_it_plots(scenes):
+    report = run_study(configured(scenes, study="fitness", splits=1, per_class=1))
+    sample, equal = report.section(proxy.SAMPLE), report.section(proxy.EQUAL)
+    assert (
+        Counter(max(r.first.tilings[0].membership) + 1 for r in sample) == {1: 1, 2: 2, 3: 2, 4: 1}
+        and len(equal) == 12
+    )
+    sizes = [max(r.first.tilings[0].membership) for r in report.section(proxy.LAMBDA)]
+    assert sizes == sorted(sizes, reverse=True)
+    run = report.runs[0]
+    noisy = tuple(
+        replace(o, scored=replace(o.scored, values={"map": float(n % 5)})) for n, o in enumerate(run.outcomes)
+    )
+    report = replace(report, runs=(replace(run, outcomes=noisy),))
+    [points] = charts_of(report)["Fitness"].series.values()
+    assert report.correlation(proxy.SAMPLE, "weighted") == pytest.approx(
+        np.corrcoef(np.array([p[:2] for p in points]).T)[0, 1]
+    )
+
+
+@pytest.mark.parametrize("study", ["objects", "weak"])
+def test_true_boxes_and_decompositions_recognise_small_objects(tmp_path, study):
+    random, boxes = np.random.default_rng(0), {}
+    for number in range(16):
+        pixels, label, (x, y) = (
+            texture("rows", random),
+            TEXTURES[2 + number % 2],
+            random.integers(0, 80, 2).tolist(),
+        )
+        pixels[y : y + 48, x : x + 48] = texture(label, random)[:48, :48]
+        boxes[save(tmp_path / f"{number}.png", pixels).name] = (Box(label, (x, y, x + 48, y + 48)),)
+    document = configured(tmp_path, study=study, splits=1)
+    with pytest.raises(UserError, match="true boxes"):
+        run_study(document)
+    samples = tuple(replace(sample, boxes=boxes[sample.id]) for sample in document.dataset.samples)
+    report = run_study(replace(document, dataset=replace(document.dataset, samples=samples)))
+    assert len(report.results) == {"objects": 14, "weak": 5}[study]
+    assert all(
+        report.results[name].value("map")[0] == 100 for name in ("boxes", "lp-decomposed", "spm-decomposed")
+    )
+
+
+def test_composed_pictures_are_recognised_and_trivially_so_when_k_is_their_own(tmp_path):
+    random = np.random.default_rng(0)
+    for name in TEXTURES:
+        for number in range(6):
+            save(tmp_path / name / f"{number}.png", np.tile(texture(name, random), (2, 2)))
+    report = run_study(configured(tmp_path, study="composed", splits=1))
+    assert report.results["bow-told-2-of-2"].value("map")[0] == 100
+    assert report.results["lp-sum-2-of-4"].value("map")[0] > 80
+    assert list(charts_of(report)) == ["2 objects", "3 objects", "By scale"]
+
+
+def test_events_are_tested_on_other_blocks_of_time_and_get_a_dcr(tmp_path):
+    write_events(tmp_path / "events.csv", "a.mp4", write_recording(tmp_path / "a.mp4", seconds=60))
+    document = configured(tmp_path, splits=1)
+    [(train, test)] = plan_study(document).splits
+    assert not {window.group for window in train} & {window.group for window in test}
+    assert run_study(document).results["bow"].value("min_dcr")[0] == 0
+
+
+def test_too_little_data_is_refused_at_once(tmp_path):
+    write_scenes(tmp_path, count=1)
+    with pytest.raises(UserError, match="too few examples"):
+        plan_study(replace(open_document(tmp_path), features=FeatureSettings()))

@@ -1,0 +1,1 @@
+"""Classifiers and their scores. Arrays in, arrays out."""

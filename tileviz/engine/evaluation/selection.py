@@ -1,0 +1,61 @@
+"""Choose among kernels, and fuse them, by cross-validation on the training samples alone.
+
+Kernel ridge regression stands in for the SVM here, since one inverse gives the predictions of every fold.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tileviz.engine.evaluation.metrics import average_precision
+from tileviz.engine.progress import QUIET, Progress
+
+_RIDGE = 0.05
+
+
+def unseen_scores(kernel: np.ndarray, truth: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """(samples, classes): each fold's scores from a ridge regression on all the others."""
+    from scipy.linalg import lapack  # Slow to import.
+
+    factor, _ = lapack.spotrf(kernel + np.float32(1) + _RIDGE * np.eye(len(kernel), dtype=np.float32))
+    upper, _ = lapack.spotri(factor)
+    inverse, targets = upper + np.triu(upper, 1).T, np.where(truth, 1, -1).astype(np.float32)
+    weights, scores = inverse @ targets, targets.copy()
+    for fold in np.unique(folds):
+        inside = np.flatnonzero(folds == fold)
+        scores[inside] -= np.linalg.solve(inverse[np.ix_(inside, inside)], weights[inside])
+    return scores
+
+
+def merit(kernel: np.ndarray, truth: np.ndarray, folds: np.ndarray) -> float:
+    """MAP, with the squared error to part ties, as when every kernel is perfect."""
+    scores = unseen_scores(kernel, truth, folds)
+    precisions = [
+        average_precision(own, found) for own, found in zip(truth.T, scores.T, strict=True) if own.any()
+    ]
+    return float(np.mean(precisions) - 0.01 * np.square(scores - np.where(truth, 1, -1)).mean())
+
+
+def fusion_order(
+    kernels: Sequence[np.ndarray],
+    truth: np.ndarray,
+    folds: np.ndarray,
+    count: int,
+    progress: Progress = QUIET,
+) -> tuple[list[int], list[float]]:
+    """Up to `count` kernels, each the best addition to the mean of those before; and every kernel's own
+    merit.
+    """
+    chosen: list[int] = []
+    total, alone = np.zeros_like(kernels[0]), list[float]()
+
+    def merit_with(number: int) -> float:
+        return merit((total + kernels[number]) / (len(chosen) + 1), truth, folds)
+
+    for _ in progress.track("Choosing tilings", range(min(count, len(kernels)))):
+        left = [number for number in range(len(kernels)) if number not in chosen]
+        merits = list(progress.silent().map("", merit_with, left))
+        chosen.append(left[int(np.argmax(merits))])
+        total += kernels[chosen[-1]]
+        alone = alone or merits
+    return chosen, alone

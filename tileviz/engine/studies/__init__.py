@@ -1,0 +1,1 @@
+"""Experiments that ask whether a tiling or a decomposition helps classification."""

@@ -1,0 +1,105 @@
+"""Classify by the object's histogram beside the background's (the decomposition paper's Tables 2 and 3).
+
+Each picture is decomposed once, into the classes that the model suggests for it, and its object is all
+that they take. With true boxes the object is all of those, so that no row is told a picture's classes.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from tileviz.engine.data.model import Sample
+from tileviz.engine.decomposition.examples import WHOLE
+from tileviz.engine.decomposition.methods import METHODS
+from tileviz.engine.evaluation.machines import LinearMachine, PlainMachine
+from tileviz.engine.features.codes import Codes
+from tileviz.engine.progress import Progress
+from tileviz.engine.studies.report import Outcome
+from tileviz.engine.studies.trial import Trial, stacked
+from tileviz.engine.workflows.heatmap_settings import HeatmapSettings
+from tileviz.engine.workflows.heatmaps import Query, decompose_picture
+from tileviz.engine.workflows.learning import Model, learn_classes, learn_pyramid, truth_of
+
+SIMPLE, MAPPED, MAX_POOLED = "Plain histograms", "Pyramid and feature map", "Max-pooled LLC, pyramid"
+WEAK_BOXES = 10
+
+
+def pool_sides(
+    codes: Codes, inside: np.ndarray | None, words: int, pyramid: bool, maximum: bool = False
+) -> np.ndarray:
+    """(sides, parts, words): the object and the background, each normalised, or with no `inside` the whole.
+
+    `inside` is an image of the object's weight. The pyramid's parts are the frame, three bands and four
+    quarters.
+    """
+    share = np.ones(len(codes)) if inside is None else inside.ravel()[codes.pixels(*inside.shape)]
+    parts = [0, *([1 + codes.pixels(3, 1), 4 + codes.pixels(2, 2)] if pyramid else [])]
+    sides = np.zeros((1 if inside is None else 2, (8 if pyramid else 1) * words))
+    for side, weight in zip(sides, (share, 1 - share), strict=False):
+        for part in parts:
+            (np.maximum if maximum else np.add).at(
+                side, part * words + codes.words.astype(np.intp), codes.mass * weight
+            )
+        side /= np.linalg.norm(side, 2 if maximum or not pyramid else 1) or 1
+    return sides
+
+
+def _finders(
+    trial: Trial, model: Model, variants: dict[str, tuple[str, HeatmapSettings]], progress: Progress
+) -> Iterator[tuple[str, str, Callable[[Sample], np.ndarray | None]]]:
+    """Each way to say where a picture's object is, with its name and title."""
+    yield "bow", "Whole histogram", lambda sample: None
+    yield (
+        "boxes",
+        "True boxes",
+        lambda s: np.max([0 * WHOLE, *truth_of(s, "boxes", trial.classes).images.values()], axis=0),
+    )
+    store, samples = trial.encoded.store, trial.train + trial.test
+    suggested = dict(
+        zip(
+            samples,
+            progress.map("Suggesting classes", lambda s: model.suggest(store.codes(s)), samples),
+            strict=True,
+        )
+    )
+    for name, (title, settings) in variants.items():
+        pyramid = learn_pyramid(model, progress) if settings.method == "spm" else None
+
+        def find(
+            sample: Sample, settings: HeatmapSettings = settings, pyramid: np.ndarray | None = pyramid
+        ) -> np.ndarray:
+            query = Query(store.codes(sample), suggested[sample], present=True)
+            heatmap = decompose_picture(model, query, settings, pyramid, "live", progress.silent())
+            return heatmap.weights.sum(axis=0).clip(0, 1)[heatmap.cells.raster].astype(np.float32)
+
+        yield name, title, find
+
+
+def compare_objects(trial: Trial, progress: Progress) -> Iterator[Outcome]:
+    """The study "weak" is Section 4.4: from `WEAK_BOXES` boxes a class, with max-pooled LLC, and with γ =
+    0.
+    """
+    weak, settings = trial.document.evaluation.study == "weak", trial.document.heatmap
+    recipe = replace(settings.recipe, boxes=WEAK_BOXES) if weak else settings.recipe
+    model = learn_classes(trial.encoded, trial.train, "boxes", recipe, progress.part())
+    methods = ("lp", "spm") if weak else ("voting", "mrf", "round", "lp", "spm")
+    variants = {f"{name}-decomposed": (METHODS[name], replace(settings, method=name)) for name in methods}
+    if weak:
+        variants["lp-unsmoothed"] = "LP-relax, γ = 0", replace(settings, method="lp", gamma=0)
+    forms = (
+        [("", MAX_POOLED, PlainMachine, True, True)]
+        if weak
+        else [("", SIMPLE, PlainMachine, False, False), ("-mapped", MAPPED, LinearMachine, True, False)]
+    )
+    store, samples, truth = trial.encoded.store, trial.train + trial.test, trial.truth(trial.train)
+
+    def pooled(insides: dict[Sample, np.ndarray | None], form: list[bool], sample: Sample) -> np.ndarray:
+        return pool_sides(store.codes(sample), insides[sample], len(store.vocabulary), *form)
+
+    for name, title, find in _finders(trial, model, variants, progress):
+        found = dict(zip(samples, progress.map(f"Decomposing: {title}", find, samples), strict=True))
+        for suffix, section, machine, *form in forms:
+            counts = stacked(partial(pooled, found, form), samples, f"Testing: {title}", progress)
+            yield Outcome(name + suffix, title, section, trial.scored(machine(truth).embed(counts, progress)))

@@ -9,12 +9,22 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tileviz.engine.decomposition.api import Decomposition, decompose
+    from tileviz.engine.estimators.decomposer import Decomposer
+    from tileviz.engine.estimators.extractor import WordExtractor
+    from tileviz.engine.estimators.pooler import TilingPooler
 
 __version__ = "0.1.0"
-__all__ = ["Decomposition", "decompose"]
+__all__ = ["Decomposer", "Decomposition", "TilingPooler", "WordExtractor", "decompose"]
+_HOMES = {
+    "Decomposer": "estimators.decomposer",
+    "Decomposition": "decomposition.api",
+    "TilingPooler": "estimators.pooler",
+    "WordExtractor": "estimators.extractor",
+    "decompose": "decomposition.api",
+}
 
 
 def __getattr__(name: str) -> Any:
-    if name in __all__:
-        return getattr(import_module("tileviz.engine.decomposition.api"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"tileviz.engine.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'tileviz' has no attribute {name!r}")

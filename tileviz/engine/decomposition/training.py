@@ -15,8 +15,10 @@ from tileviz.engine.decomposition.calibration import (
 )
 from tileviz.engine.decomposition.cells import SIDE, Cells, grid
 from tileviz.engine.decomposition.examples import TRUTH, WHOLE, Learner, RawScorer, Truth
+from tileviz.engine.decomposition.logistic import Logistic
 from tileviz.engine.decomposition.methods import solve
 from tileviz.engine.decomposition.program import DEFAULT_GAMMA, Program
+from tileviz.engine.decomposition.word_classifiers import LogOdds, Svm
 from tileviz.engine.features.codes import Codes
 from tileviz.engine.progress import QUIET, Progress
 
@@ -61,6 +63,12 @@ class Classifier:
 def evidence(scores: np.ndarray, boxed: bool) -> np.ndarray:
     """How likely each class is to be in a picture: by its best cells if it is an object, else by all."""
     return np.sort(scores, axis=-1)[..., -(SIDE**2) // 32 if boxed else 0 :].mean(axis=-1)
+
+
+def make_learner(classifier: str, pictures: Sequence[Codes], words: int, progress: Progress) -> Learner:
+    if classifier == "logistic":
+        return Logistic(pictures, words, progress)
+    return (Svm if classifier == "svm" else LogOdds)(pictures, words)
 
 
 def train(

@@ -1,0 +1,1 @@
+"""The public estimators, in the style of scikit-learn."""

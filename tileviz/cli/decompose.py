@@ -14,6 +14,7 @@ from tileviz.cli.options import (
     positive,
     read_document,
     report_skipped,
+    start_qt,
     with_features,
 )
 from tileviz.cli.output import Bars, print_json, print_table
@@ -166,15 +167,6 @@ def run(options: Namespace) -> None:
         )
 
 
-def _start_qt() -> None:
-    from tileviz.gui.display import check_libraries
-
-    check_libraries(x11=False)
-    from tileviz.gui.figures import headless_application
-
-    headless_application()
-
-
 def _write_videos(
     plan: Plan,
     document: Document,
@@ -186,7 +178,7 @@ def _write_videos(
     """Every frame with its heatmap, and the classes' shares over time."""
     suffixes, names = [suffix for suffix in options.formats if suffix in _MOVIES], FileNames()
     for video in videos if suffixes or "csv" in options.formats else ():
-        _start_qt()
+        start_qt()
         from tileviz.gui.decompose.movie import write_heatmap_movies
 
         stem, timing = options.out / names(video), read_timing(video.path)
@@ -208,7 +200,7 @@ def _writer(document: Document, options: Namespace, progress: Progress) -> Calla
     """Qt is loaded only if a picture is to be drawn."""
     formats, names = [f for f in options.formats if options.out and f not in _MOVIES], FileNames()
     if drawn := set(formats) - {"npz", "csv"}:
-        _start_qt()
+        start_qt()
         from tileviz.gui.decompose.figure import write_overlay
 
     def write(result: Result) -> None:

@@ -16,6 +16,7 @@ COMMANDS = {
     "info": "show what a dataset holds and what was skipped",
     "rank": "rank tilings by fitness on a dataset",
     "decompose": "learn classes from a dataset and find them in pictures",
+    "evaluate": "test whether tilings or decompositions help classification",
     "cache": "show or clear the cache of features",
 }
 

@@ -52,7 +52,7 @@ def add_learning(parser: ArgumentParser) -> None:
         help=f"{', '.join(KINDS)} (default: motion for a fixed camera, else sift)",
     )
     parser.add_argument(
-        "--coding", choices=list(CODINGS), help="the nearest word, or LLC over five (default: hard)"
+        "--coding", choices=list(CODINGS), help="the nearest word, or shared among five (default: hard)"
     )
     parser.add_argument(
         "--step", metavar="N", type=positive, help="pixels between SIFT's points (default: 6)"
@@ -132,3 +132,13 @@ def named_classes(text: str, known: Sequence[str]) -> list[str]:
             raise UserError(f"There is no class {name!r}. Choose from: {', '.join(known)}.")
         names.append(by_spelling.get(name) or by_spelling[name.casefold()])
     return list(dict.fromkeys(names))
+
+
+def start_qt() -> None:
+    """For drawing into files, which needs no display."""
+    from tileviz.gui.display import check_libraries
+
+    check_libraries(x11=False)
+    from tileviz.gui.figures import headless_application
+
+    headless_application()

@@ -91,6 +91,12 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
         },
         {"star": Spec("&Star this tiling", ("S",), "star-outline", checked=False, short="Star")},
     ],
+    "Ev&aluate": [
+        {
+            "evaluate": Spec("&Run the evaluation", ("Ctrl+R",), "play-circle-outline", short="Run"),
+            "star_result": Spec("&Star this tiling", ("S",), "star-outline", checked=False, short="Star"),
+        },
+    ],
     "Vide&o": [
         {
             "play": Spec("&Play or pause", ("Space", "K"), "play", checked=False),
@@ -119,7 +125,11 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
         },
     ],
     "&View": [
-        {"show_tilings": Spec("&Tilings", ("Ctrl+1",)), "show_decompose": Spec("&Decompose", ("Ctrl+2",))},
+        {
+            "show_tilings": Spec("&Tilings", ("Ctrl+1",)),
+            "show_decompose": Spec("&Decompose", ("Ctrl+2",)),
+            "show_evaluate": Spec("&Evaluate", ("Ctrl+3",)),
+        },
         {
             "next_picture": Spec("&Next picture", ("Down",)),
             "previous_picture": Spec("&Previous picture", ("Up",)),

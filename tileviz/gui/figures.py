@@ -6,11 +6,16 @@ from functools import cache
 from pathlib import Path
 
 from PyQt6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
-from PyQt6.QtGui import QGuiApplication, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PyQt6.QtGui import QFontMetricsF, QGuiApplication, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PyQt6.QtSvg import QSvgGenerator
 
 from tileviz.engine.storage import replacing
+from tileviz.gui.canvas.legend import Legend
+from tileviz.gui.canvas.shapes import INK, Overlay
+from tileviz.gui.theme import font
 
+#: Figures are laid out at this width.
+WIDTH = 720
 _PNG_SCALE = 2
 
 
@@ -56,3 +61,28 @@ def write_figure(
         device.save(buffer, "PNG")
     with replacing(path) as stream:
         stream.write(buffer.data().data())
+
+
+def write_captioned(
+    path: Path,
+    height: float,
+    subject: Overlay,
+    caption: str,
+    legend: Legend | None = None,
+    text: int = 13,
+    dots_per_inch: int = 96,
+) -> None:
+    """The subject, then its legend and its caption."""
+    wrap, top = Qt.TextFlag.TextWordWrap, height + 26 * bool(legend) + 6
+    lines = QFontMetricsF(font(text)).boundingRect(QRectF(8, 0, WIDTH - 16, 9999), wrap, caption)
+    area = QRectF(8, top, WIDTH - 16, (lines.height() + text) * bool(caption))
+
+    def paint(painter: QPainter) -> None:
+        painter.setFont(font(text))
+        painter.setPen(INK)
+        painter.drawText(area, wrap, caption)
+        if legend:
+            legend.paint(painter, QRectF(8, height + 4, WIDTH - 16, 26), INK)
+        subject(painter, QRectF(0, 0, WIDTH, height))
+
+    write_figure(path, QSizeF(WIDTH, round(area.bottom())), paint, dots_per_inch)

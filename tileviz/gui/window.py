@@ -1,6 +1,7 @@
 """The main window. It only puts the panels together and refreshes them."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import Qt, QTimer
@@ -12,6 +13,7 @@ from tileviz.gui.actions import Actions
 from tileviz.gui.analysis import Analysis
 from tileviz.gui.canvas.stage import Stage
 from tileviz.gui.decompose.workspace import DecomposeWorkspace
+from tileviz.gui.evaluate.workspace import EvaluateWorkspace
 from tileviz.gui.exporter import Exporter
 from tileviz.gui.files.cache_panel import CachePanel
 from tileviz.gui.files.opening import Files
@@ -63,7 +65,12 @@ class MainWindow(QMainWindow):
             TilingsWorkspace(context),
             DecomposeWorkspace(context, lambda: self.tilings.tiling),
         )
-        self._workspaces: dict[str, Workspace] = {"tilings": self.tilings, "decompose": self.decompose}
+        self.evaluate = EvaluateWorkspace(context)
+        self._workspaces: dict[str, Workspace] = {
+            "tilings": self.tilings,
+            "decompose": self.decompose,
+            "evaluate": self.evaluate,
+        }
         self.library, self.stage = Library(context), Stage()
         self.classes, self.thumbnails = self.library.classes, self.library.thumbnails
         self.labelling = Labelling(self, context, self.classes, self.thumbnails)
@@ -80,6 +87,8 @@ class MainWindow(QMainWindow):
         for workspace in self._workspaces.values():
             for strip in workspace.strips:
                 self.stage.add_strip(strip)
+            if workspace.beside:
+                self.stage.add_beside(workspace.beside)
         self._cache = CachePanel(self, self.runner)
         self._may_close = False
         self.welcome, self.status = Welcome(self.commands), StatusBar(self.runner)
@@ -124,8 +133,7 @@ class MainWindow(QMainWindow):
             problems=lambda: present(
                 ProblemsPanel(self, self.analysis.problems, self.session.document.dataset.root)
             ),
-            show_tilings=lambda: look(workspace="tilings"),
-            show_decompose=lambda: look(workspace="decompose"),
+            **{f"show_{name}": partial(look, workspace=name) for name in self._workspaces},
             next=lambda: self.workspace.step(1),
             previous=lambda: self.workspace.step(-1),
             next_picture=lambda: self.thumbnails.step(1),
@@ -157,7 +165,8 @@ class MainWindow(QMainWindow):
         self.analysis.refresh(document)
         self._controls.setCurrentWidget(workspace.controls)
         for other in self._workspaces.values():
-            other.shelf.setVisible(other is workspace)
+            for widget in filter(None, (other.shelf, other.beside)):
+                widget.setVisible(other is workspace)
             if other is not workspace:
                 other.leave()
         scene = self.boxes.decorate(workspace.refresh(document), document)

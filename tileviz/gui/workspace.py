@@ -42,6 +42,8 @@ class Workspace:
     title: str
     controls: QWidget
     shelf: QWidget
+    #: What shares the stage with the canvas, if anything.
+    beside: QWidget | None = None
     #: The actions that work only here, and the bars of this workspace's tools.
     actions: tuple[str, ...] = ()
     strips: Sequence[QWidget] = ()

@@ -62,11 +62,16 @@ class Stage(QWidget):
         layout = self._layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        layout.addWidget(self.canvas, 1)
+        self._middle = QHBoxLayout()
+        self._middle.addWidget(self.canvas, 3)
+        layout.addLayout(self._middle, 1)
         layout.addLayout(self.below)
 
     def add_strip(self, strip: QWidget) -> None:
         self._layout.insertWidget(0, strip)
+
+    def add_beside(self, widget: QWidget) -> None:
+        self._middle.insertWidget(0, widget, 7)
 
     def show_scene(self, scene: Scene, picture: Picture | None) -> None:
         self._scene = scene

@@ -1,9 +1,9 @@
-"""A heatmap as files: the overlay with its legend, or its numbers."""
+"""A heatmap over its picture, with its legend, as a file."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
-from PyQt6.QtCore import QRectF, QSizeF
+from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QPainter
 
 from tileviz.engine.data.media import read_picture
@@ -11,11 +11,9 @@ from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import View
 from tileviz.engine.workflows.batch import Result
 from tileviz.gui.canvas.picture import Picture, fitted
-from tileviz.gui.canvas.shapes import INK, paint_boxes
+from tileviz.gui.canvas.shapes import paint_boxes
 from tileviz.gui.decompose.painting import HeatmapLayer, heatmap_legend
-from tileviz.gui.figures import write_figure
-
-_WIDTH, _LEGEND = 720, 30
+from tileviz.gui.figures import WIDTH, write_captioned
 
 
 def write_overlay(
@@ -23,13 +21,9 @@ def write_overlay(
 ) -> None:
     sample, frame, heatmap = result
     picture = Picture(read_picture(sample, frame, 2_500_000, progress))
-    height = round(min(max(_WIDTH / picture.aspect, 60), 960))
 
-    def paint(painter: QPainter) -> None:
-        rect = fitted(picture.aspect, QRectF(0, 0, _WIDTH, height))
-        heatmap_legend(heatmap.classes, colours, view.shade).paint(
-            painter, QRectF(8, height, _WIDTH - 16, _LEGEND), INK
-        )
+    def paint(painter: QPainter, room: QRectF) -> None:
+        rect = fitted(picture.aspect, room)
         picture.paint(painter, rect)
         layer = HeatmapLayer(heatmap, colours, view.shade, view.smooth)
         layer.paint(view.opacity, painter, rect)
@@ -37,4 +31,5 @@ def write_overlay(
             paint_boxes(sample, colours, False, painter, rect)
         layer.paint_names(painter, rect)
 
-    write_figure(path, QSizeF(_WIDTH, height + _LEGEND), paint)
+    height = round(min(max(WIDTH / picture.aspect, 60), 960))
+    write_captioned(path, height, paint, "", heatmap_legend(heatmap.classes, colours, view.shade))

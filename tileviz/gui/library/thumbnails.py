@@ -1,13 +1,12 @@
 """Thumbnails, loaded only when they come into view."""
 
 from collections import OrderedDict
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
 from PyQt6.QtCore import QRectF, QSize, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QPaintEvent
 
-from tileviz.engine.data.media import read_picture
+from tileviz.engine.data.media import middle_frame, read_picture
 from tileviz.engine.data.model import Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import Progress
@@ -27,10 +26,12 @@ def _load(samples: list[Sample], pixels: int, progress: Progress) -> None:
     for sample in samples:
         progress.check()
         try:
-            image = to_image(read_picture(sample, 0, pixels, progress))
+            image = to_image(
+                read_picture(sample, middle_frame(sample) if sample.interval else 0, pixels, progress)
+            )
         except UserError:
             image = QImage()
-        progress.partial((sample.path, image))
+        progress.partial(((sample.path, sample.interval), image))
 
 
 class Thumbnails(CardGrid):
@@ -43,15 +44,26 @@ class Thumbnails(CardGrid):
         self._places: dict[str, int] = {}
         self._source: object = None
         self._ratings: Mapping[str, float] = {}
-        self._images: OrderedDict[Path, QImage] = OrderedDict()
-        self._loader: Job[tuple[Path, QImage] | None] = Job(context.runner)
+        self._images: OrderedDict[object, QImage] = OrderedDict()
+        self._loader: Job[tuple[object, QImage] | None] = Job(context.runner)
         self._loader.changed.disconnect()  # A thumbnail is no reason to refresh the whole window.
         self._loader.changed.connect(self._loaded)
         self._session.opened.connect(self._images.clear)
         self._session.opened.connect(self._loader.clear)
         self.setSelectionMode(CardGrid.SelectionMode.ExtendedSelection)
-        self.picked.connect(
-            lambda number: self._session.look(sample=self.samples[number].id, frame=0, underlay="picture")
+        self.picked.connect(lambda number: self.look_at(self.samples[number]))
+
+    def look_at(self, sample: Sample) -> None:
+        """A window opens its recording at its first frame."""
+        name = sample.id.rpartition("#")[0] if sample.interval else sample.id
+        self._session.look(sample=name, frame=(sample.interval or (0, 0))[0], underlay="picture")
+
+    def show_samples(self, samples: Sequence[Sample], document: Document) -> None:
+        self.samples = list(samples)
+        here = (document.sample.path, document.frame)
+        self.show_cards(
+            len(samples),
+            next((n for n, s in enumerate(samples) if (s.path, (s.interval or (0, 0))[0]) == here), None),
         )
 
     def show_document(self, document: Document, ratings: Mapping[str, float] | None) -> None:
@@ -94,7 +106,7 @@ class Thumbnails(CardGrid):
     def paint_card(self, painter: QPainter, rect: QRectF, number: int) -> None:
         sample = self.samples[number]
         frame = fitted(sample.width / sample.height, rect)
-        image = self._images.get(sample.path)
+        image = self._images.get((sample.path, sample.interval))
         if image is None or image.isNull():
             painter.fillRect(frame, colour(Role.AlternateBase))
         else:
@@ -118,13 +130,13 @@ class Thumbnails(CardGrid):
     def paintEvent(self, event: QPaintEvent | None) -> None:
         super().paintEvent(event)
         in_view = [self.samples[number] for number in self.in_view()]
-        if missing := [sample for sample in in_view if sample.path not in self._images]:
+        if missing := [sample for sample in in_view if (sample.path, sample.interval) not in self._images]:
             pixels = round(_PIXELS * self.devicePixelRatioF() ** 2)
-            self._loader.request(_load, missing, pixels, key=[sample.path for sample in in_view])
+            self._loader.request(_load, missing, pixels, key=[(s.path, s.interval) for s in in_view])
 
     def _loaded(self) -> None:
         if self._loader.value:
-            path, self._images[path] = self._loader.value
+            name, self._images[name] = self._loader.value
             if len(self._images) > _KEPT:
                 self._images.popitem(last=False)
         elif not self._loader.error:

@@ -4,9 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PyQt6.QtCore import QRectF, QSizeF, Qt
-from PyQt6.QtGui import QFontMetricsF, QPainter
-
 from tileviz.engine.data.model import Sample
 from tileviz.engine.data.timing import Timing
 from tileviz.engine.progress import Progress
@@ -22,35 +19,23 @@ from tileviz.gui.canvas.picture import Picture
 from tileviz.gui.canvas.shapes import INK, paint_each
 from tileviz.gui.canvas.stage import Scene
 from tileviz.gui.exporter import FIGURES, Export
-from tileviz.gui.figures import write_figure
-from tileviz.gui.theme import font
+from tileviz.gui.figures import WIDTH, write_captioned
 from tileviz.gui.tilings.cards import regions_text
 from tileviz.gui.tilings.jobs import TilingJobs
 from tileviz.gui.tilings.painting import paint_tiling
 from tileviz.gui.video.exporting import MOVIES, stretch_title, write_movies
 
-#: Figures are laid out at this width. At 216 units to the inch, it is a paper's column of 3⅓ inches.
-_WIDTH, _COLUMN_DPI = 720, 216
-_WRAP = Qt.TextFlag.TextWordWrap
+#: At this many units to the inch, a figure is as wide as a paper's column of 3⅓ inches.
+_COLUMN_DPI = 216
 
 
 def _write(
     path: Path, subject: Picture | Panels, scene: Scene, text: int = 13, dots_per_inch: int = 96
 ) -> None:
-    """The subject with the scene's overlays, then its legend and caption."""
-    height, legend = min(_WIDTH / subject.aspect, 60_000), 26 * bool(scene.legend)
-    caption = QFontMetricsF(font(text)).boundingRect(QRectF(8, 0, _WIDTH - 16, 9999), _WRAP, scene.caption)
-    caption = QRectF(8, height + legend + 6, _WIDTH - 16, caption.height() + text)
-
-    def paint(painter: QPainter) -> None:
-        painter.setFont(font(text))
-        painter.setPen(INK)
-        painter.drawText(caption, _WRAP, scene.caption)
-        if scene.legend:
-            scene.legend.paint(painter, QRectF(8, height + 4, _WIDTH - 16, legend), INK)
-        paint_each([subject.paint, *scene.overlays], painter, QRectF(0, 0, _WIDTH, height))
-
-    write_figure(path, QSizeF(_WIDTH, round(caption.bottom())), paint, dots_per_inch)
+    paint = partial(paint_each, [subject.paint, *scene.overlays])
+    write_captioned(
+        path, min(WIDTH / subject.aspect, 60_000), paint, scene.caption, scene.legend, text, dots_per_inch
+    )
 
 
 def _settings(ranked: Ranked, document: Document, lam: str) -> str:
@@ -80,7 +65,7 @@ def write_class_figure(ranked: Ranked, document: Document, path: Path, progress:
         f"{_settings(ranked, document, 'λ set for each class' if lam is None else f'λ = {lam:g}')}"
     )
     columns = 3 if len(panels) <= 9 else 4
-    _write(path, Panels(panels, columns, 20 * columns / _WIDTH, INK), Scene(caption), 20, _COLUMN_DPI)
+    _write(path, Panels(panels, columns, 20 * columns / WIDTH, INK), Scene(caption), 20, _COLUMN_DPI)
 
 
 def write_size_report(

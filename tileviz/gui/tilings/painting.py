@@ -15,6 +15,8 @@ from tileviz.gui.theme import Role, colour
 
 #: Paul Tol's "light" set: softer than the classes' colours, so that a region is not taken for a class.
 REGION_COLOURS = ("#77aadd", "#eedd88", "#44bb99", "#ee8866", "#99ddff", "#ffaabb", "#bbcc33", "#b9a3e3")
+#: A tiling covers the whole picture, so it is lighter than a heatmap at the same opacity.
+TINT = 0.55
 
 
 class _Paths(NamedTuple):

@@ -28,12 +28,11 @@ from tileviz.gui.tilings.gallery import Gallery
 from tileviz.gui.tilings.jobs import TilingJobs
 from tileviz.gui.tilings.mask_editor import MaskEditor
 from tileviz.gui.tilings.motion_map import MotionMap
-from tileviz.gui.tilings.painting import paint_marked, paint_tiling
+from tileviz.gui.tilings.painting import TINT, paint_marked, paint_tiling
 from tileviz.gui.tilings.tile_tools import TilePicker, TilingEditor, TogetherPicker
 from tileviz.gui.tilings.underlay import SCALES, Underlay, make_underlays, scale_colours, scale_legend
 from tileviz.gui.workspace import Context, Extent, Workspace
 
-_TINT = 0.55  # A tiling covers the whole picture, so it is lighter than a heatmap at the same opacity.
 _TINT_ON_MEAN = 0.18  # A mean image is faint.
 _MARK, _FAULT = "#ff5fd2", "#ff3b30"
 
@@ -157,7 +156,7 @@ class TilingsWorkspace(Workspace):
                     partial(paint_tiling, mask, shown.membership, 0),
                 ]
                 return Scene(self._caption(document), overlays, legend=layer.legend)
-            tint = 0 if on_scale else (_TINT_ON_MEAN if view.underlay == "mean" else _TINT) * view.opacity
+            tint = 0 if on_scale else (_TINT_ON_MEAN if view.underlay == "mean" else TINT) * view.opacity
             return Scene(self._caption(document), [partial(paint_tiling, mask, shown.membership, tint)])
         values = self._divergences(result.scorer, shown.membership)
         lowest = values.min() * (len(values) > 1)
@@ -212,7 +211,7 @@ class TilingsWorkspace(Workspace):
             panels.append(
                 Panel(
                     picture,
-                    partial(paint_tiling, mask, tiling.membership, _TINT * document.view.opacity),
+                    partial(paint_tiling, mask, tiling.membership, TINT * document.view.opacity),
                     title,
                     note,
                 )

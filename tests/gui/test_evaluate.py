@@ -1,0 +1,86 @@
+import csv
+import json
+
+import pytest
+from PyQt6.QtCore import Qt
+
+from tileviz.cli.main import main
+from tileviz.engine.studies import tilings
+
+
+@pytest.fixture(autouse=True)
+def small(monkeypatch):
+    monkeypatch.setattr(tilings, "MASKS", ("hexagon:1",))
+
+
+def click_on(app, target):
+    view = app.window.evaluate.view
+    view.repaint()
+    app.click(view, next(spot for spot in view.spots if spot.target == target).rect.center().toPoint())
+
+
+def test_one_click_evaluates_and_results_lead_to_tilings_and_pictures(app, scenes, tmp_path):
+    app.open(scenes)
+    app.control(Qt.Key.Key_3)
+    workspace = app.window.evaluate
+    assert not workspace.study.running and workspace.view.chart is None
+    app.click(workspace.controls.run)
+    assert "against the pyramid" in app.caption and "Split" not in app.caption
+    click_on(app, "fittest-tiling")
+    app.key(Qt.Key.Key_S)
+    assert [tiling.membership for tiling in app.document.starred] == [(0, 1, 0, 1)]
+    assert "have changed" in app.caption
+    app.click(workspace.shelf.pages.buttons["Confusion"])
+    click_on(app, (1, 1))
+    assert (
+        {sample.labels for sample in workspace.shelf.pictures.samples}
+        == {app.document.sample.labels}
+        == {("night",)}
+    )
+    for export in workspace.exports(app.document, None):
+        for suffix in export.formats:
+            export.write(tmp_path / f"{export.stem}.{suffix}", None)
+    assert "night" in (tmp_path / "confusion.svg").read_text()
+    assert (tmp_path / "confusion.csv").read_text().split() == [
+        "true",
+        "class,day,night",
+        "day,12,0",
+        "night,0,12",
+    ]
+
+
+def test_cancelling_keeps_the_results_so_far(app, scenes):
+    app.open(scenes)
+    app.control(Qt.Key.Key_3)
+    study = app.window.evaluate.study
+    study.changed.connect(lambda: study.value and app.window.runner.stop())
+    app.control(Qt.Key.Key_R)
+    assert "Split 1 of 3, unfinished" in app.caption and app.window.evaluate.view.chart.rows
+
+
+def test_unlabelled_data_says_what_is_missing(app, scenes):
+    app.open(scenes / "day")
+    app.control(Qt.Key.Key_3)
+    assert "No picture has a label" in app.caption and not app.window.commands["evaluate"].isEnabled()
+
+
+def test_the_command_keeps_its_contract_and_writes_its_charts(application, scenes, tmp_path, capsys):
+    options = [
+        "--train-per-class",
+        "3",
+        "--splits",
+        "2",
+        "--words",
+        "32",
+        "--coding",
+        "soft",
+        "--mask",
+        "rectangle:2x2",
+    ]
+    assert main(["evaluate", str(scenes), *options, "--json", "--out", str(tmp_path)]) == 0
+    results = {result["name"]: result for result in json.loads(capsys.readouterr().out)["results"]}
+    assert {"bow", "spm", "best-tiling", "fused"} <= results.keys()
+    assert (results["fused"]["accuracy"], results["fused"]["map"]) == (100, 100)
+    with (tmp_path / "results.csv").open() as file:
+        assert len(list(csv.DictReader(file))) == 2 * len(results)
+    assert len(list(tmp_path.glob("*.png"))) == 4

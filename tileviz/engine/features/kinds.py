@@ -88,7 +88,7 @@ def _moving(describe: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]], tit
 
 
 KINDS = {
-    "sift": Kind("SIFT (quick)", _sift, "step", sift.MAX_PIXELS, 120, 0.11),
+    "sift": Kind("SIFT (quick)", _sift, "step", sift.MAX_PIXELS, 120, 0.11, revision=2),
     "dinov2": Kind(
         "DINOv2 (finds objects)",
         _dinov2,

@@ -13,7 +13,7 @@ from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.storage import key
 
 _ROUNDS, _ITERATIONS = 4, 3  # k-means runs in rounds, so that it can be cancelled between them.
-_BLOCK = 512
+_BLOCK = 256
 _SHARED = 5  # Words for a point, under soft assignment and LLC.
 #: A vocabulary is fitted on about this many descriptors for each word.
 DESCRIPTORS_PER_WORD = 60
@@ -38,13 +38,22 @@ class Vocabulary:
     def digest(self) -> str:
         return key(self.settings.identity, hashlib.blake2b(self.centres.tobytes()).hexdigest())
 
+    @cached_property
+    def _projection(self) -> np.ndarray:
+        """[descriptor, 1] times this is greatest for the nearest word."""
+        return np.vstack([self.centres.T, np.vecdot(self.centres, self.centres) / -2]).astype(np.float32)
+
     def nearest(self, descriptors: np.ndarray, count: int = 1) -> np.ndarray:
         """Each descriptor's `count` nearest words, nearest first."""
-        half_norms = np.vecdot(self.centres, self.centres) / 2
         words = np.empty((len(descriptors), count), np.uint16)
+        block, room = (
+            np.ones((_BLOCK, len(self._projection)), np.float32),
+            np.empty((_BLOCK, len(self)), np.float32),
+        )
         for start in range(0, len(descriptors), _BLOCK):
-            closeness = descriptors[start : start + _BLOCK] @ self.centres.T
-            closeness -= half_norms
+            size = min(_BLOCK, len(descriptors) - start)
+            block[:size, :-1] = descriptors[start : start + size]
+            closeness = np.matmul(block[:size], self._projection, out=room[:size])
             for place in range(count):
                 found = words[start : start + _BLOCK, place] = closeness.argmax(axis=1)
                 closeness[np.arange(len(found)), found] = -np.inf

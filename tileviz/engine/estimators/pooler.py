@@ -11,10 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 from tileviz.engine.errors import UserError
 from tileviz.engine.estimators.inputs import as_codes, as_truth, word_count
 from tileviz.engine.project.document import TilingSettings
-from tileviz.engine.tiling.chance import default_lambda
 from tileviz.engine.tiling.families import DEFAULT_MASK
 from tileviz.engine.tiling.fitness import DEFAULT_FITNESS, FITNESS, RegionScorer, regions_of
 from tileviz.engine.tiling.pooling import TilePool, tile_histograms
+from tileviz.engine.tiling.price import NOISE_SAMPLES, default_lambda, noise_price
 from tileviz.engine.tiling.ranking import Ranking, SortedTilings
 from tileviz.engine.tiling.search import Search
 from tileviz.engine.workflows.rank import listing_or_none
@@ -60,13 +60,14 @@ class TilingPooler(TransformerMixin, BaseEstimator):
         pool = TilePool(mask, truth.shape[1], self._words)
         for codes, own in zip(pictures, truth, strict=True):
             pool.add(codes.xy, codes.words, codes.mass, np.flatnonzero(own).tolist())
-        scorer, listing = RegionScorer(pool.counts()[0], fitness), listing_or_none(mask)
+        noise = noise_price(pictures[:: -(-len(pictures) // NOISE_SAMPLES)], self._words)
+        scorer, listing = RegionScorer(pool.counts()[0], fitness, None, noise), listing_or_none(mask)
         tilings = (
             SortedTilings.by_fitness(listing, scorer(listing.regions), fitness)
             if listing
             else Search(mask, scorer).run(self.lam)
         )
-        self.lambda_ = default_lambda(tilings.best(), fitness) if self.lam is None else self.lam
+        self.lambda_ = default_lambda(tilings.best(), scorer) if self.lam is None else self.lam
         best = Ranking(tilings, self.lambda_)[0]
         self.membership_, self.fitness_ = np.array(best.membership), best.fitness
         return self

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tileviz.engine.tiling.fitness import Fitness
-
 #: How many randomly shifted copies of the data set the chance level.
 SHUFFLES = 7
 _CONFIDENCE = 0.995
@@ -14,11 +12,6 @@ _ROUNDING = 1e-6  # A smaller gain is the noise of float32.
 
 #: The greatest mean divergence for each number of regions.
 Best = dict[int, float]
-
-
-def default_lambda(best: Best, fitness: Fitness) -> float:
-    """Tied to the data's own scale, which varies tenfold with the features and the number of samples."""
-    return float(f"{fitness.lambda_share * (max(best.values()) - best[1]):.2g}")
 
 
 @dataclass(frozen=True)

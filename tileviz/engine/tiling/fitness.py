@@ -42,7 +42,7 @@ class Fitness:
 
     `by_area` weights a tiling's regions by their share of the frame; otherwise they count equally.
     `joint` compares where words fall as well as which they are. By default a region must earn
-    `lambda_share` of the greatest gain.
+    `lambda_share` of the greatest gain and, if it `pays_for_noise`, the price of that.
     """
 
     title: str
@@ -50,6 +50,7 @@ class Fitness:
     by_area: bool
     joint: bool = False
     lambda_share: float = 1 / 20
+    pays_for_noise: bool = False
 
     def over_tilings(self, divergence: np.ndarray, areas: np.ndarray, tilings: np.ndarray) -> np.ndarray:
         """The mean divergence of each row of region numbers in `tilings`."""
@@ -61,7 +62,7 @@ class Fitness:
 
 
 FITNESS = {
-    "weighted": Fitness("Weighted by area", _sums, by_area=True),
+    "weighted": Fitness("Weighted by area", _sums, by_area=True, pays_for_noise=True),
     "authors": Fitness("As the authors' code", _sums, by_area=False),
     "paper": Fitness("As the paper prints it", _means, by_area=False),
     "joint": Fitness("Joint: where and what", _means, by_area=True, joint=True, lambda_share=1 / 10),
@@ -94,11 +95,13 @@ class RegionScorer:
     """JS(class ‖ rest) in nats within regions, each given as a row of a (regions, tiles) boolean array.
 
     `target` is the one class to score; otherwise scores are the mean over classes. A joint score is
-    the region's part of the whole frame's divergence, over its area.
+    the region's part of the whole frame's divergence, over its area. `least_price` is from `noise_price`.
     """
 
-    def __init__(self, counts: TileCounts, fitness: Fitness, target: int | None = None) -> None:
-        self.fitness, self.target = fitness, target
+    def __init__(
+        self, counts: TileCounts, fitness: Fitness, target: int | None = None, least_price: float = 0
+    ) -> None:
+        self.fitness, self.target, self.least_price = fitness, target, least_price * fitness.pays_for_noise
         own, rest = (scale[:, None, None].astype(np.float32) for scale in fitness.scales(counts))
         sides = [counts.inside * own, (counts.total - counts.inside).clip(0) * rest]
         if fitness.joint:

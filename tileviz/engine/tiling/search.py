@@ -16,10 +16,10 @@ import numpy as np
 import shapely
 
 from tileviz.engine.progress import QUIET, Progress
-from tileviz.engine.tiling.chance import default_lambda
 from tileviz.engine.tiling.fitness import RegionScorer
 from tileviz.engine.tiling.listing import Listing
 from tileviz.engine.tiling.mask import Mask
+from tileviz.engine.tiling.price import default_lambda
 from tileviz.engine.tiling.ranking import SortedTilings
 
 #: A search ends after this many restarts, or once this many regions have been scored.
@@ -66,9 +66,7 @@ class Search:
         """`report` gets the best so far from time to time. `lam` is by default derived from a first pass."""
         self._merge_all(progress)
         if lam is None:
-            lam = default_lambda(
-                {k: max(found.values()) for k, found in self._found.items()}, self._scorer.fitness
-            )
+            lam = default_lambda({k: max(found.values()) for k, found in self._found.items()}, self._scorer)
         whole = frozenset([2 ** len(self._mask) - 1])
         for restart in range(RESTARTS):
             done = max(restart / RESTARTS, len(self._worth) / BUDGET)

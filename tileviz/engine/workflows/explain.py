@@ -10,9 +10,9 @@ import numpy as np
 from tileviz.engine.data.media import middle_frame, read_picture
 from tileviz.engine.data.splits import stratified
 from tileviz.engine.progress import QUIET, Progress
-from tileviz.engine.tiling.chance import default_lambda
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.fitness import regions_of
+from tileviz.engine.tiling.price import default_lambda
 from tileviz.engine.tiling.ranking import Entry, Ranking, SortedTilings
 from tileviz.engine.tiling.search import Search
 from tileviz.engine.workflows.rank import Question, Ranked
@@ -54,7 +54,7 @@ def best_by_class(ranked: Ranked, lam: float | None, progress: Progress = QUIET)
         else:
             tilings = Search(listing.mask, scorer).run(lam, step)
         best = tilings.best()
-        price = default_lambda(best, scorer.fitness) if lam is None else lam
+        price = default_lambda(best, scorer) if lam is None else lam
         entry = Ranking(tilings, price)[0]
         found.append(
             ClassBest(name, entry, best[entry.regions] - best[1], price, len(question.members(name)))

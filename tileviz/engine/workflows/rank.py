@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tileviz.engine.data.model import LabelSource, Sample
+from tileviz.engine.data.splits import stratified
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import QUIET, Progress
-from tileviz.engine.tiling.chance import SHUFFLES, Best, Gain, default_lambda, measure_gain
+from tileviz.engine.tiling.chance import SHUFFLES, Best, Gain, measure_gain
 from tileviz.engine.tiling.fitness import DEFAULT_FITNESS, FITNESS, RegionScorer
 from tileviz.engine.tiling.listing import Listing, TooMany, list_tilings
 from tileviz.engine.tiling.mask import Mask
 from tileviz.engine.tiling.pooling import TilePool
+from tileviz.engine.tiling.price import NOISE_SAMPLES, default_lambda, noise_price
 from tileviz.engine.tiling.ranking import Entry, Ranking, SortedTilings
 from tileviz.engine.tiling.search import Search
 from tileviz.engine.workflows.words import Encoded
@@ -64,6 +66,13 @@ class Question:
             )
         return classes
 
+    @cached_property
+    def _noise_price(self) -> float:
+        store = self.encoded.store
+        return noise_price(
+            [store.codes(sample) for sample in stratified(self.ready)[:NOISE_SAMPLES]], len(store.vocabulary)
+        )
+
     def members(self, name: str) -> list[Sample]:
         return [sample for sample in self.ready if name in sample.classes(self.source)]
 
@@ -87,7 +96,7 @@ class Question:
                 [number[c] for c in sample.classes(self.source) if c in number],
             )
         return [
-            RegionScorer(counts, FITNESS[self.fitness], number.get(self.target or ""))
+            RegionScorer(counts, FITNESS[self.fitness], number.get(self.target or ""), self._noise_price)
             for counts in pool.counts()
         ]
 
@@ -107,7 +116,7 @@ class Ranked:
 
     @property
     def default_lambda(self) -> float:
-        return default_lambda(self.tilings.best(), self.scorer.fitness)
+        return default_lambda(self.tilings.best(), self.scorer)
 
     def price(self, lam: float | None) -> float:
         """The λ in force: the given one, or the default."""

@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 def data(name: str) -> Path:
     if "TILEVIZ_TEST_DATA" not in os.environ:
-        raise SystemExit("Set TILEVIZ_TEST_DATA to the folder that holds scene15, caltech20 and voc.")
+        raise SystemExit("Set TILEVIZ_TEST_DATA to the folder that holds scene15, caltech20, voc and video.")
     return Path(os.environ["TILEVIZ_TEST_DATA"]) / name
 
 
@@ -28,12 +28,14 @@ def timed(function: Callable[[], T]) -> tuple[float, T]:
     return time.perf_counter() - start, result
 
 
-def probe(*arguments: str | Path, cold: bool = False, cache: Path | None = None) -> dict:
-    """Run probe.py in a new process, with the usual cache, with this one, or if `cold` with an empty one."""
+def best_of(count: int, function: Callable[[], T]) -> tuple[float, T]:
+    return min((timed(function) for _ in range(count)), key=lambda run: run[0])
+
+
+def probe(*arguments: str | Path, cold: bool = False) -> dict:
+    """Run probe.py in a new process, with the usual cache or if `cold` with an empty one."""
     with tempfile.TemporaryDirectory() as folder:
-        places = {"TILEVIZ_STATE": folder} | (
-            {"TILEVIZ_CACHE": str(cache or folder)} if cold or cache else {}
-        )
+        places = {"TILEVIZ_STATE": folder} | ({"TILEVIZ_CACHE": folder} if cold else {})
         command = [sys.executable, Path(__file__).with_name("probe.py"), *arguments]
         return json.loads(subprocess.check_output(command, env=os.environ | places))
 
@@ -41,3 +43,8 @@ def probe(*arguments: str | Path, cold: bool = False, cache: Path | None = None)
 def row(*cells: object) -> None:
     """One row of a Markdown table."""
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def header(*titles: str) -> None:
+    row(*titles)
+    row(*["---"] * len(titles))

@@ -4,7 +4,7 @@ Those are the first random split's. A tiling's MAP comes from ten-fold cross-val
 Each cell gives Pearson's r and, for the fittest tiling, its MAP and its number of regions.
 """
 
-from common import data, row  # isort: skip
+from common import data, header, row  # isort: skip
 
 from functools import cache
 
@@ -61,7 +61,6 @@ def study(name: str, per_class: int) -> None:
 
 
 if __name__ == "__main__":
-    row("λ ÷ the greatest gain", *(f"1/{1 / share:.0f}" if share else 0 for share in SHARES), "Default")
-    row(*["---"] * (len(SHARES) + 2))
+    header("λ ÷ the greatest gain", *(f"1/{1 / share:.0f}" if share else 0 for share in SHARES), "Default")
     for case in (("scene15", 100), ("scene15", 15), ("caltech20", 25)):
         study(*case)

@@ -6,7 +6,7 @@ python benchmarks/heatmaps.py sift|dinov2 measure   the defaults, and weak learn
 
 import sys
 
-from common import data, row  # isort: skip
+from common import data, header, row  # isort: skip
 
 import numpy as np
 
@@ -33,8 +33,7 @@ def overlaps(model: Model, samples: list, solver: str = "exact", **settings: flo
 
 def choose() -> None:
     tried = [{"gamma": 0}, {}, {"gamma": 0.15}, {"coverage": 0.25}, {"coverage": 0.5}]
-    row("Classifier", "γ 0", "γ 0.05 (default)", "γ 0.15", "Coverage 25%", "Coverage 50%")
-    row(*["---"] * 6)
+    header("Classifier", "γ 0", "γ 0.05 (default)", "γ 0.15", "Coverage 25%", "Coverage 50%")
     numbered = list(zip(TRAIN, folds(TRAIN, 3), strict=True))
     for classifier in CLASSIFIERS:
         found = []

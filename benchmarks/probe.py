@@ -48,7 +48,7 @@ class Probe:
         self.found["gaps"][name] = gaps[len(gaps) * 99 // 100], gaps[-1]
 
     def settle(self) -> None:
-        self.run("settling", lambda _: not self.window.runner.busy)
+        self.run("learning the classes", lambda _: not self.window.runner.busy)
 
     def open(self, path: Path | None, listed: bool) -> None:
         window = self.window

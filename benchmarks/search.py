@@ -1,6 +1,6 @@
 """Search against exhaustive ranking, the largest listable mask, and the time to rank a hand edit."""
 
-from common import data, row, timed  # isort: skip
+from common import data, header, row, timed  # isort: skip
 
 import tracemalloc
 
@@ -43,7 +43,7 @@ def study(name: str) -> Question:
 
 
 def main() -> None:
-    row(
+    header(
         "Data",
         "Baseline: rank all of 4×4",
         "Search finds its optimum",
@@ -51,7 +51,6 @@ def main() -> None:
         "8×8 over the best 4×4",
         "Slowest hand edit",
     )
-    row(*["---"] * 6)
     scenes = study("scene15")
     study("caltech20")
     peaks = []

@@ -1,6 +1,6 @@
 """The solvers, on scores of real pictures, each beside its baseline."""
 
-from common import data, row, timed  # isort: skip
+from common import data, header, row, timed  # isort: skip
 
 import numpy as np
 
@@ -25,8 +25,9 @@ def main() -> None:
     scores = [model.classifier.scores(codes, cells, present=True) for codes in pictures]
     for solver in ("exact", "live", "mrf"):
         solve(Program(scores[0], cells, 0.15, 0), solver)  # Imports and compiles.
-    row("Classes", "Coverage", "Exact, ms", "Live, ms", "Exact ÷ live", "Live's worst shortfall", "TRW-S, ms")
-    row(*["---"] * 7)
+    header(
+        "Classes", "Coverage", "Exact, ms", "Live, ms", "Exact ÷ live", "Live's worst shortfall", "TRW-S, ms"
+    )
     for classes in (1, 5, 20):
         for coverage in (0, 0.5):
             programs = [Program(each[:classes], cells, 0.15, coverage) for each in scores]

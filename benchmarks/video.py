@@ -3,7 +3,7 @@
 The long recordings are the bottle clip (640×360, H.264) repeated, without encoding it again.
 """
 
-from common import data, probe, row, timed  # isort: skip
+from common import data, header, probe, row, timed  # isort: skip
 
 import tempfile
 import time
@@ -46,8 +46,7 @@ def decoding_seconds() -> float:
 
 def main() -> None:
     timing, decoding = read_timing(CLIP), decoding_seconds()
-    row("Work", "Measured", "Baseline", "Ratio")
-    row(*["---"] * 4)
+    header("Work", "Measured", "Baseline", "Ratio")
     played = probe("--demo", "--play", CLIP)["playback"]
     row(
         "Frames shown a second",

@@ -1,25 +1,45 @@
 """Seeded random use of every control, often without waiting for results."""
 
+import gc
 import logging
 import os
 import random
 
+import psutil
 import pytest
-from PyQt6.QtCore import QPoint, Qt
+from PyQt6.QtCore import QEvent, QObject, QPoint, Qt
 from PyQt6.QtWidgets import QApplication, QCheckBox, QDialog
 
 from tests.pictures import write_objects, write_video
+from tests.recordings import write_recording
 from tileviz.engine.project import edits
+from tileviz.engine.project.opening import open_document
 from tileviz.gui.widgets.cards import CardGrid
 from tileviz.gui.widgets.controls import Choice, Slider, Switch
 
-SLOW_OR_FINAL = {"quit", "open_demo", "full_screen"}
+SLOW_OR_FINAL = {"quit", "open_demo", "tour", "full_screen", "theme_dark", "theme_light", "theme_system"}
+STEPS = 2000
 
 
+def in_use(app):
+    """Megabytes, and Qt objects, once the work has wound down."""
+    app.window.presenter.stop()
+    app.window.video.pause()
+    app.window.runner.stop()
+    app.settle()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    return psutil.Process().memory_info().rss / 1e6, len(app.window.findChildren(QObject))
+
+
+@pytest.mark.timeout(500)
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TILEVIZ_RANDOM_RUNS", "1"))))
-def test_random_use_raises_nothing(app, tmp_path, caplog, seed):
+def test_random_use_raises_nothing_and_leaks_nothing(app, scenes, tmp_path, caplog, seed):
+    """The fixtures fail it on an exception in a slot, or on a thread that outlives the window."""
     write_objects(tmp_path / "objects", 5)
     write_video(tmp_path / "objects" / "clip.mp4")
+    write_recording(tmp_path / "camera" / "a.mp4", seconds=20)
+    documents = [open_document(path) for path in (tmp_path / "objects", tmp_path / "camera", scenes)]
     chance, window = random.Random(seed), app.window
     app.open(tmp_path / "objects")
 
@@ -75,16 +95,52 @@ def test_random_use_raises_nothing(app, tmp_path, caplog, seed):
             chance.choice(["a", "b", None]),
         )
 
-    def rare():
-        chance.choice(
-            [window.runner.stop, window.runner.resume, lambda: window.session.open(app.document), rename]
-        )()
+    def timeline():
+        if (widget := window.video.timeline).isVisible():
+            start, end = (QPoint(chance.randrange(widget.width()), chance.choice([8, 34])) for _ in "ab")
+            app.bot.mousePress(widget, Qt.MouseButton.LeftButton, pos=start)
+            app.bot.mouseMove(widget, end)
+            app.bot.mouseRelease(widget, Qt.MouseButton.LeftButton, pos=end)
 
-    steps = [command] * 5 + [choose, slide, press, press, card, card, drag, drag, label, rare]
-    for _ in range(300):
+    def undo():
+        window.commands[chance.choice(["undo", "undo", "redo"])].trigger()
+
+    def switch():
+        window.commands[
+            chance.choice(["show_tilings", "show_decompose", "show_evaluate", "evaluate", "present"])
+        ].trigger()
+
+    def reopen():
+        window.session.open(chance.choice(documents))
+
+    def rare():
+        chance.choice([window.runner.stop, window.runner.resume, reopen, rename, switch, switch])()
+
+    steps = [command] * 5 + [
+        choose,
+        slide,
+        press,
+        press,
+        card,
+        card,
+        drag,
+        drag,
+        label,
+        timeline,
+        undo,
+        rare,
+        rare,
+    ]
+    for step in range(STEPS):
         chance.choice(steps)()
-        app.bot.wait(chance.choice([0, 0, 10, 120]))
+        app.bot.wait(chance.choice([0, 0, 0, 5, 5, 90]))
         for dialog in app.dialogs(QDialog):
-            dialog.reject()
+            if dialog.windowTitle() == "New class":
+                dialog.setTextValue("a")
+            dialog.done(dialog.windowTitle() == "New class")
         QApplication.processEvents()
+        if step == STEPS // 2:
+            halfway = in_use(app)
     assert not [record.exc_text for record in caplog.records if record.levelno >= logging.ERROR]
+    megabytes, objects = in_use(app)
+    assert megabytes < halfway[0] + 300 and objects < 1.2 * halfway[1], (halfway, megabytes, objects)

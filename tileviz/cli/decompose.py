@@ -115,7 +115,7 @@ def _configured(document: Document, options: Namespace) -> Document:
 
 
 def run(options: Namespace) -> None:
-    with Bars() as progress:
+    with Bars(options.scheduler) as progress:
         document = with_features(_configured(read_document(options, progress), options), options)
         dataset, settings = document.dataset, document.heatmap
         source = dataset.source(settings.labels)

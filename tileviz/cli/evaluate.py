@@ -76,7 +76,7 @@ def _configured(document: Document, options: Namespace) -> Document:
 
 
 def run(options: Namespace) -> None:
-    with Bars() as progress:
+    with Bars(options.scheduler) as progress:
         document = _configured(read_document(options, progress), options)
         if options.out:
             start_qt()

@@ -43,8 +43,15 @@ def add_dataset(parser: ArgumentParser) -> None:
     )
 
 
+def add_scheduler(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="extract features on this Dask scheduler's workers"
+    )
+
+
 def add_learning(parser: ArgumentParser) -> None:
     add_dataset(parser)
+    add_scheduler(parser)
     parser.add_argument(
         "--features",
         metavar="KIND",

@@ -61,7 +61,7 @@ def _tiles(text: str) -> list[int]:
 
 
 def run(options: Namespace) -> None:
-    with Bars() as progress:
+    with Bars(options.scheduler) as progress:
         names = {read_mask(text): text for text in options.mask or ()}
         document = with_features(read_document(options, progress), options)
         settings = replace(document.tiling, **given(labels=options.labels, lam=options.lam))

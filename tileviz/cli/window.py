@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from tileviz.cli.options import add_scheduler
 from tileviz.engine.errors import UserError
 from tileviz.gui.display import check_display
 
@@ -13,6 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--annotations", metavar="PATH", type=Path, help="annotations for PATH")
     parser.add_argument("--demo", action="store_true", help="open the built-in sample")
+    add_scheduler(parser)
 
 
 def run(options: Namespace) -> None:
@@ -26,4 +28,4 @@ def run(options: Namespace) -> None:
     check_display()
     from tileviz.gui.app import run_window
 
-    run_window(options.path, options.annotations, options.demo)
+    run_window(options.path, options.annotations, options.demo, options.scheduler)

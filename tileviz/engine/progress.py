@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
@@ -19,9 +19,13 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 
 
 class Progress:
-    """The link between a job and whoever waits for it. This base class reports to nobody."""
+    """The link between a job and whoever waits for it. This base class reports to nobody.
 
-    def __init__(self) -> None:
+    `scheduler` is the address of a Dask scheduler that features are to be extracted on.
+    """
+
+    def __init__(self, scheduler: str | None = None) -> None:
+        self.scheduler = scheduler
         self._stop = threading.Event()
         self._interrupts: list[Callable[[], object]] = []
 
@@ -82,7 +86,7 @@ class Progress:
 
     def map(
         self, stage: str, function: Callable[[T], R], items: Iterable[T], count: int | None = None
-    ) -> Iterator[R]:
+    ) -> Generator[R, None, None]:
         """`function` of each item, in order, on all cores, with few results in memory at a time.
 
         `count` is the number of items, if they have no length.
@@ -102,7 +106,7 @@ class Progress:
 
 class _Linked(Progress):
     def __init__(self, whole: Progress) -> None:
-        self._stop, self._interrupts = whole._stop, whole._interrupts
+        self._stop, self._interrupts, self.scheduler = whole._stop, whole._interrupts, whole.scheduler
 
 
 class _Part(_Linked):

@@ -41,7 +41,11 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
             "save_as": Spec("Save project &as…", ("Ctrl+Shift+S",)),
             "export": Spec("&Export", icon="export-variant"),
         },
-        {"problems": Spec("&Problems…", icon="alert-outline"), "cache": Spec("&Cache…", always=True)},
+        {
+            "problems": Spec("&Problems…", icon="alert-outline"),
+            "cache": Spec("&Cache…", always=True),
+            "scheduler": Spec("Cl&uster…", always=True),
+        },
         {"quit": Spec("&Quit", ("Ctrl+Q",), always=True)},
     ],
     "&Edit": [
@@ -91,12 +95,6 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
         },
         {"star": Spec("&Star this tiling", ("S",), "star-outline", checked=False, short="Star")},
     ],
-    "Ev&aluate": [
-        {
-            "evaluate": Spec("&Run the evaluation", ("Ctrl+R",), "play-circle-outline", short="Run"),
-            "star_result": Spec("&Star this tiling", ("S",), "star-outline", checked=False, short="Star"),
-        },
-    ],
     "Vide&o": [
         {
             "play": Spec("&Play or pause", ("Space", "K"), "play", checked=False),
@@ -129,12 +127,13 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
             "show_tilings": Spec("&Tilings", ("Ctrl+1",)),
             "show_decompose": Spec("&Decompose", ("Ctrl+2",)),
             "show_evaluate": Spec("&Evaluate", ("Ctrl+3",)),
+            "evaluate": Spec("&Run the evaluation", ("Ctrl+R",), "play-circle-outline", short="Run"),
         },
         {
             "next_picture": Spec("&Next picture", ("Down",)),
             "previous_picture": Spec("&Previous picture", ("Up",)),
-            "next": Spec("Next tiling", ("Right",)),
-            "previous": Spec("Previous tiling", ("Left",)),
+            "next": Spec("Next tiling or result", ("Right",)),
+            "previous": Spec("Previous tiling or result", ("Left",)),
         },
         {
             "zoom_in": Spec("Zoom &in", ("Ctrl++", "Ctrl+=")),
@@ -145,6 +144,18 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
             "left_panel": Spec("&Classes and pictures", ("F9",), "dock-left", checked=True),
             "right_panel": Spec("Contro&ls", ("F10",), "dock-right", checked=True),
             "full_screen": Spec("Full &screen", ("F11", "F"), "fullscreen", always=True, checked=False),
+            "present": Spec("Presen&t", ("F5",), "presentation-play"),
+        },
+        {
+            "theme_system": Spec("The system's theme", always=True, checked=True),
+            "theme_light": Spec("Light theme", always=True, checked=False),
+            "theme_dark": Spec("Dark theme", always=True, checked=False),
+        },
+    ],
+    "&Help": [
+        {
+            "tour": Spec("Take the &tour", icon="presentation-play", always=True),
+            "shortcuts": Spec("&Keyboard shortcuts", ("F1", "?"), always=True),
         },
     ],
 }

@@ -16,11 +16,10 @@ from tileviz.gui.window import MainWindow
 
 def prepare(application: QApplication) -> None:
     application.setApplicationName("tileviz")
+    application.setDesktopFileName("tileviz")
     application.setOrganizationName("tileviz")
     application.setWindowIcon(QIcon(str(resources.files("tileviz") / "resources" / "tileviz.svg")))
     apply_theme(application)
-    if hints := application.styleHints():
-        hints.colorSchemeChanged.connect(lambda: apply_theme(application))
     # Painting takes the interpreter lock many times a frame, and each time waits this long for a worker.
     sys.setswitchinterval(0.0005)
     # Collecting a Qt object on a worker thread crashes, so only this thread collects.
@@ -38,15 +37,19 @@ def _collect() -> None:
         gc.collect(2 if old > 20 else 1 if middle > 10 else 0)
 
 
-def run_window(path: Path | None, annotations: Path | None, demo: bool) -> None:
+def run_window(path: Path | None, annotations: Path | None, demo: bool, scheduler: str | None) -> None:
     application = QApplication(["tileviz"])
     prepare(application)
     window = MainWindow()
-    # With a hook of any kind, PyQt no longer aborts on an exception in a slot.
-    sys.excepthook = lambda *details: sys.__excepthook__(*details)
+    sys.excepthook = window.crashes.hook
+    window.runner.scheduler = scheduler or window.runner.scheduler
+    if hints := application.styleHints():
+        hints.colorSchemeChanged.connect(window.preferences.apply_theme)
     signal.signal(signal.SIGINT, lambda *_: window.close())
     screen = window.screen()
-    if screen and screen.availableSize().height() > 1000:
+    if window.preferences.restore_layout():
+        window.show()
+    elif screen and screen.availableSize().height() > 1000:
         window.resize(screen.availableSize() * 0.82)
         window.show()
     else:

@@ -30,9 +30,13 @@ class Task(Progress):
     """One run of a function. The window polls `status`, so reporting costs the worker nothing."""
 
     def __init__(
-        self, work: Callable[[Progress], Any], post: Callable[["Task", str, Any], None], title: str
+        self,
+        work: Callable[[Progress], Any],
+        post: Callable[["Task", str, Any], None],
+        title: str,
+        scheduler: str | None,
     ) -> None:
-        super().__init__()
+        super().__init__(scheduler)
         self.work, self.post = work, post
         self.started = self._stage_started = time.monotonic()
         self.status = Status(title, 0, 0, None)
@@ -58,7 +62,7 @@ class Task(Progress):
             self.post(self, "failed", str(error))
         except Exception as error:
             _log.exception("A job failed")
-            self.post(self, "failed", f"Something went wrong: {type(error).__name__}: {reason(error)}")
+            self.post(self, "failed", error)
 
 
 def _work(task: Task, urgent: bool) -> None:
@@ -74,11 +78,14 @@ class Runner(QObject):
     """Owns every job, so that all can be watched, stopped and joined."""
 
     changed = Signal()
+    #: A job raised this exception, which is a bug.
+    crashed = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)  # type: ignore[arg-type]
         self.jobs: list[Job[Any]] = []
         self.closed = False
+        self.scheduler: str | None = None
 
     @property
     def busy(self) -> bool:
@@ -103,6 +110,13 @@ class Runner(QObject):
     def resume(self) -> None:
         for job in self.jobs:
             job.resume()
+
+    def retry(self) -> None:
+        """Run again what has failed, since its cause may be gone."""
+        for job in self.jobs:
+            if job.error:
+                job.clear()
+        self.changed.emit()
 
     def close(self) -> None:
         self.closed = True
@@ -191,7 +205,7 @@ class Job(QObject, Generic[T]):
             self._worker.join()
 
     def _start(self, work: Callable[[Progress], T]) -> None:
-        self.task, self._stopped = Task(work, self._posted.emit, self.title), None
+        self.task, self._stopped = Task(work, self._posted.emit, self.title, self._runner.scheduler), None
         if self._worker is None:  # Otherwise it starts when the cancelled task has wound down.
             self._worker = threading.Thread(target=_work, args=(self.task, self._urgent), name="tileviz-job")
             self._worker.start()
@@ -204,6 +218,9 @@ class Job(QObject, Generic[T]):
             if self.task and self._worker is None:
                 self._start(self.task.work)
             return
+        if outcome == "failed" and isinstance(value, Exception):
+            self._runner.crashed.emit(value)
+            value = f"Something went wrong: {type(value).__name__}: {reason(value)}"
         self.value, self.error = (None, value) if outcome == "failed" else (value, None)
         self.standing_in = False
         if outcome != "partial":

@@ -7,7 +7,7 @@ from PyQt6.QtWidgets import QSizePolicy, QTabBar, QToolBar, QWidget
 
 from tileviz.engine.project.document import Document
 from tileviz.gui.theme import font
-from tileviz.gui.widgets.controls import action_button
+from tileviz.gui.widgets.controls import action_button, icon_button
 from tileviz.gui.workspace import Context
 
 
@@ -32,8 +32,9 @@ class ToolBar(QToolBar):
         self.addWidget(gap)
         self.problems = action_button(context.actions["problems"])
         self._problems_slot = self.addWidget(self.problems)
-        self.addWidget(action_button(context.actions["open_folder"]))
-        for group in (("save", "undo", "redo"), ("zoom_fit", "left_panel", "right_panel", "full_screen")):
+        for name in ("open_folder", "export", "present"):
+            self.addWidget(icon_button(context.actions[name], named=True))
+        for group in (("save", "undo", "redo"), ("zoom_fit", "left_panel", "right_panel")):
             self.addSeparator()
             self.addActions(context.actions[name] for name in group)
 

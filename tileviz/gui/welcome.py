@@ -24,7 +24,7 @@ class Welcome(QWidget):
         self.message.setFont(font(14))
         buttons = QHBoxLayout()
         buttons.addStretch()
-        for name in ("open_folder", "open_file", "open_demo"):
+        for name in ("open_folder", "open_file", "open_demo", "tour"):
             button = QToolButton()
             button.setDefaultAction(actions[name])
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)

@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QWidget
 
 from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.project.document import Document
+from tileviz.engine.tiling.families import Tiling
 from tileviz.gui.actions import Actions
 from tileviz.gui.analysis import Analysis
 from tileviz.gui.canvas.stage import Scene
@@ -47,6 +48,8 @@ class Workspace:
     #: The actions that work only here, and the bars of this workspace's tools.
     actions: tuple[str, ...] = ()
     strips: Sequence[QWidget] = ()
+    #: The tiling that Star would mark.
+    starrable: Tiling | None = None
     #: For the left panel: the classes to show as ticked, and an IoU to sort pictures by.
     ticked: tuple[str, ...] | None = None
     ratings: Mapping[str, float] | None = None

@@ -34,7 +34,7 @@ def test_chi2_distances_equal_scikit_learns():
 
 def test_the_kernel_svm_equals_scikit_learns():
     counts, truth = histograms(0)
-    dense, machine = normalised(counts).toarray().astype(float), KernelMachine(truth[:30])
+    dense, machine = normalised(counts.power(0.75)).toarray().astype(float), KernelMachine(truth[:30])
     kernel = chi2_kernel(dense, dense[:30], gamma=-1 / additive_chi2_kernel(dense[:30]).mean())
     expected = [
         SVC(kernel="precomputed", C=10).fit(kernel[:30], own).decision_function(kernel[30:])

@@ -12,6 +12,8 @@ from tileviz.engine.progress import Progress
 
 _KERNEL_C, _LINEAR_C = 10.0, 10.0
 _BLOCK = 2000
+#: The kernel takes counts to this power, so that a texture that repeats does not outweigh all else.
+DAMPING = 0.75
 #: liblinear has one random generator for all threads, so two fits at once would not be repeatable.
 _LIBLINEAR = threading.Lock()
 
@@ -57,7 +59,7 @@ class KernelMachine(Machine):
     def embed(self, counts: sparse.csr_array, progress: Progress) -> np.ndarray:
         from tileviz.engine.evaluation.chi2 import chi2_distances  # numba is slow to import.
 
-        rows = normalised(counts)
+        rows = normalised(counts.power(DAMPING))
         kernel = chi2_distances(rows, rows[: self.known], progress)
         kernel /= -(kernel[: self.known].mean() or 1)
         return np.exp(kernel, out=kernel)

@@ -70,14 +70,14 @@ class CodeStore:
     def heeded(self, sample: Sample, codes: Codes) -> Codes:
         return codes.only(outside(self.ignored, codes.positions)) if self.ignored and sample.frames else codes
 
-    def codes(self, sample: Sample, progress: Progress = QUIET, reader: Reader | None = None) -> Codes:
-        entry = self._entry(sample)
-        if (data := read_entry(entry)) is not None:
+    def keep(self, sample: Sample, data: bytes) -> None:
+        write_entry(self._entry(sample), data)
+
+    def codes(self, sample: Sample, progress: Progress = QUIET) -> Codes:
+        if (data := read_entry(self._entry(sample))) is not None:
             return self.heeded(sample, Codes.from_bytes(data))
-        codes = extract(
-            sample, self.vocabulary, described_frames(sample, self.vocabulary.kind), progress, reader
-        )
-        write_entry(entry, codes.to_bytes())
+        codes = extract(sample, self.vocabulary, described_frames(sample, self.vocabulary.kind), progress)
+        self.keep(sample, codes.to_bytes())
         return self.heeded(sample, codes)
 
     def frame_codes(self, sample: Sample, frame: int, progress: Progress = QUIET) -> Codes:

@@ -25,8 +25,8 @@ FIXED, PYRAMID, LEARNED, STARRED, FUSED = (
     "Fused tilings",
 )
 #: Tilings are also learned on these masks, beside the user's own.
-MASKS = ("rectangle:4x4", "diamond:3x3", "hexagon:2", "ellipse:4")
-#: Each mask offers its fittest tiling, and the fittest of these sizes.
+MASKS = ("rectangle:4x4", "rectangle:3x3", "diamond:3x3", "hexagon:2", "ellipse:4")
+#: Each mask offers its fittest tiling, and the fittest of these sizes. The undivided frame joins them.
 _SIZES = (4, 8)
 _FUSED, _SINGLES = 8, 3
 #: Tilings are chosen on at most this many training samples, in this many folds.
@@ -52,11 +52,12 @@ def _candidates(trial: Trial, progress: Progress) -> list[Tiling]:
             .leaders()
         )
         found += [entry.tiling for entry in leaders if entry.rank == 1 or entry.regions in _SIZES]
-    return found
+    divided = [tiling for tiling in found[1:] if any(tiling.membership)]
+    return list(dict.fromkeys([found[0], *divided, parse_tiling("rectangle:1x1", None)]))
 
 
 def choose_tilings(trial: Trial, progress: Progress) -> Choice:
-    """Fitness narrows millions of tilings down to a dozen, and cross-validation chooses among those."""
+    """Fitness narrows millions of tilings down to about fifteen, and cross-validation chooses among those."""
     candidates, samples = _candidates(trial, progress), stratified(trial.train)[:_DEVELOPMENT]
     truth, pooled = trial.truth(samples), Pooler(trial.encoded, samples)
     kernels = [

@@ -5,9 +5,8 @@ import json
 import math
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,6 @@ import numpy as np
 from tileviz.engine.cache import read_entry, write_entry
 from tileviz.engine.data.model import Area, Problem, Sample
 from tileviz.engine.data.splits import stratified
-from tileviz.engine.data.video import Reader
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.codes import Codes
 from tileviz.engine.features.kinds import KINDS, FeatureSettings
@@ -24,11 +22,11 @@ from tileviz.engine.features.views import described_frames, read_views
 from tileviz.engine.features.vocabulary import DESCRIPTORS_PER_WORD, Vocabulary, cluster
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.storage import cache_root, key
+from tileviz.engine.workflows.encoding import fill_cache
 
 #: The first provisional result comes after this many samples, if this many seconds of work remain.
 _FIRST_SUBSET = 120
 _WORTH_A_PREVIEW = 3.0
-_RUN = 600  # Frames of a recording that one worker decodes in one go.
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,30 +116,6 @@ def fit_vocabulary(
     )
 
 
-def _runs(missing: Sequence[Sample]) -> list[list[Sample]]:
-    """After a first fair few, neighbouring windows go together, which spares a seek for each."""
-    runs: dict[object, list[Sample]] = {}
-    for place, sample in enumerate(missing):
-        together = sample.interval and place >= _FIRST_SUBSET and (sample.path, sample.interval[0] // _RUN)
-        runs.setdefault(together or place, []).append(sample)
-    return [sorted(run, key=lambda sample: sample.interval or ()) for run in runs.values()]
-
-
-def _encode_run(store: CodeStore, run: Sequence[Sample], progress: Progress) -> list[Problem | None]:
-    outcomes: list[Problem | None] = []
-    reader = None
-    with suppress(UserError):  # Each window then meets the trouble itself.
-        reader = Reader(run[0].path, progress) if len(run) > 1 else None
-    with reader or nullcontext():
-        for sample in run:
-            try:
-                store.codes(sample, progress, reader)
-                outcomes.append(None)
-            except Unreadable as error:
-                outcomes.append(Problem(str(sample.path), error.cause))
-    return outcomes
-
-
 def encode_samples(samples: Sequence[Sample], vocabulary: Vocabulary, progress: Progress = QUIET) -> Encoded:
     """Fill the cache. On a long run, fair subsets of growing size go out as partial results."""
     store = CodeStore(vocabulary)
@@ -149,17 +123,13 @@ def encode_samples(samples: Sequence[Sample], vocabulary: Vocabulary, progress: 
     missing = [sample for sample in stratified(samples) if sample.id not in ready]
     problems: list[Problem] = []
 
-    if missing:
-        KINDS[vocabulary.settings.kind].prepare(vocabulary.settings, progress)
-
     def result() -> Encoded:
         return Encoded(store, frozenset(ready), len(samples), tuple(problems))
 
     started, preview = time.monotonic(), _FIRST_SUBSET
-    runs = _runs(missing)
-    encoded = progress.map("Extracting features", lambda run: _encode_run(store, run, progress), runs)
-    outcomes = zip(chain.from_iterable(runs), chain.from_iterable(encoded), strict=True)
-    for done, (sample, problem) in enumerate(outcomes, 1):
+    for done, (sample, problem) in enumerate(
+        fill_cache(store, missing, _FIRST_SUBSET, progress) if missing else (), 1
+    ):
         if problem:
             problems.append(problem)
         else:

@@ -46,7 +46,6 @@ class Stage(QWidget):
         self.canvas.hovered.connect(self._hover)
         self.caption = plain_label(wrap=True)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignVCenter)
-        self.caption.setMinimumHeight(2 * self.caption.fontMetrics().lineSpacing())
         self.remedy = QToolButton()
         self.remedy.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.remedy.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -54,7 +53,7 @@ class Stage(QWidget):
         line.addWidget(self.caption, 1)
         line.addWidget(self.remedy)
         self.below = QVBoxLayout()
-        self.below.setContentsMargins(12, 5, 12, 5)
+        self.enlarge_caption(False)
         self.below.setSpacing(2)
         self.legend = LegendBar()
         self.below.addWidget(self.legend)
@@ -73,10 +72,17 @@ class Stage(QWidget):
     def add_beside(self, widget: QWidget) -> None:
         self._middle.insertWidget(0, widget, 7)
 
+    def enlarge_caption(self, large: bool) -> None:
+        """For a projector."""
+        self.caption.setFont(font(20) if large else self.font())
+        self.caption.setMinimumHeight(2 * self.caption.fontMetrics().lineSpacing())
+        self.below.setContentsMargins(*((24, 10) if large else (12, 5)) * 2)
+
     def show_scene(self, scene: Scene, picture: Picture | None) -> None:
         self._scene = scene
         self.canvas.show_picture(scene.picture or picture, [*scene.overlays, self._paint_readout], scene.tool)
         self.caption.setText(scene.caption)
+        self.canvas.setAccessibleDescription(scene.caption)
         self.legend.show_legend(scene.legend)
         if scene.remedy is not self.remedy.defaultAction():
             for action in self.remedy.actions():

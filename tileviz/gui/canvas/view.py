@@ -4,13 +4,23 @@ from collections.abc import Callable, Sequence
 
 import pyqtgraph as pg
 from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt
-from PyQt6.QtGui import QMouseEvent, QPainter, QResizeEvent
+from PyQt6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPainterPath, QResizeEvent
 
 from tileviz.gui.canvas.panels import Panels
 from tileviz.gui.canvas.picture import Picture
-from tileviz.gui.canvas.shapes import Overlay, paint_each
+from tileviz.gui.canvas.shapes import Overlay, onto, paint_each, stroke
 from tileviz.gui.signals import Signal
 from tileviz.gui.theme import Role, colour
+
+#: How any tool is used without a mouse, once the canvas has the focus.
+POINTER_KEYS = {"Move the pointer": "Shift+arrows", "Hold, then let go": "Enter"}
+_NUDGES: dict[int, QPointF] = {
+    Qt.Key.Key_Left: QPointF(-1, 0),
+    Qt.Key.Key_Right: QPointF(1, 0),
+    Qt.Key.Key_Up: QPointF(0, -1),
+    Qt.Key.Key_Down: QPointF(0, 1),
+}
+_NUDGE = 1 / 32
 
 
 class Tool:
@@ -45,6 +55,7 @@ class Canvas(pg.GraphicsView):
         self._aspect = 1.5
         self._fitted = True
         self._held: Tool | None = None
+        self._key_pointer: QPointF | None = None
 
     def show_picture(
         self, picture: Picture | Panels | None, overlays: Sequence[Overlay], tool: Tool | None = None
@@ -90,6 +101,10 @@ class Canvas(pg.GraphicsView):
             self.picture.paint(painter, frame)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             paint_each(self.overlays, painter, frame)
+            if self._key_pointer is not None:
+                ring = QPainterPath()
+                ring.addEllipse(onto(frame).map(self._key_pointer), 7, 7)
+                stroke(painter, ring, "#ffd54a" if self._held else "white", 2)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -100,6 +115,25 @@ class Canvas(pg.GraphicsView):
         step(self._unit(event))
         self.viewport().update()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        point = (
+            QPointF(0.5 + _NUDGE / 2, 0.5 + _NUDGE / 2) if self._key_pointer is None else self._key_pointer
+        )
+        if event.key() in _NUDGES and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            moved = point + _NUDGES[event.key()] * _NUDGE
+            point = moved if QRectF(0, 0, 1, 1).contains(moved) else point
+            if self._held:
+                self._held.drag(point)
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and (tool := self._held or self.tool):
+            step, self._held = (tool.release, None) if self._held else (tool.press, tool)
+            step(point)
+        else:
+            event.ignore()
+            return
+        self._key_pointer = point
+        self.hovered.emit(point)
+        self.viewport().update()
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.tool and self.picture and event.button() == Qt.MouseButton.LeftButton:
             self._held = self.tool
@@ -108,7 +142,7 @@ class Canvas(pg.GraphicsView):
             super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        position = self._unit(event)
+        position, self._key_pointer = self._unit(event), None
         if self._held:
             self._use(self._held.drag, event)
         else:

@@ -99,7 +99,7 @@ class DecomposeControls(ControlPanel):
             tooltip("4,000 SIFT words at step 5, SVMs with unscaled scores, γ 0.7, coverage 50%.")
         )
         choices = (self.method, self.cells, self.classifier, self.supervision, self.context)
-        tools = Row(action_button(context.actions["brush"]), action_button(context.actions["export"]))
+        tools = action_button(context.actions["brush"])
         self.lay_out(
             [
                 self.features.main,
@@ -107,11 +107,11 @@ class DecomposeControls(ControlPanel):
                 Row("Find", self.classes),
                 *self._sliders.values(),
                 self.round,
-                self.opacity,
                 tools,
                 self.quality,
             ],
             [
+                self.opacity,
                 *self.switches.values(),
                 *(Row(choice.accessibleName(), choice) for choice in choices),
                 *self.features.advanced,

@@ -40,7 +40,7 @@ class EvaluateControls(ControlPanel):
                 Row("Train on", self.per_class),
                 self.source,
                 self.features.main,
-                Row(self.run, action_button(context.actions["export"])),
+                self.run,
                 self.protocol,
             ],
             [Row("SVM", self.machine), *self.features.advanced],

@@ -6,12 +6,11 @@ from functools import partial
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document, View
-from tileviz.engine.project.edits import toggle_star
 from tileviz.engine.studies.charts import Matrix, charts_of, default_choice
 from tileviz.engine.studies.protocol import EvaluationSettings
 from tileviz.engine.studies.report import Report
 from tileviz.engine.studies.running import plan_study, run_study
-from tileviz.engine.tiling.families import Tiling, parse_mask
+from tileviz.engine.tiling.families import parse_mask
 from tileviz.gui.canvas.shapes import Overlay
 from tileviz.gui.canvas.stage import Scene
 from tileviz.gui.evaluate.controls import EvaluateControls
@@ -64,7 +63,7 @@ class EvaluateWorkspace(Workspace):
     """Each study keeps its last report, with the inputs that it came from, until it is run again."""
 
     title = "Evaluate"
-    actions = ("evaluate", "star_result")
+    actions = ("evaluate",)
     controls: EvaluateControls
     shelf: EvaluateShelf
 
@@ -79,11 +78,8 @@ class EvaluateWorkspace(Workspace):
         self._charts = Memo(charts_of)
         self._page, self._chosen, self._card = "", "", 0
         self._cell: tuple[int, int] | None = None
-        self._tiling: Tiling | None = None
         context.session.opened.connect(self._reports.clear)
-        context.actions.bind(
-            evaluate=self._run, star_result=lambda: context.session.attempt("Star", toggle_star, self._tiling)
-        )
+        context.actions.bind(evaluate=self._run)
         self.view.picked.connect(self._pick)
         self.shelf.pages.chosen.connect(lambda page: self._select(_page=page, _cell=None))
         self.shelf.tilings.picked.connect(lambda number: self._select(_card=number))
@@ -130,8 +126,6 @@ class EvaluateWorkspace(Workspace):
         actions["evaluate"].setEnabled(not obstacle and not (running and self._started == _inputs(document)))
         self.controls.show_document(document, own, f"On {report.description}." if report else "")
         overlays = self._show(report, document, trouble or _ABOUT[study])
-        actions["star_result"].setEnabled(self._tiling is not None)
-        actions["star_result"].setChecked(self._tiling in document.starred)
         if not report or not self.view.chart:
             waiting = (
                 "Results will fill in as they come…"
@@ -152,14 +146,14 @@ class EvaluateWorkspace(Workspace):
             overlays,
             remedy=actions["evaluate"]
             if changed and not obstacle
-            else actions["star_result"]
-            if self._tiling
+            else actions["star"]
+            if self.starrable
             else None,
         )
 
     def _show(self, report: Report | None, document: Document, note: str) -> list[Overlay]:
         """Fill the chart and the shelf. Returns what lies over the picture."""
-        self._tiling = None
+        self.starrable = None
         if report is None:
             self.view.show_chart(None, None, note)
             self.shelf.show_pages([], "")
@@ -188,12 +182,12 @@ class EvaluateWorkspace(Workspace):
         )
         if not tilings:
             return []
-        self._tiling = tilings[self._card]
+        self.starrable = tilings[self._card]
         return [
             partial(
                 paint_tiling,
-                parse_mask(self._tiling.mask),
-                self._tiling.membership,
+                parse_mask(self.starrable.mask),
+                self.starrable.membership,
                 TINT * document.view.opacity,
             )
         ]

@@ -94,8 +94,8 @@ class Files:
 
         self._run(opened, open_document, path, annotations)
 
-    def open_demo(self) -> None:
-        self._run(self._present, _demo)
+    def open_demo(self, then: Callable[[], object] | None = None) -> None:
+        self._run(partial(self._present, then=then), _demo)
 
     def offer_recovery(self) -> None:
         def recover(copy: Path, project: Path | None) -> None:
@@ -110,6 +110,7 @@ class Files:
         recovered: Path | None = None,
         *,
         saved: bool = True,
+        then: Callable[[], object] | None = None,
     ) -> None:
         """The question of unsaved changes comes last, so that it covers edits made during the opening."""
         if not document.dataset.samples:
@@ -125,6 +126,8 @@ class Files:
 
         def show() -> None:
             self._session.open(document, project, saved=saved and not recovered)
+            if then:
+                then()
             if recovered:
                 self.recovery.adopt(recovered)
             if document.missing:

@@ -89,9 +89,9 @@ class TilingControls(ControlPanel):
         )
         self.buttons = {
             name: action_button(context.actions[name])
-            for name in ("draw_mask", "edit_tiling", "star", "export", "keep_together", "other_masks")
+            for name in ("draw_mask", "edit_tiling", "keep_together", "other_masks", "star")
         }
-        tools, keep, more = (Row(*list(self.buttons.values())[start : start + 2]) for start in (0, 2, 4))
+        tools, more, keep = (Row(*list(self.buttons.values())[start : start + 2]) for start in (0, 2, 4))
         self.lay_out(
             [
                 Row("Mask", self.family),
@@ -102,11 +102,11 @@ class TilingControls(ControlPanel):
                 self.lam,
                 self.automatic,
                 Row("Show", self.underlay),
-                self.opacity,
                 keep,
                 self.warning,
             ],
             [
+                self.opacity,
                 self.divergence,
                 Row("Rank for", self.target),
                 more,

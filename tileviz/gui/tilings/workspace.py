@@ -7,7 +7,7 @@ import numpy as np
 from PyQt6.QtGui import QColor
 
 from tileviz.engine.project.document import Document
-from tileviz.engine.project.edits import set_mask, toggle_star
+from tileviz.engine.project.edits import set_mask
 from tileviz.engine.tiling.drawing import drawn_name, region_shapes
 from tileviz.engine.tiling.families import Tiling, parse_mask, parse_tiling
 from tileviz.engine.tiling.fitness import regions_of
@@ -40,7 +40,7 @@ _MARK, _FAULT = "#ff5fd2", "#ff3b30"
 class TilingsWorkspace(Workspace):
     title = "Tilings"
     actions = (
-        *("star", "draw_mask", "clear_mask", "open_mask", "other_masks", "keep_together", "clear_together"),
+        *("draw_mask", "clear_mask", "open_mask", "other_masks", "keep_together", "clear_together"),
         *("edit_tiling", "copy_tiling", "paste_tiling", "tiling_as_mask"),
     )
     controls: TilingControls
@@ -59,9 +59,7 @@ class TilingsWorkspace(Workspace):
         self._warning, self._motion_map = Memo(aspect_warning), Memo(MotionMap)
         self._divergences = Memo(lambda scorer, membership: scorer(regions_of(membership)))
         self._scene = Scene("")
-        context.actions.bind(
-            star=lambda: session.attempt("Star", toggle_star, self.shown), tiling_as_mask=self._use_as_mask
-        )
+        context.actions.bind(tiling_as_mask=self._use_as_mask)
 
     @property
     def tiling(self) -> Tiling | None:
@@ -108,7 +106,7 @@ class TilingsWorkspace(Workspace):
         self.mask_editor.show_document(document)
         self.editor.strip.setVisible(actions["edit_tiling"].isChecked())
         self._together.strip.setVisible(actions["keep_together"].isChecked() or bool(document.view.together))
-        actions["star"].setChecked(self.shown in document.starred)
+        self.starrable = self.shown
         remedy = actions["label"] if jobs.obstacle else None
         self._scene = self._with_underlay(replace(self._painted(document), remedy=remedy), document)
         marks, tool = self._tool(document)

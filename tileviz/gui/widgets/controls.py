@@ -159,13 +159,18 @@ class Switch(QWidget):
             button = self.buttons[value] = QToolButton()
             button.setText(text)
             button.setCheckable(True)
-            button.setAutoExclusive(True)
             button.setMinimumWidth(44)
-            button.clicked.connect(lambda _checked, value=value: self.chosen.emit(value))
+            button.clicked.connect(lambda _checked, value=value: self._choose(value))
             layout.addWidget(button)
 
+    def _choose(self, value: Any) -> None:
+        self.show_value(value)
+        self.chosen.emit(value)
+
     def show_value(self, value: Any) -> None:
-        self.buttons[value].setChecked(True)
+        """Not by Qt's exclusive buttons, of which Tab reaches only one."""
+        for own, button in self.buttons.items():
+            button.setChecked(own == value)
 
 
 class Row(QWidget):

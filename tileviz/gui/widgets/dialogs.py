@@ -30,13 +30,19 @@ def tell(parent: QWidget, text: str, choices: Mapping[str, Callable[[], object]]
     present(box)
 
 
-def ask_text(parent: QWidget, title: str, question: str, text: str, then: Callable[[str], object]) -> None:
-    """`then` is called only with text that is not blank."""
+def ask_text(
+    parent: QWidget,
+    title: str,
+    question: str,
+    text: str,
+    then: Callable[[str], object],
+    allow_blank: bool = False,
+) -> None:
     dialog = QInputDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setLabelText(question)
     dialog.setTextValue(text)
-    dialog.textValueSelected.connect(lambda answer: then(answer) if answer.strip() else None)
+    dialog.textValueSelected.connect(lambda answer: then(answer) if allow_blank or answer.strip() else None)
     present(dialog)
 
 

@@ -1,0 +1,32 @@
+"""Run the benchmarks, each in a process of its own, and print their tables as Markdown.
+
+python benchmarks/run.py [NAME…]
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+#: Each benchmark's scripts, with their arguments.
+BENCHMARKS = {
+    **{name: [[name]] for name in ("kernels", "window", "video", "scale", "solvers", "search", "evaluation")},
+    **{name: [[name]] for name in ("actions", "fitness")},
+    "heatmaps": [["heatmaps", kind, step] for step in ("choose", "measure") for kind in ("sift", "dinov2")],
+}
+
+
+def main(names: list[str]) -> int:
+    if not set(names) <= BENCHMARKS.keys():
+        sys.exit(f"Choose from: {', '.join(BENCHMARKS)}.")
+    failures = 0
+    for name in names or BENCHMARKS:
+        for script, *arguments in BENCHMARKS[name]:
+            print(f"\n## {' '.join([script, *arguments])}\n", flush=True)
+            failures += (
+                subprocess.call([sys.executable, Path(__file__).with_name(f"{script}.py"), *arguments]) != 0
+            )
+    return int(failures > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,52 @@
+"""The real window on scene15: its start, its results, and the gaps in its event loop while it is used."""
+
+from common import data, header, probe, row, timed  # isort: skip
+
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from tileviz.engine.project.file import save_project
+from tileviz.engine.project.opening import open_document
+from tileviz.engine.workflows.words import obtain_vocabulary
+
+BARE = "from PyQt6.QtWidgets import *; a = QApplication([]); w = QMainWindow(); w.show(); a.processEvents()"
+
+
+def main() -> None:
+    environment = os.environ | {"QT_QPA_PLATFORM": "xcb" if os.environ.get("DISPLAY") else "offscreen"}
+    bare = min(
+        timed(lambda: subprocess.run([sys.executable, "-c", BARE], env=environment, capture_output=True))[0]
+        for _ in "abc"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["TILEVIZ_CACHE"] = folder
+        runs = {"Sample, first start": probe("--demo"), "Sample, again": probe("--demo")}
+        runs["`scene15`, empty cache"] = used = probe(data("scene15"), "--use")
+        document, project = open_document(data("scene15")), Path(folder, "scenes.tileviz")
+        vocabulary = obtain_vocabulary(document.dataset.root, document.dataset.samples, document.features)
+        save_project(replace(document, vocabulary=vocabulary), project)
+        runs["`scene15` project, reopened"] = probe(project)
+        played = probe("--demo", "--play", data("video/clips/bottle-detection.mp4"))
+    stages = ("window", "listed", "first ranking", "full ranking", "chance")
+    header(
+        f"Seconds to (a bare Qt window: {bare:.2f})", *map(str.capitalize, stages), "Window ÷ bare", "Peak MB"
+    )
+    for name, run in runs.items():
+        row(
+            name,
+            *(f"{run['seconds'][stage]:.1f}" for stage in stages),
+            f"{run['seconds']['window'] / bare:.1f}",
+            f"{run['megabytes']:.0f}",
+        )
+    print()
+    header("The event loop, while", "99% of gaps, ms", "Longest, ms")
+    for name, gaps in (used["gaps"] | {"playing": played["gaps"]["playing"]}).items():
+        row(name, *(f"{1000 * gap:.0f}" for gap in gaps))
+
+
+if __name__ == "__main__":
+    main()

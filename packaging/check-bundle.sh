@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Have the Linux bundle rank, solve and open its window, with no network and an empty home.
+#   packaging/check-bundle.sh [ARCHIVE] [SCREENSHOT.png]
+# It needs unshare, xvfb-run and xdotool, and for a screenshot ImageMagick.
+set -euo pipefail
+
+if [ "${1:-}" != --inside ]; then
+  archive=${1:-$(ls -t "$(dirname "$0")"/../dist/tileviz-*.tar.gz | head -1)}
+  home=$(mktemp -d)
+  trap 'rm -rf "$home"' EXIT
+  tar -xzf "$archive" -C "$home"
+  env -i HOME="$home" PATH=/usr/bin:/bin LANG=C.UTF-8 unshare --map-root-user --net \
+    xvfb-run -a -s '-screen 0 1280x720x24' "$(realpath "$0")" --inside "${2:+$(realpath "$2")}"
+  exit
+fi
+
+cd "$HOME"
+tileviz/add-to-menu.sh
+tileviz/tileviz --demo 2> window.log &
+window=$!
+timeout 180 xdotool search --sync --onlyvisible --name 'Built-in sample' > /dev/null
+sample=.cache/tileviz/sample-1
+tileviz/tileviz rank "$sample" --json | grep '"searched": 1691690' > /dev/null
+for solver in exact live; do
+  tileviz/tileviz decompose "$sample" "$sample/clip.mp4" --solver $solver --out out --formats png,mp4 |
+    grep -E 'balloon [0-9]+%, boat [0-9]+%' > /dev/null
+done
+tileviz/tileviz evaluate "$sample" 2> /dev/null | grep 'tilings fused' > /dev/null
+[ -z "$2" ] || import -window root "$2"
+kill -INT $window
+wait $window
+if grep Traceback -A 30 window.log; then exit 1; fi
+echo "The bundle ranked, solved, evaluated and opened its window."

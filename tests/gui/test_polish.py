@@ -1,0 +1,136 @@
+"""The presentation, the keyboard, what is remembered, and what a bug does."""
+
+import sys
+from collections import Counter
+
+import pytest
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QPalette
+from PyQt6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLabel,
+    QSlider,
+)
+
+from tests.pictures import write_video
+from tileviz.engine.project import edits
+from tileviz.gui.actions import SPECS
+from tileviz.gui.crashes import CrashDialog
+from tileviz.gui.shortcuts import ShortcutSheet
+from tileviz.gui.tasks import Job
+from tileviz.gui.theme import apply_theme
+
+Key, SHIFT = Qt.Key, Qt.KeyboardModifier.ShiftModifier
+CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QSlider)
+
+
+def test_the_presentation_steps_through_and_leaves_all_as_it_was(app, scenes):
+    app.open(scenes)
+    before, presenter, seen = app.document, app.window.presenter, []
+    app.key(Key.Key_F5)
+    app.activate()
+    assert app.window.isFullScreen() and not app.window.library.isVisible()
+    app.key(Key.Key_S)  # Nothing is edited by accident.
+    while presenter.active:
+        seen.append((presenter.title.text(), app.caption, app.window.tilings.shown.membership))
+        app.key(Key.Key_Space if len(seen) % 2 else Key.Key_Right)
+    assert [(title, kappa) for title, _, kappa in seen[:2]] == [
+        ("The mask", (0, 1, 2, 3)),
+        ("The best tiling", (0, 1, 0, 1)),
+    ]
+    assert len({kappa for *_, kappa in seen[1:4]}) == 3
+    assert all(
+        title == "Where the classes are" and "of the picture" in caption for title, caption, _ in seen[4:]
+    )
+    assert (len(seen), app.document, app.window.isFullScreen()) == (7, before, False)
+
+
+def test_unlabelled_data_can_be_presented_too(app, scenes):
+    app.open(scenes / "day")
+    app.key(Key.Key_F5)
+    app.activate()
+    app.key(Key.Key_Right)
+    assert "cannot be ranked" in app.caption and app.document.view.underlay == "mean"
+    app.key(Key.Key_Escape)
+    assert not app.window.presenter.active and app.window.library.isVisible()
+
+
+def test_the_sheet_lists_every_shortcut_and_no_key_has_two_meanings(app):
+    app.key(Key.Key_F1)
+    listed = {label.text() for label in app.dialog(ShortcutSheet).findChildren(QLabel)}
+    assert {spec.text.replace("&", "").rstrip("…") for spec in SPECS.values() if spec.keys} < listed
+    assert max(Counter(key for spec in SPECS.values() for key in spec.keys).values()) == 1
+
+
+@pytest.mark.parametrize("workspace", ["tilings", "decompose", "evaluate"])
+def test_tab_reaches_every_control_and_each_has_a_name(app, tmp_path, workspace):
+    app.open(write_video(tmp_path / "a.mp4"))
+    app.window.session.look(workspace=workspace)
+    app.click(app.window.workspace.controls.advanced)
+    reached = set()
+    for _ in range(120):
+        app.bot.keyClick(QApplication.focusWidget(), Key.Key_Tab)
+        reached.add(QApplication.focusWidget())
+    for widget in app.window.centralWidget().findChildren(CONTROLS):
+        if widget.isVisible() and widget.isEnabled():
+            name = widget.accessibleName() or getattr(widget, "text", str)()
+            assert name and widget in reached, (widget, name)
+
+
+def test_a_box_can_be_drawn_with_keys_alone(app, scenes):
+    app.open(scenes)
+    app.key(Key.Key_B)
+    app.key(Key.Key_Return)
+    for key in [Key.Key_Right] * 4 + [Key.Key_Down] * 2:
+        app.key(key, SHIFT)
+    app.key(Key.Key_Return)
+    app.key(Key.Key_Escape)
+    assert [box.xyxy for box in app.document.sample.boxes] == [(66, 66, 82, 74)]
+    assert not app.window.commands["edit_boxes"].isChecked()
+
+
+def test_the_theme_the_layout_and_the_scheduler_are_remembered(launch, application, scenes):
+    first = launch()
+    first.open(scenes)
+    first.window.commands["theme_dark"].trigger()
+    first.key(Key.Key_F10)
+    first.window.library.setSizes([120, 480])
+    sizes = first.window.library.sizes()
+    first.window.commands["scheduler"].trigger()
+    first.name("tcp://127.0.0.1:1")  # Everything is in the cache, so nothing connects.
+    first.window.close()
+    apply_theme(application, False)
+    second = launch()
+    assert (
+        second.window.preferences.restore_layout() and second.window.runner.scheduler == "tcp://127.0.0.1:1"
+    )
+    second.window.runner.scheduler = None
+    second.open(scenes)
+    assert application.palette().color(QPalette.ColorRole.Window).lightness() < 80
+    apply_theme(application, False)
+    assert not second.window.tilings.controls.isVisible()
+    assert second.window.library.sizes()[0] == pytest.approx(sizes[0], abs=15)
+
+
+@pytest.mark.qt_no_exception_capture
+@pytest.mark.parametrize("place", ["slot", "job"])
+def test_an_unexpected_exception_gives_a_dialog_and_the_work_stays(app, scenes, monkeypatch, place):
+    app.open(scenes)
+    monkeypatch.setattr(sys, "excepthook", app.window.crashes.hook)
+    app.window.session.attempt("New class", edits.add_class, "kept")
+    app.window.commands.bind(
+        zoom_fit=lambda: (
+            {}["<b>bug"] if place == "slot" else Job(app.window.runner).request(lambda _: {}["<b>bug"])
+        )
+    )
+    for _ in range(2):
+        app.window.commands["zoom_fit"].trigger()
+        app.settle()
+    dialog = app.dialog(CrashDialog)
+    app.click(dialog.copy)
+    assert "KeyError: '<b>bug'" in QApplication.clipboard().text() == dialog.details.toPlainText()
+    assert "kept" in app.document.colours

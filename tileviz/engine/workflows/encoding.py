@@ -1,0 +1,82 @@
+"""Extract the codes that the cache lacks, on this machine's cores or on a cluster."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, nullcontext, suppress
+from functools import partial
+from itertools import chain
+
+from tileviz.engine.cluster import map_on_cluster
+from tileviz.engine.data.model import Problem, Sample
+from tileviz.engine.data.video import Reader
+from tileviz.engine.errors import UserError
+from tileviz.engine.features.store import CodeStore, Unreadable, extract
+from tileviz.engine.features.views import described_frames
+from tileviz.engine.features.vocabulary import Vocabulary
+from tileviz.engine.progress import QUIET, Progress
+
+_STAGE = "Extracting features"
+_RUN = 600  # Frames of a recording that one worker decodes in one go.
+_BATCH = 8  # Runs that go to a cluster's worker together, so that the vocabulary is sent less often.
+
+Outcome = tuple[Sample, bytes | Problem]
+
+
+def _runs(missing: Sequence[Sample], fair: int) -> list[list[Sample]]:
+    """After the first `fair` samples, neighbouring windows go together, which spares a seek for each."""
+    runs: dict[object, list[Sample]] = {}
+    for place, sample in enumerate(missing):
+        together = sample.interval and place >= fair and (sample.path, sample.interval[0] // _RUN)
+        runs.setdefault(together or place, []).append(sample)
+    return [sorted(run, key=lambda sample: sample.interval or ()) for run in runs.values()]
+
+
+def _extract_runs(
+    vocabulary: Vocabulary, runs: Sequence[Sequence[Sample]], progress: Progress = QUIET
+) -> list[Outcome]:
+    """It writes nothing, and takes and gives only what can be pickled."""
+    outcomes: list[Outcome] = []
+    for run in runs:
+        reader = None
+        with suppress(UserError):  # Each window then meets the trouble itself.
+            reader = Reader(run[0].path, progress) if len(run) > 1 else None
+        with reader or nullcontext():
+            for sample in run:
+                try:
+                    codes = extract(
+                        sample, vocabulary, described_frames(sample, vocabulary.kind), progress, reader
+                    )
+                    outcomes.append((sample, codes.to_bytes()))
+                except Unreadable as error:
+                    outcomes.append((sample, Problem(str(sample.path), error.cause)))
+    return outcomes
+
+
+def _extract_remotely(vocabulary: Vocabulary, runs: Sequence[Sequence[Sample]]) -> list[Outcome]:
+    if not any(run[0].path.exists() for run in runs):
+        raise UserError(
+            f"A Dask worker cannot see {runs[0][0].path}. Workers need the data at the same path."
+        )
+    return _extract_runs(vocabulary, runs)
+
+
+def fill_cache(
+    store: CodeStore, missing: Sequence[Sample], fair: int, progress: Progress
+) -> Iterator[tuple[Sample, Problem | None]]:
+    """Each sample as it is done. The first `fair` keep their order."""
+    runs, vocabulary = _runs(missing, fair), store.vocabulary
+    if progress.scheduler:
+        batches = [runs[first : first + _BATCH] for first in range(0, len(runs), _BATCH)]
+        found = map_on_cluster(
+            progress.scheduler, _STAGE, partial(_extract_remotely, vocabulary), batches, progress
+        )
+    else:
+        vocabulary.kind.prepare(vocabulary.settings, progress)
+        found = progress.map(_STAGE, lambda run: _extract_runs(vocabulary, [run], progress), runs)
+    with closing(found):
+        for sample, outcome in chain.from_iterable(found):
+            try:
+                if isinstance(outcome, bytes):
+                    store.keep(sample, outcome)
+            except Unreadable as error:
+                outcome = Problem(str(sample.path), error.cause)
+            yield sample, outcome if isinstance(outcome, Problem) else None

@@ -1,0 +1,77 @@
+"""What belongs to this user and machine, not to a project: the theme, the layout and the scheduler."""
+
+from collections.abc import Mapping
+from typing import cast
+
+from PyQt6.QtCore import QByteArray, QSettings
+from PyQt6.QtGui import QActionGroup
+from PyQt6.QtWidgets import QApplication, QMainWindow, QSplitter
+
+from tileviz.engine.storage import state_root
+from tileviz.gui.actions import Actions
+from tileviz.gui.tasks import Runner
+from tileviz.gui.theme import apply_theme
+from tileviz.gui.widgets.dialogs import ask_text
+
+_THEMES = {"theme_system": None, "theme_light": False, "theme_dark": True}
+_PANELS = ("left_panel", "right_panel")
+
+
+class Preferences:
+    def __init__(
+        self, window: QMainWindow, actions: Actions, runner: Runner, splitters: Mapping[str, QSplitter]
+    ) -> None:
+        self._window, self._actions, self._runner, self._splitters = window, actions, runner, splitters
+        self._file = QSettings(str(state_root() / "window.ini"), QSettings.Format.IniFormat)
+        self._themes = QActionGroup(window)
+        for name in _THEMES:
+            self._themes.addAction(actions[name])
+        theme = str(self._file.value("theme"))
+        actions[theme if theme in _THEMES else "theme_system"].setChecked(True)
+        self._themes.triggered.connect(self.apply_theme)
+        runner.scheduler = str(self._file.value("scheduler") or "") or None
+        actions.bind(scheduler=self._ask_for_scheduler)
+        if theme in ("theme_light", "theme_dark"):
+            self.apply_theme()
+
+    @property
+    def _theme(self) -> str:
+        return next(name for name in _THEMES if self._actions[name].isChecked())
+
+    def apply_theme(self) -> None:
+        apply_theme(cast(QApplication, QApplication.instance()), _THEMES[self._theme])
+        self._file.setValue("theme", self._theme)
+
+    def _ask_for_scheduler(self) -> None:
+        def use(address: str) -> None:
+            self._runner.scheduler = address.strip() or None
+            self._file.setValue("scheduler", address.strip())
+            self._runner.retry()
+
+        question = (
+            "The address of a Dask scheduler to extract features on, "
+            "such as tcp://host:8786.\nLeave it empty to use this machine."
+        )
+        ask_text(self._window, "Cluster", question, self._runner.scheduler or "", use, allow_blank=True)
+
+    def _bytes(self, name: str) -> QByteArray:
+        value = self._file.value(name)
+        return value if isinstance(value, QByteArray) else QByteArray()
+
+    def restore_layout(self) -> bool:
+        """Says whether the window's size and place were remembered."""
+        for name, splitter in self._splitters.items():
+            splitter.restoreState(self._bytes(name))
+        for name in _PANELS:
+            self._actions[name].setChecked(self._file.value(name) not in ("false", False))
+        return self._window.restoreGeometry(self._bytes("geometry"))
+
+    def save_layout(self) -> None:
+        if not self._window.isFullScreen():
+            self._file.setValue("geometry", self._window.saveGeometry())
+        for name, splitter in self._splitters.items():
+            if splitter.isVisible():  # Until data is open, it has no real sizes.
+                self._file.setValue(name, splitter.saveState())
+        for name in _PANELS:
+            self._file.setValue(name, self._actions[name].isChecked())
+        self._file.sync()

@@ -1,0 +1,1 @@
+"""The presentation, which is also the tour of the sample."""

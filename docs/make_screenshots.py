@@ -1,18 +1,22 @@
-"""Make the README's screenshots from the built-in sample: python docs/make_screenshots.py"""
+"""Make the manual's screenshots and animation from the built-in sample: python docs/make_screenshots.py"""
 
 import os
+import tempfile
 import time
 from pathlib import Path
 
 from tileviz.cli.main import limit_native_threads
 
+HERE = Path(__file__).parent
+ANIMATION = (800, 450)
+
 
 def main() -> None:
-    limit_native_threads()
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    from PIL import Image
     from PyQt6.QtWidgets import QApplication
 
     from tileviz.gui.app import prepare
+    from tileviz.gui.canvas.picture import to_pixels
     from tileviz.gui.window import MainWindow
 
     application = QApplication([])
@@ -20,21 +24,52 @@ def main() -> None:
     window = MainWindow()
     window.show()
 
-    def settle() -> None:
-        quiet_since = time.monotonic()
-        while time.monotonic() - quiet_since < 0.5:
+    def wait(seconds: float, until_idle: bool = True) -> None:
+        since = time.monotonic()
+        while time.monotonic() - since < seconds:
             application.processEvents()
-            time.sleep(0.01)
-            quiet_since = time.monotonic() if window.runner.busy else quiet_since
+            time.sleep(0.004)
+            since = time.monotonic() if until_idle and window.runner.busy else since
+
+    def shot() -> Image.Image:
+        return Image.fromarray(to_pixels(window.grab().toImage()))
 
     window.files.open_demo()
-    for workspace in ("tilings", "decompose"):
-        settle()
-        window.session.look(workspace=workspace)
-        settle()
-        window.grab().save(str(Path(__file__).with_name(f"{workspace}.png")))
+    wait(0.5)
+    start = window.session.document.view
+    for name, view in (
+        ("tilings", {}),
+        ("decompose", {"workspace": "decompose"}),
+        ("video", {"sample": "clip.mp4", "frame": 30}),
+    ):
+        window.session.look(**view)
+        wait(0.5)
+        shot().save(HERE / f"{name}.png", optimize=True)
+
+    window.session.look(**vars(start))
+    window.presenter.start()
+    window.showNormal()
+    window.resize(1280, 720)
+    frames: list[tuple[Image.Image, int]] = []
+    while window.presenter.active:
+        plays = window.presenter.slides[window.presenter.place].plays
+        wait(0.5, until_idle=not plays)
+        for _ in range(14 if plays else 1):
+            wait(0.15, until_idle=False)
+            frames.append((shot(), 170 if plays else 2200))
+        window.presenter.step(1)
+    small = [
+        image.resize(ANIMATION, Image.Resampling.LANCZOS).quantize(160, dither=Image.Dither.NONE)
+        for image, _ in frames
+    ]
+    small[0].save(
+        HERE / "tour.gif", save_all=True, append_images=small[1:], duration=[ms for _, ms in frames], loop=0
+    )
     window.close()
 
 
 if __name__ == "__main__":
-    main()
+    limit_native_threads()
+    with tempfile.TemporaryDirectory() as state:  # So that the user's own theme and layout play no part.
+        os.environ.update(QT_QPA_PLATFORM="offscreen", TILEVIZ_STATE=state)
+        main()

@@ -60,7 +60,7 @@ def test_one_inverse_gives_each_folds_refit():
     for fold in range(9):
         inside = folds == fold
         refit = KernelRidge(0.05, kernel="precomputed").fit(
-            kernel[~inside][:, ~inside] + 1, 2 * truth[~inside] - 1
+            kernel[~inside][:, ~inside] + 1, truth[~inside] - truth[~inside].mean(axis=0)
         )
         assert found[inside] == pytest.approx(refit.predict(kernel[inside][:, ~inside] + 1), abs=2e-3)
 

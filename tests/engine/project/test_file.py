@@ -116,7 +116,7 @@ def test_the_labels_of_a_replaced_file_survive_another_save(saved, tmp_path):
             lambda path: path.write_bytes(path.read_bytes()[:60] + bytes(20) + path.read_bytes()[80:]),
             "damaged",
         ),
-        (lambda path: rewrite(path, {"version": 2, "novelty": 1}), "newer tileviz"),
+        (lambda path: rewrite(path, {"version": 99, "novelty": 1}), "newer tileviz"),
         (lambda path: rewrite(path, {"tiling": {"mask": "blob"}}), "tiling is wrong.*Unknown mask"),
         (lambda path: rewrite(path, {"classes": {"cat": "url(x)"}}), "classes.cat is wrong"),
     ],

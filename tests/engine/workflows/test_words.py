@@ -8,7 +8,7 @@ from tileviz.engine.errors import Cancelled
 from tileviz.engine.features import store
 from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.progress import QUIET, Progress
-from tileviz.engine.workflows import words
+from tileviz.engine.workflows import encoding, words
 
 SMALL = FeatureSettings(words=32)
 
@@ -21,14 +21,15 @@ def folder(scenes, tmp_path, empty_cache):
 @pytest.fixture
 def extracted(monkeypatch):
     """The ids of the samples that were extracted rather than read from the cache."""
-    ids, original = [], store.extract
+    ids, original = [], encoding.extract
 
     def spy(sample, *arguments):
         codes = original(sample, *arguments)
         ids.append(sample.id)
         return codes
 
-    monkeypatch.setattr(store, "extract", spy)
+    for module in (store, encoding):
+        monkeypatch.setattr(module, "extract", spy)
     return ids
 
 

@@ -14,16 +14,24 @@ _RIDGE = 0.05
 
 
 def unseen_scores(kernel: np.ndarray, truth: np.ndarray, folds: np.ndarray) -> np.ndarray:
-    """(samples, classes): each fold's scores from a ridge regression on all the others."""
+    """(samples, classes): each fold's scores from a ridge regression on all the others.
+
+    Targets are centred on those others. Otherwise leaving a sample out would make its class rarer, and
+    count against it.
+    """
     from scipy.linalg import lapack  # Slow to import.
 
     factor, _ = lapack.spotrf(kernel + np.float32(1) + _RIDGE * np.eye(len(kernel), dtype=np.float32))
     upper, _ = lapack.spotri(factor)
-    inverse, targets = upper + np.triu(upper, 1).T, np.where(truth, 1, -1).astype(np.float32)
-    weights, scores = inverse @ targets, targets.copy()
+    inverse, targets = (
+        upper + np.triu(upper, 1).T,
+        np.column_stack([truth, np.ones(len(truth))]).astype(np.float32),
+    )
+    weights, scores = inverse @ targets, np.zeros(truth.shape, np.float32)
     for fold in np.unique(folds):
-        inside = np.flatnonzero(folds == fold)
-        scores[inside] -= np.linalg.solve(inverse[np.ix_(inside, inside)], weights[inside])
+        if not (inside := folds == fold).all():
+            found = targets[inside] - np.linalg.solve(inverse[np.ix_(inside, inside)], weights[inside])
+            scores[inside] = found[:, :-1] - found[:, -1:] * truth[~inside].mean(axis=0)
     return scores
 
 
@@ -33,7 +41,7 @@ def merit(kernel: np.ndarray, truth: np.ndarray, folds: np.ndarray) -> float:
     precisions = [
         average_precision(own, found) for own, found in zip(truth.T, scores.T, strict=True) if own.any()
     ]
-    return float(np.mean(precisions) - 0.01 * np.square(scores - np.where(truth, 1, -1)).mean())
+    return float(np.mean(precisions) - 0.04 * np.square(scores + truth.mean(axis=0) - truth).mean())
 
 
 def fusion_order(

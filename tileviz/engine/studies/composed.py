@@ -10,7 +10,6 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from tileviz.engine.data.media import middle_frame, read_picture
@@ -21,6 +20,7 @@ from tileviz.engine.decomposition.program import Program
 from tileviz.engine.decomposition.word_classifiers import MeanScorer
 from tileviz.engine.errors import UserError
 from tileviz.engine.evaluation.metrics import Scored, score
+from tileviz.engine.features.sift import MAX_PIXELS
 from tileviz.engine.progress import Progress
 from tileviz.engine.studies.report import Outcome
 from tileviz.engine.studies.trial import Trial
@@ -42,7 +42,7 @@ PICTURES = 200  # For each number of objects.
 _CANDIDATES, _FOR_SCALE, _SCALES = (2, 3, 4, 5, 10, 20), 5, (0.1, 0.3, 0.5, 0.7, 0.9)
 _GAMMA, _COVERAGE = 0.2, 0.5
 #: Each object brings about this many pixels, as a training picture does.
-_HEIGHT, _PIXELS = 256, 70_000
+_HEIGHT, _PIXELS = 224, 56_000
 _ABSENT = -1e3
 
 
@@ -60,17 +60,24 @@ def _draw(by_class: Sequence[Sequence[Sample]], objects: int, random: np.random.
     return Composition(parts, 0.1 + (1 - 0.1 * objects) * random.dirichlet(np.ones(objects)), order)
 
 
+def _mirrored(places: np.ndarray, size: int) -> np.ndarray:
+    return np.minimum(places % (2 * size), 2 * size - 1 - places % (2 * size))
+
+
 def _picture(composition: Composition, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
-    """The pixels, and where the parts meet in the unit square."""
-    widths = np.rint(composition.shares * len(composition.parts) * _PIXELS / _HEIGHT).astype(int)
-    parts = [
-        cv2.resize(
-            read_picture(sample, middle_frame(sample), 4 * _PIXELS, progress),
-            (width, _HEIGHT),
-            interpolation=cv2.INTER_AREA,
+    """The pixels, and where the parts meet in the unit square.
+
+    A part is cropped or mirrored to its width. Squeezing it would change its words, not just their number.
+    """
+    widths, parts = np.rint(composition.shares * len(composition.parts) * _PIXELS / _HEIGHT).astype(int), []
+    for sample, width in zip(composition.parts, widths.tolist(), strict=True):
+        pixels = read_picture(sample, middle_frame(sample), MAX_PIXELS, progress)
+        top, left = (np.subtract(pixels.shape[:2], (_HEIGHT, width)) // 2).tolist()
+        rows, columns = (
+            _mirrored(top + np.arange(_HEIGHT), pixels.shape[0]),
+            _mirrored(left + np.arange(width), pixels.shape[1]),
         )
-        for sample, width in zip(composition.parts, widths.tolist(), strict=True)
-    ]
+        parts.append(pixels[np.ix_(rows, columns)])
     return np.hstack(parts), widths.cumsum() / widths.sum()
 
 

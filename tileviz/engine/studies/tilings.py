@@ -65,7 +65,9 @@ def choose_tilings(trial: Trial, progress: Progress) -> Choice:
         for t in progress.track("Trying tilings", candidates)
     ]
     order, merits = fusion_order(kernels, truth, np.array(folds(samples, _FOLDS)), _FUSED, progress)
-    best = np.argsort(np.negative(merits), kind="stable")[:_SINGLES]
+    best = [n for n in np.argsort(np.negative(merits), kind="stable") if any(candidates[n].membership)][
+        :_SINGLES
+    ]
     return Choice(candidates[0], [candidates[n] for n in best], [candidates[n] for n in order])
 
 

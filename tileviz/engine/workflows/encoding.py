@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, nullcontext, suppress
 from functools import partial
-from itertools import chain
 
 from tileviz.engine.cluster import map_on_cluster
 from tileviz.engine.data.model import Problem, Sample
@@ -59,6 +58,18 @@ def _extract_remotely(vocabulary: Vocabulary, runs: Sequence[Sequence[Sample]]) 
     return _extract_runs(vocabulary, runs)
 
 
+def _kept(store: CodeStore, outcomes: list[Outcome]) -> list[tuple[Sample, Problem | None]]:
+    found: list[tuple[Sample, Problem | None]] = []
+    for sample, outcome in outcomes:
+        try:
+            if isinstance(outcome, bytes):
+                store.keep(sample, outcome)
+        except Unreadable as error:  # The file has gone meanwhile.
+            outcome = Problem(str(sample.path), error.cause)
+        found.append((sample, outcome if isinstance(outcome, Problem) else None))
+    return found
+
+
 def fill_cache(
     store: CodeStore, missing: Sequence[Sample], fair: int, progress: Progress
 ) -> Iterator[tuple[Sample, Problem | None]]:
@@ -66,17 +77,15 @@ def fill_cache(
     runs, vocabulary = _runs(missing, fair), store.vocabulary
     if progress.scheduler:
         batches = [runs[first : first + _BATCH] for first in range(0, len(runs), _BATCH)]
-        found = map_on_cluster(
+        remote = map_on_cluster(
             progress.scheduler, _STAGE, partial(_extract_remotely, vocabulary), batches, progress
         )
+        with closing(remote):
+            for outcomes in remote:
+                yield from _kept(store, outcomes)
     else:
         vocabulary.kind.prepare(vocabulary.settings, progress)
-        found = progress.map(_STAGE, lambda run: _extract_runs(vocabulary, [run], progress), runs)
-    with closing(found):
-        for sample, outcome in chain.from_iterable(found):
-            try:
-                if isinstance(outcome, bytes):
-                    store.keep(sample, outcome)
-            except Unreadable as error:
-                outcome = Problem(str(sample.path), error.cause)
-            yield sample, outcome if isinstance(outcome, Problem) else None
+        for done in progress.map(
+            _STAGE, lambda run: _kept(store, _extract_runs(vocabulary, [run], progress)), runs
+        ):
+            yield from done

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QPainter, QPolygonF
+from PyQt6.QtGui import QColor, QFontMetricsF, QPainter, QPolygonF
 
 from tileviz.engine.studies.charts import Chart, Matrix, Plot, Table, spread_text
 from tileviz.gui.canvas.shapes import faded, ink_on, pen
@@ -15,7 +15,7 @@ from tileviz.gui.theme import font
 Align = Qt.AlignmentFlag
 SERIES = ("#2f7de1", "#d55e00", "#009e73", "#cc79a7")
 _PALE, _DEEP = np.array([(243, 246, 251), (24, 84, 170)])
-_LINE, _LEFT, _RIGHT = 17, Align.AlignLeft | Align.AlignVCenter, Align.AlignRight | Align.AlignVCenter
+_LINE, _LEFT, _RIGHT = 16, Align.AlignLeft | Align.AlignVCenter, Align.AlignRight | Align.AlignVCenter
 
 
 class Spot(NamedTuple):
@@ -110,7 +110,11 @@ class ChartPainter:
     def _table(self, table: Table, rect: QRectF) -> None:
         sections = len({row.section for row in table.rows if row.section})
         height = min(rect.height() / (len(table.rows) + sections + 2), 26)
-        title = min(rect.width() * (0.3 if table.drawn else 0.33), 190)
+        metrics = QFontMetricsF(font(12))
+        title = min(
+            max((metrics.horizontalAdvance(row.title) for row in table.rows), default=0) + 22,
+            rect.width() / 3,
+        )
         width = min(
             (rect.width() - title - 70 * bool(table.drawn)) / max(len(table.columns), 1),
             96 if len(table.drawn) > 1 else 78,

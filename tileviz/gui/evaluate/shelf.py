@@ -28,6 +28,7 @@ class EvaluateShelf(QWidget):
         self.tilings = TilingCards("The result's tilings", context.session, lambda number: None)
         self.pictures = Thumbnails(context)
         self.pictures.setAccessibleName("The cell's pictures")
+        self.pictures.hide()
         header = QHBoxLayout()
         header.setContentsMargins(8, 0, 8, 0)
         header.setSpacing(14)

@@ -59,7 +59,7 @@ class Thumbnails(CardGrid):
         self._session.look(sample=name, frame=(sample.interval or (0, 0))[0], underlay="picture")
 
     def show_samples(self, samples: Sequence[Sample], document: Document) -> None:
-        self.samples = list(samples)
+        self.samples = samples = list({sample.id: sample for sample in samples}.values())
         here = (document.sample.path, document.frame)
         self.show_cards(
             len(samples),

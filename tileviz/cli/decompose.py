@@ -143,13 +143,13 @@ def run(options: Namespace) -> None:
         plan = Plan(
             model, settings, document.strokes, "suggested" if options.suggest else "only own", options.solver
         )
-        results = []
-        for result in plan.run(targets, problems, progress):
+        results, failed = [], list[Problem]()
+        for result in plan.run(targets, failed, progress):
             write(result)
             results.append(_described(result, model))
-        _write_videos(
-            plan, document, [s for s in targets if s.frames and options.out], options, problems, progress
-        )
+        problems += failed
+        videos = [s for s in targets if s.frames and options.out and str(s.path) not in dict(failed)]
+        _write_videos(plan, document, videos, options, problems, progress)
     if not results:
         raise UserError(f"Cannot decompose {': '.join(problems[-1])}.")
     skipped = report_skipped(list(dict.fromkeys([*document.problems, *encoded.problems, *problems])))

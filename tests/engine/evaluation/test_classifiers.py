@@ -106,3 +106,10 @@ def test_minimum_dcr_is_the_best_of_every_threshold(seed, hours):
         for cut in [*scores, np.inf]
     ]
     assert minimum_dcr(truth, scores, hours) == pytest.approx(min(costs))
+
+
+def test_a_stray_test_sample_does_not_change_how_the_others_are_decided():
+    truth = np.vstack([np.eye(3, dtype=bool), np.zeros(3, bool)])
+    scores = np.where(truth, -0.2, -1.0)
+    assert score(truth, scores).values["accuracy"] == 100
+    assert score(truth, scores, background=True).values["accuracy"] == 25

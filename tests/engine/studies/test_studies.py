@@ -172,3 +172,17 @@ def test_too_little_data_is_refused_at_once(tmp_path):
     write_scenes(tmp_path, count=1)
     with pytest.raises(UserError, match="too few examples"):
         plan_study(replace(open_document(tmp_path), features=FeatureSettings()))
+
+
+def test_tilings_are_chosen_well_even_from_a_single_group(scenes):
+    document = configured(scenes, by_group=True)
+    samples = tuple(replace(sample, group="ab"[n % 2]) for n, sample in enumerate(document.dataset.samples))
+    document = replace(
+        document,
+        dataset=replace(document.dataset, samples=samples),
+        tiling=TilingSettings(mask="rectangle:2x1"),
+    )
+    for outcome in run_study(document).results["best-tiling"].outcomes:
+        assert (
+            outcome.tilings[0].mask != "rectangle:2x1"
+        )  # The first candidate, which is blind to the layout.

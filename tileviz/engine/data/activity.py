@@ -3,7 +3,7 @@
 import io
 import math
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -112,22 +112,37 @@ def _probes(timing: Timing, step: int, steps: int) -> np.ndarray:
     return after_keyframes if len(after_keyframes) >= _PROBES // 20 else np.arange(steps)
 
 
-def _measure(path: Path, step: int, numbers: Sequence[int], progress: Progress) -> np.ndarray:
+def _measure(reader: Reader, step: int, numbers: np.ndarray, progress: Progress) -> np.ndarray:
     found = np.zeros((len(numbers), SIDE**2 // 8), np.uint8)
-    with Reader(path, progress) as reader:
-        last, kept = len(reader.timing) - 1, (-1, np.empty(0))
-        for row, number in zip(found, numbers, strict=True):
-            first, second = number * step, min((number + 1) * step, last)
-            try:
-                before = kept[1] if kept[0] == first else reader.read(first, _PIXELS, progress, "gray")
-                kept = second, reader.read(second, _PIXELS, progress, "gray")
-            except UserError:  # A damaged stretch counts as still.
-                continue
-            shares = cv2.resize(
-                changed(before, kept[1]).astype(np.float32), (SIDE, SIDE), interpolation=cv2.INTER_AREA
-            )
-            row[:] = np.packbits(shares > 0.12)
+    last, kept = len(reader.timing) - 1, (-1, np.empty(0))
+    for row, number in zip(found, numbers.tolist(), strict=True):
+        first, second = number * step, min((number + 1) * step, last)
+        try:
+            before = kept[1] if kept[0] == first else reader.read(first, _PIXELS, progress, "gray")
+            kept = second, reader.read(second, _PIXELS, progress, "gray")
+        except UserError:  # A damaged stretch counts as still.
+            continue
+        shares = cv2.resize(
+            changed(before, kept[1]).astype(np.float32), (SIDE, SIDE), interpolation=cv2.INTER_AREA
+        )
+        row[:] = np.packbits(shares > 0.12)
     return found
+
+
+def _measure_runs(
+    path: Path, step: int, runs: list[np.ndarray], stage: str, progress: Progress
+) -> Iterator[np.ndarray]:
+    """On all cores, unless each would have to decode all that comes before its run."""
+
+    def alone(run: np.ndarray) -> np.ndarray:
+        with Reader(path, progress) as reader:
+            return _measure(reader, step, run, progress)
+
+    if read_timing(path).seekable:
+        yield from progress.map(stage, alone, runs)
+    else:
+        with Reader(path, progress) as reader:
+            yield from (_measure(reader, step, run, progress) for run in progress.track(stage, runs))
 
 
 def measure_activity(sample: Sample, whole: bool = True, progress: Progress = QUIET) -> Activity:
@@ -150,9 +165,7 @@ def measure_activity(sample: Sample, whole: bool = True, progress: Progress = QU
             bits[numbers], known[numbers] = np.load(io.BytesIO(data)), True
         else:
             runs, shown = np.array_split(numbers, math.ceil(len(numbers) / length)), time.monotonic()
-            measured = progress.map(
-                stage, lambda run: _measure(sample.path, step, run.tolist(), progress), runs
-            )
+            measured = _measure_runs(sample.path, step, runs, stage, progress)
             for run, found in zip(runs, measured, strict=True):
                 bits[run], known[run] = found, True
                 if place and time.monotonic() > shown + 2:

@@ -79,6 +79,16 @@ def assemble(
             continue
         if timing and timing.shortfall:
             problems.append(Problem(str(path), timing.shortfall))
+        if timing and not timing.seekable:
+            problems.append(
+                Problem(
+                    str(path),
+                    (
+                        "it loads, but lacks usable keyframes, "
+                        "so seeks and features are very slow; convert it to MP4"
+                    ),
+                )
+            )
         records = matched.get(picture, [])
         folder = picture.rpartition("/")[0]
         split, name = folders.get(folder, (None, None))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from tileviz.engine.data.model import Event, Sample
@@ -79,6 +80,7 @@ def touched(recording: Sample, event: Event) -> range:
     return range(min(event.first // WINDOW, last), min((event.end - 1) // WINDOW, last) + 1)
 
 
+@lru_cache(maxsize=64)  # An edit of one recording must not cut all the others anew.
 def _windows(recording: Sample, group: str | None) -> list[Sample]:
     """A window is an event's if it is half filled by it, or holds more of it than any other window.
 

@@ -16,6 +16,8 @@ from av.video.stream import VideoStream
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.progress import QUIET, Progress
 
+_FAR = 6000  # Frames
+
 
 @dataclass(frozen=True, eq=False)
 class Timing:
@@ -41,6 +43,11 @@ class Timing:
     @property
     def rate(self) -> float:
         return len(self) / self.duration
+
+    @property
+    def seekable(self) -> bool:
+        """Whether every frame is within a few seconds of decoding from a keyframe."""
+        return int(np.diff([0, *self.keyframes.tolist(), len(self)]).max()) <= _FAR
 
     @property
     def shortfall(self) -> str | None:
@@ -88,7 +95,7 @@ def packets(container: InputContainer, stream: VideoStream) -> Iterator[av.Packe
         yield from (packet for packet in container.demux(stream) if packet.size and not packet.is_corrupt)
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=256)
 def _slot(path: Path, size: int, changed: int) -> list[Timing]:
     """Where the timing of this version of a file is remembered."""
     return []

@@ -53,15 +53,18 @@ def minimum_dcr(truth: np.ndarray, scores: np.ndarray, hours: float) -> float:
     return float((1 - hits / hits[-1] + FALSE_ALARM_COST * false / hours).min(initial=1))
 
 
-def score(truth: np.ndarray, scores: np.ndarray, hours: float | None = None) -> Scored:
+def score(
+    truth: np.ndarray, scores: np.ndarray, hours: float | None = None, background: bool = False
+) -> Scored:
     """From (samples, classes). `hours` is the length of the samples, where they are windows of recordings.
 
     Accuracy is the mean over classes, as in the papers, of how often a sample's top class is one of its
-    own. Where some samples have no class, they are one more, which is chosen when no score is above zero.
+    own. If training had a `background`, that is one more class, chosen when no score is above zero.
+    Otherwise a sample with no class counts only as a negative.
     """
-    present, background = np.flatnonzero(truth.any(axis=0)), ~truth.any(axis=1)
-    top = np.where(background.any() & (scores.max(axis=1) <= 0), truth.shape[1], scores.argmax(axis=1))
-    members = np.column_stack([truth, background])
+    present = np.flatnonzero(truth.any(axis=0))
+    top = np.where(background & (scores.max(axis=1) <= 0), truth.shape[1], scores.argmax(axis=1))
+    members = np.column_stack([truth, background & ~truth.any(axis=1)])
     right = members[np.arange(len(top)), top]
     pairs = [(truth[:, label], scores[:, label]) for label in present]
     precisions = np.full(truth.shape[1], np.nan)

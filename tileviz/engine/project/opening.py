@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tileviz.engine.data.model import Dataset
 from tileviz.engine.data.opening import existing, open_dataset
+from tileviz.engine.data.splits import training
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.project.document import Document
@@ -20,7 +21,7 @@ def is_project(path: Path) -> bool:
 def new_document(dataset: Dataset, progress: Progress = QUIET) -> Document:
     """From a fixed camera SIFT would mostly describe the background, so motion is the default."""
     document = Document.new(dataset)
-    if not from_fixed_cameras(dataset.samples, progress):
+    if not from_fixed_cameras(training(dataset.samples), progress):
         return document
     view = replace(document.view, motion_map=True)
     return replace(document, features=replace(document.features, kind="motion"), view=view)

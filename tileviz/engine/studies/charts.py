@@ -143,7 +143,6 @@ def _tiling_charts(report: Report, chosen: str) -> dict[str, Chart]:
             "MAP as tilings, or levels of the pyramid, are added.", "Tilings or levels", "MAP, %", series
         ),
         "By class": _by_class(report, list(dict.fromkeys(["bow", "spm", chosen]))),
-        "Confusion": confusion(report, chosen),
     }
 
 
@@ -219,13 +218,16 @@ def default_choice(report: Report) -> str:
     )
 
 
-def charts_of(report: Report, chosen: str | None = None) -> dict[str, Chart]:
-    """By title. `chosen` names a result."""
+def charts_of(report: Report, chosen: str | None = None, counted: bool = True) -> dict[str, Chart]:
+    """By title. `chosen` names a result. The confusion matrix, which is slow, is empty unless `counted`."""
     chosen = chosen if chosen in report.results else default_choice(report)
-    if report.study == "tilings":
-        return _tiling_charts(report, chosen)
     if report.study in ("fitness", "composed"):
         return _fitness_charts(report) if report.study == "fitness" else _composed_charts(report)
+    charts = (_tiling_charts if report.study == "tilings" else _object_charts)(report, chosen)
+    return charts | {"Confusion": confusion(report, chosen) if counted else Matrix("", [], {})}
+
+
+def _object_charts(report: Report, chosen: str) -> dict[str, Chart]:
     shown = [
         r for section in (objects.SIMPLE, objects.MAPPED, objects.MAX_POOLED) for r in report.section(section)
     ]
@@ -236,7 +238,6 @@ def charts_of(report: Report, chosen: str | None = None) -> dict[str, Chart]:
     return {
         "Comparison": _table(report, shown, verdict.strip()),
         "By class": _by_class(report, list(dict.fromkeys([f"bow{suffix}", f"boxes{suffix}", chosen]))),
-        "Confusion": confusion(report, chosen),
     }
 
 

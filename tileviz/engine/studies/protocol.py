@@ -106,10 +106,9 @@ def draw_splits(
             raise UserError(
                 f"An evaluation takes up to {MAX_SAMPLES:,} samples, not {len(train) + len(test):,}."
             )
-        learned = {name for sample in train for name in sample.classes(source)}
-        if len({frozenset(s.classes(source)) for s in train}) < 2 or not any(
-            learned & {*s.classes(source)} for s in test
-        ):
+        kinds = {frozenset(sample.classes(source)) for sample in train} or {frozenset()}
+        learned = frozenset.union(*kinds) - frozenset.intersection(*kinds)
+        if not any(learned & {*s.classes(source)} for s in test):
             raise UserError(
                 "There are too few examples both to learn and to test. "
                 "Each class needs at least two pictures, or two events well apart in time."

@@ -67,7 +67,7 @@ def prepare_trial(
     train, test = (tuple(sample for sample in side if sample.id in encoded.ready) for side in split)
     trial = Trial(document, encoded, train, test, label_source(document), classes)
     if not test or not trial.truth(test).any():
-        raise UserError(f"No labelled test sample can be read ({': '.join(encoded.problems[0])}).")
+        raise UserError(f"No labelled test sample can be read, of {len(split.test):,}.")
     return trial
 
 

@@ -2,11 +2,13 @@
 3).
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from tileviz.engine.data.model import Sample
 from tileviz.engine.data.splits import folds, stratified
 from tileviz.engine.evaluation.machines import KernelMachine
 from tileviz.engine.evaluation.selection import fusion_order
@@ -21,7 +23,7 @@ FIXED, PYRAMID, LEARNED, STARRED, FUSED = (
     "Fixed grids",
     "Spatial pyramid",
     "Learned tilings",
-    "Starred",
+    "Starred, perhaps with the test samples in view",
     "Fused tilings",
 )
 #: Tilings are also learned on these masks, beside the user's own.
@@ -56,6 +58,16 @@ def _candidates(trial: Trial, progress: Progress) -> list[Tiling]:
     return list(dict.fromkeys([found[0], *divided, parse_tiling("rectangle:1x1", None)]))
 
 
+def _folds(samples: Sequence[Sample]) -> np.ndarray:
+    """With so few groups that they cannot be left out in turn, blocks of time or single samples are."""
+    if len({sample.group or sample.id for sample in samples}) < 3:
+        samples = [
+            replace(s, group=s.interval and f"{s.path}@{s.interval[0] * _FOLDS // (s.frames or 1)}")
+            for s in samples
+        ]
+    return np.array(folds(samples, _FOLDS))
+
+
 def choose_tilings(trial: Trial, progress: Progress) -> Choice:
     """Fitness narrows millions of tilings down to about fifteen, and cross-validation chooses among those."""
     candidates, samples = _candidates(trial, progress), stratified(trial.train)[:_DEVELOPMENT]
@@ -64,7 +76,7 @@ def choose_tilings(trial: Trial, progress: Progress) -> Choice:
         KernelMachine(truth).embed(pooled(t, progress), progress)
         for t in progress.track("Trying tilings", candidates)
     ]
-    order, merits = fusion_order(kernels, truth, np.array(folds(samples, _FOLDS)), _FUSED, progress)
+    order, merits = fusion_order(kernels, truth, _folds(samples), _FUSED, progress)
     best = [n for n in np.argsort(np.negative(merits), kind="stable") if any(candidates[n].membership)][
         :_SINGLES
     ]

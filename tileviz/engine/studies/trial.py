@@ -20,22 +20,23 @@ from tileviz.engine.tiling.pooling import tile_histograms
 from tileviz.engine.workflows.rank import Question
 from tileviz.engine.workflows.words import Encoded
 
-#: The kernel SVM is automatic up to this many training samples times samples, and allowed up to the second.
-_KERNEL_ENTRIES, _MAX_KERNEL_ENTRIES = 20_000_000, 60_000_000
+#: The kernel SVM is automatic up to this many training samples. The other two are limits, for memory.
+_KERNEL_SAMPLES, _MAX_KERNEL_ENTRIES, _MAX_LINEAR_SAMPLES = 3000, 60_000_000, 10_000
 
 
 def machine_kind(choice: str, train: int, test: int) -> type[Machine]:
-    entries = train * (train + test)
-    if choice == "kernel" and entries > _MAX_KERNEL_ENTRIES:
+    """The size of the test split can refuse a machine, but never chooses one."""
+    kernel = choice == "kernel" or (choice == "auto" and train <= _KERNEL_SAMPLES)
+    if kernel and train * (train + test) > _MAX_KERNEL_ENTRIES:
         raise UserError(
             f"The χ² kernel for {train:,} training and {test:,} test samples is past the limit of "
             f"{_MAX_KERNEL_ENTRIES:,} entries. Use the linear SVM, or fewer training samples."
         )
-    return (
-        KernelMachine
-        if choice == "kernel" or (choice == "auto" and entries <= _KERNEL_ENTRIES)
-        else LinearMachine
-    )
+    if train > _MAX_LINEAR_SAMPLES:
+        raise UserError(
+            f"The limit is {_MAX_LINEAR_SAMPLES:,} training samples, not {train:,}. Train on fewer a class."
+        )
+    return KernelMachine if kernel else LinearMachine
 
 
 def stacked(
@@ -104,7 +105,7 @@ class Trial:
         return Pooler(self.encoded, self.train + self.test)
 
     def question(self, fitness: str) -> Question:
-        return Question(self.encoded, self.train, self.source, fitness, self.document.tiling.target)
+        return Question(self.encoded, self.train, self.source, fitness)
 
     @cached_property
     def _hours(self) -> float | None:
@@ -115,7 +116,7 @@ class Trial:
 
     def scored(self, scores: np.ndarray) -> Scored:
         """The one place where the test samples' labels are used."""
-        return score(self.truth(self.test), scores, self._hours)
+        return score(self.truth(self.test), scores, self._hours, not self.machine.truth.any(axis=1).all())
 
     def embedded(self, tiling: Tiling, progress: Progress) -> np.ndarray:
         return self.machine.embed(self.pooled(tiling, progress), progress)

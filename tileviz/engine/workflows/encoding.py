@@ -76,6 +76,9 @@ def fill_cache(
     """Each sample as it is done. The first `fair` keep their order."""
     runs, vocabulary = _runs(missing, fair), store.vocabulary
     if progress.scheduler:
+        gone = [run for run in runs if not run[0].path.exists()]  # No fault of the workers'.
+        yield from _kept(store, _extract_runs(vocabulary, gone, progress))
+        runs = [run for run in runs if run not in gone]
         batches = [runs[first : first + _BATCH] for first in range(0, len(runs), _BATCH)]
         remote = map_on_cluster(
             progress.scheduler, _STAGE, partial(_extract_remotely, vocabulary), batches, progress

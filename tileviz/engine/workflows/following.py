@@ -1,6 +1,7 @@
 """Decompose a video from frame to frame."""
 
 import math
+import threading
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -32,11 +33,10 @@ class Seen(NamedTuple):
 def followed_classes(plan: Plan, sample: Sample) -> tuple[str, ...]:
     """The ticked ones, or the video's own, or all: suggestions would flicker from frame to frame."""
     model, ticked = plan.model, plan.settings.classes
-    return (
-        model.own_classes(sample) or model.classes
-        if ticked is None
-        else tuple(c for c in model.classes if c in ticked)
-    )
+    if ticked is not None:
+        return tuple(name for name in model.classes if name in ticked)
+    own = () if plan.untold == "suggested" else model.own_classes(sample)
+    return own if own or plan.untold == "only own" else model.classes
 
 
 class Follower:
@@ -48,13 +48,14 @@ class Follower:
     def __init__(self, plan: Plan, sample: Sample, timing: Timing) -> None:
         model, settings = plan.model, plan.settings
         self.classes = followed_classes(plan, sample)
-        if not model.own_classes(sample):
+        if plan.untold == "suggested" or not model.own_classes(sample):
             settings = replace(settings, classes=self.classes)
         self._plan = replace(
             plan, settings=replace(settings, method="lp" if settings.method == "spm" else settings.method)
         )
         self._sample, self._timing, self._start = sample, timing, Start()
         self._last: Seen | None = None
+        self._solving = threading.Lock()
         self.kind = model.store.vocabulary.kind
 
     def see(self, frame: int, view: np.ndarray) -> Seen:
@@ -72,9 +73,10 @@ class Follower:
             )
             seen = seen._replace(scores=kept * last.scores + (1 - kept) * seen.scores)
         self._last = seen
-        return decompose_picture(
-            plan.model, seen.query, plan.settings, None, "live", progress, seen.scores, self._start
-        )
+        with self._solving:  # After a seek, the last frame before it may still be using the warm start.
+            return decompose_picture(
+                plan.model, seen.query, plan.settings, None, "live", progress, seen.scores, self._start
+            )
 
 
 def follow(

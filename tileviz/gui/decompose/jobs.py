@@ -11,7 +11,7 @@ from tileviz.engine.features.store import CodeStore
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.workflows.batch import Plan, measure_overlaps
-from tileviz.engine.workflows.following import Shares, survey_shares
+from tileviz.engine.workflows.following import Shares, followed_classes, survey_shares
 from tileviz.engine.workflows.heatmaps import Heatmap, decompose_picture, variants
 from tileviz.engine.workflows.learning import Model, learn_classes, learn_pyramid
 from tileviz.gui.memo import Memo
@@ -74,7 +74,13 @@ class HeatmapJobs:
 
     def _request_shares(self, plan: Plan | None, sample: Sample, playing: bool) -> None:
         """The survey rests during playback, and goes on from what it had."""
-        subject = plan and (plan.model, replace(plan.settings, steadiness=0), sample.path)
+        subject = plan and (
+            plan.model,
+            replace(plan.settings, steadiness=0),
+            plan.strokes,
+            sample.path,
+            followed_classes(plan, sample),
+        )
         known = (subject == self._surveyed and self.shares.value) or {}
         self._surveyed = subject
         if not plan or not sample.frames:

@@ -160,7 +160,7 @@ class EvaluateWorkspace(Workspace):
             self.shelf.show_tilings("", [], 0)
             return []
         chosen = self._chosen if self._chosen in report.results else default_choice(report)
-        charts, result = self._charts(report, chosen), report.results[chosen]
+        charts, result = self._charts(report, chosen, self._page == "Confusion"), report.results[chosen]
         self._page = self._page if self._page in charts else next(iter(charts))
         chart = charts[self._page]
         self.shelf.show_pages(list(charts), self._page)

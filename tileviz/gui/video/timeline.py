@@ -104,6 +104,7 @@ class Timeline(QWidget):
             return
         point = event.position()
         if self.events_lane.contains(point):
+            self.draft = None  # One that was begun by its key.
             under, anchor = self._event_at(point)
             self._drag = (
                 (None, self._frame_at(point.x()), point.x()) if anchor is None else (under, anchor, point.x())

@@ -2,11 +2,15 @@
 
 from pathlib import Path
 
+from tileviz.engine.features.kinds import FeatureSettings
+from tileviz.engine.project.document import View
 from tileviz.engine.project.file import load_project
+from tileviz.engine.studies.protocol import EvaluationSettings
 from tileviz.engine.tiling.families import Tiling, parse_mask
 from tileviz.engine.tiling.listing import list_tilings
 from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Recipe, Stroke
 from tileviz.engine.workflows.rank import Question, rank_tilings
+from tileviz.engine.workflows.recordings import examples
 from tileviz.engine.workflows.words import encode_samples
 
 
@@ -37,3 +41,17 @@ def test_version_1_opens_whole():
         Question(encode_samples(samples, document.vocabulary), samples, target="night"),
     )
     assert rank_tilings(question, mask, list_tilings(mask)).ranking(0.002)[0].tiling == bands
+
+
+def test_version_2_opens_whole():
+    document = load_project(Path(__file__).parent / "version2" / "project.tileviz")
+    assert (document.sample.events, document.ignored) == ((("entrée", 60, 120),), ((0, 0, 0.25, 0.125),))
+    assert (document.features, document.fitness) == (FeatureSettings("motion", 4, "soft"), "joint")
+    assert (document.evaluation, document.heatmap.steadiness) == (
+        EvaluationSettings("fitness", 5, 2, False, "linear"),
+        0.5,
+    )
+    assert document.view == View("evaluate", "door.mp4", 70, motion_map=True, moving_points=True)
+    mask, windows = parse_mask(document.tiling.mask), examples(document.dataset.samples)
+    question = Question(encode_samples(windows, document.vocabulary), windows, fitness=document.fitness)
+    assert rank_tilings(question, mask, list_tilings(mask)).ranking()[0].membership == (0, 1)

@@ -70,7 +70,7 @@ def _work(task: Task, urgent: bool) -> None:
         sys.platform == "linux" and not urgent
     ):  # There a priority is a thread's own, and its helpers inherit it.
         with suppress(OSError):
-            os.nice(8)
+            os.nice(3)
     task.run()
 
 

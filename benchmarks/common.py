@@ -36,6 +36,7 @@ def probe(*arguments: str | Path, cold: bool = False) -> dict:
     """Run probe.py in a new process, with the usual cache or if `cold` with an empty one."""
     with tempfile.TemporaryDirectory() as folder:
         places = {"TILEVIZ_STATE": folder} | ({"TILEVIZ_CACHE": folder} if cold else {})
+        places["PYTHONDONTWRITEBYTECODE"] = ""  # An installed copy has its bytecode.
         command = [sys.executable, Path(__file__).with_name("probe.py"), *arguments]
         return json.loads(subprocess.check_output(command, env=os.environ | places))
 

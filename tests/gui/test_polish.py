@@ -71,6 +71,7 @@ def test_tab_reaches_every_control_and_each_has_a_name(app, tmp_path, workspace)
     app.open(write_video(tmp_path / "a.mp4"))
     app.window.session.look(workspace=workspace)
     app.click(app.window.workspace.controls.advanced)
+    assert (app.window.width(), app.window.height()) == (1280, 720)
     reached = set()
     for _ in range(120):
         app.bot.keyClick(QApplication.focusWidget(), Key.Key_Tab)

@@ -39,6 +39,7 @@ class Panes(QStackedWidget):
                 stage.add_strip(strip)
             if workspace.beside:
                 stage.add_beside(workspace.beside)
+            self._reveal(workspace, False)  # All at once would widen the window.
         # Not a stack, which would be as tall as its tallest page.
         self._shelves = Row(*(workspace.shelf for workspace in workspaces))
         upper = _split(_ACROSS, (stage, 0), (self._controls, 260))
@@ -53,6 +54,10 @@ class Panes(QStackedWidget):
         self._controls.setCurrentWidget(current.controls)
         for pane, shown in ((self._library, left), (self._controls, right), (self._shelves, shelf)):
             pane.setVisible(shown)
-        for workspace in self._workspaces:
-            for widget in filter(None, (workspace.shelf, workspace.beside)):
-                widget.setVisible(workspace is current)
+        for workspace in sorted(self._workspaces, key=lambda workspace: workspace is current):
+            self._reveal(workspace, workspace is current)
+
+    @staticmethod
+    def _reveal(workspace: Workspace, shown: bool) -> None:
+        for widget in filter(None, (workspace.shelf, workspace.beside)):
+            widget.setVisible(shown)

@@ -1,6 +1,6 @@
 """List every tiling of a mask, as exact covers of its tiles by connected regions.
 
-Regions are bit sets, and those stay in this module: others see tile arrays and membership vectors.
+Regions are bit sets, and those stay here and in `covers`: others see tile arrays and membership vectors.
 """
 
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from tileviz.engine.tiling.mask import Mask
 MAX_TILINGS = 5_000_000
 _MAX_REGIONS = 300_000
 _MAX_COMPARISONS = 4_000_000_000
-_ONE = np.uint64(1)
+_ALWAYS_FEW = 12  # Tiles. Even all their partitions are within the limit, so there is no need to count.
 
 
 class TooMany(UserError):
@@ -81,78 +81,51 @@ class Listing:
 
 def list_tilings(mask: Mask, equal: bool = False, progress: Progress = QUIET) -> Listing:
     """Raises `TooMany` at once, with the count, for a mask past the limit."""
-    count = quick_count(mask, equal, progress)
-    refusal = TooMany(
-        f"{mask.title} has {count} {'equal ' * equal}tilings, "
-        f"too many to list (the limit is {MAX_TILINGS:,})."
-    )
-    if count.value > MAX_TILINGS or len(mask) > 64:
-        raise refusal
-    tiles = np.arange(len(mask), dtype=np.uint64)
-    whole = np.bitwise_or.reduce(_ONE << tiles, keepdims=True)
-    sizes = equal_sizes(mask)[:-1] if equal else list(range(1, len(mask)))
     try:
-        by_size = _connected_sets(mask, max(sizes, default=0))
-        pools = [by_size[size - 1] for size in sizes] if equal else [np.concatenate([whole[:0], *by_size])]
-        groups = {1: np.zeros((1, 1), np.int32)}
-        offset = 1
-        for pool in pools:
-            groups |= {k: covers + offset for k, covers in _exact_covers(pool, whole, progress).items()}
-            offset += len(pool)
+        if len(mask) > 64 or (
+            len(mask) > _ALWAYS_FEW and quick_count(mask, equal, progress).value > MAX_TILINGS
+        ):
+            raise OverflowError
+        bits, groups = _list(mask, equal, progress)
     except OverflowError:
-        raise refusal from None
-    bits = np.concatenate([whole, *pools])
-    return Listing(mask, (bits[:, None] >> tiles & _ONE).astype(bool), dict(sorted(groups.items())))
+        count = quick_count(mask, equal, progress)
+        kind = "equal " * equal
+        if count.value > MAX_TILINGS:
+            raise TooMany(
+                f"{mask.title} has {count} {kind}tilings, too many to list (the limit is {MAX_TILINGS:,})."
+            ) from None
+        raise TooMany(
+            f"{mask.title} has {count} {kind}tilings, but too many possible regions to list them."
+        ) from None
+    return Listing(mask, (bits[:, None] >> np.arange(len(mask), dtype=np.uint64) & 1).astype(bool), groups)
 
 
-def _connected_sets(mask: Mask, largest: int) -> list[np.ndarray]:
-    """The regions of 1, 2, ... `largest` tiles, each size grown from the one before."""
-    own = _ONE << np.arange(len(mask), dtype=np.uint64)
+def _list(mask: Mask, equal: bool, progress: Progress) -> tuple[np.ndarray, dict[int, np.ndarray]]:
+    from tileviz.engine.tiling.covers import connected_sets, walk_covers  # numba is slow to import.
+
+    tiles, whole, bits = len(mask), np.uint64(2 ** len(mask) - 1), np.empty(_MAX_REGIONS, np.uint64)
+    sizes = equal_sizes(mask)[:-1] if equal else range(1, tiles)
     beside = np.array([sum(1 << other for other in others) for others in mask.neighbours], np.uint64)
-    by_size = [own]
-    while len(by_size) < largest:
-        last = by_size[-1][:, None]
-        by_size.append(np.unique((last | own)[(last & beside != 0) & (last & own == 0)]))
-        if sum(map(len, by_size)) > _MAX_REGIONS:
+    if (count := connected_sets(beside, max(sizes, default=0), bits)) < 0:
+        raise OverflowError
+    bits, groups, offset = bits[:count], {1: np.zeros((1, 1), np.int32)}, 1
+    pools = [bits[np.bitwise_count(bits) == size] for size in sizes] if equal else [bits]
+    for pool in progress.track("Listing tilings", pools):
+        starts = np.bitwise_count((pool & -pool) - 1).searchsorted(np.arange(tiles + 1))
+        lengths = np.zeros(tiles + 1, np.int64)
+        finished = walk_covers(pool, starts, whole, lengths, np.empty(0, np.int32), _MAX_COMPARISONS)
+        if (
+            not finished
+            or (lengths[1:] // np.arange(1, tiles + 1)).sum() + sum(map(len, groups.values())) > MAX_TILINGS
+        ):
             raise OverflowError
-    return by_size[:largest]
-
-
-def _exact_covers(regions: np.ndarray, whole: np.ndarray, progress: Progress) -> dict[int, np.ndarray]:
-    """Extend all partial covers at once, each by every region that starts at its lowest free tile."""
-    found: dict[int, np.ndarray] = {}
-    free, paths = whole, np.empty((1, 0), np.int32)
-    while len(free):
-        progress.update("Listing tilings")
-        distinct, which = np.unique(free, return_inverse=True)
-        owners, moves = _moves(distinct, regions, progress)
-        first = np.searchsorted(owners, np.arange(len(distinct) + 1))
-        counts = np.diff(first)[which]
-        if counts.sum() + sum(map(len, found.values())) > MAX_TILINGS:
-            raise OverflowError
-        parents = np.repeat(np.arange(len(free)), counts)
-        chosen = moves[np.arange(len(parents)) + (first[which] + counts - counts.cumsum())[parents]]
-        free, paths = free[parents] ^ regions[chosen], np.column_stack([paths[parents], chosen])
-        done = free == 0
-        if done.any():
-            found[paths.shape[1]] = paths[done]
-        free, paths = free[~done], paths[~done]
-    return found
-
-
-def _moves(free: np.ndarray, regions: np.ndarray, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs (free set, region that fits it and holds its lowest tile), sorted by the first."""
-    starts, lowest = regions & -regions, free & -free
-    owners, moves = [], []
-    for bit in np.unique(lowest):
-        sets, candidates = np.flatnonzero(lowest == bit), np.flatnonzero(starts == bit)
-        if len(sets) * len(candidates) > _MAX_COMPARISONS:
-            raise OverflowError
-        for block in np.array_split(sets, len(sets) * len(candidates) // 1_000_000 + 1):
-            progress.check()
-            row, column = np.nonzero(regions[candidates] & ~free[block, None] == 0)
-            owners.append(block[row])
-            moves.append(candidates[column].astype(np.int32))
-    owner = np.concatenate(owners)
-    order = np.argsort(owner, kind="stable")
-    return owner[order], np.concatenate(moves)[order]
+        progress.check()
+        found, firsts = np.empty(lengths.sum(), np.int32), lengths.cumsum() - lengths
+        walk_covers(pool, starts, whole, firsts.copy(), found, _MAX_COMPARISONS)
+        found += offset
+        groups |= {
+            k: found[firsts[k] : firsts[k] + lengths[k]].reshape(-1, k)
+            for k in np.flatnonzero(lengths).tolist()
+        }
+        offset += len(pool)
+    return np.concatenate([[whole], *pools]), dict(sorted(groups.items()))

@@ -29,6 +29,7 @@ class EvaluateShelf(QWidget):
         self.pictures = Thumbnails(context)
         self.pictures.setAccessibleName("The cell's pictures")
         self.pictures.hide()
+        self.show_pages([], "")
         header = QHBoxLayout()
         header.setContentsMargins(8, 0, 8, 0)
         header.setSpacing(14)

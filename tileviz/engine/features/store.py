@@ -1,6 +1,7 @@
 """Each sample's codes, extracted once and then read from the cache."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from tileviz.engine.cache import read_entry, write_entry
@@ -58,8 +59,12 @@ class CodeStore:
     vocabulary: Vocabulary
     ignored: tuple[Area, ...] = ()
 
+    @cached_property
+    def _folder(self) -> Path:
+        return cache_root() / "codes" / self.vocabulary.digest
+
     def _entry(self, sample: Sample) -> Path:
-        return cache_root().joinpath("codes", self.vocabulary.digest, fingerprint(sample))
+        return self._folder / fingerprint(sample)
 
     def has(self, sample: Sample) -> bool:
         try:

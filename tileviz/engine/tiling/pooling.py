@@ -33,20 +33,28 @@ class TilePool:
     def add(self, xy: np.ndarray, words: np.ndarray, mass: np.ndarray, labels: Sequence[int]) -> None:
         """One sample: `xy` (points, 2) in 65,536ths of the frame, and each point's word and weight."""
         copies, _, tiles, size = self._sums.shape
-        shifts = self._random.integers(0, 2**16, (copies, 1, 2)).astype(np.uint16) if self._shift else 0
+        shifts = (
+            self._random.integers(0, 2**16, (copies, 1, 2)).astype(np.uint16).transpose(2, 0, 1)
+            if self._shift
+            else 0
+        )
         # The sum of two uint16 wraps around, as the shift should.
-        x, y = np.moveaxis((xy[None] + shifts).astype(np.int32) * RASTER >> 16, 2, 0)
+        x, y = (np.ascontiguousarray(xy.T)[:, None] + shifts).astype(np.int32) * RASTER >> 16
         places = self._raster.take(y * RASTER + x).astype(np.intp) * size + words
         repeats = self._random.exponential(size=copies) if self._resample else np.ones(copies)
+        # The last row holds only what the classes' sum lacks or has too much, which is usually nothing.
+        rows = [(label, 1) for label in labels] + [(-1, 1 - len(labels))] * (len(labels) != 1)
         for copy, repeat in enumerate(repeats.tolist()):
-            for row in (*labels, -1):
+            for row, times in rows:
                 np.add.at(
-                    self._sums[copy, row].reshape(tiles * size), places[copy * self._shift], mass * repeat
+                    self._sums[copy, row].reshape(tiles * size),
+                    places[copy * self._shift],
+                    mass * (repeat * times),
                 )
-                self._sizes[copy, row] += repeat
+                self._sizes[copy, row] += repeat * times
 
     def counts(self) -> list[TileCounts]:
         return [
-            TileCounts(sums[:-1], sums[-1], sizes[:-1], sizes[-1], self._areas)
+            TileCounts(sums[:-1], sums.sum(axis=0), sizes[:-1], sizes.sum(), self._areas)
             for sums, sizes in zip(self._sums, self._sizes, strict=True)
         ]

@@ -1,11 +1,11 @@
 """``tileviz decompose``"""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
+from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tileviz.cli.heatmap_files import FORMATS, formats_named, picture_writer, write_videos
 from tileviz.cli.options import (
     add_learning,
     encode,
@@ -14,29 +14,22 @@ from tileviz.cli.options import (
     positive,
     read_document,
     report_skipped,
-    start_qt,
     with_features,
 )
 from tileviz.cli.output import Bars, print_json, print_table
 from tileviz.engine.data.model import Dataset, Problem, Sample
-from tileviz.engine.data.movie import GIF_SECONDS
 from tileviz.engine.data.opening import existing, open_dataset
 from tileviz.engine.data.splits import training
-from tileviz.engine.data.timing import read_timing
 from tileviz.engine.decomposition.methods import METHODS, SOLVERS
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.families import parse_tiling
 from tileviz.engine.workflows.batch import Plan, Result
-from tileviz.engine.workflows.export import FileNames, write_numbers
 from tileviz.engine.workflows.heatmap_settings import CLASSIFIERS, PRESETS
 from tileviz.engine.workflows.learning import Model, learn_classes, learnable
 from tileviz.engine.workflows.recordings import examples
 from tileviz.engine.workflows.tiling_files import read_mask
-
-_MOVIES = ("mp4", "gif")
-_FORMATS = ("png", "svg", "pdf", "npz", "csv", *_MOVIES)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -77,17 +70,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--formats",
         metavar="A,B",
-        type=_formats,
+        type=formats_named,
         default="png,npz,mp4,gif",
-        help=f"for --out: {', '.join(_FORMATS)} (default: png,npz,mp4,gif; the last two are for videos)",
+        help=f"for --out: {', '.join(FORMATS)} (default: png,npz,mp4,gif; the last two are for videos)",
     )
-
-
-def _formats(text: str) -> list[str]:
-    names = [name.strip() for name in text.lower().split(",")]
-    if not set(names) <= set(_FORMATS):
-        raise ArgumentTypeError(f"choose from {', '.join(_FORMATS)}")
-    return names
 
 
 def _configured(document: Document, options: Namespace) -> Document:
@@ -137,7 +123,7 @@ def run(options: Namespace) -> None:
             raise UserError(
                 "--own-classes needs targets that are labelled with the dataset's classes. Try --classes."
             )
-        write = _writer(document, options, progress)
+        write = picture_writer(document, options, progress)
         encoded = encode(document, samples, options, progress, only=chosen)
         model = learn_classes(encoded, chosen, source, settings.recipe, progress)
         plan = Plan(
@@ -149,7 +135,7 @@ def run(options: Namespace) -> None:
             results.append(_described(result, model))
         problems += failed
         videos = [s for s in targets if s.frames and options.out and str(s.path) not in dict(failed)]
-        _write_videos(plan, document, videos, options, problems, progress)
+        write_videos(plan, document, videos, options, problems, progress)
     if not results:
         raise UserError(f"Cannot decompose {': '.join(problems[-1])}.")
     skipped = report_skipped(list(dict.fromkeys([*document.problems, *encoded.problems, *problems])))
@@ -165,55 +151,6 @@ def run(options: Namespace) -> None:
             f"Mean IoU with the true boxes: {mean:.3f}"
             + f" ({seen:,} of the pictures were trained on)" * bool(seen)
         )
-
-
-def _write_videos(
-    plan: Plan,
-    document: Document,
-    videos: list[Sample],
-    options: Namespace,
-    problems: list[Problem],
-    progress: Progress,
-) -> None:
-    """Every frame with its heatmap, and the classes' shares over time."""
-    suffixes, names = [suffix for suffix in options.formats if suffix in _MOVIES], FileNames()
-    for video in videos if suffixes or "csv" in options.formats else ():
-        start_qt()
-        from tileviz.gui.decompose.movie import write_heatmap_movies
-
-        stem, timing = options.out / names(video), read_timing(video.path)
-        paths = [
-            Path(f"{stem}.{suffix}")
-            for suffix in suffixes
-            if suffix != "gif" or timing.duration <= GIF_SECONDS
-        ]
-        if len(paths) < len(suffixes):
-            problems.append(
-                Problem(str(video.path), f"no GIF was made, since the limit is {GIF_SECONDS} seconds")
-            )
-        write_heatmap_movies(
-            plan, document, video, range(len(timing)), [*paths, Path(f"{stem}-shares.csv")], progress
-        )
-
-
-def _writer(document: Document, options: Namespace, progress: Progress) -> Callable[[Result], None]:
-    """Qt is loaded only if a picture is to be drawn."""
-    formats, names = [f for f in options.formats if options.out and f not in _MOVIES], FileNames()
-    if drawn := set(formats) - {"npz", "csv"}:
-        start_qt()
-        from tileviz.gui.decompose.figure import write_overlay
-
-    def write(result: Result) -> None:
-        stem = names(*result[:2])
-        for suffix in formats:
-            if suffix in drawn:
-                write_overlay(
-                    result, document.colours, document.view, options.out / f"{stem}.{suffix}", progress
-                )
-            else:
-                write_numbers(result.heatmap, options.out / f"{stem}.{suffix}")
-
-    return write
 
 
 def _targets(options: Namespace, dataset: Dataset, progress: Progress) -> tuple[list[Sample], list[Problem]]:

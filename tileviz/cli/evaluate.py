@@ -19,10 +19,11 @@ from tileviz.cli.output import Bars, print_json, print_table, warn
 from tileviz.engine.errors import UserError
 from tileviz.engine.project.document import Document
 from tileviz.engine.studies import proxy
-from tileviz.engine.studies.charts import Matrix, charts_of, text_rows, write_results
+from tileviz.engine.studies.charts import Matrix, charts_of
 from tileviz.engine.studies.protocol import DEFAULT_SPLITS, MACHINES, STUDIES
 from tileviz.engine.studies.report import Report, Result
 from tileviz.engine.studies.running import run_study
+from tileviz.engine.studies.tables import text_rows, write_results
 from tileviz.engine.tiling.fitness import FITNESS
 from tileviz.engine.workflows.export import file_stem
 from tileviz.engine.workflows.heatmap_settings import CLASSIFIERS

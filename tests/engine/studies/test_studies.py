@@ -18,9 +18,10 @@ from tileviz.engine.progress import QUIET
 from tileviz.engine.project.document import TilingSettings
 from tileviz.engine.project.opening import open_document
 from tileviz.engine.studies import composed, proxy, tilings
-from tileviz.engine.studies.charts import charts_of, confusion, number_rows
+from tileviz.engine.studies.charts import charts_of, confusion
 from tileviz.engine.studies.protocol import EvaluationSettings
 from tileviz.engine.studies.running import plan_study, prepare_trial, run_study
+from tileviz.engine.studies.tables import number_rows
 from tileviz.engine.tiling.families import Tiling
 
 TEXTURES = ("rows", "columns", "slant", "checks")

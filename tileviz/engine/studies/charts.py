@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,6 @@ from tileviz.engine.evaluation.metrics import METRICS
 from tileviz.engine.studies import composed, objects, proxy, tilings
 from tileviz.engine.studies.report import Report, Result
 from tileviz.engine.tiling.fitness import FITNESS
-from tileviz.engine.workflows.export import write_csv
 
 NO_CLASS = "(none)"
 
@@ -239,50 +237,3 @@ def _object_charts(report: Report, chosen: str) -> dict[str, Chart]:
         "Comparison": _table(report, shown, verdict.strip()),
         "By class": _by_class(report, list(dict.fromkeys([f"bow{suffix}", f"boxes{suffix}", chosen]))),
     }
-
-
-def text_rows(chart: Chart) -> list[list[str]]:
-    """For a terminal."""
-    if isinstance(chart, Table):
-        return [
-            ["", "", *chart.columns],
-            *([row.section, row.title, *(spread_text(*cell) for cell in row.cells)] for row in chart.rows),
-        ]
-    return [[cell if isinstance(cell, str) else f"{cell:.4g}" for cell in row] for row in number_rows(chart)]
-
-
-def number_rows(chart: Chart) -> list[list[str | float]]:
-    """A header and rows, for a CSV."""
-    rows: list[list[str | float]]
-    if isinstance(chart, Table):
-        rows = [["section", "row", *(column + end for column in chart.columns for end in ("", " spread"))]]
-        rows += [[row.section, row.title, *np.ravel(row.cells).round(3).tolist()] for row in chart.rows]
-    elif isinstance(chart, Plot):
-        rows = [["series", "name", chart.across, chart.up, "spread"]]
-        rows += [
-            [title, p.name, round(p.x, 7), round(p.y, 3), round(p.spread, 3)]
-            for title, points in chart.series.items()
-            for p in points
-        ]
-    else:
-        places = range(len(chart.classes))
-        rows = [["true class", *chart.classes]]
-        rows += [[chart.classes[i], *(len(chart.cells.get((i, j), ())) for j in places)] for i in places]
-    return [["" if isinstance(cell, float) and math.isnan(cell) else cell for cell in row] for row in rows]
-
-
-def write_results(report: Report, path: Path) -> None:
-    """Every method on every split, with the tilings that it used there."""
-    rows = [
-        (
-            number,
-            o.name,
-            o.section,
-            o.title,
-            *(o.scored.values.get(metric, "") for metric in METRICS),
-            "; ".join(f"{t.mask} {' '.join(map(str, t.membership))}" for t in o.tilings),
-        )
-        for number, run in enumerate(report.runs, 1)
-        for o in run.outcomes
-    ]
-    write_csv(path, [("split", "name", "section", "method", *METRICS, "tilings"), *rows])

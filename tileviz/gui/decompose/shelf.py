@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from PyQt6.QtWidgets import QHBoxLayout, QStackedWidget, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QStackedWidget, QWidget
 
 from tileviz.engine.project.document import Document
 from tileviz.engine.workflows.heatmaps import Heatmap
@@ -13,7 +13,7 @@ from tileviz.gui.decompose.cards import HeatmapCards, class_cards, method_cards
 from tileviz.gui.decompose.histograms import HistogramPlot, histogram_legend
 from tileviz.gui.decompose.painting import SCORE_LEGEND
 from tileviz.gui.session import Session
-from tileviz.gui.widgets.controls import Switch
+from tileviz.gui.widgets.controls import Switch, lay_out_shelf
 
 
 class Shelf(QWidget):
@@ -29,16 +29,7 @@ class Shelf(QWidget):
         self._pages = QStackedWidget()
         for page in (self.classes, self.methods, self.histograms):
             self._pages.addWidget(page)
-        header = QHBoxLayout()
-        header.setContentsMargins(8, 0, 8, 0)
-        header.setSpacing(14)
-        header.addWidget(self.mode)
-        header.addWidget(self.legend, 1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 4, 0, 0)
-        layout.setSpacing(4)
-        layout.addLayout(header)
-        layout.addWidget(self._pages)
+        lay_out_shelf(self, [self.mode, self.legend], self._pages)
 
     def _use_method(self, number: int) -> None:
         settings = self.methods.cards[number].heatmap.settings

@@ -5,8 +5,9 @@ from pathlib import Path
 from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QPainter
 
-from tileviz.engine.studies.charts import Chart, Plot, number_rows, write_results
+from tileviz.engine.studies.charts import Chart, Plot
 from tileviz.engine.studies.report import Report
+from tileviz.engine.studies.tables import number_rows, write_results
 from tileviz.engine.workflows.export import file_stem, write_csv
 from tileviz.gui.canvas.shapes import INK
 from tileviz.gui.evaluate.painting import ChartPainter, least_height

@@ -4,14 +4,14 @@ selected.
 
 from collections.abc import Sequence
 
-from PyQt6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QWidget
 
 from tileviz.engine.data.model import Sample
 from tileviz.engine.tiling.families import Tiling, parse_mask
 from tileviz.engine.tiling.ranking import Entry
 from tileviz.gui.library.thumbnails import Thumbnails
 from tileviz.gui.tilings.cards import TilingCards, regions_text
-from tileviz.gui.widgets.controls import Switch, plain_label
+from tileviz.gui.widgets.controls import Switch, lay_out_shelf, plain_label
 from tileviz.gui.workspace import Context
 
 _PAGES = (
@@ -30,17 +30,7 @@ class EvaluateShelf(QWidget):
         self.pictures.setAccessibleName("The cell's pictures")
         self.pictures.hide()
         self.show_pages([], "")
-        header = QHBoxLayout()
-        header.setContentsMargins(8, 0, 8, 0)
-        header.setSpacing(14)
-        header.addWidget(self.pages)
-        header.addWidget(self.note, 1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 4, 0, 0)
-        layout.setSpacing(4)
-        layout.addLayout(header)
-        for grid in (self.tilings, self.pictures):
-            layout.addWidget(grid)
+        lay_out_shelf(self, [self.pages, self.note], self.tilings, self.pictures)
 
     def show_pages(self, titles: Sequence[str], current: str) -> None:
         for title, button in self.pages.buttons.items():

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PyQt6.QtCore import QSignalBlocker, Qt
-from PyQt6.QtWidgets import QCheckBox, QHBoxLayout, QSpinBox, QStackedWidget, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QCheckBox, QSpinBox, QStackedWidget, QWidget
 
 from tileviz.engine.project.document import Document, selecting
 from tileviz.engine.tiling.families import Tiling
@@ -19,7 +19,7 @@ from tileviz.gui.tilings.cards import CARD, TilingCards, fitness_text, rank_text
 from tileviz.gui.tilings.jobs import TilingJobs, entry_of
 from tileviz.gui.tilings.underlay import UnderlayCards
 from tileviz.gui.tilings.why import WhyPanel, story_legend
-from tileviz.gui.widgets.controls import Choice, Row, Switch, plain_label
+from tileviz.gui.widgets.controls import Choice, Row, Switch, lay_out_shelf, plain_label
 
 _LISTS = {"best": "Best of each size", "distinct": "Distinct", "all": "All", "starred": "Starred"}
 _PAGES = {"classes": "By class", "sizes": "By size", "why": "Why"}
@@ -83,17 +83,7 @@ class Gallery(QWidget):
         self.jump.valueChanged.connect(self._go_to)
         self.total = plain_label(quiet=True)
         self._filters = Row(self.regions, self.equal, "  Rank", self.jump, self.total)
-        header = QHBoxLayout()
-        header.setContentsMargins(8, 0, 8, 0)
-        header.setSpacing(14)
-        header.addWidget(self.mode)
-        header.addWidget(self.legend, 1)
-        header.addWidget(self._filters)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 4, 0, 0)
-        layout.setSpacing(4)
-        layout.addLayout(header)
-        layout.addWidget(self._stack)
+        lay_out_shelf(self, [self.mode, self.legend, self._filters], self._stack)
 
     @property
     def starred(self) -> list[Entry]:

@@ -11,9 +11,7 @@ from tileviz.engine.project.edits import set_mask
 from tileviz.engine.tiling.drawing import drawn_name, region_shapes
 from tileviz.engine.tiling.families import Tiling, parse_mask, parse_tiling
 from tileviz.engine.tiling.fitness import regions_of
-from tileviz.engine.tiling.listing import MAX_TILINGS
 from tileviz.engine.workflows.overview import aspect_warning
-from tileviz.engine.workflows.recordings import BUSY_NOTE
 from tileviz.gui.canvas.panels import Panel, Panels
 from tileviz.gui.canvas.shapes import Overlay
 from tileviz.gui.canvas.stage import Scene
@@ -21,6 +19,7 @@ from tileviz.gui.canvas.view import Tool
 from tileviz.gui.exporter import Export
 from tileviz.gui.memo import Memo
 from tileviz.gui.tasks import Job
+from tileviz.gui.tilings.captions import caption
 from tileviz.gui.tilings.cards import fitness_text, rank_text, regions_text
 from tileviz.gui.tilings.controls import TilingControls
 from tileviz.gui.tilings.exporting import movie_export, tiling_exports
@@ -142,6 +141,7 @@ class TilingsWorkspace(Workspace):
 
     def _painted(self, document: Document) -> Scene:
         view, shown, result = document.view, self.shown, self.jobs.selected_result
+        text = caption(self, self.jobs, self.mask_editor.dragging)
         mask, on_scale = parse_mask(shown.mask), view.underlay in SCALES
         if not (view.divergence or view.gallery == "why") or on_scale or not result or result.mask != mask:
             activity = self.context.analysis.heeded_activity
@@ -153,19 +153,20 @@ class TilingsWorkspace(Workspace):
                     partial(layer.paint, view.opacity),
                     partial(paint_tiling, mask, shown.membership, 0),
                 ]
-                return Scene(self._caption(document), overlays, legend=layer.legend)
+                return Scene(text, overlays, legend=layer.legend)
             tint = 0 if on_scale else (_TINT_ON_MEAN if view.underlay == "mean" else TINT) * view.opacity
-            return Scene(self._caption(document), [partial(paint_tiling, mask, shown.membership, tint)])
+            return Scene(text, [partial(paint_tiling, mask, shown.membership, tint)])
         values = self._divergences(result.scorer, shown.membership)
+        whose = f"of “{target}”" if (target := result.question.target) else "over all classes"
         lowest = values.min() * (len(values) > 1)
         colours = [
             QColor(*rgb) for rgb in scale_colours((values - lowest) / (values.max() - lowest or 1)).tolist()
         ]
         return Scene(
-            self._caption(document),
+            text,
             [partial(paint_tiling, mask, shown.membership, view.opacity, colours=colours)],
             readout=lambda x, y: f"JS divergence {values[shown.membership[mask.tile_at(x, y)]]:.4f}",
-            legend=scale_legend(f"JS divergence, {lowest:.3f} to {values.max():.3f}"),
+            legend=scale_legend(f"JS divergence {whose}, {lowest:.3f} to {values.max():.3f}"),
         )
 
     def _with_underlay(self, scene: Scene, document: Document) -> Scene:
@@ -214,55 +215,7 @@ class TilingsWorkspace(Workspace):
                     note,
                 )
             )
-        caption = f"The last {len(starred)} starred tilings, with their ranks and fitness."
+        text = f"The last {len(starred)} starred tilings, with their ranks and fitness."
         return Scene(
-            caption, picture=Panels(panels, 3 if len(panels) == 3 else 2, 0.04 if len(panels) == 2 else 0.052)
-        )
-
-    def _caption(self, document: Document) -> str:
-        jobs, count = self.jobs, self.jobs.count.value
-        too_many = count is not None and not jobs.count.standing_in and count.value > MAX_TILINGS
-        start = f"This mask has {count} tilings, too many to list. " * too_many
-        if self.mask_editor.dragging:
-            return "Its tilings will be ranked when you let go."
-        if jobs.obstacle:
-            return f"{start}These tilings are not ranked. {jobs.obstacle}"
-        if not jobs.results:
-            return start + (
-                jobs.ranked.error
-                or self.waiting(
-                    "Searching…" if too_many else "This is the mask. Its tilings will be ranked in a moment…"
-                )
-            )
-        if jobs.ranking is not None and not len(jobs.ranking):
-            return "No tiling passes the filters. Choose “Any size”, or untick “Equal”."
-        ranked, selected = jobs.results[0], jobs.selected
-        question = ranked.question
-        start += f"{BUSY_NOTE} " * self.context.analysis.unlabelled
-        if question.encoded.provisional:
-            start += f"Provisional, from {len(question.ready):,} of {len(question.samples):,} samples. "
-        if jobs.ranked.standing_in or not jobs.ranking:
-            return f"{start}Updating the ranking…"
-        start += f"“{question.target}” against the rest. " * bool(question.target)
-        if selected and self.context.actions["edit_tiling"].isChecked():
-            place = (
-                f"rank {selected.rank:,} of {len(jobs.ranking):,}"
-                if selected.rank
-                else "not among those that the search found"
-            )
-            return (
-                f"{start}This tiling has {regions_text(selected.regions)} and "
-                f"fitness {selected.fitness:.5f}: {place}."
-            )
-        if not ranked.tilings.listing.complete:
-            found = "Best found so far" if jobs.ranked.running else "Best found by search"
-            return f"{start}{found}, not checked against chance. {ranked.gain(jobs.ranking.lam)}"
-        text = f"{start}{ranked.gain(jobs.ranking.lam)}"
-        trouble = jobs.chance.error or jobs.others.error
-        return (
-            f"{text} {trouble}"
-            if trouble
-            else f"{text} Checking that against chance…"
-            if jobs.chance.running
-            else text
+            text, picture=Panels(panels, 3 if len(panels) == 3 else 2, 0.04 if len(panels) == 2 else 0.052)
         )

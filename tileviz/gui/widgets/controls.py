@@ -197,6 +197,21 @@ def column(*parts: QWidget, margin: int = 0) -> QWidget:
     return widget
 
 
+def lay_out_shelf(shelf: QWidget, header: list[QWidget], *bodies: QWidget) -> None:
+    """A line of controls, of which the second takes the spare room, above the shelf's content."""
+    line = QHBoxLayout()
+    line.setContentsMargins(8, 0, 8, 0)
+    line.setSpacing(14)
+    for place, widget in enumerate(header):
+        line.addWidget(widget, place == 1)
+    layout = QVBoxLayout(shelf)
+    layout.setContentsMargins(0, 4, 0, 0)
+    layout.setSpacing(4)
+    layout.addLayout(line)
+    for body in bodies:
+        layout.addWidget(body)
+
+
 def action_button(action: QAction) -> QToolButton:
     button = QToolButton()
     button.setDefaultAction(action)

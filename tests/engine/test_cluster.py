@@ -58,16 +58,22 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(cluster, tmp_path
     with Client(address) as client:
         client.wait_for_workers(2, 90)
 
+    reported = set()
+
     class Killing(Progress):
         def report(self, stage, done, total):
-            if stage == "Extracting features" and done == 3:
-                workers[0].kill()
+            if stage == "Extracting features":
+                reported.add((done, total))
+                if done == 3:
+                    workers[0].kill()
+                    workers[0].wait()
 
     for name, progress in (("cluster", Killing(address)), ("local", Progress())):
         monkeypatch.setenv("TILEVIZ_CACHE", str(tmp_path / name))
         encoded = encode_samples(samples, vocabulary, progress)
         entries = {path.name: path.read_bytes() for path in (tmp_path / name).glob("codes/*/*")}
         runs.append((encoded.ready, encoded.problems, entries))
+    assert reported == {(done, len(reported)) for done in range(len(reported))}
     assert [worker.poll() is None for worker in workers] == [False, True]
     assert runs[0] == runs[1] and (len(runs[0][1]), len(runs[0][2])) == (1, 120)
 

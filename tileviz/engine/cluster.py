@@ -32,13 +32,14 @@ def map_on_cluster(
     with client:  # Closing it withdraws whatever is still pending.
         try:
             for done in range(len(items)):
-                while not (pending and pending[0].done()):
+                while True:  # At least once, so that an item that is already done is reported too.
                     threads = sum(client.nthreads().values())
                     progress.update(stage if threads else "Waiting for a Dask worker", done, len(items))
                     ahead = items[done + len(pending) : done + 3 * max(threads, 1)]
                     pending.extend(client.submit(function, item, pure=False) for item in ahead)
                     with suppress(TimeoutError):
                         pending[0].exception(_POLL_SECONDS)  # Only to wait.
+                        break
                 yield pending.popleft().result()
         except (OSError, ImportError, distributed.KilledWorker, distributed.CancelledError) as error:
             raise UserError(

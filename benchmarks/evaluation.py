@@ -15,9 +15,10 @@ from tileviz.engine.progress import QUIET
 from tileviz.engine.project.opening import open_document
 from tileviz.engine.studies.protocol import EvaluationSettings
 from tileviz.engine.studies.running import plan_study, prepare_trial
-from tileviz.engine.tiling.families import Tiling, parse_mask
+from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.fitness import FITNESS
 from tileviz.engine.tiling.listing import list_tilings
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.ranking import SortedTilings
 from tileviz.engine.workflows.rank import rank_tilings
 

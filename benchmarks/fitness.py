@@ -18,8 +18,9 @@ from tileviz.engine.evaluation.selection import unseen_scores
 from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.progress import QUIET
 from tileviz.engine.studies.trial import Pooler
-from tileviz.engine.tiling.families import Tiling, parse_mask
+from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import list_tilings
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.workflows.rank import Question, rank_tilings
 from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
 

@@ -35,13 +35,10 @@ VOCABULARY = obtain_vocabulary(SCENES.root, SCENES.samples, FeatureSettings())
 
 
 def report(work: str, ours: float, baseline: str, theirs: float, goal: str) -> None:
-    ratio = (
-        f"{theirs / ours:,.0f}× faster"
-        if theirs > 20 * ours
-        else f"{theirs / ours:.1f}× faster"
-        if theirs > ours
-        else f"{ours / theirs:.1f}× the time"
-    )
+    if theirs > ours:
+        ratio = f"{theirs / ours:,.{int(theirs < 20 * ours)}f}× faster"
+    else:
+        ratio = f"{ours / theirs:.1f}× the time"
     row(work, f"{ours:.3g}", baseline, f"{theirs:.4g}", ratio, goal)
 
 

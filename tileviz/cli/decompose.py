@@ -24,7 +24,7 @@ from tileviz.engine.decomposition.methods import METHODS, SOLVERS
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
-from tileviz.engine.tiling.families import parse_tiling
+from tileviz.engine.tiling.notation import parse_tiling
 from tileviz.engine.workflows.batch import Plan, Result
 from tileviz.engine.workflows.heatmap_settings import CLASSIFIERS, PRESETS
 from tileviz.engine.workflows.learning import Model, learn_classes, learnable
@@ -90,13 +90,9 @@ def _configured(document: Document, options: Namespace) -> Document:
             for name in ("labels", "gamma", "coverage", "grid", "method", "steadiness")
         }
     )
-    tiling = (
-        parse_tiling(read_mask(options.cells).name, options.tiling)
-        if options.cells
-        else None
-        if options.grid
-        else settings.tiling
-    )
+    tiling = None if options.grid else settings.tiling
+    if options.cells:
+        tiling = parse_tiling(read_mask(options.cells).name, options.tiling)
     return replace(document, heatmap=replace(settings, recipe=recipe, tiling=tiling, **changes))
 
 

@@ -79,7 +79,7 @@ def run(options: Namespace) -> None:
         encoded = encode(document, samples, options, progress)
         question = Question(encoded, samples, source, options.fitness or document.fitness, target)
         results = [
-            rank_tilings(question, mask, listing_or_none(mask, progress), progress, settings.lam)
+            rank_tilings(question, mask, listing_or_none(mask, progress), settings.lam, progress)
             for mask in masks
         ]
         lam = results[0].price(settings.lam)

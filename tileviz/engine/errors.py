@@ -1,5 +1,7 @@
 """The exceptions that are not bugs."""
 
+from collections.abc import Collection
+
 
 class UserError(ValueError):
     """Something that the user can mend. The message is one plain line that names the cause."""
@@ -13,3 +15,8 @@ def reason(error: BaseException) -> str:
     """A library's exception as one line, without its errno or file name."""
     text = getattr(error, "strerror", None) or str(error) or type(error).__name__
     return " ".join(text.split())
+
+
+def check_choice(what: str, value: object, known: Collection[str]) -> None:
+    if value not in known:
+        raise UserError(f"Unknown {what} {value!r}. Choose from: {', '.join(known)}.")

@@ -41,9 +41,8 @@ class Analysis:
         self._examples: tuple[Sample, ...] = ()
         self._problems: tuple[Problem, ...] = ()
         self._reader: Reader | None = None
-        self._files = Memo(
-            lambda samples: tuple((s.path, s.interval) for s in samples)
-        )  # Labels are no part of it.
+        # Labels are no part of it.
+        self._files = Memo(lambda samples: tuple((s.path, s.interval) for s in samples))
         self._heed_words = Memo(Encoded.ignoring)
         self._heed_activity = Memo(lambda activity, areas: replace(activity, ignored=areas))
 

@@ -7,12 +7,12 @@ from types import TracebackType
 
 from PyQt6.QtCore import QObject, Qt
 from PyQt6.QtGui import QFontDatabase, QGuiApplication
-from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QDialog, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
 
 from tileviz import __version__
 from tileviz.gui.signals import Signal
 from tileviz.gui.widgets.controls import plain_label
-from tileviz.gui.widgets.dialogs import present
+from tileviz.gui.widgets.dialogs import closing_buttons, present
 
 
 class CrashDialog(QDialog):
@@ -27,9 +27,7 @@ class CrashDialog(QDialog):
         self.copy = QPushButton("Copy the details")
         if clipboard := QGuiApplication.clipboard():
             self.copy.clicked.connect(lambda: clipboard.setText(details))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.addButton(self.copy, QDialogButtonBox.ButtonRole.ActionRole)
-        buttons.rejected.connect(self.reject)
+        buttons = closing_buttons(self, self.copy)
         note = (
             "This is a bug in tileviz. Your work is still open and can be saved. The details help to mend it."
         )

@@ -6,7 +6,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from tileviz.gui.canvas.stage import Stage
-from tileviz.gui.widgets.controls import Row
+from tileviz.gui.widgets.panels import Row
 from tileviz.gui.workspace import Workspace
 
 _ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical

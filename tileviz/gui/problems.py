@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QTableView, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QDialog, QTableView, QVBoxLayout, QWidget
 
 from tileviz.engine.data.model import Problem
 from tileviz.gui.theme import tooltip
 from tileviz.gui.widgets.controls import plain_label
+from tileviz.gui.widgets.dialogs import closing_buttons
 
 
 class _Problems(QAbstractTableModel):
@@ -51,8 +52,7 @@ class ProblemsPanel(QDialog):
         across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         down.setDefaultSectionSize(2 * self.fontMetrics().lineSpacing() + 6)
         down.hide()
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.reject)
+        buttons = closing_buttons(self)
         layout = QVBoxLayout(self)
         layout.addWidget(plain_label("Everything else has loaded." if problems else "Everything has loaded."))
         layout.addWidget(self.table)

@@ -2,12 +2,13 @@
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QKeySequence
-from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QDialog, QGridLayout, QVBoxLayout, QWidget
 
 from tileviz.gui.actions import MENUS
 from tileviz.gui.canvas.view import POINTER_KEYS
 from tileviz.gui.theme import font
 from tileviz.gui.widgets.controls import plain_label
+from tileviz.gui.widgets.dialogs import closing_buttons
 
 _LINES = 24
 
@@ -51,8 +52,7 @@ class ShortcutSheet(QDialog):
                 grid.addWidget(plain_label(text), row, column)
                 grid.addWidget(plain_label(keys, quiet=True), row, column + 1, Qt.AlignmentFlag.AlignRight)
             row += 1
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.reject)
+        buttons = closing_buttons(self)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 16, 20, 12)
         layout.addLayout(grid)

@@ -66,9 +66,8 @@ class Task(Progress):
 
 
 def _work(task: Task, urgent: bool) -> None:
-    if (
-        sys.platform == "linux" and not urgent
-    ):  # There a priority is a thread's own, and its helpers inherit it.
+    # On Linux a priority is a thread's own, and its helpers inherit it.
+    if sys.platform == "linux" and not urgent:
         with suppress(OSError):
             os.nice(3)
     task.run()

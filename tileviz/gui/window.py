@@ -162,9 +162,8 @@ class MainWindow(QMainWindow):
         for other in self._workspaces.values():
             if other is not workspace:
                 other.leave()
-        if (
-            not working and workspace is self.tilings
-        ):  # So that the heatmaps are ready when their slides come.
+        # So that the heatmaps are ready when their slides come.
+        if not working and workspace is self.tilings:
             self.decompose.jobs.request(document, moving=False, playing=True)
         scene = self.boxes.decorate(workspace.refresh(document), document)
         if self.analysis.picture.error:

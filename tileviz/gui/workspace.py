@@ -2,20 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from PyQt6.QtWidgets import QWidget
 
-from tileviz.engine.data.model import LabelSource, Sample
+from tileviz.engine.data.model import Sample
 from tileviz.engine.project.document import Document
-from tileviz.engine.tiling.families import Tiling
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.gui.actions import Actions
 from tileviz.gui.analysis import Analysis
 from tileviz.gui.canvas.stage import Scene
 from tileviz.gui.exporter import Export
 from tileviz.gui.session import Session
 from tileviz.gui.tasks import Job, Runner
-from tileviz.gui.widgets.controls import Choice, Row, Slider
 
 
 @dataclass(frozen=True)
@@ -87,27 +86,3 @@ class Workspace:
         """The caption while there is no result yet."""
         stopped = self.context.runner.stopped and not self.context.runner.shown()
         return self.context.analysis.error or ("Stopped. Press Resume to go on." if stopped else what)
-
-
-class SourceSwitch(Row):
-    """Chooses between picture labels and box labels, and shows only where there are both."""
-
-    def __init__(self, session: Session, part: str, **resets: Any) -> None:
-        """`resets` are settings that mean nothing under the other labels."""
-        options = {"pictures": "Picture labels", "boxes": "Box labels"}
-        choice = Choice(
-            "Labels", "Whether the classes are those of whole pictures or of their boxes.", options
-        )
-        super().__init__("Learn from", choice)
-        self.choice = choice
-        self.choice.chosen.connect(lambda labels: session.adjust("Labels", part, labels=labels, **resets))
-
-    def show_value(self, document: Document, source: LabelSource) -> None:
-        self.choice.show_value(source)
-        self.setVisible(all(document.dataset.counts.values()))
-
-
-def opacity_slider(session: Session) -> Slider:
-    slider = Slider("Opacity", "How strongly the overlay covers the picture.", 0, 1, 0.01, "{:.0%}".format)
-    slider.moved.connect(lambda opacity: session.look(opacity=opacity))
-    return slider

@@ -20,7 +20,7 @@ from tileviz.engine.project import edits, file, identity
 from tileviz.engine.project.file import load_project, save_project
 from tileviz.engine.project.identity import locate
 from tileviz.engine.project.opening import open_document
-from tileviz.engine.tiling.families import Tiling
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
 
 posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")

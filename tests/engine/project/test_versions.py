@@ -6,8 +6,9 @@ from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.project.document import View
 from tileviz.engine.project.file import load_project
 from tileviz.engine.studies.protocol import EvaluationSettings
-from tileviz.engine.tiling.families import Tiling, parse_mask
+from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import list_tilings
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Recipe, Stroke
 from tileviz.engine.workflows.rank import Question, rank_tilings
 from tileviz.engine.workflows.recordings import examples

@@ -22,7 +22,7 @@ from tileviz.engine.studies.charts import charts_of, confusion
 from tileviz.engine.studies.protocol import EvaluationSettings
 from tileviz.engine.studies.running import plan_study, prepare_trial, run_study
 from tileviz.engine.studies.tables import number_rows
-from tileviz.engine.tiling.families import Tiling
+from tileviz.engine.tiling.notation import Tiling
 
 TEXTURES = ("rows", "columns", "slant", "checks")
 

@@ -8,8 +8,9 @@ from tests.oracles import algorithm_1
 from tileviz.engine.errors import UserError
 from tileviz.engine.tiling.counting import count_tilings
 from tileviz.engine.tiling.drawing import BOXED, Shape, drawn_name, region_shapes
-from tileviz.engine.tiling.families import Disconnected, mask_shapes, parse_mask, parse_tiling
+from tileviz.engine.tiling.families import mask_shapes, parse_mask
 from tileviz.engine.tiling.listing import list_tilings
+from tileviz.engine.tiling.notation import Disconnected, parse_tiling
 
 # Round numbers make shapes touch, overlap and run along each other and the frame.
 numbers = st.one_of(st.sampled_from([0, 0.25, 0.5, 0.500001, 0.503, 1]), st.floats(-0.2, 1.2))

@@ -12,8 +12,9 @@ from sklearn.datasets import load_svmlight_file
 from tileviz.engine.data.opening import open_dataset
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import FeatureSettings
-from tileviz.engine.tiling.families import Tiling, parse_mask
+from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import list_tilings
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.workflows import explain, tiling_files
 from tileviz.engine.workflows.rank import Question, rank_tilings
 from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary

@@ -14,7 +14,8 @@ from tileviz.engine.project.opening import open_document
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import list_tilings
 from tileviz.engine.workflows.rank import Question, rank_tilings
-from tileviz.engine.workflows.recordings import busy_and_quiet, examples, find_similar
+from tileviz.engine.workflows.recordings import busy_and_quiet, examples
+from tileviz.engine.workflows.similar import find_similar
 from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
 
 CLOCK = (0, 0, 0.25, 0.15)

@@ -71,9 +71,8 @@ class Matcher:
     def match(self, name: str, source: Path, split: str | None = None) -> str | None:
         """The picture that the annotation file `source` calls `name`, or None if there is none."""
         own_file = _stem(name.rpartition("/")[2]) == source.name.rpartition(".")[0]
-        if not own_file and (
-            only := self._only.get(name)
-        ):  # The usual case: a bare name that one picture has.
+        # The usual case: a bare name that one picture has.
+        if not own_file and (only := self._only.get(name)):
             return only
         name = name.strip().replace("\\", "/")
         if source not in self._homes:

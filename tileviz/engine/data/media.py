@@ -70,13 +70,13 @@ def measure(path: Path, progress: Progress = QUIET) -> tuple[images.Header, Timi
 
 
 def sampled_frames(sample: Sample) -> list[int]:
-    first, end = sample.interval or (0, sample.frames or 1)
+    first, end = sample.span
     count = _WINDOW_FRAMES if sample.interval else SAMPLED_FRAMES
     return sorted({first + int((k + 0.5) * (end - first) / count) for k in range(count)})
 
 
 def middle_frame(sample: Sample) -> int:
-    return sum(sample.interval or (0, sample.frames or 1)) // 2
+    return sum(sample.span) // 2
 
 
 def read_picture(sample: Sample, frame: int, max_pixels: int, progress: Progress = QUIET) -> np.ndarray:

@@ -77,6 +77,11 @@ class Sample:
     events: tuple[Event, ...] = ()
 
     @property
+    def span(self) -> tuple[int, int]:
+        """The first frame that counts, and the one past the last. An image is one frame."""
+        return self.interval or (0, self.frames or 1)
+
+    @property
     def held_out(self) -> bool:
         return self.split in ("val", "test")
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from tileviz.engine.decomposition.cells import grid
 from tileviz.engine.decomposition.methods import SOLVERS, solve
 from tileviz.engine.decomposition.program import DEFAULT_GAMMA, Program
-from tileviz.engine.errors import UserError
+from tileviz.engine.errors import UserError, check_choice
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +36,7 @@ def decompose(
         raise UserError(
             f"Scores must have shape (classes, rows, columns), none of them 0, not {values.shape}."
         )
-    if solver not in SOLVERS:
-        raise UserError(f"Unknown solver {solver!r}. Choose from: {', '.join(SOLVERS)}.")
+    check_choice("solver", solver, SOLVERS)
     program = Program(values.reshape(len(values), -1), grid(*values.shape[1:]), gamma, coverage)
     weights = solve(program, solver)
     return Decomposition(weights.reshape(values.shape), program.objective(weights))

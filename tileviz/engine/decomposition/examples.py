@@ -42,6 +42,11 @@ class Truth:
             merged[label] = np.maximum(merged.get(label, 0), image)
         return merged
 
+    @property
+    def covered(self) -> np.ndarray:
+        """An image of where any object is."""
+        return np.max([0 * WHOLE, *self.images.values()], axis=0)
+
     def shares(self, classes: int) -> np.ndarray:
         """(classes, cells) on the usual grid."""
         shares = np.zeros((classes, SIDE**2), np.float32)

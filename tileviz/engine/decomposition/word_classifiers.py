@@ -116,8 +116,7 @@ class Svm(WordLearner):
         rows, present = [], []
         for picture, truth in truths.items():
             progress.check()
-            rest = 1 - np.max([np.zeros((TRUTH, TRUTH)), *truth.images.values()], axis=0)
-            for where in (*(image for _, image in truth.objects), rest):
+            for where in (*(image for _, image in truth.objects), 1 - truth.covered):
                 if where.any() and (counts := pool(picture, where)).any():
                     # Sparse rows keep liblinear from holding the interpreter while it copies them.
                     rows.append(sparse.csr_matrix(counts / np.linalg.norm(counts)))

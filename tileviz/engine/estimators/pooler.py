@@ -15,9 +15,8 @@ from tileviz.engine.tiling.families import DEFAULT_MASK
 from tileviz.engine.tiling.fitness import DEFAULT_FITNESS, FITNESS, RegionScorer, regions_of
 from tileviz.engine.tiling.pooling import TilePool, tile_histograms
 from tileviz.engine.tiling.price import NOISE_SAMPLES, default_lambda, noise_price
-from tileviz.engine.tiling.ranking import Ranking, SortedTilings
-from tileviz.engine.tiling.search import Search
-from tileviz.engine.workflows.rank import listing_or_none
+from tileviz.engine.tiling.ranking import Ranking
+from tileviz.engine.workflows.rank import listing_or_none, sort_tilings
 from tileviz.engine.workflows.tiling_files import read_mask
 
 
@@ -61,12 +60,8 @@ class TilingPooler(TransformerMixin, BaseEstimator):
         for codes, own in zip(pictures, truth, strict=True):
             pool.add(codes.xy, codes.words, codes.mass, np.flatnonzero(own).tolist())
         noise = noise_price(pictures[:: -(-len(pictures) // NOISE_SAMPLES)], self._words)
-        scorer, listing = RegionScorer(pool.counts()[0], fitness, None, noise), listing_or_none(mask)
-        tilings = (
-            SortedTilings.by_fitness(listing, scorer(listing.regions), fitness)
-            if listing
-            else Search(mask, scorer).run(self.lam)
-        )
+        scorer = RegionScorer(pool.counts()[0], fitness, None, noise)
+        tilings = sort_tilings(scorer, mask, listing_or_none(mask), self.lam)
         self.lambda_ = default_lambda(tilings.best(), scorer) if self.lam is None else self.lam
         best = Ranking(tilings, self.lambda_)[0]
         self.membership_, self.fitness_ = np.array(best.membership), best.fitness

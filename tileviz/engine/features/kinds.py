@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tileviz.engine.errors import UserError
+from tileviz.engine.errors import UserError, check_choice
 from tileviz.engine.features import dinov2, motion, sift
 from tileviz.engine.features.cues import cue_words
 from tileviz.engine.progress import Progress
@@ -26,9 +26,8 @@ class FeatureSettings:
     model: str = dinov2.MODEL
 
     def __post_init__(self) -> None:
-        for name, value, known in (("features", self.kind, KINDS), ("coding", self.coding, CODINGS)):
-            if value not in known:
-                raise UserError(f"Unknown {name} {value!r}. Choose from: {', '.join(known)}.")
+        check_choice("features", self.kind, KINDS)
+        check_choice("coding", self.coding, CODINGS)
         if not 2 <= self.words <= MAX_WORDS:
             raise UserError(f"A vocabulary has from 2 to {MAX_WORDS:,} words, not {self.words:,}.")
         if not 2 <= self.step <= 32:

@@ -22,7 +22,7 @@ def described_frames(sample: Sample, kind: Kind) -> list[int]:
     """The frames whose words stand for a sample."""
     if not kind.moves:
         return sampled_frames(sample)
-    first, end = sample.interval or (0, sample.frames or 1)
+    first, end = sample.span
     return list(range(min(first + motion.GAP, end - 1), end, max(motion.EVERY, (end - first) // _MOST_PAIRS)))
 
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from tileviz.engine.data.model import Area, Dataset, LabelSource, Problem, Sample
-from tileviz.engine.errors import UserError
+from tileviz.engine.errors import UserError, check_choice
 from tileviz.engine.features.kinds import KINDS, FeatureSettings
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.project.palette import with_colours
 from tileviz.engine.studies.protocol import EvaluationSettings
 from tileviz.engine.tiling.drawing import PREFIX
-from tileviz.engine.tiling.families import DEFAULT_MASK, Tiling, parse_mask
+from tileviz.engine.tiling.families import DEFAULT_MASK, parse_mask
 from tileviz.engine.tiling.fitness import DEFAULT_FITNESS, FITNESS
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.ranking import MAX_LAMBDA
 from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Stroke
 
@@ -52,8 +53,8 @@ class TilingSettings:
     def __post_init__(self) -> None:
         for mask in (self.mask, *self.others):
             parse_mask(mask)
-        if self.fitness not in (None, *FITNESS):
-            raise UserError(f"Unknown fitness {self.fitness!r}. Choose from: {', '.join(FITNESS)}.")
+        if self.fitness is not None:
+            check_choice("fitness", self.fitness, FITNESS)
         if self.lam is not None and not 0 <= self.lam <= MAX_LAMBDA:
             raise UserError(f"Lambda runs from 0 to {MAX_LAMBDA:g}, not {self.lam:g}.")
 

@@ -11,7 +11,8 @@ from tileviz.engine.data.splits import training
 from tileviz.engine.errors import UserError
 from tileviz.engine.project.document import Document, selecting
 from tileviz.engine.project.palette import with_colours
-from tileviz.engine.tiling.families import Tiling, parse_mask
+from tileviz.engine.tiling.families import parse_mask
+from tileviz.engine.tiling.notation import Tiling
 
 
 def class_name(text: str, document: Document) -> str:

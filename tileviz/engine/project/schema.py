@@ -13,7 +13,8 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.project.document import TilingSettings, View
 from tileviz.engine.studies.protocol import EvaluationSettings
-from tileviz.engine.tiling.families import Tiling, parse_mask
+from tileviz.engine.tiling.families import parse_mask
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Stroke
 
 FORMAT = "tileviz-project"

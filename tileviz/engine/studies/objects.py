@@ -11,7 +11,6 @@ from functools import partial
 import numpy as np
 
 from tileviz.engine.data.model import Sample
-from tileviz.engine.decomposition.examples import WHOLE
 from tileviz.engine.decomposition.methods import METHODS
 from tileviz.engine.evaluation.machines import LinearMachine, PlainMachine
 from tileviz.engine.features.codes import Codes
@@ -51,11 +50,7 @@ def _finders(
 ) -> Iterator[tuple[str, str, Callable[[Sample], np.ndarray | None]]]:
     """Each way to say where a picture's object is, with its name and title."""
     yield "bow", "Whole histogram", lambda sample: None
-    yield (
-        "boxes",
-        "True boxes",
-        lambda s: np.max([0 * WHOLE, *truth_of(s, "boxes", trial.classes).images.values()], axis=0),
-    )
+    yield "boxes", "True boxes", lambda sample: truth_of(sample, "boxes", trial.classes).covered
     store, samples = trial.encoded.store, trial.train + trial.test
     suggested = dict(
         zip(

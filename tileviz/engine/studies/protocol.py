@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.data.splits import random_split
-from tileviz.engine.errors import UserError
+from tileviz.engine.errors import UserError, check_choice
 from tileviz.engine.workflows.rank import classes_to_compare
 from tileviz.engine.workflows.recordings import examples
 
@@ -36,9 +36,8 @@ class EvaluationSettings:
     machine: str = "auto"
 
     def __post_init__(self) -> None:
-        for name, value, known in (("study", self.study, STUDIES), ("SVM", self.machine, MACHINES)):
-            if value not in known:
-                raise UserError(f"Unknown {name} {value!r}. Choose from: {', '.join(known)}.")
+        check_choice("study", self.study, STUDIES)
+        check_choice("SVM", self.machine, MACHINES)
         if self.splits is not None and not 1 <= self.splits <= MAX_SPLITS:
             raise UserError(f"There can be from 1 to {MAX_SPLITS} splits, not {self.splits:,}.")
         if self.per_class is not None and self.per_class < 1:

@@ -9,9 +9,10 @@ from tileviz.engine.evaluation.metrics import Scored
 from tileviz.engine.progress import Progress
 from tileviz.engine.studies.report import Outcome
 from tileviz.engine.studies.trial import Trial
-from tileviz.engine.tiling.families import DEFAULT_MASK, Tiling, parse_mask
+from tileviz.engine.tiling.families import DEFAULT_MASK, parse_mask
 from tileviz.engine.tiling.fitness import FITNESS
 from tileviz.engine.tiling.listing import Listing, list_tilings
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.ranking import Ranking
 from tileviz.engine.workflows.rank import Ranked, listing_or_none, rank_tilings
 
@@ -41,7 +42,10 @@ def check_fitness(trial: Trial, progress: Progress) -> Iterator[Outcome]:
         return trial.tested(trial.embedded(tiling, progress), progress)
 
     def ranked(listing: Listing) -> dict[str, Ranked]:
-        return {name: rank_tilings(trial.question(name), listing.mask, listing, progress) for name in FITNESS}
+        return {
+            name: rank_tilings(trial.question(name), listing.mask, listing, None, progress)
+            for name in FITNESS
+        }
 
     def points(
         section: str, prefix: str, kappas: list[np.ndarray], rankings: dict[str, Ranked]

@@ -8,7 +8,7 @@ import numpy as np
 
 from tileviz.engine.data.model import Problem, Sample
 from tileviz.engine.evaluation.metrics import METRICS, Scored
-from tileviz.engine.tiling.families import Tiling
+from tileviz.engine.tiling.notation import Tiling
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,14 +30,8 @@ _STUDIES: dict[str, Callable[[Trial, Progress], Iterator[Outcome]]] = {
 
 
 def label_source(document: Document) -> LabelSource:
-    study = document.evaluation.study
-    return document.dataset.source(
-        "boxes"
-        if study in ("objects", "weak")
-        else "pictures"
-        if study == "composed"
-        else document.tiling.labels
-    )
+    fixed: dict[str, LabelSource] = {"objects": "boxes", "weak": "boxes", "composed": "pictures"}
+    return document.dataset.source(fixed.get(document.evaluation.study, document.tiling.labels))
 
 
 def plan_study(document: Document, split: str | None = None) -> Protocol:

@@ -15,7 +15,8 @@ from tileviz.engine.evaluation.selection import fusion_order
 from tileviz.engine.progress import Progress
 from tileviz.engine.studies.report import Outcome
 from tileviz.engine.studies.trial import Pooler, Trial
-from tileviz.engine.tiling.families import Tiling, parse_mask, parse_tiling
+from tileviz.engine.tiling.families import parse_mask
+from tileviz.engine.tiling.notation import Tiling, parse_tiling
 from tileviz.engine.workflows.explain import USUAL_GRIDS
 from tileviz.engine.workflows.rank import listing_or_none, rank_tilings
 
@@ -49,7 +50,7 @@ def _candidates(trial: Trial, progress: Progress) -> list[Tiling]:
     for place, mask in enumerate(map(parse_mask, masks)):
         step = progress.step("Ranking tilings", place, len(masks))
         leaders = (
-            rank_tilings(question, mask, listing_or_none(mask, step), step, settings.lam)
+            rank_tilings(question, mask, listing_or_none(mask, step), settings.lam, step)
             .ranking(settings.lam)
             .leaders()
         )

@@ -14,8 +14,9 @@ from tileviz.engine.evaluation.machines import KernelMachine, LinearMachine, Mac
 from tileviz.engine.evaluation.metrics import Scored, score
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
-from tileviz.engine.tiling.families import Tiling, parse_mask
+from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.fitness import regions_of
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.pooling import tile_histograms
 from tileviz.engine.workflows.rank import Question
 from tileviz.engine.workflows.words import Encoded
@@ -111,7 +112,7 @@ class Trial:
     def _hours(self) -> float | None:
         if not all(sample.interval for sample in self.test):
             return None
-        spans = ((read_timing(sample.path), sample.interval or (0, 0)) for sample in self.test)
+        spans = ((read_timing(sample.path), sample.span) for sample in self.test)
         return sum(timing.time(end) - timing.time(first) for timing, (first, end) in spans) / 3600
 
     def scored(self, scores: np.ndarray) -> Scored:

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from tileviz.engine.errors import UserError
+from tileviz.engine.errors import UserError, check_choice
 from tileviz.engine.tiling.mask import FRAME, Mask
 
 PREFIX = "drawn:"
@@ -67,8 +67,7 @@ def read_shapes(name: str) -> tuple[Shape, ...]:
     if len(shapes) > MAX_SHAPES:
         raise UserError(f"A mask can have {MAX_SHAPES} shapes, not {len(shapes):,}.")
     for kind, points in shapes:
-        if kind not in (*BOXED, *LINES, "polygon"):
-            raise UserError(f"Unknown shape {kind!r}. Choose from: {', '.join([*BOXED, 'cut', 'polygon'])}.")
+        check_choice("shape", kind, (*BOXED, *LINES, "polygon"))
         counted = 3 <= len(points) <= 5000 if kind == "polygon" else len(set(points)) == len(points) == 2
         if not counted or not np.abs(points).max() <= 10:
             raise UserError(f"The {kind} has impossible points. The frame runs from 0 to 1.")

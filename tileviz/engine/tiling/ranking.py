@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tileviz.engine.tiling.families import Tiling
 from tileviz.engine.tiling.fitness import Fitness
 from tileviz.engine.tiling.listing import Listing
 from tileviz.engine.tiling.mask import Mask
+from tileviz.engine.tiling.notation import Tiling
 
 #: Costs are whole numbers of this unit, so that ties, and hence ranks, are exact.
 _UNIT = 2.0**-44

@@ -82,13 +82,10 @@ class Search:
                 ),
                 key=lambda item: item[0],
             )[1]
-            start = (
-                (whole, best)[restart]
-                if restart < 2
-                else self._scatter(len(best))
-                if restart % 4 == 3
-                else self._shake(best)
-            )
+            if restart < 2:
+                start = (whole, best)[restart]
+            else:
+                start = self._scatter(len(best)) if restart % 4 == 3 else self._shake(best)
             self._climb(start, price, progress)
             if report and restart % 10 == 1:
                 report(self.results())

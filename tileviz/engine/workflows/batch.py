@@ -34,6 +34,10 @@ class Plan:
     untold: Literal["own", "only own", "suggested"] = "own"
     solver: str = "exact"
 
+    def own_classes(self, sample: Sample) -> tuple[str, ...]:
+        """Those of its labels that this plan may be told."""
+        return () if self.untold == "suggested" else self.model.own_classes(sample)
+
     def query(self, sample: Sample, frame: int, codes: Codes) -> Query:
         strokes = strokes_on(self.strokes, sample, frame)
         if self.settings.classes is not None:
@@ -43,7 +47,7 @@ class Plan:
                 False,
                 strokes,
             )
-        own = () if self.untold == "suggested" else self.model.own_classes(sample)
+        own = self.own_classes(sample)
         found = own if own or self.untold == "only own" else self.model.suggest(codes)
         wanted = {*found, *(stroke.label for stroke in strokes if stroke.wanted)}
         return Query(codes, tuple(name for name in self.model.classes if name in wanted), bool(own), strokes)

@@ -26,7 +26,7 @@ def _runs(missing: Sequence[Sample], fair: int) -> list[list[Sample]]:
     for place, sample in enumerate(missing):
         together = sample.interval and place >= fair and (sample.path, sample.interval[0] // _RUN)
         runs.setdefault(together or place, []).append(sample)
-    return [sorted(run, key=lambda sample: sample.interval or ()) for run in runs.values()]
+    return [sorted(run, key=lambda sample: sample.span) for run in runs.values()]
 
 
 def _extract_runs(

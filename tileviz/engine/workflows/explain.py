@@ -13,9 +13,8 @@ from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.fitness import regions_of
 from tileviz.engine.tiling.price import default_lambda
-from tileviz.engine.tiling.ranking import Entry, Ranking, SortedTilings
-from tileviz.engine.tiling.search import Search
-from tileviz.engine.workflows.rank import Question, Ranked
+from tileviz.engine.tiling.ranking import Entry, Ranking
+from tileviz.engine.workflows.rank import Question, Ranked, sort_tilings
 
 #: The spatial pyramid's levels and the usual hand-made grids, as (columns, rows).
 USUAL_GRIDS = {
@@ -49,10 +48,7 @@ def best_by_class(ranked: Ranked, lam: float | None, progress: Progress = QUIET)
     for label, name in enumerate(question.classes):
         step = progress.step("Ranking for each class", label, len(question.classes))
         scorer = ranked.scorer.for_class(label)
-        if listing.complete:
-            tilings = SortedTilings.by_fitness(listing, scorer(listing.regions, step), scorer.fitness)
-        else:
-            tilings = Search(listing.mask, scorer).run(lam, step)
+        tilings = sort_tilings(scorer, listing.mask, listing, lam, step)
         best = tilings.best()
         price = default_lambda(best, scorer) if lam is None else lam
         entry = Ranking(tilings, price)[0]

@@ -17,6 +17,7 @@ from tileviz.engine.features.views import read_view
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.workflows.batch import Plan
 from tileviz.engine.workflows.export import write_csv
+from tileviz.engine.workflows.heatmap_settings import strokes_on
 from tileviz.engine.workflows.heatmaps import Heatmap, Query, decompose_picture, picture_scores
 
 #: Each class's share of the picture, by frame.
@@ -35,7 +36,7 @@ def followed_classes(plan: Plan, sample: Sample) -> tuple[str, ...]:
     model, ticked = plan.model, plan.settings.classes
     if ticked is not None:
         return tuple(name for name in model.classes if name in ticked)
-    own = () if plan.untold == "suggested" else model.own_classes(sample)
+    own = plan.own_classes(sample)
     return own if own or plan.untold == "only own" else model.classes
 
 
@@ -48,10 +49,9 @@ class Follower:
     def __init__(self, plan: Plan, sample: Sample, timing: Timing) -> None:
         model, settings = plan.model, plan.settings
         self.classes = followed_classes(plan, sample)
-        if plan.untold == "suggested" or not model.own_classes(sample):
-            settings = replace(settings, classes=self.classes)
-        self._plan = replace(
-            plan, settings=replace(settings, method="lp" if settings.method == "spm" else settings.method)
+        self._present = settings.classes is None and bool(plan.own_classes(sample))
+        self._plan = (
+            replace(plan, settings=replace(settings, method="lp")) if settings.method == "spm" else plan
         )
         self._sample, self._timing, self._start = sample, timing, Start()
         self._last: Seen | None = None
@@ -60,8 +60,8 @@ class Follower:
 
     def see(self, frame: int, view: np.ndarray) -> Seen:
         plan, store = self._plan, self._plan.model.store
-        query = plan.query(self._sample, frame, store.heeded(self._sample, store.vocabulary.encode(view)))
-        query = replace(query, classes=self.classes)
+        codes = store.heeded(self._sample, store.vocabulary.encode(view))
+        query = Query(codes, self.classes, self._present, strokes_on(plan.strokes, self._sample, frame))
         return Seen(frame, query, picture_scores(plan.model, query, plan.settings))
 
     def solve(self, seen: Seen, progress: Progress = QUIET) -> Heatmap:

@@ -7,9 +7,10 @@ from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.decomposition.cells import MAX_GRID, Cells, grid, regions
 from tileviz.engine.decomposition.methods import METHODS
 from tileviz.engine.decomposition.program import DEFAULT_GAMMA, check_controls
-from tileviz.engine.errors import UserError
+from tileviz.engine.errors import UserError, check_choice
 from tileviz.engine.features.kinds import FeatureSettings
-from tileviz.engine.tiling.families import Tiling, parse_mask
+from tileviz.engine.tiling.families import parse_mask
+from tileviz.engine.tiling.notation import Tiling
 
 CLASSIFIERS = {"logistic": "Logistic regression", "log-odds": "Log-odds of words", "svm": "Linear SVM"}
 
@@ -27,8 +28,7 @@ class Recipe:
     raw: bool = False
 
     def __post_init__(self) -> None:
-        if self.classifier not in CLASSIFIERS:
-            raise UserError(f"Unknown classifier {self.classifier!r}. Choose from: {', '.join(CLASSIFIERS)}.")
+        check_choice("classifier", self.classifier, CLASSIFIERS)
         if self.raw and self.classifier == "logistic":
             raise UserError("Unscaled scores need a classifier with a weight for each word: svm or log-odds.")
         if self.boxes is not None and self.boxes < 0:
@@ -60,8 +60,7 @@ class HeatmapSettings:
             raise UserError(f"The grid has from 1 to {MAX_GRID} cells a side, not {self.grid}.")
         if not 0 <= self.steadiness <= 60:
             raise UserError(f"Smoothing over time is from 0 to 60 seconds, not {self.steadiness:g}.")
-        if self.method not in METHODS:
-            raise UserError(f"Unknown method {self.method!r}. Choose from: {', '.join(METHODS)}.")
+        check_choice("method", self.method, METHODS)
 
     @property
     def cells(self) -> Cells:

@@ -11,7 +11,6 @@ import numpy as np
 from tileviz.engine.data.media import middle_frame, read_picture
 from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.data.splits import stratified
-from tileviz.engine.decomposition.examples import WHOLE
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.workflows.learning import truth_of
@@ -62,9 +61,7 @@ def survey(
         np.add.at(counts, (y, x, codes.words), codes.mass)
     names = sorted({box.label for sample in chosen for box in sample.boxes})
     names = [only] if only in names else names
-    boxes = [
-        np.max([0 * WHOLE, *truth_of(sample, "boxes", names).images.values()], axis=0) for sample in chosen
-    ]
+    boxes = [truth_of(sample, "boxes", names).covered for sample in chosen]
     bits = -np.log2(counts.sum(axis=(0, 1)).clip(1) / max(counts.sum(), 1))
     moves = encoded.store.vocabulary.kind.moves
     return Overview(

@@ -1,8 +1,8 @@
 """Rank a mask's tilings on a dataset."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.data.splits import stratified
@@ -144,22 +144,32 @@ def listing_or_none(mask: Mask, progress: Progress = QUIET) -> Listing | None:
         return None
 
 
+def sort_tilings(
+    scorer: RegionScorer,
+    mask: Mask,
+    listing: Listing | None,
+    lam: float | None = None,
+    progress: Progress = QUIET,
+    report: Callable[[SortedTilings], object] | None = None,
+) -> SortedTilings:
+    """Every tiling of a complete `listing`. Otherwise those that a search around `lam` finds."""
+    if listing is None or not listing.complete:
+        return Search(mask, scorer).run(lam, progress, report)
+    return SortedTilings.by_fitness(listing, scorer(listing.regions, progress), scorer.fitness)
+
+
 def rank_tilings(
     question: Question,
     mask: Mask,
     listing: Listing | None,
-    progress: Progress = QUIET,
     lam: float | None = None,
+    progress: Progress = QUIET,
 ) -> Ranked:
-    """Score every tiling of `listing`. Without one, search around `lam`, with the best so far as partials."""
+    """During a search, the best so far go out as partial results."""
     [scorer] = question.scorers(mask, progress)
-    if listing is None:
-        found = Search(mask, scorer).run(
-            lam, progress, lambda so_far: progress.partial(Ranked(question, scorer, so_far))
-        )
-        return Ranked(question, scorer, found)
-    return Ranked(
-        question, scorer, SortedTilings.by_fitness(listing, scorer(listing.regions, progress), scorer.fitness)
+    ranked = partial(Ranked, question, scorer)
+    return ranked(
+        sort_tilings(scorer, mask, listing, lam, progress, lambda best: progress.partial(ranked(best)))
     )
 
 

@@ -1,6 +1,5 @@
-"""Masks, tilings, rankings and pooled features as files. docs/formats.md describes them."""
+"""Masks, tilings and rankings as files. docs/formats.md describes them."""
 
-import io
 import json
 import os
 from collections.abc import Iterator, Sequence
@@ -9,20 +8,16 @@ from pathlib import Path
 import numpy as np
 import shapely
 from PIL import Image
-from scipy import sparse
 
-from tileviz.engine.data.events import in_windows
 from tileviz.engine.data.formats.records import malformed, read_text
-from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.store import CodeStore, Unreadable
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.storage import replacing
 from tileviz.engine.tiling.drawing import PREFIX, region_shapes
-from tileviz.engine.tiling.families import Tiling, mask_shapes, parse_mask
+from tileviz.engine.tiling.families import mask_shapes, parse_mask
 from tileviz.engine.tiling.fitness import regions_of
 from tileviz.engine.tiling.mask import Mask
-from tileviz.engine.tiling.pooling import tile_histograms
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.ranking import Ranking
 from tileviz.engine.workflows.export import write_csv
 
@@ -101,59 +96,3 @@ def write_ranking(ranking: Ranking, path: Path, progress: Progress = QUIET) -> N
                 )
 
     write_csv(path, rows())
-
-
-def write_pooled(
-    store: CodeStore,
-    samples: Sequence[Sample],
-    source: LabelSource,
-    tiling: Tiling,
-    path: Path,
-    progress: Progress = QUIET,
-) -> str | None:
-    """Each sample's word counts, region after region, as .npz or for LIBSVM. Says if any were left out."""
-    mask, samples = parse_mask(tiling.mask), in_windows(samples)
-
-    def pooled(sample: Sample) -> sparse.csr_matrix | None:
-        try:
-            codes = store.codes(sample, progress)
-        except Unreadable:
-            return None
-        counts = tile_histograms(codes, mask, len(store.vocabulary))
-        return sparse.csr_matrix((regions_of(tiling.membership) @ counts).ravel())
-
-    found = [
-        (s, row)
-        for s, row in zip(samples, progress.map("Pooling words", pooled, samples), strict=True)
-        if row is not None
-    ]
-    classes = sorted({name for sample, _ in found for name in sample.classes(source)}, key=str.casefold)
-    truth = np.array([[name in sample.classes(source) for name in classes] for sample, _ in found], bool)
-    if path.suffix.lower() == ".npz":
-        with replacing(path) as stream:
-            np.savez_compressed(
-                stream,
-                features=sparse.vstack([row for _, row in found]).toarray(),
-                labels=truth,
-                classes=np.array(classes, str),
-                ids=np.array([sample.id for sample, _ in found]),
-                splits=np.array([sample.split or "" for sample, _ in found]),
-            )
-    else:
-        with replacing(path) as stream, io.TextIOWrapper(stream, "ascii", newline="\n") as text:
-            for (_, row), own in zip(progress.track("Exporting", found), truth, strict=True):
-                values = (
-                    f"{column + 1}:{value:g}"
-                    for column, value in zip(row.indices.tolist(), row.data.tolist(), strict=True)
-                )
-                print(",".join(map(str, np.flatnonzero(own) + 1)) or 0, *values, file=text)
-        rows = (
-            (s.id, s.split or "", *(f"{classes.index(c) + 1}={c}" for c in s.classes(source)))
-            for s, _ in found
-        )
-        write_csv(path.with_name(f"{path.stem}-rows.csv"), [("id", "split", "labels"), *rows])
-    return (
-        f"{len(samples) - len(found):,} unreadable files were left out."
-        if len(found) < len(samples)
-        else None
-    )

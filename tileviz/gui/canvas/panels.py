@@ -8,7 +8,7 @@ from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QFontMetricsF, QPainter
 
 from tileviz.gui.canvas.picture import Picture, fitted
-from tileviz.gui.canvas.shapes import INK, Overlay
+from tileviz.gui.canvas.shapes import INK, Overlay, paint_each
 from tileviz.gui.theme import Role, colour, font
 
 
@@ -48,10 +48,7 @@ class Panels:
                 (self._height - 0.04 - self._caption) * unit,
             )
             frame = fitted(picture.aspect, room)
-            picture.paint(painter, frame)
-            painter.save()
-            overlay(painter, frame)
-            painter.restore()
+            paint_each([picture.paint, overlay], painter, frame)
             painter.setPen(self._ink or colour(Role.Text))
             for number, line in enumerate(lines):
                 painter.setFont(font(max(round(self._text * unit), 1), bold=not number))

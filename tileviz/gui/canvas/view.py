@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import pyqtgraph as pg
 from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt
 from PyQt6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPainterPath, QResizeEvent
@@ -21,6 +22,10 @@ _NUDGES: dict[int, QPointF] = {
     Qt.Key.Key_Down: QPointF(0, 1),
 }
 _NUDGE = 1 / 32
+
+
+def to_array(position: QPointF) -> np.ndarray:
+    return np.array([position.x(), position.y()])
 
 
 class Tool:

@@ -12,8 +12,9 @@ from tileviz.engine.project.document import Document
 from tileviz.engine.workflows.heatmap_settings import Stroke, strokes_on
 from tileviz.engine.workflows.heatmaps import hints
 from tileviz.gui.canvas.shapes import INK, faded, onto, pen
-from tileviz.gui.canvas.view import Tool
-from tileviz.gui.widgets.controls import Choice, Switch, ToolStrip
+from tileviz.gui.canvas.view import Tool, to_array
+from tileviz.gui.widgets.controls import Choice, Switch
+from tileviz.gui.widgets.panels import ToolStrip
 from tileviz.gui.workspace import Context
 
 
@@ -93,7 +94,7 @@ class Brush(Tool):
         before, document = self.drawing, self._session.document
         if before is None or not QRectF(0, 0, 1, 1).contains(position):
             return
-        end = np.array([position.x(), position.y()])
+        end = to_array(position)
         start = np.array(before.points[-1]) if before.points else end
         points = np.linspace(start, end, 2 + int(np.abs(end - start).max() / before.radius))
         if document.heatmap.tiling is None:  # To the centres of the grid's cells.

@@ -25,13 +25,8 @@ def caption(heatmap: Heatmap, model: Model, document: Document) -> str:
         else "No class was found; try less smoothness or more coverage"
     )
     seen = "This picture was trained on" if model.has_seen(sample) else "This picture was not trained on"
-    solver = (
-        "Live estimate"
-        if heatmap.solver == "live"
-        else "Exact optimum"
-        if method == "lp"
-        else METHODS[method]
-    )
+    exact = "Exact optimum" if method == "lp" else METHODS[method]
+    solver = "Live estimate" if heatmap.solver == "live" else exact
     start = "Provisional. " * model.provisional + (
         f"Round {len(model.rounds) - 1}. " if model.recipe.boxes is not None else ""
     )

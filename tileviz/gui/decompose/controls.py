@@ -10,13 +10,15 @@ from PyQt6.QtWidgets import QCheckBox, QToolButton
 from tileviz.engine.decomposition.methods import METHODS, WITHOUT_COVERAGE
 from tileviz.engine.decomposition.training import ROUNDS
 from tileviz.engine.project.document import Document
-from tileviz.engine.tiling.families import Tiling, parse_mask
+from tileviz.engine.tiling.families import parse_mask
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.workflows.heatmap_settings import CLASSIFIERS, PRESETS, Recipe
 from tileviz.engine.workflows.learning import Model
-from tileviz.gui.feature_controls import FeatureControls
+from tileviz.gui.shared_controls import FeatureControls, SourceSwitch, opacity_slider
 from tileviz.gui.theme import tooltip
-from tileviz.gui.widgets.controls import Choice, ControlPanel, Row, Slider, action_button, plain_label
-from tileviz.gui.workspace import Context, SourceSwitch, opacity_slider
+from tileviz.gui.widgets.controls import Choice, Slider, action_button, plain_label
+from tileviz.gui.widgets.panels import ControlPanel, Row
+from tileviz.gui.workspace import Context
 
 _SWITCHES = {
     "shade": (

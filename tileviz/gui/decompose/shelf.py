@@ -13,7 +13,8 @@ from tileviz.gui.decompose.cards import HeatmapCards, class_cards, method_cards
 from tileviz.gui.decompose.histograms import HistogramPlot, histogram_legend
 from tileviz.gui.decompose.painting import SCORE_LEGEND
 from tileviz.gui.session import Session
-from tileviz.gui.widgets.controls import Switch, lay_out_shelf
+from tileviz.gui.widgets.controls import Switch
+from tileviz.gui.widgets.panels import lay_out_shelf
 
 
 class Shelf(QWidget):

@@ -8,7 +8,7 @@ from statistics import fmean
 from PyQt6.QtCore import QTimer
 
 from tileviz.engine.project.document import Document
-from tileviz.engine.tiling.families import Tiling
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.workflows.batch import Result
 from tileviz.engine.workflows.following import followed_classes
 from tileviz.engine.workflows.heatmaps import Heatmap

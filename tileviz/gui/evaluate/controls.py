@@ -3,9 +3,10 @@
 from tileviz.engine.project.document import Document
 from tileviz.engine.studies.protocol import DEFAULT_SPLITS, MACHINES, STUDIES
 from tileviz.engine.studies.running import label_source
-from tileviz.gui.feature_controls import FeatureControls
-from tileviz.gui.widgets.controls import Choice, ControlPanel, Row, action_button, plain_label
-from tileviz.gui.workspace import Context, SourceSwitch
+from tileviz.gui.shared_controls import FeatureControls, SourceSwitch
+from tileviz.gui.widgets.controls import Choice, action_button, plain_label
+from tileviz.gui.widgets.panels import ControlPanel, Row
+from tileviz.gui.workspace import Context
 
 _BY_GROUP = "groups"
 

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from PyQt6.QtWidgets import QWidget
 
 from tileviz.engine.data.model import Sample
-from tileviz.engine.tiling.families import Tiling, parse_mask
+from tileviz.engine.tiling.families import parse_mask
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.ranking import Entry
 from tileviz.gui.library.thumbnails import Thumbnails
 from tileviz.gui.tilings.cards import TilingCards, regions_text
-from tileviz.gui.widgets.controls import Switch, lay_out_shelf, plain_label
+from tileviz.gui.widgets.controls import Switch, plain_label
+from tileviz.gui.widgets.panels import lay_out_shelf
 from tileviz.gui.workspace import Context
 
 _PAGES = (

@@ -141,15 +141,9 @@ class EvaluateWorkspace(Workspace):
             + "Drawn pictures are easy: this is no measure of quality. " * document.dataset.drawn
         )
         caption = f"{trouble or ''} {notes}{state}{self.view.chart.caption}".strip()
-        return Scene(
-            caption,
-            overlays,
-            remedy=actions["evaluate"]
-            if changed and not obstacle
-            else actions["star"]
-            if self.starrable
-            else None,
-        )
+        if changed and not obstacle:
+            return Scene(caption, overlays, remedy=actions["evaluate"])
+        return Scene(caption, overlays, remedy=actions["star"] if self.starrable else None)
 
     def _show(self, report: Report | None, document: Document, note: str) -> list[Overlay]:
         """Fill the chart and the shelf. Returns what lies over the picture."""

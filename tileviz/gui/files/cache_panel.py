@@ -1,12 +1,13 @@
 """Look at the cache, and clear it."""
 
-from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QDialog, QPushButton, QVBoxLayout, QWidget
 
 from tileviz.engine import cache
 from tileviz.engine.progress import Progress
 from tileviz.engine.storage import cache_root
 from tileviz.gui.tasks import Job, Runner
 from tileviz.gui.widgets.controls import plain_label
+from tileviz.gui.widgets.dialogs import closing_buttons
 
 
 def _inspect(clear: bool, progress: Progress) -> str:
@@ -30,9 +31,7 @@ class CachePanel(QDialog):
         self.clear = QPushButton("Clear the cache")
         self.clear.setAutoDefault(False)
         self.clear.clicked.connect(lambda: self._look(clear=True))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.addButton(self.clear, QDialogButtonBox.ButtonRole.ActionRole)
-        buttons.rejected.connect(self.reject)
+        buttons = closing_buttons(self, self.clear)
         note = (
             f"It is in {cache_root()}. Clearing it loses no work: "
             "features are extracted again when they are needed."

@@ -12,9 +12,9 @@ from tileviz.engine.project import edits
 from tileviz.engine.project.document import Document
 from tileviz.gui.canvas.shapes import paint_boxes, paint_handles
 from tileviz.gui.canvas.stage import Scene, Stage
-from tileviz.gui.canvas.view import Tool
+from tileviz.gui.canvas.view import Tool, to_array
 from tileviz.gui.labelling.classes import AskForClass, ClassChoice
-from tileviz.gui.widgets.controls import ToolStrip
+from tileviz.gui.widgets.panels import ToolStrip
 from tileviz.gui.workspace import Context
 
 _REACH = 6  # Screen pixels within which an edge is grabbed, and below which a drag is a click.
@@ -81,7 +81,7 @@ class BoxEditor(Tool):
         self._session.attempt(name, edits.set_boxes, self._sample.id, list(filter(None, boxes)))
 
     def _pixels(self, position: QPointF) -> np.ndarray:
-        return np.array([position.x() * self._sample.width, position.y() * self._sample.height])
+        return to_array(position) * (self._sample.width, self._sample.height)
 
     @property
     def _reach(self) -> float:
@@ -113,13 +113,9 @@ class BoxEditor(Tool):
         left, top, right, _ = edges = grabbed[1]
         if edges.sum() == 2:
             return Cursor.SizeFDiagCursor if left == top else Cursor.SizeBDiagCursor
-        return (
-            Cursor.SizeAllCursor
-            if edges.all()
-            else Cursor.SizeHorCursor
-            if left or right
-            else Cursor.SizeVerCursor
-        )
+        if edges.all():
+            return Cursor.SizeAllCursor
+        return Cursor.SizeHorCursor if left or right else Cursor.SizeVerCursor
 
     def press(self, position: QPointF) -> None:
         self._start = self._pixels(position)

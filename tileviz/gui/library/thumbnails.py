@@ -56,14 +56,14 @@ class Thumbnails(CardGrid):
     def look_at(self, sample: Sample) -> None:
         """A window opens its recording at its first frame."""
         name = sample.id.rpartition("#")[0] if sample.interval else sample.id
-        self._session.look(sample=name, frame=(sample.interval or (0, 0))[0], underlay="picture")
+        self._session.look(sample=name, frame=sample.span[0], underlay="picture")
 
     def show_samples(self, samples: Sequence[Sample], document: Document) -> None:
         self.samples = samples = list({sample.id: sample for sample in samples}.values())
         here = (document.sample.path, document.frame)
         self.show_cards(
             len(samples),
-            next((n for n, s in enumerate(samples) if (s.path, (s.interval or (0, 0))[0]) == here), None),
+            next((n for n, s in enumerate(samples) if (s.path, s.span[0]) == here), None),
         )
 
     def show_document(self, document: Document, ratings: Mapping[str, float] | None) -> None:
@@ -88,12 +88,6 @@ class Thumbnails(CardGrid):
             number for index in self.selectedIndexes() if (number := self.slots.number(index)) is not None
         )
         return [self.samples[number] for number in numbers] or [self._session.document.sample]
-
-    def step(self, by: int) -> None:
-        if self.samples:
-            self.picked.emit(
-                0 if self.current is None else min(max(self.current + by, 0), len(self.samples) - 1)
-            )
 
     def is_marked(self, number: int) -> bool:
         selection = self.selectionModel()

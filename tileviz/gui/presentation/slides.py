@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from tileviz.engine.data.model import Sample
 from tileviz.engine.data.splits import stratified
 from tileviz.engine.project.document import Document
-from tileviz.engine.tiling.families import parse_mask, parse_tiling
+from tileviz.engine.tiling.families import parse_mask
+from tileviz.engine.tiling.notation import parse_tiling
 from tileviz.engine.tiling.ranking import Entry
 
 _OTHER_SIZES, _HEATMAPS = 2, 3

@@ -46,11 +46,6 @@ def caption(workspace: Workspace, jobs: TilingJobs, drawing: bool) -> str:
         found = "Best found so far" if jobs.ranked.running else "Best found by search"
         return f"{start}{found}, not checked against chance. {ranked.gain(jobs.ranking.lam)}"
     text = f"{start}{ranked.gain(jobs.ranking.lam)}"
-    trouble = jobs.chance.error or jobs.others.error
-    return (
-        f"{text} {trouble}"
-        if trouble
-        else f"{text} Checking that against chance…"
-        if jobs.chance.running
-        else text
-    )
+    if trouble := jobs.chance.error or jobs.others.error:
+        return f"{text} {trouble}"
+    return f"{text} Checking that against chance…" if jobs.chance.running else text

@@ -67,12 +67,6 @@ class TilingCards(CardGrid):
             self._pages[page] = self._entries.page(page * _PAGE, _PAGE)
         return self._pages[page][place]
 
-    def step(self, by: int) -> None:
-        if self.slots.count:
-            self.picked.emit(
-                0 if self.current is None else min(max(self.current + by, 0), self.slots.count - 1)
-            )
-
     def describe(self, number: int) -> str:
         entry = self.entry(number)
         fitness = "" if entry.fitness is None else f", fitness {entry.fitness:.6f}"

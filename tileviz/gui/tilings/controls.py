@@ -13,12 +13,13 @@ from tileviz.engine.tiling.drawing import PREFIX
 from tileviz.engine.tiling.families import FAMILIES, mask_name, parse_mask, split_name
 from tileviz.engine.tiling.fitness import FITNESS
 from tileviz.engine.workflows.tiling_files import read_mask
-from tileviz.gui.feature_controls import FeatureControls
+from tileviz.gui.shared_controls import FeatureControls, SourceSwitch, opacity_slider
 from tileviz.gui.theme import tooltip
 from tileviz.gui.tilings.underlay import TITLES
-from tileviz.gui.widgets.controls import Choice, ControlPanel, Row, Slider, action_button, plain_label
+from tileviz.gui.widgets.controls import Choice, Slider, action_button, plain_label
 from tileviz.gui.widgets.dialogs import choose
-from tileviz.gui.workspace import Context, SourceSwitch, opacity_slider
+from tileviz.gui.widgets.panels import ControlPanel, Row
+from tileviz.gui.workspace import Context
 
 #: The slider reaches this many times the default λ. It is squared, for fine steps at the low end.
 _LAMBDA_REACH = 25

@@ -8,11 +8,12 @@ from tileviz.engine.data.model import Sample
 from tileviz.engine.data.timing import Timing
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
-from tileviz.engine.tiling.families import Tiling
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.ranking import Entry
 from tileviz.engine.workflows import tiling_files
 from tileviz.engine.workflows.explain import best_by_class
 from tileviz.engine.workflows.overview import survey
+from tileviz.engine.workflows.pooled_files import write_pooled
 from tileviz.engine.workflows.rank import Ranked
 from tileviz.gui.canvas.panels import Panel, Panels
 from tileviz.gui.canvas.picture import Picture
@@ -111,7 +112,7 @@ def tiling_exports(
     if jobs.results and jobs.ranking and picture:
         ranked = jobs.results[0]
         pooled = partial(
-            tiling_files.write_pooled,
+            write_pooled,
             ranked.question.encoded.store,
             document.dataset.samples,
             ranked.question.source,

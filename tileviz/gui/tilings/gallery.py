@@ -6,7 +6,7 @@ from PyQt6.QtCore import QSignalBlocker, Qt
 from PyQt6.QtWidgets import QCheckBox, QSpinBox, QStackedWidget, QWidget
 
 from tileviz.engine.project.document import Document, selecting
-from tileviz.engine.tiling.families import Tiling
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.ranking import Entry, Ranking
 from tileviz.engine.workflows.explain import USUAL_GRIDS
 from tileviz.engine.workflows.rank import Ranked
@@ -19,7 +19,8 @@ from tileviz.gui.tilings.cards import CARD, TilingCards, fitness_text, rank_text
 from tileviz.gui.tilings.jobs import TilingJobs, entry_of
 from tileviz.gui.tilings.underlay import UnderlayCards
 from tileviz.gui.tilings.why import WhyPanel, story_legend
-from tileviz.gui.widgets.controls import Choice, Row, Switch, lay_out_shelf, plain_label
+from tileviz.gui.widgets.controls import Choice, Switch, plain_label
+from tileviz.gui.widgets.panels import Row, lay_out_shelf
 
 _LISTS = {"best": "Best of each size", "distinct": "Distinct", "all": "All", "starred": "Starred"}
 _PAGES = {"classes": "By class", "sizes": "By size", "why": "Why"}

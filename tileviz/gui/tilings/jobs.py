@@ -8,10 +8,10 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.counting import Count, quick_count
-from tileviz.engine.tiling.families import Tiling, parse_mask
+from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.folding import distinct
-from tileviz.engine.tiling.listing import Listing
 from tileviz.engine.tiling.mask import Mask
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.ranking import Entry, Ranking, SortedTilings
 from tileviz.engine.workflows import explain
 from tileviz.engine.workflows.rank import (
@@ -35,16 +35,14 @@ def _list(mask: Mask, progress: Progress) -> list[SortedTilings]:
     return [SortedTilings.unscored(listing)] if listing else []
 
 
-def _rank(
-    question: Question, mask: Mask, listing: Listing | None, lam: float | None, progress: Progress
-) -> Ranked:
-    return rank_tilings(question, mask, listing, progress, lam)
-
-
 def _rank_others(question: Question, masks: tuple[str, ...], progress: Progress) -> list[Ranked]:
     return [
         rank_tilings(
-            question, mask, listing_or_none(mask, progress), progress.step(f"Ranking {mask.title}", 0, 1)
+            question,
+            mask,
+            listing_or_none(mask, progress),
+            None,
+            progress.step(f"Ranking {mask.title}", 0, 1),
         )
         for mask in map(parse_mask, masks)
     ]
@@ -160,7 +158,12 @@ class TilingJobs:
         # A search depends on λ, and starts again once the slider is let go.
         if not (sliding and self.ranked.value):
             self.ranked.request(
-                _rank, question, mask, listing, None if listing else settings.lam, subject=(mask, subject)
+                rank_tilings,
+                question,
+                mask,
+                listing,
+                None if listing else settings.lam,
+                subject=(mask, subject),
             )
         self.others.request(_rank_others, question, settings.others, subject=(settings.others, subject))
         if self.ranked.value and not self.ranked.running:

@@ -14,9 +14,10 @@ from tileviz.engine.tiling.drawing import BOXED, LINES, Shape, drawn_name, outli
 from tileviz.engine.tiling.families import mask_shapes
 from tileviz.engine.tiling.mask import FRAME
 from tileviz.gui.canvas.shapes import onto, paint_handles, stroke, to_path
-from tileviz.gui.canvas.view import Tool
+from tileviz.gui.canvas.view import Tool, to_array
 from tileviz.gui.memo import Memo
-from tileviz.gui.widgets.controls import Choice, ToolStrip
+from tileviz.gui.widgets.controls import Choice
+from tileviz.gui.widgets.panels import ToolStrip
 from tileviz.gui.workspace import Context
 
 _REACH = 0.018  # How near a line or handle the pointer must be, as a share of the frame.
@@ -118,26 +119,25 @@ class MaskEditor(Tool):
         return int(away.argmin()) if len(away) and away.min() < _REACH else None, None
 
     def cursor(self, position: QPointF) -> Qt.CursorShape:
-        over = self._grab(np.array([position.x(), position.y()]))[0]
+        over = self._grab(to_array(position))[0]
         return Qt.CursorShape.CrossCursor if over is None else Qt.CursorShape.SizeAllCursor
 
     def press(self, position: QPointF) -> None:
-        point = np.array([position.x(), position.y()])
+        point = to_array(position)
         self.selected, handle = self._grab(point)
         self._drag = self.shapes, point, handle
 
     def drag(self, position: QPointF) -> None:
         if not self._drag:
             return
-        (shapes, start, handle), end = self._drag, np.clip([position.x(), position.y()], -0.2, 1.2)
+        (shapes, start, handle), end = self._drag, np.clip(to_array(position), -0.2, 1.2)
         if not self.dragging and np.abs(end - start).max() < _REACH / 2:
             return
         self.dragging = True
         if self.selected is None or self.selected == len(shapes):
             self.selected, level = len(shapes), np.abs(end - start) < 0.06 * np.abs(end - start).max()
-            shape = Shape.of(
-                self.kind, [start, np.where(level & (self.kind == "cut"), start, end)]
-            )  # Nearly level is level.
+            # A cut that is nearly level is level.
+            shape = Shape.of(self.kind, [start, np.where(level & (self.kind == "cut"), start, end)])
         else:
             shape = dragged(shapes[self.selected], handle, start, end)
         try:

@@ -8,7 +8,7 @@ from PyQt6.QtGui import QColor
 
 from tileviz.engine.project.edits import select_tiling
 from tileviz.engine.tiling.chance import measure_gain
-from tileviz.engine.tiling.families import Tiling, parse_tiling
+from tileviz.engine.tiling.notation import Tiling, parse_tiling
 from tileviz.engine.tiling.ranking import Entry
 from tileviz.engine.workflows.explain import PYRAMID, USUAL_GRIDS
 from tileviz.engine.workflows.rank import Ranked

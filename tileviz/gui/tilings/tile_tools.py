@@ -8,9 +8,10 @@ from PyQt6.QtGui import QGuiApplication
 
 from tileviz.engine.errors import UserError
 from tileviz.engine.project.edits import select_tiling
-from tileviz.engine.tiling.families import Disconnected, Tiling, parse_mask, parse_tiling
-from tileviz.gui.canvas.view import Tool
-from tileviz.gui.widgets.controls import ToolStrip
+from tileviz.engine.tiling.families import parse_mask
+from tileviz.engine.tiling.notation import Disconnected, Tiling, parse_tiling
+from tileviz.gui.canvas.view import Tool, to_array
+from tileviz.gui.widgets.panels import ToolStrip
 from tileviz.gui.workspace import Context
 
 
@@ -53,13 +54,13 @@ class TilingEditor(Tool):
         return Qt.CursorShape.PointingHandCursor
 
     def press(self, position: QPointF) -> None:
-        point = np.array([position.x(), position.y()])
+        point = to_array(position)
         self._last, self._crossed = (point, parse_mask(self._shown().mask).tile_at(*point)), False
 
     def drag(self, position: QPointF) -> None:
         if not self._last:
             return
-        (start, first), end, shown = self._last, np.array([position.x(), position.y()]), self._shown()
+        (start, first), end, shown = self._last, to_array(position), self._shown()
         mask = parse_mask(shown.mask)
         # A quick drag skips pixels, but must not skip tiles.
         tiles = {

@@ -9,8 +9,9 @@ from PyQt6.QtGui import QColor
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.edits import set_mask
 from tileviz.engine.tiling.drawing import drawn_name, region_shapes
-from tileviz.engine.tiling.families import Tiling, parse_mask, parse_tiling
+from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.fitness import regions_of
+from tileviz.engine.tiling.notation import Tiling, parse_tiling
 from tileviz.engine.workflows.overview import aspect_warning
 from tileviz.gui.canvas.panels import Panel, Panels
 from tileviz.gui.canvas.shapes import Overlay

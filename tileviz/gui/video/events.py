@@ -10,12 +10,12 @@ from tileviz.engine.data.opening import read_events
 from tileviz.engine.data.timing import Timing, timecode
 from tileviz.engine.project import edits
 from tileviz.engine.project.document import Document
-from tileviz.engine.workflows.recordings import find_similar
+from tileviz.engine.workflows.similar import find_similar
 from tileviz.gui.labelling.classes import AskForClass, ClassChoice
 from tileviz.gui.tasks import Job
 from tileviz.gui.video.timeline import Timeline
-from tileviz.gui.widgets.controls import ToolStrip
 from tileviz.gui.widgets.dialogs import choose, tell
+from tileviz.gui.widgets.panels import ToolStrip
 from tileviz.gui.workspace import Context
 
 

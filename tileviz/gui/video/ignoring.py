@@ -6,8 +6,8 @@ import numpy as np
 from PyQt6.QtCore import QPointF
 
 from tileviz.engine.data.model import Area, outside
-from tileviz.gui.canvas.view import Tool
-from tileviz.gui.widgets.controls import ToolStrip
+from tileviz.gui.canvas.view import Tool, to_array
+from tileviz.gui.widgets.panels import ToolStrip
 from tileviz.gui.workspace import Context
 
 _SMALLEST = 0.01
@@ -23,10 +23,10 @@ class AreaEditor(Tool):
         self.draft: Area | None = None
 
     def press(self, position: QPointF) -> None:
-        self._start = np.array([position.x(), position.y()])
+        self._start = to_array(position)
 
     def drag(self, position: QPointF) -> None:
-        corners = np.sort([self._start, [position.x(), position.y()]], axis=0).clip(0, 1).round(4)
+        corners = np.sort([self._start, to_array(position)], axis=0).clip(0, 1).round(4)
         self.draft = tuple(corners.ravel().tolist()) if np.ptp(corners, axis=0).min() > _SMALLEST else None
 
     def release(self, position: QPointF) -> None:

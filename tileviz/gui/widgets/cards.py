@@ -149,6 +149,13 @@ class CardGrid(QTableView):
         if viewport := self.viewport():
             viewport.update()
 
+    def step(self, by: int) -> None:
+        """Pick a neighbour of the current card, or else the first."""
+        if self.slots.count:
+            self.picked.emit(
+                0 if self.current is None else min(max(self.current + by, 0), self.slots.count - 1)
+            )
+
     def _pick(self, index: QModelIndex) -> None:
         if not self._quiet and (number := self.slots.number(index)) is not None:
             self.picked.emit(number)

@@ -7,20 +7,17 @@ from PyQt6.QtCore import QEvent, QSignalBlocker, Qt, QTimer
 from PyQt6.QtGui import QAction, QKeyEvent
 from PyQt6.QtWidgets import (
     QComboBox,
-    QFrame,
     QGridLayout,
     QHBoxLayout,
     QLabel,
-    QScrollArea,
     QSizePolicy,
     QSlider,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
 from tileviz.gui.signals import Signal
-from tileviz.gui.theme import Role, icon, tooltip
+from tileviz.gui.theme import Role, tooltip
 
 _ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
 
@@ -173,45 +170,6 @@ class Switch(QWidget):
             button.setChecked(own == value)
 
 
-class Row(QWidget):
-    """Widgets side by side. Text becomes a label that takes no more room than it needs."""
-
-    def __init__(self, *parts: QWidget | str) -> None:
-        super().__init__()
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for part in parts:
-            layout.addWidget(
-                plain_label(part) if isinstance(part, str) else part, 0 if isinstance(part, str) else 1
-            )
-
-
-def column(*parts: QWidget, margin: int = 0) -> QWidget:
-    widget = QWidget()
-    layout = QVBoxLayout(widget)
-    layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(7)
-    for part in parts:
-        layout.addWidget(part)
-    layout.addStretch()
-    return widget
-
-
-def lay_out_shelf(shelf: QWidget, header: list[QWidget], *bodies: QWidget) -> None:
-    """A line of controls, of which the second takes the spare room, above the shelf's content."""
-    line = QHBoxLayout()
-    line.setContentsMargins(8, 0, 8, 0)
-    line.setSpacing(14)
-    for place, widget in enumerate(header):
-        line.addWidget(widget, place == 1)
-    layout = QVBoxLayout(shelf)
-    layout.setContentsMargins(0, 4, 0, 0)
-    layout.setSpacing(4)
-    layout.addLayout(line)
-    for body in bodies:
-        layout.addWidget(body)
-
-
 def action_button(action: QAction) -> QToolButton:
     button = QToolButton()
     button.setDefaultAction(action)
@@ -228,48 +186,3 @@ def icon_button(action: QAction, named: bool = False) -> QToolButton:
     if not named:
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
     return button
-
-
-class ToolStrip(QWidget):
-    """The bar above the canvas while a tool is in use. "Done" turns the tool's `switch` off."""
-
-    def __init__(
-        self, controls: list[QWidget], hint: str, actions: list[QAction], switch: QAction | None = None
-    ) -> None:
-        super().__init__()
-        self.hint = plain_label(hint, quiet=True)
-        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.hint.setToolTip(tooltip(hint))
-        self.done = QToolButton()
-        self.done.setText("Done")
-        if switch:
-            self.done.clicked.connect(switch.trigger)
-            self.done.setVisible(switch.isChecked())
-            switch.toggled.connect(self.done.setVisible)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(8, 4, 8, 4)
-        for widget in (*controls, self.hint, *map(action_button, actions), self.done):
-            layout.addWidget(widget, widget is self.hint)
-        self.hide()
-
-
-class ControlPanel(QScrollArea):
-    """A workspace's few controls, with the rest folded under "Advanced"."""
-
-    def lay_out(self, main: list[QWidget], advanced: list[QWidget]) -> None:
-        more = column(*advanced)
-        more.hide()
-        self.advanced = QToolButton()
-        self.advanced.setText("Advanced")
-        self.advanced.setCheckable(True)
-        self.advanced.setAutoRaise(True)
-        self.advanced.setIcon(icon("chevron-right"))
-        self.advanced.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.advanced.toggled.connect(more.setVisible)
-        self.advanced.toggled.connect(
-            lambda on: self.advanced.setIcon(icon("chevron-down" if on else "chevron-right"))
-        )
-        self.setWidget(column(*main, self.advanced, more, margin=12))
-        self.setWidgetResizable(True)
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

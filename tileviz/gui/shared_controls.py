@@ -1,14 +1,18 @@
-"""The choice of features, which both workspaces share."""
+"""Controls that several workspaces have: the features, the labels and the opacity."""
+
+from typing import Any
 
 from PyQt6.QtWidgets import QFileDialog, QToolButton
 
+from tileviz.engine.data.model import LabelSource
 from tileviz.engine.features import dinov2
 from tileviz.engine.features.kinds import CODINGS, KINDS
 from tileviz.engine.project.document import Document
 from tileviz.gui.session import Session
 from tileviz.gui.theme import tooltip
-from tileviz.gui.widgets.controls import Choice, Row
+from tileviz.gui.widgets.controls import Choice, Slider
 from tileviz.gui.widgets.dialogs import choose
+from tileviz.gui.widgets.panels import Row
 
 _SIZES = (64, 256, 1024, 2048, 4000)
 
@@ -64,3 +68,27 @@ class FeatureControls:
         )
         self.coding.show_value(features.coding)
         self.model.setToolTip(tooltip(f"The model is now {features.model}."))
+
+
+class SourceSwitch(Row):
+    """Chooses between picture labels and box labels, and shows only where there are both."""
+
+    def __init__(self, session: Session, part: str, **resets: Any) -> None:
+        """`resets` are settings that mean nothing under the other labels."""
+        options = {"pictures": "Picture labels", "boxes": "Box labels"}
+        choice = Choice(
+            "Labels", "Whether the classes are those of whole pictures or of their boxes.", options
+        )
+        super().__init__("Learn from", choice)
+        self.choice = choice
+        self.choice.chosen.connect(lambda labels: session.adjust("Labels", part, labels=labels, **resets))
+
+    def show_value(self, document: Document, source: LabelSource) -> None:
+        self.choice.show_value(source)
+        self.setVisible(all(document.dataset.counts.values()))
+
+
+def opacity_slider(session: Session) -> Slider:
+    slider = Slider("Opacity", "How strongly the overlay covers the picture.", 0, 1, 0.01, "{:.0%}".format)
+    slider.moved.connect(lambda opacity: session.look(opacity=opacity))
+    return slider

@@ -1,6 +1,4 @@
-"""Ranking by fitness against ranking by SVMs (the tiling paper's Table 7), and one split of the
-comparison.
-"""
+"""Fitness against SVMs for speed (the tiling paper's Table 7), and one split of the comparison."""
 
 from common import best_of, data, header, row, timed  # isort: skip
 
@@ -24,10 +22,8 @@ from tileviz.engine.workflows.rank import rank_tilings
 
 
 def main() -> None:
-    document, mask = (
-        replace(open_document(data("scene15")), evaluation=EvaluationSettings(per_class=100)),
-        parse_mask("rectangle:3x3"),
-    )
+    document = replace(open_document(data("scene15")), evaluation=EvaluationSettings(per_class=100))
+    mask = parse_mask("rectangle:3x3")
     trial = prepare_trial(document, plan_study(document).splits[0], False, tuple(document.dataset.classes))
     whole, ranked = best_of(2, lambda: rank_tilings(trial.question("weighted"), mask, list_tilings(mask)))
 
@@ -35,10 +31,8 @@ def main() -> None:
         listing = list_tilings(mask)
         return SortedTilings.by_fitness(listing, ranked.scorer(listing.regions), FITNESS["weighted"])
 
-    ours, tilings = (
-        best_of(5, rank)[0],
-        [Tiling(mask.name, tuple(k)) for k in list_tilings(mask).memberships()[200::400].tolist()],
-    )
+    ours = best_of(5, rank)[0]
+    tilings = [Tiling(mask.name, tuple(k)) for k in list_tilings(mask).memberships()[200::400].tolist()]
     header("1,434 tilings by", "Seconds", "÷ fitness", "÷ fitness with its pooling")
     row("Fitness", f"{ours:.3f}, or {whole:.2f} with the pooling of words into tiles", "", "")
     for name in ("linear", "kernel"):

@@ -34,10 +34,8 @@ def study(name: str, per_class: int) -> None:
     encoded = encode_samples(
         samples, obtain_vocabulary(dataset.root / "development", samples, FeatureSettings())
     )
-    truth, pooled = (
-        np.array([[c in s.labels for c in dataset.classes] for s in samples]),
-        Pooler(encoded, samples),
-    )
+    truth = np.array([[c in s.labels for c in dataset.classes] for s in samples])
+    pooled = Pooler(encoded, samples)
 
     @cache
     def mean_ap(membership: tuple[int, ...]) -> float:

@@ -46,12 +46,10 @@ def report(work: str, ours: float, baseline: str, theirs: float, goal: str) -> N
 def algorithm_1(adjacent: np.ndarray) -> int:
     """Visit every set partition, and count those whose parts are connected."""
     tiles = len(adjacent)
-    kappa, most, stack, count = (
-        np.zeros(tiles, np.int64),
-        np.zeros(tiles, np.int64),
-        np.zeros(tiles, np.int64),
-        0,
-    )
+    kappa = np.zeros(tiles, np.int64)
+    most = np.zeros(tiles, np.int64)
+    stack = np.zeros(tiles, np.int64)
+    count = 0
     reached, met = np.zeros(tiles, np.bool_), np.zeros(tiles, np.bool_)
     while True:
         reached[:], met[:], connected = False, False, True
@@ -122,10 +120,8 @@ def ranking() -> None:
 
 
 def dense_sift() -> None:
-    pictures, extractor = (
-        [read_image(sample.path, sift.MAX_PIXELS) for sample in SOME[:30]],
-        cv2.SIFT.create(),
-    )
+    pictures = [read_image(sample.path, sift.MAX_PIXELS) for sample in SOME[:30]]
+    extractor = cv2.SIFT.create()
     greys = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in pictures]
     grids = [
         sift.lattice(*(round(side / sift.STEP) for side in grey.shape[::-1])) * grey.shape[::-1]

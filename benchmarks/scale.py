@@ -65,10 +65,8 @@ def main() -> None:
             row(f"{4485 * copies:,}", *(f"{value:.0f}" for value in runs[-1]), gaps)
         row("Ratio", *(f"{large / small:.1f}" for small, large in zip(*runs, strict=True)), "")
         write_coco(Path(folder, "coco"), 100_000)
-        run, bare = (
-            probe(Path(folder, "coco"), "--listed", cold=True),
-            timed(lambda: bare_reading(Path(folder, "coco")))[0],
-        )
+        run = probe(Path(folder, "coco"), "--listed", cold=True)
+        bare = timed(lambda: bare_reading(Path(folder, "coco")))[0]
         seconds, pause = run["seconds"]["listed"], run["gaps"]["extracting and ranking"][1]
         print(
             f"\nCOCO: listed in {seconds:.0f} s, {seconds / bare:.1f}× json.loads and Image.open, "

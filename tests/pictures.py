@@ -41,9 +41,7 @@ def write_scenes(root, count=8):
 
 
 def write_objects(root, count=9, annotated=True):
-    """Each picture has a patch of "slant" on the left half and of "checks" on the right. Returns the
-    boxes.
-    """
+    """Returns the boxes: a patch of "slant" on each picture's left half, and of "checks" on its right."""
     random = np.random.default_rng(1)
     boxes = {}
     for number in range(count):

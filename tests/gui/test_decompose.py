@@ -35,11 +35,9 @@ def test_heatmaps_appear_in_the_classes_colours(app, boxes):
 
 
 def test_ticks_and_sliders_solve_again(app, boxes):
-    classes, controls, job = (
-        app.window.classes,
-        app.window.decompose.controls,
-        app.window.decompose.jobs.heatmap,
-    )
+    classes = app.window.classes
+    controls = app.window.decompose.controls
+    job = app.window.decompose.jobs.heatmap
     app.click(classes.viewport(), classes.visualItemRect(classes.rows["checks"]).topLeft() + QPoint(10, 8))
     assert (job.value.classes, app.document.view.only_class) == (("slant",), None)
     app.slide(controls.coverage, 0.8)

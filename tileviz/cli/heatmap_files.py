@@ -4,9 +4,7 @@ from argparse import ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from tileviz.cli.options import (
-    start_qt,
-)
+from tileviz.cli.options import start_qt
 from tileviz.engine.data.model import Problem, Sample
 from tileviz.engine.data.movie import GIF_SECONDS
 from tileviz.engine.data.timing import read_timing

@@ -68,10 +68,8 @@ def run(options: Namespace) -> None:
         masks = list(names or map(parse_mask, (settings.mask, *settings.others)))
         if options.together and (len(masks) > 1 or max(options.together) >= len(masks[0])):
             raise UserError("--together needs a single mask, and the numbers of tiles that it has.")
-        samples, source = (
-            examples(document.dataset.samples, options.split),
-            document.dataset.source(settings.labels),
-        )
+        samples = examples(document.dataset.samples, options.split)
+        source = document.dataset.source(settings.labels)
         if unlabelled := unlabelled_videos(samples):
             samples = busy_and_quiet(samples, document.ignored, progress)
         classes = classes_to_compare(samples, source)  # Fails before any slow work.

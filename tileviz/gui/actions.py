@@ -156,7 +156,7 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
         {
             "tour": Spec("Take the &tour", icon="presentation-play", always=True),
             "shortcuts": Spec("&Keyboard shortcuts", ("F1", "?"), always=True),
-        },
+        }
     ],
 }
 TOOLS = ("edit_boxes", "brush", "draw_mask", "edit_tiling", "keep_together", "ignore_area")

@@ -1,6 +1,4 @@
-"""The jobs that every workspace needs: the picture on show, what to learn from, the vocabulary and the
-words.
-"""
+"""The jobs that every workspace needs: the picture, the examples, the vocabulary and the words."""
 
 from dataclasses import replace
 

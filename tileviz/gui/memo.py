@@ -7,9 +7,7 @@ T = TypeVar("T")
 
 
 class Memo(Generic[T]):
-    """Unlike `lru_cache` it compares arguments and never hashes them, which is slow for a dataset's
-    samples.
-    """
+    """Unlike `lru_cache` it compares arguments, since hashing a dataset's samples is slow."""
 
     def __init__(self, function: Callable[..., T]) -> None:
         self._function = function

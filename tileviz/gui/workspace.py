@@ -28,9 +28,7 @@ class Context:
 
 
 class Extent(NamedTuple):
-    """What an export of many covers: the samples among the thumbnails, or the frames that the timeline
-    shows.
-    """
+    """What an export of many covers: the thumbnails' samples, or the frames that the timeline shows."""
 
     samples: Sequence[Sample]
     frames: range

@@ -37,10 +37,8 @@ def test_trws_finds_the_optimum_of_small_grids_wherever_the_relaxation_is_tight(
     tight = 0
     for seed in range(30):
         program = Program(np.random.default_rng(seed).normal(size=(2, 9)), grid(3, 3), 0.2, 0)
-        best, found = (
-            best_labelling(program.scores, grid_pairs(3, 3), 0.2),
-            program.objective(solve(program, "mrf")),
-        )
+        best = best_labelling(program.scores, grid_pairs(3, 3), 0.2)
+        found = program.objective(solve(program, "mrf"))
         assert found <= best + 1e-9
         if program.objective(solve(program, "exact")) < best + 1e-9:
             tight += 1
@@ -86,10 +84,8 @@ def written_out(histograms, classifiers, pairs, gamma, coverage):
 @given(st.integers(0, 999), st.integers(1, 3), st.sampled_from([0, 0.3, 2]), st.sampled_from([0, 0.6]))
 def test_lp_spm_equals_the_written_out_model(seed, classes, gamma, coverage):
     random = np.random.default_rng(seed)
-    histograms, classifiers = (
-        random.poisson(0.5, (9, 12)).astype(float),
-        random.normal(-0.35, 0.5, (classes, 8, 12)),
-    )
+    histograms = random.poisson(0.5, (9, 12)).astype(float)
+    classifiers = random.normal(-0.35, 0.5, (classes, 8, 12))
     program = Program(classifiers[:, 7] @ histograms.T, grid(3, 3), gamma, coverage)
     weights, objective = solve_spm(program, sparse.csr_array(histograms), classifiers[:, :7])
     assert objective == pytest.approx(

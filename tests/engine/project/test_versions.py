@@ -37,10 +37,8 @@ def test_version_1_opens_whole():
         "night/0.png",
         0.4,
     )
-    mask, question = (
-        parse_mask(document.tiling.mask),
-        Question(encode_samples(samples, document.vocabulary), samples, target="night"),
-    )
+    mask = parse_mask(document.tiling.mask)
+    question = Question(encode_samples(samples, document.vocabulary), samples, target="night")
     assert rank_tilings(question, mask, list_tilings(mask)).ranking(0.002)[0].tiling == bands
 
 

@@ -84,10 +84,8 @@ def test_nothing_that_is_learned_depends_on_the_test_split(tmp_path, monkeypatch
     for version in (0, 1):
         shutil.rmtree(tmp_path / "data" / "test", ignore_errors=True)
         for number in range(4 + 6 * version):
-            name, pixels = (
-                ("day", "night")[number % 2],
-                texture(TEXTURES[number % 4], np.random.default_rng(version)),
-            )
+            name = ("day", "night")[number % 2]
+            pixels = texture(TEXTURES[number % 4], np.random.default_rng(version))
             save(tmp_path / "data" / "test" / name / f"{number}-{version}.png", pixels)
         for name, other in (("day", "night"), ("night", "day")):
             shutil.copy(

@@ -73,9 +73,7 @@ def test_suggestions_name_what_is_there(objects):
 
 
 def test_windows_do_not_reveal_their_place_in_the_frame():
-    """On noise, the border's vectors must be as sparse as the middle's, or a position prior could be
-    learned.
-    """
+    """On noise, the border's vectors must be as sparse as the middle's, or they would betray their place."""
     random = np.random.default_rng(0)
     vocabulary = Vocabulary(FeatureSettings(), np.eye(128, dtype=np.float32), ())
     codes = vocabulary.encode(random.integers(0, 255, (384, 384, 3), np.uint8))

@@ -83,18 +83,14 @@ class Activity:
         return self.levels > quiet + max(0.15 * (high - quiet), 1.5 / SIDE**2)
 
     def next_start(self, frame: int, by: int) -> int | None:
-        """Where the next busy stretch begins, or with a negative `by` the one before. Short lulls join
-        two.
-        """
+        """Where the next busy stretch begins, or with a negative `by` the last. A short lull ends none."""
         steps = np.flatnonzero(self.busy)
         starts = steps[np.diff(steps, prepend=-9) > 3] * self.step
         found = starts[starts > frame] if by > 0 else starts[starts < frame][::-1]
         return int(found[0]) if len(found) else None
 
     def where(self, intervals: Iterable[tuple[int, int]] | None = None) -> np.ndarray:
-        """(SIDE, SIDE): the share of the time, in these intervals of frames or in all, that each cell
-        changes.
-        """
+        """(SIDE, SIDE): how much of the time each cell changes, in these intervals of frames or in all."""
         chosen = np.full(len(self.known), intervals is None)
         for first, end in intervals or ():
             chosen[first // self.step : -(-end // self.step)] = True
@@ -146,9 +142,7 @@ def _measure_runs(
 
 
 def measure_activity(sample: Sample, whole: bool = True, progress: Progress = QUIET) -> Activity:
-    """A sparse pass, then if `whole` one over everything. What is known so far goes out as partial
-    results.
-    """
+    """A sparse pass, then if `whole` a full one. What is known so far goes out as partial results."""
     timing = read_timing(sample.path, progress)
     step = max(round(_STEP * timing.rate), math.ceil(len(timing) / _MOST_STEPS), 1)
     steps = max(math.ceil((len(timing) - 1) / step), 1)

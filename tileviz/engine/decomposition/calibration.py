@@ -59,9 +59,7 @@ def _spread(raw: np.ndarray) -> float:
 
 
 def _best_cut(scores: np.ndarray, shares: np.ndarray) -> float:
-    """The cut with the best overlap over all pictures. It stops a class from flooding its usual
-    background.
-    """
+    """The cut with the best overlap over all pictures, so that no class floods its usual background."""
     span = float(scores.min()), float(scores.max()) + 1e-6
     counts, edges = np.histogram(scores.astype(float), 512, span)
     hits = np.histogram(scores.astype(float), 512, span, weights=shares)[0][::-1].cumsum()
@@ -71,9 +69,7 @@ def _best_cut(scores: np.ndarray, shares: np.ndarray) -> float:
 
 
 def own_overlap(calibration: Calibration, raw: np.ndarray, shares: np.ndarray) -> float:
-    """Mean IoU over each picture's own classes, when each cell goes to the best of them that is above
-    zero.
-    """
+    """Mean IoU over each picture's own classes, when a cell goes to the best of them above zero."""
     return _search(calibration, raw, shares, [calibration.shift])[0]
 
 

@@ -92,10 +92,8 @@ def regions(mask: Mask, membership: tuple[int, ...]) -> Cells:
             lengths[min(membership[i], membership[j]), max(membership[i], membership[j])] += line.length
     areas = np.bincount(labels, mask.areas)
     polygons = np.array([mask.merged(labels == region) for region in range(len(areas))], object)
-    edges, weights = (
-        np.array(list(lengths), np.intp).reshape(-1, 2),
-        3 * SIDE * np.array(list(lengths.values())),
-    )
+    edges = np.array(list(lengths), np.intp).reshape(-1, 2)
+    weights = 3 * SIDE * np.array(list(lengths.values()))
     return Cells(
         areas, areas * SIDE**2, edges, weights, labels[mask.raster[3::7, 3::7]], (len(areas),), polygons
     )

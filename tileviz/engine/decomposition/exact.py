@@ -37,9 +37,7 @@ class Linear(NamedTuple):
 
 
 def linearise(program: Program) -> Linear:
-    """The weights come first in x. |d| is 2·max(d, 0) − d, which needs one slack for an edge and class,
-    not two.
-    """
+    """The weights come first in x. |d| = 2·max(d, 0) − d needs one slack for an edge and class, not two."""
     classes, cells = program.scores.shape
     smoothed = np.flatnonzero(program.gamma * program.cells.weights)
     edges, penalties = program.cells.edges[smoothed], program.gamma * program.cells.weights[smoothed]

@@ -76,8 +76,6 @@ class Learner(Protocol):
 
 
 def overlaps(chosen: np.ndarray, shares: np.ndarray, areas: np.ndarray | float = 1.0) -> np.ndarray:
-    """Intersection over union of chosen cells with a truth that covers `shares` of each, along the last
-    axis.
-    """
+    """IoU, along the last axis, of chosen cells with a truth that covers `shares` of each."""
     hits = (chosen * shares * areas).sum(axis=-1)
     return hits / np.maximum(((chosen + shares) * areas).sum(axis=-1) - hits, 1e-12)

@@ -1,6 +1,4 @@
-"""Logistic regression on a dense vector at each place: DINOv2's token, or the SIFT and cue words around
-it.
-"""
+"""Logistic regression on a vector at each place: DINOv2's token, or the SIFT and cue words around it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

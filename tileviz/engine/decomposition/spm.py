@@ -59,10 +59,8 @@ def solve_spm(
             np.append(plain.upper, reach),
         )
         solution = master.solve(progress)
-        weights, ceiling = (
-            solution[: classes * cells].reshape(classes, cells).clip(0, 1),
-            master.gains @ solution,
-        )
+        weights = solution[: classes * cells].reshape(classes, cells).clip(0, 1)
+        ceiling = master.gains @ solution
     return best, float(value)
 
 

@@ -89,9 +89,7 @@ class Svm(WordLearner):
         return self._fit(truths, classes, self.histogram, progress)
 
     def fit_pyramid(self, truths: dict[int, Truth], classes: int, progress: Progress) -> np.ndarray:
-        """For LP-SPM, (classes, 8, words): three bands and four quarters of an object's bounds, then all
-        of it.
-        """
+        """For LP-SPM, (classes, 8, words): an object's three bands, its four quarters, and all of it."""
 
         def pyramid(picture: int, where: np.ndarray) -> np.ndarray:
             x, y, width, height = cv2.boundingRect((where >= where.max() / 2).astype(np.uint8))

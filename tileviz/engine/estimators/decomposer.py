@@ -56,13 +56,11 @@ class Decomposer(TransformerMixin, BaseEstimator):
         classifier: str = "logistic",
         solver: str = "live",
     ) -> None:
-        self.gamma, self.coverage, self.grid, self.classifier, self.solver = (
-            gamma,
-            coverage,
-            grid,
-            classifier,
-            solver,
-        )
+        self.gamma = gamma
+        self.coverage = coverage
+        self.grid = grid
+        self.classifier = classifier
+        self.solver = solver
 
     def _settings(self) -> HeatmapSettings:
         return HeatmapSettings(
@@ -103,9 +101,7 @@ class Decomposer(TransformerMixin, BaseEstimator):
         ]
 
     def transform(self, X: Sequence[Any]) -> np.ndarray:
-        """(samples, (classes + 1) × words): each class's histogram, then the residual. Each row adds up
-        to 1.
-        """
+        """(samples, (classes + 1) × words): each class's histogram, then the residual. Rows sum to 1."""
         found, cells = self.decompose(X), self._settings().cells
         rows = [
             split_histogram(

@@ -120,9 +120,7 @@ class WordExtractor(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Sequence[Any]) -> list[Codes]:
-        """For each sample, an object with `positions` (entries, 2), `words` (entries,) and `mass`
-        (entries,).
-        """
+        """For each sample, an object with `positions` (n, 2), `words` (n,) and `mass` (n,)."""
         check_is_fitted(self)
         vocabulary = self._vocabulary
 

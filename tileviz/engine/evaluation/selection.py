@@ -23,10 +23,8 @@ def unseen_scores(kernel: np.ndarray, truth: np.ndarray, folds: np.ndarray) -> n
 
     factor, _ = lapack.spotrf(kernel + np.float32(1) + _RIDGE * np.eye(len(kernel), dtype=np.float32))
     upper, _ = lapack.spotri(factor)
-    inverse, targets = (
-        upper + np.triu(upper, 1).T,
-        np.column_stack([truth, np.ones(len(truth))]).astype(np.float32),
-    )
+    inverse = upper + np.triu(upper, 1).T
+    targets = np.column_stack([truth, np.ones(len(truth))]).astype(np.float32)
     weights, scores = inverse @ targets, np.zeros(truth.shape, np.float32)
     for fold in np.unique(folds):
         if not (inside := folds == fold).all():
@@ -51,9 +49,7 @@ def fusion_order(
     count: int,
     progress: Progress = QUIET,
 ) -> tuple[list[int], list[float]]:
-    """Up to `count` kernels, each the best addition to the mean of those before; and every kernel's own
-    merit.
-    """
+    """Up to `count` kernels, each the best addition to those before, and every kernel's merit alone."""
     chosen: list[int] = []
     total, alone = np.zeros_like(kernels[0]), list[float]()
 

@@ -1,6 +1,4 @@
-"""Patch tokens of DINOv2 (Oquab et al., 2023). PyTorch and transformers load only when these are asked
-for.
-"""
+"""Patch tokens of DINOv2 (Oquab et al., 2023). PyTorch and transformers load on first use."""
 
 import importlib.util
 import os

@@ -46,10 +46,8 @@ class Vocabulary:
     def nearest(self, descriptors: np.ndarray, count: int = 1) -> np.ndarray:
         """Each descriptor's `count` nearest words, nearest first."""
         words = np.empty((len(descriptors), count), np.uint16)
-        block, room = (
-            np.ones((_BLOCK, len(self._projection)), np.float32),
-            np.empty((_BLOCK, len(self)), np.float32),
-        )
+        block = np.ones((_BLOCK, len(self._projection)), np.float32)
+        room = np.empty((_BLOCK, len(self)), np.float32)
         for start in range(0, len(descriptors), _BLOCK):
             size = min(_BLOCK, len(descriptors) - start)
             block[:size, :-1] = descriptors[start : start + size]

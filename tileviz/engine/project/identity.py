@@ -70,10 +70,8 @@ def locate(document: Document, folder: Path, progress: Progress = QUIET) -> Docu
 
     A file whose content was never read must have the same name, size and time of change, and be the only one.
     """
-    taken, sizes = (
-        {sample.path for sample in document.dataset.samples},
-        {lost.mark.size for lost in document.missing},
-    )
+    taken = {sample.path for sample in document.dataset.samples}
+    sizes = {lost.mark.size for lost in document.missing}
     files: dict[object, list[tuple[Path, Stamp]]] = defaultdict(list)
     for name in progress.track("Comparing files", walk(folder, [], progress)):
         with suppress(OSError):

@@ -73,10 +73,8 @@ def _picture(composition: Composition, progress: Progress) -> tuple[np.ndarray, 
     for sample, width in zip(composition.parts, widths.tolist(), strict=True):
         pixels = read_picture(sample, middle_frame(sample), MAX_PIXELS, progress)
         top, left = (np.subtract(pixels.shape[:2], (_HEIGHT, width)) // 2).tolist()
-        rows, columns = (
-            _mirrored(top + np.arange(_HEIGHT), pixels.shape[0]),
-            _mirrored(left + np.arange(width), pixels.shape[1]),
-        )
+        rows = _mirrored(top + np.arange(_HEIGHT), pixels.shape[0])
+        columns = _mirrored(left + np.arange(width), pixels.shape[1])
         parts.append(pixels[np.ix_(rows, columns)])
     return np.hstack(parts), widths.cumsum() / widths.sum()
 
@@ -84,9 +82,7 @@ def _picture(composition: Composition, progress: Progress) -> tuple[np.ndarray, 
 def _scores(
     model: Model, labels: np.ndarray, sizes: list[int], progress: Progress, composition: Composition
 ) -> dict[tuple[int, str], np.ndarray]:
-    """Each class's score, by number of candidates and method. `labels` are the model's numbers for the
-    classes.
-    """
+    """Each class's score, by number of candidates and method. `labels` are the classes in the model."""
     pixels, ends = _picture(composition, progress)
     vocabulary, cells = model.store.vocabulary, grid(SIDE, SIDE)
     codes = vocabulary.encode(pixels)
@@ -96,9 +92,7 @@ def _scores(
     part = np.tile(ends.searchsorted((np.arange(SIDE) + 0.5) / SIDE), SIDE)
 
     def again(chosen: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """The paper's way: each class's own histogram goes to its SVM. One that got no cell is the least
-        likely.
-        """
+        """As in the paper, each class's own histogram goes to its SVM. One with no cell comes last."""
         own = weights @ histograms
         lengths = np.linalg.norm(own, axis=1)
         return np.where(lengths > 1e-6, np.vecdot(svms[chosen], own) / lengths.clip(1e-6), _ABSENT / 2)
@@ -133,10 +127,8 @@ def compare_composed(trial: Trial, progress: Progress) -> Iterator[Outcome]:
     names = [name for name in model.classes if members[name]]
     if len(names) < 3:
         raise UserError("Composing needs test pictures of at least three classes, with one class in each.")
-    labels, columns = (
-        np.array([model.classes.index(name) for name in names]),
-        [trial.classes.index(name) for name in names],
-    )
+    labels = np.array([model.classes.index(name) for name in names])
+    columns = [trial.classes.index(name) for name in names]
     random, recognised = np.random.default_rng(0), defaultdict(list)
     for objects in range(2, min(len(names), 5)):
         sizes = sorted({min(size, len(names)) for size in _CANDIDATES if size >= objects})
@@ -148,10 +140,8 @@ def compare_composed(trial: Trial, progress: Progress) -> Iterator[Outcome]:
                 drawn,
             )
         )
-        truth, scores = (
-            np.zeros((PICTURES, len(trial.classes)), bool),
-            np.full((PICTURES, len(trial.classes)), _ABSENT),
-        )
+        truth = np.zeros((PICTURES, len(trial.classes)), bool)
+        scores = np.full((PICTURES, len(trial.classes)), _ABSENT)
         truth[:, columns] = [np.isin(np.arange(len(names)), c.order[:objects]) for c in drawn]
         for size, method in found[0]:
             scores[:, columns] = [each[size, method] for each in found]

@@ -73,9 +73,7 @@ def _finders(
 
 
 def compare_objects(trial: Trial, progress: Progress) -> Iterator[Outcome]:
-    """The study "weak" is Section 4.4: from `WEAK_BOXES` boxes a class, with max-pooled LLC, and with γ =
-    0.
-    """
+    """The study "weak" is Section 4.4: `WEAK_BOXES` boxes a class, max-pooled LLC, and also γ = 0."""
     weak, settings = trial.document.evaluation.study == "weak", trial.document.heatmap
     recipe = replace(settings.recipe, boxes=WEAK_BOXES) if weak else settings.recipe
     model = learn_classes(trial.encoded, trial.train, "boxes", recipe, progress.part())

@@ -50,9 +50,7 @@ def plan_study(document: Document, split: str | None = None) -> Protocol:
 def prepare_trial(
     document: Document, split: Split, own: bool, classes: tuple[str, ...], progress: Progress = QUIET
 ) -> Trial:
-    """With a vocabulary from the training samples alone. A random split's is cached apart from the
-    dataset's.
-    """
+    """The vocabulary sees only the training samples. A random split's is cached apart from the dataset's."""
     root = (
         document.dataset.root if own else document.dataset.root / key(*(sample.id for sample in split.train))
     )

@@ -1,6 +1,4 @@
-"""Fixed grids and the pyramid against learned tilings and their fusion (the tiling paper's Tables 2 and
-3).
-"""
+"""Fixed grids and the pyramid against learned and fused tilings (the tiling paper's Tables 2 and 3)."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -20,13 +18,11 @@ from tileviz.engine.tiling.notation import Tiling, parse_tiling
 from tileviz.engine.workflows.explain import USUAL_GRIDS
 from tileviz.engine.workflows.rank import listing_or_none, rank_tilings
 
-FIXED, PYRAMID, LEARNED, STARRED, FUSED = (
-    "Fixed grids",
-    "Spatial pyramid",
-    "Learned tilings",
-    "Starred, perhaps with the test samples in view",
-    "Fused tilings",
-)
+FIXED = "Fixed grids"
+PYRAMID = "Spatial pyramid"
+LEARNED = "Learned tilings"
+STARRED = "Starred, perhaps with the test samples in view"
+FUSED = "Fused tilings"
 #: Tilings are also learned on these masks, beside the user's own.
 MASKS = ("rectangle:4x4", "rectangle:3x3", "diamond:3x3", "hexagon:2", "ellipse:4")
 #: Each mask offers its fittest tiling, and the fittest of these sizes. The undivided frame joins them.
@@ -105,11 +101,9 @@ def _fixed(trial: Trial, progress: Progress) -> Iterator[Outcome]:
                 (tiling,),
             )
         if shape in shapes:
-            pyramid, level, levels = (
-                (pyramid + embedding) / 2 if levels else embedding,
-                len(levels),
-                [*levels, tiling],
-            )
+            pyramid = (pyramid + embedding) / 2 if levels else embedding
+            level = len(levels)
+            levels = [*levels, tiling]
             if level:
                 name = "spm" if level == 2 else f"spm-{level}"
                 yield Outcome(

@@ -1,6 +1,4 @@
-"""The compiled loops that list connected regions, and the exact covers of a mask by them. Both are bit
-sets.
-"""
+"""Compiled loops over bit sets: a mask's connected regions, and its exact covers by them."""
 
 import numba
 import numpy as np
@@ -10,8 +8,7 @@ _ONE = np.uint64(1)
 
 @numba.njit(nogil=True, cache=True)
 def connected_sets(beside: np.ndarray, largest: int, found: np.ndarray) -> int:
-    """Write each region of up to `largest` tiles once, by lowest tile. Returns their number, or -1 if too
-    many.
+    """Write each region of up to `largest` tiles, by lowest tile. Returns how many, or -1 if too many.
 
     A region grows by one of the tiles on its edge, and tiles that were passed over are barred below that.
     """
@@ -59,11 +56,9 @@ def walk_covers(
     A cover by k regions is written at ``found[places[k]]``, unless `found` is empty, and `places` moves on.
     Says whether it finished within `budget` comparisons.
     """
-    free, path, ends = (
-        np.zeros(len(starts), np.uint64),
-        np.zeros(len(starts), np.int64),
-        np.zeros(len(starts), np.int64),
-    )
+    free = np.zeros(len(starts), np.uint64)
+    path = np.zeros(len(starts), np.int64)
+    ends = np.zeros(len(starts), np.int64)
     depth, free[0], path[0], ends[0] = 0, whole, -1, starts[1]
     while depth >= 0 and budget > 0:
         choice, end, taken = np.uint64(path[depth] + 1), np.uint64(ends[depth]), ~free[depth]

@@ -4,9 +4,7 @@ import re
 from dataclasses import dataclass
 
 from tileviz.engine.errors import UserError
-from tileviz.engine.tiling.families import (
-    parse_mask,
-)
+from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.mask import canonical
 
 

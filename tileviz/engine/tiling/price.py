@@ -30,9 +30,7 @@ def noise_price(pictures: Sequence[Codes], words: int) -> float:
 
 
 def default_lambda(best: dict[int, float], scorer: RegionScorer) -> float:
-    """A share of the greatest gain, whose scale varies tenfold with the data, or the noise's price if
-    more.
-    """
+    """A share of the greatest gain, which varies tenfold with the data, but at least the noise's price."""
     return float(
         f"{max(scorer.fitness.lambda_share * (max(best.values()) - best[1]), scorer.least_price):.2g}"
     )

@@ -73,9 +73,7 @@ class SortedTilings:
     def only(
         self, regions: int | None = None, equal: bool = False, together: Sequence[int] = ()
     ) -> "SortedTilings":
-        """Just the tilings with that many regions, the equal ones, and those with these tiles in one
-        region.
-        """
+        """Just those with that many regions, that are equal, and that keep these tiles in one region."""
         rows, costs = {}, {}
         holds = self.listing.regions[:, list(together)].sum(axis=1) == len(together)
         for k in self.listing.equal if equal else self.rows:

@@ -197,10 +197,8 @@ class Search:
         seeds = self._random.sample(
             range(len(self._mask)), min(count + self._random.randint(0, 2), len(self._mask))
         )
-        regions, free = (
-            [1 << tile for tile in seeds],
-            2 ** len(self._mask) - 1 - sum(1 << tile for tile in seeds),
-        )
+        regions = [1 << tile for tile in seeds]
+        free = 2 ** len(self._mask) - 1 - sum(1 << tile for tile in seeds)
         while free:
             place = self._random.randrange(len(regions))
             grown = self._around(regions[place]) & free

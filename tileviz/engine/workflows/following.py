@@ -91,9 +91,7 @@ def follow(
 
 
 def survey_shares(plan: Plan, sample: Sample, known: Shares, progress: Progress = QUIET) -> Shares:
-    """At evenly spaced frames, coarsely and then more finely, less those `known`. Partials go out as it
-    goes.
-    """
+    """At evenly spaced frames that are not `known`, coarse to fine, with partial results on the way."""
     found, count = dict(known), sample.frames or 1
     plan = replace(plan, settings=replace(plan.settings, steadiness=0))
     for size in _SURVEYED:

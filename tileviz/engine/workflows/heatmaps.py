@@ -139,10 +139,8 @@ def decompose_picture(
             query.classes, settings, evenly(own) @ counts.T / cells.sizes, weights, objective, words
         )
     if method in methods.WITHOUT_COVERAGE:
-        weights, solver = (
-            methods.vote(program) if method == "voting" else methods.solve(program, "mrf", progress),
-            "exact",
-        )
+        weights = methods.vote(program) if method == "voting" else methods.solve(program, "mrf", progress)
+        solver = "exact"
     else:
         weights = methods.solve(program, solver, progress, start)
     if method == "round":

@@ -28,9 +28,7 @@ def unlabelled_videos(samples: Sequence[Sample]) -> bool:
 
 
 def from_fixed_cameras(samples: Sequence[Sample], progress: Progress = QUIET) -> bool:
-    """Whether these are all videos, without boxes, and a few of them were shot with a camera that stood
-    still.
-    """
+    """Whether these are all videos without boxes, and most of a few were shot with a still camera."""
     if not all(sample.frames and not sample.boxes for sample in samples):
         return False
     try:

@@ -27,14 +27,10 @@ def find_similar(
     ignored: tuple[Area, ...],
     progress: Progress = QUIET,
 ) -> list[Event]:
-    """Unmarked stretches whose words, tile by tile, are like those of the events with this label. Best
-    first.
-    """
+    """Unmarked stretches whose words, and where they fall, are like this label's events. Best first."""
     windows = [window(recording, number) for number in range(window_count(recording))]
-    store, mask = (
-        encode_samples(windows, vocabulary, progress.part()).ignoring(ignored).store,
-        parse_mask("rectangle:4x4"),
-    )
+    store = encode_samples(windows, vocabulary, progress.part()).ignoring(ignored).store
+    mask = parse_mask("rectangle:4x4")
 
     def described(sample: Sample) -> np.ndarray:
         """In halves: which words there are, and roughly where they fall."""

@@ -107,10 +107,8 @@ class Stage(QWidget):
         if self._pointer is None or not (text := self.readout):
             return
         painter.setFont(font(12))
-        x, y = (
-            frame.left() + self._pointer.x() * frame.width(),
-            frame.top() + self._pointer.y() * frame.height(),
-        )
+        x = frame.left() + self._pointer.x() * frame.width()
+        y = frame.top() + self._pointer.y() * frame.height()
         note = QRectF(QPointF(x + 24, y + 22), QFontMetricsF(painter.font()).size(0, text))
         if note.right() + 10 > self.canvas.width():
             note.moveRight(x - 18)

@@ -91,9 +91,7 @@ class HeatmapJobs:
             )
 
     def request(self, document: Document, moving: bool, playing: bool) -> None:
-        """While a control is `moving`, only the live solver runs. While a video is `playing`, it has the
-        cores.
-        """
+        """While a control is `moving`, only the live solver runs. A `playing` video gets the cores."""
         analysis, settings, view, sample = self._analysis, document.heatmap, document.view, document.sample
         encoded, source = analysis.words, document.dataset.source(settings.labels)
         subject = (sample.path, document.frame, source)

@@ -88,10 +88,8 @@ class HeatmapLayer:
                 self._rest.addPath(self._outlines[-1][2])
                 if smooth:
                     wash = np.empty((*cells.shape, 4), np.float32)
-                    wash[..., :3], wash[..., 3] = (
-                        QColor(colours[name]).getRgb()[:3],
-                        255 * depth.reshape(cells.shape),
-                    )
+                    wash[..., :3] = QColor(colours[name]).getRgb()[:3]
+                    wash[..., 3] = 255 * depth.reshape(cells.shape)
                     self._washes.append(
                         (to_image(cv2.resize(wash, (128, 128)).astype(np.uint8)), self._outlines[-1][2])
                     )

@@ -30,10 +30,8 @@ class EvaluateControls(ControlPanel):
         )
         self.machine.chosen.connect(lambda machine: session.adjust("SVM", "evaluation", machine=machine))
         self.features, self.source = FeatureControls(session), SourceSwitch(session, "tiling", target=None)
-        self.run, self.protocol = (
-            action_button(context.actions["evaluate"]),
-            plain_label(wrap=True, quiet=True),
-        )
+        self.run = action_button(context.actions["evaluate"])
+        self.protocol = plain_label(wrap=True, quiet=True)
         self.lay_out(
             [
                 self.study,

@@ -169,10 +169,8 @@ class ChartPainter:
             y += height
 
     def _plot(self, plot: Plot, rect: QRectF) -> None:
-        area, points = (
-            rect.adjusted(52, 26, -10, -38),
-            [point for series in plot.series.values() for point in series],
-        )
+        area = rect.adjusted(52, 26, -10, -38)
+        points = [point for series in plot.series.values() for point in series]
         x_of, across = _scale([point.x for point in points], area.left(), area.right())
         y_of, up = _scale(
             [p.y + sign * np.nan_to_num(p.spread) for p in points for sign in (-1, 1)],
@@ -224,10 +222,8 @@ class ChartPainter:
             QRectF(area.left(), area.top(), width * count, height * count), QColor(*_PALE.tolist())
         )
         for (row, column), samples in matrix.cells.items():
-            cell, share = (
-                QRectF(area.left() + column * width, area.top() + row * height, width, height),
-                len(samples) / totals[row],
-            )
+            cell = QRectF(area.left() + column * width, area.top() + row * height, width, height)
+            share = len(samples) / totals[row]
             shade = QColor(*np.rint(_PALE + share**0.5 * (_DEEP - _PALE)).astype(int).tolist())
             self._painter.fillRect(cell, shade)
             self._text(

@@ -1,6 +1,4 @@
-"""The shelf of the Evaluate workspace: the choice of chart, and the tilings or pictures behind what is
-selected.
-"""
+"""The shelf of the Evaluate workspace: the choice of chart, and the selection's tilings or pictures."""
 
 from collections.abc import Sequence
 

@@ -26,12 +26,10 @@ class BoxEditor(Tool):
     """A drag draws a box, or takes an edge, or moves the selected box. A click selects."""
 
     def __init__(self, context: Context, stage: Stage, ask_for_class: AskForClass) -> None:
-        self._session, self._actions, self._canvas, self._ask = (
-            context.session,
-            context.actions,
-            stage.canvas,
-            ask_for_class,
-        )
+        self._session = context.session
+        self._actions = context.actions
+        self._canvas = stage.canvas
+        self._ask = ask_for_class
         self.label: str | None = None
         self.selected: Box | None = None
         self._sample_id = ""
@@ -122,10 +120,8 @@ class BoxEditor(Tool):
         self._grabbed, self._draft = self._grab(self._start), None
 
     def drag(self, position: QPointF) -> None:
-        size, shift = (
-            np.array([self._sample.width, self._sample.height]),
-            self._pixels(position) - self._start,
-        )
+        size = np.array([self._sample.width, self._sample.height])
+        shift = self._pixels(position) - self._start
         if self._draft is None and np.abs(shift).max() < self._reach / 2:
             return
         box, edges = self._grabbed or (

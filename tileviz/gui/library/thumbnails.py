@@ -62,8 +62,7 @@ class Thumbnails(CardGrid):
         self.samples = samples = list({sample.id: sample for sample in samples}.values())
         here = (document.sample.path, document.frame)
         self.show_cards(
-            len(samples),
-            next((n for n, s in enumerate(samples) if (s.path, s.span[0]) == here), None),
+            len(samples), next((n for n, s in enumerate(samples) if (s.path, s.span[0]) == here), None)
         )
 
     def show_document(self, document: Document, ratings: Mapping[str, float] | None) -> None:

@@ -43,12 +43,10 @@ class Presenter(QWidget):
 
     def __init__(self, context: Context, tilings: TilingJobs, video: VideoPanel) -> None:
         super().__init__()
-        self._session, self._actions, self._tilings, self._video = (
-            context.session,
-            context.actions,
-            tilings,
-            video,
-        )
+        self._session = context.session
+        self._actions = context.actions
+        self._tilings = tilings
+        self._video = video
         self._before: tuple[View, bool] | None = None
         self._pictures: list[Sample] = []
         self._leaders, self._onward = Memo(Ranking.leaders), _Onward(self.step)
@@ -83,11 +81,9 @@ class Presenter(QWidget):
             tool.setChecked(False)
         self._video.pause()
         document = self._session.document
-        self._before, self._pictures, self.place = (
-            (document.view, self._actions["loop"].isChecked()),
-            subjects(document),
-            0,
-        )
+        self._before = (document.view, self._actions["loop"].isChecked())
+        self._pictures = subjects(document)
+        self.place = 0
         self._actions["loop"].setChecked(True)
         self.show()
         self.toggled.emit(True)
@@ -118,10 +114,8 @@ class Presenter(QWidget):
     def _show(self) -> None:
         assert self._before
         self._video.player.stop()
-        slide, start = (
-            self.slides[self.place],
-            replace(selecting(self._before[0], None), gallery="best", only_class=None, round=None),
-        )
+        slide = self.slides[self.place]
+        start = replace(selecting(self._before[0], None), gallery="best", only_class=None, round=None)
         frame = start.frame if slide.view["sample"] == start.sample else 0
         self._session.look(**vars(start) | {"frame": frame} | slide.view)
         if slide.plays:

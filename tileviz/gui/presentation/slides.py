@@ -14,9 +14,7 @@ _OTHER_SIZES, _HEATMAPS = 2, 3
 
 
 class Slide(NamedTuple):
-    """`view` are changes to the view at the start. With `result`, the workspace's own caption follows
-    `text`.
-    """
+    """`view` changes the view that was there at the start. `result` adds the workspace's own caption."""
 
     title: str
     text: str

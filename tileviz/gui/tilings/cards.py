@@ -29,9 +29,7 @@ def fitness_text(entry: Entry) -> str:
 
 
 class TilingCards(CardGrid):
-    """Shows a short list of entries, or a whole ranking a page at a time. `pick` is given the card's
-    number.
-    """
+    """A short list of entries, or a whole ranking a page at a time. `pick` gets the card's number."""
 
     def __init__(self, name: str, session: Session, pick: Callable[[int], None] | None = None) -> None:
         super().__init__(name, CARD)

@@ -121,11 +121,9 @@ class TilingControls(ControlPanel):
         self, document: Document, default_lambda: float | None, count: str, warning: str | None
     ) -> None:
         """`default_lambda` is None while there is no ranking."""
-        settings, view, source = (
-            document.tiling,
-            document.view,
-            document.dataset.source(document.tiling.labels),
-        )
+        settings = document.tiling
+        view = document.view
+        source = document.dataset.source(document.tiling.labels)
         self._show_mask(document)
         self.count.setText(count)
         self.warning.setText("⚠ Classes differ in aspect ratio, which may pass for layout.")

@@ -135,11 +135,9 @@ class TilingJobs:
 
     def _request_rankings(self, document: Document, drawing: bool, sliding: bool) -> None:
         analysis, settings = self._analysis, document.tiling
-        mask, source, encoded = (
-            parse_mask(settings.mask),
-            document.dataset.source(settings.labels),
-            analysis.words,
-        )
+        mask = parse_mask(settings.mask)
+        source = document.dataset.source(settings.labels)
+        encoded = analysis.words
         self.count.request(quick_count, mask, False, subject="count")
         if drawing:
             self.listed.clear()

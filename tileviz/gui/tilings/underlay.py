@@ -62,10 +62,8 @@ def make_underlays(
     overview = survey(encoded, samples, only, progress)
     of_class = f" of “{only}”" if only else ""
     subject = f"{overview.count:,} picture{'s' * (overview.count > 1)}{of_class}"
-    moves, extremes = (
-        encoded.store.vocabulary.kind.moves,
-        f"{overview.rarity.min():.1f} to {overview.rarity.max():.1f}",
-    )
+    moves = encoded.store.vocabulary.kind.moves
+    extremes = f"{overview.rarity.min():.1f} to {overview.rarity.max():.1f}"
     rarity = scale_legend(
         f"Words here in a sample, {extremes}" if moves else f"Rarity of words, {extremes} bits"
     )

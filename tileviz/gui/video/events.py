@@ -25,13 +25,11 @@ class EventEditor:
     def __init__(
         self, context: Context, timeline: Timeline, ask: AskForClass, seek: Callable[[int], None]
     ) -> None:
-        self._context, self._session, self._timeline, self._ask, self._seek = (
-            context,
-            context.session,
-            timeline,
-            ask,
-            seek,
-        )
+        self._context = context
+        self._session = context.session
+        self._timeline = timeline
+        self._ask = ask
+        self._seek = seek
         self.selected: Event | None = None
         self.proposals: tuple[Event, ...] = ()
         self._label: str | None = None

@@ -44,12 +44,10 @@ class VideoPanel(QWidget):
 
     def __init__(self, context: Context, stage: Stage, ask: AskForClass) -> None:
         super().__init__()
-        self._session, self._analysis, self._actions, self._stage = (
-            context.session,
-            context.analysis,
-            context.actions,
-            stage,
-        )
+        self._session = context.session
+        self._analysis = context.analysis
+        self._actions = context.actions
+        self._stage = stage
         self.player, self.timeline = Player(context.runner), Timeline()
         self.events, self.areas = EventEditor(context, self.timeline, ask, self.seek), AreaEditor(context)
         self._points: Job[np.ndarray] = Job(context.runner)
@@ -111,11 +109,9 @@ class VideoPanel(QWidget):
 
     def play(self, first: int | None = None) -> None:
         """A loop goes round the selected event if it starts inside it."""
-        sample, event, loop = (
-            self._session.document.sample,
-            self.events.selected,
-            self._actions["loop"].isChecked(),
-        )
+        sample = self._session.document.sample
+        event = self.events.selected
+        loop = self._actions["loop"].isChecked()
         stretch = range(sample.frames or 1)
         if first is None:
             first = self.timeline.frame if self.timeline.frame < stretch[-1] else 0
@@ -162,12 +158,10 @@ class VideoPanel(QWidget):
 
     def decorate(self, scene: Scene, document: Document) -> tuple[Scene, Picture | None]:
         """The scene with all that a video adds to it, and the picture to show."""
-        sample, view, actions, timing = (
-            document.sample,
-            document.view,
-            self._actions,
-            self._analysis.timing.value,
-        )
+        sample = document.sample
+        view = document.view
+        actions = self._actions
+        timing = self._analysis.timing.value
         if (sample.id, sample.path) != self._sample:
             self.player.stop()
             self._sample, self.player.frame, self._wanted = (sample.id, sample.path), None, None
@@ -232,11 +226,9 @@ class VideoPanel(QWidget):
             )
 
     def _paint(self, painter: QPainter, rect: QRectF) -> None:
-        ignored, timing, frame = (
-            self._session.document.ignored,
-            self._analysis.timing.value,
-            self.player.frame,
-        )
+        ignored = self._session.document.ignored
+        timing = self._analysis.timing.value
+        frame = self.player.frame
         points = frame.points if frame and self.player.playing else self._points.value
         layers: list[Overlay] = [
             partial(painting.paint_ignored, [*ignored, *filter(None, [self.areas.draft])])

@@ -26,9 +26,7 @@ _STALE = 1.5  # Seconds after which an overlay is not shown at all.
 
 
 class Analyser(NamedTuple):
-    """`see` takes a frame's number and its view for `kind`, on any thread. `finish` takes its results in
-    order.
-    """
+    """`see` takes a frame's number and view, on any thread. `finish` takes its results in order."""
 
     kind: Kind
     see: Callable[[int, np.ndarray], Any]
@@ -112,9 +110,7 @@ class Player(QObject):
 
     @property
     def analysed(self) -> Analysed | None:
-        """The newest overlay of the frame on show or of one shortly before it. Never that of a later
-        frame.
-        """
+        """The newest overlay of the frame on show or of one shortly before it, never of a later one."""
         if not self._feed or not self._feed.analyser or not (frame := self.frame):
             return None
         ready = (

@@ -57,13 +57,7 @@ class Slider(QWidget):
     released = Signal()
 
     def __init__(
-        self,
-        name: str,
-        tip: str,
-        lowest: float,
-        highest: float,
-        step: float,
-        text: Callable[[float], str],
+        self, name: str, tip: str, lowest: float, highest: float, step: float, text: Callable[[float], str]
     ) -> None:
         super().__init__()
         self._step, self._text = step, text

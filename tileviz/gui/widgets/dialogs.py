@@ -29,9 +29,7 @@ def closing_buttons(dialog: QDialog, *others: QPushButton) -> QDialogButtonBox:
 
 
 def tell(parent: QWidget, text: str, choices: Mapping[str, Callable[[], object]] | None = None) -> None:
-    """A message, or with `choices` a question, whose first answer is the default and which can be
-    cancelled.
-    """
+    """A message, or with `choices` a question that can be cancelled. The first is the default."""
     box = QMessageBox(
         QMessageBox.Icon.Question if choices else QMessageBox.Icon.Warning, "tileviz", "", parent=parent
     )

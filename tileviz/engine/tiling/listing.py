@@ -15,7 +15,7 @@ from tileviz.engine.tiling.mask import Mask
 
 MAX_TILINGS = 5_000_000
 _MAX_REGIONS = 300_000
-_MAX_COMPARISONS = 4_000_000_000
+_MAX_COMPARISONS = 1_000_000_000
 _ALWAYS_FEW = 12  # Tiles. Even all their partitions are within the limit, so there is no need to count.
 
 
@@ -101,7 +101,11 @@ def list_tilings(mask: Mask, equal: bool = False, progress: Progress = QUIET) ->
 
 
 def _list(mask: Mask, equal: bool, progress: Progress) -> tuple[np.ndarray, dict[int, np.ndarray]]:
-    from tileviz.engine.tiling.covers import connected_sets, walk_covers  # numba is slow to import.
+    from tileviz.engine.tiling.covers import (
+        connected_sets,
+        past_supersets,
+        walk_covers,
+    )  # numba is slow to import.
 
     tiles, whole, bits = len(mask), np.uint64(2 ** len(mask) - 1), np.empty(_MAX_REGIONS, np.uint64)
     sizes = equal_sizes(mask)[:-1] if equal else range(1, tiles)
@@ -112,8 +116,8 @@ def _list(mask: Mask, equal: bool, progress: Progress) -> tuple[np.ndarray, dict
     pools = [bits[np.bitwise_count(bits) == size] for size in sizes] if equal else [bits]
     for pool in progress.track("Listing tilings", pools):
         starts = np.bitwise_count((pool & -pool) - 1).searchsorted(np.arange(tiles + 1))
-        lengths = np.zeros(tiles + 1, np.int64)
-        finished = walk_covers(pool, starts, whole, lengths, np.empty(0, np.int32), _MAX_COMPARISONS)
+        skips, lengths = past_supersets(pool), np.zeros(tiles + 1, np.int64)
+        finished = walk_covers(pool, skips, starts, whole, lengths, np.empty(0, np.int32), _MAX_COMPARISONS)
         if (
             not finished
             or (lengths[1:] // np.arange(1, tiles + 1)).sum() + sum(map(len, groups.values())) > MAX_TILINGS
@@ -121,7 +125,7 @@ def _list(mask: Mask, equal: bool, progress: Progress) -> tuple[np.ndarray, dict
             raise OverflowError
         progress.check()
         found, firsts = np.empty(lengths.sum(), np.int32), lengths.cumsum() - lengths
-        walk_covers(pool, starts, whole, firsts.copy(), found, _MAX_COMPARISONS)
+        walk_covers(pool, skips, starts, whole, firsts.copy(), found, _MAX_COMPARISONS)
         found += offset
         groups |= {
             k: found[firsts[k] : firsts[k] + lengths[k]].reshape(-1, k)

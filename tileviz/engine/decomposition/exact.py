@@ -3,11 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from ortools.linear_solver.python import model_builder_helper as glop
 from scipy import sparse
 
 from tileviz.engine.decomposition.program import Program
 from tileviz.engine.progress import QUIET, Progress
+
+#: GLOP's own presolve takes longer on these programs than it saves.
+_PARAMETERS = "use_dual_simplex: true dual_price_prioritize_norm: true use_preprocessing: false"
 
 
 class Linear(NamedTuple):
@@ -28,7 +32,7 @@ class Linear(NamedTuple):
         )
         model.set_maximize(True)
         solver = glop.ModelSolverHelper("glop")
-        solver.set_solver_specific_parameters("use_dual_simplex: true")
+        solver.set_solver_specific_parameters(_PARAMETERS)
         with progress.interrupting(solver.interrupt_solve):
             solver.solve(model)
         if solver.status() != glop.SolveStatus.OPTIMAL:  # An interrupted solve reports FEASIBLE.
@@ -36,32 +40,65 @@ class Linear(NamedTuple):
         return solver.variable_values()
 
 
-def linearise(program: Program) -> Linear:
-    """The weights come first in x. |d| = 2·max(d, 0) − d needs one slack for an edge and class, not two."""
-    classes, cells = program.scores.shape
-    smoothed = np.flatnonzero(program.gamma * program.cells.weights)
-    edges, penalties = program.cells.edges[smoothed], program.gamma * program.cells.weights[smoothed]
-    difference = sparse.csr_array(
-        (np.tile([1.0, -1.0], len(edges)), edges.ravel(), np.arange(0, edges.size + 1, 2)),
-        shape=(len(edges), cells),
-    )
-    slacks = classes * len(edges)
-    matrix = sparse.block_array(
-        [
-            [sparse.kron(sparse.eye_array(classes), difference, "csr"), -sparse.eye_array(slacks)],
-            [sparse.hstack([sparse.eye_array(cells)] * classes), None],
-            [sparse.csr_array(-np.tile(program.cells.areas * cells, (1, classes))), None],
-        ]
-    )
+def linearise(program: Program, kept: np.ndarray) -> Linear:
+    """With the weights that are not `kept`, (classes, cells), fixed at 0. The others come first in x.
+
+    |d| = 2·max(d, 0) − d needs one slack for an edge and class, not two. Beside a fixed weight it needs none.
+    """
+    cells, (_, place), weights = program.cells, np.nonzero(kept), int(kept.sum())
+    number = (kept.cumsum() - 1).reshape(kept.shape)
+    penalties = program.gamma * cells.weights
+    label, edge = np.nonzero(kept[:, cells.edges].all(axis=2) & (penalties > 0))
+    first, second = number[label, cells.edges[edge].T]
+    slacks, price = len(edge), penalties[edge]
+    # Every weight pays for all its edges, as if its neighbours were 0. With a slack s ≥ a − b,
+    # a − b − 2s takes the place of −a − b.
+    gains = program.scores[kept] - _penalties(program).sum(axis=1)[place]
+    gains += 2 * np.bincount(first, price, weights)
+    rows, own = np.arange(slacks), np.arange(weights)
+    entries: list[tuple[ArrayLike, ArrayLike, ArrayLike]] = [
+        (rows, first, 1.0),
+        (rows, second, -1.0),
+        (rows, weights + rows, -1.0),
+        (slacks + place, own, 1.0),
+        (slacks + len(cells), own, -len(cells) * cells.areas[place]),
+    ]
+    row, column, value = map(np.concatenate, zip(*(np.broadcast_arrays(*e) for e in entries), strict=True))
     return Linear(
-        np.concatenate([(program.scores + penalties @ difference).ravel(), np.tile(-2 * penalties, classes)]),
-        matrix,
-        np.concatenate([np.zeros(slacks), np.ones(cells), [-program.coverage * cells]]),
-        np.concatenate([program.required.ravel(), np.zeros(slacks)]),
-        np.concatenate([program.allowed.ravel(), np.ones(slacks)]),
+        np.concatenate([gains, -2 * price]),
+        sparse.csr_array((value, (row, column)), shape=(slacks + len(cells) + 1, weights + slacks)),
+        np.concatenate([np.zeros(slacks), np.ones(len(cells)), [-program.coverage * len(cells)]]),
+        np.concatenate([program.required[kept], np.zeros(slacks)]),
+        np.concatenate([program.allowed[kept], np.ones(slacks)]),
     )
+
+
+def _penalties(program: Program) -> sparse.csr_array:
+    """(cells, cells): what a difference of 1 between two cells costs."""
+    cells = program.cells
+    ends = np.concatenate([cells.edges, cells.edges[:, ::-1]]).T
+    return sparse.csr_array((program.gamma * np.tile(cells.weights, 2), ends), shape=(len(cells),) * 2)
+
+
+def contenders(program: Program) -> np.ndarray:
+    """(classes, cells): False where every optimum has a weight of 0.
+
+    A class is out at a cell if its score, with all the help that its neighbours could give, is below what
+    another class would earn there with none. Without coverage, leaving the cell empty earns 0. A class that
+    is out at one cell counts against itself next door, so this is repeated.
+    """
+    scores, penalties, kept = program.scores, _penalties(program), program.allowed
+    around = penalties.sum(axis=1)
+    rival = np.where(kept, scores - around, -np.inf).max(axis=0, initial=-np.inf if program.coverage else 0)
+    rival -= 1e-9 * (np.abs(scores).max() + around)  # Rounding must not put the rival itself out.
+    while (out := kept & ~program.required & (scores + 2 * (kept @ penalties) - around < rival)).any():
+        kept = kept & ~out
+    return kept
 
 
 def solve_exact(program: Program, progress: Progress = QUIET) -> np.ndarray:
     """Optimal weights, (classes, cells)."""
-    return linearise(program).solve(progress)[: program.scores.size].reshape(program.scores.shape).clip(0, 1)
+    kept, weights = contenders(program), np.zeros(program.scores.shape)
+    if kept.any():
+        weights[kept] = linearise(program, kept).solve(progress)[: kept.sum()].clip(0, 1)
+    return weights

@@ -29,7 +29,7 @@ def solve_spm(
     """
     classes, cells = program.scores.shape
     sharings = [(label, parts[label, group]) for label in range(classes) for group in GROUPS]
-    plain = linearise(program)
+    plain = linearise(program, np.ones((classes, cells), bool))
     size, extra = len(plain.gains), len(sharings)
     reach = np.full(extra, 2 * np.abs(parts).max() * histograms.sum() + 1)
     base = sparse.hstack([plain.matrix, sparse.csr_array((len(plain.limits), extra))])

@@ -8,7 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tileviz.cli.main import limit_native_threads
 
@@ -30,6 +30,12 @@ def timed(function: Callable[[], T]) -> tuple[float, T]:
 
 def best_of(count: int, function: Callable[[], T]) -> tuple[float, T]:
     return min((timed(function) for _ in range(count)), key=lambda run: run[0])
+
+
+def in_turns(count: int, *functions: Callable[[], Any]) -> list[tuple[float, Any]]:
+    """Each one's best run. They take turns, so that a slow spell of the machine meets them all."""
+    rounds = [list(map(timed, functions)) for _ in range(count)]
+    return [min(runs, key=lambda run: run[0]) for runs in zip(*rounds, strict=True)]
 
 
 def probe(*arguments: str | Path, cold: bool = False) -> dict:

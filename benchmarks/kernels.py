@@ -1,9 +1,10 @@
 """The hot loops, each beside the plain way of doing the same."""
 
-from common import best_of, data, header, row, timed  # isort: skip
+from common import best_of, data, header, in_turns, row, timed  # isort: skip
 
 import os
 import tempfile
+from functools import partial
 from unittest.mock import patch
 
 import cv2
@@ -79,10 +80,7 @@ def algorithm_1(adjacent: np.ndarray) -> int:
 def listing() -> None:
     mask = parse_mask("rectangle:3x4")
     adjacent = np.array([[*others, tile, tile][:4] for tile, others in enumerate(mask.neighbours)])
-    (ours, found), (theirs, count) = (
-        best_of(9, lambda: list_tilings(mask)),
-        best_of(3, lambda: algorithm_1(adjacent)),
-    )
+    (ours, found), (theirs, count) = in_turns(9, lambda: list_tilings(mask), lambda: algorithm_1(adjacent))
     assert len(found) == count
     report("List rectangle:3x4", ours, "Algorithm 1, compiled", theirs, "100×")
 
@@ -106,7 +104,7 @@ def ranking() -> None:
         return SortedTilings.by_fitness(every, RegionScorer(counts, fitness)(every.regions), fitness)
 
     sample = tilings.memberships()[::3000]
-    (ours, _), (theirs, values) = best_of(3, rank), best_of(2, lambda: list(map(directly, sample)))
+    (ours, _), (theirs, values) = in_turns(3, rank, lambda: list(map(directly, sample)))
     assert np.isclose(
         values[5], RegionScorer(counts, fitness).of_tiling(sample[5].tolist(), mask.areas), rtol=1e-3
     )
@@ -133,9 +131,10 @@ def dense_sift() -> None:
     ]
     threads = cv2.getNumThreads()
     cv2.setNumThreads(1)
-    ours, _ = best_of(3, lambda: [len(sift.dense_sift(picture)) for picture in pictures])
-    theirs, _ = best_of(
-        2, lambda: [len(extractor.compute(*pair)) for pair in zip(greys, points, strict=True)]
+    (ours, _), (theirs, _) = in_turns(
+        3,
+        lambda: [len(sift.dense_sift(picture)) for picture in pictures],
+        lambda: [len(extractor.compute(*pair)) for pair in zip(greys, points, strict=True)],
     )
     cv2.setNumThreads(threads)
     report("Dense SIFT, 30 images, one thread", ours, "`cv2.SIFT.compute`", theirs, "8×")
@@ -183,12 +182,13 @@ def exact() -> None:
         for sample in samples[:10]
     ]
     programs = [Program(each, cells, 0.15, coverage) for each in scores for coverage in (0, 0.5)]
-    ours, optima = best_of(2, lambda: [program.objective(solve(program, "exact")) for program in programs])
-    seconds, expected = np.transpose([textbook(program) for program in programs])
-    assert np.allclose(optima, expected, atol=1e-4)
-    report(
-        "Exact LP, 5 classes, 20 programs", ours, "GLOP's defaults on the textbook model", seconds.sum(), "3×"
-    )
+    ours = theirs = 0.0
+    for program in programs:
+        runs = [(*timed(partial(solve, program, "exact")), *textbook(program)) for _ in range(2)]
+        seconds, weights, baseline, optimum = zip(*runs, strict=True)
+        assert np.isclose(program.objective(weights[0]), optimum[0], atol=1e-4)
+        ours, theirs = ours + min(seconds), theirs + min(baseline)
+    report("Exact LP, 5 classes, 20 programs", ours, "GLOP's defaults on the textbook model", theirs, "3×")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QIcon
 from PyQt6.QtWidgets import QApplication
 
-from tileviz.gui.theme import apply_theme
+from tileviz.gui.preferences import apply_saved_theme
 from tileviz.gui.window import MainWindow
 
 
@@ -19,7 +19,7 @@ def prepare(application: QApplication) -> None:
     application.setDesktopFileName("tileviz")
     application.setOrganizationName("tileviz")
     application.setWindowIcon(QIcon(str(resources.files("tileviz") / "resources" / "tileviz.svg")))
-    apply_theme(application)
+    apply_saved_theme(application)
     # Painting takes the interpreter lock many times a frame, and each time waits this long for a worker.
     sys.setswitchinterval(0.0005)
     # Collecting a Qt object on a worker thread crashes, so only this thread collects.

@@ -17,22 +17,33 @@ _THEMES = {"theme_system": None, "theme_light": False, "theme_dark": True}
 _PANELS = ("left_panel", "right_panel")
 
 
+def _file() -> QSettings:
+    return QSettings(str(state_root() / "window.ini"), QSettings.Format.IniFormat)
+
+
+def _saved_theme() -> str:
+    theme = str(_file().value("theme"))
+    return theme if theme in _THEMES else "theme_system"
+
+
+def apply_saved_theme(application: QApplication) -> None:
+    """Before there are widgets, since restyling them is slow."""
+    apply_theme(application, _THEMES[_saved_theme()])
+
+
 class Preferences:
     def __init__(
         self, window: QMainWindow, actions: Actions, runner: Runner, splitters: Mapping[str, QSplitter]
     ) -> None:
         self._window, self._actions, self._runner, self._splitters = window, actions, runner, splitters
-        self._file = QSettings(str(state_root() / "window.ini"), QSettings.Format.IniFormat)
+        self._file = _file()
         self._themes = QActionGroup(window)
         for name in _THEMES:
             self._themes.addAction(actions[name])
-        theme = str(self._file.value("theme"))
-        actions[theme if theme in _THEMES else "theme_system"].setChecked(True)
+        actions[_saved_theme()].setChecked(True)
         self._themes.triggered.connect(self.apply_theme)
         runner.scheduler = str(self._file.value("scheduler") or "") or None
         actions.bind(scheduler=self._ask_for_scheduler)
-        if theme in ("theme_light", "theme_dark"):
-            self.apply_theme()
 
     @property
     def _theme(self) -> str:

@@ -20,13 +20,8 @@ from tileviz.engine.tiling.fitness import FITNESS
 from tileviz.engine.tiling.folding import distinct
 from tileviz.engine.tiling.ranking import Ranking
 from tileviz.engine.workflows.overview import aspect_warning
-from tileviz.engine.workflows.rank import (
-    Question,
-    classes_to_compare,
-    listing_or_none,
-    rank_tilings,
-    with_chance,
-)
+from tileviz.engine.workflows.rank import Question, classes_to_compare, listing_or_none
+from tileviz.engine.workflows.recall import rank_or_recall, with_chance
 from tileviz.engine.workflows.recordings import BUSY_NOTE, busy_and_quiet, examples, unlabelled_videos
 from tileviz.engine.workflows.tiling_files import read_mask
 
@@ -77,7 +72,7 @@ def run(options: Namespace) -> None:
         encoded = encode(document, samples, options, progress)
         question = Question(encoded, samples, source, options.fitness or document.fitness, target)
         results = [
-            rank_tilings(question, mask, listing_or_none(mask, progress), settings.lam, progress)
+            rank_or_recall(question, mask, listing_or_none(mask, progress), settings.lam, progress)
             for mask in masks
         ]
         lam = results[0].price(settings.lam)

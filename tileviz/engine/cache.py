@@ -11,7 +11,12 @@ from tileviz.engine.errors import UserError, reason
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.storage import cache_root, replacing
 
-FOLDERS = {"codes": "Features of pictures", "vocabularies": "Vocabularies", "activity": "Activity of videos"}
+FOLDERS = {
+    "codes": "Features of pictures",
+    "vocabularies": "Vocabularies",
+    "activity": "Activity of videos",
+    "rankings": "Latest rankings",
+}
 _BEING_WRITTEN = 60  # Seconds for which a half-written entry may still have its writer.
 
 

@@ -8,7 +8,8 @@ from tileviz.engine.data.splits import stratified
 from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import list_tilings
-from tileviz.engine.workflows.rank import Question, rank_tilings, with_chance
+from tileviz.engine.workflows.rank import Question, rank_tilings
+from tileviz.engine.workflows.recall import with_chance
 from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
 
 

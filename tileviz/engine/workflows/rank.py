@@ -1,15 +1,17 @@
 """Rank a mask's tilings on a dataset."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
+
+import numpy as np
 
 from tileviz.engine.data.model import LabelSource, Sample
 from tileviz.engine.data.splits import stratified
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.tiling.chance import SHUFFLES, Best, Gain, measure_gain
-from tileviz.engine.tiling.fitness import DEFAULT_FITNESS, FITNESS, RegionScorer
+from tileviz.engine.tiling.fitness import DEFAULT_FITNESS, FITNESS, RegionScorer, TileCounts
 from tileviz.engine.tiling.listing import Listing, TooMany, list_tilings
 from tileviz.engine.tiling.mask import Mask
 from tileviz.engine.tiling.pooling import TilePool
@@ -67,7 +69,8 @@ class Question:
         return classes
 
     @cached_property
-    def _noise_price(self) -> float:
+    def noise(self) -> float:
+        """The price of the noise that a region adds."""
         store = self.encoded.store
         return noise_price(
             [store.codes(sample) for sample in stratified(self.ready)[:NOISE_SAMPLES]], len(store.vocabulary)
@@ -76,9 +79,18 @@ class Question:
     def members(self, name: str) -> list[Sample]:
         return [sample for sample in self.ready if name in sample.classes(self.source)]
 
+    def scorer(self, counts: TileCounts, noise: float) -> RegionScorer:
+        target = None if self.target is None else self.classes.index(self.target)
+        return RegionScorer(counts, FITNESS[self.fitness], target, noise)
+
     def scorers(
         self, mask: Mask, progress: Progress = QUIET, copies: int = 0, resample: bool = False
     ) -> list[RegionScorer]:
+        return [self.scorer(counts, self.noise) for counts in self.counts(mask, progress, copies, resample)]
+
+    def counts(
+        self, mask: Mask, progress: Progress = QUIET, copies: int = 0, resample: bool = False
+    ) -> list[TileCounts]:
         """One for the data as it is, or one for each of the `copies` that `TilePool` describes."""
         number = {name: place for place, name in enumerate(self.classes)}
         words = len(self.encoded.store.vocabulary)
@@ -95,10 +107,7 @@ class Question:
                 codes.mass,
                 [number[c] for c in sample.classes(self.source) if c in number],
             )
-        return [
-            RegionScorer(counts, FITNESS[self.fitness], number.get(self.target or ""), self._noise_price)
-            for counts in pool.counts()
-        ]
+        return pool.counts()
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,20 +182,13 @@ def rank_tilings(
     )
 
 
-def with_chance(ranked: Ranked, progress: Progress = QUIET) -> Ranked:
-    """Repeat an exhaustive ranking on randomly shifted pictures."""
-    listing, stage = ranked.tilings.listing, "Measuring chance"
-    if not listing.complete or ranked.question.encoded.provisional:
-        return ranked
-    shuffled = []
-    for place, scorer in enumerate(
-        ranked.question.scorers(listing.mask, progress.step(stage, 0, SHUFFLES + 1), SHUFFLES), 1
-    ):
+def shuffled_bests(question: Question, listing: Listing, progress: Progress = QUIET) -> np.ndarray:
+    """(shuffles, sizes): the greatest divergence of each size of tiling, on randomly shifted pictures."""
+    stage, rows = "Measuring chance", []
+    scorers = question.scorers(listing.mask, progress.step(stage, 0, SHUFFLES + 1), SHUFFLES)
+    for place, scorer in enumerate(scorers, 1):
         table = scorer(listing.regions, progress.step(stage, place, SHUFFLES + 1))
-        groups = listing.groups.items()
-        shuffled.append(
-            {k: float(scorer.fitness.over_tilings(table, listing.areas, group).max()) for k, group in groups}
+        rows.append(
+            [scorer.fitness.over_tilings(table, listing.areas, g).max() for g in listing.groups.values()]
         )
-    ranked = replace(ranked, shuffled=tuple(shuffled))
-    ranked.gain()  # Its first call imports SciPy, which must not happen on the window's thread.
-    return ranked
+    return np.array(rows)

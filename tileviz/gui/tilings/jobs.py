@@ -14,14 +14,8 @@ from tileviz.engine.tiling.mask import Mask
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.ranking import Entry, Ranking, SortedTilings
 from tileviz.engine.workflows import explain
-from tileviz.engine.workflows.rank import (
-    Question,
-    Ranked,
-    classes_to_compare,
-    listing_or_none,
-    rank_tilings,
-    with_chance,
-)
+from tileviz.engine.workflows.rank import Question, Ranked, classes_to_compare, listing_or_none
+from tileviz.engine.workflows.recall import rank_or_recall, with_chance
 from tileviz.gui.memo import Memo
 from tileviz.gui.tasks import Job
 from tileviz.gui.workspace import Workspace
@@ -37,7 +31,7 @@ def _list(mask: Mask, progress: Progress) -> list[SortedTilings]:
 
 def _rank_others(question: Question, masks: tuple[str, ...], progress: Progress) -> list[Ranked]:
     return [
-        rank_tilings(
+        rank_or_recall(
             question,
             mask,
             listing_or_none(mask, progress),
@@ -156,7 +150,7 @@ class TilingJobs:
         # A search depends on λ, and starts again once the slider is let go.
         if not (sliding and self.ranked.value):
             self.ranked.request(
-                rank_tilings,
+                rank_or_recall,
                 question,
                 mask,
                 listing,

@@ -10,8 +10,8 @@ from scipy import sparse
 from tileviz.engine.decomposition.program import Program
 from tileviz.engine.progress import QUIET, Progress
 
-#: GLOP's own presolve takes longer on these programs than it saves.
-_PARAMETERS = "use_dual_simplex: true dual_price_prioritize_norm: true use_preprocessing: false"
+#: On the plain program, GLOP's presolve takes longer than it saves. LP-SPM's badly scaled bounds need it.
+_PLAIN = "dual_price_prioritize_norm: true use_preprocessing: false"
 
 
 class Linear(NamedTuple):
@@ -23,7 +23,7 @@ class Linear(NamedTuple):
     lower: np.ndarray
     upper: np.ndarray
 
-    def solve(self, progress: Progress = QUIET) -> np.ndarray:
+    def solve(self, progress: Progress = QUIET, parameters: str = "") -> np.ndarray:
         gains = self.gains / (np.abs(self.gains).max() or 1)  # GLOP's tolerances are absolute.
         model = glop.ModelBuilderHelper()
         unbounded = np.full(len(self.limits), -np.inf)
@@ -32,7 +32,7 @@ class Linear(NamedTuple):
         )
         model.set_maximize(True)
         solver = glop.ModelSolverHelper("glop")
-        solver.set_solver_specific_parameters(_PARAMETERS)
+        solver.set_solver_specific_parameters(f"use_dual_simplex: true {parameters}")
         with progress.interrupting(solver.interrupt_solve):
             solver.solve(model)
         if solver.status() != glop.SolveStatus.OPTIMAL:  # An interrupted solve reports FEASIBLE.
@@ -100,5 +100,5 @@ def solve_exact(program: Program, progress: Progress = QUIET) -> np.ndarray:
     """Optimal weights, (classes, cells)."""
     kept, weights = contenders(program), np.zeros(program.scores.shape)
     if kept.any():
-        weights[kept] = linearise(program, kept).solve(progress)[: kept.sum()].clip(0, 1)
+        weights[kept] = linearise(program, kept).solve(progress, _PLAIN)[: kept.sum()].clip(0, 1)
     return weights

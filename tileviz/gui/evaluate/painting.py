@@ -109,7 +109,6 @@ class ChartPainter:
 
     def _table(self, table: Table, rect: QRectF) -> None:
         sections = len({row.section for row in table.rows if row.section})
-        height = min(rect.height() / (len(table.rows) + sections + 2), 26)
         metrics = QFontMetricsF(font(12))
         title = min(
             max((metrics.horizontalAdvance(row.title) for row in table.rows), default=0) + 22,
@@ -120,6 +119,10 @@ class ChartPainter:
             96 if len(table.drawn) > 1 else 78,
         )
         numbers = rect.right() - width * len(table.columns)
+        widest = max(map(QFontMetricsF(font(11, bold=True)).horizontalAdvance, table.columns), default=0)
+        heading = 1 if widest < width - 4 else 2  # Lines.
+        height = min(rect.height() / (len(table.rows) + sections + heading + 1), 26)
+        top = rect.top() + heading * height
         ends = [
             row.cells[c][0] + sign * np.nan_to_num(row.cells[c][1])
             for row in table.rows
@@ -127,23 +130,21 @@ class ChartPainter:
             for sign in (-1, 1)
         ]
         x_of, ticks = _scale(ends, rect.left() + title, numbers - 8)
-        bottom = rect.top() + height * (len(table.rows) + sections + 1)
+        bottom = top + height * (len(table.rows) + sections)
         for tick in ticks if table.drawn else ():
-            self._rule(QLineF(x_of(tick), rect.top() + height, x_of(tick), bottom))
+            self._rule(QLineF(x_of(tick), top, x_of(tick), bottom))
             self._text(
                 QRectF(x_of(tick) - 20, bottom, 40, height), f"{tick:g}", Align.AlignCenter, self._quiet, 10
             )
         for place, name in enumerate(table.columns):
             ink = QColor(SERIES[list(table.drawn).index(place)]) if place in table.drawn else self._quiet
-            self._text(
-                QRectF(numbers + place * width + 4, rect.top(), width - 4, height),
-                name,
-                _RIGHT,
-                ink,
-                11,
-                bold=True,
+            self._painter.setFont(font(11, bold=True))
+            self._painter.setPen(ink)
+            room = QRectF(numbers + place * width + 4, rect.top(), width - 4, top - rect.top())
+            self._painter.drawText(
+                room, Align.AlignRight | Align.AlignBottom | Qt.TextFlag.TextWordWrap, name
             )
-        y, section = rect.top() + height, ""
+        y, section = top, ""
         for row in table.rows:
             if row.section != section:
                 section, y = row.section, y + height

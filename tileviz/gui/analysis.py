@@ -40,7 +40,7 @@ class Analysis:
         self._problems: tuple[Problem, ...] = ()
         self._reader: Reader | None = None
         # Labels are no part of it.
-        self._files = Memo(lambda samples: tuple((s.path, s.interval) for s in samples))
+        self._files = Memo(lambda samples: ([s.path for s in samples], [s.interval for s in samples]))
         self._heed_words = Memo(Encoded.ignoring)
         self._heed_activity = Memo(lambda activity, areas: replace(activity, ignored=areas))
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -117,10 +118,9 @@ class Dataset:
     @cached_property
     def counts(self) -> dict[LabelSource, Counter[str]]:
         """How many samples each class has."""
-        sources: tuple[LabelSource, ...] = ("pictures", "boxes")
         return {
-            source: Counter(c for sample in self.samples for c in sample.classes(source))
-            for source in sources
+            "pictures": Counter(chain.from_iterable([s.classes("pictures") for s in self.samples])),
+            "boxes": Counter(chain.from_iterable([s.classes("boxes") for s in self.samples if s.boxes])),
         }
 
     @cached_property

@@ -3,6 +3,7 @@
 Regions are bit sets, and those stay here and in `covers`: others see tile arrays and membership vectors.
 """
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -28,7 +29,8 @@ class Listing:
     """All tilings of a mask or, if not `complete`, the best that a search met.
 
     `regions` is a (regions, tiles) boolean array. ``groups[k]`` is a (tilings, k) array of region
-    numbers: the tilings with k regions, each in the order of its regions' first tiles.
+    numbers: the tilings with k regions, each in the order of its regions' first tiles. The rows are in
+    dictionary order.
     """
 
     mask: Mask
@@ -72,11 +74,12 @@ class Listing:
         group = self.groups.get(max(membership) + 1)
         if group is None or len(membership) != len(self.mask):
             return -1
-        rows = np.arange(len(group))
-        for label in range(group.shape[1]):
-            matches = (self.regions == np.equal(membership, label)).all(axis=1)
-            rows = rows[matches[group[rows, label]]]
-        return int(rows[0]) if len(rows) else -1
+        # With 1 for a tile inside and -1 for one outside, only the same region adds up to the full size.
+        own = np.arange(group.shape[1])[:, None] == membership
+        matches = np.where(own, np.float32(1), np.float32(-1)) @ self.regions.T == own.sum(axis=1)[:, None]
+        wanted = np.where(matches.any(axis=1), matches.argmax(axis=1), -1).tolist()
+        row = bisect_left(group, wanted, key=np.ndarray.tolist)
+        return row if row < len(group) and group[row].tolist() == wanted else -1
 
 
 def list_tilings(mask: Mask, equal: bool = False, progress: Progress = QUIET) -> Listing:

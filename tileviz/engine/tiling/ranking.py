@@ -172,8 +172,10 @@ class Ranking:
         return None
 
     def _up_to(self, cost: int) -> list[int]:
-        """How many of each group cost at most this."""
-        return [int(group.costs.searchsorted(cost - group.penalty, "right")) for group in self._groups]
+        """How many of each group cost at most this. NumPy's search would let go of the interpreter each
+        time.
+        """
+        return [bisect_right(group.costs.data, cost - group.penalty) for group in self._groups]
 
     def _taken(self, index: int) -> list[int]:
         """How many of each group come before `index`."""

@@ -102,7 +102,7 @@ class Search:
             )
         }
         groups = {
-            k: np.array([[number[r] for r in sorted(t, key=lambda r: r & -r)] for t in group])
+            k: np.array(sorted([number[r] for r in sorted(t, key=lambda r: r & -r)] for t in group))
             for k, group in kept.items()
         }
         listing = Listing(self._mask, self._array(number), groups, complete=False)

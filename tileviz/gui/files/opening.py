@@ -31,6 +31,12 @@ def _filter(title: str, suffixes: frozenset[str]) -> str:
     return f"{title} ({' '.join(f'*{ending}' for ending in sorted(suffixes))});;All files (*)"
 
 
+def _open(path: Path, annotations: Path | None, progress: Progress) -> Document:
+    document = open_document(path, annotations, progress)
+    _ = document.dataset.by_id, document.dataset.counts  # Indexed here, off the window's thread.
+    return document
+
+
 def _demo(progress: Progress) -> Document:
     return Document.new(open_demo(progress))
 
@@ -92,14 +98,14 @@ class Files:
             self.recent.add(path, annotations)
             self._present(document, path if is_project(path) else None)
 
-        self._run(opened, open_document, path, annotations)
+        self._run(opened, _open, path, annotations)
 
     def open_demo(self, then: Callable[[], object] | None = None) -> None:
         self._run(partial(self._present, then=then), _demo)
 
     def offer_recovery(self) -> None:
         def recover(copy: Path, project: Path | None) -> None:
-            self._run(partial(self._present, project=project, recovered=copy), open_document, copy, None)
+            self._run(partial(self._present, project=project, recovered=copy), _open, copy, None)
 
         self.recovery.offer(recover)
 

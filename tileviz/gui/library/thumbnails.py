@@ -13,6 +13,7 @@ from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.gui.canvas.picture import fitted, to_image
 from tileviz.gui.canvas.shapes import INK, faded, pen
+from tileviz.gui.memo import Memo
 from tileviz.gui.tasks import Job
 from tileviz.gui.theme import Role, colour, font
 from tileviz.gui.widgets.cards import CardGrid
@@ -41,7 +42,8 @@ class Thumbnails(CardGrid):
         super().__init__("Pictures", QSize(104, 76), own_arrows=True)
         self._session = context.session
         self.samples: list[Sample] = []
-        self._places: dict[str, int] = {}
+        self._ids: list[str] = []
+        self._place = Memo(lambda ids, name: ids.index(name) if name in ids else None)
         self._source: object = None
         self._ratings: Mapping[str, float] = {}
         self._images: OrderedDict[object, QImage] = OrderedDict()
@@ -69,17 +71,17 @@ class Thumbnails(CardGrid):
         """With `ratings`, held-out pictures come first, from the lowest IoU up."""
         only = document.only_class
         if (document.dataset, only, ratings) != self._source:
-            before, self._source = [sample.id for sample in self.samples], (document.dataset, only, ratings)
+            self._source = document.dataset, only, ratings
             self._ratings = ratings or {}
             self.samples = [
                 sample for sample in document.dataset.samples if only is None or only in sample.all_classes
             ]
             if ratings:
                 self.samples.sort(key=lambda s: (s.id not in ratings, not s.held_out, ratings.get(s.id, 0)))
-            self._places = {sample.id: place for place, sample in enumerate(self.samples)}
-            if before != list(self._places):  # The selection is by position, which now means other pictures.
+            before, self._ids = self._ids, [sample.id for sample in self.samples]
+            if before != self._ids:  # The selection is by position, which now means other pictures.
                 self.show_cards(0)
-        self.show_cards(len(self.samples), self._places.get(document.sample.id))
+        self.show_cards(len(self.samples), self._place(self._ids, document.sample.id))
 
     def selected(self) -> list[Sample]:
         """The selected samples, or else the one on show."""

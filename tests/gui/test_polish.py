@@ -20,6 +20,7 @@ from tests.pictures import write_video
 from tileviz.engine.project import edits
 from tileviz.gui.actions import SPECS
 from tileviz.gui.crashes import CrashDialog
+from tileviz.gui.preferences import apply_saved_theme
 from tileviz.gui.shortcuts import ShortcutSheet
 from tileviz.gui.tasks import Job
 from tileviz.gui.theme import apply_theme
@@ -105,6 +106,7 @@ def test_the_theme_the_layout_and_the_scheduler_are_remembered(launch, applicati
     first.name("tcp://127.0.0.1:1")  # Everything is in the cache, so nothing connects.
     first.window.close()
     apply_theme(application, False)
+    apply_saved_theme(application)  # As at a start.
     second = launch()
     assert (
         second.window.preferences.restore_layout() and second.window.runner.scheduler == "tcp://127.0.0.1:1"

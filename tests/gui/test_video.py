@@ -116,6 +116,22 @@ def test_heatmaps_follow_playback_and_never_run_ahead(app, tmp_path):
     assert app.document.frame == 12 and "slant" in app.caption
 
 
+def test_the_menu_exports_the_stretch_that_the_timeline_shows(app, tmp_path):
+    write_objects(tmp_path / "data")
+    write_crossing(tmp_path / "data" / "z.mp4")
+    app.open(tmp_path / "data")
+    app.window.session.look(sample="z.mp4", workspace="decompose")
+    app.settle()
+    app.key(Key.Key_Plus)
+    exporter = app.window.exporter
+    for title in ("MP4 video…", "GIF animation…", "CSV of the classes' shares over time…"):
+        exporter.fill()
+        app.menu(exporter.menu.actions()[0].menu(), title)
+        app.choose_file(tmp_path / "out")
+    assert len(read_timing(tmp_path / "out.mp4")) == len((tmp_path / "out.csv").read_text().split()) - 1 == 25
+    assert read_timing(tmp_path / "out.gif").duration == pytest.approx(1.25, abs=0.15)
+
+
 def test_the_command_line_exports_the_video_and_its_shares(application, tmp_path, capsys):
     write_objects(tmp_path / "data")
     arguments = [tmp_path / "data", write_crossing(tmp_path / "a.mp4"), "--classes", "slant", "--words", 64]

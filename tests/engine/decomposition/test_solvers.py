@@ -11,9 +11,9 @@ from scipy.ndimage import gaussian_filter
 import tileviz
 from tests.oracles import grid_pairs, textbook_optimum
 from tileviz.engine.decomposition.cells import grid, regions
-from tileviz.engine.decomposition.exact import solve_exact
+from tileviz.engine.decomposition.exact import contenders, solve_exact
 from tileviz.engine.decomposition.methods import solve
-from tileviz.engine.decomposition.program import IS, IS_NOT, Program
+from tileviz.engine.decomposition.program import IS, IS_NOT, Program, Start
 from tileviz.engine.errors import Cancelled
 from tileviz.engine.progress import Progress
 from tileviz.engine.tiling.families import parse_mask
@@ -143,3 +143,30 @@ def test_a_tilings_cells_are_joined_by_shared_length():
     }
     assert cells.areas == pytest.approx([polygon.area for polygon in cells.polygons], abs=1e-5)
     assert cells.at(np.array([[0.2, 0.9], [0.7, 0.2], [0.7, 0.7]])).tolist() == [0, 1, 2]
+
+
+def test_a_warm_start_is_as_near_the_optimum_in_fewer_steps():
+    class Counting(Progress):
+        checks = 0
+
+        def check(self):
+            self.checks += 1
+
+    scene = gaussian_filter(np.random.default_rng(0).normal(size=(5, 16, 16, 30)), (0, 2, 2, 12))
+    warm, cold, start = Counting(), Counting(), Start()
+    for scores in np.moveaxis(scene / scene.std(), 3, 0):
+        # At a lower γ even a cold start is done by its first check.
+        program = Program(scores.reshape(5, -1), grid(16, 16), 0.4, 0)
+        solve(program, "live", cold)
+        reached = program.objective(solve(program, "live", warm, start))
+        assert reached == pytest.approx(program.objective(solve_exact(program)), rel=0.005)
+    assert warm.checks < 0.7 * cold.checks
+
+
+@given(st.integers(0, 999), gammas, coverages)
+def test_ruling_out_weights_keeps_the_optimum_even_with_ties(seed, gamma, coverage):
+    scores = np.random.default_rng(seed).normal(-1, 2, (3, 20)).round()
+    program = Program(scores, grid(4, 5), gamma, coverage)
+    expected = textbook_optimum(scores, grid_pairs(4, 5), [1 / 20] * 20, gamma, coverage)
+    assert program.objective(solve_exact(program)) == pytest.approx(expected, abs=1e-6)
+    assert gamma > 0.05 or contenders(program).mean() < 0.7

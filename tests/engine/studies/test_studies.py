@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.svm import LinearSVC
 
 from tests.pictures import save, texture, write_scenes
 from tests.recordings import write_events, write_recording
@@ -17,7 +18,7 @@ from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.progress import QUIET
 from tileviz.engine.project.document import TilingSettings
 from tileviz.engine.project.opening import open_document
-from tileviz.engine.studies import composed, proxy, tilings
+from tileviz.engine.studies import composed, objects, proxy, tilings
 from tileviz.engine.studies.charts import charts_of, confusion
 from tileviz.engine.studies.protocol import EvaluationSettings
 from tileviz.engine.studies.running import plan_study, prepare_trial, run_study
@@ -104,6 +105,45 @@ def test_nothing_that_is_learned_depends_on_the_test_split(tmp_path, monkeypatch
         used = [outcome.tilings for outcome in run_study(document).runs[0].outcomes]
         learned.append((trial.encoded.store.vocabulary.digest, choice, used, scores[probe].round(5).tolist()))
     assert learned[0] == learned[1]
+
+
+@pytest.mark.parametrize("study", ["fitness", "objects", "weak", "composed"])
+def test_the_other_studies_learn_nothing_from_the_test_split_either(tmp_path, monkeypatch, study):
+    """The second test split has other pictures, with other labels and boxes."""
+    learned = []
+
+    def spy(owner, name, summary):
+        original = getattr(owner, name)
+
+        def watched(*arguments, **options):
+            result = original(*arguments, **options)
+            learned[-1].append(summary(result))
+            return result
+
+        monkeypatch.setattr(owner, name, watched)
+
+    for module in (objects, composed):
+        spy(module, "learn_classes", lambda m: (m.classifier.raw.weights, m.classifier.calibration.cuts))
+    spy(objects, "learn_pyramid", lambda weights: weights)
+    spy(proxy, "rank_tilings", lambda ranked: (ranked.default_lambda, ranked.tilings.best()))
+    spy(LinearSVC, "fit", lambda machine: machine.coef_)
+    monkeypatch.setattr("tileviz.engine.progress.CORES", 1)  # So that the fits come in one order.
+    for version in (0, 1):
+        samples = []
+        for number in range(15 + 3 * version):
+            tested = number >= 9
+            random = np.random.default_rng([number, version * tested])
+            label, (x, y) = TEXTURES[1 + (number + version * tested) % 3], random.integers(0, 80, 2).tolist()
+            pixels = texture("rows", random)
+            pixels[y : y + 48, x : x + 48] = texture(label, random)[:48, :48]
+            path = save(tmp_path / f"data{version}" / f"{number}.png", pixels)
+            boxes, split = (Box(label, (x, y, x + 48, y + 48)),), "test" if tested else "train"
+            samples.append(Sample(path.name, path, 128, 128, labels=(label,), boxes=boxes, split=split))
+        document = configured(path.parent, study=study)
+        learned.append([])
+        run_study(replace(document, dataset=replace(document.dataset, samples=tuple(samples))))
+    assert learned[0]
+    np.testing.assert_equal(*learned)
 
 
 def test_the_fitness_study_correlates_what_it_plots(scenes):

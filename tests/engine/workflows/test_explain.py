@@ -16,6 +16,7 @@ from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import list_tilings
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.workflows import explain, tiling_files
+from tileviz.engine.workflows.pooled_files import write_pooled
 from tileviz.engine.workflows.rank import Question, rank_tilings
 from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
 
@@ -93,7 +94,7 @@ def test_the_ranking_and_pooled_features(ranked, tmp_path):
     assert (len(rows), rows[0]["membership"]) == (12, "0 1 0 1")
     store, samples = ranked.question.encoded.store, ranked.question.samples
     for name in ("f.npz", "f.libsvm"):
-        tiling_files.write_pooled(store, samples, "pictures", BANDS, tmp_path / name)
+        write_pooled(store, samples, "pictures", BANDS, tmp_path / name)
     arrays, (features, labels) = (
         np.load(tmp_path / "f.npz"),
         load_svmlight_file(tmp_path / "f.libsvm", n_features=32, zero_based=False),

@@ -55,7 +55,7 @@ def test_cancelling_keeps_the_results_so_far(app, scenes):
     study = app.window.evaluate.study
     study.changed.connect(lambda: study.value and app.window.runner.stop())
     app.control(Qt.Key.Key_R)
-    assert "Split 1 of 3, unfinished" in app.caption and app.window.evaluate.view.chart.rows
+    assert "Unfinished, split 1 of 3" in app.caption and app.window.evaluate.view.chart.rows
 
 
 def test_unlabelled_data_says_what_is_missing(app, scenes):

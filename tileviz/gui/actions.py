@@ -68,7 +68,7 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
             "remove_class": Spec("Remo&ve class"),
         },
         {
-            "brush": Spec("Br&ush hints", ("H",), "brush", checked=False, short="Brush"),
+            "brush": Spec("Brush &hints", ("H",), "brush", checked=False, short="Brush"),
             "clear_strokes": Spec("Clear this picture's strokes", icon="eraser", short="Clear"),
         },
     ],
@@ -130,7 +130,7 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
             "evaluate": Spec("&Run the evaluation", ("Ctrl+R",), "play-circle-outline", short="Run"),
         },
         {
-            "next_picture": Spec("&Next picture", ("Down",)),
+            "next_picture": Spec("Ne&xt picture", ("Down",)),
             "previous_picture": Spec("&Previous picture", ("Up",)),
             "next": Spec("Next tiling or result", ("Right",)),
             "previous": Spec("Previous tiling or result", ("Left",)),
@@ -144,7 +144,7 @@ MENUS: dict[str, list[dict[str, Spec]]] = {
             "left_panel": Spec("&Classes and pictures", ("F9",), "dock-left", checked=True),
             "right_panel": Spec("Contro&ls", ("F10",), "dock-right", checked=True),
             "full_screen": Spec("Full &screen", ("F11", "F"), "fullscreen", always=True, checked=False),
-            "present": Spec("Presen&t", ("F5",), "presentation-play"),
+            "present": Spec("Prese&nt", ("F5",), "presentation-play"),
         },
         {
             "theme_system": Spec("The system's theme", always=True, checked=True),

@@ -209,6 +209,8 @@ def _composed_charts(report: Report) -> dict[str, Chart]:
 
 def default_choice(report: Report) -> str:
     """The result that the charts of one result are of, until another is chosen."""
+    if sample := report.section(proxy.SAMPLE):
+        return max(sample, key=lambda result: result.place(report.fitness)).first.name
     return next(
         n
         for n in ("fused", "best-tiling", "lp-decomposed-mapped", "lp-decomposed", *report.results)

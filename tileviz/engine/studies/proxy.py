@@ -58,7 +58,7 @@ def check_fitness(trial: Trial, progress: Progress) -> Iterator[Outcome]:
             places["divergence"] = places[own] + entry.regions * rankings[own].default_lambda
             yield Outcome(
                 f"{prefix}-{number}",
-                f"Tiling {number}, {entry.regions} regions",
+                f"Tiling {number}",
                 section,
                 tested(entry.tiling),
                 (entry.tiling,),

@@ -1,6 +1,7 @@
 """Draw a report's charts, for the window and for files alike."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -39,10 +40,11 @@ def _scale(values: list[float], start: float, end: float) -> tuple[Callable[[flo
     low, high = low - room, high + room
     rough = (high - low) / max(abs(end - start) / 55, 2)
     unit = 10 ** math.floor(math.log10(rough))
-    tick = next(unit * size for size in (1, 2, 5, 10) if unit * size >= rough)
-    return lambda value: start + (value - low) / (high - low) * (end - start), (
-        np.arange(math.ceil(low / tick), high / tick) * tick + 0.0
-    ).tolist()
+    ticks = [unit * size for size in (0.5, 1, 2, 5, 10)]
+    marks = [(np.arange(math.ceil(low / tick), high / tick) * tick + 0.0).tolist() for tick in ticks]
+    step = bisect_left(ticks, rough)
+    step -= len(marks[step]) < 2  # One mark gives no scale.
+    return lambda value: start + (value - low) / (high - low) * (end - start), marks[step]
 
 
 class ChartPainter:

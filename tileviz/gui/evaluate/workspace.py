@@ -133,9 +133,8 @@ class EvaluateWorkspace(Workspace):
                 else "Everything is learned from the training samples alone. It can take minutes."
             )
             return Scene(trouble or waiting, remedy=None if running or obstacle else actions["evaluate"])
-        state = f"Split {len(report.runs)} of {report.planned}, {'so far' if running else 'unfinished'}. " * (
-            not report.finished
-        )
+        split = f", split {len(report.runs)} of {report.planned}" * (report.planned > 1)
+        state = "" if report.finished else f"{'So far' if running else 'Unfinished'}{split}. "
         notes = (
             "⚠ The data or settings have changed since. " * changed
             + "Drawn pictures are easy: this is no measure of quality. " * document.dataset.drawn

@@ -1,6 +1,6 @@
 """The hot loops, each beside the plain way of doing the same."""
 
-from common import best_of, data, header, in_turns, row, timed  # isort: skip
+from common import data, header, in_turns, row, timed  # isort: skip
 
 import os
 import tempfile
@@ -141,13 +141,18 @@ def dense_sift() -> None:
 
 
 def words() -> None:
-    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, TILEVIZ_CACHE=folder):
-        ours, encoded = timed(lambda: encode_samples(SOME, VOCABULARY))
-        sizes = [len(codes) for _, codes in encoded.read(SOME, "", QUIET)]
+    sizes = [len(codes) for _, codes in encode_samples(SOME, VOCABULARY).read(SOME, "", QUIET)]
     descriptors = np.ones((max(sizes), 128), np.float32)
-    theirs, _ = best_of(
-        2, lambda: list(QUIET.map("", lambda size: (descriptors[:size] @ VOCABULARY.centres.T).shape, sizes))
-    )
+
+    def uncached() -> None:
+        with patch.dict(os.environ, TILEVIZ_CACHE=tempfile.mkdtemp(dir=folder)):
+            encode_samples(SOME, VOCABULARY)
+
+    def products() -> None:
+        list(QUIET.map("", lambda size: (descriptors[:size] @ VOCABULARY.centres.T).shape, sizes))
+
+    with tempfile.TemporaryDirectory() as folder:
+        (ours, _), (theirs, _) = in_turns(3, uncached, products)
     report("600 image files to cached words", ours, "The bare matrix products", theirs, "within 2×")
 
 

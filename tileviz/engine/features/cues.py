@@ -30,10 +30,11 @@ def cue_words(picture: np.ndarray) -> np.ndarray:
     # Objects tend to have colours that are unusual in their picture and gathered in one place.
     points = lab * np.array([0.6, 1, 1], np.float32)
     others, places = points[_REFERENCES], _PLACES[_REFERENCES]
-    squared = np.maximum(
-        np.vecdot(points, points)[:, None] + np.vecdot(others, others) - 2 * points @ others.T, 0
-    )
-    alike = np.exp(-np.minimum(squared / 49, 20))
+    squared = np.vecdot(points, points)[:, None] + np.vecdot(others, others)
+    work = 2 * points @ others.T  # Reused, since a fresh megabyte for each step is slow.
+    np.subtract(squared, work, out=squared).clip(0, out=squared)
+    unusual = np.sqrt(squared, out=work).mean(axis=1)
+    alike = np.exp(np.divide(squared, -49, out=work).clip(-20, out=work), out=work)
     mass = alike.sum(axis=1, keepdims=True)
     spread = np.sqrt((alike @ places**2 / mass - (alike @ places / mass) ** 2).clip(0))
 
@@ -41,7 +42,7 @@ def cue_words(picture: np.ndarray) -> np.ndarray:
     fine, coarse = _contrast(grey, 0.5), _contrast(grey, 3)
     levels = np.column_stack(
         [
-            *(_rank(values) for values in (np.sqrt(squared).mean(axis=1), fine, coarse, lightness)),
+            *(_rank(values) for values in (unusual, fine, coarse, lightness)),
             -1.5 * np.log2(mass / len(others)),
             30 * spread,
             1.7 * np.log2(fine + 0.25) + 3.5,

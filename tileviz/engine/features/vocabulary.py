@@ -13,7 +13,7 @@ from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.storage import key
 
 _ROUNDS, _ITERATIONS = 4, 3  # k-means runs in rounds, so that it can be cancelled between them.
-_BLOCK = 256
+_BLOCK = 1024  # Descriptors to a matrix product. BLAS repacks the words for each.
 _SHARED = 5  # Words for a point, under soft assignment and LLC.
 #: A vocabulary is fitted on about this many descriptors for each word.
 DESCRIPTORS_PER_WORD = 60
@@ -46,8 +46,8 @@ class Vocabulary:
     def nearest(self, descriptors: np.ndarray, count: int = 1) -> np.ndarray:
         """Each descriptor's `count` nearest words, nearest first."""
         words = np.empty((len(descriptors), count), np.uint16)
-        block = np.ones((_BLOCK, len(self._projection)), np.float32)
-        room = np.empty((_BLOCK, len(self)), np.float32)
+        block = np.ones((min(_BLOCK, len(words)), len(self._projection)), np.float32)
+        room = np.empty((len(block), len(self)), np.float32)
         for start in range(0, len(descriptors), _BLOCK):
             size = min(_BLOCK, len(descriptors) - start)
             block[:size, :-1] = descriptors[start : start + size]

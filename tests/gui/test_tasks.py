@@ -64,3 +64,13 @@ def test_errors_become_text(job, qtbot, error, shown):
     job.request(fail)
     qtbot.waitUntil(lambda: not job.running)
     assert shown in job.error
+
+
+def test_a_task_that_waits_for_the_window_to_draw_runs_even_if_the_window_waits_for_it(job, qtbot):
+    drawn = job.parent().drawn
+    job.parent().draw_first()
+    job.request(lambda progress: drawn.is_set())
+    job.join()
+    qtbot.waitUntil(drawn.is_set)
+    qtbot.waitUntil(lambda: not job.running)
+    assert job.value is False

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from PyQt6.QtCore import QObject, Qt
+from PyQt6.QtCore import QObject, Qt, QTimer
 
 from tileviz.engine.errors import Cancelled, UserError, reason
 from tileviz.engine.progress import Progress
@@ -65,7 +65,8 @@ class Task(Progress):
             self.post(self, "failed", error)
 
 
-def _work(task: Task, urgent: bool) -> None:
+def _work(task: Task, urgent: bool, drawn: threading.Event) -> None:
+    drawn.wait(0.2)  # No longer, since the window may be waiting for this thread.
     # On Linux a priority is a thread's own, and its helpers inherit it.
     if sys.platform == "linux" and not urgent:
         with suppress(OSError):
@@ -85,6 +86,13 @@ class Runner(QObject):
         self.jobs: list[Job[Any]] = []
         self.closed = False
         self.scheduler: str | None = None
+        self.drawn = threading.Event()
+        self.drawn.set()
+
+    def draw_first(self) -> None:
+        """Hold new tasks until the window has drawn, which is slow while they take the interpreter lock."""
+        self.drawn.clear()
+        QTimer.singleShot(10, self.drawn.set)
 
     @property
     def busy(self) -> bool:
@@ -206,7 +214,9 @@ class Job(QObject, Generic[T]):
     def _start(self, work: Callable[[Progress], T]) -> None:
         self.task, self._stopped = Task(work, self._posted.emit, self.title, self._runner.scheduler), None
         if self._worker is None:  # Otherwise it starts when the cancelled task has wound down.
-            self._worker = threading.Thread(target=_work, args=(self.task, self._urgent), name="tileviz-job")
+            self._worker = threading.Thread(
+                target=_work, args=(self.task, self._urgent, self._runner.drawn), name="tileviz-job"
+            )
             self._worker.start()
 
     def _receive(self, task: Task, outcome: str, value: Any) -> None:

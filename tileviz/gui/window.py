@@ -141,6 +141,7 @@ class MainWindow(QMainWindow):
         self.stage.canvas.setFocus()
 
     def _opened(self) -> None:
+        self.runner.draw_first()
         self.analysis.clear()
         self._panes.setCurrentIndex(1)
         self.stage.canvas.fit()

@@ -9,8 +9,8 @@ from pathlib import Path
 
 #: Each benchmark's scripts, with their arguments.
 BENCHMARKS = {
-    **{name: [[name]] for name in ("kernels", "window", "video", "scale", "solvers", "search", "evaluation")},
-    **{name: [[name]] for name in ("actions", "fitness")},
+    **{name: [[name]] for name in ("hot_loops", "window", "video", "scale", "solvers", "search")},
+    **{name: [[name]] for name in ("evaluation", "actions", "fitness")},
     "heatmaps": [["heatmaps", kind, step] for step in ("choose", "measure") for kind in ("sift", "dinov2")],
 }
 

@@ -46,7 +46,7 @@ def study(name: str, per_class: int) -> None:
     drawn = {
         tuple(LISTING.membership(random.choice(group)).tolist())
         for group in LISTING.groups.values()
-        for _ in "ab"
+        for _ in range(8)
     }
     ranked, cells = rank_tilings(Question(encoded, samples), LISTING.mask, LISTING), []
     gain = max(ranked.tilings.best().values()) - ranked.tilings.best()[1]

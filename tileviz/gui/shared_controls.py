@@ -27,8 +27,8 @@ class FeatureControls:
         if not self._deep:
             titles["dinov2"] = "DINOv2 (not installed)"
         tip = (
-            "What describes each patch. DINOv2 is a neural network: "
-            "about 15 times slower, and far better on photographs."
+            "What describes each patch. Four scales of SIFT take twice as long, and classify a little "
+            "better. DINOv2 is a neural network: about 15 times slower, and far better on photographs."
         )
         self.kind = Choice("Features", tip, titles)
         self.kind.chosen.connect(self._set_kind)

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from tileviz.engine.features.kinds import FeatureSettings
+from tileviz.engine.features.kinds import KINDS, FeatureSettings
 from tileviz.engine.features.sift import dense_sift, describe
 from tileviz.engine.features.vocabulary import Vocabulary
 
@@ -31,11 +31,23 @@ def test_flat_patches_are_zero_and_others_have_unit_length():
     assert lengths[xy[:, 0] > 0.8] == pytest.approx(1, abs=1e-5)
 
 
+@pytest.mark.parametrize("kind", ["sift", "sift4"])
 @pytest.mark.parametrize("size", [(1, 1), (2, 900), (32, 32)])
-def test_any_picture_has_points_inside_the_frame(size):
-    xy, descriptors = dense_sift(np.zeros((*size, 3), np.uint8))
+def test_any_picture_has_points_inside_the_frame(size, kind):
+    xy, descriptors, _ = KINDS[kind].describe(np.zeros((*size, 3), np.uint8), FeatureSettings(kind))
     assert len(xy) == len(descriptors) > 100
     assert 0 < xy.min() < xy.max() < 1
+
+
+def test_four_scales_add_a_narrower_and_a_wider_view_to_the_usual_two():
+    picture = np.full((200, 200, 3), 90, np.uint8)
+    picture[:, 150:] = np.random.default_rng(0).integers(0, 255, (200, 50, 1))
+    xy, descriptors, _ = KINDS["sift4"].describe(picture, FeatureSettings("sift4"))
+    scales, across = np.split(descriptors, 4), np.split(xy[:, 0], 4)[0]
+    assert np.array_equal(np.concatenate(scales[1:3]), dense_sift(picture)[1])
+    reaches = [150 - 200 * across[scale.any(axis=1)].min() for scale in scales]
+    assert reaches == pytest.approx([2 * size for size in (2, 4, 8, 16)], abs=6)  # To within a step.
+    assert FeatureSettings("sift4").identity != FeatureSettings("sift").identity
 
 
 def test_words_are_the_nearest_centres():

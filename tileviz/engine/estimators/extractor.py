@@ -53,7 +53,7 @@ class WordExtractor(TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    features : "sift", "dinov2", "motion", "motion+sift" or "precomputed"
+    features : "sift", "sift4", "dinov2", "motion", "motion+sift" or "precomputed"
         A sample is the path of an image or a video, or a uint8 array (height, width[, 3]) in RGB. With
         "precomputed" it is a feature map (rows, columns, values), or a pair of positions (points, 2),
         as x and y from 0 to 1, and descriptors (points, values).

@@ -69,8 +69,11 @@ class Kind:
     moves: bool = False
 
 
-def _sift(picture: np.ndarray, settings: FeatureSettings) -> Described:
-    return Described(*sift.dense_sift(picture, settings.step), cue_words(picture))
+def _sift(sizes: tuple[int, ...], title: str, patch: float) -> Kind:
+    def described(picture: np.ndarray, settings: FeatureSettings) -> Described:
+        return Described(*sift.dense_sift(picture, settings.step, sizes), cue_words(picture))
+
+    return Kind(title, described, "step", sift.MAX_PIXELS, 120, patch, revision=2)
 
 
 def _dinov2(picture: np.ndarray, settings: FeatureSettings) -> Described:
@@ -87,7 +90,8 @@ def _moving(describe: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]], tit
 
 
 KINDS = {
-    "sift": Kind("SIFT (quick)", _sift, "step", sift.MAX_PIXELS, 120, 0.11, revision=2),
+    "sift": _sift(sift.BIN_SIZES, "SIFT (quick)", 0.11),
+    "sift4": _sift(sift.FOUR_BIN_SIZES, "SIFT at four scales", 0.22),
     "dinov2": Kind(
         "DINOv2 (finds objects)",
         _dinov2,

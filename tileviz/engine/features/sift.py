@@ -12,6 +12,8 @@ MIN_PIXELS = 128 * 128
 STEP = 6
 #: The side of one of a descriptor's 4×4 bins at each scale. Even, so that bin centres are whole pixels.
 BIN_SIZES = (4, 8)
+#: An octave more at each end.
+FOUR_BIN_SIZES = (2, 4, 8, 16)
 
 #: A patch whose mean gradient is below this many grey levels a pixel is flat, and gets zeros.
 _FLAT = 0.12
@@ -23,7 +25,9 @@ def lattice(columns: int, rows: int) -> np.ndarray:
     return np.column_stack([x.ravel(), y.ravel()])
 
 
-def dense_sift(picture: np.ndarray, step: int = STEP) -> tuple[np.ndarray, np.ndarray]:
+def dense_sift(
+    picture: np.ndarray, step: int = STEP, sizes: tuple[int, ...] = BIN_SIZES
+) -> tuple[np.ndarray, np.ndarray]:
     """Positions (points, 2) in the unit square and descriptors (points, 128) of an RGB picture."""
     grey: np.ndarray = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32)
     if grey.size < MIN_PIXELS:
@@ -32,10 +36,10 @@ def dense_sift(picture: np.ndarray, step: int = STEP) -> tuple[np.ndarray, np.nd
     height, width = grey.shape
     xy = lattice(max(round(width / step), 1), max(round(height / step), 1))
     x, y = (xy * (width, height)).astype(np.intp).T
-    found = np.empty((len(BIN_SIZES), len(xy), 128), np.float32)
-    for size, own in zip(BIN_SIZES, found, strict=True):
+    found = np.empty((len(sizes), len(xy), 128), np.float32)
+    for size, own in zip(sizes, found, strict=True):
         describe(grey, x, y, size, own)
-    return np.tile(xy, (len(BIN_SIZES), 1)), found.reshape(-1, 128)
+    return np.tile(xy, (len(sizes), 1)), found.reshape(-1, 128)
 
 
 def margin(size: int) -> int:

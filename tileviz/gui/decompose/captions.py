@@ -59,7 +59,7 @@ def quality(model: Model | None, overlaps: Mapping[str, list[float]] | None, doc
     if document.dataset.drawn:
         return "Drawn pictures are easy, so no quality is given for them."
     weak = measured is not None and measured.value < measured.baseline + _MARGIN
-    return f"⚠ Weak. {text}" + " Try DINOv2." * (document.features.kind == "sift") if weak else text
+    return f"⚠ Weak. {text}" + " Try DINOv2." * document.features.kind.startswith("sift") if weak else text
 
 
 def readout(heatmap: Heatmap, x: float, y: float) -> str:

@@ -44,8 +44,7 @@ class _Words(CardGrid):
         paint_line(
             painter,
             QRectF(rect.left(), rect.bottom() - 16, rect.width(), 16),
-            f"{word.ratio:.1f}×",
-            f"word {word.word}",
+            f"{word.ratio:,.1f}×",
             strong=True,
         )
 

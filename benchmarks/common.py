@@ -28,10 +28,6 @@ def timed(function: Callable[[], T]) -> tuple[float, T]:
     return time.perf_counter() - start, result
 
 
-def best_of(count: int, function: Callable[[], T]) -> tuple[float, T]:
-    return min((timed(function) for _ in range(count)), key=lambda run: run[0])
-
-
 def in_turns(count: int, *functions: Callable[[], Any]) -> list[tuple[float, Any]]:
     """Each one's best run. They take turns, so that a slow spell of the machine meets them all."""
     rounds = [list(map(timed, functions)) for _ in range(count)]

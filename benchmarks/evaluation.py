@@ -1,6 +1,6 @@
 """Fitness against SVMs for speed (the tiling paper's Table 7), and one split of the comparison."""
 
-from common import best_of, data, header, row, timed  # isort: skip
+from common import data, header, in_turns, row, timed  # isort: skip
 
 import os
 import resource
@@ -25,13 +25,15 @@ def main() -> None:
     document = replace(open_document(data("scene15")), evaluation=EvaluationSettings(per_class=100))
     mask = parse_mask("rectangle:3x3")
     trial = prepare_trial(document, plan_study(document).splits[0], False, tuple(document.dataset.classes))
-    whole, ranked = best_of(2, lambda: rank_tilings(trial.question("weighted"), mask, list_tilings(mask)))
+    [(whole, ranked)] = in_turns(
+        2, lambda: rank_tilings(trial.question("weighted"), mask, list_tilings(mask))
+    )
 
     def rank() -> SortedTilings:
         listing = list_tilings(mask)
         return SortedTilings.by_fitness(listing, ranked.scorer(listing.regions), FITNESS["weighted"])
 
-    ours = best_of(5, rank)[0]
+    [(ours, _)] = in_turns(5, rank)
     tilings = [Tiling(mask.name, tuple(k)) for k in list_tilings(mask).memberships()[200::400].tolist()]
     header("1,434 tilings by", "Seconds", "÷ fitness", "÷ fitness with its pooling")
     row("Fitness", f"{ours:.3f}, or {whole:.2f} with the pooling of words into tiles", "", "")

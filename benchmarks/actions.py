@@ -5,10 +5,9 @@ from common import data, header, row  # isort: skip
 import re
 from dataclasses import replace
 
-from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.project.opening import open_document
+from tileviz.engine.settings import EvaluationSettings, FeatureSettings
 from tileviz.engine.studies.charts import spread_text
-from tileviz.engine.studies.protocol import EvaluationSettings
 from tileviz.engine.studies.running import run_study
 
 NAMES = ("bow", "spm", "best-tiling", "fused")
@@ -24,7 +23,7 @@ def main() -> None:
     )
     header("Accuracy, %", "Whole frame", "Pyramid", "Best tiling", "Fused")
     for kind in ("motion", "motion+sift", "sift"):
-        results = run_study(replace(document, features=FeatureSettings(kind))).results
+        results = run_study(replace(document, features=FeatureSettings(kind)).inputs).results
         row(f"`{kind}`", *(spread_text(*results[name].value("accuracy")) for name in NAMES))
 
 

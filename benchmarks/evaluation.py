@@ -9,25 +9,25 @@ import sys
 import tempfile
 from dataclasses import replace
 
+from tileviz.engine.analysis.tilings.scoring import rank_mask
 from tileviz.engine.progress import QUIET
 from tileviz.engine.project.opening import open_document
-from tileviz.engine.studies.protocol import EvaluationSettings
+from tileviz.engine.settings import EvaluationSettings
 from tileviz.engine.studies.running import plan_study, prepare_trial
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.fitness import FITNESS
 from tileviz.engine.tiling.listing import list_tilings
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.ranking import SortedTilings
-from tileviz.engine.workflows.rank import rank_tilings
 
 
 def main() -> None:
     document = replace(open_document(data("scene15")), evaluation=EvaluationSettings(per_class=100))
     mask = parse_mask("rectangle:3x3")
-    trial = prepare_trial(document, plan_study(document).splits[0], False, tuple(document.dataset.classes))
-    [(whole, ranked)] = in_turns(
-        2, lambda: rank_tilings(trial.question("weighted"), mask, list_tilings(mask))
+    trial = prepare_trial(
+        document.inputs, plan_study(document.inputs).splits[0], tuple(document.dataset.classes)
     )
+    [(whole, ranked)] = in_turns(2, lambda: rank_mask(trial.question("weighted"), mask, list_tilings(mask)))
 
     def rank() -> SortedTilings:
         listing = list_tilings(mask)

@@ -10,19 +10,20 @@ from functools import cache
 
 import numpy as np
 
-from tileviz.engine.data.opening import open_dataset
-from tileviz.engine.data.splits import folds, random_split
+from tileviz.engine.analysis.tilings.scoring import Comparison, rank_mask
+from tileviz.engine.dataset.splits import folds, random_split
 from tileviz.engine.evaluation.machines import KernelMachine
 from tileviz.engine.evaluation.metrics import score
 from tileviz.engine.evaluation.selection import unseen_scores
-from tileviz.engine.features.kinds import FeatureSettings
+from tileviz.engine.features.encoding import encode_samples
+from tileviz.engine.features.fitting import obtain_vocabulary
+from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.progress import QUIET
+from tileviz.engine.settings import FeatureSettings
 from tileviz.engine.studies.trial import Pooler
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import list_tilings
 from tileviz.engine.tiling.notation import Tiling
-from tileviz.engine.workflows.rank import Question, rank_tilings
-from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
 
 SHARES = (0, 1 / 40, 1 / 20, 1 / 14, 1 / 10)
 LISTING = list_tilings(parse_mask("rectangle:4x4"))
@@ -31,9 +32,7 @@ LISTING = list_tilings(parse_mask("rectangle:4x4"))
 def study(name: str, per_class: int) -> None:
     dataset = open_dataset(data(name))
     samples = tuple(random_split(dataset.samples, 0, per_class)[0])
-    encoded = encode_samples(
-        samples, obtain_vocabulary(dataset.root / "development", samples, FeatureSettings())
-    )
+    encoded = encode_samples(samples, obtain_vocabulary(samples, FeatureSettings()))
     truth = np.array([[c in s.labels for c in dataset.classes] for s in samples])
     pooled = Pooler(encoded, samples)
 
@@ -48,7 +47,7 @@ def study(name: str, per_class: int) -> None:
         for group in LISTING.groups.values()
         for _ in range(8)
     }
-    ranked, cells = rank_tilings(Question(encoded, samples), LISTING.mask, LISTING), []
+    ranked, cells = rank_mask(Comparison(encoded, samples), LISTING.mask, LISTING), []
     gain = max(ranked.tilings.best().values()) - ranked.tilings.best()[1]
     for lam in (*(share * gain for share in SHARES), None):
         ranking = ranked.ranking(lam)

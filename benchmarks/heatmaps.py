@@ -10,24 +10,26 @@ from common import data, header, row  # isort: skip
 
 import numpy as np
 
-from tileviz.engine.data.opening import open_dataset
-from tileviz.engine.data.splits import folds, training
-from tileviz.engine.decomposition.cells import SIDE
-from tileviz.engine.features.kinds import FeatureSettings
+from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes, truth_of
+from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan, measure_overlaps
+from tileviz.engine.dataset.splits import folds, training
+from tileviz.engine.decomposition.cells import STANDARD_GRID
+from tileviz.engine.features.encoding import encode_samples
+from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.features.sift import lattice
-from tileviz.engine.workflows.batch import Plan, measure_overlaps
-from tileviz.engine.workflows.heatmap_settings import CLASSIFIERS, HeatmapSettings, Recipe
-from tileviz.engine.workflows.learning import Model, learn_classes, truth_of
-from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
+from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.settings import CLASSIFIERS, FeatureSettings, HeatmapSettings, Recipe
 
 VOC = open_dataset(data("voc"))
 TRAIN, VAL = training(VOC.samples), training(VOC.samples, "val")
-ENCODED = encode_samples(TRAIN, obtain_vocabulary(VOC.root, TRAIN, FeatureSettings(sys.argv[1])))
+ENCODED = encode_samples(TRAIN, obtain_vocabulary(TRAIN, FeatureSettings(sys.argv[1])))
 
 
 def overlaps(model: Model, samples: list, solver: str = "exact", **settings: float) -> np.ndarray:
     return np.concatenate(
-        list(measure_overlaps(Plan(model, HeatmapSettings(**settings), solver=solver), samples).values())
+        list(
+            measure_overlaps(HeatmapPlan(model, HeatmapSettings(**settings), solver=solver), samples).values()
+        )
     )
 
 
@@ -48,7 +50,7 @@ def choose() -> None:
 def measure() -> None:
     truths = [truth_of(sample, "boxes", VOC.classes).shares(len(VOC.classes)) for sample in VAL]
     shares = np.vstack([truth[truth.any(axis=1)] for truth in truths])
-    blob = np.hypot(*(lattice(SIDE, SIDE) - 0.5).T) < 0.42
+    blob = np.hypot(*(lattice(STANDARD_GRID, STANDARD_GRID) - 0.5).T) < 0.42
     hits = shares @ blob
     print(
         f"Whole picture: {shares.mean():.3f}. Fixed disc: "

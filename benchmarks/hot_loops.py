@@ -12,27 +12,28 @@ import numba
 import numpy as np
 from ortools.linear_solver import pywraplp
 
-from tileviz.engine.data.images import read_image
-from tileviz.engine.data.opening import open_dataset
-from tileviz.engine.data.splits import stratified, training
+from tileviz.engine.analysis.heatmaps.learning import learn_classes
+from tileviz.engine.dataset.splits import stratified, training
 from tileviz.engine.decomposition.cells import grid
 from tileviz.engine.decomposition.methods import solve
 from tileviz.engine.decomposition.program import Program
 from tileviz.engine.features import sift
-from tileviz.engine.features.kinds import FeatureSettings
+from tileviz.engine.features.encoding import encode_samples
+from tileviz.engine.features.fitting import obtain_vocabulary
+from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.io.images import read_image
+from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET
+from tileviz.engine.settings import FeatureSettings, Recipe
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.fitness import FITNESS, RegionScorer
 from tileviz.engine.tiling.listing import list_tilings
 from tileviz.engine.tiling.pooling import TilePool
 from tileviz.engine.tiling.ranking import SortedTilings
-from tileviz.engine.workflows.heatmap_settings import Recipe
-from tileviz.engine.workflows.learning import learn_classes
-from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
 
 SCENES = open_dataset(data("scene15"))
 SOME = stratified(SCENES.samples)[:600]
-VOCABULARY = obtain_vocabulary(SCENES.root, SCENES.samples, FeatureSettings())
+VOCABULARY = obtain_vocabulary(SCENES.samples, FeatureSettings())
 
 
 def report(work: str, ours: float, baseline: str, theirs: float, goal: str) -> None:
@@ -149,7 +150,7 @@ def words() -> None:
             encode_samples(SOME, VOCABULARY)
 
     def products() -> None:
-        list(QUIET.map("", lambda size: (descriptors[:size] @ VOCABULARY.centres.T).shape, sizes))
+        list(parallel_map(lambda size: (descriptors[:size] @ VOCABULARY.centres.T).shape, sizes))
 
     with tempfile.TemporaryDirectory() as folder:
         (ours, _), (theirs, _) = in_turns(3, uncached, products)
@@ -177,10 +178,7 @@ def exact() -> None:
     voc = open_dataset(data("voc"))
     samples, cells = training(voc.samples), grid(16, 16)
     model = learn_classes(
-        encode_samples(samples, obtain_vocabulary(voc.root, samples, FeatureSettings())),
-        samples,
-        "boxes",
-        Recipe(),
+        encode_samples(samples, obtain_vocabulary(samples, FeatureSettings())), samples, "boxes", Recipe()
     )
     scores = [
         model.classifier.scores(model.store.codes(sample), cells, True)[:5].astype(float)

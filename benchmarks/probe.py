@@ -21,7 +21,7 @@ from PyQt6.QtCore import QEventLoop, Qt, QTimer  # noqa: E402
 from PyQt6.QtWidgets import QApplication  # noqa: E402
 
 from tileviz.gui.app import prepare  # noqa: E402
-from tileviz.gui.window import MainWindow  # noqa: E402
+from tileviz.gui.frame.window import MainWindow  # noqa: E402
 
 
 class Probe:

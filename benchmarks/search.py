@@ -6,31 +6,32 @@ import tracemalloc
 
 import numpy as np
 
-from tileviz.engine.data.opening import open_dataset
-from tileviz.engine.features.kinds import FeatureSettings
+from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask, rank_mask
+from tileviz.engine.features.encoding import encode_samples
+from tileviz.engine.features.fitting import obtain_vocabulary
+from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.settings import FeatureSettings
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import list_tilings
 from tileviz.engine.tiling.ranking import Ranking
 from tileviz.engine.tiling.search import Search
-from tileviz.engine.workflows.rank import Question, Ranked, rank_tilings
-from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
 
 
-def exhaustive(question: Question, name: str) -> Ranked:
-    return rank_tilings(question, parse_mask(name), list_tilings(parse_mask(name)))
+def exhaustive(question: Comparison, name: str) -> RankedMask:
+    return rank_mask(question, parse_mask(name), list_tilings(parse_mask(name)))
 
 
-def study(name: str) -> Question:
+def study(name: str) -> Comparison:
     dataset = open_dataset(data(name))
-    vocabulary = obtain_vocabulary(dataset.root, dataset.samples, FeatureSettings())
-    question = Question(encode_samples(dataset.samples, vocabulary), dataset.samples)
+    vocabulary = obtain_vocabulary(dataset.samples, FeatureSettings())
+    question = Comparison(encode_samples(dataset.samples, vocabulary), dataset.samples)
     coarse = exhaustive(question, "rectangle:3x3")
     baseline, ranked = timed(lambda: exhaustive(question, "rectangle:4x4"))
     lam, best = ranked.default_lambda, ranked.ranking()[0]
     found = [Ranking(Search(ranked.mask, ranked.scorer, seed).run(lam), lam)[0] for seed in range(20)]
     cells = [f"{sum(entry.membership == best.membership for entry in found)} of 20"]
     for mask, contained in (("rectangle:6x6", coarse), ("rectangle:8x8", ranked)):
-        seconds, finer = timed(lambda mask=mask: rank_tilings(question, parse_mask(mask), None, lam=lam))
+        seconds, finer = timed(lambda mask=mask: rank_mask(question, parse_mask(mask), None, lam=lam))
         margin = finer.ranking(lam)[0].fitness - contained.ranking(lam)[0].fitness
         cells.append(f"{round(margin, 5) + 0.0:+.5f} in {seconds:.1f} s ({seconds / baseline:.1f}×)")
     ranking = ranked.ranking()

@@ -4,21 +4,21 @@ from common import data, header, row, timed  # isort: skip
 
 import numpy as np
 
-from tileviz.engine.data.opening import open_dataset
-from tileviz.engine.data.splits import training
+from tileviz.engine.analysis.heatmaps.heatmap import Query, decompose_picture
+from tileviz.engine.analysis.heatmaps.learning import learn_classes, learn_pyramid
+from tileviz.engine.dataset.splits import training
 from tileviz.engine.decomposition.methods import solve
 from tileviz.engine.decomposition.program import Program
-from tileviz.engine.features.kinds import FeatureSettings
-from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Recipe
-from tileviz.engine.workflows.heatmaps import Query, decompose_picture
-from tileviz.engine.workflows.learning import learn_classes, learn_pyramid
-from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
+from tileviz.engine.features.encoding import encode_samples
+from tileviz.engine.features.fitting import obtain_vocabulary
+from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
 
 
 def main() -> None:
     voc = open_dataset(data("voc"))
     samples = training(voc.samples)
-    encoded = encode_samples(samples, obtain_vocabulary(voc.root, samples, FeatureSettings()))
+    encoded = encode_samples(samples, obtain_vocabulary(samples, FeatureSettings()))
     model = learn_classes(encoded, samples, "boxes", Recipe())
     pictures = [model.store.codes(sample) for sample in samples[:20]]
     cells = HeatmapSettings().cells

@@ -11,13 +11,13 @@ from pathlib import Path
 
 import av
 
-from tileviz.engine.data.events import window, window_count
-from tileviz.engine.data.opening import open_dataset
-from tileviz.engine.data.timing import read_timing
-from tileviz.engine.features.kinds import FeatureSettings
+from tileviz.engine.dataset.windows import window, window_count
+from tileviz.engine.features.fitting import fit_vocabulary
 from tileviz.engine.features.store import extract
 from tileviz.engine.features.views import described_frames
-from tileviz.engine.workflows.words import fit_vocabulary
+from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.io.video.timing import read_timing
+from tileviz.engine.settings import FeatureSettings
 
 CLIP = data("video/clips/bottle-detection.mp4")
 

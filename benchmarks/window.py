@@ -9,9 +9,9 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.project.file import save_project
 from tileviz.engine.project.opening import open_document
-from tileviz.engine.workflows.words import obtain_vocabulary
 
 BARE = "from PyQt6.QtWidgets import *; a = QApplication([]); w = QMainWindow(); w.show(); a.processEvents()"
 
@@ -27,7 +27,7 @@ def main() -> None:
         runs = {"Sample, first start": probe("--demo"), "Sample, again": probe("--demo")}
         runs["`scene15`, empty cache"] = used = probe(data("scene15"), "--use")
         document, project = open_document(data("scene15")), Path(folder, "scenes.tileviz")
-        vocabulary = obtain_vocabulary(document.dataset.root, document.dataset.samples, document.features)
+        vocabulary = obtain_vocabulary(document.dataset.samples, document.features)
         save_project(replace(document, vocabulary=vocabulary), project)
         runs["`scene15` project, reopened"] = probe(project)
         played = probe("--demo", "--play", data("video/clips/bottle-detection.mp4"))

@@ -16,8 +16,8 @@ def main() -> None:
     from PyQt6.QtWidgets import QApplication
 
     from tileviz.gui.app import prepare
-    from tileviz.gui.canvas.picture import to_pixels
-    from tileviz.gui.window import MainWindow
+    from tileviz.gui.frame.window import MainWindow
+    from tileviz.render.picture import to_pixels
 
     application = QApplication([])
     prepare(application)

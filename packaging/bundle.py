@@ -14,7 +14,7 @@ import tileviz
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
-ICON = ROOT / "tileviz" / "resources" / "tileviz.svg"
+ICON = ROOT / "resources" / "tileviz.svg"
 
 
 def render_icon(path: Path) -> None:

@@ -26,7 +26,7 @@ def install_system_packages() -> None:
     """Install what Qt lacks if that needs no password, and otherwise stop with the command to run."""
     if sys.platform != "linux":
         return
-    libraries = runpy.run_path(str(ROOT / "tileviz" / "gui" / "system_libraries.py"))
+    libraries = runpy.run_path(str(ROOT / "tileviz" / "render" / "system_libraries.py"))
     missing = libraries["missing_packages"]()
     if not any(Path("/usr/share/fonts").rglob("*.[ot]t[fc]")):
         missing.append(libraries["FONT"])

@@ -9,22 +9,28 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tileviz.engine.decomposition.api import Decomposition, decompose
-    from tileviz.engine.estimators.decomposer import Decomposer
-    from tileviz.engine.estimators.extractor import WordExtractor
-    from tileviz.engine.estimators.pooler import TilingPooler
+    from tileviz.estimators.decomposer import Decomposer
+    from tileviz.estimators.extractor import WordExtractor
+    from tileviz.estimators.pooler import TilingPooler
 
 __version__ = "0.1.0"
 __all__ = ["Decomposer", "Decomposition", "TilingPooler", "WordExtractor", "decompose"]
+
+#: The module that defines each public name.
 _HOMES = {
     "Decomposer": "estimators.decomposer",
-    "Decomposition": "decomposition.api",
+    "Decomposition": "engine.decomposition.api",
     "TilingPooler": "estimators.pooler",
     "WordExtractor": "estimators.extractor",
-    "decompose": "decomposition.api",
+    "decompose": "engine.decomposition.api",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
-        return getattr(import_module(f"tileviz.engine.{_HOMES[name]}"), name)
+        return getattr(import_module(f"tileviz.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'tileviz' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted([*globals(), *__all__])

@@ -6,8 +6,8 @@ import pytest
 
 from tests.pictures import overlap, save, write_objects, write_video
 from tileviz.cli.main import main
+from tileviz.engine.io.tiling_files import write_mask
 from tileviz.engine.tiling.drawing import Shape, drawn_name
-from tileviz.engine.workflows.tiling_files import write_mask
 
 
 def test_tilings(run):

@@ -6,7 +6,7 @@ from PyQt6.QtCore import QEvent, QPoint, Qt
 from PyQt6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox
 
 from tileviz.gui.app import prepare
-from tileviz.gui.window import MainWindow
+from tileviz.gui.frame.window import MainWindow
 
 LEFT = Qt.MouseButton.LeftButton
 

@@ -2,7 +2,7 @@ import pytest
 from PyQt6.QtCore import QPoint, Qt
 
 from tests.pictures import SIDE, overlap, write_objects
-from tileviz.engine.workflows.heatmap_settings import Recipe
+from tileviz.engine.settings import Recipe
 
 
 @pytest.fixture

@@ -18,12 +18,12 @@ from PyQt6.QtWidgets import (
 
 from tests.pictures import write_video
 from tileviz.engine.project import edits
-from tileviz.gui.actions import SPECS
-from tileviz.gui.crashes import CrashDialog
-from tileviz.gui.preferences import apply_saved_theme
-from tileviz.gui.shortcuts import ShortcutSheet
-from tileviz.gui.tasks import Job
-from tileviz.gui.theme import apply_theme
+from tileviz.gui.frame.crashes import CrashDialog
+from tileviz.gui.frame.preferences import apply_saved_theme
+from tileviz.gui.frame.shortcuts import ShortcutSheet
+from tileviz.gui.machinery.actions import SPECS
+from tileviz.gui.machinery.tasks import Job
+from tileviz.gui.widgets.theme import apply_theme
 
 Key, SHIFT = Qt.Key, Qt.KeyboardModifier.ShiftModifier
 CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QSlider)
@@ -109,9 +109,9 @@ def test_the_theme_the_layout_and_the_scheduler_are_remembered(launch, applicati
     apply_saved_theme(application)  # As at a start.
     second = launch()
     assert (
-        second.window.preferences.restore_layout() and second.window.runner.scheduler == "tcp://127.0.0.1:1"
+        second.window.preferences.restore_layout() and second.window.analysis.scheduler == "tcp://127.0.0.1:1"
     )
-    second.window.runner.scheduler = None
+    second.window.analysis.scheduler = None
     second.open(scenes)
     assert application.palette().color(QPalette.ColorRole.Window).lightness() < 80
     apply_theme(application, False)

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from PyQt6.QtCore import Qt
 
-from tileviz.engine.storage import state_root
+from tileviz.engine.io.storage import state_root
 
 Key = Qt.Key
 

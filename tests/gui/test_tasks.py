@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from tileviz.engine.errors import UserError
-from tileviz.gui.tasks import Job, Runner
+from tileviz.gui.machinery.tasks import Job, Runner
 
 
 @pytest.fixture

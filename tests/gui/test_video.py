@@ -8,8 +8,8 @@ from PyQt6.QtCore import QPoint, Qt
 from tests.pictures import texture, write_objects
 from tests.recordings import encode, write_events, write_recording
 from tileviz.cli.main import main
-from tileviz.engine.data.timing import read_timing
-from tileviz.engine.data.video import Reader
+from tileviz.engine.io.video.reader import Reader
+from tileviz.engine.io.video.timing import read_timing
 from tileviz.engine.project.file import load_project, save_project
 
 Key = Qt.Key

@@ -29,7 +29,8 @@ def test_an_installed_copy_ranks_and_has_its_resources(route, scenes, tmp_path):
         ).stdout
 
     source, site, pip = tmp_path / "source", tmp_path / "site", (sys.executable, "-m", "pip", "-q")
-    shutil.copytree(ROOT / "tileviz", source / "tileviz", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("tileviz", "resources"):
+        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, source)
     if route == "wheel":

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 
 from tileviz.cli.output import print_json, print_table
-from tileviz.engine import cache
-from tileviz.engine.storage import cache_root
+from tileviz.engine.io import cache
+from tileviz.engine.io.storage import cache_root
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -17,19 +17,19 @@ from tileviz.cli.options import (
     with_features,
 )
 from tileviz.cli.output import Bars, print_json, print_table
-from tileviz.engine.data.model import Dataset, Problem, Sample
-from tileviz.engine.data.opening import existing, open_dataset
-from tileviz.engine.data.splits import training
+from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes, learnable
+from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan, HeatmapResult
+from tileviz.engine.dataset.model import Dataset, Problem, Sample
+from tileviz.engine.dataset.splits import training
+from tileviz.engine.dataset.windows import examples
 from tileviz.engine.decomposition.methods import METHODS, SOLVERS
 from tileviz.engine.errors import UserError
+from tileviz.engine.io.datasets.opening import existing, open_dataset
+from tileviz.engine.io.tiling_files import read_mask
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
+from tileviz.engine.settings import CLASSIFIERS, PRESETS
 from tileviz.engine.tiling.notation import parse_tiling
-from tileviz.engine.workflows.batch import Plan, Result
-from tileviz.engine.workflows.heatmap_settings import CLASSIFIERS, PRESETS
-from tileviz.engine.workflows.learning import Model, learn_classes, learnable
-from tileviz.engine.workflows.recordings import examples
-from tileviz.engine.workflows.tiling_files import read_mask
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -97,7 +97,7 @@ def _configured(document: Document, options: Namespace) -> Document:
 
 
 def run(options: Namespace) -> None:
-    with Bars(options.scheduler) as progress:
+    with Bars() as progress:
         document = with_features(_configured(read_document(options, progress), options), options)
         dataset, settings = document.dataset, document.heatmap
         source = dataset.source(settings.labels)
@@ -122,7 +122,7 @@ def run(options: Namespace) -> None:
         write = picture_writer(document, options, progress)
         encoded = encode(document, samples, options, progress, only=chosen)
         model = learn_classes(encoded, chosen, source, settings.recipe, progress)
-        plan = Plan(
+        plan = HeatmapPlan(
             model, settings, document.strokes, "suggested" if options.suggest else "only own", options.solver
         )
         results, failed = [], list[Problem]()
@@ -162,7 +162,7 @@ def _targets(options: Namespace, dataset: Dataset, progress: Progress) -> tuple[
     return list(training(targets, options.target_split)) if options.target_split else targets, problems
 
 
-def _described(result: Result, model: Model) -> dict[str, Any]:
+def _described(result: HeatmapResult, model: Model) -> dict[str, Any]:
     sample, frame, heatmap = result
     weights = heatmap.weights.reshape(-1, *heatmap.cells.shape).round(9) + 0.0
     return {

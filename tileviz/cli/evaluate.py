@@ -17,17 +17,17 @@ from tileviz.cli.options import (
 )
 from tileviz.cli.output import Bars, print_json, print_table, warn
 from tileviz.engine.errors import UserError
+from tileviz.engine.io.names import file_stem
+from tileviz.engine.io.tiling_files import read_mask
 from tileviz.engine.project.document import Document
+from tileviz.engine.settings import CLASSIFIERS, MACHINES, STUDIES
 from tileviz.engine.studies import proxy
 from tileviz.engine.studies.charts import Matrix, charts_of
-from tileviz.engine.studies.protocol import DEFAULT_SPLITS, MACHINES, STUDIES
-from tileviz.engine.studies.report import Report, Result
+from tileviz.engine.studies.protocol import DEFAULT_SPLITS
+from tileviz.engine.studies.report import MethodResult, Report
 from tileviz.engine.studies.running import run_study
 from tileviz.engine.studies.tables import text_rows, write_results
 from tileviz.engine.tiling.fitness import FITNESS
-from tileviz.engine.workflows.export import file_stem
-from tileviz.engine.workflows.heatmap_settings import CLASSIFIERS
-from tileviz.engine.workflows.tiling_files import read_mask
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -77,12 +77,14 @@ def _configured(document: Document, options: Namespace) -> Document:
 
 
 def run(options: Namespace) -> None:
-    with Bars(options.scheduler) as progress:
+    with Bars() as progress:
         document = _configured(read_document(options, progress), options)
         if options.out:
             start_qt()
-        report = run_study(document, options.split, progress)
-    skipped, charts = report_skipped(document.problems + report.problems), charts_of(report)
+        report = run_study(
+            replace(document.inputs, split=options.split, scheduler=options.scheduler), progress
+        )
+    skipped, charts = report_skipped(report.problems), charts_of(report)
     if document.dataset.drawn:
         warn("The sample is drawn and easy, so these figures say nothing of real data.")
     if options.json:
@@ -102,7 +104,7 @@ def run(options: Namespace) -> None:
                 print(f"\n{title}. {chart.caption}")
                 print_table(text_rows(chart))
     if options.out:
-        from tileviz.gui.evaluate.exporting import write_chart
+        from tileviz.render.chart_files import write_chart
 
         write_results(report, options.out / "results.csv")
         for title, chart in charts.items():
@@ -114,7 +116,7 @@ def _number(value: float) -> float | None:
     return None if math.isnan(value) else value
 
 
-def _described(result: Result, report: Report) -> dict[str, Any]:
+def _described(result: MethodResult, report: Report) -> dict[str, Any]:
     first = result.first
     found: dict[str, Any] = {"name": first.name, "title": first.title, "splits": len(result.outcomes)}
     for metric in dict.fromkeys(["accuracy", "map", *first.scored.values]):

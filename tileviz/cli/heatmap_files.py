@@ -5,13 +5,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tileviz.cli.options import start_qt
-from tileviz.engine.data.model import Problem, Sample
-from tileviz.engine.data.movie import GIF_SECONDS
-from tileviz.engine.data.timing import read_timing
+from tileviz.engine.analysis.heatmaps.files import write_numbers
+from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan, HeatmapResult
+from tileviz.engine.dataset.model import Problem, Sample
+from tileviz.engine.io.names import FileNames
+from tileviz.engine.io.video.timing import read_timing
+from tileviz.engine.io.video.writer import GIF_SECONDS
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
-from tileviz.engine.workflows.batch import Plan, Result
-from tileviz.engine.workflows.export import FileNames, write_numbers
 
 _MOVIES = ("mp4", "gif")
 FORMATS = ("png", "svg", "pdf", "npz", "csv", *_MOVIES)
@@ -25,7 +26,7 @@ def formats_named(text: str) -> list[str]:
 
 
 def write_videos(
-    plan: Plan,
+    plan: HeatmapPlan,
     document: Document,
     videos: list[Sample],
     options: Namespace,
@@ -36,7 +37,7 @@ def write_videos(
     suffixes, names = [suffix for suffix in options.formats if suffix in _MOVIES], FileNames()
     for video in videos if suffixes or "csv" in options.formats else ():
         start_qt()
-        from tileviz.gui.decompose.movie import write_heatmap_movies
+        from tileviz.render.heatmap_movie import write_heatmap_movies
 
         stem, timing = options.out / names(video), read_timing(video.path)
         paths = [
@@ -53,14 +54,16 @@ def write_videos(
         )
 
 
-def picture_writer(document: Document, options: Namespace, progress: Progress) -> Callable[[Result], None]:
+def picture_writer(
+    document: Document, options: Namespace, progress: Progress
+) -> Callable[[HeatmapResult], None]:
     """Qt is loaded only if a picture is to be drawn."""
     formats, names = [f for f in options.formats if options.out and f not in _MOVIES], FileNames()
     if drawn := set(formats) - {"npz", "csv"}:
         start_qt()
-        from tileviz.gui.decompose.figure import write_overlay
+        from tileviz.render.heatmap_figure import write_overlay
 
-    def write(result: Result) -> None:
+    def write(result: HeatmapResult) -> None:
         stem = names(*result[:2])
         for suffix in formats:
             if suffix in drawn:

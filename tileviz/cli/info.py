@@ -6,8 +6,8 @@ from typing import Any
 
 from tileviz.cli.options import add_dataset, read_document
 from tileviz.cli.output import Bars, print_json, print_table, printable
-from tileviz.engine.data.model import LabelSource, Sample
-from tileviz.engine.workflows.overview import aspect_warning
+from tileviz.engine.analysis.overview import aspect_warning
+from tileviz.engine.dataset.model import LabelSource, Sample
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -4,6 +4,7 @@ import argparse
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
@@ -37,6 +38,8 @@ def limit_native_threads() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     limit_native_threads()
+    # A rough optimum is all that the SVMs and k-means need. The library leaves its host's warnings alone.
+    warnings.filterwarnings("ignore", "Liblinear failed to converge|Number of distinct clusters")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # For names that the terminal cannot encode.
     words = list(sys.argv[1:] if arguments is None else arguments)

@@ -7,13 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from tileviz.cli.output import warn
-from tileviz.engine.data.model import Area, Problem, Sample
+from tileviz.engine.dataset.model import Area, Problem, Sample
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.kinds import CODINGS, KINDS
+from tileviz.engine.features.encoding import Encoded, encode_samples
+from tileviz.engine.features.fitting import obtain_vocabulary
+from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.opening import open_document
-from tileviz.engine.workflows.words import Encoded, encode_samples, obtain_vocabulary
+from tileviz.engine.settings import CODINGS
 
 
 def positive(text: str) -> int:
@@ -118,8 +120,8 @@ def encode(
     """Learn words from `samples`, and encode them all or `only` some."""
     features, vocabulary = document.features, document.vocabulary
     if vocabulary is None or vocabulary.settings != features or options.split:
-        vocabulary = obtain_vocabulary(document.dataset.root, samples, features, progress)
-    return encode_samples(only or samples, vocabulary, progress).ignoring(document.ignored)
+        vocabulary = obtain_vocabulary(samples, features, progress)
+    return encode_samples(only or samples, vocabulary, options.scheduler, progress).ignoring(document.ignored)
 
 
 def report_skipped(problems: Sequence[Problem]) -> list[dict[str, str]]:
@@ -143,9 +145,9 @@ def named_classes(text: str, known: Sequence[str]) -> list[str]:
 
 def start_qt() -> None:
     """For drawing into files, which needs no display."""
-    from tileviz.gui.display import check_libraries
+    from tileviz.render.headless import check_libraries
 
     check_libraries(x11=False)
-    from tileviz.gui.figures import headless_application
+    from tileviz.render.headless import headless_application
 
     headless_application()

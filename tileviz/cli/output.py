@@ -13,8 +13,8 @@ from tileviz.engine.progress import Progress
 class Bars(Progress):
     """A bar for each stage. Where standard error is no terminal, only slow stages show, and seldom."""
 
-    def __init__(self, scheduler: str | None = None) -> None:
-        super().__init__(scheduler)
+    def __init__(self) -> None:
+        super().__init__()
         self._bar: tqdm[Any] | None = None
 
     def __enter__(self) -> "Bars":

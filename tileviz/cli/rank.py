@@ -14,16 +14,18 @@ from tileviz.cli.options import (
     with_features,
 )
 from tileviz.cli.output import Bars, print_json, print_table, warn
+from tileviz.engine.analysis.overview import aspect_warning
+from tileviz.engine.analysis.tilings.cached import cached_ranking, with_chance
+from tileviz.engine.analysis.tilings.scoring import Comparison, listing_or_none
+from tileviz.engine.analysis.video.recordings import BUSY_NOTE, busy_and_quiet, unlabelled_videos
+from tileviz.engine.dataset.classes import classes_to_compare
+from tileviz.engine.dataset.windows import examples
 from tileviz.engine.errors import UserError
+from tileviz.engine.io.tiling_files import read_mask
 from tileviz.engine.tiling.families import DEFAULT_MASK, parse_mask
 from tileviz.engine.tiling.fitness import FITNESS
 from tileviz.engine.tiling.folding import distinct
 from tileviz.engine.tiling.ranking import Ranking
-from tileviz.engine.workflows.overview import aspect_warning
-from tileviz.engine.workflows.rank import Question, classes_to_compare, listing_or_none
-from tileviz.engine.workflows.recall import rank_or_recall, with_chance
-from tileviz.engine.workflows.recordings import BUSY_NOTE, busy_and_quiet, examples, unlabelled_videos
-from tileviz.engine.workflows.tiling_files import read_mask
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -56,7 +58,7 @@ def _tiles(text: str) -> list[int]:
 
 
 def run(options: Namespace) -> None:
-    with Bars(options.scheduler) as progress:
+    with Bars() as progress:
         names = {read_mask(text): text for text in options.mask or ()}
         document = with_features(read_document(options, progress), options)
         settings = replace(document.tiling, **given(labels=options.labels, lam=options.lam))
@@ -70,9 +72,9 @@ def run(options: Namespace) -> None:
         classes = classes_to_compare(samples, source)  # Fails before any slow work.
         target = named_classes(options.target, classes)[0] if options.target else settings.target
         encoded = encode(document, samples, options, progress)
-        question = Question(encoded, samples, source, options.fitness or document.fitness, target)
+        question = Comparison(encoded, samples, source, options.fitness or document.inputs.fitness, target)
         results = [
-            rank_or_recall(question, mask, listing_or_none(mask, progress), settings.lam, progress)
+            cached_ranking(question, mask, listing_or_none(mask, progress), settings.lam, progress)
             for mask in masks
         ]
         lam = results[0].price(settings.lam)

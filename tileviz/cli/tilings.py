@@ -4,9 +4,9 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from tileviz.cli.output import print_json
+from tileviz.engine.io.tiling_files import read_mask
 from tileviz.engine.tiling.counting import BUDGET, count_tilings
 from tileviz.engine.tiling.listing import list_tilings
-from tileviz.engine.workflows.tiling_files import read_mask
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tileviz.cli.options import add_scheduler
 from tileviz.engine.errors import UserError
-from tileviz.gui.display import check_display
+from tileviz.gui.frame.display import check_display
 
 
 def add_arguments(parser: ArgumentParser) -> None:

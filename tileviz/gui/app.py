@@ -10,15 +10,15 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QIcon
 from PyQt6.QtWidgets import QApplication
 
-from tileviz.gui.preferences import apply_saved_theme
-from tileviz.gui.window import MainWindow
+from tileviz.gui.frame.preferences import apply_saved_theme
+from tileviz.gui.frame.window import MainWindow
 
 
 def prepare(application: QApplication) -> None:
     application.setApplicationName("tileviz")
     application.setDesktopFileName("tileviz")
     application.setOrganizationName("tileviz")
-    application.setWindowIcon(QIcon(str(resources.files("tileviz") / "resources" / "tileviz.svg")))
+    application.setWindowIcon(QIcon(str(resources.files("tileviz.resources") / "tileviz.svg")))
     apply_saved_theme(application)
     # Painting takes the interpreter lock many times a frame, and each time waits this long for a worker.
     sys.setswitchinterval(0.0005)
@@ -42,7 +42,7 @@ def run_window(path: Path | None, annotations: Path | None, demo: bool, schedule
     prepare(application)
     window = MainWindow()
     sys.excepthook = window.crashes.hook
-    window.runner.scheduler = scheduler or window.runner.scheduler
+    window.analysis.scheduler = scheduler or window.analysis.scheduler
     if hints := application.styleHints():
         hints.colorSchemeChanged.connect(window.preferences.apply_theme)
     signal.signal(signal.SIGINT, lambda *_: window.close())

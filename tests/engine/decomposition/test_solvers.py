@@ -13,7 +13,7 @@ from tests.oracles import grid_pairs, textbook_optimum
 from tileviz.engine.decomposition.cells import grid, regions
 from tileviz.engine.decomposition.exact import contenders, solve_exact
 from tileviz.engine.decomposition.methods import solve
-from tileviz.engine.decomposition.program import IS, IS_NOT, Program, Start
+from tileviz.engine.decomposition.program import IS, IS_NOT, Program, WarmStart
 from tileviz.engine.errors import Cancelled
 from tileviz.engine.progress import Progress
 from tileviz.engine.tiling.families import parse_mask
@@ -153,7 +153,7 @@ def test_a_warm_start_is_as_near_the_optimum_in_fewer_steps():
             self.checks += 1
 
     scene = gaussian_filter(np.random.default_rng(0).normal(size=(5, 16, 16, 30)), (0, 2, 2, 12))
-    warm, cold, start = Counting(), Counting(), Start()
+    warm, cold, start = Counting(), Counting(), WarmStart()
     for scores in np.moveaxis(scene / scene.std(), 3, 0):
         # At a lower γ even a cold start is done by its first check.
         program = Program(scores.reshape(5, -1), grid(16, 16), 0.4, 0)

@@ -3,9 +3,10 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from tileviz.engine.features.kinds import KINDS, FeatureSettings
+from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.features.sift import dense_sift, describe
 from tileviz.engine.features.vocabulary import Vocabulary
+from tileviz.engine.settings import FeatureSettings
 
 GREY = cv2.GaussianBlur(np.random.default_rng(0).uniform(0, 255, (160, 160)).astype(np.float32), (0, 0), 3)
 

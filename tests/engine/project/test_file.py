@@ -12,16 +12,17 @@ from pathlib import Path
 import pytest
 
 from tests.pictures import save
-from tileviz.engine.data.model import Box
-from tileviz.engine.data.splits import training
+from tileviz.engine.dataset.model import Box
+from tileviz.engine.dataset.splits import training
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.kinds import FeatureSettings
+from tileviz.engine.features.encoding import encode_samples
+from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.project import edits, file, identity
 from tileviz.engine.project.file import load_project, save_project
 from tileviz.engine.project.identity import locate
 from tileviz.engine.project.opening import open_document
+from tileviz.engine.settings import FeatureSettings
 from tileviz.engine.tiling.notation import Tiling
-from tileviz.engine.workflows.words import encode_samples, obtain_vocabulary
 
 posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
 
@@ -37,7 +38,7 @@ def saved(tmp_path):
         edits.recolour_class(document, "cat", "#123456"), Tiling("rectangle:2x2", (0, 1, 0, 1))
     )
     features = FeatureSettings(words=8)
-    vocabulary = obtain_vocabulary(document.dataset.root, document.dataset.samples, features)
+    vocabulary = obtain_vocabulary(document.dataset.samples, features)
     document = replace(
         document,
         features=features,

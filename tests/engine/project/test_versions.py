@@ -2,17 +2,16 @@
 
 from pathlib import Path
 
-from tileviz.engine.features.kinds import FeatureSettings
-from tileviz.engine.project.document import View
+from tileviz.engine.analysis.tilings.scoring import Comparison, rank_mask
+from tileviz.engine.dataset.strokes import Stroke
+from tileviz.engine.dataset.windows import examples
+from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.project.file import load_project
-from tileviz.engine.studies.protocol import EvaluationSettings
+from tileviz.engine.project.view import View
+from tileviz.engine.settings import EvaluationSettings, FeatureSettings, HeatmapSettings, Recipe
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import list_tilings
 from tileviz.engine.tiling.notation import Tiling
-from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Recipe, Stroke
-from tileviz.engine.workflows.rank import Question, rank_tilings
-from tileviz.engine.workflows.recordings import examples
-from tileviz.engine.workflows.words import encode_samples
 
 
 def test_version_1_opens_whole():
@@ -38,19 +37,21 @@ def test_version_1_opens_whole():
         0.4,
     )
     mask = parse_mask(document.tiling.mask)
-    question = Question(encode_samples(samples, document.vocabulary), samples, target="night")
-    assert rank_tilings(question, mask, list_tilings(mask)).ranking(0.002)[0].tiling == bands
+    question = Comparison(encode_samples(samples, document.vocabulary), samples, target="night")
+    assert rank_mask(question, mask, list_tilings(mask)).ranking(0.002)[0].tiling == bands
 
 
 def test_version_2_opens_whole():
     document = load_project(Path(__file__).parent / "version2" / "project.tileviz")
     assert (document.sample.events, document.ignored) == ((("entrée", 60, 120),), ((0, 0, 0.25, 0.125),))
-    assert (document.features, document.fitness) == (FeatureSettings("motion", 4, "soft"), "joint")
+    assert (document.features, document.inputs.fitness) == (FeatureSettings("motion", 4, "soft"), "joint")
     assert (document.evaluation, document.heatmap.steadiness) == (
         EvaluationSettings("fitness", 5, 2, False, "linear"),
         0.5,
     )
     assert document.view == View("evaluate", "door.mp4", 70, motion_map=True, moving_points=True)
     mask, windows = parse_mask(document.tiling.mask), examples(document.dataset.samples)
-    question = Question(encode_samples(windows, document.vocabulary), windows, fitness=document.fitness)
-    assert rank_tilings(question, mask, list_tilings(mask)).ranking()[0].membership == (0, 1)
+    question = Comparison(
+        encode_samples(windows, document.vocabulary), windows, fitness=document.inputs.fitness
+    )
+    assert rank_mask(question, mask, list_tilings(mask)).ranking()[0].membership == (0, 1)

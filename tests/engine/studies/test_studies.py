@@ -11,16 +11,14 @@ from sklearn.svm import LinearSVC
 
 from tests.pictures import save, texture, write_scenes
 from tests.recordings import write_events, write_recording
-from tileviz.engine.data.model import Box, Sample
-from tileviz.engine.data.splits import random_split
+from tileviz.engine.dataset.model import Box, Sample
+from tileviz.engine.dataset.splits import random_split
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.kinds import FeatureSettings
 from tileviz.engine.progress import QUIET
-from tileviz.engine.project.document import TilingSettings
 from tileviz.engine.project.opening import open_document
+from tileviz.engine.settings import EvaluationSettings, FeatureSettings, TilingSettings
 from tileviz.engine.studies import composed, objects, proxy, tilings
 from tileviz.engine.studies.charts import charts_of, confusion
-from tileviz.engine.studies.protocol import EvaluationSettings
 from tileviz.engine.studies.running import plan_study, prepare_trial, run_study
 from tileviz.engine.studies.tables import number_rows
 from tileviz.engine.tiling.notation import Tiling
@@ -95,14 +93,14 @@ def test_nothing_that_is_learned_depends_on_the_test_split(tmp_path, monkeypatch
             )
         monkeypatch.setenv("TILEVIZ_CACHE", str(tmp_path / f"cache{version}"))
         document = configured(tmp_path / "data")
-        protocol = plan_study(document)
-        trial = prepare_trial(document, protocol.splits[0], protocol.own, ("day", "night"))
+        protocol = plan_study(document.inputs)
+        trial = prepare_trial(document.inputs, protocol.splits[0], ("day", "night"))
         choice = tilings.choose_tilings(trial, QUIET)
         scores = trial.machine.scores(
             np.mean([trial.embedded(t, QUIET) for t in choice.fused], axis=0), QUIET
         )
         probe = [sample.id for sample in trial.test].index(f"test/{('day', 'night')[version]}/copy.png")
-        used = [outcome.tilings for outcome in run_study(document).runs[0].outcomes]
+        used = [outcome.tilings for outcome in run_study(document.inputs).runs[0].outcomes]
         learned.append((trial.encoded.store.vocabulary.digest, choice, used, scores[probe].round(5).tolist()))
     assert learned[0] == learned[1]
 
@@ -141,13 +139,13 @@ def test_the_other_studies_learn_nothing_from_the_test_split_either(tmp_path, mo
             samples.append(Sample(path.name, path, 128, 128, labels=(label,), boxes=boxes, split=split))
         document = configured(path.parent, study=study)
         learned.append([])
-        run_study(replace(document, dataset=replace(document.dataset, samples=tuple(samples))))
+        run_study(replace(document, dataset=replace(document.dataset, samples=tuple(samples))).inputs)
     assert learned[0]
     np.testing.assert_equal(*learned)
 
 
 def test_the_fitness_study_correlates_what_it_plots(scenes):
-    report = run_study(configured(scenes, study="fitness", splits=1, per_class=1))
+    report = run_study(configured(scenes, study="fitness", splits=1, per_class=1).inputs)
     sample, equal = report.section(proxy.SAMPLE), report.section(proxy.EQUAL)
     assert (
         Counter(max(r.first.tilings[0].membership) + 1 for r in sample) == {1: 1, 2: 2, 3: 2, 4: 1}
@@ -179,9 +177,9 @@ def test_true_boxes_and_decompositions_recognise_small_objects(tmp_path, study):
         boxes[save(tmp_path / f"{number}.png", pixels).name] = (Box(label, (x, y, x + 48, y + 48)),)
     document = configured(tmp_path, study=study, splits=1)
     with pytest.raises(UserError, match="true boxes"):
-        run_study(document)
+        run_study(document.inputs)
     samples = tuple(replace(sample, boxes=boxes[sample.id]) for sample in document.dataset.samples)
-    report = run_study(replace(document, dataset=replace(document.dataset, samples=samples)))
+    report = run_study(replace(document, dataset=replace(document.dataset, samples=samples)).inputs)
     assert len(report.results) == {"objects": 14, "weak": 5}[study]
     assert all(
         report.results[name].value("map")[0] == 100 for name in ("boxes", "lp-decomposed", "spm-decomposed")
@@ -193,7 +191,7 @@ def test_composed_pictures_are_recognised_and_trivially_so_when_k_is_their_own(t
     for name in TEXTURES:
         for number in range(6):
             save(tmp_path / name / f"{number}.png", np.tile(texture(name, random), (2, 2)))
-    report = run_study(configured(tmp_path, study="composed", splits=1))
+    report = run_study(configured(tmp_path, study="composed", splits=1).inputs)
     assert report.results["bow-told-2-of-2"].value("map")[0] == 100
     assert report.results["lp-sum-2-of-4"].value("map")[0] > 80
     assert list(charts_of(report)) == ["2 objects", "3 objects", "By scale"]
@@ -202,15 +200,15 @@ def test_composed_pictures_are_recognised_and_trivially_so_when_k_is_their_own(t
 def test_events_are_tested_on_other_blocks_of_time_and_get_a_dcr(tmp_path):
     write_events(tmp_path / "events.csv", "a.mp4", write_recording(tmp_path / "a.mp4", seconds=60))
     document = configured(tmp_path, splits=1)
-    [(train, test)] = plan_study(document).splits
+    [(train, test)] = plan_study(document.inputs).splits
     assert not {window.group for window in train} & {window.group for window in test}
-    assert run_study(document).results["bow"].value("min_dcr")[0] == 0
+    assert run_study(document.inputs).results["bow"].value("min_dcr")[0] == 0
 
 
 def test_too_little_data_is_refused_at_once(tmp_path):
     write_scenes(tmp_path, count=1)
     with pytest.raises(UserError, match="too few examples"):
-        plan_study(replace(open_document(tmp_path), features=FeatureSettings()))
+        plan_study(replace(open_document(tmp_path), features=FeatureSettings()).inputs)
 
 
 def test_tilings_are_chosen_well_even_from_a_single_group(scenes):
@@ -221,7 +219,7 @@ def test_tilings_are_chosen_well_even_from_a_single_group(scenes):
         dataset=replace(document.dataset, samples=samples),
         tiling=TilingSettings(mask="rectangle:2x1"),
     )
-    for outcome in run_study(document).results["best-tiling"].outcomes:
+    for outcome in run_study(document.inputs).results["best-tiling"].outcomes:
         assert (
             outcome.tilings[0].mask != "rectangle:2x1"
         )  # The first candidate, which is blind to the layout.

@@ -11,7 +11,7 @@ from tileviz.engine.tiling.mask import Mask
 
 MAX_GRID = 64
 #: Scores are scaled, and classifiers checked, on a grid of this side.
-SIDE = 16
+STANDARD_GRID = 16
 _RASTER = 64
 
 
@@ -93,7 +93,13 @@ def regions(mask: Mask, membership: tuple[int, ...]) -> Cells:
     areas = np.bincount(labels, mask.areas)
     polygons = np.array([mask.merged(labels == region) for region in range(len(areas))], object)
     edges = np.array(list(lengths), np.intp).reshape(-1, 2)
-    weights = 3 * SIDE * np.array(list(lengths.values()))
+    weights = 3 * STANDARD_GRID * np.array(list(lengths.values()))
     return Cells(
-        areas, areas * SIDE**2, edges, weights, labels[mask.raster[3::7, 3::7]], (len(areas),), polygons
+        areas,
+        areas * STANDARD_GRID**2,
+        edges,
+        weights,
+        labels[mask.raster[3::7, 3::7]],
+        (len(areas),),
+        polygons,
     )

@@ -8,8 +8,8 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from tileviz.engine.decomposition.cells import SIDE, Cells
-from tileviz.engine.features.codes import Codes
+from tileviz.engine.dataset.codes import Codes
+from tileviz.engine.decomposition.cells import STANDARD_GRID, Cells
 from tileviz.engine.progress import Progress
 
 #: Where a class is, is a square image of this side with values from 0 to 1.
@@ -49,9 +49,11 @@ class Truth:
 
     def shares(self, classes: int) -> np.ndarray:
         """(classes, cells) on the usual grid."""
-        shares = np.zeros((classes, SIDE**2), np.float32)
+        shares = np.zeros((classes, STANDARD_GRID**2), np.float32)
         for label, image in self.images.items():
-            shares[label] = cv2.resize(image, (SIDE, SIDE), interpolation=cv2.INTER_AREA).ravel()
+            shares[label] = cv2.resize(
+                image, (STANDARD_GRID, STANDARD_GRID), interpolation=cv2.INTER_AREA
+            ).ravel()
         return shares
 
 

@@ -7,7 +7,7 @@ proof that it is within `TOLERANCE` of the optimum. If that takes too long, the 
 import numba
 import numpy as np
 
-from tileviz.engine.decomposition.program import Program, Start
+from tileviz.engine.decomposition.program import Program, WarmStart
 from tileviz.engine.progress import QUIET, Progress
 
 TOLERANCE = 0.004
@@ -72,7 +72,7 @@ def _iterate(
     return price
 
 
-def solve_live(program: Program, progress: Progress = QUIET, start: Start | None = None) -> np.ndarray:
+def solve_live(program: Program, progress: Progress = QUIET, start: WarmStart | None = None) -> np.ndarray:
     """Feasible weights, (classes, cells). `start` is read, and then updated."""
     cells, unit = program.cells, np.abs(program.scores).max() or 1.0
     capacity = program.gamma * cells.weights / unit
@@ -93,7 +93,7 @@ def solve_live(program: Program, progress: Progress = QUIET, start: Start | None
         steps,
     )
     weights, flows = np.zeros_like(scores), np.zeros((len(cells.edges), scores.shape[1]), np.float32)
-    pull, start = scores.copy(), start or Start()
+    pull, start = scores.copy(), start or WarmStart()
     if start.weights is not None and start.flows is not None and start.flows.shape == flows.shape:
         weights, flows = start.weights, start.flows.clip(-constants[2][:, None], constants[2][:, None])
         np.subtract.at(pull, cells.edges[:, 0], flows)

@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 from scipy import sparse
 
-from tileviz.engine.decomposition.cells import SIDE, Cells
+from tileviz.engine.dataset.codes import COLOUR_WORDS, CUE_GRID, CUE_WORDS, Codes
+from tileviz.engine.decomposition.cells import STANDARD_GRID, Cells
 from tileviz.engine.decomposition.examples import Truth
-from tileviz.engine.features import cues
-from tileviz.engine.features.codes import Codes
+from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
 
 #: The sides of the windows whose words describe a place, in 32nds of the frame.
@@ -33,8 +33,10 @@ def _windows(side: int) -> sparse.csr_array:
     At the border a window slides inward instead of shrinking. A smaller one would hold fewer words,
     and so would tell the classifier where in the frame it is.
     """
-    starts = (np.arange(SIDE) * cues.SIDE // SIDE + (cues.SIDE // SIDE - side) // 2).clip(0, cues.SIDE - side)
-    offsets = np.arange(cues.SIDE) - starts[:, None]
+    starts = (
+        np.arange(STANDARD_GRID) * CUE_GRID // STANDARD_GRID + (CUE_GRID // STANDARD_GRID - side) // 2
+    ).clip(0, CUE_GRID - side)
+    offsets = np.arange(CUE_GRID) - starts[:, None]
     line = sparse.csr_array(((offsets >= 0) & (offsets < side)).astype(np.float32))
     return sparse.csr_array(sparse.kron(line, line))
 
@@ -45,19 +47,19 @@ def place_vectors(codes: Codes, words: int) -> np.ndarray:
         return codes.patches.mean(axis=0, dtype=np.float32)
     frames, _, _, channels = codes.patches.shape
     places = np.concatenate(
-        [codes.pixels(cues.SIDE, cues.SIDE), np.tile(np.arange(cues.SIDE**2).repeat(channels), frames)]
+        [codes.pixels(CUE_GRID, CUE_GRID), np.tile(np.arange(CUE_GRID**2).repeat(channels), frames)]
     )
     found = np.concatenate([codes.words, codes.patches.ravel().astype(np.intp) + words])
     mass = np.concatenate([codes.mass, np.ones(codes.patches.size, np.float32)])
-    counts = sparse.csr_array((mass, (places, found)), shape=(cues.SIDE**2, words + cues.CUE_WORDS))
+    counts = sparse.csr_array((mass, (places, found)), shape=(CUE_GRID**2, words + CUE_WORDS))
     blocks = []
     for side in WINDOWS:
         pooled = (_windows(side) @ counts).toarray()
         for block, weight in zip(
-            np.split(pooled, [words, words + cues.COLOUR_WORDS], axis=1), (1, _COLOUR, 1), strict=True
+            np.split(pooled, [words, words + COLOUR_WORDS], axis=1), (1, _COLOUR, 1), strict=True
         ):
             blocks.append(weight * np.sqrt(block / np.maximum(block.sum(axis=1, keepdims=True), 1e-9)))
-    return np.hstack(blocks).reshape(SIDE, SIDE, -1)
+    return np.hstack(blocks).reshape(STANDARD_GRID, STANDARD_GRID, -1)
 
 
 def _smoothed(scores: np.ndarray, size: tuple[int, int]) -> np.ndarray:
@@ -97,12 +99,14 @@ class Logistic:
         def on_grid(codes: Codes) -> np.ndarray:
             vectors = place_vectors(codes, words)
             shrink = cv2.resize(
-                np.eye(len(vectors), dtype=np.float32), (len(vectors), SIDE), interpolation=cv2.INTER_AREA
+                np.eye(len(vectors), dtype=np.float32),
+                (len(vectors), STANDARD_GRID),
+                interpolation=cv2.INTER_AREA,
             )
             return (
-                vectors.reshape(SIDE**2, -1)
-                if len(vectors) == SIDE
-                else (shrink @ np.tensordot(shrink, vectors, 1)).reshape(SIDE**2, -1)
+                vectors.reshape(STANDARD_GRID**2, -1)
+                if len(vectors) == STANDARD_GRID
+                else (shrink @ np.tensordot(shrink, vectors, 1)).reshape(STANDARD_GRID**2, -1)
             )
 
         random = np.random.default_rng(0)
@@ -110,8 +114,8 @@ class Logistic:
         share = -(-3000 // len(some))
         probe = np.vstack(
             [
-                rows[random.permutation(SIDE**2)[:share]]
-                for rows in progress.map("Studying features", on_grid, some)
+                rows[random.permutation(STANDARD_GRID**2)[:share]]
+                for rows in parallel_map(on_grid, some, progress, "Studying features")
             ]
         )
         self._mean = probe.mean(axis=0)
@@ -122,12 +126,12 @@ class Logistic:
         self._basis /= np.sqrt(np.square(probe @ self._basis).sum(axis=1).mean()) or 1
 
         def reduced(codes: Codes) -> np.ndarray:
-            return np.column_stack([(on_grid(codes) - self._mean) @ self._basis, np.ones(SIDE**2)]).astype(
-                np.float16
-            )
+            return np.column_stack(
+                [(on_grid(codes) - self._mean) @ self._basis, np.ones(STANDARD_GRID**2)]
+            ).astype(np.float16)
 
-        self._vectors = list(progress.map("Preparing examples", reduced, pictures))
-        self._places = [random.permutation(SIDE**2) for _ in pictures]
+        self._vectors = list(parallel_map(reduced, pictures, progress, "Preparing examples"))
+        self._places = [random.permutation(STANDARD_GRID**2) for _ in pictures]
 
     @staticmethod
     def _components(probe: np.ndarray) -> np.ndarray:
@@ -138,7 +142,7 @@ class Logistic:
     def fit(self, truths: dict[int, Truth], classes: int, progress: Progress) -> np.ndarray:
         from scipy.optimize import minimize  # Slow to import.
 
-        each = min(_ROWS // len(truths), SIDE**2)
+        each = min(_ROWS // len(truths), STANDARD_GRID**2)
         rows = np.vstack([self._vectors[picture][self._places[picture][:each]] for picture in truths]).astype(
             np.float32
         )
@@ -148,7 +152,7 @@ class Logistic:
         )
         own = shares.any(axis=2)
         # Where a class fills its pictures, the others are its only negatives and must weigh as much.
-        filled = shares.sum(axis=(0, 2)) >= 0.9 * SIDE**2 * own.sum(axis=0)
+        filled = shares.sum(axis=(0, 2)) >= 0.9 * STANDARD_GRID**2 * own.sum(axis=0)
         others = np.where(filled, 1, _OTHERS) * own.sum(axis=0).clip(1) / (~own).sum(axis=0).clip(1)
         importance = (np.where(own, 1, others) * _PICTURE / each).astype(np.float32).repeat(each, axis=0)
 
@@ -170,8 +174,10 @@ class Logistic:
         return (parts[:-1] + parts[-1]).astype(np.float32)
 
     def grid_scores(self, weights: np.ndarray, picture: int) -> np.ndarray:
-        lattice = (weights @ self._vectors[picture].T.astype(np.float32)).reshape(-1, SIDE, SIDE)
-        return _smoothed(lattice, (SIDE, SIDE)).reshape(len(weights), -1)
+        lattice = (weights @ self._vectors[picture].T.astype(np.float32)).reshape(
+            -1, STANDARD_GRID, STANDARD_GRID
+        )
+        return _smoothed(lattice, (STANDARD_GRID, STANDARD_GRID)).reshape(len(weights), -1)
 
     def scorer(self, weights: np.ndarray) -> PlaceScorer:
         full = weights[:, :-1] @ self._basis.T

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
+from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.decomposition.cells import Cells
-from tileviz.engine.decomposition.program import Program, Start
-from tileviz.engine.features.codes import Codes
+from tileviz.engine.decomposition.program import Program, WarmStart
 from tileviz.engine.progress import QUIET, Progress
 
 METHODS = {
@@ -21,7 +21,7 @@ SOLVERS = ("exact", "live")
 
 
 def solve(
-    program: Program, solver: str, progress: Progress = QUIET, start: Start | None = None
+    program: Program, solver: str, progress: Progress = QUIET, start: WarmStart | None = None
 ) -> np.ndarray:
     """By "exact", "live" or "mrf". Each loads on first use, since OR-Tools and numba are slow to import."""
     if solver == "live":

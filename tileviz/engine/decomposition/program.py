@@ -60,7 +60,7 @@ class Program:
 
 
 @dataclass
-class Start:
+class WarmStart:
     """Where the live solver stopped. Given again with a similar program, it saves most of the steps."""
 
     weights: np.ndarray | None = None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.decomposition.calibration import (
     Calibration,
     cautious_cuts,
@@ -13,13 +14,13 @@ from tileviz.engine.decomposition.calibration import (
     fit_presence,
     own_overlap,
 )
-from tileviz.engine.decomposition.cells import SIDE, Cells, grid
+from tileviz.engine.decomposition.cells import STANDARD_GRID, Cells, grid
 from tileviz.engine.decomposition.examples import TRUTH, WHOLE, Learner, RawScorer, Truth
 from tileviz.engine.decomposition.logistic import Logistic
 from tileviz.engine.decomposition.methods import solve
 from tileviz.engine.decomposition.program import DEFAULT_GAMMA, Program
 from tileviz.engine.decomposition.word_classifiers import LogOdds, Svm
-from tileviz.engine.features.codes import Codes
+from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 
 FOLDS = 3
@@ -51,18 +52,22 @@ class Classifier:
     quality: Quality | None = None
 
     def grid_scores(self, codes: Codes) -> np.ndarray:
-        return self.calibration.plain(self.raw.scores(codes, grid(SIDE, SIDE)))
+        return self.calibration.plain(self.raw.scores(codes, grid(STANDARD_GRID, STANDARD_GRID)))
 
     def scores(self, codes: Codes, cells: Cells, present: bool) -> np.ndarray:
         """Mean scores, (classes, cells). `present` says that the classes to be used are in the picture."""
         usual = self.grid_scores(codes)
-        scores = usual if cells is grid(SIDE, SIDE) else self.calibration.plain(self.raw.scores(codes, cells))
+        scores = (
+            usual
+            if cells is grid(STANDARD_GRID, STANDARD_GRID)
+            else self.calibration.plain(self.raw.scores(codes, cells))
+        )
         return scores - present * self.calibration.zero_if_present(usual)
 
 
 def evidence(scores: np.ndarray, boxed: bool) -> np.ndarray:
     """How likely each class is to be in a picture: by its best cells if it is an object, else by all."""
-    return np.sort(scores, axis=-1)[..., -(SIDE**2) // 32 if boxed else 0 :].mean(axis=-1)
+    return np.sort(scores, axis=-1)[..., -(STANDARD_GRID**2) // 32 if boxed else 0 :].mean(axis=-1)
 
 
 def make_learner(classifier: str, pictures: Sequence[Codes], words: int, progress: Progress) -> Learner:
@@ -144,9 +149,14 @@ def train_weakly(
                 return given.get(picture, Truth([]))
             scores = calibration.plain(raw[picture])[own]
             program = Program(
-                scores - calibration.zero_if_present(scores), grid(SIDE, SIDE), DEFAULT_GAMMA, _WEAK_COVERAGE
+                scores - calibration.zero_if_present(scores),
+                grid(STANDARD_GRID, STANDARD_GRID),
+                DEFAULT_GAMMA,
+                _WEAK_COVERAGE,
             )
-            images = solve(program, "live", progress).reshape(-1, SIDE, SIDE).astype(np.float32)
+            images = (
+                solve(program, "live", progress).reshape(-1, STANDARD_GRID, STANDARD_GRID).astype(np.float32)
+            )
             return Truth(
                 [
                     (label, cv2.resize(image, (TRUTH, TRUTH), interpolation=cv2.INTER_NEAREST))
@@ -155,4 +165,4 @@ def train_weakly(
             )
 
         if done < ROUNDS:
-            truths = dict(enumerate(progress.map(stage, guess, range(len(labels)))))
+            truths = dict(enumerate(parallel_map(guess, range(len(labels)), progress, stage)))

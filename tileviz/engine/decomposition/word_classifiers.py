@@ -1,6 +1,5 @@
 """Classifiers with a weight for each word: log-odds, and the paper's linear SVMs."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -8,10 +7,10 @@ import cv2
 import numpy as np
 from scipy import sparse
 
-from tileviz.engine.decomposition.cells import SIDE, Cells, grid
+from tileviz.engine.dataset.codes import Codes
+from tileviz.engine.decomposition.cells import STANDARD_GRID, Cells, grid
 from tileviz.engine.decomposition.examples import TRUTH, Truth
 from tileviz.engine.decomposition.methods import cell_histograms
-from tileviz.engine.features.codes import Codes
 from tileviz.engine.progress import Progress
 
 _PRIOR = 2.0  # Imagined points for each word, spread like all the words, on both sides of the odds.
@@ -61,7 +60,7 @@ class WordLearner:
         return np.bincount(codes.words, mass, self._words)
 
     def grid_scores(self, weights: np.ndarray, picture: int) -> np.ndarray:
-        return self.scorer(weights).scores(self._pictures[picture], grid(SIDE, SIDE))
+        return self.scorer(weights).scores(self._pictures[picture], grid(STANDARD_GRID, STANDARD_GRID))
 
     def scorer(self, weights: np.ndarray) -> MeanScorer:
         return MeanScorer(weights)
@@ -108,7 +107,6 @@ class Svm(WordLearner):
         pool: Callable[[int, np.ndarray], np.ndarray],
         progress: Progress,
     ) -> np.ndarray:
-        from sklearn.exceptions import ConvergenceWarning
         from sklearn.svm import LinearSVC  # Slow to import.
 
         rows, present = [], []
@@ -121,7 +119,6 @@ class Svm(WordLearner):
                     present.append({other for other, image in truth.objects if np.array_equal(image, where)})
         matrix = sparse.vstack(rows, "csr")
         weights = np.zeros((classes, matrix.shape[1]))
-        warnings.filterwarnings("ignore", category=ConvergenceWarning)
         for label in progress.track("Training SVMs", range(classes)):
             # A picture with two labels is no negative for either.
             positive = np.array([label in together for together in present])

@@ -4,6 +4,7 @@ import numba
 import numpy as np
 from scipy import sparse
 
+from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 
 #: Columns of the distances, and words, that are worked on at a time, so as to stay in the cache.
@@ -39,4 +40,4 @@ def chi2_distances(
             _add_overlaps(part.indptr, part.indices, part.data, others[:, chunk].T.toarray(order="C"), found)
         return (masses + others.sum(axis=1, dtype=np.float32) - 4 * found).clip(0)
 
-    return np.hstack(list(progress.silent().map("", block, range(0, columns.shape[0], _COLUMNS))))
+    return np.hstack(list(parallel_map(block, range(0, columns.shape[0], _COLUMNS), progress)))

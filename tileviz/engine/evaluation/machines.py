@@ -1,13 +1,13 @@
 """One-against-all SVMs. Features have a row for each sample, and the training samples come first."""
 
 import threading
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
 
+from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
 
 _KERNEL_C, _LINEAR_C = 10.0, 10.0
@@ -50,7 +50,7 @@ class Machine(ABC):
         def one(own: np.ndarray) -> np.ndarray:
             return decide(own) if own.any() and not own.all() else fallback
 
-        return np.column_stack(list(progress.silent().map("", one, list(self.truth.T))))
+        return np.column_stack(list(parallel_map(one, list(self.truth.T), progress)))
 
 
 class KernelMachine(Machine):
@@ -90,10 +90,8 @@ class LinearMachine(Machine):
         return AdditiveChi2Sampler().transform(normalised(counts))
 
     def embed(self, counts: sparse.csr_array, progress: Progress) -> np.ndarray:
-        from sklearn.exceptions import ConvergenceWarning
         from sklearn.svm import LinearSVC  # Slow to import.
 
-        warnings.filterwarnings("ignore", category=ConvergenceWarning)
         known = sparse.csr_matrix(self.features(counts[: self.known]), dtype=float)
         known.indices, known.indptr = known.indices.astype(np.int32), known.indptr.astype(np.int32)
 

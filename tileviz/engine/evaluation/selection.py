@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tileviz.engine.evaluation.metrics import average_precision
+from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 
 _RIDGE = 0.05
@@ -58,7 +59,7 @@ def fusion_order(
 
     for _ in progress.track("Choosing tilings", range(min(count, len(kernels)))):
         left = [number for number in range(len(kernels)) if number not in chosen]
-        merits = list(progress.silent().map("", merit_with, left))
+        merits = list(parallel_map(merit_with, left, progress))
         chosen.append(left[int(np.argmax(merits))])
         total += kernels[chosen[-1]]
         alone = alone or merits

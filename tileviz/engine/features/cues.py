@@ -6,19 +6,17 @@ Each is a fixed quantisation, so they need no vocabulary. None depends on where 
 import cv2
 import numpy as np
 
-SIDE = 32
-_LEVELS = 12
+from tileviz.engine.dataset.codes import COLOUR_WORDS, CUE_GRID, CUE_LEVELS
+
 _A_STEPS = np.array([-25, -14, -7, -2, 2, 7, 14, 28])
 _B_STEPS = np.array([-28, -14, -7, -2, 3, 9, 18, 32])
-COLOUR_WORDS = 6 * 9 * 9
-CUE_WORDS = COLOUR_WORDS + 9 * _LEVELS
 
-_PLACES = np.mgrid[:SIDE, :SIDE].reshape(2, -1).T.astype(np.float32) / SIDE
-_REFERENCES = np.flatnonzero((np.mgrid[:SIDE, :SIDE] % 2 == 0).all(axis=0))
+_PLACES = np.mgrid[:CUE_GRID, :CUE_GRID].reshape(2, -1).T.astype(np.float32) / CUE_GRID
+_REFERENCES = np.flatnonzero((np.mgrid[:CUE_GRID, :CUE_GRID] % 2 == 0).all(axis=0))
 
 
 def cue_words(picture: np.ndarray) -> np.ndarray:
-    """(SIDE, SIDE, 10) word numbers: a colour, then how it stands out in this picture, then contrast."""
+    """Return (CUE_GRID, CUE_GRID, 10) word numbers: each place's colour, then how it stands out."""
     lab = cv2.cvtColor(_small(picture).astype(np.float32) / 255, cv2.COLOR_RGB2Lab).reshape(-1, 3)
     lightness, a, b = lab.T
     colour = (
@@ -49,12 +47,14 @@ def cue_words(picture: np.ndarray) -> np.ndarray:
             1.9 * np.log2(coarse + 0.1) + 6.3,
         ]
     )
-    words = levels.clip(0, _LEVELS - 1).astype(int) + COLOUR_WORDS + _LEVELS * np.arange(levels.shape[1])
-    return np.column_stack([colour, words]).astype(np.uint16).reshape(SIDE, SIDE, -1)
+    words = (
+        levels.clip(0, CUE_LEVELS - 1).astype(int) + COLOUR_WORDS + CUE_LEVELS * np.arange(levels.shape[1])
+    )
+    return np.column_stack([colour, words]).astype(np.uint16).reshape(CUE_GRID, CUE_GRID, -1)
 
 
 def _small(image: np.ndarray) -> np.ndarray:
-    return cv2.resize(image, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+    return cv2.resize(image, (CUE_GRID, CUE_GRID), interpolation=cv2.INTER_AREA)
 
 
 def _contrast(grey: np.ndarray, blur: float) -> np.ndarray:
@@ -65,4 +65,4 @@ def _contrast(grey: np.ndarray, blur: float) -> np.ndarray:
 
 def _rank(values: np.ndarray) -> np.ndarray:
     """Equal values get one rank. Breaking ties by order would smuggle in their position."""
-    return np.searchsorted(np.sort(values), values) * _LEVELS / len(values)
+    return np.searchsorted(np.sort(values), values) * CUE_LEVELS / len(values)

@@ -1,4 +1,4 @@
-"""The kinds of feature, and the settings that choose among them."""
+"""The kinds of feature: how each describes a picture. `settings.FEATURE_KINDS` offers them to users."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,42 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tileviz.engine.errors import UserError, check_choice
 from tileviz.engine.features import dinov2, motion, sift
 from tileviz.engine.features.cues import cue_words
 from tileviz.engine.progress import Progress
+from tileviz.engine.settings import FeatureSettings
 
-MAX_WORDS = 16_384
-CODINGS = {"hard": "Nearest word", "soft": "Soft, 5 words", "llc": "LLC, 5 words"}
-
-
-@dataclass(frozen=True)
-class FeatureSettings:
-    """`step` is SIFT's, in pixels. `model` is DINOv2's name on Hugging Face, or a folder."""
-
-    kind: str = "sift"
-    words: int = 1024
-    coding: str = "hard"
-    step: int = sift.STEP
-    model: str = dinov2.MODEL
-
-    def __post_init__(self) -> None:
-        check_choice("features", self.kind, KINDS)
-        check_choice("coding", self.coding, CODINGS)
-        if not 2 <= self.words <= MAX_WORDS:
-            raise UserError(f"A vocabulary has from 2 to {MAX_WORDS:,} words, not {self.words:,}.")
-        if not 2 <= self.step <= 32:
-            raise UserError(f"SIFT's step is from 2 to 32 pixels, not {self.step}.")
-
-    @property
-    def identity(self) -> tuple[object, ...]:
-        """All that decides the codes, for cache keys."""
-        kind = KINDS[self.kind]
-        return self.kind, kind.revision, self.words, self.coding, getattr(self, kind.parameter, None)
+#: The `patches` of features that keep nothing beside their words.
+NO_PATCHES = np.empty((1, 1, 0), np.uint16)
 
 
 class Described(NamedTuple):
-    """Positions in the unit square with their descriptors, and what `Codes.patches` keeps unquantised."""
+    """A picture's descriptors, their positions in the unit square, and what `Codes.patches` will keep."""
 
     xy: np.ndarray
     descriptors: np.ndarray
@@ -50,57 +25,69 @@ class Described(NamedTuple):
 
 @dataclass(frozen=True)
 class Kind:
-    """`describe` takes an RGB picture of at most `max_pixels`, and depends on the setting `parameter`.
+    """One kind of feature."""
 
-    `prepare` does any slow set-up, with progress. A vocabulary is fitted on `vocabulary_samples`
-    samples. `patch` is about the share of a picture's side that one word sees.
-    A kind that `moves` takes a pair of frames instead, and has no words where nothing moves.
-    Raise `revision` whenever `describe` changes, since it is part of every cache key.
-    """
-
-    title: str
+    #: Describes an RGB picture, or a pair of frames if the kind `moves`.
     describe: Callable[[np.ndarray, FeatureSettings], Described]
-    parameter: str
+    #: The field of the settings that `describe` reads, if any.
+    setting: str
+    #: Larger pictures are shrunk to this many pixels first.
     max_pixels: int
+    #: A vocabulary is fitted on this many samples.
     vocabulary_samples: int
+    #: About the share of a picture's side that one word sees.
     patch: float
+    #: Does any slow set-up, with progress.
     prepare: Callable[[FeatureSettings, Progress], object] = lambda settings, progress: None
+    #: Gives a digest of the learned weights that `describe` uses, where a user can replace them.
+    weights: Callable[[FeatureSettings], str] = lambda settings: ""
+    #: Raise this whenever `describe` changes, since it is part of every cache key.
     revision: int = 1
+    #: Whether it describes motion, and so has no words where nothing moves.
     moves: bool = False
 
 
-def _sift(sizes: tuple[int, ...], title: str, patch: float) -> Kind:
-    def described(picture: np.ndarray, settings: FeatureSettings) -> Described:
-        return Described(*sift.dense_sift(picture, settings.step, sizes), cue_words(picture))
+def _sift_kind(bin_sizes: tuple[int, ...], patch: float) -> Kind:
+    def describe(picture: np.ndarray, settings: FeatureSettings) -> Described:
+        xy, descriptors = sift.dense_sift(picture, settings.step, bin_sizes)
+        return Described(xy, descriptors, cue_words(picture))
 
-    return Kind(title, described, "step", sift.MAX_PIXELS, 120, patch, revision=2)
+    return Kind(describe, "step", sift.MAX_PIXELS, vocabulary_samples=120, patch=patch, revision=2)
 
 
-def _dinov2(picture: np.ndarray, settings: FeatureSettings) -> Described:
+def _describe_tokens(picture: np.ndarray, settings: FeatureSettings) -> Described:
     tokens = dinov2.tokens(picture, settings.model)
     rows, columns, dimensions = tokens.shape
     return Described(sift.lattice(columns, rows), tokens.reshape(-1, dimensions), tokens.astype(np.float16))
 
 
-def _moving(describe: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]], title: str) -> Kind:
-    def described(pair: np.ndarray, settings: FeatureSettings) -> Described:
-        return Described(*describe(pair), np.empty((1, 1, 0), np.uint16))
+def _motion_kind(describe_pair: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]) -> Kind:
+    def describe(pair: np.ndarray, settings: FeatureSettings) -> Described:
+        xy, descriptors = describe_pair(pair)
+        return Described(xy, descriptors, NO_PATCHES)
 
-    return Kind(title, described, "", motion.MAX_PIXELS, 80, 0.14, moves=True)
+    return Kind(describe, "", motion.MAX_PIXELS, vocabulary_samples=80, patch=0.14, moves=True)
 
 
 KINDS = {
-    "sift": _sift(sift.BIN_SIZES, "SIFT (quick)", 0.11),
-    "sift4": _sift(sift.FOUR_BIN_SIZES, "SIFT at four scales", 0.22),
+    "sift": _sift_kind(sift.BIN_SIZES, patch=0.11),
+    "sift4": _sift_kind(sift.FOUR_BIN_SIZES, patch=0.22),
     "dinov2": Kind(
-        "DINOv2 (finds objects)",
-        _dinov2,
+        _describe_tokens,
         "model",
-        1_000_000,
-        60,
-        0.14,
-        lambda s, progress: dinov2.load(s.model, progress),
+        max_pixels=1_000_000,
+        vocabulary_samples=60,
+        patch=0.14,
+        prepare=lambda settings, progress: dinov2.load(settings.model, progress),
+        weights=lambda settings: dinov2.weights_digest(settings.model),
     ),
-    "motion": _moving(motion.describe_motion, "Motion (fixed camera)"),
-    "motion+sift": _moving(motion.describe_both, "Motion and SIFT"),
+    "motion": _motion_kind(motion.describe_motion),
+    "motion+sift": _motion_kind(motion.describe_both),
 }
+
+
+def identity(settings: FeatureSettings) -> tuple[object, ...]:
+    """Return those of the settings that decide the codes, for cache keys."""
+    kind = KINDS[settings.kind]
+    own_setting = getattr(settings, kind.setting, None)
+    return settings.kind, kind.revision, settings.words, settings.coding, own_setting

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from tileviz.engine.data.activity import changed
 from tileviz.engine.features import sift
+from tileviz.engine.features.change import changed
 
 MAX_PIXELS = 240 * 180
 #: A frame is compared with the one `GAP` before it, and every `EVERY`th frame is described.

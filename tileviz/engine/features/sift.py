@@ -5,11 +5,12 @@ import math
 import cv2
 import numpy as np
 
+from tileviz.engine.settings import DEFAULT_STEP
+
 #: Pictures are shrunk to this many pixels, and enlarged to the smaller number.
 MAX_PIXELS = 120_000
 MIN_PIXELS = 128 * 128
 
-STEP = 6
 #: The side of one of a descriptor's 4×4 bins at each scale. Even, so that bin centres are whole pixels.
 BIN_SIZES = (4, 8)
 #: An octave more at each end.
@@ -26,7 +27,7 @@ def lattice(columns: int, rows: int) -> np.ndarray:
 
 
 def dense_sift(
-    picture: np.ndarray, step: int = STEP, sizes: tuple[int, ...] = BIN_SIZES
+    picture: np.ndarray, step: int = DEFAULT_STEP, sizes: tuple[int, ...] = BIN_SIZES
 ) -> tuple[np.ndarray, np.ndarray]:
     """Positions (points, 2) in the unit square and descriptors (points, 128) of an RGB picture."""
     grey: np.ndarray = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32)

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from tileviz.engine.cache import read_entry, write_entry
-from tileviz.engine.data.media import stamp_of
-from tileviz.engine.data.model import Area, Sample, outside
-from tileviz.engine.data.video import Reader
+from tileviz.engine.dataset.codes import Codes
+from tileviz.engine.dataset.model import Area, Sample, outside
 from tileviz.engine.errors import UserError, reason
-from tileviz.engine.features.codes import Codes
 from tileviz.engine.features.views import described_frames, read_views
 from tileviz.engine.features.vocabulary import Vocabulary
+from tileviz.engine.io.cache import read_entry, write_entry
+from tileviz.engine.io.media import stamp_of
+from tileviz.engine.io.storage import cache_root, key
+from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.progress import QUIET, Progress
-from tileviz.engine.storage import cache_root, key
 
 
 class Unreadable(UserError):

@@ -5,13 +5,13 @@ from contextlib import nullcontext
 
 import numpy as np
 
-from tileviz.engine.data.images import read_image
-from tileviz.engine.data.media import sampled_frames
-from tileviz.engine.data.model import Sample
-from tileviz.engine.data.video import Reader
+from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.features import motion
 from tileviz.engine.features.kinds import Kind
+from tileviz.engine.io.images import read_image
+from tileviz.engine.io.media import sampled_frames
+from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.progress import QUIET, Progress
 
 #: A longer video's motion is sampled, at this many evenly spaced frames.

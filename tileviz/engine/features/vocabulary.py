@@ -1,16 +1,16 @@
 """A vocabulary of visual words: an immutable value that turns pictures into codes."""
 
 import hashlib
-import warnings
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from tileviz.engine.features.codes import POSITIONS, Codes
-from tileviz.engine.features.kinds import KINDS, Described, FeatureSettings, Kind
+from tileviz.engine.dataset.codes import POSITIONS, Codes
+from tileviz.engine.features.kinds import KINDS, Described, Kind, identity
+from tileviz.engine.io.storage import key
 from tileviz.engine.progress import QUIET, Progress
-from tileviz.engine.storage import key
+from tileviz.engine.settings import FeatureSettings
 
 _ROUNDS, _ITERATIONS = 4, 3  # k-means runs in rounds, so that it can be cancelled between them.
 _BLOCK = 1024  # Descriptors to a matrix product. BLAS repacks the words for each.
@@ -21,11 +21,16 @@ DESCRIPTORS_PER_WORD = 60
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """`centres` is (words, dimensions) float32. `fitted_on` holds the ids of the samples that made it."""
+    """The centres of the visual words, as (words, dimensions) float32.
+
+    `fitted_on` holds the ids of the samples that made it. `weights` is the digest of the network's weights
+    that it was fitted with, where a user can replace those.
+    """
 
     settings: FeatureSettings
     centres: np.ndarray
     fitted_on: tuple[str, ...]
+    weights: str = ""
 
     def __len__(self) -> int:
         return len(self.centres)
@@ -36,7 +41,7 @@ class Vocabulary:
 
     @cached_property
     def digest(self) -> str:
-        return key(self.settings.identity, hashlib.blake2b(self.centres.tobytes()).hexdigest())
+        return key(identity(self.settings), self.weights, hashlib.blake2b(self.centres.tobytes()).hexdigest())
 
     @cached_property
     def _projection(self) -> np.ndarray:
@@ -95,7 +100,6 @@ def cluster(descriptors: np.ndarray, words: int, progress: Progress = QUIET) -> 
     _, distinct = np.unique(descriptors @ np.linspace(1, 2, descriptors.shape[1]), return_index=True)
     points = descriptors[np.sort(distinct)]
     centres = points[np.random.default_rng(0).permutation(len(points))[:words]]
-    warnings.filterwarnings("ignore", "Number of distinct clusters")
     for _ in progress.track("Learning visual words", range(_ROUNDS)):
         centres = (
             KMeans(len(centres), init=centres, n_init=1, max_iter=_ITERATIONS).fit(points).cluster_centers_

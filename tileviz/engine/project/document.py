@@ -1,26 +1,22 @@
 """The document: everything that a user has chosen, as one immutable value. Views only render it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
-from tileviz.engine.data.model import Area, Dataset, LabelSource, Problem, Sample
-from tileviz.engine.errors import UserError, check_choice
-from tileviz.engine.features.kinds import KINDS, FeatureSettings
+from tileviz.engine.analysis.inputs import Inputs
+from tileviz.engine.dataset.model import Area, Dataset, Problem, Sample
+from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.project.palette import with_colours
-from tileviz.engine.studies.protocol import EvaluationSettings
+from tileviz.engine.project.view import View
+from tileviz.engine.settings import EvaluationSettings, FeatureSettings, HeatmapSettings, TilingSettings
 from tileviz.engine.tiling.drawing import PREFIX
-from tileviz.engine.tiling.families import DEFAULT_MASK, parse_mask
-from tileviz.engine.tiling.fitness import DEFAULT_FITNESS, FITNESS
 from tileviz.engine.tiling.notation import Tiling
-from tileviz.engine.tiling.ranking import MAX_LAMBDA
-from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Stroke
-
-Workspace = Literal["tilings", "decompose", "evaluate"]
 
 
-class Mark(NamedTuple):
+class FileIdentity(NamedTuple):
     """What a file is known by: its bytes, its time of change in nanoseconds, and a hash of its content."""
 
     size: int
@@ -28,71 +24,12 @@ class Mark(NamedTuple):
     digest: str
 
 
-class Lost(NamedTuple):
+class MissingSample(NamedTuple):
     """A saved sample whose file is gone or changed. It keeps its labels, and its `place` in the order."""
 
     place: int
     sample: Sample
-    mark: Mark
-
-
-@dataclass(frozen=True)
-class TilingSettings:
-    """`lam` is None to derive λ from the data. `target` is the one class to set against the rest.
-
-    `others` are further masks whose tilings join the same list. `fitness` is None to suit the features.
-    """
-
-    labels: LabelSource = "pictures"
-    mask: str = DEFAULT_MASK
-    fitness: str | None = None
-    lam: float | None = None
-    target: str | None = None
-    others: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        for mask in (self.mask, *self.others):
-            parse_mask(mask)
-        if self.fitness is not None:
-            check_choice("fitness", self.fitness, FITNESS)
-        if self.lam is not None and not 0 <= self.lam <= MAX_LAMBDA:
-            raise UserError(f"Lambda runs from 0 to {MAX_LAMBDA:g}, not {self.lam:g}.")
-
-
-@dataclass(frozen=True)
-class View:
-    """What is being looked at. Changing it is no edit, so undo passes over it.
-
-    `tiling` is the selected one, or None to follow the best. `tile` lies in the region that is explained.
-    Only tilings that keep the tiles `together` in one region are listed.
-    """
-
-    workspace: Workspace = "tilings"
-    sample: str = ""
-    frame: int = 0
-    only_class: str | None = None
-    tiling: Tiling | None = None
-    tile: int = 0
-    together: tuple[int, ...] = ()
-    divergence: bool = False
-    gallery: Literal["best", "distinct", "all", "starred", "classes", "sizes", "why"] = "best"
-    underlay: Literal["picture", "mean", "features", "boxes", "sheet", "starred"] = "picture"
-    regions: int | None = None
-    equal: bool = False
-    opacity: float = 0.6
-    shade: bool = True
-    smooth: bool = False
-    boxes: bool = False
-    shelf: Literal["classes", "methods", "histograms"] = "classes"
-    worst_first: bool = False
-    round: int | None = None
-    motion_map: bool = False
-    moving_points: bool = False
-
-
-def selecting(view: View, tiling: Tiling | None) -> View:
-    """With this tiling selected, and no filter that could hide it or that spoke of another mask."""
-    return replace(view, tiling=tiling, regions=None, equal=False, together=(), tile=0)
+    mark: FileIdentity
 
 
 @dataclass(frozen=True)
@@ -114,7 +51,7 @@ class Document:
     starred: tuple[Tiling, ...] = ()
     masks: tuple[str, ...] = ()
     strokes: tuple[Stroke, ...] = ()
-    missing: tuple[Lost, ...] = ()
+    missing: tuple[MissingSample, ...] = ()
     ignored: tuple[Area, ...] = ()
     view: View = field(default_factory=View)
 
@@ -135,10 +72,21 @@ class Document:
         """The parts that took effort to make, unlike a slider's position."""
         return self.dataset, self.colours, self.starred, self.strokes, self.drawn_masks, self.ignored
 
-    @property
-    def fitness(self) -> str:
-        """Normalising each region would discard where sparse words fall, so motion has its own default."""
-        return self.tiling.fitness or ("joint" if KINDS[self.features.kind].moves else DEFAULT_FITNESS)
+    @cached_property
+    def inputs(self) -> Inputs:
+        """The parts that results depend on."""
+        return Inputs(
+            dataset=self.dataset,
+            features=self.features,
+            tiling=self.tiling,
+            heatmap=self.heatmap,
+            evaluation=self.evaluation,
+            ignored=self.ignored,
+            strokes=self.strokes,
+            starred=self.starred,
+            vocabulary=self.vocabulary,
+            problems=self.problems,
+        )
 
     @property
     def drawn_masks(self) -> tuple[str, ...]:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tileviz.engine.data.events import in_order
-from tileviz.engine.data.matching import relative_path
-from tileviz.engine.data.model import UNLISTED, Box, Dataset, Event, Sample
-from tileviz.engine.data.splits import training
+from tileviz.engine.dataset.model import UNLISTED, Box, Dataset, Event, Sample
+from tileviz.engine.dataset.splits import training
+from tileviz.engine.dataset.windows import in_order
 from tileviz.engine.errors import UserError
-from tileviz.engine.project.document import Document, selecting
+from tileviz.engine.io.datasets.matching import relative_path
+from tileviz.engine.project.document import Document
 from tileviz.engine.project.palette import with_colours
+from tileviz.engine.project.view import selecting
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling
 

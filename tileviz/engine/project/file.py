@@ -12,18 +12,18 @@ from pathlib import Path
 import numpy as np
 from pydantic import ValidationError
 
-from tileviz.engine.data.demo.build import open_demo
-from tileviz.engine.data.matching import relative_path
-from tileviz.engine.data.media import stamp_of
-from tileviz.engine.data.model import Box, Dataset, Event, Sample
+from tileviz.engine.dataset.model import Box, Dataset, Event, Sample
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.features.vocabulary import Vocabulary
+from tileviz.engine.io.datasets.matching import relative_path
+from tileviz.engine.io.demo.build import open_demo
+from tileviz.engine.io.media import stamp_of
+from tileviz.engine.io.storage import replacing
 from tileviz.engine.progress import QUIET, Progress
-from tileviz.engine.project.document import Document, Lost, Mark
+from tileviz.engine.project.document import Document, FileIdentity, MissingSample
 from tileviz.engine.project.identity import mark, recognised
 from tileviz.engine.project.palette import with_colours
 from tileviz.engine.project.schema import ProjectRecord, SampleRecord, VocabularyRecord, upgrade
-from tileviz.engine.storage import replacing
 
 MAX_PROJECT_BYTES = 1_000_000_000
 _SHARED = ("features", "tiling", "heatmap", "evaluation", "starred", "masks", "strokes", "ignored", "view")
@@ -40,12 +40,14 @@ def save_project(document: Document, path: Path, progress: Progress = QUIET, *, 
         root="" if dataset.drawn else relative_path(dataset.root, path.parent),
         drawn=dataset.drawn,
         classes=dict(document.colours),
-        vocabulary=VocabularyRecord(settings=vocabulary.settings, fitted_on=vocabulary.fitted_on)
+        vocabulary=VocabularyRecord(
+            settings=vocabulary.settings, fitted_on=vocabulary.fitted_on, weights=vocabulary.weights
+        )
         if vocabulary
         else None,
         **{name: getattr(document, name) for name in _SHARED},
     )
-    entries: list[tuple[Sample, Mark | None]] = [(sample, None) for sample in dataset.samples]
+    entries: list[tuple[Sample, FileIdentity | None]] = [(sample, None) for sample in dataset.samples]
     for lost in document.missing:
         entries.insert(lost.place, (lost.sample, lost.mark))
     lines = []
@@ -109,7 +111,7 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
             events=tuple(Event(*event) for event in record.events),
             **{name: getattr(record, name) for name in _SAMPLE_FIELDS},
         )
-        known = Mark(record.size, record.changed, record.digest)
+        known = FileIdentity(record.size, record.changed, record.digest)
         # The sample is drawn anew on each machine, where its bytes may differ.
         redrawn = project.drawn and sample.path.is_relative_to(root) and sample.path.exists()
         if redrawn:
@@ -117,7 +119,7 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
         elif found := recognised(sample, known, trust_time=stamps[known[:2]] == 1):
             samples.append(found)
         else:
-            missing.append(Lost(place, sample, known))
+            missing.append(MissingSample(place, sample, known))
     names = (name for sample in (*samples, *(lost.sample for lost in missing)) for name in sample.all_classes)
     return Document(
         Dataset(root, tuple(samples), drawn=project.drawn),
@@ -132,4 +134,4 @@ def _vocabulary(record: VocabularyRecord, archive: zipfile.ZipFile) -> Vocabular
     centres = np.load(io.BytesIO(archive.read("vocabulary.npy")), allow_pickle=False)
     if centres.ndim != 2 or not 0 < len(centres) <= record.settings.words or centres.dtype != np.float32:
         raise ValueError("its vocabulary has the wrong shape")
-    return Vocabulary(record.settings, centres, record.fitted_on)
+    return Vocabulary(record.settings, centres, record.fitted_on, record.weights)

@@ -4,7 +4,8 @@ from collections import deque
 from dataclasses import replace
 from typing import NamedTuple
 
-from tileviz.engine.project.document import Document, selecting
+from tileviz.engine.project.document import Document
+from tileviz.engine.project.view import selecting
 
 DEPTH = 200
 

@@ -8,11 +8,11 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from tileviz.engine.data.media import stamp_of, walk
-from tileviz.engine.data.model import Sample, Stamp
+from tileviz.engine.dataset.model import Sample, Stamp
 from tileviz.engine.errors import UserError
+from tileviz.engine.io.media import stamp_of, walk
 from tileviz.engine.progress import QUIET, Progress
-from tileviz.engine.project.document import Document, Lost, Mark
+from tileviz.engine.project.document import Document, FileIdentity, MissingSample
 
 #: A larger file, in practice a video, is known by this many evenly spaced blocks.
 _BLOCKS, _BLOCK = 64, 2**20
@@ -33,9 +33,9 @@ def _digest(path: Path, stamp: Stamp) -> str:
     return _digests.get((path, stamp), "")
 
 
-def mark(sample: Sample, *, quick: bool = False) -> Mark:
+def mark(sample: Sample, *, quick: bool = False) -> FileIdentity:
     """Of the file as it was when it was opened, whatever has its name now. `quick` reads no file."""
-    return Mark(
+    return FileIdentity(
         *sample.stamp,
         _digests.get((sample.path, sample.stamp), "") if quick else _digest(sample.path, sample.stamp),
     )
@@ -49,7 +49,7 @@ def learn_marks(samples: Sequence[Sample], progress: Progress = QUIET) -> bool:
     return len(_digests) > known
 
 
-def recognised(sample: Sample, known: Mark, *, trust_time: bool) -> Sample | None:
+def recognised(sample: Sample, known: FileIdentity, *, trust_time: bool) -> Sample | None:
     """The sample with its file's stamp, if that file is the one with this mark.
 
     `trust_time` takes an unchanged size and time of change as proof, which spares reading the file.
@@ -79,7 +79,7 @@ def locate(document: Document, folder: Path, progress: Progress = QUIET) -> Docu
                 files[_digest(path, stamp) or None].append((path, stamp))
                 files[path.name, stamp].append((path, stamp))
 
-    def best_copy(lost: Lost) -> tuple[Path, Stamp] | None:
+    def best_copy(lost: MissingSample) -> tuple[Path, Stamp] | None:
         """Among copies, the one whose path ends most like the old one."""
         copies = files[lost.mark.digest or (lost.sample.path.name, lost.mark[:2])]
         old = lost.sample.path.parts[::-1]
@@ -90,7 +90,7 @@ def locate(document: Document, folder: Path, progress: Progress = QUIET) -> Docu
         )
         return best if lost.mark.digest or len(copies) == 1 else None
 
-    samples, missing = list(document.dataset.samples), list[Lost]()
+    samples, missing = list(document.dataset.samples), list[MissingSample]()
     for lost in document.missing:
         if copy := best_copy(lost):
             samples.insert(lost.place - len(missing), replace(lost.sample, path=copy[0], stamp=copy[1]))

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from tileviz.engine.data.model import Dataset
-from tileviz.engine.data.opening import existing, open_dataset
-from tileviz.engine.data.splits import training
+from tileviz.engine.analysis.video.recordings import from_fixed_cameras
+from tileviz.engine.dataset.model import Dataset
+from tileviz.engine.dataset.splits import training
 from tileviz.engine.errors import UserError
+from tileviz.engine.io.datasets.opening import existing, open_dataset
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.project.document import Document
-from tileviz.engine.workflows.recordings import from_fixed_cameras
 
 SUFFIX = ".tileviz"
 

@@ -8,17 +8,16 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
-from tileviz.engine.data.model import Area
+from tileviz.engine.dataset.model import Area
+from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.kinds import FeatureSettings
-from tileviz.engine.project.document import TilingSettings, View
-from tileviz.engine.studies.protocol import EvaluationSettings
+from tileviz.engine.project.view import View
+from tileviz.engine.settings import EvaluationSettings, FeatureSettings, HeatmapSettings, TilingSettings
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling
-from tileviz.engine.workflows.heatmap_settings import HeatmapSettings, Stroke
 
 FORMAT = "tileviz-project"
-VERSION = 2
+VERSION = 3
 
 
 class _Record(BaseModel):
@@ -45,6 +44,7 @@ class SampleRecord(_Record):
 class VocabularyRecord(_Record):
     settings: FeatureSettings
     fitted_on: tuple[str, ...]
+    weights: str = ""
 
 
 class ProjectRecord(_Record):
@@ -77,4 +77,4 @@ def upgrade(content: Any) -> dict[str, Any]:
         raise UserError(
             f"it was saved by a newer tileviz (format {content['version']}; this one reads up to {VERSION})"
         )
-    return content  # Version 2 only added fields, each with a default.
+    return content  # Later versions only added fields, each with a default.

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tileviz.engine.data.model import Sample
+from tileviz.engine.dataset.model import Sample
 from tileviz.engine.evaluation.metrics import METRICS
 from tileviz.engine.studies import composed, objects, proxy, tilings
-from tileviz.engine.studies.report import Report, Result
+from tileviz.engine.studies.report import MethodResult, Report
 from tileviz.engine.tiling.fitness import FITNESS
 
 NO_CLASS = "(none)"
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     """`cells` are means with their spreads. `name` is the result's, if the row is one."""
 
     section: str
@@ -29,7 +29,7 @@ class Table(NamedTuple):
 
     caption: str
     columns: Sequence[str]
-    rows: Sequence[Row]
+    rows: Sequence[TableRow]
     drawn: Sequence[int]
 
 
@@ -40,7 +40,7 @@ class Point(NamedTuple):
     name: str
 
 
-class Plot(NamedTuple):
+class Curves(NamedTuple):
     caption: str
     across: str
     up: str
@@ -56,16 +56,16 @@ class Matrix(NamedTuple):
     cells: dict[tuple[int, int], list[Sample]]
 
 
-Chart = Table | Plot | Matrix
+Chart = Table | Curves | Matrix
 
 
 def spread_text(mean: float, spread: float) -> str:
     return "–" if math.isnan(mean) else f"{mean:.1f}" + f" ± {spread:.1f}" * (not math.isnan(spread))
 
 
-def _table(report: Report, results: Sequence[Result], caption: str) -> Table:
+def _table(report: Report, results: Sequence[MethodResult], caption: str) -> Table:
     rows = [
-        Row(r.first.section, r.first.title, [r.value(m) for m in report.metrics], r.first.name)
+        TableRow(r.first.section, r.first.title, [r.value(m) for m in report.metrics], r.first.name)
         for r in results
     ]
     return Table(
@@ -73,7 +73,7 @@ def _table(report: Report, results: Sequence[Result], caption: str) -> Table:
     )
 
 
-def _points(results: Sequence[Result], axis: str, metric: str = "map", shift: float = 0) -> list[Point]:
+def _points(results: Sequence[MethodResult], axis: str, metric: str = "map", shift: float = 0) -> list[Point]:
     return sorted(
         Point(r.place(axis) + shift, *r.value(metric), r.first.name)
         for r in results
@@ -84,7 +84,7 @@ def _points(results: Sequence[Result], axis: str, metric: str = "map", shift: fl
 def _by_class(report: Report, names: Sequence[str]) -> Table:
     results = [report.results[name] for name in names if name in report.results]
     rows = [
-        Row("", title, [(r.precisions[n], math.nan) for r in results])
+        TableRow("", title, [(r.precisions[n], math.nan) for r in results])
         for n, title in enumerate(report.classes)
     ]
     return Table(
@@ -137,7 +137,7 @@ def _tiling_charts(report: Report, chosen: str) -> dict[str, Chart]:
     }
     return {
         "Comparison": _table(report, brief, verdict.strip()),
-        "Fusion": Plot(
+        "Fusion": Curves(
             "MAP as tilings, or levels of the pyramid, are added.", "Tilings or levels", "MAP, %", series
         ),
         "By class": _by_class(report, list(dict.fromkeys(["bow", "spm", chosen]))),
@@ -157,7 +157,7 @@ def _correlations(report: Report, section: str) -> str:
 
 def _fitness_charts(report: Report) -> dict[str, Chart]:
     charts: dict[str, Chart] = {
-        title: Plot(
+        title: Curves(
             _correlations(report, section),
             "Fitness",
             "True MAP, %",
@@ -168,7 +168,7 @@ def _fitness_charts(report: Report) -> dict[str, Chart]:
     }
     points = {proxy.LAMBDA: _points(report.section(proxy.LAMBDA), "factor")}
     return charts | {
-        "Simplicity": Plot(
+        "Simplicity": Curves(
             "The true MAP of the fittest tiling as λ grows.",
             "λ, as a multiple of its default",
             "MAP, %",
@@ -177,7 +177,7 @@ def _fitness_charts(report: Report) -> dict[str, Chart]:
     }
 
 
-def _by_title(results: Sequence[Result], axis: str, metric: str) -> dict[str, list[Point]]:
+def _by_title(results: Sequence[MethodResult], axis: str, metric: str) -> dict[str, list[Point]]:
     return {
         r.first.title: _points([o for o in results if o.first.title == r.first.title], axis, metric)
         for r in results
@@ -190,7 +190,7 @@ def _composed_charts(report: Report) -> dict[str, Chart]:
         if series := _by_title(report.section(section), "candidates", "map"):
             columns = [f"k = {point.x:g}" for point in next(iter(series.values()))]
             rows = [
-                Row("", title, [(point.y, point.spread) for point in points])
+                TableRow("", title, [(point.y, point.spread) for point in points])
                 for title, points in series.items()
             ]
             charts[section] = Table(
@@ -198,7 +198,7 @@ def _composed_charts(report: Report) -> dict[str, Chart]:
             )
     caption = "How often an object's class outscores every absent one of five candidates."
     return charts | {
-        "By scale": Plot(
+        "By scale": Curves(
             caption,
             "The object's share of the picture, %",
             "Recognised, %",

@@ -12,20 +12,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tileviz.engine.data.media import middle_frame, read_picture
-from tileviz.engine.data.model import Sample
-from tileviz.engine.decomposition.cells import SIDE, grid
+from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes
+from tileviz.engine.dataset.model import Sample
+from tileviz.engine.decomposition.cells import STANDARD_GRID, grid
 from tileviz.engine.decomposition.methods import cell_histograms, solve, vote
 from tileviz.engine.decomposition.program import Program
 from tileviz.engine.decomposition.word_classifiers import MeanScorer
 from tileviz.engine.errors import UserError
 from tileviz.engine.evaluation.metrics import Scored, score
 from tileviz.engine.features.sift import MAX_PIXELS
+from tileviz.engine.io.media import middle_frame, read_picture
+from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
+from tileviz.engine.settings import Recipe
 from tileviz.engine.studies.report import Outcome
 from tileviz.engine.studies.trial import Trial
-from tileviz.engine.workflows.heatmap_settings import Recipe
-from tileviz.engine.workflows.learning import Model, learn_classes
 
 BY_SCALE = "By the object's scale"
 METHODS = {
@@ -84,12 +85,12 @@ def _scores(
 ) -> dict[tuple[int, str], np.ndarray]:
     """Each class's score, by number of candidates and method. `labels` are the classes in the model."""
     pixels, ends = _picture(composition, progress)
-    vocabulary, cells = model.store.vocabulary, grid(SIDE, SIDE)
+    vocabulary, cells = model.store.vocabulary, grid(STANDARD_GRID, STANDARD_GRID)
     codes = vocabulary.encode(pixels)
     assert isinstance(model.classifier.raw, MeanScorer)
     svms, histograms = model.classifier.raw.weights[labels], cell_histograms(codes, cells, len(vocabulary))
     on_cells = model.classifier.grid_scores(codes)[labels]
-    part = np.tile(ends.searchsorted((np.arange(SIDE) + 0.5) / SIDE), SIDE)
+    part = np.tile(ends.searchsorted((np.arange(STANDARD_GRID) + 0.5) / STANDARD_GRID), STANDARD_GRID)
 
     def again(chosen: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """As in the paper, each class's own histogram goes to its SVM. One with no cell comes last."""
@@ -134,10 +135,11 @@ def compare_composed(trial: Trial, progress: Progress) -> Iterator[Outcome]:
         sizes = sorted({min(size, len(names)) for size in _CANDIDATES if size >= objects})
         drawn = [_draw([members[name] for name in names], objects, random) for _ in range(PICTURES)]
         found = list(
-            progress.map(
-                f"Composing {objects} objects",
+            parallel_map(
                 partial(_scores, model, labels, sizes, progress.silent()),
                 drawn,
+                progress,
+                f"Composing {objects} objects",
             )
         )
         truth = np.zeros((PICTURES, len(trial.classes)), bool)

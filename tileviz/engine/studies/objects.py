@@ -10,16 +10,17 @@ from functools import partial
 
 import numpy as np
 
-from tileviz.engine.data.model import Sample
+from tileviz.engine.analysis.heatmaps.heatmap import Query, decompose_picture
+from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes, learn_pyramid, truth_of
+from tileviz.engine.dataset.codes import Codes
+from tileviz.engine.dataset.model import Sample
 from tileviz.engine.decomposition.methods import METHODS
 from tileviz.engine.evaluation.machines import LinearMachine, PlainMachine
-from tileviz.engine.features.codes import Codes
+from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
+from tileviz.engine.settings import HeatmapSettings
 from tileviz.engine.studies.report import Outcome
 from tileviz.engine.studies.trial import Trial, stacked
-from tileviz.engine.workflows.heatmap_settings import HeatmapSettings
-from tileviz.engine.workflows.heatmaps import Query, decompose_picture
-from tileviz.engine.workflows.learning import Model, learn_classes, learn_pyramid, truth_of
 
 SIMPLE, MAPPED, MAX_POOLED = "Plain histograms", "Pyramid and feature map", "Max-pooled LLC, pyramid"
 WEAK_BOXES = 10
@@ -55,7 +56,7 @@ def _finders(
     suggested = dict(
         zip(
             samples,
-            progress.map("Suggesting classes", lambda s: model.suggest(store.codes(s)), samples),
+            parallel_map(lambda s: model.suggest(store.codes(s)), samples, progress, "Suggesting classes"),
             strict=True,
         )
     )
@@ -74,7 +75,7 @@ def _finders(
 
 def compare_objects(trial: Trial, progress: Progress) -> Iterator[Outcome]:
     """The study "weak" is Section 4.4: `WEAK_BOXES` boxes a class, max-pooled LLC, and also γ = 0."""
-    weak, settings = trial.document.evaluation.study == "weak", trial.document.heatmap
+    weak, settings = trial.inputs.evaluation.study == "weak", trial.inputs.heatmap
     recipe = replace(settings.recipe, boxes=WEAK_BOXES) if weak else settings.recipe
     model = learn_classes(trial.encoded, trial.train, "boxes", recipe, progress.part())
     methods = ("lp", "spm") if weak else ("voting", "mrf", "round", "lp", "spm")
@@ -92,7 +93,9 @@ def compare_objects(trial: Trial, progress: Progress) -> Iterator[Outcome]:
         return pool_sides(store.codes(sample), insides[sample], len(store.vocabulary), *form)
 
     for name, title, find in _finders(trial, model, variants, progress):
-        found = dict(zip(samples, progress.map(f"Decomposing: {title}", find, samples), strict=True))
+        found = dict(
+            zip(samples, parallel_map(find, samples, progress, f"Decomposing: {title}"), strict=True)
+        )
         for suffix, section, machine, *form in forms:
             counts = stacked(partial(pooled, found, form), samples, f"Testing: {title}", progress)
             yield Outcome(name + suffix, title, section, trial.scored(machine(truth).embed(counts, progress)))

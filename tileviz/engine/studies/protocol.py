@@ -1,47 +1,17 @@
 """Which samples an experiment learns from, and which it tests on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from tileviz.engine.data.model import LabelSource, Sample
-from tileviz.engine.data.splits import random_split
-from tileviz.engine.errors import UserError, check_choice
-from tileviz.engine.workflows.rank import classes_to_compare
-from tileviz.engine.workflows.recordings import examples
+from tileviz.engine.dataset.classes import classes_to_compare
+from tileviz.engine.dataset.model import LabelSource, Sample
+from tileviz.engine.dataset.splits import random_split
+from tileviz.engine.dataset.windows import examples
+from tileviz.engine.errors import UserError
+from tileviz.engine.settings import MAX_SPLITS, EvaluationSettings
 
-STUDIES = {
-    "tilings": "Do tilings help?",
-    "fitness": "Does fitness predict it?",
-    "objects": "Does decomposing help?",
-    "weak": "…from only 10 boxes?",
-    "composed": "Composed pictures",
-}
-MACHINES = {"auto": "Automatic", "kernel": "χ² kernel", "linear": "Linear, feature map"}
 DEFAULT_SPLITS = 3
-MAX_SPLITS, MAX_SAMPLES = 50, 50_000
-
-
-@dataclass(frozen=True)
-class EvaluationSettings:
-    """With `splits`, `per_class` and `by_group` all unset, the dataset's own split is used if it has one.
-
-    `per_class` is None to train on half. `by_group` leaves out each group in turn.
-    """
-
-    study: str = "tilings"
-    splits: int | None = None
-    per_class: int | None = None
-    by_group: bool = False
-    machine: str = "auto"
-
-    def __post_init__(self) -> None:
-        check_choice("study", self.study, STUDIES)
-        check_choice("SVM", self.machine, MACHINES)
-        if self.splits is not None and not 1 <= self.splits <= MAX_SPLITS:
-            raise UserError(f"There can be from 1 to {MAX_SPLITS} splits, not {self.splits:,}.")
-        if self.per_class is not None and self.per_class < 1:
-            raise UserError("At least one sample a class is needed for training.")
+MAX_SAMPLES = 50_000
 
 
 class Split(NamedTuple):
@@ -49,7 +19,7 @@ class Split(NamedTuple):
     test: tuple[Sample, ...]
 
 
-class Protocol(NamedTuple):
+class SplitPlan(NamedTuple):
     """`own` says that the one split is the dataset's."""
 
     splits: list[Split]
@@ -68,11 +38,11 @@ def _own(samples: Sequence[Sample], split: str | None) -> Split:
 
 def _draw(
     samples: Sequence[Sample], source: LabelSource, settings: EvaluationSettings, split: str | None
-) -> Protocol:
+) -> SplitPlan:
     if not (settings.splits or settings.per_class or settings.by_group):
         own = _own(samples, split)
         if any(sample.classes(source) for sample in own.test):
-            return Protocol([own], "the dataset's own split", own=True)
+            return SplitPlan([own], "the dataset's own split", own=True)
     labelled = {sample.split for sample in samples if sample.classes(source)}
     pool = examples([sample for sample in samples if split or sample.split in labelled], split or "all")
     classes_to_compare(pool, source)
@@ -92,12 +62,12 @@ def _draw(
         sides = [random_split(pool, seed, settings.per_class) for seed in range(count)]
         share = f"{settings.per_class:,} a class" if settings.per_class else "half"
         text = f"{count} random split{'s' * (count > 1)}, {share} to train"
-    return Protocol([Split(tuple(train), tuple(test)) for train, test in sides], text)
+    return SplitPlan([Split(tuple(train), tuple(test)) for train, test in sides], text)
 
 
 def draw_splits(
     samples: Sequence[Sample], source: LabelSource, settings: EvaluationSettings, split: str | None = None
-) -> Protocol:
+) -> SplitPlan:
     """Only from the dataset's `split`, if one is named. Raises `UserError`, before any slow work."""
     protocol = _draw(samples, source, settings, split)
     for train, test in protocol.splits:

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from tileviz.engine.analysis.tilings.scoring import RankedMask, listing_or_none, rank_mask
 from tileviz.engine.evaluation.metrics import Scored
 from tileviz.engine.progress import Progress
 from tileviz.engine.studies.report import Outcome
@@ -14,7 +15,6 @@ from tileviz.engine.tiling.fitness import FITNESS
 from tileviz.engine.tiling.listing import Listing, list_tilings
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.ranking import Ranking
-from tileviz.engine.workflows.rank import Ranked, listing_or_none, rank_tilings
 
 SAMPLE, EQUAL, LAMBDA = "A sample of tilings", "Equal 3×3 tilings", "Fittest at each λ"
 _EACH_SIZE = 2
@@ -41,14 +41,13 @@ def check_fitness(trial: Trial, progress: Progress) -> Iterator[Outcome]:
     def tested(tiling: Tiling) -> Scored:
         return trial.tested(trial.embedded(tiling, progress), progress)
 
-    def ranked(listing: Listing) -> dict[str, Ranked]:
+    def ranked(listing: Listing) -> dict[str, RankedMask]:
         return {
-            name: rank_tilings(trial.question(name), listing.mask, listing, None, progress)
-            for name in FITNESS
+            name: rank_mask(trial.question(name), listing.mask, listing, None, progress) for name in FITNESS
         }
 
     def points(
-        section: str, prefix: str, kappas: list[np.ndarray], rankings: dict[str, Ranked]
+        section: str, prefix: str, kappas: list[np.ndarray], rankings: dict[str, RankedMask]
     ) -> Iterator[Outcome]:
         for number, kappa in enumerate(progress.track(f"Testing: {section.lower()}", kappas), 1):
             entries = {
@@ -65,8 +64,8 @@ def check_fitness(trial: Trial, progress: Progress) -> Iterator[Outcome]:
                 places,
             )
 
-    own = trial.document.fitness
-    listing = listing_or_none(parse_mask(trial.document.tiling.mask), progress) or list_tilings(
+    own = trial.inputs.fitness
+    listing = listing_or_none(parse_mask(trial.inputs.tiling.mask), progress) or list_tilings(
         parse_mask(DEFAULT_MASK)
     )
     rankings = ranked(listing)

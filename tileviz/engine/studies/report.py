@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tileviz.engine.data.model import Problem, Sample
+from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.evaluation.metrics import METRICS, Scored
 from tileviz.engine.tiling.notation import Tiling
 
@@ -33,7 +33,7 @@ class Run:
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class MethodResult:
     """One method over the splits that have reached it."""
 
     runs: tuple[Run, ...]
@@ -75,12 +75,12 @@ class Report:
     finished: bool = False
 
     @cached_property
-    def results(self) -> dict[str, Result]:
+    def results(self) -> dict[str, MethodResult]:
         found: dict[str, list[tuple[Run, Outcome]]] = {}
         for run in self.runs:
             for outcome in run.outcomes:
                 found.setdefault(outcome.name, []).append((run, outcome))
-        return {name: Result(*zip(*pairs, strict=True)) for name, pairs in found.items()}
+        return {name: MethodResult(*zip(*pairs, strict=True)) for name, pairs in found.items()}
 
     @cached_property
     def metrics(self) -> list[str]:
@@ -88,7 +88,7 @@ class Report:
         seen = {name for result in self.results.values() for name in result.first.scored.values}
         return [name for name in METRICS if name in seen and (name != "voc_map" or "multi_map" in seen)]
 
-    def section(self, name: str) -> list[Result]:
+    def section(self, name: str) -> list[MethodResult]:
         return [result for result in self.results.values() if result.first.section == name]
 
     def correlation(self, section: str, fitness: str) -> float:

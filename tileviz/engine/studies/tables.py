@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from tileviz.engine.evaluation.metrics import METRICS
-from tileviz.engine.studies.charts import Chart, Plot, Table, spread_text
+from tileviz.engine.io.tables import write_csv
+from tileviz.engine.studies.charts import Chart, Curves, Table, spread_text
 from tileviz.engine.studies.report import Report
-from tileviz.engine.workflows.export import write_csv
 
 
 def text_rows(chart: Chart) -> list[list[str]]:
@@ -27,7 +27,7 @@ def number_rows(chart: Chart) -> list[list[str | float]]:
     if isinstance(chart, Table):
         rows = [["section", "row", *(column + end for column in chart.columns for end in ("", " spread"))]]
         rows += [[row.section, row.title, *np.ravel(row.cells).round(3).tolist()] for row in chart.rows]
-    elif isinstance(chart, Plot):
+    elif isinstance(chart, Curves):
         rows = [["series", "name", chart.across, chart.up, "spread"]]
         rows += [
             [title, p.name, round(p.x, 7), round(p.y, 3), round(p.spread, 3)]

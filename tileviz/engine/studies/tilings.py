@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tileviz.engine.data.model import Sample
-from tileviz.engine.data.splits import folds, stratified
+from tileviz.engine.analysis.tilings.explain import USUAL_GRIDS
+from tileviz.engine.analysis.tilings.scoring import listing_or_none, rank_mask
+from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset.splits import folds, stratified
 from tileviz.engine.evaluation.machines import KernelMachine
 from tileviz.engine.evaluation.selection import fusion_order
 from tileviz.engine.progress import Progress
@@ -15,8 +17,6 @@ from tileviz.engine.studies.report import Outcome
 from tileviz.engine.studies.trial import Pooler, Trial
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling, parse_tiling
-from tileviz.engine.workflows.explain import USUAL_GRIDS
-from tileviz.engine.workflows.rank import listing_or_none, rank_tilings
 
 FIXED = "Fixed grids"
 PYRAMID = "Spatial pyramid"
@@ -32,7 +32,7 @@ _FUSED, _SINGLES = 8, 3
 _DEVELOPMENT, _FOLDS = 1500, 10
 
 
-class Choice(NamedTuple):
+class ChosenTilings(NamedTuple):
     """The mask's `fittest` tiling, the `best` in cross-validation, and the order in which to fuse."""
 
     fittest: Tiling
@@ -41,12 +41,12 @@ class Choice(NamedTuple):
 
 
 def _candidates(trial: Trial, progress: Progress) -> list[Tiling]:
-    settings, question = trial.document.tiling, trial.question(trial.document.fitness)
+    settings, question = trial.inputs.tiling, trial.question(trial.inputs.fitness)
     masks, found = list(dict.fromkeys([settings.mask, *settings.others, *MASKS])), []
     for place, mask in enumerate(map(parse_mask, masks)):
         step = progress.step("Ranking tilings", place, len(masks))
         leaders = (
-            rank_tilings(question, mask, listing_or_none(mask, step), settings.lam, step)
+            rank_mask(question, mask, listing_or_none(mask, step), settings.lam, step)
             .ranking(settings.lam)
             .leaders()
         )
@@ -65,7 +65,7 @@ def _folds(samples: Sequence[Sample]) -> np.ndarray:
     return np.array(folds(samples, _FOLDS))
 
 
-def choose_tilings(trial: Trial, progress: Progress) -> Choice:
+def choose_tilings(trial: Trial, progress: Progress) -> ChosenTilings:
     """Fitness narrows millions of tilings down to about fifteen, and cross-validation chooses among those."""
     candidates, samples = _candidates(trial, progress), stratified(trial.train)[:_DEVELOPMENT]
     truth, pooled = trial.truth(samples), Pooler(trial.encoded, samples)
@@ -77,7 +77,7 @@ def choose_tilings(trial: Trial, progress: Progress) -> Choice:
     best = [n for n in np.argsort(np.negative(merits), kind="stable") if any(candidates[n].membership)][
         :_SINGLES
     ]
-    return Choice(candidates[0], [candidates[n] for n in best], [candidates[n] for n in order])
+    return ChosenTilings(candidates[0], [candidates[n] for n in best], [candidates[n] for n in order])
 
 
 def _fixed(trial: Trial, progress: Progress) -> Iterator[Outcome]:
@@ -128,7 +128,7 @@ def compare_tilings(trial: Trial, progress: Progress) -> Iterator[Outcome]:
         ("fittest-tiling", "Fittest of the mask", LEARNED, choice.fittest),
         *(
             (f"starred-{n}", f"Starred {n}", STARRED, tiling)
-            for n, tiling in enumerate(trial.document.starred, 1)
+            for n, tiling in enumerate(trial.inputs.starred, 1)
         ),
     ]
     kept = {}

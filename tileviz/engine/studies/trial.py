@@ -7,19 +7,20 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from tileviz.engine.data.model import LabelSource, Sample
-from tileviz.engine.data.timing import read_timing
+from tileviz.engine.analysis.inputs import Inputs
+from tileviz.engine.analysis.tilings.scoring import Comparison
+from tileviz.engine.dataset.model import LabelSource, Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.evaluation.machines import KernelMachine, LinearMachine, Machine
 from tileviz.engine.evaluation.metrics import Scored, score
+from tileviz.engine.features.encoding import Encoded
+from tileviz.engine.io.video.timing import read_timing
+from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
-from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.fitness import regions_of
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.pooling import tile_histograms
-from tileviz.engine.workflows.rank import Question
-from tileviz.engine.workflows.words import Encoded
 
 #: The kernel SVM is automatic up to this many training samples. The other two are limits, for memory.
 _KERNEL_SAMPLES, _MAX_KERNEL_ENTRIES, _MAX_LINEAR_SAMPLES = 3000, 60_000_000, 10_000
@@ -50,7 +51,7 @@ def stacked(
         columns = np.flatnonzero(row > 0)
         return row[columns].astype(np.float32), columns.astype(np.int32), len(row)
 
-    values, columns, widths = zip(*progress.map(stage, entries, samples), strict=True)
+    values, columns, widths = zip(*parallel_map(entries, samples, progress, stage), strict=True)
     starts = np.cumsum([0, *map(len, values)], dtype=np.int32)
     return sparse.csr_array(
         (np.concatenate(values), np.concatenate(columns), starts), (len(samples), widths[0])
@@ -83,7 +84,7 @@ class Pooler:
 class Trial:
     """`classes` are those of the whole report, of which a split's training samples may lack some."""
 
-    document: Document
+    inputs: Inputs
     encoded: Encoded
     train: tuple[Sample, ...]
     test: tuple[Sample, ...]
@@ -96,7 +97,7 @@ class Trial:
 
     @cached_property
     def machine(self) -> Machine:
-        return machine_kind(self.document.evaluation.machine, len(self.train), len(self.test))(
+        return machine_kind(self.inputs.evaluation.machine, len(self.train), len(self.test))(
             self.truth(self.train)
         )
 
@@ -105,8 +106,8 @@ class Trial:
         """For the training samples, then the test samples."""
         return Pooler(self.encoded, self.train + self.test)
 
-    def question(self, fitness: str) -> Question:
-        return Question(self.encoded, self.train, self.source, fitness)
+    def question(self, fitness: str) -> Comparison:
+        return Comparison(self.encoded, self.train, self.source, fitness)
 
     @cached_property
     def _hours(self) -> float | None:

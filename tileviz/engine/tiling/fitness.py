@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 
 _BLOCK = 2**17  # Values in each working array, so that they stay in the processor's cache.
@@ -135,7 +136,7 @@ class RegionScorer:
         if len(blocks) == 1:
             return self._score(members, chosen)
         return np.concatenate(
-            list(progress.map("Scoring regions", lambda block: self._score(block, chosen), blocks))
+            list(parallel_map(lambda block: self._score(block, chosen), blocks, progress, "Scoring regions"))
         )
 
     def __call__(self, regions: np.ndarray, progress: Progress = QUIET) -> np.ndarray:

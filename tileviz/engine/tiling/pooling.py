@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tileviz.engine.features.codes import Codes
+from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.tiling.fitness import TileCounts
 from tileviz.engine.tiling.mask import RASTER, Mask
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tileviz.engine.features.codes import Codes
+from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.tiling.fitness import RegionScorer
 
 #: The noise is measured on this many samples, and each nat of it offsets this much divergence.

@@ -1,40 +1,16 @@
 """The middle of the window: the canvas, its legend and the caption."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-
 from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QAction, QFontMetricsF, QPainter
+from PyQt6.QtGui import QFontMetricsF, QPainter
 from PyQt6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
-from tileviz.gui.canvas.legend import Legend, LegendBar
-from tileviz.gui.canvas.panels import Panels
-from tileviz.gui.canvas.picture import Picture
-from tileviz.gui.canvas.shapes import INK, Overlay, faded
-from tileviz.gui.canvas.view import Canvas, Tool
-from tileviz.gui.theme import font
-from tileviz.gui.video.lanes import ShareStrip
-from tileviz.gui.video.player import Analyser
+from tileviz.gui.canvas.scene import Scene
+from tileviz.gui.canvas.view import Canvas
 from tileviz.gui.widgets.controls import plain_label
-
-
-@dataclass(frozen=True)
-class Scene:
-    """What a workspace wants shown. `remedy` mends what the caption says is missing.
-
-    `readout` gives the text to show for a position under the pointer. With an `analyser`, the overlays
-    are of one frame of a video, and it makes those of the others during playback.
-    """
-
-    caption: str
-    overlays: Sequence[Overlay] = ()
-    remedy: QAction | None = None
-    readout: Callable[[float, float], str] | None = None
-    legend: Legend | None = None
-    tool: Tool | None = None
-    picture: Picture | Panels | None = None
-    analyser: Analyser | None = None
-    shares: ShareStrip | None = None
+from tileviz.gui.widgets.legend_bar import LegendBar
+from tileviz.render.picture import Picture
+from tileviz.render.shapes import INK, faded
+from tileviz.render.style import font
 
 
 class Stage(QWidget):

@@ -7,11 +7,11 @@ import pyqtgraph as pg
 from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt
 from PyQt6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPainterPath, QResizeEvent
 
-from tileviz.gui.canvas.panels import Panels
-from tileviz.gui.canvas.picture import Picture
-from tileviz.gui.canvas.shapes import Overlay, onto, paint_each, stroke
-from tileviz.gui.signals import Signal
-from tileviz.gui.theme import Role, colour
+from tileviz.gui.widgets.signals import Signal
+from tileviz.render.panels import Panels
+from tileviz.render.picture import Picture
+from tileviz.render.shapes import Overlay, onto, paint_each, stroke
+from tileviz.render.style import Role, colour
 
 #: How any tool is used without a mouse, once the canvas has the focus.
 POINTER_KEYS = {"Move the pointer": "Shift+arrows", "Hold, then let go": "Enter"}

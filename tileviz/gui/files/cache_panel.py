@@ -2,10 +2,10 @@
 
 from PyQt6.QtWidgets import QDialog, QPushButton, QVBoxLayout, QWidget
 
-from tileviz.engine import cache
+from tileviz.engine.io import cache
+from tileviz.engine.io.storage import cache_root
 from tileviz.engine.progress import Progress
-from tileviz.engine.storage import cache_root
-from tileviz.gui.tasks import Job, Runner
+from tileviz.gui.machinery.tasks import Job, Runner
 from tileviz.gui.widgets.controls import plain_label
 from tileviz.gui.widgets.dialogs import closing_buttons
 

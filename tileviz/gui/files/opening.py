@@ -7,11 +7,11 @@ from typing import Any
 
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
-from tileviz.engine.data.demo.build import open_demo
-from tileviz.engine.data.formats.detection import ANNOTATION_SUFFIXES
-from tileviz.engine.data.media import MEDIA_SUFFIXES, suffix
-from tileviz.engine.data.model import Dataset
-from tileviz.engine.data.opening import open_dataset, open_files
+from tileviz.engine.dataset.model import Dataset
+from tileviz.engine.io.annotations.detection import ANNOTATION_SUFFIXES
+from tileviz.engine.io.datasets.opening import open_dataset, open_files
+from tileviz.engine.io.demo.build import open_demo
+from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix
 from tileviz.engine.progress import Progress
 from tileviz.engine.project import edits
 from tileviz.engine.project.document import Document
@@ -20,9 +20,9 @@ from tileviz.engine.project.opening import is_project, new_document, open_docume
 from tileviz.gui.files.recent import RecentFiles
 from tileviz.gui.files.recovery import Recovery
 from tileviz.gui.files.saving import Saving
-from tileviz.gui.tasks import Job
+from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.widgets.dialogs import choose, tell
-from tileviz.gui.workspace import Context
 
 Mode = QFileDialog.FileMode
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QMenu
 
-from tileviz.engine.storage import replacing, state_root
+from tileviz.engine.io.storage import replacing, state_root
 
 _KEPT = 10
 

@@ -14,15 +14,15 @@ from pathlib import Path
 from PyQt6.QtCore import QLockFile, QTimer
 from PyQt6.QtWidgets import QWidget
 
-from tileviz.engine.data.model import Dataset
+from tileviz.engine.dataset.model import Dataset
+from tileviz.engine.io.storage import replacing, state_root
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.identity import learn_marks
-from tileviz.engine.storage import replacing, state_root
 from tileviz.gui.files.saving import snapshot
-from tileviz.gui.tasks import Job
+from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.widgets.dialogs import tell
-from tileviz.gui.workspace import Context
 
 _COPY, _ORIGIN = "work.tileviz", "origin"
 _PAUSE_MS = 300

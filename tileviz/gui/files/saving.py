@@ -10,9 +10,9 @@ from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.opening import SUFFIX
 from tileviz.gui.files.recent import RecentFiles
-from tileviz.gui.tasks import Job
+from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.widgets.dialogs import choose, tell
-from tileviz.gui.workspace import Context
 
 Then = Callable[[], object]
 

@@ -7,15 +7,16 @@ import numpy as np
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QPainter
 
-from tileviz.engine.data.model import Box, Sample
+from tileviz.engine.dataset.model import Box, Sample
 from tileviz.engine.project import edits
 from tileviz.engine.project.document import Document
-from tileviz.gui.canvas.shapes import paint_boxes, paint_handles
-from tileviz.gui.canvas.stage import Scene, Stage
+from tileviz.gui.canvas.scene import Scene
+from tileviz.gui.canvas.stage import Stage
 from tileviz.gui.canvas.view import Tool, to_array
 from tileviz.gui.labelling.classes import AskForClass, ClassChoice
+from tileviz.gui.machinery.context import Context
 from tileviz.gui.widgets.panels import ToolStrip
-from tileviz.gui.workspace import Context
+from tileviz.render.shapes import paint_boxes, paint_handles
 
 _REACH = 6  # Screen pixels within which an edge is grabbed, and below which a drag is a click.
 _ALL = np.ones(4, bool)

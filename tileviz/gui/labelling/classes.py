@@ -10,10 +10,10 @@ from PyQt6.QtWidgets import QColorDialog, QMenu, QWidget
 from tileviz.engine.project import edits
 from tileviz.gui.library.classes import ClassList, swatch
 from tileviz.gui.library.thumbnails import Thumbnails
-from tileviz.gui.session import Session
+from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.session import Session
 from tileviz.gui.widgets.controls import Choice
 from tileviz.gui.widgets.dialogs import ask_text, present
-from tileviz.gui.workspace import Context
 
 #: Asks the user for a class's name, and passes it on.
 AskForClass = Callable[[Callable[[str], object]], None]

@@ -7,10 +7,10 @@ from PyQt6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPixmap
 from PyQt6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from tileviz.engine.project.document import Document
-from tileviz.gui.canvas.shapes import pen
-from tileviz.gui.session import Session
-from tileviz.gui.theme import tooltip
+from tileviz.gui.machinery.session import Session
 from tileviz.gui.widgets.controls import claims_arrow
+from tileviz.gui.widgets.theme import tooltip
+from tileviz.render.shapes import pen
 
 _NAME = Qt.ItemDataRole.UserRole
 

@@ -8,8 +8,8 @@ from PyQt6.QtWidgets import QHBoxLayout, QSplitter, QVBoxLayout, QWidget
 from tileviz.engine.project.document import Document
 from tileviz.gui.library.classes import ClassList
 from tileviz.gui.library.thumbnails import Thumbnails
+from tileviz.gui.machinery.context import Context
 from tileviz.gui.widgets.controls import icon_button
-from tileviz.gui.workspace import Context
 
 
 class Library(QSplitter):

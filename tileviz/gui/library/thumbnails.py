@@ -6,18 +6,18 @@ from collections.abc import Mapping, Sequence
 from PyQt6.QtCore import QRectF, QSize, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QPaintEvent
 
-from tileviz.engine.data.media import middle_frame, read_picture
-from tileviz.engine.data.model import Sample
+from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError
+from tileviz.engine.io.media import middle_frame, read_picture
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
-from tileviz.gui.canvas.picture import fitted, to_image
-from tileviz.gui.canvas.shapes import INK, faded, pen
-from tileviz.gui.memo import Memo
-from tileviz.gui.tasks import Job
-from tileviz.gui.theme import Role, colour, font
+from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.memo import Memo
+from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.widgets.cards import CardGrid
-from tileviz.gui.workspace import Context
+from tileviz.render.picture import fitted, to_image
+from tileviz.render.shapes import INK, faded, pen
+from tileviz.render.style import Role, colour, font
 
 _KEPT = 600
 _PIXELS = 9_000  # For each device pixel ratio squared.

@@ -6,19 +6,20 @@ from dataclasses import replace
 from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
-from tileviz.engine.data.model import Sample
-from tileviz.engine.project.document import Document, View, selecting
+from tileviz.engine.dataset.model import Sample
+from tileviz.engine.project.document import Document
+from tileviz.engine.project.view import View, selecting
 from tileviz.engine.tiling.ranking import Ranking
-from tileviz.gui.canvas.stage import Scene
+from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.canvas.view import Tool
-from tileviz.gui.memo import Memo
+from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.presentation.slides import Slide, make_slides, subjects
-from tileviz.gui.signals import Signal
-from tileviz.gui.theme import font
-from tileviz.gui.tilings.jobs import TilingJobs
 from tileviz.gui.video.panel import VideoPanel
 from tileviz.gui.widgets.controls import plain_label
-from tileviz.gui.workspace import Context
+from tileviz.gui.widgets.signals import Signal
+from tileviz.gui.workspaces.tilings.jobs import TilingJobs
+from tileviz.render.style import font
 
 #: The only actions that work during a presentation.
 _ALLOWED = ("present", "next", "previous", "quit")

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from tileviz.engine.data.model import Sample
-from tileviz.engine.data.splits import stratified
+from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import parse_tiling

@@ -5,18 +5,18 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QFileDialog
 
-from tileviz.engine.data.model import Event, Problem
-from tileviz.engine.data.opening import read_events
-from tileviz.engine.data.timing import Timing, timecode
+from tileviz.engine.analysis.video.similar import find_similar
+from tileviz.engine.dataset.model import Event, Problem
+from tileviz.engine.io.datasets.opening import read_events
+from tileviz.engine.io.video.timing import Timing, timecode
 from tileviz.engine.project import edits
 from tileviz.engine.project.document import Document
-from tileviz.engine.workflows.similar import find_similar
 from tileviz.gui.labelling.classes import AskForClass, ClassChoice
-from tileviz.gui.tasks import Job
+from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.video.timeline import Timeline
 from tileviz.gui.widgets.dialogs import choose, tell
 from tileviz.gui.widgets.panels import ToolStrip
-from tileviz.gui.workspace import Context
 
 
 class EventEditor:
@@ -159,7 +159,12 @@ class EventEditor:
         if self.selected and vocabulary:
             self.search.clear()
             self.search.request(
-                find_similar, document.sample, self.selected.label, vocabulary, document.ignored
+                find_similar,
+                document.sample,
+                self.selected.label,
+                vocabulary,
+                document.ignored,
+                self._context.analysis.scheduler,
             )
 
     def _found(self) -> None:

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from PyQt6.QtCore import QPointF
 
-from tileviz.engine.data.model import Area, outside
+from tileviz.engine.dataset.model import Area, outside
 from tileviz.gui.canvas.view import Tool, to_array
+from tileviz.gui.machinery.context import Context
 from tileviz.gui.widgets.panels import ToolStrip
-from tileviz.gui.workspace import Context
 
 _SMALLEST = 0.01
 

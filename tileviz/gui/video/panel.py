@@ -8,28 +8,29 @@ from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QPainter
 from PyQt6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from tileviz.engine.data.model import Sample, outside
-from tileviz.engine.data.timing import timecode
-from tileviz.engine.data.video import Reader
+from tileviz.engine.dataset.model import Sample, outside
 from tileviz.engine.features.motion import moving_points
 from tileviz.engine.features.views import read_pair
+from tileviz.engine.io.video.reader import Reader
+from tileviz.engine.io.video.timing import timecode
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
-from tileviz.gui.actions import VIDEO
-from tileviz.gui.canvas.picture import Picture
-from tileviz.gui.canvas.shapes import Overlay, paint_each
-from tileviz.gui.canvas.stage import Scene, Stage
+from tileviz.gui.canvas.scene import Scene
+from tileviz.gui.canvas.stage import Stage
 from tileviz.gui.labelling.classes import AskForClass
-from tileviz.gui.tasks import Job
-from tileviz.gui.theme import icon
-from tileviz.gui.video import painting
+from tileviz.gui.machinery.actions import VIDEO
+from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.video.events import EventEditor
 from tileviz.gui.video.ignoring import AreaEditor
 from tileviz.gui.video.player import Player
 from tileviz.gui.video.timeline import Timeline, Tracks
 from tileviz.gui.widgets.controls import Choice, icon_button, plain_label
 from tileviz.gui.widgets.dialogs import tell
-from tileviz.gui.workspace import Context
+from tileviz.gui.widgets.theme import icon
+from tileviz.render import video_marks as painting
+from tileviz.render.picture import Picture
+from tileviz.render.shapes import Overlay, paint_each
 
 _SPEEDS = {speed: f"{speed:g}×" for speed in (0.25, 0.5, 1, 2, 4, 16, 64, 256)}
 

@@ -3,34 +3,26 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PyQt6.QtCore import QObject, Qt, QTimer
 
-from tileviz.engine.data.playback import schedule
-from tileviz.engine.data.video import Reader
-from tileviz.engine.features.kinds import Kind
 from tileviz.engine.features.motion import moving_points
 from tileviz.engine.features.views import read_pair, read_view
-from tileviz.engine.progress import CORES, Progress
-from tileviz.gui.canvas.picture import Picture
-from tileviz.gui.canvas.shapes import Overlay
-from tileviz.gui.signals import Signal
-from tileviz.gui.tasks import Job, Runner
+from tileviz.engine.io.video.playback import schedule
+from tileviz.engine.io.video.reader import Reader
+from tileviz.engine.parallel import CORES
+from tileviz.engine.progress import Progress
+from tileviz.gui.canvas.scene import Analyser
+from tileviz.gui.machinery.tasks import Job, Runner
+from tileviz.gui.widgets.signals import Signal
+from tileviz.render.picture import Picture
+from tileviz.render.shapes import Overlay
 
 _PIXELS = 1280 * 720
 _STALE = 1.5  # Seconds after which an overlay is not shown at all.
-
-
-class Analyser(NamedTuple):
-    """`see` takes a frame's number and view, on any thread. `finish` takes its results in order."""
-
-    kind: Kind
-    see: Callable[[int, np.ndarray], Any]
-    finish: Callable[[Any], Overlay]
 
 
 class Frame(NamedTuple):

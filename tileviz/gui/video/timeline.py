@@ -7,14 +7,15 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QWheelEvent
 from PyQt6.QtWidgets import QWidget
 
-from tileviz.engine.data.activity import Activity
-from tileviz.engine.data.model import Event
-from tileviz.engine.data.timing import Timing
-from tileviz.gui.canvas.shapes import pen
-from tileviz.gui.memo import Memo
-from tileviz.gui.signals import Signal
-from tileviz.gui.theme import Role, colour, font, tooltip
-from tileviz.gui.video import lanes
+from tileviz.engine.analysis.video.activity import Activity
+from tileviz.engine.dataset.model import Event
+from tileviz.engine.io.video.timing import Timing
+from tileviz.gui.machinery.memo import Memo
+from tileviz.gui.widgets.signals import Signal
+from tileviz.gui.widgets.theme import tooltip
+from tileviz.render import timeline as lanes
+from tileviz.render.shapes import pen
+from tileviz.render.style import Role, colour, font
 
 _ACTIVITY, _EVENTS, _SHARES = 26, 17, 22
 _FEWEST, _REACH = 12, 4  # Frames in view; pixels within which an event's end is grabbed.

@@ -10,10 +10,11 @@ from PyQt6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QRectF, QSize
 from PyQt6.QtGui import QFontMetricsF, QPainter, QResizeEvent
 from PyQt6.QtWidgets import QFrame, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from tileviz.gui.canvas.shapes import faded, pen
-from tileviz.gui.signals import Signal
-from tileviz.gui.theme import Role, colour, font, tooltip
 from tileviz.gui.widgets.controls import claims_arrow
+from tileviz.gui.widgets.signals import Signal
+from tileviz.gui.widgets.theme import tooltip
+from tileviz.render.shapes import faded, pen
+from tileviz.render.style import Role, colour, font
 
 
 def paint_line(painter: QPainter, rect: QRectF, left: str, right: str = "", *, strong: bool = False) -> None:

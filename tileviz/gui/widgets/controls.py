@@ -16,8 +16,9 @@ from PyQt6.QtWidgets import (
     QWidget,
 )
 
-from tileviz.gui.signals import Signal
-from tileviz.gui.theme import Role, tooltip
+from tileviz.gui.widgets.signals import Signal
+from tileviz.gui.widgets.theme import tooltip
+from tileviz.render.style import Role
 
 _ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
 

@@ -4,8 +4,8 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
-from tileviz.gui.theme import icon, tooltip
 from tileviz.gui.widgets.controls import action_button, plain_label
+from tileviz.gui.widgets.theme import icon, tooltip
 
 
 class Row(QWidget):

@@ -3,10 +3,10 @@
 import pyqtgraph as pg
 from PyQt6.QtCore import QEvent
 
-from tileviz.gui.theme import Role, colour, font
+from tileviz.render.style import Role, colour, font
 
 
-class Plot(pg.PlotWidget):
+class ThemedPlot(pg.PlotWidget):
     def __init__(self, name: str, **labels: str) -> None:
         super().__init__(enableMenu=False, labels=labels)
         self.setAccessibleName(name)

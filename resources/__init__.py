@@ -1,0 +1,1 @@
+"""The application's assets. They are installed as `tileviz.resources`."""

@@ -1,0 +1,119 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.pictures import write_objects
+from tileviz.engine.analysis.heatmaps.heatmap import variants
+from tileviz.engine.analysis.heatmaps.learning import learn_classes, truth_of
+from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan, measure_overlaps
+from tileviz.engine.decomposition.logistic import place_vectors
+from tileviz.engine.errors import UserError
+from tileviz.engine.features import dinov2
+from tileviz.engine.features.encoding import encode_samples
+from tileviz.engine.features.fitting import obtain_vocabulary
+from tileviz.engine.features.vocabulary import Vocabulary
+from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
+
+
+@pytest.fixture(scope="module")
+def objects(tmp_path_factory):
+    root = tmp_path_factory.mktemp("objects")
+    write_objects(root, 12)
+    return open_dataset(root)
+
+
+def learn(dataset, samples, recipe=None, **features):
+    encoded = encode_samples(samples, obtain_vocabulary(samples, FeatureSettings(words=64, **features)))
+    return learn_classes(encoded, samples, "boxes", recipe or Recipe())
+
+
+def mean_overlap(model, samples, settings=None):
+    return np.concatenate(
+        list(measure_overlaps(HeatmapPlan(model, settings or HeatmapSettings()), samples).values())
+    ).mean()
+
+
+@pytest.mark.parametrize("coding", ["hard", "llc"])
+@pytest.mark.parametrize("classifier", ["logistic", "log-odds", "svm"])
+def test_each_classifier_finds_unseen_objects(objects, classifier, coding):
+    model = learn(objects, objects.samples[:9], Recipe(classifier), coding=coding)
+    measured = mean_overlap(model, objects.samples[9:])
+    assert measured > 0.65
+    assert model.classifier.quality.value == pytest.approx(measured, abs=0.15)
+    assert model.classifier.quality.baseline == pytest.approx(48**2 / 128**2)
+
+
+def test_each_method_finds_unseen_objects(objects):
+    model = learn(objects, objects.samples[:9])
+    for title, settings in variants(HeatmapSettings(coverage=0.25)).items():
+        assert mean_overlap(model, objects.samples[10:], settings) > 0.5, title
+
+
+def test_weak_learning_sees_only_the_boxes_that_it_is_given(objects):
+    model = learn(objects, objects.samples[:9], Recipe(boxes=2))
+    assert len(model.rounds) == 11
+    assert mean_overlap(model, objects.samples[9:]) > 0.5
+    given = {sample.id for sample in model.examples[:2]}
+    spoilt = [
+        s if s.id in given else replace(s, boxes=tuple(b._replace(xyxy=(0, 0, 9, 9)) for b in s.boxes))
+        for s in objects.samples[:9]
+    ]
+    assert learn(objects, spoilt, Recipe(boxes=2)).classifier.raw.weights == pytest.approx(
+        model.classifier.raw.weights
+    )
+
+
+def test_suggestions_name_what_is_there(objects):
+    model = learn(objects, objects.samples[:9])
+    assert set(model.suggest(model.store.codes(objects.samples[-1]))) == {"slant", "checks"}
+
+
+def test_windows_do_not_reveal_their_place_in_the_frame():
+    """On noise, the border's vectors must be as sparse as the middle's, or they would betray their place."""
+    random = np.random.default_rng(0)
+    vocabulary = Vocabulary(FeatureSettings(), np.eye(128, dtype=np.float32), ())
+    codes = vocabulary.encode(random.integers(0, 255, (384, 384, 3), np.uint8))
+    codes = replace(codes, words=random.integers(0, 1024, len(codes)).astype(np.uint16))
+    sums = place_vectors(codes, 1024).sum(axis=2)
+    border = np.ones((16, 16), bool)
+    border[1:-1, 1:-1] = False
+    assert sums[border].mean() == pytest.approx(sums[4:-4, 4:-4].mean(), rel=0.02)
+
+
+def test_llc_rebuilds_descriptors_better_than_the_nearest_word():
+    random = np.random.default_rng(0)
+    vocabulary = Vocabulary(FeatureSettings(), random.random((40, 8), np.float32), ())
+    descriptors = random.random((200, 8), np.float32)
+    words, weights = vocabulary.llc(descriptors)
+    assert weights.min() >= 0
+    assert weights.sum(axis=1) == pytest.approx(1)
+    rebuilt = np.einsum("nk,nkd->nd", weights, vocabulary.centres[words])
+    assert (
+        np.square(rebuilt - descriptors).sum()
+        < 0.6 * np.square(vocabulary.centres[words[:, 0]] - descriptors).sum()
+    )
+
+
+@pytest.mark.skipif(not dinov2.installed(), reason='needs the extra "deep"')
+def test_the_real_dinov2_finds_aeroplanes_by_name_and_from_a_folder(real_data, tmp_path):
+    voc = open_dataset(real_data / "voc")
+    samples = [
+        sample for sample in voc.samples if sample.all_classes == ("aeroplane",) and sample.split == "train"
+    ][:14]
+    model = learn(voc, samples[:9], kind="dinov2")
+    painted_whole = np.mean([truth_of(sample, "boxes", model.classes).shares(1) for sample in samples[9:]])
+    assert mean_overlap(model, samples[9:]) > 1.25 * painted_whole
+    dinov2.load(dinov2.MODEL).save_pretrained(tmp_path)
+    picture = np.random.default_rng(0).integers(0, 255, (50, 70, 3), np.uint8)
+    assert dinov2.tokens(picture, str(tmp_path)) == pytest.approx(dinov2.tokens(picture, dinov2.MODEL))
+    (tmp_path / "empty").mkdir()
+    with pytest.raises(UserError, match="Cannot load"):
+        dinov2.load(str(tmp_path / "empty"))
+
+
+def test_without_the_extra_the_message_says_how_to_get_it(monkeypatch):
+    monkeypatch.setattr(dinov2, "installed", lambda: False)
+    with pytest.raises(UserError, match=r"pip install .*\[deep\]"):
+        dinov2.load("not/loaded")

@@ -1,0 +1,1 @@
+"""Where each class is in a picture."""

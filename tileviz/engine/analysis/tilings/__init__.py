@@ -1,0 +1,1 @@
+"""Which tilings tell the classes apart best, and why."""

@@ -1,0 +1,1 @@
+"""What a dataset is, as values and arrays. Nothing here touches a file."""

@@ -1,0 +1,88 @@
+"""The one splitter: which samples are learned from, and fair subsets and folds of them."""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import compress, zip_longest
+
+from tileviz.engine.dataset.model import UNLISTED, Sample
+from tileviz.engine.errors import UserError
+
+_SPLIT = re.compile(
+    r"(?:obj_|seg_)?(train|val|dev|test)(?:ing|id|idation)?(?:[ _-]?(?:\d+|set|data|images))?"
+)
+
+
+def split_named(text: str) -> str | None:
+    """ "train", "val" or "test" for the names that those go by, such as ``Training`` or ``val2017``."""
+    match = _SPLIT.fullmatch(text.strip().casefold())
+    return match[1].replace("dev", "val") if match else None
+
+
+def training(samples: Sequence[Sample], split: str | None = None) -> tuple[Sample, ...]:
+    """The samples to learn from: those of `split` ("all" for every one), or by default the train split.
+
+    A labelled sample without a split joins the train split. Data with no train split is used whole,
+    but for any samples that are held out while others are not.
+    """
+    listed = tuple(sample for sample in samples if sample.split != UNLISTED)
+    splits = {sample.split for sample in listed}
+    if split is None:
+        if "train" in splits:
+            return tuple(s for s in listed if s.split == "train" or (s.split is None and s.all_classes))
+        loose = tuple(sample for sample in listed if sample.split is None)
+        return loose if any(sample.all_classes for sample in loose) else listed
+    name = split_named(split) or split.casefold()
+    if name == "all":
+        return listed
+    if name not in splits:
+        known = ", ".join([*sorted(filter(None, splits)), "all"])
+        raise UserError(f"The dataset has no split named {split!r}. Choose from: {known}.")
+    return tuple(sample for sample in listed if sample.split == name)
+
+
+def _strata(samples: Sequence[Sample], seed: str = "") -> list[list[Sample]]:
+    """Samples by their rarest class, shuffled by a hash of their ids so that the order is always the same."""
+    sizes = Counter(name for sample in samples for name in sample.all_classes)
+    strata: dict[str | None, list[Sample]] = defaultdict(list)
+    for sample in sorted(
+        samples, key=lambda s: hashlib.blake2s((seed + s.id).encode(errors="replace")).digest()
+    ):
+        strata[min(sample.all_classes, key=sizes.__getitem__, default=None)].append(sample)
+    return list(strata.values())
+
+
+def stratified(samples: Sequence[Sample]) -> list[Sample]:
+    """A fixed shuffle in which classes take turns, so that every beginning of it is a fair subset."""
+    return [sample for turn in zip_longest(*_strata(samples)) for sample in turn if sample is not None]
+
+
+def folds(samples: Sequence[Sample], count: int) -> list[int]:
+    """A fold from 0 to `count` - 1 for each sample. Classes are spread evenly and groups stay whole."""
+    fold: dict[str, int] = {}
+    for members in _strata(samples):
+        for sample in members:
+            fold.setdefault(sample.group or sample.id, len(fold) % count)
+    return [fold[sample.group or sample.id] for sample in samples]
+
+
+def random_split(
+    samples: Sequence[Sample], seed: int, per_class: int | None = None
+) -> tuple[list[Sample], list[Sample]]:
+    """Training and test samples: `per_class` of each class, or half, and the rest. Groups stay whole.
+
+    A class's last group is never taken for training, so that some of the class is left to test.
+    """
+    learned: dict[str, bool] = {}
+    for members in sorted(_strata(samples, f"{seed}:"), key=len):
+        groups = Counter(sample.group or sample.id for sample in members)
+        wanted = (len(members) + 1) // 2 if per_class is None else per_class
+        taken = sum(size for group, size in groups.items() if learned.get(group))
+        free = [group for group in groups if group not in learned]
+        spare = len(free) > 1 or taken > 0
+        for group in free:
+            learned[group] = taken < wanted and not (spare and group == free[-1])
+            taken += groups[group] * learned[group]
+    sides = [learned[sample.group or sample.id] for sample in samples]
+    return list(compress(samples, sides)), [s for s, side in zip(samples, sides, strict=True) if not side]

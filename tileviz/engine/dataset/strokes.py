@@ -1,0 +1,25 @@
+"""Brush strokes, with which a user corrects a heatmap."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from tileviz.engine.dataset.model import Sample
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """A brush stroke on a sample's frame: the cells along `points` are `label`, or if not `wanted` are not.
+
+    `radius` is half a cell of the grid that it was drawn on, so that it keeps its width on a finer one.
+    """
+
+    sample: str
+    frame: int
+    label: str
+    wanted: bool
+    points: tuple[tuple[float, float], ...]
+    radius: float
+
+
+def strokes_on(strokes: Iterable[Stroke], sample: Sample, frame: int) -> tuple[Stroke, ...]:
+    return tuple(stroke for stroke in strokes if (stroke.sample, stroke.frame) == (sample.id, frame))

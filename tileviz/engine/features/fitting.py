@@ -1,0 +1,101 @@
+"""Fit a vocabulary on a dataset's pictures. It depends on them and on the settings, never on the cache."""
+
+import io
+import json
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset.splits import stratified
+from tileviz.engine.errors import UserError
+from tileviz.engine.features.kinds import KINDS, identity
+from tileviz.engine.features.store import Unreadable, fingerprint
+from tileviz.engine.features.views import described_frames, read_views
+from tileviz.engine.features.vocabulary import DESCRIPTORS_PER_WORD, Vocabulary, cluster
+from tileviz.engine.io.cache import read_entry, write_entry
+from tileviz.engine.io.storage import cache_root, key
+from tileviz.engine.parallel import parallel_map
+from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.settings import FeatureSettings
+
+#: Raise this whenever the sampling of descriptors or the clustering changes, since it is in every key.
+REVISION = 1
+#: A video gives descriptors from about this many of its described frames, and from at most every third.
+_FRAMES = 40
+
+
+def vocabulary_samples(samples: Sequence[Sample], settings: FeatureSettings) -> list[Sample]:
+    """Choose the samples that a vocabulary is fitted on: from each class, those whose names hash lowest.
+
+    Names are relative to the dataset, so a folder and its copy agree. A new file changes the choice only
+    if it is itself among the lowest, which in a large dataset is seldom.
+    """
+    return stratified(samples)[: KINDS[settings.kind].vocabulary_samples]
+
+
+def obtain_vocabulary(
+    samples: Sequence[Sample], settings: FeatureSettings, progress: Progress = QUIET
+) -> Vocabulary:
+    """Return what `fit_vocabulary` would, from the cache if it was fitted on the very same files."""
+    weights = KINDS[settings.kind].weights(settings)
+    chosen = vocabulary_samples(samples, settings)
+    folder = cache_root() / "vocabularies" / key(REVISION, identity(settings), weights)
+    entry = folder / key(*[(sample.id, _version(sample)) for sample in chosen])
+
+    if (data := read_entry(entry)) is not None:
+        stream = io.BytesIO(data)
+        fitted_on = tuple(json.loads(stream.readline()))
+        return Vocabulary(settings, np.load(stream), fitted_on, weights)
+
+    vocabulary = fit_vocabulary(samples, settings, progress)
+    # A file that could not be read may be readable next time, without having changed.
+    if len(vocabulary.fitted_on) == len(chosen):
+        stream = io.BytesIO()
+        stream.write(json.dumps(vocabulary.fitted_on).encode() + b"\n")
+        np.save(stream, vocabulary.centres)
+        write_entry(entry, stream.getvalue())
+    return vocabulary
+
+
+def _version(sample: Sample) -> str | None:
+    try:
+        return fingerprint(sample)
+    except Unreadable:
+        return None
+
+
+def fit_vocabulary(
+    samples: Sequence[Sample], settings: FeatureSettings, progress: Progress = QUIET
+) -> Vocabulary:
+    """Cluster descriptors from the `vocabulary_samples` into words."""
+    kind = KINDS[settings.kind]
+    if kind.moves and not any(sample.frames for sample in samples):
+        raise UserError(
+            "Motion features need videos, and there are none to learn from. Choose other features."
+        )
+    weights = kind.weights(settings)
+    kind.prepare(settings, progress)
+    chosen = vocabulary_samples(samples, settings)
+    per_sample = math.ceil(settings.words * DESCRIPTORS_PER_WORD / max(len(chosen), 1))
+
+    def some_descriptors(place: int) -> np.ndarray | None:
+        frames = described_frames(chosen[place], kind)
+        stride = max(3, len(frames) // _FRAMES)
+        views = read_views(chosen[place], frames[::stride], kind, progress)
+        try:
+            descriptors = np.concatenate([kind.describe(view, settings).descriptors for view in views])
+        except UserError:
+            return None  # The file is listed as a problem when it is encoded.
+        order = np.random.default_rng(place).permutation(len(descriptors))
+        return descriptors[order[:per_sample]]
+
+    sampled = parallel_map(some_descriptors, range(len(chosen)), progress, "Sampling features")
+    by_id = {sample.id: found for sample, found in zip(chosen, sampled, strict=True) if found is not None}
+    if not by_id:
+        raise UserError("None of the pictures to learn from can be read.")
+    descriptors = np.concatenate(list(by_id.values()))
+    if not len(descriptors):
+        raise UserError("Nothing moves in the videos to learn from. Choose other features.")
+    return Vocabulary(settings, cluster(descriptors, settings.words, progress), tuple(by_id), weights)

@@ -1,0 +1,1 @@
+"""Video files: when each frame is shown, and how frames are read and written."""

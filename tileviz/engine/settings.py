@@ -1,0 +1,199 @@
+"""Every setting that a result depends on, with its default and its allowed values.
+
+These records are saved in projects, so their fields are part of the project format. A new field needs
+a default, and any other change needs a step in `project.schema.upgrade`.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeVar, get_args
+
+from tileviz.engine.dataset.model import LabelSource
+from tileviz.engine.decomposition.cells import MAX_GRID, STANDARD_GRID, Cells, grid, regions
+from tileviz.engine.decomposition.methods import METHODS
+from tileviz.engine.decomposition.program import DEFAULT_GAMMA, check_controls
+from tileviz.engine.errors import UserError, check_choice
+from tileviz.engine.tiling.families import DEFAULT_MASK, parse_mask
+from tileviz.engine.tiling.fitness import FITNESS
+from tileviz.engine.tiling.notation import Tiling
+from tileviz.engine.tiling.ranking import MAX_LAMBDA
+
+# Each of these tables gives a setting's allowed values, with their titles in the window.
+FEATURE_KINDS = {
+    "sift": "SIFT (quick)",
+    "sift4": "SIFT at four scales",
+    "dinov2": "DINOv2 (finds objects)",
+    "motion": "Motion (fixed camera)",
+    "motion+sift": "Motion and SIFT",
+}
+CODINGS = {"hard": "Nearest word", "soft": "Soft, 5 words", "llc": "LLC, 5 words"}
+CLASSIFIERS = {"logistic": "Logistic regression", "log-odds": "Log-odds of words", "svm": "Linear SVM"}
+STUDIES = {
+    "tilings": "Do tilings help?",
+    "fitness": "Does fitness predict it?",
+    "objects": "Does decomposing help?",
+    "weak": "…from only 10 boxes?",
+    "composed": "Composed pictures",
+}
+MACHINES = {"auto": "Automatic", "kernel": "χ² kernel", "linear": "Linear, feature map"}
+
+DEFAULT_STEP = 6
+DEFAULT_MODEL = "facebook/dinov2-small"
+MAX_WORDS = 16_384
+MAX_SPLITS = 50
+
+
+@dataclass(frozen=True)
+class FeatureSettings:
+    """How pictures become visual words.
+
+    `step` is the distance between SIFT's points, in pixels. `model` is DINOv2's name on Hugging Face,
+    or a folder that holds it.
+    """
+
+    kind: str = "sift"
+    words: int = 1024
+    coding: str = "hard"
+    step: int = DEFAULT_STEP
+    model: str = DEFAULT_MODEL
+
+    def __post_init__(self) -> None:
+        check_choice("features", self.kind, FEATURE_KINDS)
+        check_choice("coding", self.coding, CODINGS)
+        if not 2 <= self.words <= MAX_WORDS:
+            raise UserError(f"A vocabulary has from 2 to {MAX_WORDS:,} words, not {self.words:,}.")
+        if not 2 <= self.step <= 32:
+            raise UserError(f"SIFT's step is from 2 to 32 pixels, not {self.step}.")
+
+
+@dataclass(frozen=True)
+class TilingSettings:
+    """Which tilings are ranked, and by what.
+
+    `others` are further masks whose tilings join the same list. `target` is the one class to set against
+    the rest, or None for every class. `lam` is λ, the price of a region; None derives it from the data.
+    `fitness` is None to suit the features.
+    """
+
+    labels: LabelSource = "pictures"
+    mask: str = DEFAULT_MASK
+    fitness: str | None = None
+    lam: float | None = None
+    target: str | None = None
+    others: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_choice("labels", self.labels, get_args(LabelSource))
+        for mask in self.masks:
+            parse_mask(mask)
+        if self.fitness is not None:
+            check_choice("fitness", self.fitness, FITNESS)
+        if self.lam is not None and not 0 <= self.lam <= MAX_LAMBDA:
+            raise UserError(f"Lambda runs from 0 to {MAX_LAMBDA:g}, not {self.lam:g}.")
+
+    @property
+    def masks(self) -> tuple[str, ...]:
+        """The names of all the masks to rank, each once, with the main one first."""
+        return tuple(dict.fromkeys([self.mask, *self.others]))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How classes are learned for heatmaps.
+
+    `boxes` makes the learning weak: that many boxes a class are given, and only labels for the rest.
+    `raw` keeps the paper's scores, w·h on a cell's counts, with no threshold or scale.
+    """
+
+    classifier: str = "logistic"
+    boxes: int | None = None
+    raw: bool = False
+
+    def __post_init__(self) -> None:
+        check_choice("classifier", self.classifier, CLASSIFIERS)
+        if self.raw and self.classifier == "logistic":
+            raise UserError("Unscaled scores need a classifier with a weight for each word: svm or log-odds.")
+        if self.boxes is not None and self.boxes < 0:
+            raise UserError("The number of boxes a class cannot be negative.")
+
+
+@dataclass(frozen=True)
+class HeatmapSettings:
+    """How a picture is shared among classes.
+
+    `classes` are those to look for, or None to choose them picture by picture. The regions of `tiling`
+    take the place of the grid. `context` names the class that also gets the residual histogram.
+    `steadiness` is the number of seconds over which a video's scores are smoothed.
+    """
+
+    labels: LabelSource = "boxes"
+    classes: tuple[str, ...] | None = None
+    gamma: float = DEFAULT_GAMMA
+    coverage: float = 0.0
+    grid: int = STANDARD_GRID
+    tiling: Tiling | None = None
+    method: str = "lp"
+    recipe: Recipe = Recipe()
+    context: str | None = None
+    steadiness: float = 0.0
+
+    def __post_init__(self) -> None:
+        check_choice("labels", self.labels, get_args(LabelSource))
+        check_controls(self.gamma, self.coverage)
+        if not 1 <= self.grid <= MAX_GRID:
+            raise UserError(f"The grid has from 1 to {MAX_GRID} cells a side, not {self.grid}.")
+        if not 0 <= self.steadiness <= 60:
+            raise UserError(f"Smoothing over time is from 0 to 60 seconds, not {self.steadiness:g}.")
+        check_choice("method", self.method, METHODS)
+
+    @property
+    def cells(self) -> Cells:
+        if self.tiling:
+            return regions(parse_mask(self.tiling.mask), self.tiling.membership)
+        return grid(self.grid, self.grid)
+
+
+@dataclass(frozen=True)
+class EvaluationSettings:
+    """Which study is run, and how the samples are divided into training and test.
+
+    With `splits`, `per_class` and `by_group` all unset, the dataset's own split is used if it has one.
+    `per_class` is None to train on half. `by_group` leaves out each group in turn.
+    """
+
+    study: str = "tilings"
+    splits: int | None = None
+    per_class: int | None = None
+    by_group: bool = False
+    machine: str = "auto"
+
+    def __post_init__(self) -> None:
+        check_choice("study", self.study, STUDIES)
+        check_choice("SVM", self.machine, MACHINES)
+        if self.splits is not None and not 1 <= self.splits <= MAX_SPLITS:
+            raise UserError(f"There can be from 1 to {MAX_SPLITS} splits, not {self.splits:,}.")
+        if self.per_class is not None and self.per_class < 1:
+            raise UserError("At least one sample a class is needed for training.")
+
+
+class Preset(NamedTuple):
+    """Settings for heatmaps that are chosen together."""
+
+    features: FeatureSettings
+    heatmap: HeatmapSettings
+
+
+PRESETS = {
+    "default": Preset(FeatureSettings(), HeatmapSettings()),
+    "paper": Preset(
+        FeatureSettings(words=4000, step=5),
+        HeatmapSettings(gamma=0.7, coverage=0.5, recipe=Recipe("svm", raw=True)),
+    ),
+}
+
+Record = TypeVar("Record", FeatureSettings, TilingSettings, Recipe, HeatmapSettings, EvaluationSettings)
+
+
+def overridden(record: Record, **options: Any) -> Record:
+    """Return the record with the options that a user gave. An option of None was not given."""
+    given = {name: value for name, value in options.items() if value is not None}
+    return replace(record, **given)

@@ -1,0 +1,43 @@
+"""What a workspace wants shown on the stage."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from PyQt6.QtGui import QAction
+
+from tileviz.engine.features.kinds import Kind
+from tileviz.gui.canvas.view import Tool
+from tileviz.render.legend import Legend
+from tileviz.render.panels import Panels
+from tileviz.render.picture import Picture
+from tileviz.render.shapes import Overlay
+from tileviz.render.timeline import ShareStrip
+
+
+class Analyser(NamedTuple):
+    """`see` takes a frame's number and view, on any thread. `finish` takes its results in order."""
+
+    kind: Kind
+    see: Callable[[int, np.ndarray], Any]
+    finish: Callable[[Any], Overlay]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What a workspace wants shown. `remedy` mends what the caption says is missing.
+
+    `readout` gives the text to show for a position under the pointer. With an `analyser`, the overlays
+    are of one frame of a video, and it makes those of the others during playback.
+    """
+
+    caption: str
+    overlays: Sequence[Overlay] = ()
+    remedy: QAction | None = None
+    readout: Callable[[float, float], str] | None = None
+    legend: Legend | None = None
+    tool: Tool | None = None
+    picture: Picture | Panels | None = None
+    analyser: Analyser | None = None
+    shares: ShareStrip | None = None

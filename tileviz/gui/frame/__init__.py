@@ -1,0 +1,1 @@
+"""The main window, with its bars and dialogs. It puts the other rooms together."""

@@ -1,0 +1,108 @@
+"""The open document, and the only way to change it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PyQt6.QtCore import QObject
+
+from tileviz.engine.dataset.model import Dataset
+from tileviz.engine.errors import UserError
+from tileviz.engine.project.document import Document
+from tileviz.engine.project.history import History
+from tileviz.gui.widgets.signals import Signal
+
+
+class Session(QObject):
+    #: Another document took the place of the open one. `changed` follows.
+    opened = Signal()
+    #: The document, or whether it is saved, changed. Unlike `changed`, not for a change of view.
+    edited = Signal()
+    changed = Signal()
+    #: An edit could not be made, for this reason.
+    refused = Signal(str)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)  # type: ignore[arg-type]
+        self.history: History | None = None
+        #: The project's file, once it has one.
+        self.path: Path | None = None
+        #: The dataset as it was opened.
+        self.original: Dataset | None = None
+        self._saved: Document | None = None
+        self.edited.connect(self.changed)
+
+    @property
+    def is_open(self) -> bool:
+        return self.history is not None
+
+    @property
+    def document(self) -> Document:
+        assert self.history, "no document is open"
+        return self.history.current
+
+    @property
+    def name(self) -> str:
+        dataset = self.document.dataset
+        return self.path.name if self.path else "Built-in sample" if dataset.drawn else dataset.root.name
+
+    @property
+    def unsaved(self) -> bool:
+        """Settings count only in a project: someone who just explores a folder is not asked to save."""
+        if not self.history or not self._saved:
+            return self.is_open
+        if self.path:
+            return (
+                replace(self.document, view=self._saved.view, vocabulary=self._saved.vocabulary)
+                != self._saved
+            )
+        return self.document.work != self._saved.work
+
+    def open(self, document: Document, path: Path | None = None, *, saved: bool = True) -> None:
+        self.history, self.path, self._saved = History(document), path, document if saved else None
+        self.original = document.dataset
+        self.opened.emit()
+        self.edited.emit()
+
+    def mark_saved(self, document: Document, path: Path) -> None:
+        self._saved, self.path = document, path
+        self.edited.emit()
+
+    def attempt(self, name: str, edit: Callable[..., Document], *arguments: object) -> None:
+        """Make the edit ``edit(document, *arguments)``, or tell the user why not."""
+        try:
+            self.edit(name, edit(self.document, *arguments))
+        except UserError as error:
+            self.refused.emit(str(error))
+
+    def edit(self, name: str, document: Document, *, continuing: bool = False) -> None:
+        assert self.history
+        self.history.edit(name, document, continuing=continuing)
+        self.edited.emit()
+
+    def adjust(self, name: str, part: str, *, continuing: bool = False, **values: Any) -> None:
+        """Edit the document's `part`, which is one of its groups of settings."""
+        changed: dict[str, Any] = {part: replace(getattr(self.document, part), **values)}
+        self.edit(name, replace(self.document, **changed), continuing=continuing)
+
+    def look(self, **view: Any) -> None:
+        """Change what is shown, which is no edit."""
+        assert self.history
+        self.history.current = replace(self.document, view=replace(self.document.view, **view))
+        self.changed.emit()
+
+    def end_gesture(self) -> None:
+        if self.history:
+            self.history.end_gesture()
+            self.changed.emit()
+
+    def undo(self) -> None:
+        if self.history:
+            self.history.undo()
+            self.edited.emit()
+
+    def redo(self) -> None:
+        if self.history:
+            self.history.redo()
+            self.edited.emit()

@@ -1,0 +1,125 @@
+"""The jobs that every workspace needs: the picture, the examples, the vocabulary and the words."""
+
+from dataclasses import replace
+
+from tileviz.engine.analysis.video.activity import Activity, measure_activity
+from tileviz.engine.analysis.video.recordings import busy_and_quiet, unlabelled_videos
+from tileviz.engine.dataset.model import Dataset, Problem, Sample
+from tileviz.engine.dataset.windows import examples
+from tileviz.engine.features.encoding import Encoded, encode_samples
+from tileviz.engine.features.fitting import obtain_vocabulary
+from tileviz.engine.features.kinds import KINDS
+from tileviz.engine.features.vocabulary import Vocabulary
+from tileviz.engine.io.media import read_picture
+from tileviz.engine.io.video.reader import Reader
+from tileviz.engine.io.video.timing import Timing, read_timing
+from tileviz.engine.progress import Progress
+from tileviz.engine.project.document import Document
+from tileviz.gui.machinery.memo import Memo
+from tileviz.gui.machinery.tasks import Job, Runner
+from tileviz.render.picture import Picture
+
+DISPLAY_PIXELS = 4_000_000
+
+
+class SharedJobs:
+    def __init__(self, runner: Runner) -> None:
+        self.picture: Job[Picture] = Job(runner, "Reading the picture", urgent=True)
+        self.timing: Job[Timing] = Job(runner)
+        self.activity: Job[Activity] = Job(runner, "Looking for activity")
+        self.busy_and_quiet: Job[tuple[Sample, ...]] = Job(runner, "Looking for activity")
+        self.encoded: Job[Encoded] = Job(runner, "Extracting features")
+        self._fitted: Job[Vocabulary] = Job(runner, "Learning visual words")
+        self.vocabulary: Vocabulary | None = None
+        #: The address of the Dask scheduler that features are extracted on, if any.
+        self.scheduler: str | None = None
+        #: The samples to learn from. Whether they are only unlabelled videos, or stretches of those.
+        self.samples: tuple[Sample, ...] = ()
+        self.unlabelled = False
+        #: The values of `encoded` and `activity`, less the ignored areas.
+        self.words: Encoded | None = None
+        self.heeded_activity: Activity | None = None
+        self._dataset: Dataset | None = None
+        self._examples: tuple[Sample, ...] = ()
+        self._problems: tuple[Problem, ...] = ()
+        self._reader: Reader | None = None
+        # Labels are no part of it.
+        self._files = Memo(lambda samples: ([s.path for s in samples], [s.interval for s in samples]))
+        self._heed_words = Memo(Encoded.ignoring)
+        self._heed_activity = Memo(lambda activity, areas: replace(activity, ignored=areas))
+
+    def clear(self) -> None:
+        for job in (
+            self.picture,
+            self.timing,
+            self.activity,
+            self.busy_and_quiet,
+            self.encoded,
+            self._fitted,
+        ):
+            job.clear()
+        self._reader = None
+
+    def _load(self, sample: Sample, frame: int, progress: Progress) -> Picture:
+        """A video stays open, so that a step forward decodes one frame."""
+        reader = self._reader
+        if sample.frames is None:
+            self._reader = None
+            return Picture(read_picture(sample, frame, DISPLAY_PIXELS, progress))
+        if reader is None or reader.path != sample.path:
+            reader = self._reader = Reader(sample.path, progress)
+        return Picture(reader.read(frame, DISPLAY_PIXELS, progress), frame)
+
+    def refresh(self, document: Document) -> None:
+        dataset, sample = document.dataset, document.sample
+        if dataset is not self._dataset:
+            self._dataset, self._examples = dataset, examples(dataset.samples)
+            self._problems, self.unlabelled = document.problems, unlabelled_videos(self._examples)
+        self.picture.request(
+            self._load, sample, document.frame, key=(sample.path, document.frame), subject=sample.path
+        )
+        if sample.frames:
+            self.timing.request(read_timing, sample.path)
+            self.activity.request(measure_activity, sample, True, key=sample.path)
+        else:
+            self.timing.clear()
+            self.activity.clear()
+        self.heeded_activity = self.activity.value and self._heed_activity(
+            self.activity.value, document.ignored
+        )
+        if not self.unlabelled:
+            self.busy_and_quiet.clear()
+        elif self.activity.value or not self.activity.running:  # By then its sparse pass is in the cache.
+            self.busy_and_quiet.request(busy_and_quiet, self._examples, document.ignored)
+        self.samples = self.busy_and_quiet.value or self._examples
+        self._request_words(document, waiting=self.unlabelled and not self.busy_and_quiet.value)
+        self.words = self.encoded.value and self._heed_words(self.encoded.value, document.ignored)
+
+    def _request_words(self, document: Document, waiting: bool) -> None:
+        root, self.vocabulary = document.dataset.root, document.vocabulary
+        if self.vocabulary is None or self.vocabulary.settings != document.features:
+            size = min(len(self.samples), KINDS[document.features.kind].vocabulary_samples).bit_length()
+            if not waiting:
+                key = (root, document.features, size)
+                self._fitted.request(obtain_vocabulary, self.samples, document.features, key=key)
+            self.vocabulary = self._fitted.value
+        else:
+            self._fitted.clear()
+        if self.vocabulary is None or waiting:
+            self.encoded.clear()
+        else:
+            digest = self.vocabulary.digest
+            files = (root, digest, self._files(self.samples))
+            self.encoded.request(
+                encode_samples, self.samples, self.vocabulary, self.scheduler, key=files, subject=digest
+            )
+
+    @property
+    def error(self) -> str | None:
+        return self.busy_and_quiet.error or self._fitted.error or self.encoded.error
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        """The dataset's own, and files that failed only when they were decoded."""
+        found = self.encoded.value.problems if self.encoded.value else ()
+        return self._problems + found

@@ -1,0 +1,232 @@
+"""The one task runner. Slow work runs on Python threads, and its results come back as signals."""
+
+import logging
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from PyQt6.QtCore import QObject, Qt, QTimer
+
+from tileviz.engine.errors import Cancelled, UserError, reason
+from tileviz.engine.progress import Progress
+from tileviz.gui.widgets.signals import Signal
+
+T = TypeVar("T")
+_log = logging.getLogger(__name__)
+
+
+class Status(NamedTuple):
+    stage: str
+    done: int
+    total: int
+    seconds_left: float | None
+
+
+class Task(Progress):
+    """One run of a function. The window polls `status`, so reporting costs the worker nothing."""
+
+    def __init__(
+        self, work: Callable[[Progress], Any], post: Callable[["Task", str, Any], None], title: str
+    ) -> None:
+        super().__init__()
+        self.work, self.post = work, post
+        self.started = self._stage_started = time.monotonic()
+        self.status = Status(title, 0, 0, None)
+
+    def report(self, stage: str, done: int, total: int) -> None:
+        now = time.monotonic()
+        if stage != self.status.stage or done < self.status.done:
+            self._stage_started = now
+        elapsed = now - self._stage_started
+        self.status = Status(
+            stage, done, total, elapsed / done * (total - done) if done and elapsed > 1 else None
+        )
+
+    def partial(self, value: Any) -> None:
+        self.post(self, "partial", value)
+
+    def run(self) -> None:
+        try:
+            self.post(self, "done", self.work(self))
+        except Cancelled:
+            self.post(self, "cancelled", None)
+        except UserError as error:
+            self.post(self, "failed", str(error))
+        except Exception as error:
+            _log.exception("A job failed")
+            self.post(self, "failed", error)
+
+
+def _work(task: Task, urgent: bool, drawn: threading.Event) -> None:
+    drawn.wait(0.2)  # No longer, since the window may be waiting for this thread.
+    # On Linux a priority is a thread's own, and its helpers inherit it.
+    if sys.platform == "linux" and not urgent:
+        with suppress(OSError):
+            os.nice(3)
+    task.run()
+
+
+class Runner(QObject):
+    """Owns every job, so that all can be watched, stopped and joined."""
+
+    changed = Signal()
+    #: A job raised this exception, which is a bug.
+    crashed = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)  # type: ignore[arg-type]
+        self.jobs: list[Job[Any]] = []
+        self.closed = False
+        self.drawn = threading.Event()
+        self.drawn.set()
+
+    def draw_first(self) -> None:
+        """Hold new tasks until the window has drawn, which is slow while they take the interpreter lock."""
+        self.drawn.clear()
+        QTimer.singleShot(10, self.drawn.set)
+
+    @property
+    def busy(self) -> bool:
+        return any(job.running for job in self.jobs)
+
+    @property
+    def stopped(self) -> bool:
+        return any(job.stopped for job in self.jobs)
+
+    def shown(self) -> list[Task]:
+        """The running tasks that the status bar shows, oldest first."""
+        return sorted(
+            (job.task for job in self.jobs if job.task and job.title), key=lambda task: task.started
+        )
+
+    def stop(self) -> None:
+        on_show = self.shown()[:1]
+        for job in self.jobs:
+            if job.title and (not job.writes or job.task in on_show):
+                job.stop()
+
+    def resume(self) -> None:
+        for job in self.jobs:
+            job.resume()
+
+    def retry(self) -> None:
+        """Run again what has failed, since its cause may be gone."""
+        for job in self.jobs:
+            if job.error:
+                job.clear()
+        self.changed.emit()
+
+    def close(self) -> None:
+        self.closed = True
+        for job in self.jobs:
+            job.clear()
+        for job in self.jobs:
+            job.join()
+
+
+class Job(QObject, Generic[T]):
+    """A value that is computed in the background, and only ever from the latest request.
+
+    A new request cancels the task before it, and whatever that task has already posted is dropped.
+    A job without a `title` is housekeeping: the status bar neither shows nor stops it.
+    One that `writes` the user's files is stopped only while it is the one that the status bar names.
+    Unless it is `urgent`, a job gives way to the window when the cores are full.
+    """
+
+    changed = Signal()
+    _posted = Signal(object, str, object)
+
+    def __init__(
+        self, runner: Runner, title: str = "", *, writes: bool = False, urgent: bool = False
+    ) -> None:
+        super().__init__(runner)  # type: ignore[arg-type]
+        runner.jobs.append(self)
+        self.title, self.writes, self._urgent = title, writes, urgent
+        self.value: T | None = None
+        self.error: str | None = None
+        self.task: Task | None = None
+        #: Whether `value` answers an earlier request, and only stands in until the new one is answered.
+        self.standing_in = False
+        self._runner = runner
+        self._key: object = None
+        self._subject: object = None
+        self._stopped: Callable[[Progress], T] | None = None
+        self._worker: threading.Thread | None = None
+        self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self.changed.connect(runner.changed)
+
+    @property
+    def running(self) -> bool:
+        return self.task is not None
+
+    @property
+    def stopped(self) -> bool:
+        return self._stopped is not None
+
+    def request(
+        self, function: Callable[..., T], *arguments: Any, key: object = None, subject: object = None
+    ) -> None:
+        """Compute ``function(*arguments, progress)``, unless `key` (by default the arguments) is unchanged.
+
+        The old value stays on show meanwhile only if `subject` is given and is the same as before.
+        """
+        key = (function, arguments if key is None else key)
+        if key == self._key or self._runner.closed:
+            return
+        kept = self.value if subject is not None and subject == self._subject else None
+        self.clear()
+        self.value, self.standing_in, self._key, self._subject = kept, kept is not None, key, subject
+        self._start(lambda progress: function(*arguments, progress))
+
+    def clear(self) -> None:
+        if self.task:
+            self.task.cancel()
+        self.task = self.value = self.error = self._key = self._subject = self._stopped = None
+        self.standing_in = False
+
+    def stop(self) -> None:
+        """Cancel, and stay so until `resume` or another request. A partial result stays."""
+        if self.task:
+            self.task.cancel()
+            self._stopped, self.task = self.task.work, None
+            if self.standing_in:
+                self.value, self.standing_in = None, False
+            self.changed.emit()
+
+    def resume(self) -> None:
+        if self._stopped:
+            self._start(self._stopped)
+            self.changed.emit()
+
+    def join(self) -> None:
+        if self._worker:
+            self._worker.join()
+
+    def _start(self, work: Callable[[Progress], T]) -> None:
+        self.task, self._stopped = Task(work, self._posted.emit, self.title), None
+        if self._worker is None:  # Otherwise it starts when the cancelled task has wound down.
+            self._worker = threading.Thread(
+                target=_work, args=(self.task, self._urgent, self._runner.drawn), name="tileviz-job"
+            )
+            self._worker.start()
+
+    def _receive(self, task: Task, outcome: str, value: Any) -> None:
+        if outcome != "partial":
+            self.join()
+            self._worker = None
+        if task is not self.task:
+            if self.task and self._worker is None:
+                self._start(self.task.work)
+            return
+        if outcome == "failed" and isinstance(value, Exception):
+            self._runner.crashed.emit(value)
+            value = f"Something went wrong: {type(value).__name__}: {reason(value)}"
+        self.value, self.error = (None, value) if outcome == "failed" else (value, None)
+        self.standing_in = False
+        if outcome != "partial":
+            self.task = None
+        self.changed.emit()

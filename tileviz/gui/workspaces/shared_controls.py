@@ -1,0 +1,94 @@
+"""Controls that several workspaces have: the features, the labels and the opacity."""
+
+from typing import Any
+
+from PyQt6.QtWidgets import QFileDialog, QToolButton
+
+from tileviz.engine.dataset.model import LabelSource
+from tileviz.engine.features import dinov2
+from tileviz.engine.project.document import Document
+from tileviz.engine.settings import CODINGS, DEFAULT_MODEL, FEATURE_KINDS
+from tileviz.gui.machinery.session import Session
+from tileviz.gui.widgets.controls import Choice, Slider
+from tileviz.gui.widgets.dialogs import choose
+from tileviz.gui.widgets.panels import Row
+from tileviz.gui.widgets.theme import tooltip
+
+_SIZES = (64, 256, 1024, 2048, 4000)
+
+
+class FeatureControls:
+    """`main` belongs among a workspace's few controls, and `advanced` under "Advanced"."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._deep = dinov2.installed()
+        titles = dict(FEATURE_KINDS)
+        if not self._deep:
+            titles["dinov2"] = "DINOv2 (not installed)"
+        tip = (
+            "What describes each patch. Four scales of SIFT take twice as long, and classify a little "
+            "better. DINOv2 is a neural network: about 15 times slower, and far better on photographs."
+        )
+        self.kind = Choice("Features", tip, titles)
+        self.kind.chosen.connect(self._set_kind)
+        self.words = Choice("Words", "|V|: the size of the vocabulary. Changing it extracts features again.")
+        self.words.chosen.connect(lambda words: session.adjust("Words", "features", words=words))
+        self.coding = Choice(
+            "Coding", "Whether a patch counts for its nearest word, or is shared among several.", CODINGS
+        )
+        self.coding.chosen.connect(lambda coding: session.adjust("Coding", "features", coding=coding))
+        self.model = QToolButton()
+        self.model.setText("DINOv2 from a folder…")
+        self.model.setEnabled(self._deep)
+        self.model.clicked.connect(self._choose_model)
+        self.main = Row("Features", self.kind)
+        self.advanced = [Row("Words", self.words), Row("Coding", self.coding), self.model]
+
+    def _set_kind(self, kind: str) -> None:
+        if kind == "dinov2" and not self._deep:
+            self._session.look()  # Puts the choice back.
+            self._session.refused.emit(f"{dinov2.HOW_TO_INSTALL}, then start tileviz again.")
+        else:
+            self._session.adjust("Features", "features", kind=kind, model=DEFAULT_MODEL)
+
+    def _choose_model(self) -> None:
+        choose(
+            self.model,
+            "Choose the folder with config.json and model.safetensors",
+            QFileDialog.FileMode.Directory,
+            lambda folder: self._session.adjust("Features", "features", kind="dinov2", model=str(folder)),
+        )
+
+    def show_document(self, document: Document) -> None:
+        features = document.features
+        self.kind.show_value(features.kind)
+        self.words.show_value(
+            features.words, {size: f"{size:,}" for size in sorted({*_SIZES, features.words})}
+        )
+        self.coding.show_value(features.coding)
+        self.model.setToolTip(tooltip(f"The model is now {features.model}."))
+
+
+class SourceSwitch(Row):
+    """Chooses between picture labels and box labels, and shows only where there are both."""
+
+    def __init__(self, session: Session, part: str, **resets: Any) -> None:
+        """`resets` are settings that mean nothing under the other labels."""
+        options = {"pictures": "Picture labels", "boxes": "Box labels"}
+        choice = Choice(
+            "Labels", "Whether the classes are those of whole pictures or of their boxes.", options
+        )
+        super().__init__("Learn from", choice)
+        self.choice = choice
+        self.choice.chosen.connect(lambda labels: session.adjust("Labels", part, labels=labels, **resets))
+
+    def show_value(self, document: Document, source: LabelSource) -> None:
+        self.choice.show_value(source)
+        self.setVisible(all(document.dataset.counts.values()))
+
+
+def opacity_slider(session: Session) -> Slider:
+    slider = Slider("Opacity", "How strongly the overlay covers the picture.", 0, 1, 0.01, "{:.0%}".format)
+    slider.moved.connect(lambda opacity: session.look(opacity=opacity))
+    return slider

@@ -1,0 +1,1 @@
+"""Overlays, charts and figures, for the window and for files alike. Nothing here is a widget."""

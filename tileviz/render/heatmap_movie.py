@@ -1,0 +1,45 @@
+"""A video's heatmaps as they play, and as files."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from tileviz.engine.analysis.heatmaps.frames import Shares, follow, followed_classes, write_shares
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
+from tileviz.engine.dataset.model import Sample
+from tileviz.engine.io.video.timing import read_timing
+from tileviz.engine.progress import Progress
+from tileviz.engine.project.document import Document
+from tileviz.engine.project.view import View
+from tileviz.render.heatmap import HeatmapLayer, heatmap_legend
+from tileviz.render.movies import write_movies
+from tileviz.render.shapes import Overlay, paint_each
+
+
+def heatmap_overlay(heatmap: Heatmap, colours: Mapping[str, str], view: View) -> Overlay:
+    layer = HeatmapLayer(heatmap, colours, view.shade, view.smooth)
+    return partial(paint_each, [partial(layer.paint, view.opacity), layer.paint_names])
+
+
+def write_heatmap_movies(
+    plan: HeatmapPlan,
+    document: Document,
+    sample: Sample,
+    frames: range,
+    paths: Sequence[Path],
+    progress: Progress,
+) -> None:
+    """Every frame is decomposed, once for all the `paths`. One that ends in .csv gets the classes' shares."""
+    timing, shares = read_timing(sample.path, progress), Shares()
+    classes, tables = followed_classes(plan, sample), [p for p in paths if p.suffix.lower() == ".csv"]
+
+    def overlays() -> Iterator[list[Overlay]]:
+        for frame, heatmap in follow(plan, sample, frames, "Decomposing every frame", progress):
+            shares[frame] = heatmap.shares
+            yield [heatmap_overlay(heatmap, document.colours, document.view)]
+
+    legend = heatmap_legend(classes, document.colours, document.view.shade)
+    write_movies(sample, frames, overlays(), legend, [path for path in paths if path not in tables], progress)
+    for path in tables:
+        write_shares(path, classes, shares, timing)

@@ -2,7 +2,7 @@ import csv
 import json
 
 import pytest
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QRectF, Qt
 
 from tileviz.cli.main import main
 from tileviz.engine.studies import tilings
@@ -15,8 +15,8 @@ def small(monkeypatch):
 
 def click_on(app, target):
     view = app.window.evaluate.view
-    view.repaint()
-    app.click(view, next(spot for spot in view.spots if spot.target == target).rect.center().toPoint())
+    spot = next(spot for spot in view.spots if spot.target == target)
+    app.click(view, QRectF(*spot.bounds).center().toPoint())
 
 
 def test_one_click_evaluates_and_results_lead_to_tilings_and_pictures(app, scenes, tmp_path):

@@ -6,15 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tileviz.cli.options import (
-    add_learning,
-    given,
-    positive,
-    read_document,
-    report_skipped,
-    start_qt,
-    with_features,
-)
+from tileviz.cli.options import add_learning, given, positive, read_document, report_skipped, with_features
 from tileviz.cli.output import Bars, print_json, print_table, warn
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.names import file_stem
@@ -79,8 +71,6 @@ def _configured(document: Document, options: Namespace) -> Document:
 def run(options: Namespace) -> None:
     with Bars() as progress:
         document = _configured(read_document(options, progress), options)
-        if options.out:
-            start_qt()
         report = run_study(
             replace(document.inputs, split=options.split, scheduler=options.scheduler), progress
         )

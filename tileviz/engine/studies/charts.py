@@ -15,6 +15,18 @@ from tileviz.engine.tiling.fitness import FITNESS
 NO_CLASS = "(none)"
 
 
+class Limits(NamedTuple):
+    """The least and the most that a quantity can be, beyond which its scale never runs."""
+
+    lowest: float = -math.inf
+    highest: float = math.inf
+
+
+PERCENT = Limits(0, 100)
+#: What a part of a chart stands for: a result's name, or the row and column of a matrix's cell.
+Target = str | tuple[int, int]
+
+
 class TableRow(NamedTuple):
     """`cells` are means with their spreads. `name` is the result's, if the row is one."""
 
@@ -46,6 +58,7 @@ class Curves(NamedTuple):
     up: str
     series: dict[str, list[Point]]
     joined: bool = True
+    across_limits: Limits = Limits()
 
 
 class Matrix(NamedTuple):
@@ -57,6 +70,15 @@ class Matrix(NamedTuple):
 
 
 Chart = Table | Curves | Matrix
+
+
+def targets_of(chart: Chart) -> list[Target]:
+    """Return what can be chosen in a chart, in reading order."""
+    if isinstance(chart, Table):
+        return [row.name for row in chart.rows if row.name]
+    if isinstance(chart, Curves):
+        return list(dict.fromkeys(point.name for series in chart.series.values() for point in series))
+    return [*sorted(chart.cells)]
 
 
 def spread_text(mean: float, spread: float) -> str:

@@ -71,7 +71,11 @@ class EvaluateWorkspace(Workspace):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.controls, self.shelf, self.view = EvaluateControls(context), EvaluateShelf(context), ChartView()
+        self.controls, self.shelf, self.view = (
+            EvaluateControls(context),
+            EvaluateShelf(context),
+            ChartView(context.runner),
+        )
         self.beside = self.view.frame
         self.study: Job[Report] = self.job("Evaluating")
         self._checked: Job[tuple[bool, str | None]] = self.job("")

@@ -1,0 +1,57 @@
+"""Save a chart and its caption as a PNG, SVG or PDF figure, on white."""
+
+import io
+from typing import Any
+
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_pdf import FigureCanvasPdf
+from matplotlib.backends.backend_svg import FigureCanvasSVG, RendererSVG
+from matplotlib.figure import Figure
+
+from tileviz.engine.studies.charts import Chart
+from tileviz.render.charts import PIXELS_PER_INCH, blank_figure, draw_chart
+from tileviz.render.charts.axes import POINTS_PER_INCH
+from tileviz.render.charts.text import plain, wrapped
+
+_INK = "#10141c"
+_PNG_SCALE = 2
+#: In points.
+_CAPTION_SIZE = 9.5
+#: In pixels.
+_CAPTION_LINE = 16
+_CAPTION_MARGIN = 8
+
+
+class _TextAsText(RendererSVG):
+    """Writes text as text, not as outlines. matplotlib's own switch for that is global to the process."""
+
+    def draw_text(self, *arguments: Any, ismath: Any = False, mtext: Any = None) -> None:  # type: ignore[override]
+        self._draw_text_as_text(*arguments, ismath, mtext)  # type: ignore[attr-defined]
+
+
+def _svg(figure: Figure) -> bytes:
+    FigureCanvasSVG(figure)
+    figure.set_dpi(POINTS_PER_INCH)
+    text = io.StringIO()
+    renderer = _TextAsText(figure.bbox.width, figure.bbox.height, text, metadata={"Date": None})
+    figure.draw(renderer)
+    renderer.finalize()
+    return text.getvalue().encode()
+
+
+def figure_bytes(chart: Chart, caption: str, width: int, height: float, suffix: str) -> bytes:
+    """Return the content of a file with this suffix. The chart is `width` by `height` pixels."""
+    room = (width - 2 * _CAPTION_MARGIN) * POINTS_PER_INCH / PIXELS_PER_INCH
+    lines = wrapped(caption, room, _CAPTION_SIZE)
+    figure, ax = blank_figure(width, height + _CAPTION_LINE * len(lines), "white", _PNG_SCALE)
+    draw_chart(chart, ax, _INK)
+    text = "\n".join(lines)
+    figure.supxlabel(text, x=_CAPTION_MARGIN / width, ha="left", color=_INK).set(**plain(text, _CAPTION_SIZE))
+    if suffix == ".svg":
+        return _svg(figure)
+    content = io.BytesIO()
+    if suffix == ".pdf":
+        FigureCanvasPdf(figure).print_pdf(content)
+    else:
+        FigureCanvasAgg(figure).print_png(content)
+    return content.getvalue()

@@ -27,7 +27,7 @@ def main() -> None:
     trial = prepare_trial(
         document.inputs, plan_study(document.inputs).splits[0], tuple(document.dataset.classes)
     )
-    [(whole, ranked)] = in_turns(2, lambda: rank_mask(trial.question("weighted"), mask, list_tilings(mask)))
+    [(whole, ranked)] = in_turns(2, lambda: rank_mask(trial.comparison("weighted"), mask, list_tilings(mask)))
 
     def rank() -> SortedTilings:
         listing = list_tilings(mask)

@@ -64,7 +64,7 @@ def test_random_splits_keep_groups_whole_and_classes_on_both_sides(seed, per_cla
 @pytest.mark.parametrize("machine", ["kernel", "linear"])
 def test_a_tiling_separates_classes_that_differ_only_in_layout(scenes, machine):
     document = configured(scenes, splits=2, machine=machine)
-    report = run_study(replace(document, starred=(Tiling("rectangle:2x2", (0, 1, 0, 1)),)))
+    report = run_study(replace(document, starred=(Tiling("rectangle:2x2", (0, 1, 0, 1)),)).inputs)
     for name in ("best-tiling", "fused", "spm", "starred-1"):
         assert report.results[name].value("accuracy") == (100, 0)
     assert report.results["fittest-tiling"].first.tilings[0].membership == (0, 1, 0, 1)
@@ -123,9 +123,9 @@ def test_the_other_studies_learn_nothing_from_the_test_split_either(tmp_path, mo
     for module in (objects, composed):
         spy(module, "learn_classes", lambda m: (m.classifier.raw.weights, m.classifier.calibration.cuts))
     spy(objects, "learn_pyramid", lambda weights: weights)
-    spy(proxy, "rank_tilings", lambda ranked: (ranked.default_lambda, ranked.tilings.best()))
+    spy(proxy, "rank_mask", lambda ranked: (ranked.default_lambda, ranked.tilings.best()))
     spy(LinearSVC, "fit", lambda machine: machine.coef_)
-    monkeypatch.setattr("tileviz.engine.progress.CORES", 1)  # So that the fits come in one order.
+    monkeypatch.setattr("tileviz.engine.parallel.CORES", 1)  # So that the fits come in one order.
     for version in (0, 1):
         samples = []
         for number in range(15 + 3 * version):

@@ -1,1 +1,1 @@
-"""Classifiers and their scores. Arrays in, arrays out."""
+"""Classifiers of whole samples, and the measures of how good they are. They see only arrays."""

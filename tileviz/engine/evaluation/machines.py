@@ -1,4 +1,4 @@
-"""One-against-all SVMs. Features have a row for each sample, and the training samples come first."""
+"""One-against-all SVMs on histograms."""
 
 import threading
 from abc import ABC, abstractmethod
@@ -10,109 +10,137 @@ from scipy import sparse
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
 
-_KERNEL_C, _LINEAR_C = 10.0, 10.0
-_BLOCK = 2000
 #: The kernel takes counts to this power, so that a texture that repeats does not outweigh all else.
 DAMPING = 0.75
+#: The SVMs' C, the price of a training sample on the wrong side of the margin.
+_ERROR_PRICE = 10.0
+#: The score of a class that cannot be learned, because all the training samples have it or none does.
+_UNLEARNED_SCORE = -1.0
+#: Test samples get their feature map this many at a time, which bounds the memory.
+_BLOCK_SAMPLES = 2000
 #: liblinear has one random generator for all threads, so two fits at once would not be repeatable.
 _LIBLINEAR = threading.Lock()
 
 
 def normalised(counts: sparse.csr_array, order: int = 1) -> sparse.csr_array:
-    """Rows of length 1 in the L1 or L2 norm, as float32. An empty row stays empty."""
+    """Return the rows at length 1 in the L1 or L2 norm, as float32. An empty row stays empty."""
     lengths = counts.power(order).sum(axis=1) ** (1 / order)
-    found = sparse.csr_array(sparse.diags_array(1 / lengths.clip(1e-12)) @ counts, dtype=np.float32)
-    found.eliminate_zeros()
-    return found
+    scaling = sparse.diags_array(1 / lengths.clip(1e-12))
+    rows = sparse.csr_array(scaling @ counts, dtype=np.float32)
+    rows.eliminate_zeros()
+    return rows
 
 
 class Machine(ABC):
-    """`truth` is (training samples, classes).
+    """A way to learn classes from the training samples' histograms, and to score the test samples.
 
-    Histograms are first embedded in an array. A weighted mean of such arrays is their fusion.
+    `truth` is (training samples, classes). Scoring takes two steps, `embed` and `scores`, so that several
+    kinds of histogram can be fused in between, as a weighted mean of their embeddings.
     """
 
     def __init__(self, truth: np.ndarray) -> None:
-        self.truth, self.known = truth, len(truth)
+        self.truth = truth
+        self._train_count = len(truth)
 
     @abstractmethod
-    def embed(self, counts: sparse.csr_array, progress: Progress) -> np.ndarray: ...
+    def embed(self, counts: sparse.csr_array, progress: Progress) -> np.ndarray:
+        """Return the embedding of `counts`, whose rows are the training samples, then the test samples."""
 
     @abstractmethod
     def scores(self, embedding: np.ndarray, progress: Progress) -> np.ndarray:
-        """(test samples, classes)"""
+        """Return each test sample's score for each class, (test samples, classes)."""
 
-    def _each_class(
-        self, decide: Callable[[np.ndarray], np.ndarray], fallback: np.ndarray, progress: Progress
+    def _for_each_class(
+        self, fit: Callable[[np.ndarray], np.ndarray], unlearned: np.ndarray, progress: Progress
     ) -> np.ndarray:
-        """A column for each class. `fallback` is for one with no examples, or no others."""
+        """Return a column for each class: `fit` of its members, or `unlearned` if it has all or none."""
 
-        def one(own: np.ndarray) -> np.ndarray:
-            return decide(own) if own.any() and not own.all() else fallback
+        def column(members: np.ndarray) -> np.ndarray:
+            if members.all() or not members.any():
+                return unlearned
+            return fit(members)
 
-        return np.column_stack(list(parallel_map(one, list(self.truth.T), progress)))
+        return np.column_stack(list(parallel_map(column, list(self.truth.T), progress)))
 
 
 class KernelMachine(Machine):
-    """The embedding is the kernel exp(−χ² / A), where A is the mean distance between training samples."""
+    """SVMs with the kernel exp(−χ² / A), where A is the mean distance between training samples.
+
+    The embedding is that kernel, (all samples, training samples).
+    """
 
     def embed(self, counts: sparse.csr_array, progress: Progress) -> np.ndarray:
         from tileviz.engine.evaluation.chi2 import chi2_distances  # numba is slow to import.
 
         rows = normalised(counts.power(DAMPING))
-        kernel = chi2_distances(rows, rows[: self.known], progress)
-        kernel /= -(kernel[: self.known].mean() or 1)
-        return np.exp(kernel, out=kernel)
+        distances = chi2_distances(rows, rows[: self._train_count], progress)
+        mean_distance = distances[: self._train_count].mean() or 1
+        # The matrix can take hundreds of megabytes, so it becomes the kernel in place.
+        distances /= -mean_distance
+        return np.exp(distances, out=distances)
 
     def scores(self, embedding: np.ndarray, progress: Progress) -> np.ndarray:
         from sklearn.svm import SVC  # Slow to import.
 
-        known, tested = embedding[: self.known].astype(float), embedding[self.known :]
+        train_kernel = embedding[: self._train_count].astype(float)
+        test_kernel = embedding[self._train_count :]
 
-        def decide(own: np.ndarray) -> np.ndarray:
-            machine = SVC(kernel="precomputed", C=_KERNEL_C).fit(known, own)
-            weights = np.zeros(self.known, np.float32)
-            weights[machine.support_] = machine.dual_coef_[0]
-            return tested @ weights + machine.intercept_[0]
+        def class_scores(members: np.ndarray) -> np.ndarray:
+            svm = SVC(kernel="precomputed", C=_ERROR_PRICE).fit(train_kernel, members)
+            weights = np.zeros(self._train_count, np.float32)
+            weights[svm.support_] = svm.dual_coef_.ravel()
+            return test_kernel @ weights + svm.intercept_
 
-        return self._each_class(decide, np.full(len(tested), -1.0), progress)
+        unlearned = np.full(len(test_kernel), _UNLEARNED_SCORE)
+        return self._for_each_class(class_scores, unlearned, progress)
 
 
 class LinearMachine(Machine):
-    """On Vedaldi and Zisserman's explicit map for the additive χ² kernel.
+    """Linear SVMs on Vedaldi and Zisserman's explicit feature map for the additive χ² kernel.
 
     The embedding is the scores themselves, since the maps of several tilings would not fit in memory.
     """
 
     def features(self, counts: sparse.csr_array) -> sparse.csr_array:
+        """Return the vectors that the SVMs see, a row for each histogram."""
         from sklearn.kernel_approximation import AdditiveChi2Sampler  # Slow to import.
 
         return AdditiveChi2Sampler().transform(normalised(counts))
 
     def embed(self, counts: sparse.csr_array, progress: Progress) -> np.ndarray:
-        from sklearn.svm import LinearSVC  # Slow to import.
-
-        known = sparse.csr_matrix(self.features(counts[: self.known]), dtype=float)
-        known.indices, known.indptr = known.indices.astype(np.int32), known.indptr.astype(np.int32)
-
-        def decide(own: np.ndarray) -> np.ndarray:
-            with _LIBLINEAR:
-                progress.check()
-                machine = LinearSVC(C=_LINEAR_C, dual=True, tol=0.1, random_state=0).fit(known, own)
-            return np.append(machine.coef_[0], machine.intercept_)
-
-        weights = self._each_class(decide, np.append(np.zeros(known.shape[1]), -1), progress).astype(
-            np.float32
-        )
-        blocks = (counts[first : first + _BLOCK] for first in range(self.known, counts.shape[0], _BLOCK))
-        return np.vstack([self.features(block) @ weights[:-1] + weights[-1] for block in blocks])
+        weights, biases = self._fit(counts[: self._train_count], progress)
+        scores = []
+        for first in range(self._train_count, counts.shape[0], _BLOCK_SAMPLES):
+            block = counts[first : first + _BLOCK_SAMPLES]
+            scores.append(self.features(block) @ weights + biases)
+        return np.vstack(scores)
 
     def scores(self, embedding: np.ndarray, progress: Progress) -> np.ndarray:
         return embedding
 
+    def _fit(self, counts: sparse.csr_array, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
+        """Return the weights, (features, classes), and each class's bias."""
+        from sklearn.svm import LinearSVC  # Slow to import.
+
+        features = sparse.csr_matrix(self.features(counts), dtype=float)
+        # liblinear takes only 32-bit indices.
+        features.indices = features.indices.astype(np.int32)
+        features.indptr = features.indptr.astype(np.int32)
+
+        def weights_and_bias(members: np.ndarray) -> np.ndarray:
+            with _LIBLINEAR:
+                progress.check()
+                svm = LinearSVC(C=_ERROR_PRICE, dual=True, tol=0.1, random_state=0).fit(features, members)
+            return np.append(svm.coef_, svm.intercept_)
+
+        unlearned = np.append(np.zeros(features.shape[1]), _UNLEARNED_SCORE)
+        columns = self._for_each_class(weights_and_bias, unlearned, progress).astype(np.float32)
+        weights, biases = np.split(columns, [features.shape[1]])
+        return weights, biases
+
 
 class PlainMachine(LinearMachine):
-    """On the histograms themselves, at unit length."""
+    """Linear SVMs on the histograms themselves, at unit length."""
 
     def features(self, counts: sparse.csr_array) -> sparse.csr_array:
-        return normalised(counts, 2)
+        return normalised(counts, order=2)

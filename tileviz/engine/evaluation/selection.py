@@ -7,40 +7,53 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tileviz.engine.evaluation.metrics import average_precision
+from tileviz.engine.evaluation.metrics import average_precisions
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 
 _RIDGE = 0.05
+#: Beside MAP, the squared error weighs just enough to part ties, as when every kernel is perfect.
+_ERROR_WEIGHT = 0.04
 
 
 def unseen_scores(kernel: np.ndarray, truth: np.ndarray, folds: np.ndarray) -> np.ndarray:
-    """(samples, classes): each fold's scores from a ridge regression on all the others.
+    """Return each sample's scores, (samples, classes), from a ridge regression on the other folds.
 
-    Targets are centred on those others. Otherwise leaving a sample out would make its class rarer, and
-    count against it.
+    With G the inverse of the regularised kernel, the predictions for the fold F are y[F] − G[F,F]⁻¹ (G y)[F].
+
+    Targets are centred on the other folds. Otherwise leaving a sample out would make its class rarer, and
+    count against it. The regression is linear in its targets, so centring them is the same as taking away
+    their mean times the prediction for a column of ones.
     """
-    from scipy.linalg import lapack  # Slow to import.
-
-    factor, _ = lapack.spotrf(kernel + np.float32(1) + _RIDGE * np.eye(len(kernel), dtype=np.float32))
-    upper, _ = lapack.spotri(factor)
-    inverse = upper + np.triu(upper, 1).T
+    inverse = _regularised_inverse(kernel)
     targets = np.column_stack([truth, np.ones(len(truth))]).astype(np.float32)
-    weights, scores = inverse @ targets, np.zeros(truth.shape, np.float32)
+    weights = inverse @ targets
+    scores = np.zeros(truth.shape, np.float32)
     for fold in np.unique(folds):
-        if not (inside := folds == fold).all():
-            found = targets[inside] - np.linalg.solve(inverse[np.ix_(inside, inside)], weights[inside])
-            scores[inside] = found[:, :-1] - found[:, -1:] * truth[~inside].mean(axis=0)
+        inside = folds == fold
+        if inside.all():
+            continue
+        residuals = np.linalg.solve(inverse[np.ix_(inside, inside)], weights[inside])
+        for_classes, for_ones = np.hsplit(targets[inside] - residuals, [truth.shape[1]])
+        scores[inside] = for_classes - for_ones * truth[~inside].mean(axis=0)
     return scores
 
 
+def _regularised_inverse(kernel: np.ndarray) -> np.ndarray:
+    """Return the inverse of the kernel with the ridge added, and with 1 added to stand for a bias."""
+    from scipy.linalg import lapack  # Slow to import.
+
+    regularised = kernel + np.float32(1) + _RIDGE * np.eye(len(kernel), dtype=np.float32)
+    cholesky_factor, _ = lapack.spotrf(regularised)
+    upper_triangle, _ = lapack.spotri(cholesky_factor)
+    return upper_triangle + np.triu(upper_triangle, 1).T
+
+
 def merit(kernel: np.ndarray, truth: np.ndarray, folds: np.ndarray) -> float:
-    """MAP, with the squared error to part ties, as when every kernel is perfect."""
+    """Return a kernel's cross-validated MAP, from 0 to 1, less a little for its squared error."""
     scores = unseen_scores(kernel, truth, folds)
-    precisions = [
-        average_precision(own, found) for own, found in zip(truth.T, scores.T, strict=True) if own.any()
-    ]
-    return float(np.mean(precisions) - 0.04 * np.square(scores + truth.mean(axis=0) - truth).mean())
+    squared_error = np.square(scores + truth.mean(axis=0) - truth).mean()
+    return float(np.mean(average_precisions(truth, scores)) - _ERROR_WEIGHT * squared_error)
 
 
 def fusion_order(
@@ -50,17 +63,24 @@ def fusion_order(
     count: int,
     progress: Progress = QUIET,
 ) -> tuple[list[int], list[float]]:
-    """Up to `count` kernels, each the best addition to those before, and every kernel's merit alone."""
+    """Choose up to `count` kernels, each the best addition to those before it.
+
+    Returns their numbers in that order, and the merit of every kernel on its own.
+    """
     chosen: list[int] = []
-    total, alone = np.zeros_like(kernels[0]), list[float]()
+    merits_alone: list[float] = []
+    chosen_sum = np.zeros_like(kernels[0])
 
     def merit_with(number: int) -> float:
-        return merit((total + kernels[number]) / (len(chosen) + 1), truth, folds)
+        fused = (chosen_sum + kernels[number]) / (len(chosen) + 1)
+        return merit(fused, truth, folds)
 
     for _ in progress.track("Choosing tilings", range(min(count, len(kernels)))):
-        left = [number for number in range(len(kernels)) if number not in chosen]
-        merits = list(parallel_map(merit_with, left, progress))
-        chosen.append(left[int(np.argmax(merits))])
-        total += kernels[chosen[-1]]
-        alone = alone or merits
-    return chosen, alone
+        remaining = [number for number in range(len(kernels)) if number not in chosen]
+        merits = list(parallel_map(merit_with, remaining, progress))
+        if not chosen:
+            merits_alone = merits
+        best = remaining[int(np.argmax(merits))]
+        chosen.append(best)
+        chosen_sum += kernels[best]
+    return chosen, merits_alone

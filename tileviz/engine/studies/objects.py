@@ -20,7 +20,7 @@ from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
 from tileviz.engine.settings import HeatmapSettings
 from tileviz.engine.studies.report import Outcome
-from tileviz.engine.studies.trial import Trial, stacked
+from tileviz.engine.studies.trial import Trial, sparse_rows
 
 SIMPLE, MAPPED, MAX_POOLED = "Plain histograms", "Pyramid and feature map", "Max-pooled LLC, pyramid"
 WEAK_BOXES = 10
@@ -97,5 +97,5 @@ def compare_objects(trial: Trial, progress: Progress) -> Iterator[Outcome]:
             zip(samples, parallel_map(find, samples, progress, f"Decomposing: {title}"), strict=True)
         )
         for suffix, section, machine, *form in forms:
-            counts = stacked(partial(pooled, found, form), samples, f"Testing: {title}", progress)
+            counts = sparse_rows(partial(pooled, found, form), samples, f"Testing: {title}", progress)
             yield Outcome(name + suffix, title, section, trial.scored(machine(truth).embed(counts, progress)))

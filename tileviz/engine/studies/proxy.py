@@ -43,7 +43,7 @@ def check_fitness(trial: Trial, progress: Progress) -> Iterator[Outcome]:
 
     def ranked(listing: Listing) -> dict[str, RankedMask]:
         return {
-            name: rank_mask(trial.question(name), listing.mask, listing, None, progress) for name in FITNESS
+            name: rank_mask(trial.comparison(name), listing.mask, listing, None, progress) for name in FITNESS
         }
 
     def points(

@@ -41,7 +41,7 @@ class ChosenTilings(NamedTuple):
 
 
 def _candidates(trial: Trial, progress: Progress) -> list[Tiling]:
-    settings, question = trial.inputs.tiling, trial.question(trial.inputs.fitness)
+    settings, question = trial.inputs.tiling, trial.comparison(trial.inputs.fitness)
     masks, found = list(dict.fromkeys([settings.mask, *settings.others, *MASKS])), []
     for place, mask in enumerate(map(parse_mask, masks)):
         step = progress.step("Ranking tilings", place, len(masks))

@@ -22,67 +22,86 @@ from tileviz.engine.tiling.fitness import regions_of
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.pooling import tile_histograms
 
-#: The kernel SVM is automatic up to this many training samples. The other two are limits, for memory.
-_KERNEL_SAMPLES, _MAX_KERNEL_ENTRIES, _MAX_LINEAR_SAMPLES = 3000, 60_000_000, 10_000
+#: The automatic choice is the kernel SVM up to this many training samples, and the linear one beyond.
+_AUTO_KERNEL_SAMPLES = 3000
+# These two limits bound the memory.
+_MAX_KERNEL_ENTRIES = 60_000_000
+_MAX_TRAINING_SAMPLES = 10_000
+_SECONDS_AN_HOUR = 3600
 
 
 def machine_kind(choice: str, train: int, test: int) -> type[Machine]:
-    """The size of the test split can refuse a machine, but never chooses one."""
-    kernel = choice == "kernel" or (choice == "auto" and train <= _KERNEL_SAMPLES)
-    if kernel and train * (train + test) > _MAX_KERNEL_ENTRIES:
+    """Return the kind of SVM for the user's `choice` and these numbers of samples.
+
+    The size of the test split can make this raise `UserError`, but it never sways the choice.
+    """
+    use_kernel = choice == "kernel" or (choice == "auto" and train <= _AUTO_KERNEL_SAMPLES)
+    if use_kernel and train * (train + test) > _MAX_KERNEL_ENTRIES:
         raise UserError(
             f"The χ² kernel for {train:,} training and {test:,} test samples is past the limit of "
             f"{_MAX_KERNEL_ENTRIES:,} entries. Use the linear SVM, or fewer training samples."
         )
-    if train > _MAX_LINEAR_SAMPLES:
+    if train > _MAX_TRAINING_SAMPLES:
         raise UserError(
-            f"The limit is {_MAX_LINEAR_SAMPLES:,} training samples, not {train:,}. Train on fewer a class."
+            f"The limit is {_MAX_TRAINING_SAMPLES:,} training samples, not {train:,}. Train on fewer a class."
         )
-    return KernelMachine if kernel else LinearMachine
+    return KernelMachine if use_kernel else LinearMachine
 
 
-def stacked(
-    rows: Callable[[Sample], np.ndarray], samples: Sequence[Sample], stage: str, progress: Progress
+def sparse_rows(
+    counts_of: Callable[[Sample], np.ndarray], samples: Sequence[Sample], stage: str, progress: Progress
 ) -> sparse.csr_array:
-    """A sparse row for each sample, without ever holding them all dense."""
+    """Return each sample's counts, flattened, as a sparse row, without ever holding them all dense."""
 
     def entries(sample: Sample) -> tuple[np.ndarray, np.ndarray, int]:
-        row = rows(sample).ravel()
+        row = counts_of(sample).ravel()
         columns = np.flatnonzero(row > 0)
         return row[columns].astype(np.float32), columns.astype(np.int32), len(row)
 
     values, columns, widths = zip(*parallel_map(entries, samples, progress, stage), strict=True)
     starts = np.cumsum([0, *map(len, values)], dtype=np.int32)
-    return sparse.csr_array(
-        (np.concatenate(values), np.concatenate(columns), starts), (len(samples), widths[0])
-    )
+    shape = (len(samples), max(widths))
+    return sparse.csr_array((np.concatenate(values), np.concatenate(columns), starts), shape)
 
 
 class Pooler:
-    """Pools these samples by any tiling. It keeps the last mask's tiles, so go mask by mask."""
+    """A function that pools some samples' words into the regions of any tiling.
+
+    It keeps the histograms of the last mask's tiles, so it is quickest when asked mask by mask.
+    """
 
     def __init__(self, encoded: Encoded, samples: Sequence[Sample]) -> None:
-        self._store, self._samples = encoded.store, samples
-        self._tiles: dict[str, sparse.csr_array] = {}
+        self._store = encoded.store
+        self._samples = samples
+        self._words = len(encoded.store.vocabulary)
+        self._last_tiles: dict[str, sparse.csr_array] = {}
 
     def __call__(self, tiling: Tiling, progress: Progress) -> sparse.csr_array:
-        """(samples, regions × words)"""
-        mask, words = parse_mask(tiling.mask), len(self._store.vocabulary)
-        if tiling.mask not in self._tiles:
-            self._tiles.clear()
-            self._tiles[tiling.mask] = stacked(
-                lambda sample: tile_histograms(self._store.codes(sample, progress), mask, words),
-                self._samples,
-                "",
-                progress.silent(),
-            )
-        merge = sparse.kron(regions_of(tiling.membership).T, sparse.eye_array(words), "csr")
-        return self._tiles[tiling.mask] @ sparse.csr_array(merge, dtype=np.float32)
+        """Return the histograms of the tiling's regions, (samples, regions × words)."""
+        tiles = self._tiles(tiling.mask, progress)
+        tile_to_region = regions_of(tiling.membership).T
+        merge = sparse.kron(tile_to_region, sparse.eye_array(self._words), "csr")
+        return tiles @ sparse.csr_array(merge, dtype=np.float32)
+
+    def _tiles(self, mask_name: str, progress: Progress) -> sparse.csr_array:
+        """Return the histograms of the mask's tiles, (samples, tiles × words)."""
+        mask = parse_mask(mask_name)
+
+        def histograms(sample: Sample) -> np.ndarray:
+            return tile_histograms(self._store.codes(sample, progress), mask, self._words)
+
+        if mask_name not in self._last_tiles:
+            self._last_tiles.clear()
+            self._last_tiles[mask_name] = sparse_rows(histograms, self._samples, "", progress.silent())
+        return self._last_tiles[mask_name]
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """`classes` are those of the whole report, of which a split's training samples may lack some."""
+    """One split's samples with their words, and the means to test a method on them.
+
+    `classes` are those of the whole report, of which this split's training samples may lack some.
+    """
 
     inputs: Inputs
     encoded: Encoded
@@ -91,37 +110,54 @@ class Trial:
     source: LabelSource
     classes: tuple[str, ...]
 
+    @property
+    def samples(self) -> tuple[Sample, ...]:
+        """The training samples and then the test samples, which is the order that a `Machine` expects."""
+        return self.train + self.test
+
     def truth(self, samples: Sequence[Sample]) -> np.ndarray:
-        owns = (sample.classes(self.source) for sample in samples)
-        return np.array([[name in own for name in self.classes] for own in owns], bool)
+        """Return whether each sample has each class, (samples, classes)."""
+        rows = []
+        for sample in samples:
+            own_classes = sample.classes(self.source)
+            rows.append([name in own_classes for name in self.classes])
+        return np.array(rows, bool)
 
     @cached_property
     def machine(self) -> Machine:
-        return machine_kind(self.inputs.evaluation.machine, len(self.train), len(self.test))(
-            self.truth(self.train)
-        )
+        kind = machine_kind(self.inputs.evaluation.machine, len(self.train), len(self.test))
+        return kind(self.truth(self.train))
 
     @cached_property
     def pooled(self) -> Pooler:
-        """For the training samples, then the test samples."""
-        return Pooler(self.encoded, self.train + self.test)
+        """The pooler of all of `samples`."""
+        return Pooler(self.encoded, self.samples)
 
-    def question(self, fitness: str) -> Comparison:
+    def comparison(self, fitness: str) -> Comparison:
+        """Return what tilings are ranked on: the training samples, under this fitness function."""
         return Comparison(self.encoded, self.train, self.source, fitness)
 
-    @cached_property
-    def _hours(self) -> float | None:
-        if not all(sample.interval for sample in self.test):
-            return None
-        spans = ((read_timing(sample.path), sample.span) for sample in self.test)
-        return sum(timing.time(end) - timing.time(first) for timing, (first, end) in spans) / 3600
-
-    def scored(self, scores: np.ndarray) -> Scored:
-        """The one place where the test samples' labels are used."""
-        return score(self.truth(self.test), scores, self._hours, not self.machine.truth.any(axis=1).all())
-
     def embedded(self, tiling: Tiling, progress: Progress) -> np.ndarray:
+        """Return the machine's embedding of all the samples, pooled by a tiling."""
         return self.machine.embed(self.pooled(tiling, progress), progress)
 
     def tested(self, embedding: np.ndarray, progress: Progress) -> Scored:
+        """Learn the classes from an embedding, and measure how well that does on the test samples."""
         return self.scored(self.machine.scores(embedding, progress))
+
+    def scored(self, scores: np.ndarray) -> Scored:
+        """Measure scores, (test samples, classes), against the test samples' labels."""
+        has_a_class = self.machine.truth.any(axis=1)
+        return score(self.truth(self.test), scores, self._test_hours, background=not has_a_class.all())
+
+    @cached_property
+    def _test_hours(self) -> float | None:
+        """The length of the test samples, or None unless they are all windows of recordings."""
+        if not all(sample.interval for sample in self.test):
+            return None
+        seconds = 0.0
+        for sample in self.test:
+            timing = read_timing(sample.path)
+            first, end = sample.span
+            seconds += timing.time(end) - timing.time(first)
+        return seconds / _SECONDS_AN_HOUR

@@ -1,133 +1,157 @@
-"""Pictures, or the user's own descriptors, to visual words."""
+"""Turn pictures, or the user's own descriptors, into visual words."""
 
 import math
-import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from tileviz.engine.dataset.codes import Codes
-from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import KINDS, Described
-from tileviz.engine.features.sift import lattice
-from tileviz.engine.features.views import described_frames, read_views
 from tileviz.engine.features.vocabulary import DESCRIPTORS_PER_WORD, Vocabulary, cluster
-from tileviz.engine.io.images import shrink
-from tileviz.engine.io.media import measure
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.settings import DEFAULT_STEP, FeatureSettings
-
-PRECOMPUTED = "precomputed"
-
-
-def _own(item: Any) -> Described:
-    if (
-        isinstance(item, tuple | list)
-        and len(item) == 2
-        and np.ndim(item[0]) == 2
-        and np.shape(item[0])[1] == 2
-    ):
-        xy, descriptors = np.asarray(item[0], float), np.asarray(item[1], np.float32)
-    elif np.ndim(item) == 3:
-        rows, columns, size = np.shape(item)
-        xy, descriptors = lattice(columns, rows), np.asarray(item, np.float32).reshape(-1, size)
-    else:
-        raise UserError(
-            "Precomputed features are (positions, descriptors), or an array (rows, columns, values)."
-        )
-    if descriptors.ndim != 2 or len(descriptors) != len(xy) or not np.isfinite(descriptors).all():
-        raise UserError(
-            f"{len(xy):,} positions need a finite array of as many descriptors, not {descriptors.shape}."
-        )
-    if not ((xy >= 0) & (xy <= 1)).all():
-        raise UserError("Positions are (x, y) from 0 to 1. Divide pixels by the picture's width and height.")
-    return Described(xy, descriptors, np.empty((1, 1, 0), np.uint16))
+from tileviz.estimators.samples import PRECOMPUTED, describe_picture, read_precomputed
+from tileviz.estimators.words import VocabularyId, Words
 
 
-class WordExtractor(TransformerMixin, BaseEstimator):
-    """Learns a vocabulary by k-means, and turns each sample into words at positions.
+# The output is no table, so scikit-learn must not wrap it in a data frame.
+class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """Learn a vocabulary of visual words by k-means, and turn each sample into words at positions.
+
+    Under hard coding, a point with the descriptor d gets the word
+
+        argmin_w ‖d − centres_[w]‖
 
     Parameters
     ----------
-    features : "sift", "sift4", "dinov2", "motion", "motion+sift" or "precomputed"
+    features : {"sift", "sift4", "dinov2", "motion", "motion+sift", "precomputed"}, default="sift"
         A sample is the path of an image or a video, or a uint8 array (height, width[, 3]) in RGB. With
         "precomputed" it is a feature map (rows, columns, values), or a pair of positions (points, 2),
         as x and y from 0 to 1, and descriptors (points, values).
-    n_words : int
-    coding : "hard", "soft" or "llc"
-    step : int
-        Pixels between SIFT's points.
+    n_words : int, default=1024
+        The size of the vocabulary. It is smaller if there are fewer distinct descriptors than this.
+    coding : {"hard", "soft", "llc"}, default="hard"
+        Whether a point counts for its nearest word, or is shared among five by rank or by LLC.
+    step : int, default=6
+        The distance between SIFT's points, in pixels.
 
     Attributes
     ----------
-    centres_ : array (words, values)
+    centres_ : ndarray of shape (words, values)
+        The descriptor that each word stands for.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from tileviz import WordExtractor
+    >>> maps = np.random.default_rng(0).random((5, 8, 8, 3))
+    >>> words = WordExtractor("precomputed", n_words=4).fit_transform(maps)
+    >>> len(words), words[0].positions.shape, words[0].vocabulary.size
+    (5, (64, 2), 4)
     """
 
     def __init__(
         self, features: str = "sift", n_words: int = 1024, coding: str = "hard", step: int = DEFAULT_STEP
     ) -> None:
-        self.features, self.n_words, self.coding, self.step = features, n_words, coding, step
-
-    def _described(self, item: Any, settings: FeatureSettings) -> list[Described]:
-        kind = KINDS[settings.kind]
-        if self.features == PRECOMPUTED:
-            return [_own(item)]
-        if isinstance(item, str | os.PathLike):
-            try:
-                header, timing = measure(Path(item))
-                sample = Sample("", Path(item), *header[:2], len(timing) if timing else None)
-                return [
-                    kind.describe(view, settings)
-                    for view in read_views(sample, described_frames(sample, kind), kind)
-                ]
-            except UserError as error:
-                raise UserError(f"Cannot read {item}: {error}.") from None
-        pixels = np.asarray(item)
-        if kind.moves or pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,)):
-            raise UserError(
-                "A sample is a path, or for still features a uint8 array (height, width[, 3]). "
-                f'For your own descriptors, set features="{PRECOMPUTED}".'
-            )
-        return [
-            kind.describe(
-                shrink(np.dstack([pixels] * 3) if pixels.ndim == 2 else pixels, kind.max_pixels), settings
-            )
-        ]
+        self.features = features
+        self.n_words = n_words
+        self.coding = coding
+        self.step = step
 
     def fit(self, X: Sequence[Any], y: object = None) -> Self:
-        """From a fixed, random subset of the samples' descriptors."""
-        settings = FeatureSettings(
-            "sift" if self.features == PRECOMPUTED else self.features, self.n_words, self.coding, self.step
-        )
-        items = list(X)
-        order = np.random.default_rng(0).permutation(len(items)).tolist()
-        chosen = order if self.features == PRECOMPUTED else order[: KINDS[settings.kind].vocabulary_samples]
-        share = math.ceil(self.n_words * DESCRIPTORS_PER_WORD / max(len(chosen), 1))
+        """Learn the vocabulary from a random subset of the descriptors, which is the same in every run.
 
-        def some(place: int) -> np.ndarray:
-            found = np.concatenate([each.descriptors for each in self._described(items[place], settings)])
-            return np.random.default_rng(place).permutation(found)[:share]
-
-        parts = list(parallel_map(some, chosen))
-        if not any(map(len, parts)):
-            raise UserError("There are no descriptors to learn words from.")
-        self._vocabulary = Vocabulary(settings, cluster(np.concatenate(parts), self.n_words), ())
-        self.centres_ = self._vocabulary.centres
+        Parameters
+        ----------
+        X : sequence of length n_samples
+            The samples, as `features` describes them.
+        y : ignored
+        """
+        # Precomputed features need only the vocabulary's size and the coding, so any kind will do.
+        kind = "sift" if self.features == PRECOMPUTED else self.features
+        settings = FeatureSettings(kind, self.n_words, self.coding, self.step)
+        centres = cluster(self._some_descriptors(list(X), settings), self.n_words)
+        self._vocabulary = Vocabulary(settings, centres, ())
+        self.centres_ = centres
         return self
 
-    def transform(self, X: Sequence[Any]) -> list[Codes]:
-        """For each sample, an object with `positions` (n, 2), `words` (n,) and `mass` (n,)."""
-        check_is_fitted(self)
-        vocabulary = self._vocabulary
+    def transform(self, X: Sequence[Any]) -> list[Words]:
+        """Turn each sample into words.
 
-        def encode(item: Any) -> Codes:
-            return Codes.joined(
-                [vocabulary.quantise(each) for each in self._described(item, vocabulary.settings)]
-            )
+        Parameters
+        ----------
+        X : sequence of length n_samples
+            The samples, as `features` describes them.
+
+        Returns
+        -------
+        list of length n_samples
+            Objects with `positions` (entries, 2), `words` (entries,) and `mass` (entries,). Each names its
+            `vocabulary`, which has a `digest` and a `size`.
+        """
+        check_is_fitted(self)
+        vocabulary_id = VocabularyId.of(self.centres_)
+
+        def encode(sample: Any) -> Words:
+            frames = self._describe(sample, self._vocabulary.settings)
+            _check_same_length([self.centres_, *(frame.descriptors for frame in frames)])
+            codes = Codes.joined([self._vocabulary.quantise(frame) for frame in frames])
+            return Words(codes, vocabulary_id)
 
         return list(parallel_map(encode, list(X)))
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        """Return ``["words"]``, since `transform` gives one object for each sample."""
+        check_is_fitted(self)
+        return np.array(["words"], object)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Accept a pipeline's choice of data frame, and go on giving the list that the next step takes."""
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        kind = KINDS.get(self.features)  # None for precomputed features.
+        tags.input_tags.one_d_array = True
+        tags.input_tags.two_d_array = False
+        tags.input_tags.three_d_array = kind is not None and not kind.moves  # A stack of grey pictures.
+        tags.input_tags.string = kind is not None
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+    def _describe(self, sample: Any, settings: FeatureSettings) -> list[Described]:
+        if self.features == PRECOMPUTED:
+            return [read_precomputed(sample)]
+        return describe_picture(sample, settings)
+
+    def _some_descriptors(self, samples: list[Any], settings: FeatureSettings) -> np.ndarray:
+        """Draw enough descriptors for k-means, as many from each sample that is used."""
+        chosen = np.random.default_rng(0).permutation(len(samples)).tolist()
+        if self.features != PRECOMPUTED:  # Describing a picture is slow, so only some are used.
+            chosen = chosen[: KINDS[settings.kind].vocabulary_samples]
+        per_sample = math.ceil(self.n_words * DESCRIPTORS_PER_WORD / max(len(chosen), 1))
+
+        def draw(number: int) -> np.ndarray:
+            frames = self._describe(samples[number], settings)
+            descriptors = np.concatenate([frame.descriptors for frame in frames])
+            return np.random.default_rng(number).permutation(descriptors)[:per_sample]
+
+        drawn = list(parallel_map(draw, chosen))
+        if not any(descriptors.size for descriptors in drawn):
+            raise UserError("There are no descriptors to learn words from.")
+        _check_same_length(drawn)
+        return np.concatenate(drawn)
+
+
+def _check_same_length(descriptor_arrays: list[np.ndarray]) -> None:
+    lengths = sorted({descriptors.shape[-1] for descriptors in descriptor_arrays})
+    if len(lengths) > 1:
+        raise UserError(
+            "All descriptors, in fit and in transform, need the same number of values, "
+            f"not {' and '.join(map(str, lengths))}."
+        )

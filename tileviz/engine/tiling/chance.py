@@ -6,9 +6,10 @@ import numpy as np
 
 #: How many randomly shifted copies of the data set the chance level.
 SHUFFLES = 7
+#: Shifted data stays under the bound this often.
 _CONFIDENCE = 0.995
-_ROUNDING = 1e-6  # A smaller gain is the noise of float32.
-
+#: A smaller gain than this is only the rounding of float32.
+_ROUNDING = 1e-6
 
 #: The greatest mean divergence for each number of regions.
 Best = dict[int, float]
@@ -29,7 +30,10 @@ class Gain:
 
     @property
     def beats_chance(self) -> bool | None:
-        return None if self.bound is None else self.gain > max(self.bound, _ROUNDING)
+        """Whether the gain is more than noise, or None if the chance level is not known."""
+        if self.bound is None:
+            return None
+        return self.gain > max(self.bound, _ROUNDING)
 
     def __str__(self) -> str:
         if self.gain <= _ROUNDING:
@@ -42,12 +46,24 @@ class Gain:
 
 
 def measure_gain(regions: int, real: Best, shuffled: tuple[Best, ...]) -> Gain:
-    gain = real[regions] - real[1]
+    """Return the gain at that number of regions, beside the gain on the `shuffled` copies if there are any.
+
+    The bound is the upper end of a prediction interval for one more copy, from Student's t:
+
+        mean + t(copies − 1) · standard deviation · √(1 + 1 / copies)
+    """
+    gain = _over_undivided(real, regions)
     if not shuffled:
         return Gain(regions, gain)
+
     from scipy.special import stdtrit  # Slow to import.
 
-    gains = np.array([best[regions] - best[1] for best in shuffled])
-    # A prediction interval for one more draw, from Student's t.
-    margin = stdtrit(len(gains) - 1, _CONFIDENCE) * gains.std(ddof=1) * np.sqrt(1 + 1 / len(gains))
-    return Gain(regions, gain, float(gains.mean()), float(gains.mean() + margin))
+    copies = len(shuffled)
+    by_chance = np.array([_over_undivided(best, regions) for best in shuffled])
+    mean = by_chance.mean()
+    margin = stdtrit(copies - 1, _CONFIDENCE) * by_chance.std(ddof=1) * np.sqrt(1 + 1 / copies)
+    return Gain(regions, gain, chance=float(mean), bound=float(mean + margin))
+
+
+def _over_undivided(best: Best, regions: int) -> float:
+    return best[regions] - best[1]

@@ -1,50 +1,83 @@
-"""Compiled loops over bit sets: a mask's connected regions, and its exact covers by them."""
+"""Compiled loops that find a mask's connected regions, and its exact covers by them.
+
+A set of tiles is a uint64 whose bit t stands for tile t. Both walks are depth-first, and keep their stacks
+in arrays with an entry for each depth. Numbers are cast to uint64 wherever they meet one, because numba
+makes a float of a signed and an unsigned integer, and because it need not test an unsigned index for
+being negative.
+"""
 
 import numba
 import numpy as np
 
+#: What `connected_sets` returns when the regions do not fit.
+NO_ROOM = -1
+
 _ONE = np.uint64(1)
+# A float64 keeps its exponent, plus the bias, above the mantissa.
+_MANTISSA_BITS = 52
+_EXPONENT_BIAS = 1023
 
 
 @numba.njit(nogil=True, cache=True)
 def connected_sets(beside: np.ndarray, largest: int, found: np.ndarray) -> int:
-    """Write each region of up to `largest` tiles, by lowest tile. Returns how many, or -1 if too many.
+    """Write each region of up to `largest` tiles into `found`, and return how many there are, or `NO_ROOM`.
+
+    ``beside[t]`` is the set of tile t's neighbours. Regions come in the order of their lowest tiles.
 
     A region grows by each tile on its edge in turn, and those whose turn is still to come are barred below
     that. So a region comes after all its parts that share its lowest tile, and just before all that grows
-    from it.
+    from it. For the region of each size on the stack:
+
+    - `waiting` are the tiles that it has yet to grow by;
+    - `tried` are those that it has grown by, which the larger regions may still take;
+    - `barred` are those that it holds, or may not take.
     """
     regions, waiting, tried, barred = np.zeros((4, largest + 1), np.uint64)
     count = 0
-    for first in range(len(beside)):
-        bit = _ONE << np.uint64(first)
-        size, waiting[0], tried[0], barred[0] = 0, bit, 0, bit - _ONE
+    for lowest_tile in range(len(beside)):
+        bit = _ONE << np.uint64(lowest_tile)
+        size = 0
+        waiting[size] = bit
+        tried[size] = 0
+        barred[size] = bit - _ONE
         while size >= 0:
             if size == largest or not waiting[size]:
                 size -= 1
             elif count == len(found):
-                return -1
+                return NO_ROOM
             else:
                 tile = _lowest(waiting[size])
                 bit = _ONE << np.uint64(tile)
-                found[count] = regions[size + 1] = regions[size] | bit
-                barred[size + 1] = barred[size] | waiting[size]
-                waiting[size + 1], tried[size + 1] = (tried[size] | beside[tile]) & ~barred[size + 1], 0
+                grown = size + 1
+                regions[grown] = regions[size] | bit
+                barred[grown] = barred[size] | waiting[size]
+                waiting[grown] = (tried[size] | beside[tile]) & ~barred[grown]
+                tried[grown] = 0
                 waiting[size] ^= bit
                 tried[size] |= bit
-                size, count = size + 1, count + 1
+
+                found[count] = regions[grown]
+                count += 1
+                size = grown
     return count
 
 
 @numba.njit(nogil=True, cache=True)
-def _lowest(bits: np.uint64) -> np.int64:
-    """The exponent of that bit as a float. A loop would cost a mispredicted branch each time."""
-    return (np.float64(bits & (~bits + _ONE)).view(np.int64) >> 52) - 1023
+def _lowest(tiles: np.uint64) -> np.int64:
+    """Return the lowest tile of a set, which is the exponent of its lowest bit as a float.
+
+    A loop would cost a mispredicted branch each time.
+    """
+    lowest_bit = tiles & (~tiles + _ONE)
+    return (np.float64(lowest_bit).view(np.int64) >> _MANTISSA_BITS) - _EXPONENT_BIAS
 
 
 @numba.njit(nogil=True, cache=True)
 def past_supersets(regions: np.ndarray) -> np.ndarray:
-    """For each region, the place of the next that does not contain it, and so may fit where it does not."""
+    """Return, for each region, the place of the next one that does not contain it.
+
+    Where a region does not fit, none that contains it will, so a walk can skip to that place.
+    """
     skips = np.empty(len(regions), np.uint32)
     for place in range(len(regions) - 1, -1, -1):
         other = place + 1
@@ -60,38 +93,52 @@ def walk_covers(
     skips: np.ndarray,
     starts: np.ndarray,
     whole: np.uint64,
-    places: np.ndarray,
+    cursors: np.ndarray,
     found: np.ndarray,
     budget: int,
 ) -> bool:
-    """Cover the lowest free tile by each region that fits; those of tile t are ``starts[t]:starts[t + 1]``.
+    """Find every exact cover of the tiles in `whole`, and say whether `budget` comparisons were enough.
 
-    A cover by k regions is written at ``found[places[k]]``, unless `found` is empty, and `places` moves on.
-    Says whether it finished within `budget` comparisons.
+    Each step covers the lowest free tile by each region that fits. The regions whose lowest tile is t are
+    ``regions[starts[t] : starts[t + 1]]``, and `skips` is from `past_supersets`.
+
+    A cover by k regions is written into `found` at ``cursors[k]``, as k region numbers, and that cursor
+    moves on. With an empty `found` only the cursors move, which measures the room that is needed.
+
+    At the current depth, `free` are the tiles still to cover, and the regions from `choice` up to `end` are
+    still to try. The stack holds the same for each depth above.
     """
-    frees, path, ends = np.zeros((3, len(starts)), np.uint64)
-    depth, free, choice, end = 0, whole, np.uint64(0), np.uint64(starts[1])
+    free_at, choice_at, end_at = np.zeros((3, len(starts)), np.uint64)
+    depth = 0
+    free = whole
+    choice = np.uint64(0)
+    end = np.uint64(starts[1])
     while budget > 0:
         budget -= 1
-        if choice >= end:
-            if not depth:
+        if choice >= end:  # Nothing is left to try here, so go back.
+            if depth == 0:
                 return True
             depth -= 1
-            free, choice, end = frees[depth], path[depth] + _ONE, ends[depth]
-        elif regions[choice] & ~free:
+            free = free_at[depth]
+            choice = choice_at[depth] + _ONE
+            end = end_at[depth]
+        elif regions[choice] & ~free:  # The region overlaps one that is placed.
             choice = np.uint64(skips[choice])
-        elif regions[choice] != free:
-            frees[depth], path[depth], ends[depth] = free, choice, end
+        elif regions[choice] != free:  # It fits and leaves some tiles, so go deeper.
+            free_at[depth] = free
+            choice_at[depth] = choice
+            end_at[depth] = end
+            depth += 1
             free ^= regions[choice]
-            depth, choice, end = (
-                depth + 1,
-                np.uint64(starts[_lowest(free)]),
-                np.uint64(starts[_lowest(free) + 1]),
-            )
-        else:
-            path[depth], first = choice, np.uint64(places[depth + 1])
-            for step in range(np.uint64(depth + 1 if len(found) else 0)):
-                found[first + step] = path[step]
-            places[depth + 1] += depth + 1
+            tile = _lowest(free)
+            choice = np.uint64(starts[tile])
+            end = np.uint64(starts[tile + 1])
+        else:  # It completes a cover.
+            choice_at[depth] = choice
+            size = depth + 1
+            cursor = np.uint64(cursors[size])
+            for step in range(np.uint64(size if len(found) else 0)):
+                found[cursor + step] = choice_at[step]
+            cursors[size] += size
             choice = end  # In the order of `connected_sets`, nothing later fits.
     return False

@@ -5,7 +5,11 @@ from dataclasses import dataclass
 
 from tileviz.engine.errors import UserError
 from tileviz.engine.tiling.families import parse_mask
-from tileviz.engine.tiling.mask import canonical
+from tileviz.engine.tiling.mask import Mask, canonical
+
+_BRACKETS_AND_SPACE = " \t\r\n<>⟨⟩()[]{}"
+_SEPARATORS = r"[\s,;_]+"
+_MAX_DIGITS = 9
 
 
 @dataclass(frozen=True)
@@ -16,10 +20,8 @@ class Tiling:
     membership: tuple[int, ...]
 
     def __post_init__(self) -> None:
-        if (
-            len(self.membership) != len(parse_mask(self.mask))
-            or canonical(self.membership) != self.membership
-        ):
+        fits_mask = len(self.membership) == len(parse_mask(self.mask))
+        if not fits_mask or canonical(self.membership) != self.membership:
             raise UserError(f"{self.membership} is not a membership vector of {self.mask}.")
 
 
@@ -27,28 +29,42 @@ class Disconnected(UserError):
     """A pasted tiling has a region in several pieces. `tiles` are that region's."""
 
     def __init__(self, tiles: list[int]) -> None:
-        super().__init__(
-            f"The region of tiles {', '.join(str(tile + 1) for tile in tiles)} is not connected."
-        )
+        numbers = ", ".join(str(tile + 1) for tile in tiles)
+        super().__init__(f"The region of tiles {numbers} is not connected.")
         self.tiles = tiles
 
 
 def parse_tiling(mask_text: str, text: str | None) -> Tiling:
-    """From κ written as ``0 0 1``, ``<0,0,1>``, ``0_0_1`` and the like. None is the mask itself."""
+    """Read κ written as ``0 0 1``, ``<0,0,1>``, ``κ = 0_0_1``, ``001`` and the like.
+
+    Without text, each tile is a region of its own.
+    """
     mask = parse_mask(mask_text)
     if text is None:
         return Tiling(mask.name, tuple(range(len(mask))))
-    labels = re.split(r"[\s,;_]+", text.rpartition("=")[2].strip(" \t\r\n<>⟨⟩()[]{}"))
-    labels = list(labels[0]) if len(labels) == 1 else labels
-    if len(labels) != len(mask) or not all(label.isdecimal() and len(label) < 10 for label in labels):
+    membership = canonical(_read_labels(text, len(mask)))
+    _check_connected(mask, membership)
+    return Tiling(mask.name, membership)
+
+
+def _read_labels(text: str, tiles: int) -> list[int]:
+    _, _, vector = text.rpartition("=")
+    vector = vector.strip(_BRACKETS_AND_SPACE)
+    labels = re.split(_SEPARATORS, vector)
+    if len(labels) == 1:  # Without separators, each digit is a label.
+        labels = list(vector)
+    all_numbers = all(label.isdecimal() and len(label) <= _MAX_DIGITS for label in labels)
+    if len(labels) != tiles or not all_numbers:
+        example = "0 " * min(tiles, 3)
         raise UserError(
-            f"A tiling of this mask is {len(mask)} whole numbers, one for each tile, "
-            f"such as {'0 ' * min(len(mask), 3)}…"
+            f"A tiling of this mask is {tiles} whole numbers, one for each tile, such as {example}…"
         )
-    membership = canonical(list(map(int, labels)))
-    pieces = mask.pieces(membership)
+    return [int(label) for label in labels]
+
+
+def _check_connected(mask: Mask, membership: tuple[int, ...]) -> None:
+    piece_of = mask.pieces(membership)
     for region in range(max(membership) + 1):
         tiles = [tile for tile, label in enumerate(membership) if label == region]
-        if len({pieces[tile] for tile in tiles}) > 1:
+        if len({piece_of[tile] for tile in tiles}) > 1:
             raise Disconnected(tiles)
-    return Tiling(mask.name, membership)

@@ -4,57 +4,73 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tileviz.engine.dataset.codes import Codes
+from tileviz.engine.dataset.codes import POSITIONS, Codes
 from tileviz.engine.tiling.fitness import TileCounts
 from tileviz.engine.tiling.mask import RASTER, Mask
 
+#: A right shift by this many bits divides by `POSITIONS`.
+_POSITION_BITS = POSITIONS.bit_length() - 1
+
 
 def tile_histograms(codes: Codes, mask: Mask, words: int) -> np.ndarray:
-    """One sample's counts, (tiles, words) float32."""
-    places = mask.raster.take(codes.pixels(RASTER, RASTER)).astype(np.intp) * words + codes.words
-    return np.bincount(places, codes.weights, len(mask) * words).astype(np.float32).reshape(len(mask), words)
+    """Return one sample's word counts, as (tiles, words) float32."""
+    tiles = mask.raster.take(codes.pixels(RASTER, RASTER)).astype(np.intp)
+    counts = np.bincount(tiles * words + codes.words, codes.weights, minlength=len(mask) * words)
+    return counts.astype(np.float32).reshape(len(mask), words)
 
 
 class TilePool:
-    """Running sums for the data as it is, or for several `copies` of it.
+    """Running sums of words by class and tile, for the data as it is or for several `copies` of it.
 
     In a copy each sample is shifted at random, wrapping around, which keeps its words but not their
     place. With `resample` it stays put, but counts a random number of times: the Bayesian bootstrap,
     in which no class can vanish.
+
+    After the classes' rows comes a correction, which makes all the rows add up to the total. It is touched
+    only by samples that have no class or several, so the usual sample is added just once.
     """
 
     def __init__(self, mask: Mask, classes: int, words: int, copies: int = 0, resample: bool = False) -> None:
-        self._raster, self._shift, self._resample = mask.raster, bool(copies) and not resample, resample
-        self._sums = np.zeros((copies or 1, classes + 1, len(mask), words), np.float32)
+        self._raster = mask.raster
         self._areas = mask.areas
-        self._sizes = np.zeros(self._sums.shape[:2])
+        self._words = words
+        self._copies = max(copies, 1)
+        self._shift = copies > 0 and not resample
+        self._resample = resample
+        self._correction_row = classes
+        self._sums = np.zeros((self._copies, classes + 1, len(mask), words), np.float32)
+        self._sizes = np.zeros((self._copies, classes + 1))
         self._random = np.random.default_rng(0)
 
     def add(self, xy: np.ndarray, words: np.ndarray, mass: np.ndarray, labels: Sequence[int]) -> None:
-        """One sample: `xy` (points, 2) in 65,536ths of the frame, and each point's word and weight."""
-        copies, _, tiles, size = self._sums.shape
-        shifts = (
-            self._random.integers(0, 2**16, (copies, 1, 2)).astype(np.uint16).transpose(2, 0, 1)
-            if self._shift
-            else 0
-        )
-        # The sum of two uint16 wraps around, as the shift should.
-        x, y = (np.ascontiguousarray(xy.T)[:, None] + shifts).astype(np.int32) * RASTER >> 16
-        places = self._raster.take(y * RASTER + x).astype(np.intp) * size + words
-        repeats = self._random.exponential(size=copies) if self._resample else np.ones(copies)
-        # The last row holds only what the classes' sum lacks or has too much, which is usually nothing.
-        rows = [(label, 1) for label in labels] + [(-1, 1 - len(labels))] * (len(labels) != 1)
+        """Add one sample of these classes. `xy`, `words` and `mass` are as in `Codes`."""
+        bins = self._tiles_at(xy).astype(np.intp) * self._words + words
+        repeats = self._random.exponential(size=self._copies) if self._resample else np.ones(self._copies)
+        rows = [(label, 1) for label in labels]
+        if len(labels) != 1:
+            rows.append((self._correction_row, 1 - len(labels)))
+
         for copy, repeat in enumerate(repeats.tolist()):
+            own_bins = bins[copy] if self._shift else bins
             for row, times in rows:
-                np.add.at(
-                    self._sums[copy, row].reshape(tiles * size),
-                    places[copy * self._shift],
-                    mass * (repeat * times),
-                )
-                self._sizes[copy, row] += repeat * times
+                weight = repeat * times
+                np.add.at(self._sums[copy, row].reshape(-1), own_bins, mass * weight)
+                self._sizes[copy, row] += weight
 
     def counts(self) -> list[TileCounts]:
+        """Return the counts of each copy, or a list of one for the data as it is."""
+        classes = slice(self._correction_row)
         return [
-            TileCounts(sums[:-1], sums.sum(axis=0), sizes[:-1], sizes.sum(), self._areas)
+            TileCounts(sums[classes], sums.sum(axis=0), sizes[classes], sizes.sum(), self._areas)
             for sums, sizes in zip(self._sums, self._sizes, strict=True)
         ]
+
+    def _tiles_at(self, xy: np.ndarray) -> np.ndarray:
+        """Return each point's tile, as (points,), or as (copies, points) if the copies are shifted."""
+        coordinates = np.ascontiguousarray(xy.T)
+        if self._shift:
+            shifts = self._random.integers(0, POSITIONS, (self._copies, 2)).astype(np.uint16)
+            # The sum of two uint16 wraps around, as the shift should.
+            coordinates = coordinates[:, None, :] + shifts.T[:, :, None]
+        column, row = (coordinates.astype(np.int32) * RASTER) >> _POSITION_BITS
+        return self._raster.take(row * RASTER + column)

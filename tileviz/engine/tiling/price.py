@@ -1,4 +1,4 @@
-"""What a region costs by default. `benchmarks/fitness.py` tests the constants."""
+"""What a region costs by default, which is λ. `benchmarks/fitness.py` tests the constants."""
 
 from collections.abc import Sequence
 
@@ -7,30 +7,53 @@ import numpy as np
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.tiling.fitness import RegionScorer
 
-#: The noise is measured on this many samples, and each nat of it offsets this much divergence.
-NOISE_SAMPLES, _NOISE_COST = 150, 0.12
+#: The noise is measured on at most this many samples.
+NOISE_SAMPLES = 150
+#: Each nat of noise offsets this much divergence between the classes.
+_NOISE_COST = 0.12
+#: The noise is measured on a grid with this many cells a side.
+_GRID_SIDE = 4
 
 
 def noise_price(pictures: Sequence[Codes], words: int) -> float:
-    """The cost of the noise that one more region adds: fewer points make a sample's histograms less sure.
+    """Return the cost of the noise that one more region adds.
 
-    That is how much further a sample lies from the mean, in JS divergence, on a 4×4 grid than undivided,
-    for each of the 15 regions that the grid adds.
+    A smaller region has fewer points, so a sample's histogram there is less sure. With scatter as the mean
+    over samples of JS(sample ‖ mean of the samples),
+
+        price = 0.12 · (scatter on a 4×4 grid − scatter undivided) / 15
+
+    since the grid adds 15 regions.
     """
-    cells = np.array(
-        [np.bincount(c.pixels(4, 4) * words + c.words, c.weights, 16 * words) for c in pictures], np.float32
-    )
+    cells = _GRID_SIDE**2
+    on_grid = np.array([_grid_histogram(codes, words) for codes in pictures], np.float32)
+    undivided = on_grid.reshape(-1, cells, words).sum(axis=1)
+    return _NOISE_COST * (_scatter(on_grid) - _scatter(undivided)) / (cells - 1)
 
-    def scatter(counts: np.ndarray) -> float:
-        own = counts / counts.sum(axis=1, keepdims=True).clip(1e-9) + np.float32(1e-12)
-        mean = own.mean(axis=0)
-        return float(sum((p * np.log(2 * p / (own + mean))).sum() for p in (own, mean)) / 2 / len(own))
 
-    return _NOISE_COST * (scatter(cells) - scatter(cells.reshape(-1, 16, words).sum(axis=1))) / 15
+def _grid_histogram(codes: Codes, words: int) -> np.ndarray:
+    cell = codes.pixels(_GRID_SIDE, _GRID_SIDE)
+    return np.bincount(cell * words + codes.words, codes.weights, minlength=_GRID_SIDE**2 * words)
+
+
+def _scatter(histograms: np.ndarray) -> float:
+    """Return the mean JS divergence, in nats, between each row's distribution and the mean of them all."""
+    totals = histograms.sum(axis=1, keepdims=True).clip(1e-9)  # A sample may have no points.
+    own = histograms / totals + np.float32(1e-12)  # An empty bin must have a logarithm.
+    mean = own.mean(axis=0)
+    both = own + mean
+    from_own = (own * np.log(2 * own / both)).sum()
+    from_mean = (mean * np.log(2 * mean / both)).sum()
+    return float((from_own + from_mean) / 2 / len(own))
 
 
 def default_lambda(best: dict[int, float], scorer: RegionScorer) -> float:
-    """A share of the greatest gain, which varies tenfold with the data, but at least the noise's price."""
-    return float(
-        f"{max(scorer.fitness.lambda_share * (max(best.values()) - best[1]), scorer.least_price):.2g}"
-    )
+    """Return a share of the greatest gain, but at least the noise's price, to two significant digits.
+
+    `best` is the greatest divergence for each number of regions. No fixed λ would do, since gains vary
+    tenfold with the data.
+    """
+    undivided = best[1]
+    greatest_gain = max(best.values()) - undivided
+    price = max(scorer.fitness.lambda_share * greatest_gain, scorer.least_price)
+    return float(f"{price:.2g}")

@@ -1,61 +1,57 @@
 """Search a mask that has too many tilings to list: the paper's "gradient descent".
 
 From a start, take the best of all merges, splits and moves until none helps. Then start again, from a
-shaken copy of a good tiling or from a random one. Regions are Python integers used as bit sets, and each
-is scored only once. The work is bounded by counts, not by the clock, so a seed always gives one result.
+shaken copy of a good tiling or from a random one. Regions are bit sets, and each is scored only once.
+The work is bounded by counts and not by the clock, so a seed always gives one result.
 """
 
 import heapq
-import random
+import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache
-from itertools import combinations
+from collections.abc import Callable, Iterable
+from itertools import chain
 
 import numpy as np
-import shapely
 
 from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.tiling.bitsets import as_array, bit_set, lowest_bit
 from tileviz.engine.tiling.fitness import RegionScorer
 from tileviz.engine.tiling.listing import Listing
 from tileviz.engine.tiling.mask import Mask
+from tileviz.engine.tiling.moves import Moves, Regions, Step, after
 from tileviz.engine.tiling.price import default_lambda
 from tileviz.engine.tiling.ranking import SortedTilings
 
-#: A search ends after this many restarts, or once this many regions have been scored.
-RESTARTS, BUDGET = 60, 40_000
-_KEPT = 25  # Tilings of each size.
+#: A search ends after this many restarts, or once `BUDGET` regions have been scored.
+RESTARTS = 60
+BUDGET = 40_000
+#: The last climb may go on to this multiple of the budget, so that it can finish.
+_OVERRUN = 1.2
 #: Restarts take turns at these multiples of λ, so that other sizes are searched too.
-_PRICES = (1, 1, 0.4, 1, 1, 2.5)
-
-Regions = frozenset[int]
-Step = tuple[tuple[int, ...], tuple[int, ...]]  # The regions that go, and those that come.
-
-
-def _tiles(region: int) -> Iterator[int]:
-    while region:
-        yield (region & -region).bit_length() - 1
-        region &= region - 1
+_PRICE_FACTORS = (1, 1, 0.4, 1, 1, 2.5)
+#: One restart in this many is from a random tiling.
+_RANDOM_EVERY = 4
+#: The best so far are reported once in this many restarts.
+_REPORT_EVERY = 10
+#: A step that gains no more than this only reflects rounding.
+_NO_GAIN = 1e-10
+#: How many tilings of each size are remembered at each step, and how many are in the results.
+_REMEMBERED = 2
+_KEPT = 25
 
 
 class Search:
+    """A search for a mask's fittest tilings, which keeps the best that it meets of each size."""
+
     def __init__(self, mask: Mask, scorer: RegionScorer, seed: int = 0) -> None:
-        self._mask, self._scorer, self._random = mask, scorer, random.Random(seed)
-        self._beside = [sum(1 << other for other in others) for others in mask.neighbours]
+        self._mask = mask
+        self._scorer = scorer
+        self._moves = Moves(mask, seed)
         self._divergence: dict[int, float] = {}
+        #: Each region's term in a tiling's score: its divergence, times its area if the fitness says so.
         self._worth: dict[int, float] = {}
+        #: For each number of regions, the tilings that were met and their scores before λ.
         self._found: dict[int, dict[Regions, float]] = defaultdict(dict)
-        centres = shapely.get_coordinates(shapely.centroid(mask.tiles)).round(3)
-        limits = (
-            (axis, limit)
-            for axis in centres.T
-            for limit in np.unique(axis)[1 :: len(np.unique(axis)) // 17 + 1]
-        )
-        self._halves = [
-            sum(1 << tile for tile in np.flatnonzero(axis < limit).tolist()) for axis, limit in limits
-        ]
-        self._around = lru_cache(2**16)(self._around_uncached)
-        self._pieces = lru_cache(2**17)(self._pieces_uncached)
 
     def run(
         self,
@@ -63,162 +59,122 @@ class Search:
         progress: Progress = QUIET,
         report: Callable[[SortedTilings], object] | None = None,
     ) -> SortedTilings:
-        """`report` gets the best so far from time to time. `lam` is by default derived from a first pass."""
+        """Search around `lam`, or around a default from a first pass. `report` gets the best so far."""
         self._merge_all(progress)
         if lam is None:
-            lam = default_lambda({k: max(found.values()) for k, found in self._found.items()}, self._scorer)
-        whole = frozenset([2 ** len(self._mask) - 1])
+            best_by_size = {size: max(scores.values()) for size, scores in self._found.items()}
+            lam = default_lambda(best_by_size, self._scorer)
         for restart in range(RESTARTS):
             done = max(restart / RESTARTS, len(self._worth) / BUDGET)
             if done >= 1:
                 break
             progress.update("Searching", int(100 * done), 100)
-            price = lam * _PRICES[restart % len(_PRICES)]
-            best = max(
-                (
-                    (value - price * k, regions)
-                    for k, found in self._found.items()
-                    for regions, value in found.items()
-                ),
-                key=lambda item: item[0],
-            )[1]
-            if restart < 2:
-                start = (whole, best)[restart]
-            else:
-                start = self._scatter(len(best)) if restart % 4 == 3 else self._shake(best)
-            self._climb(start, price, progress)
-            if report and restart % 10 == 1:
+            price = lam * _PRICE_FACTORS[restart % len(_PRICE_FACTORS)]
+            self._climb(self._start(restart, price), price, progress)
+            if report and restart % _REPORT_EVERY == 1:
                 report(self.results())
         return self.results()
 
     def results(self) -> SortedTilings:
+        """Return the best tilings of each size so far, as an incomplete listing."""
         kept = {
-            k: heapq.nlargest(_KEPT, found, key=found.__getitem__) for k, found in sorted(self._found.items())
+            size: heapq.nlargest(_KEPT, scores, key=scores.__getitem__)
+            for size, scores in sorted(self._found.items())
         }
-        number = {
-            region: place
-            for place, region in enumerate(
-                {r: 0 for group in kept.values() for tiling in group for r in tiling}
-            )
-        }
-        groups = {
-            k: np.array(sorted([number[r] for r in sorted(t, key=lambda r: r & -r)] for t in group))
-            for k, group in kept.items()
-        }
-        listing = Listing(self._mask, self._array(number), groups, complete=False)
-        return SortedTilings.by_fitness(
-            listing, np.array([self._divergence[region] for region in number]), self._scorer.fitness
-        )
+        tilings = chain.from_iterable(kept.values())
+        regions = list(dict.fromkeys(chain.from_iterable(tilings)))
+        number_of = {region: number for number, region in enumerate(regions)}
 
-    def _array(self, regions: Iterable[int]) -> np.ndarray:
-        packed = np.array(
-            [list(region.to_bytes(len(self._mask) // 8 + 1, "little")) for region in regions], np.uint8
-        )
-        return np.unpackbits(packed, axis=1, count=len(self._mask), bitorder="little").astype(bool)
+        def as_row(tiling: Regions) -> list[int]:
+            return [number_of[region] for region in sorted(tiling, key=lowest_bit)]
 
-    def _score(self, regions: Iterable[int], progress: Progress) -> None:
-        progress.check()
-        if new := sorted(set(regions) - self._worth.keys()):
-            array = self._array(new)
-            divergence = self._scorer(array, progress.silent())
-            self._divergence.update(zip(new, divergence.tolist(), strict=True))
-            worth = divergence * (array @ self._mask.areas) if self._scorer.fitness.by_area else divergence
-            self._worth.update(zip(new, worth.tolist(), strict=True))
+        groups = {size: np.array(sorted(map(as_row, group))) for size, group in kept.items()}
+        listing = Listing(self._mask, as_array(regions, len(self._mask)), groups, complete=False)
+        divergence = np.array([self._divergence[region] for region in regions])
+        return SortedTilings.by_fitness(listing, divergence, self._scorer.fitness)
+
+    def _merge_all(self, progress: Progress) -> None:
+        """Merge from the mask itself down to the undivided frame, which meets a tiling of every size."""
+        regions = frozenset(1 << tile for tile in range(len(self._mask)))
+        for _ in progress.track("Searching", range(len(self._mask))):
+            regions, _gain = self._best_step(regions, self._moves.merges(regions), 0, progress)
+
+    def _start(self, restart: int, price: float) -> Regions:
+        """Return where a climb begins: the undivided frame, then the fittest so far, then variations."""
+        if restart == 0:
+            return frozenset([bit_set(range(len(self._mask)))])
+        fittest = self._fittest(price)
+        if restart == 1:
+            return fittest
+        if (restart + 1) % _RANDOM_EVERY == 0:
+            return self._moves.scattered(len(fittest))
+        return self._moves.shaken(fittest)
+
+    def _fittest(self, price: float) -> Regions:
+        fittest: Regions = frozenset()
+        greatest = -math.inf
+        for size, scores in self._found.items():
+            for tiling, score in scores.items():
+                fitness = score - price * size
+                if fitness > greatest:
+                    fittest = tiling
+                    greatest = fitness
+        return fittest
+
+    def _climb(self, regions: Regions, price: float, progress: Progress) -> None:
+        """Take the best step again and again, until none gains anything."""
+        while len(self._worth) < _OVERRUN * BUDGET:
+            regions, gain = self._best_step(regions, self._moves.steps(regions), price, progress)
+            if gain <= _NO_GAIN:
+                return
 
     def _best_step(
         self, regions: Regions, steps: list[Step], price: float, progress: Progress
     ) -> tuple[Regions, float]:
-        """The tiling after the best of `steps`, and what it gains. The best of each size are remembered."""
-        self._score([*regions, *(region for _, coming in steps for region in coming)], progress)
+        """Return the tiling after the best of the `steps`, and the fitness that it gains.
+
+        The few best tilings of each size that the steps lead to are remembered.
+        """
+        new_regions = chain.from_iterable(coming for _, coming in steps)
+        self._score(chain(regions, new_regions), progress)
         worth = self._worth.__getitem__
-        total, by_size = sum(map(worth, regions)), defaultdict(list)
+        total = sum(map(worth, regions))
+        score_now = self._tiling_score(total, len(regions))
+        self._found[len(regions)][regions] = score_now
 
-        def mean(summed: float, count: int) -> float:
-            return summed if self._scorer.fitness.by_area else summed / count
+        scored_by_size = defaultdict(list)
+        for step in steps:
+            going, coming = step
+            size = len(regions) - len(going) + len(coming)
+            total_after = total - sum(map(worth, going)) + sum(map(worth, coming))
+            scored_by_size[size].append((self._tiling_score(total_after, size), step))
 
-        for going, coming in steps:
-            count = len(regions) - len(going) + len(coming)
-            by_size[count].append(
-                (mean(total - sum(map(worth, going)) + sum(map(worth, coming)), count), going, coming)
-            )
-        now = self._found[len(regions)][regions] = mean(total, len(regions))
-        best = regions, -np.inf
-        for count, options in by_size.items():
-            for value, going, coming in heapq.nlargest(2, options):
-                tiling = regions.difference(going).union(coming)
-                self._found[count][tiling] = value
-                best = max(
-                    best, (tiling, value - now - price * (count - len(regions))), key=lambda item: item[1]
-                )
-        return best
+        best = regions
+        best_gain = -math.inf
+        for size, scored_steps in scored_by_size.items():
+            for score, step in heapq.nlargest(_REMEMBERED, scored_steps):
+                tiling = after(regions, step)
+                self._found[size][tiling] = score
+                gain = score - score_now - price * (size - len(regions))
+                if gain > best_gain:
+                    best = tiling
+                    best_gain = gain
+        return best, best_gain
 
-    def _merge_all(self, progress: Progress) -> None:
-        """From the mask itself down to the undivided frame, which gives a first tiling of every size."""
-        regions = frozenset(1 << tile for tile in range(len(self._mask)))
-        for _ in progress.track("Searching", range(len(self._mask))):
-            regions = self._best_step(regions, self._merges(regions), 0, progress)[0]
+    def _tiling_score(self, total_worth: float, size: int) -> float:
+        """Return a tiling's mean divergence. Areas add up to 1, so a sum by area is a mean already."""
+        return total_worth if self._scorer.fitness.by_area else total_worth / size
 
-    def _climb(self, regions: Regions, price: float, progress: Progress) -> None:
-        while len(self._worth) < 1.2 * BUDGET:
-            following, gain = self._best_step(regions, self._steps(regions), price, progress)
-            if gain <= 1e-10:
-                return
-            regions = following
-
-    def _merges(self, regions: Regions) -> list[Step]:
-        return [((a, b), (a | b,)) for a, b in combinations(sorted(regions), 2) if self._around(a) & b]
-
-    def _steps(self, regions: Regions) -> list[Step]:
-        """A tile, or all of a region on one side of a line, splits off or moves to a neighbour."""
-        steps = self._merges(regions)
-        for region in sorted(regions):
-            neighbours = [other for other in sorted(regions) if other & self._around(region)]
-            parts = {1 << tile for tile in _tiles(region) if self._beside[tile] & ~region}
-            parts |= {side for half in self._halves for side in (region & half, region & ~half)}
-            for part in sorted(parts - {0, region}):
-                rest = self._pieces(region ^ part)
-                steps.append(((region,), rest + self._pieces(part)))
-                steps += [
-                    ((region, o), rest + self._pieces(o | part)) for o in neighbours if self._around(o) & part
-                ]
-        return steps
-
-    def _shake(self, regions: Regions) -> Regions:
-        for _ in range(self._random.randint(2, 4)):
-            merges = self._merges(regions)
-            going, coming = self._random.choice(
-                merges if merges and self._random.random() < 0.3 else self._steps(regions) or [((), ())]
-            )
-            regions = regions.difference(going).union(coming)
-        return regions
-
-    def _scatter(self, count: int) -> Regions:
-        """Regions grown at random from about this many tiles."""
-        seeds = self._random.sample(
-            range(len(self._mask)), min(count + self._random.randint(0, 2), len(self._mask))
-        )
-        regions = [1 << tile for tile in seeds]
-        free = 2 ** len(self._mask) - 1 - sum(1 << tile for tile in seeds)
-        while free:
-            place = self._random.randrange(len(regions))
-            grown = self._around(regions[place]) & free
-            regions[place], free = regions[place] | grown, free ^ grown
-        return frozenset(regions)
-
-    def _around_uncached(self, region: int) -> int:
-        around = 0
-        for tile in _tiles(region):
-            around |= self._beside[tile]
-        return around & ~region
-
-    def _pieces_uncached(self, tiles: int) -> tuple[int, ...]:
-        pieces = []
-        while tiles:
-            piece = edge = tiles & -tiles
-            while edge:
-                lowest = edge & -edge
-                reached = self._beside[lowest.bit_length() - 1] & tiles & ~piece
-                piece, edge = piece | reached, edge ^ lowest | reached
-            pieces.append(piece)
-            tiles ^= piece
-        return tuple(pieces)
+    def _score(self, regions: Iterable[int], progress: Progress) -> None:
+        """Score those of the regions that have not been scored yet."""
+        progress.check()
+        new = sorted(set(regions) - self._worth.keys())
+        if not new:
+            return
+        holds_tile = as_array(new, len(self._mask))
+        divergence = self._scorer(holds_tile, progress.silent())
+        worth = divergence
+        if self._scorer.fitness.by_area:
+            worth = divergence * (holds_tile @ self._mask.areas)
+        self._divergence.update(zip(new, divergence.tolist(), strict=True))
+        self._worth.update(zip(new, worth.tolist(), strict=True))

@@ -15,10 +15,11 @@ import tileviz
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 ICON = ROOT / "resources" / "tileviz.svg"
+DIST = ROOT / "dist"
 
 
 def render_icon(path: Path) -> None:
-    """PyInstaller makes the icons of Windows and macOS from a PNG."""
+    """Write the icon as a PNG, from which PyInstaller makes those of Windows and macOS."""
     from PyQt6.QtCore import QSize
     from PyQt6.QtGui import QImageReader
 
@@ -29,29 +30,30 @@ def render_icon(path: Path) -> None:
         sys.exit(f"Cannot render {ICON}: {reader.errorString()}")
 
 
+def run_pyinstaller() -> None:
+    command = [sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level", "WARN"]
+    environment = os.environ | {"QT_API": "pyqt6"}
+    subprocess.check_call([*command, HERE / "tileviz.spec"], cwd=ROOT, env=environment)
+
+
+def pack_folder() -> str:
+    """Put the bundle's folder in an archive, on Linux with its menu entry, and return the archive's path."""
+    archive_format = "zip"
+    if sys.platform == "linux":
+        archive_format = "gztar"
+        for file in (ICON, HERE / "tileviz.desktop", HERE / "add-to-menu.sh"):
+            shutil.copy(file, DIST / "tileviz")
+    name = f"tileviz-{tileviz.__version__}-{platform.system()}-{platform.machine()}".lower()
+    return shutil.make_archive(str(DIST / name), archive_format, DIST, "tileviz")
+
+
 def main() -> None:
     render_icon(ROOT / "build" / "tileviz.png")
-    command = [
-        sys.executable,
-        "-m",
-        "PyInstaller",
-        "--noconfirm",
-        "--log-level",
-        "WARN",
-        HERE / "tileviz.spec",
-    ]
-    subprocess.check_call(command, cwd=ROOT, env=os.environ | {"QT_API": "pyqt6"})
-    dist = ROOT / "dist"
+    run_pyinstaller()
     if sys.platform == "darwin":
-        print(dist / "tileviz.app")
-        return
-    if sys.platform == "linux":
-        for file in (ICON, HERE / "tileviz.desktop", HERE / "add-to-menu.sh"):
-            shutil.copy(file, dist / "tileviz")
-    name = f"tileviz-{tileviz.__version__}-{platform.system()}-{platform.machine()}".lower()
-    print(
-        shutil.make_archive(str(dist / name), "gztar" if sys.platform == "linux" else "zip", dist, "tileviz")
-    )
+        print(DIST / "tileviz.app")
+    else:
+        print(pack_folder())
 
 
 if __name__ == "__main__":

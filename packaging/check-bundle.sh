@@ -25,7 +25,8 @@ for solver in exact live; do
   tileviz/tileviz decompose "$sample" "$sample/clip.mp4" --solver $solver --out out --formats png,mp4 |
     grep -E 'balloon [0-9]+%, boat [0-9]+%' > /dev/null
 done
-tileviz/tileviz evaluate "$sample" 2> /dev/null | grep 'tilings fused' > /dev/null
+tileviz/tileviz evaluate "$sample" --out charts 2> /dev/null | grep 'tilings fused' > /dev/null
+test -s charts/confusion.png
 [ -z "$2" ] || import -window root "$2"
 kill -INT $window
 wait $window

@@ -6,21 +6,39 @@ from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, co
 
 ROOT = Path(SPECPATH).parent
 ICON = str(ROOT / "build" / "tileviz.png")
+UNUSED = ["torch", "transformers", "huggingface_hub", "dask", "distributed", "mypy", "pytest", "tkinter"]
+
+
+def is_loaded_by_ortools(module):
+    """OR-Tools imports its protobuf modules and its top packages from native code."""
+    return module.endswith("_pb2") or module.count(".") < 2
+
 
 analysis = Analysis(
     [str(ROOT / "tileviz" / "__main__.py")],
     pathex=[str(ROOT)],
-    # Commands are imported by name, and OR-Tools imports its protobuf modules from native code.
     hiddenimports=[
-        *collect_submodules("tileviz"),
-        *collect_submodules("ortools", lambda name: name.endswith("_pb2") or name.count(".") < 2),
+        *collect_submodules("tileviz"),  # Commands are imported by name.
+        *collect_submodules("ortools", is_loaded_by_ortools),
     ],
     binaries=collect_dynamic_libs("ortools", search_patterns=["*.so*", "*.dylib", "*.dll"]),
-    datas=collect_data_files("tileviz"),
-    excludes=["torch", "transformers", "huggingface_hub", "dask", "distributed", "matplotlib", "mypy", "pytest", "tkinter"],
+    datas=[
+        *collect_data_files("tileviz"),
+        # Only an installer maps this folder to `tileviz.resources`. It goes whole, with its __init__.py.
+        (str(ROOT / "resources"), "tileviz/resources"),
+    ],
+    hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},
+    excludes=UNUSED,
     module_collection_mode={"tileviz": "py"},  # numba caches only what has a source file.
 )
-program = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="tileviz", icon=ICON if sys.platform == "win32" else None)
+program = EXE(
+    PYZ(analysis.pure),
+    analysis.scripts,
+    exclude_binaries=True,
+    name="tileviz",
+    icon=ICON if sys.platform == "win32" else None,
+)
 folder = COLLECT(program, analysis.binaries, analysis.datas, name="tileviz")
 if sys.platform == "darwin":
-    BUNDLE(folder, name="tileviz.app", icon=ICON, info_plist={"NSHighResolutionCapable": True, "LSBackgroundOnly": False})
+    info = {"NSHighResolutionCapable": True, "LSBackgroundOnly": False}
+    BUNDLE(folder, name="tileviz.app", icon=ICON, info_plist=info)

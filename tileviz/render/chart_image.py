@@ -61,6 +61,8 @@ def chart_image(chart: Chart, look: Look, progress: Progress) -> ChartImage:
 
     progress.check()
     figure, ax = blank_figure(look.width, look.height, look.ground, look.scale)
+    if isinstance(chart, Table):
+        figure.set_layout_engine("none")  # A table fits its place by itself, and this halves the time.
     canvas = FigureCanvasAgg(figure)
     marks = draw_chart(chart, ax, look.ink)
     progress.check()

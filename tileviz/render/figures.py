@@ -3,55 +3,86 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PyQt6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
+from PyQt6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSizeF, Qt
 from PyQt6.QtGui import QFontMetricsF, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PyQt6.QtSvg import QSvgGenerator
 
 from tileviz.engine.io.storage import replacing
-from tileviz.render.legend import Legend
+from tileviz.render.legend import LEGEND_HEIGHT, Legend
 from tileviz.render.shapes import INK, Overlay
 from tileviz.render.style import font
 
 #: Figures are laid out at this width.
 WIDTH = 720
+_MARGIN = 8
 _PNG_SCALE = 2
+_METRES_PER_INCH = 0.0254
+
+
+def _svg_device(buffer: QBuffer, size: QSizeF, dots_per_inch: int) -> QSvgGenerator:
+    device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    device.setOutputDevice(buffer)
+    device.setResolution(dots_per_inch)
+    device.setSize(size.toSize())
+    device.setViewBox(QRectF(QPointF(), size))
+    device.setTitle("tileviz")
+    device.setDescription("")
+    return device
+
+
+def _pdf_device(buffer: QBuffer, size: QSizeF, dots_per_inch: int) -> QPdfWriter:
+    inches = size / dots_per_inch
+    device = QPdfWriter(buffer)
+    device.setResolution(dots_per_inch)
+    device.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch))
+    device.setPageMargins(QMarginsF())
+    return device
+
+
+def _png_device(size: QSizeF) -> QImage:
+    image = QImage((size * _PNG_SCALE).toSize(), QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(_PNG_SCALE)
+    return image
+
+
+def _save_png(image: QImage, buffer: QBuffer, dots_per_inch: int) -> None:
+    dots_per_metre = round(_PNG_SCALE * dots_per_inch / _METRES_PER_INCH)
+    image.setDotsPerMeterX(dots_per_metre)
+    image.setDotsPerMeterY(dots_per_metre)
+    image.save(buffer, "PNG")
 
 
 def write_figure(
     path: Path, size: QSizeF, paint: Callable[[QPainter], None], dots_per_inch: int = 96
 ) -> None:
-    """On white, in the format of the path's suffix. In SVG and PDF, shapes and text stay editable."""
-    kind, buffer = path.suffix.lower(), QBuffer()
+    """Write a figure on white, in the format of the path's suffix. In SVG and PDF it stays editable."""
+    suffix = path.suffix.lower()
+    buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     device: QPaintDevice
-    if kind == ".svg":
-        device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
-        device.setOutputDevice(buffer)
-        device.setResolution(dots_per_inch)
-        device.setSize(size.toSize())
-        device.setViewBox(QRectF(0, 0, size.width(), size.height()))
-        device.setTitle("tileviz")
-        device.setDescription("")
-    elif kind == ".pdf":
-        device = QPdfWriter(buffer)
-        device.setResolution(dots_per_inch)
-        device.setPageSize(
-            QPageSize(size / dots_per_inch, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
-        )
-        device.setPageMargins(QMarginsF())
+    if suffix == ".svg":
+        device = _svg_device(buffer, size, dots_per_inch)
+    elif suffix == ".pdf":
+        device = _pdf_device(buffer, size, dots_per_inch)
     else:
-        device = QImage((size * _PNG_SCALE).toSize(), QImage.Format.Format_RGB32)
-        device.setDevicePixelRatio(_PNG_SCALE)
+        device = _png_device(size)
     with QPainter(device) as painter:
         painter.fillRect(QRectF(0, 0, size.width() + 1, size.height() + 1), Qt.GlobalColor.white)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         paint(painter)
     if isinstance(device, QImage):
-        device.setDotsPerMeterX(round(_PNG_SCALE * dots_per_inch / 0.0254))
-        device.setDotsPerMeterY(device.dotsPerMeterX())
-        device.save(buffer, "PNG")
+        _save_png(device, buffer, dots_per_inch)
     with replacing(path) as stream:
         stream.write(buffer.data().data())
+
+
+def _caption_area(caption: str, top: float, text_size: int) -> QRectF:
+    """Return the room for a caption's lines, and a blank one below them."""
+    area = QRectF(_MARGIN, top, WIDTH - 2 * _MARGIN, 0)
+    if caption:
+        lines = QFontMetricsF(font(text_size)).boundingRect(area, Qt.TextFlag.TextWordWrap, caption)
+        area.setHeight(lines.height() + text_size)
+    return area
 
 
 def write_captioned(
@@ -60,20 +91,19 @@ def write_captioned(
     subject: Overlay,
     caption: str,
     legend: Legend | None = None,
-    text: int = 13,
+    text_size: int = 13,
     dots_per_inch: int = 96,
 ) -> None:
-    """The subject, then its legend and its caption."""
-    wrap, top = Qt.TextFlag.TextWordWrap, height + 26 * bool(legend) + 6
-    lines = QFontMetricsF(font(text)).boundingRect(QRectF(8, 0, WIDTH - 16, 9999), wrap, caption)
-    area = QRectF(8, top, WIDTH - 16, (lines.height() + text) * bool(caption))
+    """Write a figure of the subject, which is `height` high, above its legend and its caption."""
+    legend_area = QRectF(_MARGIN, height + 4, WIDTH - 2 * _MARGIN, LEGEND_HEIGHT if legend else 0)
+    caption_area = _caption_area(caption, legend_area.bottom() + 2, text_size)
 
     def paint(painter: QPainter) -> None:
-        painter.setFont(font(text))
+        painter.setFont(font(text_size))
         painter.setPen(INK)
-        painter.drawText(area, wrap, caption)
+        painter.drawText(caption_area, Qt.TextFlag.TextWordWrap, caption)
         if legend:
-            legend.paint(painter, QRectF(8, height + 4, WIDTH - 16, 26), INK)
+            legend.paint(painter, legend_area, INK)
         subject(painter, QRectF(0, 0, WIDTH, height))
 
-    write_figure(path, QSizeF(WIDTH, round(area.bottom())), paint, dots_per_inch)
+    write_figure(path, QSizeF(WIDTH, round(caption_area.bottom())), paint, dots_per_inch)

@@ -1,6 +1,7 @@
 """Draw a heatmap over its picture."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -13,40 +14,81 @@ from tileviz.engine.decomposition.cells import Cells
 from tileviz.engine.tiling.mask import FRAME
 from tileviz.render.legend import Legend
 from tileviz.render.picture import to_image
-from tileviz.render.shapes import INK, faded, onto, paint_tags, stroke, to_path
+from tileviz.render.shapes import INK, faded, onto, paint_tags, rgb, stroke, to_path
 
 #: Shading runs from `FAINTEST` at a score of 0 to full at this many standard deviations.
 FULL_SCORE = 3.0
 FAINTEST = 0.25
-_TINT, _DIM, _LEVELS = 0.9, 1.05, 16
-_BELOW, _ZERO, _ABOVE = (33, 102, 172), (247, 247, 247), (178, 24, 43)
-
-
-def heatmap_legend(classes: Sequence[str], colours: Mapping[str, str], shade: bool) -> Legend:
-    title = f"Shaded by score, 0 to {FULL_SCORE:g}" if shade else "Shaded by weight, 0 to 1"
-    return Legend.fading(title, {name: colours[name] for name in classes}, FAINTEST * shade)
-
+#: The classes' tint and the dimming of the rest, as multiples of the chosen opacity.
+_TINT = 0.9
+_DIMMING = 1.05
+_MOST_DIMMING = 0.85
+#: Cells are filled in this many strengths, so that all those of one strength make one path.
+_LEVELS = 16
+_WASH_SIDE = 128
+#: The colours of the lowest score, of zero and of the highest.
+_SCORE_COLOURS = ((33, 102, 172), (247, 247, 247), (178, 24, 43))
 
 SCORE_LEGEND = Legend(
     f"Scores before smoothing, −{FULL_SCORE:g} to {FULL_SCORE:g}",
-    [("", [QColor(*c) for c in (_BELOW, _ZERO, _ABOVE)])],
+    [("", [QColor(*channels) for channels in _SCORE_COLOURS])],
 )
 
 
+def heatmap_legend(classes: Sequence[str], colours: Mapping[str, str], shade: bool) -> Legend:
+    """Return the key to a heatmap of these classes, which is shaded by score if `shade`."""
+    shown = {name: colours[name] for name in classes}
+    if shade:
+        return Legend.fading(f"Shaded by score, 0 to {FULL_SCORE:g}", shown, FAINTEST)
+    return Legend.fading("Shaded by weight, 0 to 1", shown, 0)
+
+
 def score_image(scores: np.ndarray, cells: Cells) -> QImage:
-    """One class's scores in the colours of `SCORE_LEGEND`."""
-    ends = (-FULL_SCORE, 0, FULL_SCORE)
-    colours = np.column_stack(
-        [np.interp(scores, ends, channel) for channel in zip(_BELOW, _ZERO, _ABOVE, strict=True)]
-    )
-    return to_image(colours.astype(np.uint8)[cells.raster])
+    """Return an image of one class's scores, in the colours of `SCORE_LEGEND`."""
+    stops = (-FULL_SCORE, 0, FULL_SCORE)
+    channels = [np.interp(scores, stops, channel) for channel in np.transpose(_SCORE_COLOURS)]
+    cell_colours = np.column_stack(channels).astype(np.uint8)
+    return to_image(cell_colours[cells.raster])
+
+
+def _depths(scores: np.ndarray) -> np.ndarray:
+    """Return how strongly each cell is shaded for its score, from `FAINTEST` to 1."""
+    return FAINTEST + (1 - FAINTEST) * (scores / FULL_SCORE).clip(0, 1)
 
 
 def _softened(outline: shapely.Geometry, cells: Cells) -> shapely.Geometry:
-    """Stair-steps rounded off, except along the frame."""
-    radius = 0.49 / cells.shape[0]
-    beyond = shapely.union(outline, outline.buffer(2 * radius, join_style="mitre") - FRAME)
-    return beyond.buffer(-radius).buffer(3 * radius).buffer(-2 * radius) & FRAME
+    """Return an outline with its stair-steps rounded off, except along the frame."""
+    rows, _ = cells.shape
+    radius = 0.49 / rows  # Just under half a cell, so that a lone cell survives.
+    past_frame = outline.buffer(2 * radius, join_style="mitre") - FRAME
+    extended = shapely.union(outline, past_frame)
+    return extended.buffer(-radius).buffer(3 * radius).buffer(-2 * radius) & FRAME
+
+
+def _name_anchor(outline: shapely.Geometry) -> QPointF:
+    """Return the leftmost of the highest corners of an outline's largest part."""
+    largest = max(shapely.get_parts(outline), key=shapely.area)
+    corners = shapely.get_coordinates(largest).round(6).tolist()
+    top, left = min((y, x) for x, y in corners)
+    return QPointF(left, top)
+
+
+def _wash(colour: str, depths: np.ndarray, cells: Cells) -> QImage:
+    """Return an image of one colour, whose opacity blends from each cell's depth into its neighbours'."""
+    pixels = np.empty((*cells.shape, 4), np.float32)
+    pixels[..., :3] = rgb(colour)
+    pixels[..., 3] = 255 * depths.reshape(cells.shape)
+    return to_image(cv2.resize(pixels, (_WASH_SIDE, _WASH_SIDE)).astype(np.uint8))
+
+
+class _Region(NamedTuple):
+    """Where one class is. `wash` tints it, if its cells are blended."""
+
+    name: str
+    colour: str
+    path: QPainterPath
+    anchor: QPointF
+    wash: QImage | None
 
 
 class HeatmapLayer:
@@ -63,59 +105,55 @@ class HeatmapLayer:
         smooth: bool = False,
         only: int | None = None,
     ) -> None:
-        cells = heatmap.cells
-        smooth = smooth and cells.polygons is None
-        self._cells: list[tuple[QColor, QPainterPath]] = []
-        self._washes: list[tuple[QImage, QPainterPath]] = []
-        self._outlines: list[tuple[str, str, QPainterPath, QPointF]] = []
+        self._fills: list[tuple[QColor, QPainterPath]] = []
+        self._regions: list[_Region] = []
+        is_grid = heatmap.cells.polygons is None
+        labels = range(len(heatmap.classes)) if only is None else [only]
+        for label in labels:
+            self._add_class(heatmap, label, colours[heatmap.classes[label]], shade, smooth and is_grid)
+        # By the odd-even rule, each region is a hole in the frame.
         self._rest = QPainterPath()
         self._rest.addRect(0, 0, 1, 1)
-        for label in range(len(heatmap.classes)) if only is None else [only]:
-            name, outline = heatmap.classes[label], heatmap.outlines[label]
-            depth = (
-                FAINTEST + (1 - FAINTEST) * (heatmap.scores[label] / FULL_SCORE).clip(0, 1)
-                if shade
-                else np.ones(len(cells))
-            )
-            levels = np.rint(_LEVELS * depth * heatmap.weights[label])
-            if not outline.is_empty:
-                outline = _softened(outline, cells) if smooth else outline
-                largest = max(shapely.get_parts(outline), key=shapely.area)
-                corner = min(
-                    shapely.get_coordinates(largest).round(6).tolist(), key=lambda point: point[::-1]
-                )
-                self._outlines.append((name, colours[name], to_path(outline), QPointF(*corner)))
-                self._rest.addPath(self._outlines[-1][2])
-                if smooth:
-                    wash = np.empty((*cells.shape, 4), np.float32)
-                    wash[..., :3] = QColor(colours[name]).getRgb()[:3]
-                    wash[..., 3] = 255 * depth.reshape(cells.shape)
-                    self._washes.append(
-                        (to_image(cv2.resize(wash, (128, 128)).astype(np.uint8)), self._outlines[-1][2])
-                    )
-                    levels[heatmap.weights[label] > 0.5] = 0
-            for level in np.unique(levels[levels > 0]):
-                self._cells.append(
-                    (faded(colours[name], level / _LEVELS), to_path(cells.pieces(levels == level)))
-                )
+        for region in self._regions:
+            self._rest.addPath(region.path)
+
+    def _add_class(self, heatmap: Heatmap, label: int, colour: str, shade: bool, smooth: bool) -> None:
+        cells = heatmap.cells
+        weights = heatmap.weights[label]
+        outline = heatmap.outlines[label]
+        depths = _depths(heatmap.scores[label]) if shade else np.ones(len(cells))
+        levels = np.rint(_LEVELS * depths * weights)
+        if not outline.is_empty:
+            wash = None
+            if smooth:
+                outline = _softened(outline, cells)
+                wash = _wash(colour, depths, cells)
+                levels[weights > 0.5] = 0  # These cells are within the outline, which the wash tints.
+            name = heatmap.classes[label]
+            self._regions.append(_Region(name, colour, to_path(outline), _name_anchor(outline), wash))
+        for level in np.unique(levels[levels > 0]):
+            self._fills.append((faded(colour, level / _LEVELS), to_path(cells.pieces(levels == level))))
 
     def paint(self, opacity: float, painter: QPainter, rect: QRectF, small: bool = False) -> None:
+        """Paint all but the names. A `small` picture, such as a card's, gets thinner outlines."""
         place = onto(rect)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # Or seams show between cells.
-        painter.fillPath(place.map(self._rest), faded(INK, min(_DIM * opacity, 0.85)))
+        painter.fillPath(place.map(self._rest), faded(INK, min(_DIMMING * opacity, _MOST_DIMMING)))
         painter.setOpacity(painter.opacity() * _TINT * opacity)
-        for colour, path in self._cells:
+        for colour, path in self._fills:
             painter.fillPath(place.map(path), colour)
-        for image, path in self._washes:
-            painter.save()
-            painter.setClipPath(place.map(path), Qt.ClipOperation.IntersectClip)
-            painter.drawImage(rect, image)
-            painter.restore()
+        for region in self._regions:
+            if region.wash is not None:
+                painter.save()
+                painter.setClipPath(place.map(region.path), Qt.ClipOperation.IntersectClip)
+                painter.drawImage(rect, region.wash)
+                painter.restore()
         painter.restore()
-        for _, code, path, _ in self._outlines:
-            stroke(painter, place.map(path), code, 1.2 if small else 2.5)
+        for region in self._regions:
+            stroke(painter, place.map(region.path), region.colour, 1.2 if small else 2.5)
 
     def paint_names(self, painter: QPainter, rect: QRectF) -> None:
         place = onto(rect)
-        paint_tags(painter, rect, [(name, code, place.map(at)) for name, code, _, at in self._outlines])
+        tags = [(region.name, region.colour, place.map(region.anchor)) for region in self._regions]
+        paint_tags(painter, rect, tags)

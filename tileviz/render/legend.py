@@ -10,18 +10,26 @@ from PyQt6.QtGui import QColor, QFontMetricsF, QPainter
 from tileviz.render.shapes import faded
 from tileviz.render.style import font
 
+#: The room that a legend takes under a figure or a movie.
+LEGEND_HEIGHT = 26
 _STEPS = 18
+_BAR_HEIGHT = 10
+_LONE_BAR_WIDTH = 90
+_BAR_WIDTH = 36
+_LONGEST_NAME = 130
+#: The room that is kept for saying how many ramps did not fit.
+_MORE_WIDTH = 60
 
 
 def _paint_ramp(painter: QPainter, bar: QRectF, colours: Sequence[QColor]) -> None:
-    """In flat steps, because a gradient loses its transparency in a PDF."""
-    stops, width = np.array([stop.getRgb() for stop in colours]), bar.width() / _STEPS
+    """Fill a bar from colour to colour, in flat steps, since a gradient loses its transparency in a PDF."""
+    stops = np.array([colour.getRgb() for colour in colours])
     places = np.linspace(0, len(stops) - 1, _STEPS)
     steps = np.column_stack([np.interp(places, range(len(stops)), channel) for channel in stops.T])
-    for step, rgba in enumerate(steps.round().astype(int).tolist()):
-        painter.fillRect(
-            QRectF(round(bar.left()) + step * width, bar.top(), width, bar.height()), QColor(*rgba)
-        )
+    width = bar.width() / _STEPS
+    for number, rgba in enumerate(steps.round().astype(int).tolist()):
+        left = round(bar.left()) + number * width
+        painter.fillRect(QRectF(left, bar.top(), width, bar.height()), QColor(*rgba))
 
 
 class Legend(NamedTuple):
@@ -32,23 +40,31 @@ class Legend(NamedTuple):
 
     @classmethod
     def fading(cls, title: str, colours: dict[str, str], faintest: float) -> "Legend":
+        """Return a legend in which each name's colour runs from the opacity `faintest` to full."""
         return cls(title, [(name, [faded(code, faintest), QColor(code)]) for name, code in colours.items()])
 
     def paint(self, painter: QPainter, rect: QRectF, ink: QColor) -> None:
+        """Paint the title and as many ramps as fit on the line, and count those that do not."""
+
+        def write(left: float, text: str) -> None:
+            painter.drawText(rect.adjusted(left - rect.left(), 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+
         painter.setFont(font(12))
         painter.setPen(ink)
-        metrics, middle = QFontMetricsF(painter.font()), Qt.AlignmentFlag.AlignVCenter
-        painter.drawText(rect, middle, self.title)
+        metrics = QFontMetricsF(painter.font())
+        write(rect.left(), self.title)
         left = rect.left() + metrics.horizontalAdvance(self.title) + 12
-        for place, (name, colours) in enumerate(self.ramps):
-            text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, 130)
-            bar = QRectF(left, rect.center().y() - 5, 36 if len(self.ramps) > 1 else 90, 10)
-            end = bar.right() + 5 + metrics.horizontalAdvance(text)
-            if place and end > rect.right() - 60 * (place < len(self.ramps) - 1):
-                painter.drawText(
-                    rect.adjusted(left - rect.left(), 0, 0, 0), middle, f"{len(self.ramps) - place} more"
-                )
+        bar_width = _BAR_WIDTH if len(self.ramps) > 1 else _LONE_BAR_WIDTH
+        for number, (name, colours) in enumerate(self.ramps):
+            text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, _LONGEST_NAME)
+            bar = QRectF(left, rect.center().y() - _BAR_HEIGHT / 2, bar_width, _BAR_HEIGHT)
+            text_left = bar.right() + 5
+            text_right = text_left + metrics.horizontalAdvance(text)
+            remaining = len(self.ramps) - number
+            limit = rect.right() if remaining == 1 else rect.right() - _MORE_WIDTH
+            if number > 0 and text_right > limit:
+                write(left, f"{remaining} more")
                 return
             _paint_ramp(painter, bar, colours)
-            painter.drawText(rect.adjusted(bar.right() + 5 - rect.left(), 0, 0, 0), middle, text)
-            left = end + 14
+            write(text_left, text)
+            left = text_right + 14

@@ -15,32 +15,43 @@ from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.io.video.timing import Timing, timecode
 from tileviz.engine.io.video.writer import GIF_RATE, GIF_SECONDS, writing_movie
 from tileviz.engine.progress import Progress
-from tileviz.render.legend import Legend
+from tileviz.render.legend import LEGEND_HEIGHT, Legend
 from tileviz.render.picture import Picture, to_pixels
 from tileviz.render.shapes import INK, Overlay, paint_each
 
 MOVIES = {"mp4": "MP4 video", "gif": "GIF animation"}
 #: The longer side of a GIF, and the range of that of an MP4, which keeps names readable on a tiny video.
-_GIF_SIDE, _SHORTEST, _LONGEST = 480, 480, 1920
-_LEGEND = 26
+_GIF_SIDE = 480
+_SHORTEST_SIDE = 480
+_LONGEST_SIDE = 1920
+_MARGIN = 8
 
 
 def stretch_title(frames: range, timing: Timing) -> str:
-    """Exports cover what the timeline shows."""
-    times = " to ".join(timecode(timing.time(frame), 0) for frame in (frames.start, frames.stop))
-    return "The video" if len(frames) == len(timing) else f"The video from {times}"
+    """Name the part of a video that an export covers, which is what the timeline shows."""
+    if len(frames) == len(timing):
+        return "The video"
+    start = timecode(timing.time(frames.start), 0)
+    end = timecode(timing.time(frames.stop), 0)
+    return f"The video from {start} to {end}"
+
+
+def _even(length: float) -> int:
+    """Round a length to an even number, as video encoders require."""
+    return 2 * max(round(length / 2), 1)
 
 
 def _rendered(picture: Picture, overlays: Sequence[Overlay], legend: Legend | None, side: int) -> np.ndarray:
-    width, height = (
-        2 * max(round(side * min(ratio, 1) / 2), 1) for ratio in (picture.aspect, 1 / picture.aspect)
-    )
-    image = QImage(width, height + _LEGEND * bool(legend), QImage.Format.Format_RGB32)
+    """Return the pixels of one frame, whose longer side is `side`, above its legend."""
+    width = _even(side * min(picture.aspect, 1))
+    height = _even(side * min(1 / picture.aspect, 1))
+    legend_height = LEGEND_HEIGHT if legend else 0
+    image = QImage(width, height + legend_height, QImage.Format.Format_RGB32)
     image.fill(Qt.GlobalColor.white)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if legend:
-            legend.paint(painter, QRectF(8, height, width - 16, _LEGEND), INK)
+            legend.paint(painter, QRectF(_MARGIN, height, width - 2 * _MARGIN, legend_height), INK)
         paint_each([picture.paint, *overlays], painter, QRectF(0, 0, width, height))
     return to_pixels(image)
 
@@ -53,21 +64,29 @@ def write_movies(
     paths: Sequence[Path],
     progress: Progress,
 ) -> None:
-    """`overlays` gives those of each of `frames` in turn. Frames keep their times."""
+    """Write some frames of a video to each of `paths`. `overlays` gives those of each frame in turn.
+
+    Frames keep their times. A GIF takes only the first frame of each of its own, slower, ticks.
+    """
+    gifs = [path for path in paths if path.suffix.lower() == ".gif"]
+    videos = [path for path in paths if path not in gifs]
+    video_side = min(max(sample.width, sample.height, _SHORTEST_SIDE), _LONGEST_SIDE)
     with ExitStack() as files:
         reader = files.enter_context(Reader(sample.path, progress))
-        timing, gifs = reader.timing, [path.suffix.lower() == ".gif" for path in paths]
-        start, shown = timing.time(frames.start), -math.inf
-        if any(gifs) and timing.time(frames.stop) - start > GIF_SECONDS:
+        timing = reader.timing
+        start = timing.time(frames.start)
+        if gifs and timing.time(frames.stop) - start > GIF_SECONDS:
             raise UserError(f"A GIF can last {GIF_SECONDS} seconds. Zoom the timeline to a shorter stretch.")
-        writers = [
-            files.enter_context(writing_movie(path, min(timing.rate, GIF_RATE) if gif else timing.rate))
-            for path, gif in zip(paths, gifs, strict=True)
-        ]
-        side = min(max(sample.width, sample.height, _SHORTEST), _LONGEST)
-        for frame, drawn in zip(frames, overlays, strict=True):
-            picture, seconds = Picture(reader.read(frame, _LONGEST**2, progress)), timing.time(frame) - start
-            for add, gif in zip(writers, gifs, strict=True):
-                if not gif or int(seconds * GIF_RATE) > shown:
-                    add(_rendered(picture, drawn, legend, _GIF_SIDE if gif else side), seconds)
-            shown = int(seconds * GIF_RATE)
+        video_writers = [files.enter_context(writing_movie(path, timing.rate)) for path in videos]
+        gif_writers = [files.enter_context(writing_movie(path, min(timing.rate, GIF_RATE))) for path in gifs]
+        last_tick = -math.inf
+        for frame, frame_overlays in zip(frames, overlays, strict=True):
+            picture = Picture(reader.read(frame, _LONGEST_SIDE**2, progress))
+            seconds = timing.time(frame) - start
+            for add_frame in video_writers:
+                add_frame(_rendered(picture, frame_overlays, legend, video_side), seconds)
+            tick = int(seconds * GIF_RATE)
+            if tick > last_tick:
+                for add_frame in gif_writers:
+                    add_frame(_rendered(picture, frame_overlays, legend, _GIF_SIDE), seconds)
+            last_tick = tick

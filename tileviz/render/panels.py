@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import median_high
 from typing import NamedTuple
 
 from PyQt6.QtCore import QRectF, Qt
@@ -11,8 +12,18 @@ from tileviz.render.picture import Picture, fitted
 from tileviz.render.shapes import INK, Overlay, paint_each
 from tileviz.render.style import Role, colour, font
 
+#: The room on each side of a picture, as a share of a panel's width.
+_MARGIN = 0.02
+#: In multiples of the text's size: the gap above a title, a line's pitch and height, and both lines' room.
+_TITLE_GAP = 0.15
+_LINE_PITCH = 1.25
+_LINE_HEIGHT = 1.4
+_CAPTION_HEIGHT = 2.9
+
 
 class Panel(NamedTuple):
+    """A picture with its overlay, above a bold title and a note."""
+
     picture: Picture
     overlay: Overlay
     title: str = ""
@@ -20,46 +31,50 @@ class Panel(NamedTuple):
 
 
 class Panels:
-    """Can stand in for a picture. Text has `text` times the width of one panel for its size."""
+    """A grid of panels, which can stand in for a picture.
+
+    `text` is the size of text, as a share of one panel's width. `ink` is by default the theme's.
+    """
 
     def __init__(
         self, panels: Sequence[Panel], columns: int, text: float = 0.045, ink: QColor | None = None
     ) -> None:
-        self._panels, self._columns, self._text, self._ink = panels, columns, text, ink
-        self._rows = math.ceil(len(panels) / columns)
-        self._caption = 2.9 * text if any(panel.title for panel in panels) else 0
-        self._height = (
-            0.96 / sorted(panel.picture.aspect for panel in panels)[len(panels) // 2] + 0.04 + self._caption
-        )
-        self.aspect = columns / (self._rows * self._height)
+        self._panels = panels
+        self._columns = columns
+        self._text = text
+        self._ink = ink
+        # Heights are in panel widths.
+        usual_aspect = median_high(panel.picture.aspect for panel in panels)
+        self._picture_height = (1 - 2 * _MARGIN) / usual_aspect
+        self._row_height = self._picture_height + 2 * _MARGIN
+        if any(panel.title for panel in panels):
+            self._row_height += _CAPTION_HEIGHT * text
+        rows = math.ceil(len(panels) / columns)
+        self.aspect = columns / (rows * self._row_height)
 
     def on_white(self) -> "Panels":
+        """Return the same panels with dark text, for a figure."""
         return Panels(self._panels, self._columns, self._text, INK)
 
     def paint(self, painter: QPainter, rect: QRectF) -> None:
-        unit = rect.width() / self._columns
+        panel_width = rect.width() / self._columns
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for place, (picture, overlay, *lines) in enumerate(self._panels):
-            row, column = divmod(place, self._columns)
+        for number, panel in enumerate(self._panels):
+            row, column = divmod(number, self._columns)
             room = QRectF(
-                rect.left() + (column + 0.02) * unit,
-                rect.top() + (row * self._height + 0.02) * unit,
-                0.96 * unit,
-                (self._height - 0.04 - self._caption) * unit,
+                rect.left() + (column + _MARGIN) * panel_width,
+                rect.top() + (row * self._row_height + _MARGIN) * panel_width,
+                (1 - 2 * _MARGIN) * panel_width,
+                self._picture_height * panel_width,
             )
-            frame = fitted(picture.aspect, room)
-            paint_each([picture.paint, overlay], painter, frame)
-            painter.setPen(self._ink or colour(Role.Text))
-            for number, line in enumerate(lines):
-                painter.setFont(font(max(round(self._text * unit), 1), bold=not number))
-                area = QRectF(
-                    room.left(),
-                    room.bottom() + (0.15 + 1.25 * number) * self._text * unit,
-                    room.width(),
-                    1.4 * self._text * unit,
-                )
-                painter.drawText(
-                    area,
-                    Qt.AlignmentFlag.AlignCenter,
-                    QFontMetricsF(painter.font()).elidedText(line, Qt.TextElideMode.ElideRight, area.width()),
-                )
+            paint_each([panel.picture.paint, panel.overlay], painter, fitted(panel.picture.aspect, room))
+            self._paint_caption(painter, panel, room, self._text * panel_width)
+
+    def _paint_caption(self, painter: QPainter, panel: Panel, above: QRectF, size: float) -> None:
+        painter.setPen(self._ink or colour(Role.Text))
+        line = QRectF(above.left(), above.bottom() + _TITLE_GAP * size, above.width(), _LINE_HEIGHT * size)
+        for text, bold in ((panel.title, True), (panel.note, False)):
+            painter.setFont(font(max(round(size), 1), bold))
+            shown = QFontMetricsF(painter.font()).elidedText(text, Qt.TextElideMode.ElideRight, line.width())
+            painter.drawText(line, Qt.AlignmentFlag.AlignCenter, shown)
+            line.translate(0, _LINE_PITCH * size)

@@ -14,33 +14,49 @@ from tileviz.render.style import font
 Overlay = Callable[[QPainter, QRectF], None]
 
 INK = QColor("#10141c")
+_TAG_HEIGHT = 21
+_TAG_PADDING = 7
+_LONGEST_TAG = 220
+_HANDLE = QRectF(-4, -4, 8, 8)
 
 
 def to_path(geometry: shapely.Geometry | np.ndarray) -> QPainterPath:
+    """Return the path of some polygons or lines."""
     path = QPainterPath()
     for part in shapely.get_parts(geometry):
-        for line in shapely.get_rings(part) if isinstance(part, shapely.Polygon) else [part]:
+        lines = shapely.get_rings(part) if isinstance(part, shapely.Polygon) else [part]
+        for line in lines:
             path.addPolygon(QPolygonF([QPointF(x, y) for x, y in shapely.get_coordinates(line).tolist()]))
     return path
 
 
 def onto(rect: QRectF) -> QTransform:
+    """Return the transform that takes the unit square onto this rectangle."""
     return QTransform(rect.width(), 0, 0, rect.height(), rect.left(), rect.top())
 
 
+def rgb(colour: QColor | str) -> tuple[int, int, int]:
+    """Return a colour's red, green and blue, from 0 to 255."""
+    parsed = QColor(colour)
+    return parsed.red(), parsed.green(), parsed.blue()
+
+
 def faded(colour: QColor | str, opacity: float) -> QColor:
+    """Return the colour with this opacity, which is held between 0 and 1."""
     result = QColor(colour)
     result.setAlphaF(min(max(opacity, 0), 1))
     return result
 
 
 def ink_on(colour: QColor | str) -> QColor:
-    """For text that is readable on this colour."""
-    ground = QColor(colour)
-    return INK if 0.3 * ground.red() + 0.59 * ground.green() + 0.11 * ground.blue() > 125 else QColor("white")
+    """Return a colour for text that is readable on this colour."""
+    red, green, blue = rgb(colour)
+    luma = 0.3 * red + 0.59 * green + 0.11 * blue
+    return INK if luma > 125 else QColor("white")
 
 
 def paint_each(overlays: Iterable[Overlay], painter: QPainter, rect: QRectF) -> None:
+    """Paint overlays in turn. What one changes in the painter does not reach the next."""
     for overlay in overlays:
         painter.save()
         overlay(painter, rect)
@@ -48,26 +64,27 @@ def paint_each(overlays: Iterable[Overlay], painter: QPainter, rect: QRectF) -> 
 
 
 def pen(colour: QColor | str, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    """Return a pen with round ends and corners."""
     return QPen(QColor(colour), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
 def stroke(painter: QPainter, path: QPainterPath, colour: QColor | str, width: float) -> None:
-    """A line with a dark edge, which shows on any picture."""
+    """Draw a line with a dark edge, which shows on any picture."""
     painter.strokePath(path, pen(faded(INK, 0.45), width + 2))
     painter.strokePath(path, pen(colour, width))
 
 
 def paint_tags(painter: QPainter, frame: QRectF, tags: Iterable[tuple[str, str, QPointF]]) -> None:
-    """Names on their colours, each standing on its point, moved to stay in the frame and off the others."""
+    """Paint each name on its colour, standing on its point, but within the frame and off the others."""
     painter.setFont(font(13, bold=True))
     metrics = QFontMetricsF(painter.font())
     placed: list[QRectF] = []
     for name, colour, foot in tags:
-        text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, 220)
-        tag = QRectF(0, 0, metrics.horizontalAdvance(text) + 14, 21)
-        tag.moveTo(
-            max(min(foot.x(), frame.right() - tag.width()), frame.left()), max(foot.y() - 22, frame.top())
-        )
+        text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, _LONGEST_TAG)
+        width = metrics.horizontalAdvance(text) + 2 * _TAG_PADDING
+        left = max(min(foot.x(), frame.right() - width), frame.left())
+        top = max(foot.y() - _TAG_HEIGHT - 1, frame.top())
+        tag = QRectF(left, top, width, _TAG_HEIGHT)
         while any(tag.intersects(other) for other in placed):
             tag.translate(0, 6)
         placed.append(tag)
@@ -79,24 +96,24 @@ def paint_tags(painter: QPainter, frame: QRectF, tags: Iterable[tuple[str, str, 
 
 
 def paint_handles(painter: QPainter, rect: QRectF, points: Iterable[Sequence[float]]) -> None:
+    """Paint a small square, to drag by, on each point."""
     painter.setPen(pen(INK, 1))
     painter.setBrush(Qt.GlobalColor.white)
     for x, y in points:
-        painter.drawRect(QRectF(-4, -4, 8, 8).translated(onto(rect).map(QPointF(x, y))))
+        painter.drawRect(_HANDLE.translated(onto(rect).map(QPointF(x, y))))
 
 
 def paint_boxes(
     sample: Sample, colours: Mapping[str, str], named: bool, painter: QPainter, rect: QRectF
 ) -> None:
-    """Solid and named when they are the subject; dashed when they are only there to compare with."""
+    """Paint a sample's boxes: solid and `named` as the subject, or dotted if only there to compare with."""
     tags = []
     for box in sample.boxes:
         x0, y0, x1, y1 = box.xyxy
-        unit = QRectF(
-            QPointF(x0 / sample.width, y0 / sample.height), QPointF(x1 / sample.width, y1 / sample.height)
-        )
+        top_left = QPointF(x0 / sample.width, y0 / sample.height)
+        bottom_right = QPointF(x1 / sample.width, y1 / sample.height)
         path = QPainterPath()
-        path.addRect(onto(rect).mapRect(unit))
+        path.addRect(onto(rect).mapRect(QRectF(top_left, bottom_right)))
         stroke(painter, path, colours[box.label], 2)
         if named:
             tags.append((box.label, colours[box.label], path.boundingRect().topLeft()))

@@ -6,11 +6,12 @@ Role = QPalette.ColorRole
 
 
 def colour(role: QPalette.ColorRole) -> QColor:
+    """Return the colour that the current theme gives to this role."""
     return QGuiApplication.palette().color(role)
 
 
 def font(pixels: int, bold: bool = False) -> QFont:
-    """The application's font at a size that does not depend on the paint device."""
+    """Return the application's font, at a size that does not depend on the paint device."""
     chosen = QGuiApplication.font()
     chosen.setPixelSize(pixels)
     chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)

@@ -17,9 +17,14 @@ from tileviz.render.style import Role, colour
 REGION_COLOURS = ("#77aadd", "#eedd88", "#44bb99", "#ee8866", "#99ddff", "#ffaabb", "#bbcc33", "#b9a3e3")
 #: A tiling covers the whole picture, so it is lighter than a heatmap at the same opacity.
 TINT = 0.55
+#: Outlines are thinner where there are more regions than this, or the picture is no wider than this.
+_MANY_REGIONS = 64
+_SMALL_WIDTH = 260
 
 
 class _Paths(NamedTuple):
+    """A tiling's regions with their colours, and the mask's cuts between regions and within them."""
+
     regions: list[QPainterPath]
     colours: list[str]
     between: QPainterPath
@@ -28,22 +33,28 @@ class _Paths(NamedTuple):
 
 @lru_cache(maxsize=16)
 def _pieces(mask: Mask) -> tuple[list[QPainterPath], dict[tuple[int, int], QPainterPath]]:
+    """Return the path of each tile, and of the border between each pair of tiles that touch."""
     tiles = [to_path(tile) for tile in shapely.orient_polygons(mask.tiles)]
     return tiles, {pair: to_path(line) for pair, line in mask.borders.items()}
 
 
 @lru_cache(maxsize=256)
 def _paths(mask: Mask, membership: tuple[int, ...]) -> _Paths:
-    """A region's tiles are one path, which fills without seams."""
+    """Return a tiling's paths. A region's tiles make one path, which fills without seams."""
     tiles, borders = _pieces(mask)
     colours = [REGION_COLOURS[number] for number in mask.colouring(membership, len(REGION_COLOURS))]
-    paths = _Paths([QPainterPath() for _ in colours], colours, QPainterPath(), QPainterPath())
+    regions = [QPainterPath() for _ in colours]
     for tile, region in zip(tiles, membership, strict=True):
-        paths.regions[region].setFillRule(Qt.FillRule.WindingFill)
-        paths.regions[region].addPath(tile)
-    for (i, j), line in borders.items():
-        (paths.within if membership[i] == membership[j] else paths.between).addPath(line)
-    return paths
+        regions[region].setFillRule(Qt.FillRule.WindingFill)
+        regions[region].addPath(tile)
+    between = QPainterPath()
+    within = QPainterPath()
+    for (tile_number, neighbour), border in borders.items():
+        if membership[tile_number] == membership[neighbour]:
+            within.addPath(border)
+        else:
+            between.addPath(border)
+    return _Paths(regions, colours, between, within)
 
 
 def paint_tiling(
@@ -54,22 +65,21 @@ def paint_tiling(
     rect: QRectF,
     colours: Sequence[QColor | str] = (),
 ) -> None:
-    """Tinted regions with strong outlines; the mask's other cuts are faint."""
-    paths, place = _paths(mask, membership), onto(rect)
+    """Paint tinted regions with strong outlines, and the mask's other cuts faintly."""
+    paths = _paths(mask, membership)
+    place = onto(rect)
     for region, tint in zip(paths.regions, colours or paths.colours, strict=True):
         painter.fillPath(place.map(region), faded(tint, opacity))
     painter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
     painter.strokePath(place.map(paths.within), pen(faded("white", 0.3), 1))
-    stroke(
-        painter,
-        place.map(paths.between),
-        "white",
-        2.5 if len(paths.regions) <= 64 and rect.width() > 260 else 1.4,
-    )
+    crowded = len(paths.regions) > _MANY_REGIONS or rect.width() <= _SMALL_WIDTH
+    stroke(painter, place.map(paths.between), "white", 1.4 if crowded else 2.5)
 
 
 def paint_swatch(mask: Mask, membership: tuple[int, ...], painter: QPainter, rect: QRectF) -> None:
-    paths, place = _paths(mask, membership), onto(rect)
+    """Paint a tiling in solid colours, with no picture under it."""
+    paths = _paths(mask, membership)
+    place = onto(rect)
     for region, tint in zip(paths.regions, paths.colours, strict=True):
         painter.fillPath(place.map(region), QColor(tint))
     painter.strokePath(place.map(paths.between), pen(colour(Role.Base), 1.5))
@@ -77,10 +87,8 @@ def paint_swatch(mask: Mask, membership: tuple[int, ...], painter: QPainter, rec
 
 def paint_marked(mask: Mask, tiles: Sequence[int], code: str, painter: QPainter, rect: QRectF) -> None:
     """Point at some tiles with a bold outline."""
-    if tiles:
-        stroke(
-            painter,
-            onto(rect.adjusted(2, 2, -2, -2)).map(to_path(mask.merged(np.isin(np.arange(len(mask)), tiles)))),
-            code,
-            3.5,
-        )
+    if not tiles:
+        return
+    marked = np.isin(np.arange(len(mask)), tiles)
+    inside = rect.adjusted(2, 2, -2, -2)  # So that an outline along the frame shows in full.
+    stroke(painter, onto(inside).map(to_path(mask.merged(marked))), code, 3.5)

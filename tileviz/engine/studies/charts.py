@@ -11,6 +11,7 @@ from tileviz.engine.evaluation.metrics import METRICS
 from tileviz.engine.studies import composed, objects, proxy, tilings
 from tileviz.engine.studies.report import MethodResult, Report
 from tileviz.engine.tiling.fitness import FITNESS
+from tileviz.engine.wording import sentences
 
 NO_CLASS = "(none)"
 
@@ -28,7 +29,7 @@ Target = str | tuple[int, int]
 
 
 class TableRow(NamedTuple):
-    """`cells` are means with their spreads. `name` is the result's, if the row is one."""
+    """A line of a table. `cells` are means with their spreads. `name` is the result's, if it is one."""
 
     section: str
     title: str
@@ -37,7 +38,7 @@ class TableRow(NamedTuple):
 
 
 class Table(NamedTuple):
-    """The columns `drawn` are also shown as dots on a scale."""
+    """Rows of percentages. The columns numbered in `drawn` are also shown as dots on a scale."""
 
     caption: str
     columns: Sequence[str]
@@ -46,6 +47,8 @@ class Table(NamedTuple):
 
 
 class Point(NamedTuple):
+    """The result called `name` on a plot. `spread` is that of `y` over the splits."""
+
     x: float
     y: float
     spread: float
@@ -53,6 +56,8 @@ class Point(NamedTuple):
 
 
 class Curves(NamedTuple):
+    """Series of points, by title. `across` and `up` name the axes, of which `up` is a percentage."""
+
     caption: str
     across: str
     up: str
@@ -82,182 +87,210 @@ def targets_of(chart: Chart) -> list[Target]:
 
 
 def spread_text(mean: float, spread: float) -> str:
-    return "–" if math.isnan(mean) else f"{mean:.1f}" + f" ± {spread:.1f}" * (not math.isnan(spread))
+    """Return text such as "61.2 ± 1.4", without whichever part is unknown."""
+    if math.isnan(mean):
+        return "–"
+    if math.isnan(spread):
+        return f"{mean:.1f}"
+    return f"{mean:.1f} ± {spread:.1f}"
 
 
-def _table(report: Report, results: Sequence[MethodResult], caption: str) -> Table:
-    rows = [
-        TableRow(r.first.section, r.first.title, [r.value(m) for m in report.metrics], r.first.name)
-        for r in results
-    ]
-    return Table(
-        caption, [METRICS[m] for m in report.metrics], rows, [report.metrics.index("map")] if rows else []
-    )
+def charts_of(report: Report, chosen: str | None = None, counted: bool = True) -> dict[str, Chart]:
+    """Return a report's charts, by title.
+
+    `chosen` names the result that the charts of one result are of. The confusion matrix, which is slow to
+    count, is left empty unless `counted`.
+    """
+    if report.study == "fitness":
+        return _fitness_charts(report)
+    if report.study == "composed":
+        return _composed_charts(report)
+    if chosen not in report.results:
+        chosen = default_choice(report)
+    charts = _tiling_charts(report, chosen) if report.study == "tilings" else _object_charts(report, chosen)
+    charts["Confusion"] = confusion(report, chosen) if counted else Matrix("", [], {})
+    return charts
 
 
-def _points(results: Sequence[MethodResult], axis: str, metric: str = "map", shift: float = 0) -> list[Point]:
-    return sorted(
-        Point(r.place(axis) + shift, *r.value(metric), r.first.name)
-        for r in results
-        if axis in r.first.places
-    )
-
-
-def _by_class(report: Report, names: Sequence[str]) -> Table:
-    results = [report.results[name] for name in names if name in report.results]
-    rows = [
-        TableRow("", title, [(r.precisions[n], math.nan) for r in results])
-        for n, title in enumerate(report.classes)
-    ]
-    return Table(
-        "Each class's average precision, in percent.",
-        [r.first.title for r in results],
-        rows,
-        range(len(results)),
-    )
+def default_choice(report: Report) -> str:
+    """Return the name of the result that the charts of one result are of, until another is chosen."""
+    if sampled := report.section(proxy.SAMPLE):
+        fittest = max(sampled, key=lambda result: result.place(report.fitness))
+        return fittest.first.name
+    preferred = ("fused", "best-tiling", "lp-decomposed-mapped", "lp-decomposed", *report.results)
+    return next(name for name in preferred if name in report.results)
 
 
 def confusion(report: Report, name: str) -> Matrix:
-    """A sample with several classes is right if its top class is any of them, and else counts under each."""
-    result, cells = report.results[name], dict[tuple[int, int], list[Sample]]()
+    """Return the confusion matrix of one result.
+
+    A sample with several classes is right if its top class is any of them, and else counts under each.
+    """
+    result = report.results[name]
+    no_class = len(report.classes)
+    cells: dict[tuple[int, int], list[Sample]] = {}
     for run, outcome in zip(result.runs, result.outcomes, strict=True):
-        for sample, truth, top in zip(run.test, run.truth, outcome.scored.top.tolist(), strict=True):
-            own = np.flatnonzero(truth).tolist() or [len(truth)]
-            for label in [top] if top in own else own:
-                cells.setdefault((label, top), []).append(sample)
-    classes = [*report.classes, *[NO_CLASS] * any(len(report.classes) in cell for cell in cells)]
+        for sample, truth, predicted in zip(run.test, run.truth, outcome.scored.top.tolist(), strict=True):
+            true_classes = np.flatnonzero(truth).tolist() or [no_class]
+            rows = [predicted] if predicted in true_classes else true_classes
+            for row in rows:
+                cells.setdefault((row, predicted), []).append(sample)
+    classes = list(report.classes)
+    if any(no_class in cell for cell in cells):
+        classes.append(NO_CLASS)
     return Matrix(f"{result.first.title}: what each class (row) was taken for (column).", classes, cells)
 
 
-def _verdict(report: Report, name: str, rival: str, text: str) -> str:
-    """Splits are paired, so the difference is taken split by split."""
+def _comparison(report: Report, results: Sequence[MethodResult], caption: str) -> Table:
+    """Return a table of each result's metrics, with its MAP drawn."""
+    rows = []
+    for result in results:
+        cells = [result.value(metric) for metric in report.metrics]
+        rows.append(TableRow(result.first.section, result.first.title, cells, result.first.name))
+    columns = [METRICS[metric] for metric in report.metrics]
+    drawn = [report.metrics.index("map")] if rows else []
+    return Table(caption, columns, rows, drawn)
+
+
+def _by_class(report: Report, names: Sequence[str]) -> Table:
+    """Return a table with a row for each class, and a column for each of these results that is in."""
+    results = [report.results[name] for name in dict.fromkeys(names) if name in report.results]
+    precisions = [result.precisions for result in results]
+    rows = [
+        TableRow("", title, [(column[label], math.nan) for column in precisions])
+        for label, title in enumerate(report.classes)
+    ]
+    columns = [result.first.title for result in results]
+    return Table("Each class's average precision, in percent.", columns, rows, range(len(results)))
+
+
+def _points(results: Sequence[MethodResult], axis: str, metric: str = "map", shift: float = 0) -> list[Point]:
+    """Return the results that have a place on this axis, from left to right, moved along it by `shift`."""
+    placed = [result for result in results if axis in result.first.places]
+    return sorted(
+        Point(result.place(axis) + shift, *result.value(metric), result.first.name) for result in placed
+    )
+
+
+def _series_by_title(results: Sequence[MethodResult], axis: str, metric: str) -> dict[str, list[Point]]:
+    """Return a series for each group of results that share a title."""
+    groups: dict[str, list[MethodResult]] = {}
+    for result in results:
+        groups.setdefault(result.first.title, []).append(result)
+    return {title: _points(group, axis, metric) for title, group in groups.items()}
+
+
+def _verdict(report: Report, name: str, rival: str, lead_in: str) -> str:
+    """Say how far one result is ahead of another, or nothing until both are in.
+
+    Splits are paired, so the difference is taken split by split.
+    """
     if name not in report.results or rival not in report.results:
         return ""
     pairs = zip(report.results[name].outcomes, report.results[rival].outcomes, strict=False)
-    gains = [mine.scored.values["map"] - theirs.scored.values["map"] for mine, theirs in pairs]
-    wins = f", ahead on {sum(gain > 0 for gain in gains)} of {len(gains)} splits" * (len(gains) > 1)
-    return f"{text}: {np.mean(gains):+.1f} MAP{wins}. "
+    gains = [ours.scored.values["map"] - theirs.scored.values["map"] for ours, theirs in pairs]
+    verdict = f"{lead_in}: {np.mean(gains):+.1f} MAP"
+    if len(gains) > 1:
+        wins = sum(gain > 0 for gain in gains)
+        verdict += f", ahead on {wins} of {len(gains)} splits"
+    return f"{verdict}."
 
 
 def _tiling_charts(report: Report, chosen: str) -> dict[str, Chart]:
-    shown = [
-        result
-        for section in (tilings.FIXED, tilings.PYRAMID, tilings.LEARNED, tilings.STARRED, tilings.FUSED)
-        for result in sorted(report.section(section), key=lambda result: result.first.places.get("order", 0))
-    ]
-    brief = [r for r in shown if not r.first.name.startswith("fused-")]
-    verdict = _verdict(report, "best-tiling", "bow", "Best tiling against the whole frame") + _verdict(
-        report, "fused", "spm", "Fusion against the pyramid"
+    results: list[MethodResult] = []
+    for section in (tilings.FIXED, tilings.PYRAMID, tilings.LEARNED, tilings.STARRED, tilings.FUSED):
+        results += sorted(report.section(section), key=lambda result: result.first.places.get("order", 0))
+    # The steps on the way to the whole fusion are left to its curve.
+    compared = [result for result in results if not result.first.name.startswith("fused-")]
+    verdicts = sentences(
+        _verdict(report, "best-tiling", "bow", "Best tiling against the whole frame"),
+        _verdict(report, "fused", "spm", "Fusion against the pyramid"),
     )
-    series = {
-        tilings.PYRAMID: _points(
-            report.section(tilings.FIXED) + report.section(tilings.PYRAMID), "level", shift=1
-        ),
-        tilings.FUSED: _points(
-            report.section(tilings.LEARNED) + report.section(tilings.FUSED), "level", shift=1
-        ),
-    }
+    pyramid = report.section(tilings.FIXED) + report.section(tilings.PYRAMID)
+    fused = report.section(tilings.LEARNED) + report.section(tilings.FUSED)
+    fusion = Curves(
+        "MAP as tilings, or levels of the pyramid, are added.",
+        across="Tilings or levels",
+        up="MAP, %",
+        series={
+            tilings.PYRAMID: _points(pyramid, "level", shift=1),
+            tilings.FUSED: _points(fused, "level", shift=1),
+        },
+    )
     return {
-        "Comparison": _table(report, brief, verdict.strip()),
-        "Fusion": Curves(
-            "MAP as tilings, or levels of the pyramid, are added.", "Tilings or levels", "MAP, %", series
-        ),
-        "By class": _by_class(report, list(dict.fromkeys(["bow", "spm", chosen]))),
+        "Comparison": _comparison(report, compared, verdicts),
+        "Fusion": fusion,
+        "By class": _by_class(report, ["bow", "spm", chosen]),
+    }
+
+
+def _object_charts(report: Report, chosen: str) -> dict[str, Chart]:
+    results: list[MethodResult] = []
+    for section in (objects.SIMPLE, objects.MAPPED, objects.MAX_POOLED):
+        results += report.section(section)
+    variant = "-mapped" if chosen.endswith("-mapped") else ""
+    whole = f"bow{variant}"
+    verdict = _verdict(report, f"lp-decomposed{variant}", whole, "LP-relax against the whole histogram")
+    return {
+        "Comparison": _comparison(report, results, verdict),
+        "By class": _by_class(report, [whole, f"boxes{variant}", chosen]),
     }
 
 
 def _correlations(report: Report, section: str) -> str:
-    titles = {name: name for name in FITNESS} | {"divergence": f"{report.fitness} before λ"}
-    own, *others = (
-        f"{titles[name]} {r:.2f}"
-        if not math.isnan(r := report.correlation(section, name))
-        else f"{titles[name]} –"
-        for name in dict.fromkeys([report.fitness, *titles])
-    )
-    return f"Pearson's r: {own} (shown); {', '.join(others)}."
+    """Say how well each fitness predicts the true MAP, starting with the one that is plotted."""
+
+    def described(fitness: str) -> str:
+        title = f"{report.fitness} before λ" if fitness == "divergence" else fitness
+        correlation = report.correlation(section, fitness)
+        return f"{title} –" if math.isnan(correlation) else f"{title} {correlation:.2f}"
+
+    others = [described(fitness) for fitness in (*FITNESS, "divergence") if fitness != report.fitness]
+    return f"Pearson's r: {described(report.fitness)} (shown); {', '.join(others)}."
+
+
+def _fitness_scatter(report: Report, section: str) -> Curves:
+    series = {section: _points(report.section(section), report.fitness)}
+    caption = _correlations(report, section)
+    return Curves(caption, across="Fitness", up="True MAP, %", series=series, joined=False)
 
 
 def _fitness_charts(report: Report) -> dict[str, Chart]:
-    charts: dict[str, Chart] = {
-        title: Curves(
-            _correlations(report, section),
-            "Fitness",
-            "True MAP, %",
-            {section: _points(report.section(section), report.fitness)},
-            False,
-        )
-        for title, section in (("Fitness", proxy.SAMPLE), ("Equal 3×3", proxy.EQUAL))
-    }
-    points = {proxy.LAMBDA: _points(report.section(proxy.LAMBDA), "factor")}
-    return charts | {
-        "Simplicity": Curves(
-            "The true MAP of the fittest tiling as λ grows.",
-            "λ, as a multiple of its default",
-            "MAP, %",
-            points,
-        )
-    }
-
-
-def _by_title(results: Sequence[MethodResult], axis: str, metric: str) -> dict[str, list[Point]]:
+    simplicity = Curves(
+        "The true MAP of the fittest tiling as λ grows.",
+        across="λ, as a multiple of its default",
+        up="MAP, %",
+        series={proxy.LAMBDA: _points(report.section(proxy.LAMBDA), "factor")},
+        across_limits=Limits(lowest=0),
+    )
     return {
-        r.first.title: _points([o for o in results if o.first.title == r.first.title], axis, metric)
-        for r in results
+        "Fitness": _fitness_scatter(report, proxy.SAMPLE),
+        "Equal 3×3": _fitness_scatter(report, proxy.EQUAL),
+        "Simplicity": simplicity,
     }
+
+
+def _candidates_table(report: Report, section: str) -> Table:
+    """Return a table with a row for each method, and a column for each number of candidate classes."""
+    series = _series_by_title(report.section(section), "candidates", "map")
+    first_series = next(iter(series.values()))
+    columns = [f"k = {point.x:g}" for point in first_series]
+    rows = [
+        TableRow("", title, [(point.y, point.spread) for point in points]) for title, points in series.items()
+    ]
+    return Table(f"MAP on pictures of {section}, among k candidate classes.", columns, rows, drawn=[])
 
 
 def _composed_charts(report: Report) -> dict[str, Chart]:
     charts: dict[str, Chart] = {}
     for section in ("2 objects", "3 objects", "4 objects"):
-        if series := _by_title(report.section(section), "candidates", "map"):
-            columns = [f"k = {point.x:g}" for point in next(iter(series.values()))]
-            rows = [
-                TableRow("", title, [(point.y, point.spread) for point in points])
-                for title, points in series.items()
-            ]
-            charts[section] = Table(
-                f"MAP on pictures of {section}, among k candidate classes.", columns, rows, []
-            )
-    caption = "How often an object's class outscores every absent one of five candidates."
-    return charts | {
-        "By scale": Curves(
-            caption,
-            "The object's share of the picture, %",
-            "Recognised, %",
-            _by_title(report.section(composed.BY_SCALE), "scale", "accuracy"),
-        )
-    }
-
-
-def default_choice(report: Report) -> str:
-    """The result that the charts of one result are of, until another is chosen."""
-    if sample := report.section(proxy.SAMPLE):
-        return max(sample, key=lambda result: result.place(report.fitness)).first.name
-    return next(
-        n
-        for n in ("fused", "best-tiling", "lp-decomposed-mapped", "lp-decomposed", *report.results)
-        if n in report.results
+        if report.section(section):
+            charts[section] = _candidates_table(report, section)
+    charts["By scale"] = Curves(
+        "How often an object's class outscores every absent one of five candidates.",
+        across="The object's share of the picture, %",
+        up="Recognised, %",
+        series=_series_by_title(report.section(composed.BY_SCALE), "scale", "accuracy"),
+        across_limits=PERCENT,
     )
-
-
-def charts_of(report: Report, chosen: str | None = None, counted: bool = True) -> dict[str, Chart]:
-    """By title. `chosen` names a result. The confusion matrix, which is slow, is empty unless `counted`."""
-    chosen = chosen if chosen in report.results else default_choice(report)
-    if report.study in ("fitness", "composed"):
-        return _fitness_charts(report) if report.study == "fitness" else _composed_charts(report)
-    charts = (_tiling_charts if report.study == "tilings" else _object_charts)(report, chosen)
-    return charts | {"Confusion": confusion(report, chosen) if counted else Matrix("", [], {})}
-
-
-def _object_charts(report: Report, chosen: str) -> dict[str, Chart]:
-    shown = [
-        r for section in (objects.SIMPLE, objects.MAPPED, objects.MAX_POOLED) for r in report.section(section)
-    ]
-    suffix = "-mapped" * chosen.endswith("-mapped")
-    verdict = _verdict(
-        report, f"lp-decomposed{suffix}", f"bow{suffix}", "LP-relax against the whole histogram"
-    )
-    return {
-        "Comparison": _table(report, shown, verdict.strip()),
-        "By class": _by_class(report, list(dict.fromkeys([f"bow{suffix}", f"boxes{suffix}", chosen]))),
-    }
+    return charts

@@ -7,52 +7,80 @@ import numpy as np
 
 from tileviz.engine.evaluation.metrics import METRICS
 from tileviz.engine.io.tables import write_csv
-from tileviz.engine.studies.charts import Chart, Curves, Table, spread_text
+from tileviz.engine.studies.charts import Chart, Curves, Matrix, Table, spread_text
 from tileviz.engine.studies.report import Report
+from tileviz.engine.tiling.notation import Tiling
+
+Cell = str | float
 
 
 def text_rows(chart: Chart) -> list[list[str]]:
-    """For a terminal."""
-    if isinstance(chart, Table):
-        return [
-            ["", "", *chart.columns],
-            *([row.section, row.title, *(spread_text(*cell) for cell in row.cells)] for row in chart.rows),
-        ]
-    return [[cell if isinstance(cell, str) else f"{cell:.4g}" for cell in row] for row in number_rows(chart)]
+    """Return a chart as a header and rows of text, for a terminal."""
+    if not isinstance(chart, Table):
+        return [[_as_text(cell) for cell in row] for row in number_rows(chart)]
+    rows = [["", "", *chart.columns]]
+    for row in chart.rows:
+        rows.append([row.section, row.title, *(spread_text(*cell) for cell in row.cells)])
+    return rows
 
 
-def number_rows(chart: Chart) -> list[list[str | float]]:
-    """A header and rows, for a CSV."""
-    rows: list[list[str | float]]
+def number_rows(chart: Chart) -> list[list[Cell]]:
+    """Return a chart as a header and rows of numbers, for a CSV file. What is unknown is left blank."""
     if isinstance(chart, Table):
-        rows = [["section", "row", *(column + end for column in chart.columns for end in ("", " spread"))]]
-        rows += [[row.section, row.title, *np.ravel(row.cells).round(3).tolist()] for row in chart.rows]
+        rows = _table_rows(chart)
     elif isinstance(chart, Curves):
-        rows = [["series", "name", chart.across, chart.up, "spread"]]
-        rows += [
-            [title, p.name, round(p.x, 7), round(p.y, 3), round(p.spread, 3)]
-            for title, points in chart.series.items()
-            for p in points
-        ]
+        rows = _curve_rows(chart)
     else:
-        places = range(len(chart.classes))
-        rows = [["true class", *chart.classes]]
-        rows += [[chart.classes[i], *(len(chart.cells.get((i, j), ())) for j in places)] for i in places]
-    return [["" if isinstance(cell, float) and math.isnan(cell) else cell for cell in row] for row in rows]
+        rows = _matrix_rows(chart)
+    return [[_blank_if_unknown(cell) for cell in row] for row in rows]
+
+
+def _as_text(cell: Cell) -> str:
+    return cell if isinstance(cell, str) else f"{cell:.4g}"
+
+
+def _blank_if_unknown(cell: Cell) -> Cell:
+    return "" if isinstance(cell, float) and math.isnan(cell) else cell
+
+
+def _table_rows(table: Table) -> list[list[Cell]]:
+    header: list[Cell] = ["section", "row"]
+    for column in table.columns:
+        header += [column, f"{column} spread"]
+    rows = [header]
+    for row in table.rows:
+        means_and_spreads = np.ravel(row.cells).round(3).tolist()
+        rows.append([row.section, row.title, *means_and_spreads])
+    return rows
+
+
+def _curve_rows(curves: Curves) -> list[list[Cell]]:
+    rows: list[list[Cell]] = [["series", "name", curves.across, curves.up, "spread"]]
+    for title, points in curves.series.items():
+        for point in points:
+            rows.append([title, point.name, round(point.x, 7), round(point.y, 3), round(point.spread, 3)])
+    return rows
+
+
+def _matrix_rows(matrix: Matrix) -> list[list[Cell]]:
+    rows: list[list[Cell]] = [["true class", *matrix.classes]]
+    for row, name in enumerate(matrix.classes):
+        counts = [len(matrix.cells.get((row, column), ())) for column in range(len(matrix.classes))]
+        rows.append([name, *counts])
+    return rows
 
 
 def write_results(report: Report, path: Path) -> None:
-    """Every method on every split, with the tilings that it used there."""
-    rows = [
-        (
-            number,
-            o.name,
-            o.section,
-            o.title,
-            *(o.scored.values.get(metric, "") for metric in METRICS),
-            "; ".join(f"{t.mask} {' '.join(map(str, t.membership))}" for t in o.tilings),
-        )
-        for number, run in enumerate(report.runs, 1)
-        for o in run.outcomes
-    ]
-    write_csv(path, [("split", "name", "section", "method", *METRICS, "tilings"), *rows])
+    """Write a CSV file of every method on every split, with the tilings that it used there."""
+    rows: list[list[Cell]] = [["split", "name", "section", "method", *METRICS, "tilings"]]
+    for split, run in enumerate(report.runs, start=1):
+        for outcome in run.outcomes:
+            values: list[Cell] = [outcome.scored.values.get(metric, "") for metric in METRICS]
+            tilings = "; ".join(_tiling_text(tiling) for tiling in outcome.tilings)
+            rows.append([split, outcome.name, outcome.section, outcome.title, *values, tilings])
+    write_csv(path, rows)
+
+
+def _tiling_text(tiling: Tiling) -> str:
+    """Return the mask's name and each tile's region, such as "rectangle:2x2 0 0 1 1"."""
+    return " ".join([tiling.mask, *map(str, tiling.membership)])

@@ -17,7 +17,10 @@ from tileviz.render.timeline import ShareStrip
 
 
 class Analyser(NamedTuple):
-    """`see` takes a frame's number and view, on any thread. `finish` takes its results in order."""
+    """Makes the overlay of each frame while a video plays.
+
+    `see` takes a frame's number and view, on any thread. `finish` takes its results in order.
+    """
 
     kind: Kind
     see: Callable[[int, np.ndarray], Any]

@@ -1,7 +1,7 @@
 """The middle of the window: the canvas, its legend and the caption."""
 
 from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QFontMetricsF, QPainter
+from PyQt6.QtGui import QAction, QFontMetricsF, QPainter
 from PyQt6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from tileviz.gui.canvas.scene import Scene
@@ -9,11 +9,13 @@ from tileviz.gui.canvas.view import Canvas
 from tileviz.gui.widgets.controls import plain_label
 from tileviz.gui.widgets.legend_bar import LegendBar
 from tileviz.render.picture import Picture
-from tileviz.render.shapes import INK, faded
+from tileviz.render.shapes import INK, faded, onto
 from tileviz.render.style import font
 
 
 class Stage(QWidget):
+    """Shows a scene: its picture and overlays on the canvas, above its legend, caption and remedy."""
+
     def __init__(self) -> None:
         super().__init__()
         self._scene = Scene("")
@@ -25,51 +27,65 @@ class Stage(QWidget):
         self.remedy = QToolButton()
         self.remedy.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.remedy.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        line = QHBoxLayout()
-        line.addWidget(self.caption, 1)
-        line.addWidget(self.remedy)
-        self.below = QVBoxLayout()
-        self.enlarge_caption(False)
-        self.below.setSpacing(2)
         self.legend = LegendBar()
-        self.below.addWidget(self.legend)
-        self.below.addLayout(line)
-        layout = self._layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
+        self._lay_out()
+        self.enlarge_caption(False)
+
+    def _lay_out(self) -> None:
         self._middle = QHBoxLayout()
-        self._middle.addWidget(self.canvas, 3)
-        layout.addLayout(self._middle, 1)
-        layout.addLayout(self.below)
+        self._middle.addWidget(self.canvas, stretch=3)
+        caption_line = QHBoxLayout()
+        caption_line.addWidget(self.caption, stretch=1)
+        caption_line.addWidget(self.remedy)
+        self.below = QVBoxLayout()
+        self.below.setSpacing(2)
+        self.below.addWidget(self.legend)
+        self.below.addLayout(caption_line)
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setSpacing(0)
+        self._layout.addLayout(self._middle, stretch=1)
+        self._layout.addLayout(self.below)
 
     def add_strip(self, strip: QWidget) -> None:
+        """Put a tool's bar above the canvas."""
         self._layout.insertWidget(0, strip)
 
     def add_beside(self, widget: QWidget) -> None:
-        self._middle.insertWidget(0, widget, 7)
+        """Put a widget to the left of the canvas, where it takes most of the width while it shows."""
+        self._middle.insertWidget(0, widget, stretch=7)
 
     def enlarge_caption(self, large: bool) -> None:
-        """For a projector."""
-        self.caption.setFont(font(20) if large else self.font())
+        """Make the caption large enough for a projector, or give it its usual size."""
+        if large:
+            self.caption.setFont(font(20))
+            self.below.setContentsMargins(24, 10, 24, 10)
+        else:
+            self.caption.setFont(self.font())
+            self.below.setContentsMargins(12, 5, 12, 5)
         self.caption.setMinimumHeight(2 * self.caption.fontMetrics().lineSpacing())
-        self.below.setContentsMargins(*((24, 10) if large else (12, 5)) * 2)
 
     def show_scene(self, scene: Scene, picture: Picture | None) -> None:
+        """Show a scene over `picture`, unless it brings a picture of its own."""
         self._scene = scene
         self.canvas.show_picture(scene.picture or picture, [*scene.overlays, self._paint_readout], scene.tool)
         self.caption.setText(scene.caption)
         self.canvas.setAccessibleDescription(scene.caption)
         self.legend.show_legend(scene.legend)
-        if scene.remedy is not self.remedy.defaultAction():
+        self._offer(scene.remedy)
+
+    def _offer(self, remedy: QAction | None) -> None:
+        if remedy is not self.remedy.defaultAction():
             for action in self.remedy.actions():
                 self.remedy.removeAction(action)
-            self.remedy.setDefaultAction(scene.remedy)
-        if scene.remedy:
-            self.remedy.setText(scene.remedy.text())
-        self.remedy.setVisible(scene.remedy is not None)
+            self.remedy.setDefaultAction(remedy)
+        if remedy:
+            self.remedy.setText(remedy.text())
+        self.remedy.setVisible(remedy is not None)
 
     @property
     def readout(self) -> str:
+        """What the scene says of the place under the pointer."""
         if self._pointer is None or self._scene.readout is None:
             return ""
         return self._scene.readout(self._pointer.x(), self._pointer.y())
@@ -80,14 +96,15 @@ class Stage(QWidget):
             self.canvas.viewport().update()
 
     def _paint_readout(self, painter: QPainter, frame: QRectF) -> None:
-        if self._pointer is None or not (text := self.readout):
+        """Write the readout below the pointer: to its right, or to its left where that would not fit."""
+        text = self.readout
+        if self._pointer is None or not text:
             return
         painter.setFont(font(12))
-        x = frame.left() + self._pointer.x() * frame.width()
-        y = frame.top() + self._pointer.y() * frame.height()
-        note = QRectF(QPointF(x + 24, y + 22), QFontMetricsF(painter.font()).size(0, text))
+        pointer = onto(frame).map(self._pointer)
+        note = QRectF(pointer + QPointF(24, 22), QFontMetricsF(painter.font()).size(0, text))
         if note.right() + 10 > self.canvas.width():
-            note.moveRight(x - 18)
+            note.moveRight(pointer.x() - 18)
         note.moveBottom(min(note.bottom(), self.canvas.height() - 8))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(faded(INK, 0.88))

@@ -15,21 +15,31 @@ from tileviz.render.style import Role, colour
 
 #: How any tool is used without a mouse, once the canvas has the focus.
 POINTER_KEYS = {"Move the pointer": "Shift+arrows", "Hold, then let go": "Enter"}
-_NUDGES: dict[int, QPointF] = {
+_DIRECTIONS: dict[int, QPointF] = {
     Qt.Key.Key_Left: QPointF(-1, 0),
     Qt.Key.Key_Right: QPointF(1, 0),
     Qt.Key.Key_Up: QPointF(0, -1),
     Qt.Key.Key_Down: QPointF(0, 1),
 }
+#: How far an arrow key moves the pointer, which starts half a step off the middle, where cuts often lie.
 _NUDGE = 1 / 32
+_POINTER_START = QPointF(0.5 + _NUDGE / 2, 0.5 + _NUDGE / 2)
+_UNIT_SQUARE = QRectF(0, 0, 1, 1)
+#: A picture whose longer side is zoomed past these, in pixels, is fitted again.
+_SMALLEST_ZOOM = 60
+_LARGEST_ZOOM = 30_000
 
 
 def to_array(position: QPointF) -> np.ndarray:
+    """Return a position as the array (x, y)."""
     return np.array([position.x(), position.y()])
 
 
 class Tool:
-    """Takes the left button from panning. Positions are in the unit square, and may lie outside it."""
+    """Something that the left button does on the canvas, instead of panning.
+
+    Positions are in the picture's unit square, and may lie outside it.
+    """
 
     def cursor(self, position: QPointF) -> Qt.CursorShape:
         return Qt.CursorShape.CrossCursor
@@ -42,6 +52,8 @@ class Tool:
 
 
 class Canvas(pg.GraphicsView):
+    """Shows a picture and its overlays, and passes the mouse and the keys to the tool in use."""
+
     #: The pointer's position in the unit square, or None when it leaves the picture.
     hovered = Signal(object)
 
@@ -65,16 +77,21 @@ class Canvas(pg.GraphicsView):
     def show_picture(
         self, picture: Picture | Panels | None, overlays: Sequence[Overlay], tool: Tool | None = None
     ) -> None:
-        self.picture, self.overlays, self.tool = picture, overlays, tool
+        """Show a picture. The zoom is kept unless its shape differs from the last one's."""
+        self.picture = picture
+        self.overlays = overlays
+        self.tool = tool
         if picture and picture.aspect != self._aspect:
             self._aspect = picture.aspect
             self.fit()
         self.viewport().update()
 
     def show_frame(self, picture: Picture) -> None:
+        """Change the picture under the same overlays, as a video plays."""
         self.show_picture(picture, self.overlays, self.tool)
 
     def fit(self) -> None:
+        """Show the whole picture, and keep doing so as the canvas is resized."""
         self._fitted = True
         self.box.setRange(QRectF(0, 0, self._aspect, 1), padding=0.018)
 
@@ -83,33 +100,38 @@ class Canvas(pg.GraphicsView):
         self._moved()
 
     def _moved(self) -> None:
+        """Note that the user has zoomed or panned, and bring the picture back if that has lost it."""
         self._fitted = False
         frame = self.frame()
-        if not frame.intersects(QRectF(self.rect())) or not 60 < max(frame.width(), frame.height()) < 30_000:
+        in_sight = frame.intersects(QRectF(self.rect()))
+        usable_size = _SMALLEST_ZOOM < max(frame.width(), frame.height()) < _LARGEST_ZOOM
+        if not (in_sight and usable_size):
             self.fit()
 
     def frame(self) -> QRectF:
-        """Where the picture is, in the widget's pixels."""
-        return QRectF(
-            self.box.mapViewToScene(QPointF(0, 0)), self.box.mapViewToScene(QPointF(self._aspect, 1))
-        )
+        """Return where the picture is, in the widget's pixels."""
+        top_left = self.box.mapViewToScene(QPointF(0, 0))
+        bottom_right = self.box.mapViewToScene(QPointF(self._aspect, 1))
+        return QRectF(top_left, bottom_right)
 
-    def _unit(self, event: QMouseEvent) -> QPointF:
+    def _position_of(self, event: QMouseEvent) -> QPointF:
+        """Return where the mouse is, in the picture's unit square."""
         frame = self.frame()
         offset = event.position() - frame.topLeft()
         return QPointF(offset.x() / frame.width(), offset.y() / frame.height())
 
     def drawBackground(self, painter: QPainter, exposed: QRectF) -> None:
         painter.fillRect(exposed, colour(Role.AlternateBase))
-        if self.picture:
-            frame = QRectF(self.frame().toRect())
-            self.picture.paint(painter, frame)
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            paint_each(self.overlays, painter, frame)
-            if self._key_pointer is not None:
-                ring = QPainterPath()
-                ring.addEllipse(onto(frame).map(self._key_pointer), 7, 7)
-                stroke(painter, ring, "#ffd54a" if self._held else "white", 2)
+        if not self.picture:
+            return
+        frame = QRectF(self.frame().toRect())  # On whole pixels, so that its edges are sharp.
+        self.picture.paint(painter, frame)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        paint_each(self.overlays, painter, frame)
+        if self._key_pointer is not None:
+            ring = QPainterPath()
+            ring.addEllipse(onto(frame).map(self._key_pointer), 7, 7)
+            stroke(painter, ring, "#ffd54a" if self._held else "white", 2)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -117,21 +139,31 @@ class Canvas(pg.GraphicsView):
             self.fit()
 
     def _use(self, step: Callable[[QPointF], None], event: QMouseEvent) -> None:
-        step(self._unit(event))
+        step(self._position_of(event))
         self.viewport().update()
 
+    def _let_go(self) -> Tool:
+        """Stop holding the tool that was pressed, and return it."""
+        tool = self._held
+        assert tool is not None
+        self._held = None
+        return tool
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        point = (
-            QPointF(0.5 + _NUDGE / 2, 0.5 + _NUDGE / 2) if self._key_pointer is None else self._key_pointer
-        )
-        if event.key() in _NUDGES and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            moved = point + _NUDGES[event.key()] * _NUDGE
-            point = moved if QRectF(0, 0, 1, 1).contains(moved) else point
+        point = _POINTER_START if self._key_pointer is None else self._key_pointer
+        shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if shifted and event.key() in _DIRECTIONS:
+            moved = point + _DIRECTIONS[event.key()] * _NUDGE
+            if _UNIT_SQUARE.contains(moved):
+                point = moved
             if self._held:
                 self._held.drag(point)
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and (tool := self._held or self.tool):
-            step, self._held = (tool.release, None) if self._held else (tool.press, tool)
-            step(point)
+        elif entered and self._held:
+            self._let_go().release(point)
+        elif entered and self.tool:
+            self._held = self.tool
+            self.tool.press(point)
         else:
             event.ignore()
             return
@@ -147,18 +179,18 @@ class Canvas(pg.GraphicsView):
             super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        position, self._key_pointer = self._unit(event), None
+        position = self._position_of(event)
+        self._key_pointer = None
         if self._held:
             self._use(self._held.drag, event)
         else:
             self.viewport().setCursor(self.tool.cursor(position) if self.tool else Qt.CursorShape.ArrowCursor)
             super().mouseMoveEvent(event)
-        self.hovered.emit(position if QRectF(0, 0, 1, 1).contains(position) else None)
+        self.hovered.emit(position if _UNIT_SQUARE.contains(position) else None)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._held and event.button() == Qt.MouseButton.LeftButton:
-            tool, self._held = self._held, None
-            self._use(tool.release, event)
+            self._use(self._let_go().release, event)
         else:
             super().mouseReleaseEvent(event)
 

@@ -3,11 +3,12 @@
 It is a table with fixed sections, because a QListView lays out every item at each resize.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 from PyQt6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QRectF, QSize, Qt
-from PyQt6.QtGui import QFontMetricsF, QPainter, QResizeEvent
+from PyQt6.QtGui import QFontMetricsF, QKeyEvent, QPainter, QResizeEvent
 from PyQt6.QtWidgets import QFrame, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from tileviz.gui.widgets.controls import claims_arrow
@@ -16,34 +17,47 @@ from tileviz.gui.widgets.theme import tooltip
 from tileviz.render.shapes import faded, pen
 from tileviz.render.style import Role, colour, font
 
+_SCROLL_BAR_WIDTH = 16
+
 
 def paint_line(painter: QPainter, rect: QRectF, left: str, right: str = "", *, strong: bool = False) -> None:
-    """A line of a card's text. The left part gives way if both do not fit."""
+    """Paint a line of a card's text. The left part gives way if both do not fit."""
     middle = Qt.AlignmentFlag.AlignVCenter
     painter.setFont(font(11))
     painter.setPen(colour(Role.PlaceholderText))
     painter.drawText(rect, middle | Qt.AlignmentFlag.AlignRight, right)
-    room = rect.width() - QFontMetricsF(painter.font()).horizontalAdvance(right) - 4 * bool(right)
+    room = rect.width() - QFontMetricsF(painter.font()).horizontalAdvance(right)
+    if right:
+        room -= 4
     if strong:
         painter.setFont(font(12, bold=True))
         painter.setPen(colour(Role.Text))
-    painter.drawText(
-        rect, middle, QFontMetricsF(painter.font()).elidedText(left, Qt.TextElideMode.ElideRight, room)
-    )
+    shown = QFontMetricsF(painter.font()).elidedText(left, Qt.TextElideMode.ElideRight, room)
+    painter.drawText(rect, middle, shown)
 
 
 class _Slots(QAbstractTableModel):
+    """The places of `count` cards, in rows of `columns`. The last row may end in empty places."""
+
     def __init__(self, grid: "CardGrid") -> None:
         super().__init__(grid)
-        self.count, self.columns = 0, 1
-        self.describe: Callable[[int], str] = str
+        self.count = 0
+        self.columns = 1
+        self.describe: Callable[[int], str] = grid.describe
 
     def number(self, index: QModelIndex) -> int | None:
+        """Return the number of the card in this place, or None if it is empty."""
         number = index.row() * self.columns + index.column()
         return number if index.isValid() and number < self.count else None
 
+    def reshape(self, count: int, columns: int) -> None:
+        self.beginResetModel()
+        self.count = count
+        self.columns = columns
+        self.endResetModel()
+
     def rowCount(self, parent: QModelIndex | None = None) -> int:
-        return -(-self.count // self.columns)
+        return math.ceil(self.count / self.columns)
 
     def columnCount(self, parent: QModelIndex | None = None) -> int:
         return self.columns
@@ -53,16 +67,18 @@ class _Slots(QAbstractTableModel):
 
     def data(self, index: QModelIndex, role: int = 0) -> Any:
         number = self.number(index)
-        if number is not None and role == Qt.ItemDataRole.ToolTipRole:
+        if number is None:
+            return None
+        if role == Qt.ItemDataRole.ToolTipRole:
             return tooltip(self.describe(number))
-        return (
-            self.describe(number)
-            if number is not None and role == Qt.ItemDataRole.AccessibleTextRole
-            else None
-        )
+        if role == Qt.ItemDataRole.AccessibleTextRole:
+            return self.describe(number)
+        return None
 
 
 class _Delegate(QStyledItemDelegate):
+    """Paints a card's ground and mark, and leaves its face to the grid."""
+
     def paint(self, painter: QPainter | None, option: QStyleOptionViewItem, index: QModelIndex) -> None:
         grid = self.parent()
         assert isinstance(grid, CardGrid) and painter is not None
@@ -76,24 +92,30 @@ class _Delegate(QStyledItemDelegate):
             painter.setPen(pen(colour(Role.Highlight), 2))
             painter.setBrush(faded(colour(Role.Highlight), 0.14))
             painter.drawRoundedRect(card, 6, 6)
-        grid.paint_card(
-            painter, card.adjusted(grid.padding, grid.padding, -grid.padding, -grid.padding), number
-        )
+        face = card.adjusted(grid.padding, grid.padding, -grid.padding, -grid.padding)
+        grid.paint_card(painter, face, number)
         painter.restore()
 
 
 class CardGrid(QTableView):
-    """Subclasses paint and describe card `number`. Cards are about `card` large and fill the width."""
+    """A grid of numbered cards, which subclasses paint and describe.
 
+    Cards are about `card` large and fill the width. With `own_arrows`, the arrow keys move within the grid
+    while it has the focus, instead of going to the window's shortcuts.
+    """
+
+    #: The number of the card that the user chose.
     picked = Signal(int)
     padding = 5
+    _own_arrows = False  # Qt sends events before `__init__` is through.
 
     def __init__(self, name: str, card: QSize, *, own_arrows: bool = False) -> None:
         super().__init__()
-        self._card, self._own_arrows, self._quiet = card, own_arrows, False
+        self._card_size = card
+        self._own_arrows = own_arrows
+        self._updating = False
         self.current: int | None = None
         self.slots = _Slots(self)
-        self.slots.describe = self.describe
         self.setAccessibleName(name)
         self.setModel(self.slots)
         self.setItemDelegate(_Delegate(self))
@@ -102,7 +124,8 @@ class CardGrid(QTableView):
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        across, down = self.horizontalHeader(), self.verticalHeader()
+        across = self.horizontalHeader()
+        down = self.verticalHeader()
         assert across is not None and down is not None
         across.hide()
         down.hide()
@@ -113,9 +136,11 @@ class CardGrid(QTableView):
         self.clicked.connect(self._pick)
 
     def paint_card(self, painter: QPainter, rect: QRectF, number: int) -> None:
+        """Paint the face of a card."""
         raise NotImplementedError
 
     def describe(self, number: int) -> str:
+        """Return a card's text for tooltips and screen readers."""
         raise NotImplementedError
 
     def is_marked(self, number: int) -> bool:
@@ -125,50 +150,54 @@ class CardGrid(QTableView):
         return self.slots.index(*divmod(number, self.slots.columns))
 
     def in_view(self) -> range:
+        """Return the numbers of the cards that can be seen, or nearly."""
         first = max(self.rowAt(0), 0) * self.slots.columns
-        return range(
-            first,
-            min(first + (self.height() // self._card.height() + 2) * self.slots.columns, self.slots.count),
-        )
+        rows = self.height() // self._card_size.height() + 2  # A part of a row may show at each end.
+        return range(first, min(first + rows * self.slots.columns, self.slots.count))
 
     def show_cards(self, count: int, current: int | None = None) -> None:
         """Repaint, and bring `current` into view if it has changed. Emits nothing."""
-        columns = max((self.width() - 16) // self._card.width(), 1)
+        columns = max((self.width() - _SCROLL_BAR_WIDTH) // self._card_size.width(), 1)
         reshaped = (count, columns) != (self.slots.count, self.slots.columns)
-        self._quiet = True
+        self._updating = True
         if reshaped:
-            self.slots.beginResetModel()
-            self.slots.count, self.slots.columns = count, columns
-            self.slots.endResetModel()
+            self.slots.reshape(count, columns)
         if current is not None and (reshaped or current != self.current):
-            if self.currentIndex() != self.index_of(current):
-                selection = self.selectionModel()
-                assert selection is not None
-                selection.setCurrentIndex(self.index_of(current), selection.SelectionFlag.ClearAndSelect)
-            self.scrollTo(self.index_of(current))
-        self.current, self._quiet = current, False
+            self._move_to(self.index_of(current))
+        self.current = current
+        self._updating = False
         if viewport := self.viewport():
             viewport.update()
 
     def step(self, by: int) -> None:
         """Pick a neighbour of the current card, or else the first."""
-        if self.slots.count:
-            self.picked.emit(
-                0 if self.current is None else min(max(self.current + by, 0), self.slots.count - 1)
-            )
+        if not self.slots.count:
+            return
+        wanted = 0 if self.current is None else self.current + by
+        self.picked.emit(min(max(wanted, 0), self.slots.count - 1))
+
+    def _move_to(self, index: QModelIndex) -> None:
+        if self.currentIndex() != index:
+            selection = self.selectionModel()
+            assert selection is not None
+            selection.setCurrentIndex(index, selection.SelectionFlag.ClearAndSelect)
+        self.scrollTo(index)
 
     def _pick(self, index: QModelIndex) -> None:
-        if not self._quiet and (number := self.slots.number(index)) is not None:
+        number = self.slots.number(index)
+        if number is not None and not self._updating:
             self.picked.emit(number)
 
-    def keyPressEvent(self, event: Any) -> None:
+    def keyPressEvent(self, event: QKeyEvent | None) -> None:
         before = self.currentIndex()
         super().keyPressEvent(event)
         if self.currentIndex() != before:
             self._pick(self.currentIndex())
 
     def event(self, event: QEvent | None) -> bool:
-        return (getattr(self, "_own_arrows", False) and claims_arrow(event)) or super().event(event)
+        if self._own_arrows and claims_arrow(event):
+            return True
+        return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

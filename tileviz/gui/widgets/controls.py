@@ -21,10 +21,12 @@ from tileviz.gui.widgets.theme import tooltip
 from tileviz.render.style import Role
 
 _ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
+#: A dragged slider reports at most once in this many milliseconds.
+_REPORT_INTERVAL = 33
 
 
 def plain_label(text: str = "", *, wrap: bool = False, quiet: bool = False) -> QLabel:
-    """A label that never reads its text as markup."""
+    """Return a label that never reads its text as markup."""
     label = QLabel()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setText(text)
@@ -36,17 +38,17 @@ def plain_label(text: str = "", *, wrap: bool = False, quiet: bool = False) -> Q
 
 def claims_arrow(event: QEvent | None) -> bool:
     """Keep an arrow key from the window's shortcuts, for a focused widget that uses it itself."""
-    if (
-        isinstance(event, QKeyEvent)
-        and event.type() == QEvent.Type.ShortcutOverride
-        and event.key() in _ARROWS
-    ):
-        event.accept()
-        return True
-    return False
+    if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride:
+        return False
+    if event.key() not in _ARROWS:
+        return False
+    event.accept()
+    return True
 
 
 class _Groove(QSlider):
+    """A bare slider that keeps the arrow keys while it has the focus."""
+
     def event(self, event: QEvent | None) -> bool:
         return claims_arrow(event) or super().event(event)
 
@@ -61,7 +63,8 @@ class Slider(QWidget):
         self, name: str, tip: str, lowest: float, highest: float, step: float, text: Callable[[float], str]
     ) -> None:
         super().__init__()
-        self._step, self._text = step, text
+        self._step = step
+        self._text = text
         self.setToolTip(tooltip(tip))
         self.groove = _Groove(Qt.Orientation.Horizontal)
         self.groove.setAccessibleName(name)
@@ -78,20 +81,23 @@ class Slider(QWidget):
         layout.addWidget(self.groove, 1, 0, 1, 3)
         self._pause = QTimer(self)
         self._pause.setSingleShot(True)
-        self._pause.setInterval(33)
+        self._pause.setInterval(_REPORT_INTERVAL)
         self._pause.timeout.connect(self._report)
         self.groove.valueChanged.connect(self._changed)
         self.groove.sliderReleased.connect(self._release)
 
     @property
     def held(self) -> bool:
+        """Whether the user is dragging the handle."""
         return self.groove.isSliderDown()
 
     def show_value(self, value: float, text: str | None = None) -> None:
+        """Show a value, with `text` in place of its usual reading. A handle that is held stays put."""
         self.reading.setText(self._text(value) if text is None else text)
         if not self.held:
+            position = round(min(value / self._step, self.groove.maximum()))
             with QSignalBlocker(self.groove):
-                self.groove.setValue(min(round(min(value / self._step, 2**30)), self.groove.maximum()))
+                self.groove.setValue(position)
 
     def _changed(self) -> None:
         if not self.held:
@@ -100,7 +106,8 @@ class Slider(QWidget):
             self._pause.start()
 
     def _report(self) -> None:
-        self.moved.emit(round(self.groove.value() * self._step, 9))
+        value = self.groove.value() * self._step
+        self.moved.emit(round(value, 9))  # Or three steps of 0.1 would not be 0.3.
 
     def _release(self) -> None:
         if self._pause.isActive():
@@ -110,6 +117,8 @@ class Slider(QWidget):
 
 
 class Choice(QComboBox):
+    """A drop-down list. `options` gives the text of each value."""
+
     chosen = Signal(object)
 
     def __init__(self, name: str, tip: str, options: Mapping[Any, str] | None = None) -> None:
@@ -124,6 +133,7 @@ class Choice(QComboBox):
         self.activated.connect(lambda index: self.chosen.emit(list(self._options)[index]))
 
     def show_value(self, value: Any, options: Mapping[Any, str] | None = None) -> None:
+        """Show a value, among new `options` if they are given. One that is not among them shows blank."""
         if options is not None and list(options.items()) != list(self._options.items()):
             self._options = dict(options)
             self.clear()
@@ -135,7 +145,7 @@ class Choice(QComboBox):
 
 
 class Switch(QWidget):
-    """A few options side by side, of which one is down."""
+    """A few options side by side, of which one is down. `gap_before` is one that stands apart."""
 
     chosen = Signal(object)
 
@@ -148,24 +158,26 @@ class Switch(QWidget):
         for value, text in options.items():
             if gap_before is not None and value == gap_before:
                 layout.addSpacing(12)
-            button = self.buttons[value] = QToolButton()
+            button = QToolButton()
             button.setText(text)
             button.setCheckable(True)
             button.setMinimumWidth(44)
             button.clicked.connect(lambda _checked, value=value: self._choose(value))
             layout.addWidget(button)
+            self.buttons[value] = button
 
     def _choose(self, value: Any) -> None:
         self.show_value(value)
         self.chosen.emit(value)
 
     def show_value(self, value: Any) -> None:
-        """Not by Qt's exclusive buttons, of which Tab reaches only one."""
-        for own, button in self.buttons.items():
-            button.setChecked(own == value)
+        """Put this value's button down. Qt's exclusive buttons would, but Tab reaches only one of those."""
+        for option, button in self.buttons.items():
+            button.setChecked(option == value)
 
 
 def action_button(action: QAction) -> QToolButton:
+    """Return a button with an action's icon and name."""
     button = QToolButton()
     button.setDefaultAction(action)
     button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -175,7 +187,7 @@ def action_button(action: QAction) -> QToolButton:
 
 
 def icon_button(action: QAction, named: bool = False) -> QToolButton:
-    """Flat, for a bar."""
+    """Return a flat button for a bar, with the action's icon and, if `named`, its name."""
     button = action_button(action)
     button.setAutoRaise(True)
     if not named:

@@ -16,11 +16,13 @@ from PyQt6.QtWidgets import (
 
 
 def present(dialog: QDialog) -> None:
+    """Open a dialog without waiting for it, and delete it once it is closed."""
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.open()
 
 
 def closing_buttons(dialog: QDialog, *others: QPushButton) -> QDialogButtonBox:
+    """Return a dialog's row of buttons: Close, and some others."""
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     buttons.rejected.connect(dialog.reject)
     for button in others:
@@ -29,18 +31,28 @@ def closing_buttons(dialog: QDialog, *others: QPushButton) -> QDialogButtonBox:
 
 
 def tell(parent: QWidget, text: str, choices: Mapping[str, Callable[[], object]] | None = None) -> None:
-    """A message, or with `choices` a question that can be cancelled. The first is the default."""
-    box = QMessageBox(
-        QMessageBox.Icon.Question if choices else QMessageBox.Icon.Warning, "tileviz", "", parent=parent
-    )
+    """Show a message, or with `choices` a question that can be cancelled. The first is the default."""
+    if choices:
+        icon = QMessageBox.Icon.Question
+        way_out = QMessageBox.StandardButton.Cancel
+    else:
+        icon = QMessageBox.Icon.Warning
+        way_out = QMessageBox.StandardButton.Ok
+    box = QMessageBox(icon, "tileviz", "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
-    buttons = {
-        box.addButton(name, QMessageBox.ButtonRole.AcceptRole): then for name, then in (choices or {}).items()
-    }
-    box.addButton(QMessageBox.StandardButton.Cancel if choices else QMessageBox.StandardButton.Ok)
-    box.setDefaultButton(next(iter(buttons), None))
-    box.finished.connect(lambda: buttons.get(box.clickedButton(), lambda: None)())  # type: ignore[arg-type]
+    handlers = {}
+    for name, handler in (choices or {}).items():
+        handlers[box.addButton(name, QMessageBox.ButtonRole.AcceptRole)] = handler
+    box.addButton(way_out)
+    box.setDefaultButton(next(iter(handlers), None))
+
+    def answer() -> None:
+        for button, handler in handlers.items():
+            if button is box.clickedButton():
+                handler()
+
+    box.finished.connect(answer)
     present(box)
 
 
@@ -52,12 +64,24 @@ def ask_text(
     then: Callable[[str], object],
     allow_blank: bool = False,
 ) -> None:
+    """Ask for a line of text, starting from `text`, and pass the answer to `then`."""
+
+    def accept(answer: str) -> None:
+        if allow_blank or answer.strip():
+            then(answer)
+
     dialog = QInputDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setLabelText(question)
     dialog.setTextValue(text)
-    dialog.textValueSelected.connect(lambda answer: then(answer) if allow_blank or answer.strip() else None)
+    dialog.textValueSelected.connect(accept)
     present(dialog)
+
+
+def _suffix_of(name_filter: str) -> str:
+    """Return the last suffix of a filter, such as "png" for "PNG image (*.png)"."""
+    _, _, ending = name_filter.rpartition(".")
+    return ending.rstrip(")")
 
 
 def choose(
@@ -74,8 +98,6 @@ def choose(
     if mode == QFileDialog.FileMode.AnyFile:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(start.suffix if start else "")
-        dialog.filterSelected.connect(
-            lambda chosen: dialog.setDefaultSuffix(chosen.rpartition(".")[2].rstrip(")"))
-        )
+        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(_suffix_of(chosen)))
     dialog.accepted.connect(lambda: then(*map(Path, dialog.selectedFiles())))
     present(dialog)

@@ -11,6 +11,8 @@ HEIGHT = 18
 
 
 class LegendBar(QWidget):
+    """A line that shows a legend, and is hidden while there is none."""
+
     def __init__(self) -> None:
         super().__init__()
         self.legend: Legend | None = None

@@ -16,12 +16,14 @@ class Row(QWidget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for part in parts:
-            layout.addWidget(
-                plain_label(part) if isinstance(part, str) else part, 0 if isinstance(part, str) else 1
-            )
+            if isinstance(part, str):
+                layout.addWidget(plain_label(part))
+            else:
+                layout.addWidget(part, stretch=1)
 
 
 def column(*parts: QWidget, margin: int = 0) -> QWidget:
+    """Return a widget that stacks these from the top."""
     widget = QWidget()
     layout = QVBoxLayout(widget)
     layout.setContentsMargins(margin, margin, margin, margin)
@@ -33,12 +35,13 @@ def column(*parts: QWidget, margin: int = 0) -> QWidget:
 
 
 def lay_out_shelf(shelf: QWidget, header: list[QWidget], *bodies: QWidget) -> None:
-    """A line of controls, of which the second takes the spare room, above the shelf's content."""
+    """Put a line of controls, of which the second takes the spare room, above a shelf's content."""
     line = QHBoxLayout()
     line.setContentsMargins(8, 0, 8, 0)
     line.setSpacing(14)
-    for place, widget in enumerate(header):
-        line.addWidget(widget, place == 1)
+    for widget in header:
+        line.addWidget(widget)
+    line.setStretch(1, 1)
     layout = QVBoxLayout(shelf)
     layout.setContentsMargins(0, 4, 0, 0)
     layout.setSpacing(4)
@@ -66,7 +69,8 @@ class ToolStrip(QWidget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(8, 4, 8, 4)
         for widget in (*controls, self.hint, *map(action_button, actions), self.done):
-            layout.addWidget(widget, widget is self.hint)
+            layout.addWidget(widget)
+        layout.setStretchFactor(self.hint, 1)
         self.hide()
 
 
@@ -74,19 +78,20 @@ class ControlPanel(QScrollArea):
     """A workspace's few controls, with the rest folded under "Advanced"."""
 
     def lay_out(self, main: list[QWidget], advanced: list[QWidget]) -> None:
-        more = column(*advanced)
-        more.hide()
+        """Fill the panel. A subclass calls this once it has made its controls."""
+        self._folded = column(*advanced)
         self.advanced = QToolButton()
         self.advanced.setText("Advanced")
         self.advanced.setCheckable(True)
         self.advanced.setAutoRaise(True)
-        self.advanced.setIcon(icon("chevron-right"))
         self.advanced.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.advanced.toggled.connect(more.setVisible)
-        self.advanced.toggled.connect(
-            lambda on: self.advanced.setIcon(icon("chevron-down" if on else "chevron-right"))
-        )
-        self.setWidget(column(*main, self.advanced, more, margin=12))
+        self.advanced.toggled.connect(self._unfold)
+        self._unfold(False)
+        self.setWidget(column(*main, self.advanced, self._folded, margin=12))
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+    def _unfold(self, unfolded: bool) -> None:
+        self._folded.setVisible(unfolded)
+        self.advanced.setIcon(icon("chevron-down" if unfolded else "chevron-right"))

@@ -7,6 +7,8 @@ from tileviz.render.style import Role, colour, font
 
 
 class ThemedPlot(pg.PlotWidget):
+    """A plot that follows the theme. `labels` name its axes by side, such as `left`."""
+
     def __init__(self, name: str, **labels: str) -> None:
         super().__init__(enableMenu=False, labels=labels)
         self.setAccessibleName(name)
@@ -27,5 +29,6 @@ class ThemedPlot(pg.PlotWidget):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and vars(self).get("plotItem"):
+        built = vars(self).get("plotItem") is not None  # Qt sends events before `__init__` is through.
+        if built and event.type() == QEvent.Type.PaletteChange:
             self._restyle()

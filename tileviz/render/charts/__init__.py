@@ -38,7 +38,7 @@ def blank_figure(width: float, height: float, ground: str, scale: float = 1) -> 
         figsize=(width / PIXELS_PER_INCH, height / PIXELS_PER_INCH),
         dpi=PIXELS_PER_INCH * scale,
         facecolor=ground,
-        subplotpars=SubplotParams(left=0.015, bottom=0, right=0.985, top=1),
+        subplotpars=SubplotParams(left=0.015, bottom=0.01, right=0.985, top=0.985),
     )
-    figure.set_layout_engine("constrained", w_pad=_MARGIN_INCHES, h_pad=_MARGIN_INCHES / 2)
+    figure.set_layout_engine("constrained", w_pad=_MARGIN_INCHES, h_pad=_MARGIN_INCHES)
     return figure, figure.add_subplot(facecolor=ground)

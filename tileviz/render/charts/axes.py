@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import BboxBase
 
 from tileviz.engine.studies.charts import Limits, Target
@@ -46,6 +47,11 @@ def style_axes(ax: Axes, ink: str) -> None:
     ax.set_axisbelow(True)
     ax.tick_params(length=0, labelsize=SMALL, labelcolor=quiet(ink), labelfontfamily=FAMILY)
     ax.tick_params(grid_color=ink, grid_alpha=0.13, grid_linewidth=0.75)
+
+
+def round_ticks(whole: bool = False) -> MaxNLocator:
+    """Return a locator of ticks in steps of 1, 2 or 5, which are `whole` numbers if need be."""
+    return MaxNLocator("auto", steps=[1, 2, 5, 10], integer=whole)
 
 
 def within(view: tuple[float, float], limits: Limits) -> tuple[float, float]:

@@ -4,11 +4,18 @@ import math
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox, ScaledTranslation, TransformedBbox
 
 from tileviz.engine.studies.charts import PERCENT, Curves, Point, spread_text
-from tileviz.render.charts.axes import Mark, series_style, size_in_points, style_axes, unclip, within
+from tileviz.render.charts.axes import (
+    Mark,
+    round_ticks,
+    series_style,
+    size_in_points,
+    style_axes,
+    unclip,
+    within,
+)
 from tileviz.render.charts.text import SMALL, elided, plain, text_width
 
 #: A point can be clicked from this many inches away.
@@ -32,8 +39,8 @@ def draw_curves(curves: Curves, ax: Axes, ink: str) -> list[Mark]:
         )
     unclip(lines.values())
     points = [point for series in curves.series.values() for point in series]
-    if all(float(point.x).is_integer() for point in points):
-        ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
+    ax.xaxis.set_major_locator(round_ticks(whole=all(float(point.x).is_integer() for point in points)))
+    ax.yaxis.set_major_locator(round_ticks())
     ax.ticklabel_format(useOffset=False, style="plain")
     ax.set_xlim(within(ax.get_xlim(), curves.across_limits))
     ax.set_ylim(within(ax.get_ylim(), PERCENT))

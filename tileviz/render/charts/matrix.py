@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm, to_rgb
@@ -25,10 +26,6 @@ _SMALLEST_TEXT = 5
 def _is_light(colour: ColorType) -> bool:
     red, green, blue = to_rgb(colour)
     return 0.3 * red + 0.59 * green + 0.11 * blue > 0.5
-
-
-def _square(row: int, column: int) -> Bbox:
-    return Bbox.from_bounds(column - 0.5, row - 0.5, 1, 1)
 
 
 def _percents(matrix: Matrix) -> dict[tuple[int, int], float]:
@@ -64,7 +61,8 @@ def draw_matrix(matrix: Matrix, ax: Axes, ink: str) -> list[Mark]:
     marks = []
     for (row, column), samples in matrix.cells.items():
         tip = f"“{matrix.classes[row]}” taken for “{matrix.classes[column]}”: {counted(len(samples), 'time')}"
-        marks.append(Mark(TransformedBbox(_square(row, column), ax.transData), (row, column), tip))
+        square = Bbox.from_bounds(column - 0.5, row - 0.5, 1, 1)
+        marks.append(Mark(TransformedBbox(square, ax.transData), (row, column), tip))
     return marks
 
 
@@ -72,9 +70,9 @@ def _shade_cells(ax: Axes, percents: dict[tuple[int, int], float], ink: str) -> 
     """Shade by the square root of the percentage, so that rare mistakes show."""
     shades = _ON_DARK if _is_light(ink) else _ON_LIGHT
     ax.set_facecolor(shades(0.0))
-    squares = [_square(row, column) for row, column in percents]
+    corners = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
     cells = PolyCollection(
-        [[(s.x0, s.y0), (s.x1, s.y0), (s.x1, s.y1), (s.x0, s.y1)] for s in squares],
+        [np.add((column, row), corners) for row, column in percents],
         array=list(percents.values()),
         cmap=shades,
         norm=PowerNorm(0.5, vmin=0, vmax=100),

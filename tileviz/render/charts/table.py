@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox, ScaledTranslation, TransformedBbox, blended_transform_factory
 
 from tileviz.engine.studies.charts import PERCENT, Table, TableRow, spread_text
@@ -16,6 +15,7 @@ from tileviz.render.charts.axes import (
     POINTS_PER_INCH,
     Mark,
     quiet,
+    round_ticks,
     series_colour,
     series_style,
     size_in_points,
@@ -28,8 +28,8 @@ from tileviz.render.charts.text import NORMAL, SMALL, elided, plain, printable, 
 _INDENT = 7
 _GAP = 8
 _TALLEST_LINE = 19.5
-_HEADING_LINE = 9.5
-_SCALE_HEIGHT = 12
+_HEADING_LINE = 10
+_SCALE_HEIGHT = 13
 _NARROWEST_STRIP = 55
 _WIDEST_COLUMN = 72
 
@@ -120,7 +120,7 @@ def _draw_dots(ax: Axes, table: Table, rows: dict[int, TableRow]) -> None:
         unclip([dots])
     ax.margins(x=0.08)
     ax.set_xlim(within(ax.get_xlim(), PERCENT))
-    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_locator(round_ticks())
     ax.ticklabel_format(axis="x", useOffset=False, style="plain")
     ax.grid(True, axis="x")
 

@@ -1,7 +1,7 @@
 """Text for matplotlib's charts, which is shown as it was typed, in any script. Sizes are in points."""
 
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from matplotlib import get_data_path
@@ -10,8 +10,8 @@ from matplotlib.textpath import text_to_path
 
 #: The font that matplotlib brings, so that a chart looks the same everywhere.
 FAMILY = "DejaVu Sans"
-NORMAL = 8.5
-SMALL = 7.5
+NORMAL = 9
+SMALL = 8
 _REGULAR_WEIGHT = 400
 _CONTROLS_AND_SURROGATES = ("Cc", "Cs")
 
@@ -60,6 +60,7 @@ def printable(text: str) -> str:
     )
 
 
+@lru_cache(maxsize=1024)
 def text_width(text: str, size: float = NORMAL, bold: bool = False) -> float:
     """Return the width of one line of text."""
     text = printable(text)

@@ -6,6 +6,10 @@ from PyQt6.QtCore import QRectF, Qt
 
 from tileviz.cli.main import main
 from tileviz.engine.studies import tilings
+from tileviz.engine.studies.charts import Table, TableRow
+from tileviz.gui.machinery.tasks import Runner
+from tileviz.gui.widgets.theme import apply_theme
+from tileviz.gui.workspaces.evaluate.view import ChartView
 
 
 @pytest.fixture(autouse=True)
@@ -84,3 +88,29 @@ def test_the_command_keeps_its_contract_and_writes_its_charts(application, scene
     with (tmp_path / "results.csv").open() as file:
         assert len(list(csv.DictReader(file))) == 2 * len(results)
     assert len(list(tmp_path.glob("*.png"))) == 4
+
+
+def test_the_chart_follows_arrow_keys_the_theme_and_the_pane(application, qtbot):
+    def settled_corner():
+        qtbot.waitUntil(lambda: not runner.busy, timeout=60_000)
+        return view.grab().toImage().pixelColor(1, 1).name()
+
+    runner = Runner()
+    view = ChartView(runner)
+    qtbot.addWidget(view.frame)
+    table = Table("", ["MAP"], [TableRow("", name, [(50, 1)], name) for name in "abc"], [0])
+    picked = []
+    view.picked.connect(picked.append)
+    view.frame.resize(400, 200)
+    view.frame.show()
+    view.show_chart(table, "c", "")
+    view.step(1)
+    assert picked == ["a"] and not view.spots, "Keys work before the chart has been drawn."
+    try:
+        apply_theme(application, dark=True)
+        view.frame.resize(500, 200)
+        assert settled_corner() == "#1a1c21"
+        assert [QRectF(*spot.bounds).width() for spot in view.spots] == pytest.approx([500] * 3)
+    finally:
+        apply_theme(application, dark=False)
+        runner.close()

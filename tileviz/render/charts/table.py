@@ -31,7 +31,8 @@ _TALLEST_LINE = 19.5
 _HEADING_LINE = 10
 _SCALE_HEIGHT = 13
 _NARROWEST_STRIP = 55
-_WIDEST_COLUMN = 72
+_NARROWEST_COLUMN = 48
+_WIDEST_COLUMN = 80
 
 
 class _Layout(NamedTuple):
@@ -89,7 +90,7 @@ def _lay_out(table: Table, width: float) -> _Layout:
     numbers = [spread_text(*cell) for row in table.rows for cell in row.cells]
     needed = text_width(max(numbers, key=len, default="")) + _GAP
     # Drawn columns are headed by a method's title, which wants more room than a metric's name.
-    wanted = _WIDEST_COLUMN if len(table.drawn) != 1 else max(needed, 48)
+    wanted = _WIDEST_COLUMN if len(table.drawn) != 1 else max(needed + _GAP, _NARROWEST_COLUMN)
     column = min((width - titles - strip) / max(len(table.columns), 1), wanted)
     headings = [wrapped(name, column - 3, SMALL, bold=True) for name in table.columns]
     return _Layout(titles, column, headings, number_size=NORMAL * min(max(column / needed, 0.6), 1))

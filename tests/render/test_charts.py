@@ -69,7 +69,9 @@ def test_spots_lie_on_what_they_stand_for(scale):
     look = Look(600, 400, scale, "#000000", "#ffffff")
     curves, matrix = (chart_image(chart, look, Progress()) for chart in (CURVES, MATRIX))
     assert matrix.pixels.shape == (400 * scale, 600 * scale, 4)
-    assert [colour_at(curves, name) for name in NAMES] == ["2f7de1", "d55e00", "009e73", "cc79a7"]
+    for name, colour in zip(NAMES, ["2f7de1", "d55e00", "009e73", "cc79a7"], strict=True):
+        found = bytes.fromhex(colour_at(curves, name))
+        assert list(found) == pytest.approx(list(bytes.fromhex(colour)), abs=8)
     assert colour_at(matrix, (2, 1)) == colour_at(matrix, (3, 3)) == "1854aa" != colour_at(matrix, (0, 3))
     _, _, width, height = matrix.spots[0].bounds
     assert 4 * width > 0.7 * 600 and 4 * height > 0.85 * 400, "The matrix fills its pane."

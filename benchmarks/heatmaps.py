@@ -11,7 +11,7 @@ from common import data, header, row  # isort: skip
 import numpy as np
 
 from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes, truth_of
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan, measure_overlaps
+from tileviz.engine.analysis.heatmaps.plan import measure_overlaps
 from tileviz.engine.dataset.splits import folds, training
 from tileviz.engine.decomposition.cells import STANDARD_GRID
 from tileviz.engine.features.encoding import encode_samples
@@ -27,9 +27,7 @@ ENCODED = encode_samples(TRAIN, obtain_vocabulary(TRAIN, FeatureSettings(sys.arg
 
 def overlaps(model: Model, samples: list, solver: str = "exact", **settings: float) -> np.ndarray:
     return np.concatenate(
-        list(
-            measure_overlaps(HeatmapPlan(model, HeatmapSettings(**settings), solver=solver), samples).values()
-        )
+        list(measure_overlaps(model, HeatmapSettings(**settings), samples, solver).values())
     )
 
 

@@ -62,7 +62,7 @@ class Probe:
                 "activity": activity,
                 "all activity": activity and activity.known.all(),
                 "first ranking": ranked,
-                "full ranking": ranked and not ranked.question.encoded.provisional,
+                "full ranking": ranked and not ranked.comparison.encoded.provisional,
                 "chance": chance and chance.shuffled,
             }
             for name in filter(states.get, states):

@@ -12,17 +12,40 @@ if TYPE_CHECKING:
     from tileviz.estimators.decomposer import Decomposer
     from tileviz.estimators.extractor import WordExtractor
     from tileviz.estimators.pooler import TilingPooler
+    from tileviz.notebook.evaluation import Evaluation, evaluate
+    from tileviz.notebook.heatmaps import Heatmaps, PictureHeatmap, find_classes
+    from tileviz.notebook.tilings import RankedTilings, rank_tilings
 
 __version__ = "0.1.0"
-__all__ = ["Decomposer", "Decomposition", "TilingPooler", "WordExtractor", "decompose"]
+__all__ = [
+    "Decomposer",
+    "Decomposition",
+    "Evaluation",
+    "Heatmaps",
+    "PictureHeatmap",
+    "RankedTilings",
+    "TilingPooler",
+    "WordExtractor",
+    "decompose",
+    "evaluate",
+    "find_classes",
+    "rank_tilings",
+]
 
 #: The module that defines each public name.
 _HOMES = {
     "Decomposer": "estimators.decomposer",
     "Decomposition": "engine.decomposition.api",
+    "Evaluation": "notebook.evaluation",
+    "Heatmaps": "notebook.heatmaps",
+    "PictureHeatmap": "notebook.heatmaps",
+    "RankedTilings": "notebook.tilings",
     "TilingPooler": "estimators.pooler",
     "WordExtractor": "estimators.extractor",
     "decompose": "engine.decomposition.api",
+    "evaluate": "notebook.evaluation",
+    "find_classes": "notebook.heatmaps",
+    "rank_tilings": "notebook.tilings",
 }
 
 

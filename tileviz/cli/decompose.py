@@ -1,35 +1,28 @@
-"""``tileviz decompose``"""
+"""``tileviz decompose``: learn a dataset's classes, and find them in pictures."""
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tileviz.cli.heatmap_files import FORMATS, formats_named, picture_writer, write_videos
-from tileviz.cli.options import (
-    add_learning,
-    encode,
-    given,
-    named_classes,
-    positive,
-    read_document,
-    report_skipped,
-    with_features,
+from tileviz.cli.heatmap_files import FORMATS, HeatmapFiles, formats_named
+from tileviz.cli.options import add_learning, positive, with_learning_options
+from tileviz.cli.output import Bars, print_json, print_table, report_skipped
+from tileviz.engine.analysis.heatmaps.asking import (
+    check_own_classes,
+    find_heatmaps,
+    learnable_classes,
+    open_targets,
+    plan_heatmaps,
 )
-from tileviz.cli.output import Bars, print_json, print_table
-from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes, learnable
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan, HeatmapResult
-from tileviz.engine.dataset.model import Dataset, Problem, Sample
-from tileviz.engine.dataset.splits import training
-from tileviz.engine.dataset.windows import examples
+from tileviz.engine.analysis.heatmaps.plan import ClassChoice
+from tileviz.engine.analysis.heatmaps.result import HeatmapReport, HeatmapResult, quality_note
+from tileviz.engine.analysis.inputs import Inputs
+from tileviz.engine.analysis.options import class_named, classes_named, with_heatmap_options, with_preset
 from tileviz.engine.decomposition.methods import METHODS, SOLVERS
 from tileviz.engine.errors import UserError
-from tileviz.engine.io.datasets.opening import existing, open_dataset
-from tileviz.engine.io.tiling_files import read_mask
-from tileviz.engine.progress import Progress
-from tileviz.engine.project.document import Document
+from tileviz.engine.project.opening import open_with_pictures
 from tileviz.engine.settings import CLASSIFIERS, PRESETS
-from tileviz.engine.tiling.notation import parse_tiling
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -76,107 +69,91 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def _configured(document: Document, options: Namespace) -> Document:
-    if options.preset:
-        features, heatmap = PRESETS[options.preset]
-        document = replace(document, features=features, heatmap=heatmap)
-    if options.tiling and not options.cells:
-        raise UserError("--tiling needs --cells, the mask that it is a tiling of.")
-    settings = document.heatmap
-    recipe = replace(settings.recipe, **given(classifier=options.classifier, boxes=options.weak))
-    changes = given(
-        **{
-            name: getattr(options, name)
-            for name in ("labels", "gamma", "coverage", "grid", "method", "steadiness")
-        }
-    )
-    tiling = None if options.grid else settings.tiling
-    if options.cells:
-        tiling = parse_tiling(read_mask(options.cells).name, options.tiling)
-    return replace(document, heatmap=replace(settings, recipe=recipe, tiling=tiling, **changes))
-
-
 def run(options: Namespace) -> None:
     with Bars() as progress:
-        document = with_features(_configured(read_document(options, progress), options), options)
-        dataset, settings = document.dataset, document.heatmap
-        source = dataset.source(settings.labels)
-        samples = examples(dataset.samples, options.split)
-        chosen, known = learnable(samples, source)
-        if options.own_classes or options.suggest:
-            settings = replace(settings, classes=None)
-        else:
-            named = (
-                settings.classes or known
-                if options.classes is None
-                else named_classes(options.classes, known)
-            )
-            settings = replace(settings, classes=tuple(named))
-        if options.context:
-            settings = replace(settings, context=named_classes(options.context, known)[0])
-        targets, problems = _targets(options, dataset, progress)
-        if options.own_classes and not any(set(sample.classes(source)) & set(known) for sample in targets):
-            raise UserError(
-                "--own-classes needs targets that are labelled with the dataset's classes. Try --classes."
-            )
-        write = picture_writer(document, options, progress)
-        encoded = encode(document, samples, options, progress, only=chosen)
-        model = learn_classes(encoded, chosen, source, settings.recipe, progress)
-        plan = HeatmapPlan(
-            model, settings, document.strokes, "suggested" if options.suggest else "only own", options.solver
+        document = open_with_pictures(options.dataset, options.annotations, progress)
+        inputs = _configured(document.inputs, options)
+        known = learnable_classes(inputs)
+        inputs = _with_classes(inputs, known, options)
+        targets = open_targets(
+            options.targets, inputs.dataset, options.dataset, options.target_split, progress
         )
-        results, failed = [], list[Problem]()
-        for result in plan.run(targets, failed, progress):
-            write(result)
-            results.append(_described(result, model))
-        problems += failed
-        videos = [s for s in targets if s.frames and options.out and str(s.path) not in dict(failed)]
-        write_videos(plan, document, videos, options, problems, progress)
-    if not results:
-        raise UserError(f"Cannot decompose {': '.join(problems[-1])}.")
-    skipped = report_skipped(list(dict.fromkeys([*document.problems, *encoded.problems, *problems])))
-    overlaps = [value for result in results for value in result["iou"].values()]
-    mean = sum(overlaps) / len(overlaps) if overlaps else None
+        if options.own_classes:
+            check_own_classes(targets, known)
+        files = HeatmapFiles(options.out, options.formats, document, progress)
+
+        choice: ClassChoice = "suggested" if options.suggest else "own"
+        plan, unread = plan_heatmaps(inputs, choice, options.solver, progress)
+        report = find_heatmaps(plan, targets, progress, each=files.write_picture)
+        unwritten = files.write_videos(plan, report)
+
+    skipped = report_skipped(list(dict.fromkeys([*unread, *report.problems, *unwritten])))
+    quality = quality_note(plan.model, inputs.dataset.drawn)
     if options.json:
-        print_json({"images": results, "mean_iou": mean, "skipped": skipped})
-        return
-    print_table([("Picture", "Objective", "Share of the picture"), *map(_row, results)])
-    if mean is not None:
-        seen = sum(result["trained_on"] for result in results)
-        print(
-            f"Mean IoU with the true boxes: {mean:.3f}"
-            + f" ({seen:,} of the pictures were trained on)" * bool(seen)
-        )
+        images = [_described(result) for result in report.results]
+        print_json({"images": images, "mean_iou": report.mean_iou, "quality": quality, "skipped": skipped})
+    else:
+        _print(report, quality)
 
 
-def _targets(options: Namespace, dataset: Dataset, progress: Progress) -> tuple[list[Sample], list[Problem]]:
-    """A target that is one of the dataset's own files keeps its labels and strokes. No other gets its id."""
-    own = {sample.path: sample for sample in dataset.samples}
-    targets: list[Sample] = []
-    problems: list[Problem] = []
-    for target in options.targets:
-        same = existing(target) == existing(options.dataset)
-        opened = dataset if same else open_dataset(target, progress=progress)
-        targets += [own.get(sample.path) or replace(sample, id=f"./{sample.id}") for sample in opened.samples]
-        problems += opened.problems
-    return list(training(targets, options.target_split)) if options.target_split else targets, problems
+def _configured(inputs: Inputs, options: Namespace) -> Inputs:
+    if options.tiling and not options.cells:
+        raise UserError("--tiling needs --cells, the mask that it is a tiling of.")
+    return with_heatmap_options(
+        with_learning_options(with_preset(inputs, options.preset), options),
+        gamma=options.gamma,
+        coverage=options.coverage,
+        grid=options.grid,
+        cells=options.cells,
+        membership=options.tiling,
+        method=options.method,
+        classifier=options.classifier,
+        weak=options.weak,
+        steadiness=options.steadiness,
+        labels=options.labels,
+    )
 
 
-def _described(result: HeatmapResult, model: Model) -> dict[str, Any]:
-    sample, frame, heatmap = result
-    weights = heatmap.weights.reshape(-1, *heatmap.cells.shape).round(9) + 0.0
-    return {
-        "path": str(sample.path),
-        **({} if sample.frames is None else {"frame": frame}),
+def _with_classes(inputs: Inputs, known: list[str], options: Namespace) -> Inputs:
+    """Name the classes to look for: by default those that a project has ticked, or else all."""
+    settings = inputs.heatmap
+    if options.own_classes or options.suggest:
+        classes = None
+    elif options.classes is not None:
+        classes = classes_named(options.classes, known)
+    else:
+        classes = settings.classes or tuple(known)
+    context = class_named(options.context, known) if options.context else settings.context
+    return replace(inputs, heatmap=replace(settings, classes=classes, context=context))
+
+
+def _described(result: HeatmapResult) -> dict[str, Any]:
+    heatmap = result.heatmap
+    weights = heatmap.weights.reshape(-1, *heatmap.cells.shape).round(9) + 0.0  # Never -0.0.
+    described: dict[str, Any] = {"path": str(result.sample.path)}
+    if result.sample.frames is not None:
+        described["frame"] = result.frame
+    return described | {
         "objective": heatmap.objective,
         "weights": dict(zip(heatmap.classes, weights.tolist(), strict=True)),
-        "shares": dict(zip(heatmap.classes, heatmap.shares.tolist(), strict=True)),
-        "iou": heatmap.overlaps(sample) if model.source == "boxes" else {},
-        "trained_on": model.has_seen(sample),
+        "shares": result.shares,
+        "iou": result.overlaps,
+        "trained_on": result.trained_on,
+        "caption": result.caption,
     }
 
 
-def _row(result: dict[str, Any]) -> tuple[str, str, str]:
-    shares = ", ".join(f"{name} {share:.0%}" for name, share in result["shares"].items() if share >= 0.005)
-    frame = f" frame {result['frame']}" if "frame" in result else ""
-    return result["path"] + frame, f"{result['objective']:.2f}", shares or "none"
+def _print(report: HeatmapReport, quality: str) -> None:
+    rows = [("Picture", "Objective", "Share of the picture")]
+    for result in report.results:
+        picture = str(result.sample.path)
+        if result.sample.frames is not None:
+            picture += f" frame {result.frame}"
+        rows.append((picture, f"{result.heatmap.objective:.2f}", ", ".join(result.found) or "none"))
+    print_table(rows)
+    if report.mean_iou is not None:
+        line = f"Mean IoU with the true boxes: {report.mean_iou:.3f}"
+        if seen := sum(result.trained_on for result in report.results):
+            line += f" ({seen:,} of the pictures were trained on)"
+        print(line)
+    print(quality)

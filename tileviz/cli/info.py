@@ -4,10 +4,11 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from typing import Any
 
-from tileviz.cli.options import add_dataset, read_document
+from tileviz.cli.options import add_dataset
 from tileviz.cli.output import Bars, print_json, print_table, printable
 from tileviz.engine.analysis.overview import aspect_warning
 from tileviz.engine.dataset.model import LabelSource, Sample
+from tileviz.engine.project.opening import open_with_pictures
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     with Bars() as progress:
-        document = read_document(options, progress)
+        document = open_with_pictures(options.dataset, options.annotations, progress)
     dataset, source = document.dataset, document.dataset.source("pictures")
     warning = aspect_warning(dataset.samples, source)
     if options.json:

@@ -7,7 +7,11 @@ from typing import Any
 
 from tqdm import tqdm
 
+from tileviz.engine.dataset.model import Problem
 from tileviz.engine.progress import Progress
+from tileviz.engine.wording import aligned
+
+_PROBLEMS_NAMED = 5
 
 
 class Bars(Progress):
@@ -41,16 +45,23 @@ def print_json(content: dict[str, Any]) -> None:
 
 
 def printable(text: str) -> str:
-    """Names from users' files, without the control characters that a terminal would obey."""
+    """Return text from users' files without the control characters that a terminal would obey."""
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:
     cells = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    print(*aligned(cells), sep="\n")
 
 
 def warn(text: str) -> None:
     print(f"tileviz: {printable(text)}", file=sys.stderr)
+
+
+def report_skipped(problems: Sequence[Problem]) -> list[dict[str, str]]:
+    """Name the first few problems on standard error, and return them all as JSON has them."""
+    for problem in problems[:_PROBLEMS_NAMED]:
+        warn(f"{problem.path}: {problem.reason}")
+    if len(problems) > _PROBLEMS_NAMED:
+        warn(f"{len(problems) - _PROBLEMS_NAMED:,} more problems; --json lists them all")
+    return [problem._asdict() for problem in problems]

@@ -1,31 +1,24 @@
-"""``tileviz rank``"""
+"""``tileviz rank``: the best tilings of a dataset."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict, replace
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
 
-from tileviz.cli.options import (
-    add_learning,
-    encode,
-    given,
-    named_classes,
-    positive,
-    read_document,
-    report_skipped,
-    with_features,
-)
-from tileviz.cli.output import Bars, print_json, print_table, warn
+from tileviz.cli.options import add_fitness, add_learning, positive, with_learning_options
+from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
+from tileviz.engine.analysis.options import with_tiling_options
 from tileviz.engine.analysis.overview import aspect_warning
-from tileviz.engine.analysis.tilings.cached import cached_ranking, with_chance
-from tileviz.engine.analysis.tilings.scoring import Comparison, listing_or_none
-from tileviz.engine.analysis.video.recordings import BUSY_NOTE, busy_and_quiet, unlabelled_videos
-from tileviz.engine.dataset.classes import classes_to_compare
-from tileviz.engine.dataset.windows import examples
+from tileviz.engine.analysis.tilings.asking import find_tilings
+from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.tiling_files import read_mask
+from tileviz.engine.progress import Progress
+from tileviz.engine.project.opening import open_with_pictures
+from tileviz.engine.settings import TilingSettings
 from tileviz.engine.tiling.families import DEFAULT_MASK, parse_mask
-from tileviz.engine.tiling.fitness import FITNESS
 from tileviz.engine.tiling.folding import distinct
-from tileviz.engine.tiling.ranking import Ranking
+from tileviz.engine.tiling.ranking import Entry, Ranking
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,9 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--top", metavar="N", type=positive, default=10, help="how many to print (default: 10)"
     )
-    parser.add_argument(
-        "--fitness", type=str.lower, choices=list(FITNESS), help="(default: weighted; joint for motion)"
-    )
+    add_fitness(parser)
     parser.add_argument(
         "--lambda", dest="lam", metavar="X", type=float, help="a region's cost (default: from the data)"
     )
@@ -59,70 +50,74 @@ def _tiles(text: str) -> list[int]:
 
 def run(options: Namespace) -> None:
     with Bars() as progress:
-        names = {read_mask(text): text for text in options.mask or ()}
-        document = with_features(read_document(options, progress), options)
-        settings = replace(document.tiling, **given(labels=options.labels, lam=options.lam))
-        masks = list(names or map(parse_mask, (settings.mask, *settings.others)))
-        if options.together and (len(masks) > 1 or max(options.together) >= len(masks[0])):
-            raise UserError("--together needs a single mask, and the numbers of tiles that it has.")
-        samples = examples(document.dataset.samples, options.split)
-        source = document.dataset.source(settings.labels)
-        if unlabelled := unlabelled_videos(samples):
-            samples = busy_and_quiet(samples, document.ignored, progress)
-        classes = classes_to_compare(samples, source)  # Fails before any slow work.
-        target = named_classes(options.target, classes)[0] if options.target else settings.target
-        encoded = encode(document, samples, options, progress)
-        question = Comparison(encoded, samples, source, options.fitness or document.inputs.fitness, target)
-        results = [
-            cached_ranking(question, mask, listing_or_none(mask, progress), settings.lam, progress)
-            for mask in masks
-        ]
-        lam = results[0].price(settings.lam)
-        first = results[0].tilings.only(together=options.together) if options.together else results[0].tilings
-        ranking = Ranking(first, lam, [result.tilings for result in results[1:]])
-        entries = (
-            distinct(ranking, options.top, progress) if options.distinct else ranking.page(0, options.top)
+        inputs = open_with_pictures(options.dataset, options.annotations, progress).inputs
+        inputs = with_learning_options(inputs, options)
+        inputs = with_tiling_options(
+            inputs, masks=options.mask or (), fitness=options.fitness, lam=options.lam, labels=options.labels
         )
-        gain = with_chance(results[masks.index(entries[0].mask)], progress).gain(lam)
-    skipped = report_skipped(document.problems + encoded.problems)
-    if warning := aspect_warning(samples, source):
+        _check_together(options.together, inputs.tiling)
+        result = find_tilings(inputs, options.target or None, progress)
+        entries = _listed(result, options, progress)
+
+    skipped = report_skipped(result.problems)
+    if warning := aspect_warning(result.comparison.samples, result.comparison.source):
         warn(warning)
-    if unlabelled:
-        warn(BUSY_NOTE)
-    searched = sum(len(result.tilings.listing) for result in results)
-    exhaustive = all(result.tilings.listing.complete for result in results)
+    if options.json:
+        for caveat in result.caveats:
+            warn(caveat)
+        print_json(_described(result, entries, options.mask or ()) | {"skipped": skipped})
+    else:
+        _print(result, entries)
+
+
+def _check_together(tiles: Sequence[int], settings: TilingSettings) -> None:
+    if tiles and (len(settings.masks) > 1 or max(tiles) >= len(parse_mask(settings.mask))):
+        raise UserError("--together needs a single mask, and the numbers of tiles that it has.")
+
+
+def _listed(result: TilingResult, options: Namespace, progress: Progress) -> list[Entry]:
+    """Return the top of the ranking, after the options that filter it."""
+    ranking = result.ranking
+    if options.together:
+        ranking = Ranking(ranking.tilings.only(together=options.together), result.lam)
+    if options.distinct:
+        return distinct(ranking, options.top, progress)
+    return ranking.page(0, options.top)
+
+
+def _described(result: TilingResult, entries: list[Entry], typed_masks: Sequence[str]) -> dict[str, Any]:
+    # A drawn mask's name is its whole drawing, so it goes by the file that it was read from.
+    typed = {read_mask(text): text for text in typed_masks}
+    files = {mask: text for mask, text in typed.items() if mask.name != mask.title}
     tilings = [
         {
             "rank": entry.rank,
             "fitness": entry.fitness,
             "regions": entry.regions,
-            "mask": entry.mask.name
-            if entry.mask.name == entry.mask.title
-            else names.get(entry.mask, entry.mask.name),
+            "mask": files.get(entry.mask, entry.mask.name),
             "membership": entry.membership,
         }
         for entry in entries
     ]
-    if options.json:
-        chance = asdict(gain) | {"beats_chance": gain.beats_chance}
-        print_json(
-            {
-                "searched": searched,
-                "exhaustive": exhaustive,
-                "lambda": lam,
-                "features": document.features.kind,
-                "classes": classes,
-                "tilings": tilings,
-                "gain": chance,
-                "skipped": skipped,
-            }
-        )
-        return
-    print(f"Ranked {searched:,} tilings on {len(question.ready):,} samples, with lambda {lam:g}.\n{gain}")
-    if not exhaustive:
-        print("There are too many tilings to list, so these are the best that a search found.")
-    rows = [
-        (e.rank, f"{e.fitness:.6f}", e.regions, e.mask.title, " ".join(map(str, e.membership)))
-        for e in entries
-    ]
-    print_table([("Rank", "Fitness", "Regions", "Mask", "Membership"), *rows])
+    return {
+        "searched": result.searched,
+        "exhaustive": result.exhaustive,
+        "lambda": result.lam,
+        "features": result.comparison.encoded.store.vocabulary.settings.kind,
+        "classes": result.classes,
+        "tilings": tilings,
+        "gain": asdict(result.gain) | {"beats_chance": result.gain.beats_chance},
+        "caption": result.caption,
+    }
+
+
+def _print(result: TilingResult, entries: list[Entry]) -> None:
+    samples = len(result.comparison.ready)
+    print(f"Ranked {result.searched:,} tilings on {samples:,} samples, with lambda {result.lam:g}.")
+    print(printable(f"Classes: {', '.join(result.classes)}."))
+    print(printable(result.caption))
+    rows: list[Sequence[object]] = [("Rank", "Fitness", "Regions", "Mask", "Membership")]
+    for entry in entries:
+        membership = " ".join(map(str, entry.membership))
+        rows.append((entry.rank, f"{entry.fitness:.6f}", entry.regions, entry.mask.title, membership))
+    print_table(rows)

@@ -1,5 +1,7 @@
 """Small helpers for sentences that users read."""
 
+from collections.abc import Sequence
+
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     """Return a number with its noun, such as "1 region" or "1,200 regions"."""
@@ -11,3 +13,9 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 def sentences(*parts: str | None) -> str:
     """Join sentences with spaces, passing over any that are empty or None."""
     return " ".join(part for part in parts if part)
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Return a table's rows as lines of text, with the columns lined up."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -6,7 +6,7 @@ from pathlib import Path
 from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QPainter
 
-from tileviz.engine.analysis.heatmaps.plan import HeatmapResult
+from tileviz.engine.analysis.heatmaps.result import HeatmapResult
 from tileviz.engine.io.media import read_picture
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.view import View
@@ -19,8 +19,9 @@ from tileviz.render.shapes import paint_boxes
 def write_overlay(
     result: HeatmapResult, colours: Mapping[str, str], view: View, path: Path, progress: Progress
 ) -> None:
-    sample, frame, heatmap = result
-    picture = Picture(read_picture(sample, frame, 2_500_000, progress))
+    sample = result.sample
+    heatmap = result.heatmap
+    picture = Picture(read_picture(sample, result.frame, 2_500_000, progress))
 
     def paint(painter: QPainter, room: QRectF) -> None:
         rect = fitted(picture.aspect, room)

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from tileviz.engine.analysis.heatmaps.frames import Shares, follow, followed_classes, write_shares
+from tileviz.engine.analysis.heatmaps.files import write_shares
+from tileviz.engine.analysis.heatmaps.frames import Shares, follow, followed_classes
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
 from tileviz.engine.dataset.model import Sample

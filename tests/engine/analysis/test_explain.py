@@ -28,7 +28,7 @@ BANDS = Tiling("rectangle:2x2", (0, 1, 0, 1))
 @pytest.fixture(scope="module")
 def ranked(scenes):
     samples, mask = open_dataset(scenes).samples, parse_mask(BANDS.mask)
-    encoded = encode_samples(samples, obtain_vocabulary(scenes, samples, FeatureSettings(words=16)))
+    encoded = encode_samples(samples, obtain_vocabulary(samples, FeatureSettings(words=16)))
     return rank_mask(Comparison(encoded, samples), mask, list_tilings(mask))
 
 
@@ -37,15 +37,16 @@ def test_classes_grids_and_stability(ranked):
         ("day", BANDS, 8),
         ("night", BANDS, 8),
     ]
-    gains, best = explain.usual_gains(ranked.question), ranked.tilings.best()
+    gains, best = explain.usual_gains(ranked.comparison), ranked.tilings.best()
     assert gains[2, 2] == pytest.approx(best[4] - best[1], abs=1e-6)
     assert gains[1, 3] > 10 * gains[3, 1]
     stable = explain.stability(ranked)
     assert stable[2] == 1
     halves = tuple(
-        replace(sample, labels=("ab"[place % 2],)) for place, sample in enumerate(ranked.question.samples[:8])
+        replace(sample, labels=("ab"[place % 2],))
+        for place, sample in enumerate(ranked.comparison.samples[:8])
     )
-    noise = rank_mask(replace(ranked.question, samples=halves), ranked.mask, ranked.tilings.listing)
+    noise = rank_mask(replace(ranked.comparison, samples=halves), ranked.mask, ranked.tilings.listing)
     assert explain.stability(noise)[2] < 0.8
 
 
@@ -94,7 +95,7 @@ def test_the_ranking_and_pooled_features(ranked, tmp_path):
     tiling_files.write_ranking(ranked.ranking(), tmp_path / "r.csv")
     rows = list(csv.DictReader((tmp_path / "r.csv").read_text().splitlines()))
     assert (len(rows), rows[0]["membership"]) == (12, "0 1 0 1")
-    store, samples = ranked.question.encoded.store, ranked.question.samples
+    store, samples = ranked.comparison.encoded.store, ranked.comparison.samples
     for name in ("f.npz", "f.libsvm"):
         write_pooled(store, samples, "pictures", BANDS, tmp_path / name)
     arrays, (features, labels) = (

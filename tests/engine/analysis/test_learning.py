@@ -6,7 +6,7 @@ import pytest
 from tests.pictures import write_objects
 from tileviz.engine.analysis.heatmaps.heatmap import variants
 from tileviz.engine.analysis.heatmaps.learning import learn_classes, truth_of
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan, measure_overlaps
+from tileviz.engine.analysis.heatmaps.plan import measure_overlaps
 from tileviz.engine.decomposition.logistic import place_vectors
 from tileviz.engine.errors import UserError
 from tileviz.engine.features import dinov2
@@ -14,7 +14,7 @@ from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
-from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
+from tileviz.engine.settings import DEFAULT_MODEL, FeatureSettings, HeatmapSettings, Recipe
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,7 @@ def learn(dataset, samples, recipe=None, **features):
 
 def mean_overlap(model, samples, settings=None):
     return np.concatenate(
-        list(measure_overlaps(HeatmapPlan(model, settings or HeatmapSettings()), samples).values())
+        list(measure_overlaps(model, settings or HeatmapSettings(), samples).values())
     ).mean()
 
 
@@ -105,9 +105,9 @@ def test_the_real_dinov2_finds_aeroplanes_by_name_and_from_a_folder(real_data, t
     model = learn(voc, samples[:9], kind="dinov2")
     painted_whole = np.mean([truth_of(sample, "boxes", model.classes).shares(1) for sample in samples[9:]])
     assert mean_overlap(model, samples[9:]) > 1.25 * painted_whole
-    dinov2.load(dinov2.MODEL).save_pretrained(tmp_path)
+    dinov2.load(DEFAULT_MODEL).save_pretrained(tmp_path)
     picture = np.random.default_rng(0).integers(0, 255, (50, 70, 3), np.uint8)
-    assert dinov2.tokens(picture, str(tmp_path)) == pytest.approx(dinov2.tokens(picture, dinov2.MODEL))
+    assert dinov2.tokens(picture, str(tmp_path)) == pytest.approx(dinov2.tokens(picture, DEFAULT_MODEL))
     (tmp_path / "empty").mkdir()
     with pytest.raises(UserError, match="Cannot load"):
         dinov2.load(str(tmp_path / "empty"))

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from tileviz.engine.features.kinds import KINDS
+from tileviz.engine.features.kinds import KINDS, identity
 from tileviz.engine.features.sift import dense_sift, describe
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.settings import FeatureSettings
@@ -48,7 +48,7 @@ def test_four_scales_add_a_narrower_and_a_wider_view_to_the_usual_two():
     assert np.array_equal(np.concatenate(scales[1:3]), dense_sift(picture)[1])
     reaches = [150 - 200 * across[scale.any(axis=1)].min() for scale in scales]
     assert reaches == pytest.approx([2 * size for size in (2, 4, 8, 16)], abs=6)  # To within a step.
-    assert FeatureSettings("sift4").identity != FeatureSettings("sift").identity
+    assert identity(FeatureSettings("sift4")) != identity(FeatureSettings("sift"))
 
 
 def test_words_are_the_nearest_centres():

@@ -19,10 +19,11 @@ from tileviz.engine.progress import QUIET, Progress
 
 #: Means are taken over at most this many samples.
 MAX_AVERAGED = 300
-_SIDE = 320
-_DENSITY = 16
-_ASPECT_RATIO = 1.25
-_ENOUGH = 5000  # Samples, for the classes' median shapes.
+_MEAN_IMAGE_SIDE = 320
+_MAP_GRID = 16
+#: Classes whose typical shapes differ by this factor get a warning. About this many samples are measured.
+_ASPECT_FACTOR = 1.25
+_SHAPES_MEASURED = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,48 +43,71 @@ class Overview:
 def survey(
     encoded: Encoded, samples: Sequence[Sample], only: str | None = None, progress: Progress = QUIET
 ) -> Overview:
-    """Dense features lie evenly, so the map weights each by how rare its word is: blank sky counts little."""
-    chosen = stratified(
-        [sample for sample in samples if sample.id in encoded.ready and only in (None, *sample.all_classes)]
-    )[:MAX_AVERAGED]
+    """Summarise the samples, or just those of the class `only`."""
+    ready = [sample for sample in samples if sample.id in encoded.ready]
+    if only is not None:
+        ready = [sample for sample in ready if only in sample.all_classes]
+    chosen = stratified(ready)[:MAX_AVERAGED]
     if not chosen:
         raise UserError("There are no training pictures to average.")
-    aspect = median(sample.width / sample.height for sample in chosen)
-    size = max(round(_SIDE * min(aspect, 1)), 1), max(round(_SIDE / max(aspect, 1)), 1)
-
-    def stretched(sample: Sample) -> np.ndarray:
-        picture = read_picture(sample, middle_frame(sample), 4 * _SIDE**2, progress)
-        return cv2.resize(picture, size, interpolation=cv2.INTER_AREA).astype(np.float32)
-
-    mean = sum(parallel_map(stretched, chosen, progress, "Averaging pictures"), np.float32(0)) / len(chosen)
-    counts = np.zeros((_DENSITY, _DENSITY, len(encoded.store.vocabulary)))
-    for _, codes in encoded.read(chosen, "Mapping features", progress):
-        x, y = (codes.positions * _DENSITY).astype(np.intp).T
-        np.add.at(counts, (y, x, codes.words), codes.mass)
-    names = sorted({box.label for sample in chosen for box in sample.boxes})
-    names = [only] if only in names else names
-    boxes = [truth_of(sample, "boxes", names).covered for sample in chosen]
-    bits = -np.log2(counts.sum(axis=(0, 1)).clip(1) / max(counts.sum(), 1))
-    moves = encoded.store.vocabulary.kind.moves
     return Overview(
-        np.rint(mean).astype(np.uint8),
-        counts.sum(axis=2) / len(chosen) if moves else counts @ bits / counts.sum(axis=2).clip(1),
-        np.mean(boxes, axis=0),
+        mean_image(chosen, progress),
+        _word_map(encoded, chosen, progress),
+        _box_map(chosen, only),
         len(chosen),
     )
 
 
+def mean_image(samples: Sequence[Sample], progress: Progress = QUIET) -> np.ndarray:
+    """Return the mean of the pictures as RGB, each stretched to their median shape."""
+    aspect = median(sample.width / sample.height for sample in samples)
+    width = max(round(_MEAN_IMAGE_SIDE * min(aspect, 1)), 1)
+    height = max(round(_MEAN_IMAGE_SIDE / max(aspect, 1)), 1)
+
+    def stretched(sample: Sample) -> np.ndarray:
+        picture = read_picture(sample, middle_frame(sample), 4 * _MEAN_IMAGE_SIDE**2, progress)
+        return cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA).astype(np.float32)
+
+    total = sum(parallel_map(stretched, samples, progress, "Averaging pictures"), np.float32(0))
+    return np.rint(total / len(samples)).astype(np.uint8)
+
+
+def _word_map(encoded: Encoded, samples: Sequence[Sample], progress: Progress) -> np.ndarray:
+    """Map where motion falls. Dense words lie evenly, so for those map how rare they are instead."""
+    vocabulary = encoded.store.vocabulary
+    counts = np.zeros((_MAP_GRID, _MAP_GRID, len(vocabulary)))
+    for _, codes in encoded.read(samples, "Mapping features", progress):
+        x, y = (codes.positions * _MAP_GRID).astype(np.intp).T
+        np.add.at(counts, (y, x, codes.words), codes.mass)
+    by_place = counts.sum(axis=2)
+    if vocabulary.kind.moves:
+        return by_place / len(samples)
+    frequencies = counts.sum(axis=(0, 1)).clip(1) / max(counts.sum(), 1)
+    return counts @ -np.log2(frequencies) / by_place.clip(1)
+
+
+def _box_map(samples: Sequence[Sample], only: str | None) -> np.ndarray:
+    names = sorted({box.label for sample in samples for box in sample.boxes})
+    if only in names:
+        names = [only]
+    return np.mean([truth_of(sample, "boxes", names).covered for sample in samples], axis=0)
+
+
 def aspect_warning(samples: Sequence[Sample], source: LabelSource) -> str | None:
-    """A mask is stretched over each picture, so classes of different shapes can seem to differ in layout."""
+    """Return a warning if classes differ in shape, which can pass for layout under a stretched mask."""
     aspects = defaultdict(list)
-    for sample in samples[:: len(samples) // _ENOUGH + 1]:
+    stride = len(samples) // _SHAPES_MEASURED + 1
+    for sample in samples[::stride]:
         for name in sample.classes(source):
             aspects[name].append(sample.width / sample.height)
-    typical = sorted((median(values), name) for name, values in aspects.items())
-    if not typical or typical[-1][0] < _ASPECT_RATIO * typical[0][0]:
+    if not aspects:
         return None
-    (low, tall), (high, wide) = typical[0], typical[-1]
+    typical = [(median(values), name) for name, values in aspects.items()]
+    low, tallest = min(typical)
+    high, widest = max(typical)
+    if high < _ASPECT_FACTOR * low:
+        return None
     return (
-        f"Classes differ in aspect ratio (“{tall}” {low:.2f}, “{wide}” {high:.2f}). "
+        f"Classes differ in aspect ratio (“{tallest}” {low:.2f}, “{widest}” {high:.2f}). "
         "The mask is stretched over each picture, so their shape may pass for layout."
     )

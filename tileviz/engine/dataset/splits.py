@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import compress, zip_longest
@@ -42,13 +43,16 @@ def training(samples: Sequence[Sample], split: str | None = None) -> tuple[Sampl
     return tuple(sample for sample in listed if sample.split == name)
 
 
+def _hash(name: str) -> bytes:
+    """Hash a name, whichever way its file system composes accents."""
+    return hashlib.blake2s(unicodedata.normalize("NFC", name).encode(errors="replace")).digest()
+
+
 def _strata(samples: Sequence[Sample], seed: str = "") -> list[list[Sample]]:
     """Samples by their rarest class, shuffled by a hash of their ids so that the order is always the same."""
     sizes = Counter(name for sample in samples for name in sample.all_classes)
     strata: dict[str | None, list[Sample]] = defaultdict(list)
-    for sample in sorted(
-        samples, key=lambda s: hashlib.blake2s((seed + s.id).encode(errors="replace")).digest()
-    ):
+    for sample in sorted(samples, key=lambda sample: _hash(seed + sample.id)):
         strata[min(sample.all_classes, key=sizes.__getitem__, default=None)].append(sample)
     return list(strata.values())
 

@@ -41,6 +41,8 @@ def extract(
     reader: Reader | None = None,
 ) -> Codes:
     """The codes of an image, or of these frames of a video together."""
+    if vocabulary.weights and vocabulary.kind.weights(vocabulary.settings) != vocabulary.weights:
+        raise UserError(f"The weights in {vocabulary.settings.model} have changed. Open the data again.")
     vocabulary.kind.prepare(vocabulary.settings, progress)
     try:
         views = read_views(sample, frames, vocabulary.kind, progress, reader)

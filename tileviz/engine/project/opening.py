@@ -35,3 +35,14 @@ def open_document(path: Path, annotations: Path | None = None, progress: Progres
     from tileviz.engine.project.file import load_project  # pydantic is slow to import.
 
     return load_project(existing(path), progress)
+
+
+def open_with_pictures(path: Path, annotations: Path | None = None, progress: Progress = QUIET) -> Document:
+    """Open a dataset or a project for a caller that cannot ask where a project's pictures have gone."""
+    document = open_document(path, annotations, progress)
+    if not document.dataset.samples:
+        raise UserError(
+            f"The project's pictures are no longer in {document.dataset.root}. "
+            "Open it in the window to locate them."
+        )
+    return document

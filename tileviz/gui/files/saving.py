@@ -19,7 +19,8 @@ Then = Callable[[], object]
 
 def snapshot(context: Context) -> Document:
     """The document with the vocabulary in use, without which its results could not be had again."""
-    return replace(context.session.document, vocabulary=context.analysis.vocabulary)
+    document = context.session.document
+    return replace(document, vocabulary=context.analysis.vocabulary or document.vocabulary)
 
 
 def _save(document: Document, path: Path, progress: Progress) -> tuple[Document, Path]:

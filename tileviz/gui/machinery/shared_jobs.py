@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from tileviz.engine.analysis.video.activity import Activity, measure_activity
 from tileviz.engine.analysis.video.recordings import busy_and_quiet, unlabelled_videos
+from tileviz.engine.analysis.words import training_examples, vocabulary_for
 from tileviz.engine.dataset.model import Dataset, Problem, Sample
-from tileviz.engine.dataset.windows import examples
 from tileviz.engine.features.encoding import Encoded, encode_samples
-from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.io.media import read_picture
@@ -73,7 +72,7 @@ class SharedJobs:
     def refresh(self, document: Document) -> None:
         dataset, sample = document.dataset, document.sample
         if dataset is not self._dataset:
-            self._dataset, self._examples = dataset, examples(dataset.samples)
+            self._dataset, self._examples = dataset, training_examples(document.inputs)
             self._problems, self.unlabelled = document.problems, unlabelled_videos(self._examples)
         self.picture.request(
             self._load, sample, document.frame, key=(sample.path, document.frame), subject=sample.path
@@ -96,15 +95,17 @@ class SharedJobs:
         self.words = self.encoded.value and self._heed_words(self.encoded.value, document.ignored)
 
     def _request_words(self, document: Document, waiting: bool) -> None:
-        root, self.vocabulary = document.dataset.root, document.vocabulary
-        if self.vocabulary is None or self.vocabulary.settings != document.features:
-            size = min(len(self.samples), KINDS[document.features.kind].vocabulary_samples).bit_length()
-            if not waiting:
-                key = (root, document.features, size)
-                self._fitted.request(obtain_vocabulary, self.samples, document.features, key=key)
-            self.vocabulary = self._fitted.value
+        """Keep the vocabulary through edits, unless it is from a few pictures and those have doubled."""
+        root = document.dataset.root
+        kept = document.vocabulary
+        if kept is not None and kept.settings == document.features:
+            size = None
         else:
-            self._fitted.clear()
+            size = min(len(self.samples), KINDS[document.features.kind].vocabulary_samples).bit_length()
+        if not waiting:
+            key = (root, document.features, kept, size)
+            self._fitted.request(vocabulary_for, document.inputs, self.samples, key=key)
+        self.vocabulary = self._fitted.value
         if self.vocabulary is None or waiting:
             self.encoded.clear()
         else:

@@ -1,5 +1,6 @@
-"""Write a heatmap's numbers, and name files after pictures."""
+"""A heatmap's numbers as files. docs/formats.md describes them."""
 
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -7,32 +8,51 @@ import numpy as np
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.io.storage import replacing
 from tileviz.engine.io.tables import write_csv
+from tileviz.engine.io.video.timing import Timing
 
 RESIDUAL = "(residual)"
 
 
 def write_numbers(heatmap: Heatmap, path: Path) -> None:
-    """One .npz with everything, or a .csv of the cells and beside it one of the histograms."""
-    shape = (len(heatmap.classes), *heatmap.cells.shape)
+    """Write one .npz with everything, or a .csv of the cells and beside it one of the histograms."""
     if path.suffix.lower() == ".npz":
-        with replacing(path) as stream:
-            np.savez_compressed(
-                stream,
-                classes=np.array(heatmap.classes, str),
-                weights=heatmap.weights.reshape(shape),
-                scores=heatmap.scores.reshape(shape),
-                histograms=heatmap.histograms[:-1],
-                residual=heatmap.histograms[-1],
-                objective=heatmap.objective,
-            )
+        _write_arrays(heatmap, path)
         return
-    places = ("row", "column") if len(shape) == 3 else ("region",)
-    values = zip(
-        np.ndindex(shape), heatmap.weights.ravel().tolist(), heatmap.scores.ravel().tolist(), strict=True
-    )
-    rows = (
-        (heatmap.classes[label], *place, weight + 0.0, score) for (label, *place), weight, score in values
-    )
-    write_csv(path, [("class", *places, "weight", "score"), *rows])
-    counts = ((word, *row) for word, row in enumerate(heatmap.histograms.T.tolist()))
+    write_csv(path, _cell_rows(heatmap))
+    counts = ((word, *by_class) for word, by_class in enumerate(heatmap.histograms.T.tolist()))
     write_csv(path.with_stem(f"{path.stem}-histograms"), [("word", *heatmap.classes, RESIDUAL), *counts])
+
+
+def _write_arrays(heatmap: Heatmap, path: Path) -> None:
+    shape = (len(heatmap.classes), *heatmap.cells.shape)
+    with replacing(path) as stream:
+        np.savez_compressed(
+            stream,
+            classes=np.array(heatmap.classes, str),
+            weights=heatmap.weights.reshape(shape),
+            scores=heatmap.scores.reshape(shape),
+            histograms=heatmap.histograms[:-1],
+            residual=heatmap.histograms[-1],
+            objective=heatmap.objective,
+        )
+
+
+def _cell_rows(heatmap: Heatmap) -> Iterator[tuple[object, ...]]:
+    on_a_grid = heatmap.cells.polygons is None
+    place_columns = ("row", "column") if on_a_grid else ("region",)
+    yield "class", *place_columns, "weight", "score"
+    weights = heatmap.weights + 0.0  # Adding zero turns -0.0 into 0.0.
+    for label, name in enumerate(heatmap.classes):
+        for cell, place in enumerate(np.ndindex(heatmap.cells.shape)):
+            yield name, *place, float(weights[label, cell]), float(heatmap.scores[label, cell])
+
+
+def write_shares(
+    path: Path, classes: tuple[str, ...], shares: Mapping[int, np.ndarray], timing: Timing
+) -> None:
+    """Write each class's share of the picture, with a row for each of a video's frames."""
+    rows = (
+        (frame, round(timing.time(frame), 4), *(shares[frame].round(5) + 0.0).tolist())
+        for frame in sorted(shares)
+    )
+    write_csv(path, [("frame", "seconds", *classes), *rows])

@@ -1,4 +1,4 @@
-"""Decompose a picture into the classes that a model knows."""
+"""Decompose one picture into the classes that a model knows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from scipy import sparse
 
-from tileviz.engine.analysis.heatmaps.learning import Model, evenly, truth_of
+from tileviz.engine.analysis.heatmaps.learning import SUB_REGIONS, WHOLE_FRAME, Model, spread_evenly, truth_of
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.strokes import Stroke
@@ -19,12 +19,19 @@ from tileviz.engine.decomposition.program import IS, IS_NOT, Program, WarmStart
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import HeatmapSettings
 
-_STILL = -0.5
+#: With motion words, a cell where nothing moves scores at most this.
+_STILL_SCORE = -0.5
+_PAPER_COVERAGE = 0.5
+#: The brush touches the cells under these offsets from its centre, in units of its radius.
+_BRISTLES = 0.9 * np.mgrid[-1:1:7j, -1:1:7j].reshape(2, -1).T
 
 
 @dataclass(frozen=True, eq=False)
 class Heatmap:
-    """`scores`, as each cell's mean, and `weights` are (classes, cells). `words` is (cells, words)."""
+    """How a picture's cells are shared among `classes`.
+
+    `weights` and `scores`, which are each cell's mean, are (classes, cells). `words` is (cells, words).
+    """
 
     classes: tuple[str, ...]
     settings: HeatmapSettings
@@ -50,18 +57,20 @@ class Heatmap:
 
     @cached_property
     def histograms(self) -> np.ndarray:
-        """(classes + 1, words): each class's, then the residual."""
-        context = self.classes.index(self.settings.context) if self.settings.context in self.classes else None
+        """The words of each class and then those that are left over, as (classes + 1, words)."""
+        name = self.settings.context
+        context = self.classes.index(name) if name in self.classes else None
         return methods.split_histogram(self.words, self.weights, context)
 
     def overlaps(self, sample: Sample) -> dict[str, float]:
-        """For each class with boxes in `sample`, their IoU with its cells above a half."""
-        return {
-            self.classes[label]: float(
-                overlaps(self.weights[label] > 0.5, on_cells(image, self.cells), self.cells.areas)
+        """Return, for each class with boxes in `sample`, their IoU with its cells above a half."""
+        found = {}
+        for label, image in truth_of(sample, "boxes", self.classes).images.items():
+            chosen = self.weights[label] > 0.5
+            found[self.classes[label]] = float(
+                overlaps(chosen, on_cells(image, self.cells), self.cells.areas)
             )
-            for label, image in truth_of(sample, "boxes", self.classes).images.items()
-        }
+        return found
 
 
 @dataclass(frozen=True)
@@ -75,29 +84,33 @@ class Query:
 
 
 def brushed(stroke: Stroke, cells: Cells) -> np.ndarray:
-    """The numbers of the cells under a stroke."""
-    reach = 0.9 * stroke.radius * np.mgrid[-1:1:7j, -1:1:7j].reshape(2, -1).T * (cells.polygons is None)
-    return np.unique(cells.at((np.reshape(stroke.points, (-1, 1, 2)) + reach).reshape(-1, 2)))
+    """Return the numbers of the cells under a stroke. On a mask's tiles the brush is just a point."""
+    points = np.reshape(stroke.points, (-1, 1, 2))
+    if cells.polygons is None:
+        points = points + stroke.radius * _BRISTLES
+    return np.unique(cells.at(points.reshape(-1, 2)))
 
 
 def hints(strokes: Sequence[Stroke], classes: tuple[str, ...], cells: Cells) -> np.ndarray:
-    """`Program.hints`. Later strokes overrule earlier ones."""
+    """Turn strokes into `Program.hints`. Later strokes overrule earlier ones."""
     marks = np.zeros((len(classes), len(cells)), np.int8)
     for stroke in strokes:
-        if stroke.label in classes:
-            touched = brushed(stroke, cells)
-            if stroke.wanted:
-                marks[:, touched] = np.minimum(marks[:, touched], 0)
-            marks[classes.index(stroke.label), touched] = IS if stroke.wanted else IS_NOT
+        if stroke.label not in classes:
+            continue
+        touched = brushed(stroke, cells)
+        if stroke.wanted:  # A cell can be only one class.
+            marks[:, touched] = np.where(marks[:, touched] == IS, 0, marks[:, touched])
+        marks[classes.index(stroke.label), touched] = IS if stroke.wanted else IS_NOT
     return marks
 
 
 def picture_scores(model: Model, query: Query, settings: HeatmapSettings) -> np.ndarray:
-    """Each cell's mean, (classes, cells). With motion words, a cell where nothing moves is below zero."""
-    scores = model.classifier.scores(query.codes, settings.cells, query.present)
+    """Return each cell's mean score for the classes that are sought, as (classes, cells)."""
+    cells = settings.cells
+    scores = model.classifier.scores(query.codes, cells, query.present)
     if model.store.vocabulary.kind.moves:
-        still = np.bincount(settings.cells.at(query.codes.positions), minlength=len(settings.cells)) == 0
-        scores = np.where(still, np.minimum(scores, _STILL), scores)
+        moving_points = np.bincount(cells.at(query.codes.positions), minlength=len(cells))
+        scores = np.where(moving_points == 0, np.minimum(scores, _STILL_SCORE), scores)
     return scores[[model.classes.index(name) for name in query.classes]]
 
 
@@ -111,49 +124,69 @@ def decompose_picture(
     scores: np.ndarray | None = None,
     start: WarmStart | None = None,
 ) -> Heatmap:
-    """`pyramid` is from `learn_pyramid`, for LP-SPM. `solver` matters to LP-relax and LP-round.
+    """Share a picture's cells among the classes of `query`, by the method of `settings`.
 
-    `scores` take the place of `picture_scores`. `start` is for the live solver.
+    `pyramid` is from `learn_pyramid`, for LP-SPM. `solver` matters to LP-relax and LP-round, and `start` to
+    the live solver. `scores` take the place of `picture_scores`.
     """
-    cells, method = settings.cells, settings.method
-    labels = [model.classes.index(name) for name in query.classes]
+    cells = settings.cells
+    method = settings.method
     words = methods.cell_histograms(query.codes, cells, len(model.store.vocabulary))
-    scores = picture_scores(model, query, settings) if scores is None else scores
-    if not labels:
+    if scores is None:
+        scores = picture_scores(model, query, settings)
+    if not query.classes:
         return Heatmap((), settings, scores, scores, 0.0, words)
+
     coverage = 0 if method in methods.WITHOUT_COVERAGE else settings.coverage
-    program = Program(
-        scores * cells.sizes, cells, settings.gamma, coverage, hints(query.strokes, query.classes, cells)
-    )
+    marks = hints(query.strokes, query.classes, cells)
+    program = Program(scores * cells.sizes, cells, settings.gamma, coverage, marks)
     progress.update("Solving")
     if method == "spm":
-        from tileviz.engine.decomposition.spm import solve_spm  # OR-Tools is slow to import.
-
         assert pyramid is not None
-        # Unless scores are raw, counts are scaled to one point in a cell, whatever the picture's size.
-        counts = words if model.recipe.raw else words * (cells.sizes.sum() / (words.sum() or 1))
-        own = pyramid[labels]
-        weights, objective = solve_spm(
-            replace(program, scores=own[:, 7] @ counts.T), counts, own[:, :7], progress
-        )
-        return Heatmap(
-            query.classes, settings, evenly(own) @ counts.T / cells.sizes, weights, objective, words
-        )
-    if method in methods.WITHOUT_COVERAGE:
-        weights = methods.vote(program) if method == "voting" else methods.solve(program, "mrf", progress)
-        solver = "exact"
+        return _by_pyramid(model, query, settings, program, words, pyramid, progress)
+
+    if method == "voting":
+        weights = methods.vote(program)
+    elif method == "mrf":
+        weights = methods.solve(program, "mrf", progress)
     else:
         weights = methods.solve(program, solver, progress, start)
     if method == "round":
         weights = methods.rounded(weights, scores)
+    if method in methods.WITHOUT_COVERAGE:
+        solver = "exact"  # These have no live form.
     return Heatmap(query.classes, settings, scores, weights, program.objective(weights), words, solver)
 
 
+def _by_pyramid(
+    model: Model,
+    query: Query,
+    settings: HeatmapSettings,
+    program: Program,
+    words: sparse.csr_array,
+    pyramid: np.ndarray,
+    progress: Progress,
+) -> Heatmap:
+    """Decompose by LP-SPM, which scores cells by the pyramid's own SVMs."""
+    from tileviz.engine.decomposition.spm import solve_spm  # OR-Tools is slow to import.
+
+    cells = program.cells
+    counts = words
+    if not model.recipe.raw:  # Scale the counts to one point in a cell, whatever the picture's size.
+        counts = words * (cells.sizes.sum() / (words.sum() or 1))
+    sought = pyramid[[model.classes.index(name) for name in query.classes]]
+    program = replace(program, scores=sought[:, WHOLE_FRAME] @ counts.T)
+    weights, objective = solve_spm(program, counts, sought[:, SUB_REGIONS], progress)
+    scores = spread_evenly(sought) @ counts.T / cells.sizes
+    return Heatmap(query.classes, settings, scores, weights, objective, words)
+
+
 def variants(settings: HeatmapSettings) -> dict[str, HeatmapSettings]:
-    """Every method, with and without coverage, by title. If coverage is off, "with" means the paper's 50%."""
-    coverage, titles = settings.coverage or 0.5, methods.METHODS
-    found = {titles[method]: replace(settings, method=method) for method in ("voting", "mrf")}
+    """Return every method by title, with and without coverage. If that is off, the paper's is used."""
+    coverage = settings.coverage or _PAPER_COVERAGE
+    found = {methods.METHODS[method]: replace(settings, method=method) for method in ("voting", "mrf")}
     for method in ("lp", "round", "spm"):
-        found[titles[method]] = replace(settings, method=method, coverage=0)
-        found[f"{titles[method]}, {coverage:.0%}"] = replace(settings, method=method, coverage=coverage)
+        title = methods.METHODS[method]
+        found[title] = replace(settings, method=method, coverage=0)
+        found[f"{title}, {coverage:.0%}"] = replace(settings, method=method, coverage=coverage)
     return found

@@ -1,8 +1,9 @@
-"""Learn a dataset's classes."""
+"""Learn what a dataset's classes look like."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,29 +30,45 @@ from tileviz.engine.settings import Recipe
 
 #: Classifiers learn from at most this many samples, with classes taking turns.
 MAX_EXAMPLES = 1000
-_SUGGESTED = 3
+_MOST_SUGGESTED = 3
+_CALIBRATION_PICTURES = 200
+
+# Where each sub-region is among the eight of a class in LP-SPM's weights.
+BANDS = slice(0, 3)
+QUARTERS = slice(3, 7)
+SUB_REGIONS = slice(0, 7)
+WHOLE_FRAME = 7
+
+
+class Round(NamedTuple):
+    """A classifier, and the truth that it learned from, by the examples' places."""
+
+    classifier: Classifier
+    truths: dict[int, Truth]
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     """Classifiers for `classes`, learned from the `source` labels of `examples`.
 
-    Weak learning has a classifier for each round, and the last is in use. `truths` is what the last
-    one learned from, by the examples' places.
+    Weak learning has many `rounds`, and other learning has one. The last is in use.
     """
 
     classes: tuple[str, ...]
-    rounds: tuple[Classifier, ...]
+    rounds: tuple[Round, ...]
     source: LabelSource
     recipe: Recipe
     examples: tuple[Sample, ...]
-    truths: dict[int, Truth]
     store: CodeStore
     provisional: bool
 
     @property
     def classifier(self) -> Classifier:
-        return self.rounds[-1]
+        return self.rounds[-1].classifier
+
+    @property
+    def truths(self) -> dict[int, Truth]:
+        return self.rounds[-1].truths
 
     def at_round(self, number: int) -> "Model":
         return replace(self, rounds=self.rounds[: number + 1])
@@ -60,34 +77,36 @@ class Model:
         return any(example.path == sample.path for example in self.examples)
 
     def own_classes(self, sample: Sample) -> tuple[str, ...]:
-        """Not those of a recording's events, since they are absent from most of its frames."""
-        own = sample.labels if self.source == "pictures" else sample.classes(self.source)
-        return tuple(name for name in self.classes if name in own)
+        return own_classes(sample, self.classes)
 
     def suggest(self, codes: Codes) -> tuple[str, ...]:
-        """The likeliest class, then up to two more that score above zero."""
-        strength = evidence(self.classifier.grid_scores(codes), self.source == "boxes")
-        first, *others = np.argsort(-strength)[:_SUGGESTED]
-        return tuple(
-            self.classes[label] for label in (first, *(label for label in others if strength[label] > 0))
-        )
+        """Return the likeliest class, then up to two more that score above zero."""
+        strengths = evidence(self.classifier.grid_scores(codes), self.source == "boxes")
+        first, *runners_up = np.argsort(-strengths)[:_MOST_SUGGESTED]
+        labels = [first, *(label for label in runners_up if strengths[label] > 0)]
+        return tuple(self.classes[label] for label in labels)
+
+
+def own_classes(sample: Sample, classes: Sequence[str]) -> tuple[str, ...]:
+    """Return those of `classes` that a sample is labelled with, as a whole or by its boxes.
+
+    A recording's events do not count, since they are absent from most of its frames.
+    """
+    own = {*sample.labels, *sample.classes("boxes")}
+    return tuple(name for name in classes if name in own)
 
 
 def truth_of(sample: Sample, source: LabelSource, classes: Sequence[str]) -> Truth:
+    """Return where a sample's labels put each of `classes`: in its boxes, or all over the picture."""
     if source == "pictures":
         return Truth([(classes.index(name), WHOLE) for name in sample.labels if name in classes])
-    size = (sample.width, sample.height) * 2
-    return Truth(
-        [
-            (classes.index(b.label), box_image(*np.divide(b.xyxy, size)))
-            for b in sample.boxes
-            if b.label in classes
-        ]
-    )
+    extent = (sample.width, sample.height, sample.width, sample.height)
+    boxes = [box for box in sample.boxes if box.label in classes]
+    return Truth([(classes.index(box.label), box_image(*np.divide(box.xyxy, extent))) for box in boxes])
 
 
 def learnable(samples: Sequence[Sample], source: LabelSource) -> tuple[list[Sample], list[str]]:
-    """The samples to learn from, and their classes. Raises `UserError` if nothing can be learned.
+    """Return the samples to learn from, and their classes. Raise `UserError` if nothing can be learned.
 
     With boxes, a picture that has none is left out: it may just be waiting for its turn.
     """
@@ -108,60 +127,61 @@ def learn_classes(
     recipe: Recipe,
     progress: Progress = QUIET,
 ) -> Model:
-    """Each round of weak learning goes out as a partial result."""
-    chosen, classes = learnable([sample for sample in samples if sample.id in encoded.ready], source)
+    """Learn a classifier for each class. Each round of weak learning goes out as a partial result."""
+    ready = [sample for sample in samples if sample.id in encoded.ready]
+    chosen, classes = learnable(ready, source)
     pictures = [codes for _, codes in encoded.read(chosen, "Reading features", progress)]
     truths = [truth_of(sample, source, classes) for sample in chosen]
     learner = make_learner(recipe.classifier, pictures, len(encoded.store.vocabulary), progress)
-    model = Model(tuple(classes), (), source, recipe, tuple(chosen), {}, encoded.store, encoded.provisional)
-
-    def with_round(classifier: Classifier, learned: dict[int, Truth]) -> Model:
-        if recipe.raw and isinstance(classifier.raw, MeanScorer):
-            classifier = Classifier(SumScorer(classifier.raw.weights), Calibration(np.zeros(len(classes))))
-        return replace(model, rounds=(*model.rounds, classifier), truths=learned)
+    model = Model(tuple(classes), (), source, recipe, tuple(chosen), encoded.store, encoded.provisional)
 
     if recipe.boxes is None:
-        return with_round(
-            train(learner, truths, folds(chosen, FOLDS), len(classes), progress), dict(enumerate(truths))
-        )
+        classifier = train(learner, truths, folds(chosen, FOLDS), len(classes), progress)
+        return _with_round(model, classifier, dict(enumerate(truths)))
+
     given = _few_boxes(truths, recipe.boxes) if source == "boxes" else {}
-    for result in train_weakly(
-        learner, [list(truth.images) for truth in truths], given, len(classes), progress
-    ):
-        model = with_round(*result)
+    labels = [list(truth.images) for truth in truths]
+    for classifier, guessed in train_weakly(learner, labels, given, len(classes), progress):
+        model = _with_round(model, classifier, guessed)
         progress.partial(model)
     return model
 
 
+def _with_round(model: Model, classifier: Classifier, truths: dict[int, Truth]) -> Model:
+    if model.recipe.raw and isinstance(classifier.raw, MeanScorer):
+        uncalibrated = Calibration(np.zeros(len(model.classes)))
+        classifier = Classifier(SumScorer(classifier.raw.weights), uncalibrated)
+    return replace(model, rounds=(*model.rounds, Round(classifier, truths)))
+
+
 def _few_boxes(truths: Sequence[Truth], boxes: int) -> dict[int, Truth]:
-    """Whole pictures, in order, while they bring a class that still has fewer than `boxes` boxes."""
-    have: Counter[int] = Counter()
+    """Take whole pictures, in order, while they bring a class that still has fewer than `boxes` boxes."""
+    taken: Counter[int] = Counter()
     given = {}
     for picture, truth in enumerate(truths):
-        if any(have[label] < boxes for label in truth.images):
+        if any(taken[label] < boxes for label in truth.images):
             given[picture] = truth
-            have.update(label for label, _ in truth.objects)
+            taken.update(label for label, _ in truth.objects)
     return given
 
 
 def learn_pyramid(model: Model, progress: Progress = QUIET) -> np.ndarray:
-    """The SVM weights that LP-SPM needs, (classes, 8, words), from the truth that `model` learned from."""
-    pictures = [
-        model.store.codes(sample, progress) for sample in progress.track("Reading features", model.examples)
-    ]
-    svm = Svm(pictures, len(model.store.vocabulary))
-    weights = svm.fit_pyramid(model.truths, len(model.classes), progress)
+    """Learn the SVM weights that LP-SPM needs, (classes, 8, words), from the truth of the model's round."""
+    examples = progress.track("Reading features", model.examples)
+    svm = Svm([model.store.codes(sample, progress) for sample in examples], len(model.store.vocabulary))
+    pyramid = svm.fit_pyramid(model.truths, len(model.classes), progress)
     if model.recipe.raw:
-        return weights
-    some = list(model.truths)[:200]
-    raw = np.array([svm.grid_scores(evenly(weights), picture) for picture in some])
-    fitted = fit_cuts(
-        raw, np.array([model.truths[picture].shares(len(weights)) for picture in some]), shared=False
-    )
-    weights[:, 7] -= fitted.cuts[:, None]
-    return weights / fitted.scale
+        return pyramid
+
+    pictures = list(model.truths)[:_CALIBRATION_PICTURES]
+    word_weights = spread_evenly(pyramid)
+    raw = np.array([svm.grid_scores(word_weights, picture) for picture in pictures])
+    shares = np.array([model.truths[picture].shares(len(model.classes)) for picture in pictures])
+    calibration = fit_cuts(raw, shares, shared=False)
+    pyramid[:, WHOLE_FRAME] -= calibration.cuts[:, None]
+    return pyramid / calibration.scale
 
 
-def evenly(pyramid: np.ndarray) -> np.ndarray:
-    """A word's weight for each class if it were spread evenly over the sub-regions."""
-    return pyramid[:, :3].mean(axis=1) + pyramid[:, 3:7].mean(axis=1) + pyramid[:, 7]
+def spread_evenly(pyramid: np.ndarray) -> np.ndarray:
+    """Return a word's weight for each class if the word were spread evenly over the sub-regions."""
+    return pyramid[:, BANDS].mean(axis=1) + pyramid[:, QUARTERS].mean(axis=1) + pyramid[:, WHOLE_FRAME]

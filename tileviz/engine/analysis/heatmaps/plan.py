@@ -1,11 +1,14 @@
-"""Decompose many pictures with one model."""
+"""A learned model with the settings to decompose any picture by."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Literal
 
-from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, Query, decompose_picture
+import numpy as np
+
+from tileviz.engine.analysis.heatmaps.heatmap import Query, decompose_picture
 from tileviz.engine.analysis.heatmaps.learning import Model, learn_pyramid
+from tileviz.engine.analysis.heatmaps.result import HeatmapResult
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.dataset.strokes import Stroke, strokes_on
@@ -16,69 +19,69 @@ from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import HeatmapSettings
 
-
-class HeatmapResult(NamedTuple):
-    sample: Sample
-    frame: int
-    heatmap: Heatmap
+#: Which classes to look for when the settings name none: those that a picture is labelled with, those that
+#: the model suggests for it, or the first where there are any and otherwise the second.
+ClassChoice = Literal["own", "suggested", "own or suggested"]
 
 
 @dataclass(frozen=True)
 class HeatmapPlan:
-    """How to decompose any picture. Without ticked classes, it looks for those that `untold` names.
-
-    "own" are the picture's labels, or the suggested classes if it has none.
-    """
+    """How to decompose any picture."""
 
     model: Model
     settings: HeatmapSettings
     strokes: tuple[Stroke, ...] = ()
-    untold: Literal["own", "only own", "suggested"] = "own"
+    choice: ClassChoice = "own or suggested"
     solver: str = "exact"
 
     def own_classes(self, sample: Sample) -> tuple[str, ...]:
-        """Those of its labels that this plan may be told."""
-        return () if self.untold == "suggested" else self.model.own_classes(sample)
+        """Return those of a sample's labels that this plan may be told."""
+        return () if self.choice == "suggested" else self.model.own_classes(sample)
+
+    def in_order(self, names: Sequence[str]) -> tuple[str, ...]:
+        """Return those of these classes that the model knows, in its order."""
+        return tuple(name for name in self.model.classes if name in names)
+
+    def suggests_for(self, sample: Sample) -> bool:
+        """Say whether the model itself chooses the classes to look for in this sample."""
+        return self.settings.classes is None and self.choice != "own" and not self.own_classes(sample)
 
     def query(self, sample: Sample, frame: int, codes: Codes) -> Query:
         strokes = strokes_on(self.strokes, sample, frame)
         if self.settings.classes is not None:
-            return Query(
-                codes,
-                tuple(name for name in self.model.classes if name in self.settings.classes),
-                False,
-                strokes,
-            )
+            return Query(codes, self.in_order(self.settings.classes), strokes=strokes)
         own = self.own_classes(sample)
-        found = own if own or self.untold == "only own" else self.model.suggest(codes)
-        wanted = {*found, *(stroke.label for stroke in strokes if stroke.wanted)}
-        return Query(codes, tuple(name for name in self.model.classes if name in wanted), bool(own), strokes)
+        sought = self.model.suggest(codes) if self.suggests_for(sample) else own
+        brushed_in = [stroke.label for stroke in strokes if stroke.wanted]
+        return Query(codes, self.in_order([*sought, *brushed_in]), bool(own), strokes)
+
+    def decompose(
+        self, sample: Sample, frame: int, codes: Codes, pyramid: np.ndarray | None, progress: Progress = QUIET
+    ) -> HeatmapResult:
+        """Decompose one picture, given its codes. `pyramid` is from `learn_pyramid`, for LP-SPM."""
+        query = self.query(sample, frame, codes)
+        heatmap = decompose_picture(self.model, query, self.settings, pyramid, self.solver, progress)
+        return HeatmapResult(sample, frame, heatmap, self.model, self.suggests_for(sample))
 
     def run(
         self, samples: Sequence[Sample], problems: list[Problem], progress: Progress = QUIET
     ) -> Iterator[HeatmapResult]:
-        """A result for each image, and for each sampled frame of a video. Failures go to `problems`."""
+        """Yield a result for each image, and for each sampled frame of a video. Failures go to `problems`."""
         pyramid = learn_pyramid(self.model, progress) if self.settings.method == "spm" else None
 
-        def work(picture: tuple[Sample, int]) -> HeatmapResult | Problem:
+        def attempt(picture: tuple[Sample, int]) -> HeatmapResult | Problem:
             sample, frame = picture
             try:
                 codes = self.model.store.frame_codes(sample, frame, progress)
             except Unreadable as error:
                 return Problem(str(sample.path), error.cause)
             try:
-                query = self.query(sample, frame, codes)
-                return HeatmapResult(
-                    *picture,
-                    decompose_picture(
-                        self.model, query, self.settings, pyramid, self.solver, progress.silent()
-                    ),
-                )
+                return self.decompose(sample, frame, codes, pyramid, progress.silent())
             except UserError as error:
-                return Problem(str(sample.path), str(error))
+                return Problem(str(sample.path), str(error).rstrip("."))
 
         pictures = [(sample, frame) for sample in samples for frame in sampled_frames(sample)]
-        for outcome in parallel_map(work, pictures, progress, "Decomposing"):
+        for outcome in parallel_map(attempt, pictures, progress, "Decomposing"):
             if isinstance(outcome, Problem):
                 problems.append(outcome)
             else:
@@ -86,10 +89,20 @@ class HeatmapPlan:
 
 
 def measure_overlaps(
-    plan: HeatmapPlan, samples: Sequence[Sample], progress: Progress = QUIET
+    model: Model,
+    settings: HeatmapSettings,
+    samples: Sequence[Sample],
+    solver: str = "exact",
+    progress: Progress = QUIET,
 ) -> dict[str, list[float]]:
-    """The IoU of each class that has boxes, by sample id."""
-    found: dict[str, list[float]] = {}
-    for sample, _, heatmap in plan.run([sample for sample in samples if sample.boxes], [], progress):
-        found.setdefault(sample.id, []).extend(heatmap.overlaps(sample).values())
-    return {name: values for name, values in found.items() if values}
+    """Return the IoU of each class that has boxes, by sample id.
+
+    Each picture is told its own classes and gets no strokes, so this measures the model and not the user.
+    """
+    unaided = HeatmapPlan(model, replace(settings, classes=None, context=None), solver=solver)
+    boxed = [sample for sample in samples if sample.boxes]
+    by_id: dict[str, list[float]] = {}
+    for result in unaided.run(boxed, [], progress):
+        if overlaps := result.overlaps:
+            by_id.setdefault(result.sample.id, []).extend(overlaps.values())
+    return by_id

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,69 +22,71 @@ from tileviz.engine.tiling.mask import Mask
 from tileviz.engine.tiling.ranking import SortedTilings
 
 #: Raise this whenever pooling, fitness, the noise's price or the shuffles change, since it is in every key.
-REVISION = 1
-#: For each vocabulary: this many entries, of up to this many bytes.
-KEPT, _LARGEST = 24, 16_000_000
+REVISION = 2
+#: This many entries are kept for each vocabulary.
+KEPT = 24
+_LARGEST_BYTES = 16_000_000
 
 
-def _recalled(
-    what: str,
-    question: Comparison,
-    listing: Listing,
-    compute: Callable[[], Sequence[ArrayLike]],
-    progress: Progress,
-) -> list[np.ndarray]:
-    """The arrays of `compute`, which may depend on the question and the listing alone."""
-    store, source = question.encoded.store, question.source
-    data = [
-        (fingerprint(s), s.classes(source)) for s in progress.track("Looking in the cache", question.ready)
+def _entry(what: str, comparison: Comparison, listing: Listing, progress: Progress) -> Path:
+    """Name a cache entry by everything that a ranking depends on."""
+    store = comparison.encoded.store
+    samples = [
+        (sample.id, fingerprint(sample), sample.classes(comparison.source))
+        for sample in progress.track("Looking in the cache", comparison.ready)
     ]
-    settings = (what, REVISION, question.classes, question.fitness, question.target, store.ignored)
-    folder = cache_root() / "rankings" / store.vocabulary.digest
-    entry = folder / key(*settings, listing.mask.name, np.packbits(listing.regions).tobytes(), data)
+    settings = (comparison.classes, comparison.fitness, comparison.target, store.ignored)
+    regions = np.packbits(listing.regions).tobytes()
+    name = key(what, REVISION, settings, listing.mask.name, regions, samples)
+    return cache_root() / "rankings" / store.vocabulary.digest / name
+
+
+def _read_or_compute(entry: Path, compute: Callable[[], Sequence[ArrayLike]]) -> list[np.ndarray]:
     if (saved := read_entry(entry)) is not None:
         return list(np.load(io.BytesIO(saved)).values())
-    arrays, stream = list(map(np.asarray, compute())), io.BytesIO()
-    if sum(array.nbytes for array in arrays) <= _LARGEST:
+    arrays = [np.asarray(values) for values in compute()]
+    if sum(array.nbytes for array in arrays) <= _LARGEST_BYTES:
+        stream = io.BytesIO()
         np.savez(stream, *arrays)
         with suppress(UserError, OSError):  # The result is good even if it cannot be kept.
             write_entry(entry, stream.getvalue())
-            for old in sorted(folder.glob("[!.]*"), key=os.path.getmtime)[:-KEPT]:
+            oldest_first = sorted(entry.parent.glob("[!.]*"), key=os.path.getmtime)
+            for old in oldest_first[:-KEPT]:
                 old.unlink()
     return arrays
 
 
 def cached_ranking(
-    question: Comparison,
+    comparison: Comparison,
     mask: Mask,
     listing: Listing | None,
     lam: float | None = None,
     progress: Progress = QUIET,
 ) -> RankedMask:
-    """Like `rank_mask`. A search, and a provisional ranking, are not kept."""
-    if listing is None or question.encoded.provisional:
-        return rank_mask(question, mask, listing, lam, progress)
+    """Return what `rank_mask` would, from the cache if it can. Searches and provisional ones are not kept."""
+    if listing is None or comparison.encoded.provisional:
+        return rank_mask(comparison, mask, listing, lam, progress)
 
     def compute() -> list[ArrayLike]:
-        [counts] = question.counts(mask, progress)
-        table = question.scorer(counts, question.noise)(listing.regions, progress)
-        return [counts.inside, counts.total, counts.sizes, counts.samples, question.noise, table]
+        [counts] = comparison.counts(mask, progress)
+        by_region = comparison.scorer(counts, comparison.noise)(listing.regions, progress)
+        return [counts.inside, counts.total, counts.sizes, counts.samples, comparison.noise, by_region]
 
-    inside, total, sizes, samples, noise, table = _recalled("ranking", question, listing, compute, progress)
-    scorer = question.scorer(TileCounts(inside, total, sizes, float(samples), mask.areas), float(noise))
-    return RankedMask(question, scorer, SortedTilings.by_fitness(listing, table, scorer.fitness))
+    entry = _entry("ranking", comparison, listing, progress)
+    inside, total, sizes, samples, noise, by_region = _read_or_compute(entry, compute)
+    scorer = comparison.scorer(TileCounts(inside, total, sizes, float(samples), mask.areas), float(noise))
+    return RankedMask(comparison, scorer, SortedTilings.by_fitness(listing, by_region, scorer.fitness))
 
 
 def with_chance(ranked: RankedMask, progress: Progress = QUIET) -> RankedMask:
-    """An exhaustive ranking with its chance level."""
-    question, listing = ranked.question, ranked.tilings.listing
-    if not listing.complete or question.encoded.provisional:
+    """Return the ranking with its chance level, where that can be measured."""
+    comparison = ranked.comparison
+    if comparison.encoded.provisional or not ranked.can_measure_chance:
         return ranked
-    [rows] = _recalled(
-        "chance", question, listing, lambda: [shuffled_bests(question, listing, progress)], progress
-    )
-    ranked = replace(
-        ranked, shuffled=tuple(dict(zip(listing.groups, row, strict=True)) for row in rows.tolist())
-    )
-    ranked.gain()  # Its first call imports SciPy, which must not happen on the window's thread.
-    return ranked
+    listing = ranked.tilings.listing
+    entry = _entry("chance", comparison, listing, progress)
+    [rows] = _read_or_compute(entry, lambda: [shuffled_bests(comparison, listing, progress)])
+    shuffled = tuple(dict(zip(listing.groups, row, strict=True)) for row in rows.tolist())
+    checked = replace(ranked, shuffled=shuffled)
+    checked.gain()  # Its first call imports SciPy, which must not happen on the window's thread.
+    return checked

@@ -1,6 +1,6 @@
 """Why tilings rank as they do."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -26,10 +26,16 @@ USUAL_GRIDS = {
     (3, 1): "3 columns",
 }
 PYRAMID = ((1, 1), (2, 2), (4, 4))
-RESAMPLES = 20
+
+#: Stability sets each size's leader against this many rivals, on this many resampled training sets.
 _RIVALS = 40
-_TELLING, _PATCHES, _PATCH = 6, 4, 48
-_LOOKED_THROUGH = 40
+RESAMPLES = 20
+_MOST_REGIONS = 32
+
+_TELLING_WORDS = 6
+_PATCHES_A_WORD = 4
+_PATCH_PIXELS = 48
+_PICTURES_SEARCHED = 40
 
 
 class ClassBest(NamedTuple):
@@ -43,47 +49,52 @@ class ClassBest(NamedTuple):
 
 
 def best_by_class(ranked: RankedMask, lam: float | None, progress: Progress = QUIET) -> list[ClassBest]:
-    """Each class found so far goes out as a partial result."""
-    listing, question, found = ranked.tilings.listing, ranked.question, list[ClassBest]()
-    for label, name in enumerate(question.classes):
-        step = progress.step("Ranking for each class", label, len(question.classes))
+    """Find each class's best tiling. Those found so far go out as partial results."""
+    comparison = ranked.comparison
+    found: list[ClassBest] = []
+    for label, name in enumerate(comparison.classes):
+        step = progress.step("Ranking for each class", label, len(comparison.classes))
         scorer = ranked.scorer.for_class(label)
-        tilings = sort_tilings(scorer, listing.mask, listing, lam, step)
+        tilings = sort_tilings(scorer, ranked.mask, ranked.tilings.listing, lam, step)
         best = tilings.best()
         price = default_lambda(best, scorer) if lam is None else lam
         entry = Ranking(tilings, price)[0]
-        found.append(
-            ClassBest(name, entry, best[entry.regions] - best[1], price, len(question.members(name)))
-        )
+        gain = best[entry.regions] - best[1]
+        found.append(ClassBest(name, entry, gain, price, len(comparison.members(name))))
         progress.partial(list(found))
     return found
 
 
-def usual_gains(question: Comparison, progress: Progress = QUIET) -> dict[tuple[int, int], float]:
-    """What each of `USUAL_GRIDS` gains over the undivided frame, whatever the mask."""
+def usual_gains(comparison: Comparison, progress: Progress = QUIET) -> dict[tuple[int, int], float]:
+    """Return what each of `USUAL_GRIDS` gains over the undivided frame, whatever the mask."""
     mask = parse_mask("rectangle:12x12")  # All of them are tilings of it.
-    [scorer] = question.scorers(mask, progress)
-    values = {shape: scorer.of_tiling(mask.as_grid(*shape) or (), mask.areas) for shape in USUAL_GRIDS}
-    return {shape: value - values[1, 1] for shape, value in values.items()}
+    [scorer] = comparison.scorers(mask, progress)
+    divergences = {shape: scorer.of_tiling(mask.as_grid(*shape) or (), mask.areas) for shape in USUAL_GRIDS}
+    undivided = divergences[1, 1]
+    return {shape: divergence - undivided for shape, divergence in divergences.items()}
 
 
 def stability(ranked: RankedMask, progress: Progress = QUIET) -> dict[int, float]:
-    """For each size, the share of resampled training sets on which its leader beats its closest rivals."""
-    tilings, listing = ranked.tilings, ranked.tilings.listing
-    rivals = {k: listing.groups[k][rows[:_RIVALS]] for k, rows in tilings.rows.items() if k <= 32}
-    used = np.unique(np.concatenate([group.ravel() for group in rivals.values()]))
+    """Return, for each size, the share of resampled training sets on which its leader beats its rivals."""
+    listing = ranked.tilings.listing
+    # For each number of regions, the leader and then its closest rivals.
+    contests = {
+        size: listing.groups[size][best_first[:_RIVALS]]
+        for size, best_first in ranked.tilings.rows.items()
+        if size <= _MOST_REGIONS
+    }
+    used_regions = np.unique(np.concatenate([tilings.ravel() for tilings in contests.values()]))
+    scorers = ranked.comparison.scorers(listing.mask, progress, RESAMPLES, resample=True)
+
     wins: Counter[int] = Counter()
-    for scorer in progress.track(
-        "Resampling", ranked.question.scorers(listing.mask, progress, RESAMPLES, resample=True)
-    ):
-        table = np.zeros(len(listing.regions))
-        table[used] = scorer(listing.regions[used], progress.silent())
-        wins.update(
-            k
-            for k, group in rivals.items()
-            if scorer.fitness.over_tilings(table, listing.areas, group).argmax() == 0
-        )
-    return {k: wins[k] / RESAMPLES for k in rivals}
+    for scorer in progress.track("Resampling", scorers):
+        by_region = np.zeros(len(listing.regions))
+        by_region[used_regions] = scorer(listing.regions[used_regions], progress.silent())
+        for size, tilings in contests.items():
+            winner = scorer.fitness.over_tilings(by_region, listing.areas, tilings).argmax()
+            if winner == 0:
+                wins[size] += 1
+    return {size: wins[size] / RESAMPLES for size in contests}
 
 
 class TellingWord(NamedTuple):
@@ -108,44 +119,61 @@ class RegionStory:
 def explain_region(
     ranked: RankedMask, membership: tuple[int, ...], tile: int, name: str | None, progress: Progress = QUIET
 ) -> RegionStory:
-    """For the region that holds `tile`, and the class `name`, or else the one that stands out most there."""
-    classes, region = ranked.question.classes, regions_of(membership)[membership[tile]]
+    """Explain the region that holds `tile`, for the class `name` or else the most distinct one there."""
+    classes = ranked.comparison.classes
+    region = regions_of(membership)[membership[tile]]
     [divergences] = ranked.scorer.by_class(region[None])
     label = classes.index(name) if name in classes else int(divergences.argmax())
-    p, q = ranked.scorer.distributions(region, label)
-    parts = (p * np.log(2 * p / (p + q)) + q * np.log(2 * q / (p + q))) * (p > q)
-    words = [word for word in np.argsort(-parts)[:_TELLING].tolist() if parts[word] > 0]
-    story = RegionStory(classes[label], float(divergences[label]), p, q, [])
+    own, rest = ranked.scorer.distributions(region, label)
+    story = RegionStory(classes[label], float(divergences[label]), own, rest, [])
     progress.partial(story)
-    patches = _patches(ranked, classes[label], region, words, progress)
-    return replace(
-        story, telling=[TellingWord(word, float(p[word] / q[word]), patches[word]) for word in words]
-    )
+
+    words = _telling_words(own, rest)
+    patches = _find_patches(ranked, classes[label], region, words, progress)
+    telling = [TellingWord(word, float(own[word] / rest[word]), patches[word]) for word in words]
+    return replace(story, telling=telling)
 
 
-def _patches(
+def _telling_words(own: np.ndarray, rest: np.ndarray) -> list[int]:
+    """Return the words that add most to the divergence, of those that are commoner in the class."""
+    middle = (own + rest) / 2
+    contributions = own * np.log(own / middle) + rest * np.log(rest / middle)
+    contributions[own <= rest] = 0
+    strongest = np.argsort(-contributions)[:_TELLING_WORDS].tolist()
+    return [word for word in strongest if contributions[word] > 0]
+
+
+def _find_patches(
     ranked: RankedMask, name: str, region: np.ndarray, words: list[int], progress: Progress
 ) -> dict[int, list[np.ndarray]]:
-    """Each word as it appears within the region, at most once from each of the class's pictures."""
-    store, raster = ranked.question.encoded.store, ranked.mask.raster
+    """Cut out each word as it appears within the region, at most once from each of the class's pictures."""
+    store = ranked.comparison.encoded.store
     kind = store.vocabulary.kind
-    found: dict[int, list[np.ndarray]] = defaultdict(list)
-    for sample in progress.track(
-        "Finding patches", stratified(ranked.question.members(name))[:_LOOKED_THROUGH]
-    ):
-        wanted = [word for word in words if len(found[word]) < _PATCHES]
+    raster = ranked.mask.raster
+    patches: dict[int, list[np.ndarray]] = {word: [] for word in words}
+    samples = stratified(ranked.comparison.members(name))[:_PICTURES_SEARCHED]
+
+    for sample in progress.track("Finding patches", samples):
+        wanted = [word for word in words if len(patches[word]) < _PATCHES_A_WORD]
         if not wanted:
             break
         frame = middle_frame(sample)
         codes = store.frame_codes(sample, frame, progress)
-        inside, picture = region[raster.ravel()[codes.pixels(*raster.shape)]], None
-        for word in wanted:
-            if len(points := np.flatnonzero(inside & (codes.words == word))):
-                picture = (
-                    read_picture(sample, frame, kind.max_pixels, progress) if picture is None else picture
-                )
-                side = max(round(kind.patch * (picture.shape[0] * picture.shape[1]) ** 0.5), 4)
-                centre = codes.positions[points[len(points) // 2]] * picture.shape[1::-1]
-                patch = cv2.getRectSubPix(picture, (side, side), tuple(centre.tolist()))
-                found[word].append(cv2.resize(patch, (_PATCH, _PATCH), interpolation=cv2.INTER_CUBIC))
-    return found
+        tiles = raster.ravel()[codes.pixels(*raster.shape)]
+        inside = codes.only(region[tiles] & np.isin(codes.words, wanted))
+        if not len(inside):
+            continue
+        picture = read_picture(sample, frame, kind.max_pixels, progress)
+        for word in np.unique(inside.words).tolist():
+            places = inside.positions[inside.words == word]
+            patches[word].append(_cut_patch(picture, places[len(places) // 2], kind.patch))
+    return patches
+
+
+def _cut_patch(picture: np.ndarray, position: np.ndarray, share: float) -> np.ndarray:
+    """Cut a square around a position in the unit square. Its side is `share` of the picture's mean side."""
+    height, width = picture.shape[:2]
+    side = max(round(share * (height * width) ** 0.5), 4)
+    centre = position * (width, height)
+    patch = cv2.getRectSubPix(picture, (side, side), tuple(centre.tolist()))
+    return cv2.resize(patch, (_PATCH_PIXELS, _PATCH_PIXELS), interpolation=cv2.INTER_CUBIC)

@@ -3,12 +3,14 @@
 import io
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from tileviz.engine.dataset.model import LabelSource, Sample
+from tileviz.engine.dataset.model import UNLISTED, LabelSource, Sample
 from tileviz.engine.dataset.windows import in_windows
+from tileviz.engine.errors import UserError
 from tileviz.engine.features.store import CodeStore, Unreadable
 from tileviz.engine.io.storage import replacing
 from tileviz.engine.io.tables import write_csv
@@ -18,6 +20,15 @@ from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.fitness import regions_of
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.pooling import tile_histograms
+from tileviz.engine.wording import counted, sentences
+
+
+class _Pooled(NamedTuple):
+    """A sample's classes, and its word counts as one row, region after region."""
+
+    sample: Sample
+    classes: tuple[str, ...]
+    counts: sparse.csr_matrix
 
 
 def write_pooled(
@@ -28,49 +39,63 @@ def write_pooled(
     path: Path,
     progress: Progress = QUIET,
 ) -> str | None:
-    """Each sample's word counts, region after region, as .npz or for LIBSVM. Says if any were left out."""
-    mask, samples = parse_mask(tiling.mask), in_windows(samples)
+    """Write each sample's word counts as .npz or for LIBSVM. Return a note if any sample was left out."""
+    mask = parse_mask(tiling.mask)
+    regions = regions_of(tiling.membership)
+    as_arrays = path.suffix.lower() == ".npz"
+    windows = in_windows(samples)
+    # LIBSVM has no way to say that a label is unknown, so an unlisted picture would pass for background.
+    wanted = [sample for sample in windows if as_arrays or sample.split != UNLISTED]
 
-    def pooled(sample: Sample) -> sparse.csr_matrix | None:
+    def pool(sample: Sample) -> _Pooled | None:
         try:
             codes = store.codes(sample, progress)
         except Unreadable:
             return None
-        counts = tile_histograms(codes, mask, len(store.vocabulary))
-        return sparse.csr_matrix((regions_of(tiling.membership) @ counts).ravel())
+        counts = regions @ tile_histograms(codes, mask, len(store.vocabulary))
+        return _Pooled(sample, sample.classes(source), sparse.csr_matrix(counts.ravel()))
 
-    found = [
-        (s, row)
-        for s, row in zip(samples, parallel_map(pooled, samples, progress, "Pooling words"), strict=True)
-        if row is not None
-    ]
-    classes = sorted({name for sample, _ in found for name in sample.classes(source)}, key=str.casefold)
-    truth = np.array([[name in sample.classes(source) for name in classes] for sample, _ in found], bool)
-    if path.suffix.lower() == ".npz":
-        with replacing(path) as stream:
-            np.savez_compressed(
-                stream,
-                features=sparse.vstack([row for _, row in found]).toarray(),
-                labels=truth,
-                classes=np.array(classes, str),
-                ids=np.array([sample.id for sample, _ in found]),
-                splits=np.array([sample.split or "" for sample, _ in found]),
-            )
+    rows = [row for row in parallel_map(pool, wanted, progress, "Pooling words") if row is not None]
+    if not rows:
+        raise UserError("None of the pictures can be read.")
+    classes = sorted({name for row in rows for name in row.classes}, key=str.casefold)
+    if as_arrays:
+        _write_arrays(rows, classes, path)
     else:
-        with replacing(path) as stream, io.TextIOWrapper(stream, "ascii", newline="\n") as text:
-            for (_, row), own in zip(progress.track("Exporting", found), truth, strict=True):
-                values = (
-                    f"{column + 1}:{value:g}"
-                    for column, value in zip(row.indices.tolist(), row.data.tolist(), strict=True)
-                )
-                print(",".join(map(str, np.flatnonzero(own) + 1)) or 0, *values, file=text)
-        rows = (
-            (s.id, s.split or "", *(f"{classes.index(c) + 1}={c}" for c in s.classes(source)))
-            for s, _ in found
+        _write_libsvm(rows, classes, path, progress)
+
+    notes = []
+    if unreadable := len(wanted) - len(rows):
+        notes.append(f"Left out: {counted(unreadable, 'unreadable file')}.")
+    if unlisted := len(windows) - len(wanted):
+        notes.append(f"Left out: {counted(unlisted, 'picture')} whose labels are unknown.")
+    return sentences(*notes) or None
+
+
+def _write_arrays(rows: list[_Pooled], classes: list[str], path: Path) -> None:
+    with replacing(path) as stream:
+        np.savez_compressed(
+            stream,
+            features=sparse.vstack([row.counts for row in rows]).toarray(),
+            labels=np.array([[name in row.classes for name in classes] for row in rows], bool),
+            classes=np.array(classes, str),
+            ids=np.array([row.sample.id for row in rows]),
+            splits=np.array([row.sample.split or "" for row in rows]),
         )
-        write_csv(path.with_name(f"{path.stem}-rows.csv"), [("id", "split", "labels"), *rows])
-    return (
-        f"{len(samples) - len(found):,} unreadable files were left out."
-        if len(found) < len(samples)
-        else None
-    )
+
+
+def _write_libsvm(rows: list[_Pooled], classes: list[str], path: Path, progress: Progress) -> None:
+    """Write the features, and beside them a table that names each row. Label 0 is the background."""
+    number_of = {name: number for number, name in enumerate(classes, 1)}
+    with replacing(path) as stream, io.TextIOWrapper(stream, "ascii", newline="\n") as text:
+        for row in progress.track("Exporting", rows):
+            numbers = sorted(number_of[name] for name in row.classes) or [0]
+            entries = zip(row.counts.indices.tolist(), row.counts.data.tolist(), strict=True)
+            features = (f"{column + 1}:{value:g}" for column, value in entries)
+            print(",".join(map(str, numbers)), *features, file=text)
+
+    table = [("id", "split", "labels")]
+    for row in rows:
+        labels = "; ".join(f"{number_of[name]}={name}" for name in row.classes)
+        table.append((row.sample.id, row.sample.split or "", labels))
+    write_csv(path.with_name(f"{path.stem}-rows.csv"), table)

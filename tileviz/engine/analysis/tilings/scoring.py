@@ -1,8 +1,8 @@
-"""Rank a mask's tilings on a dataset."""
+"""Score and sort the tilings of one mask on a dataset's words."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -22,21 +22,43 @@ from tileviz.engine.tiling.ranking import Entry, Ranking, SortedTilings
 from tileviz.engine.tiling.search import Search
 
 #: The most counts that are held at once, over all classes, tiles, words and copies.
-_MAX_COUNTS = 150_000_000
+MAX_COUNTS = 150_000_000
+
+
+def counts_fit(classes: int, mask: Mask, words: int, copies: int = 1) -> bool:
+    """Say whether the counts fit in memory. Beside the classes there is one row for the rest."""
+    return (classes + 1) * len(mask) * words * copies <= MAX_COUNTS
+
+
+def check_counts(classes: int, mask: Mask, words: int, copies: int = 1) -> None:
+    if not counts_fit(classes, mask, words, copies):
+        raise UserError(
+            f"{classes} classes, {len(mask)} tiles and {words:,} words need too much memory. "
+            "Use fewer of one."
+        )
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """What tilings are ranked on: how well they tell `target`, or else each class, from the rest."""
+    """What tilings are ranked on: how well they tell `target`, or else each class, from the rest.
+
+    `unlabelled` says that the samples are recordings without labels, or busy and quiet stretches of them.
+    """
 
     encoded: Encoded
     samples: tuple[Sample, ...]
     source: LabelSource = "pictures"
     fitness: str = DEFAULT_FITNESS
     target: str | None = None
+    unlabelled: bool = False
+
+    @property
+    def words(self) -> int:
+        return len(self.encoded.store.vocabulary)
 
     @cached_property
     def ready(self) -> list[Sample]:
+        """The samples whose words have been extracted."""
         return [sample for sample in self.samples if sample.id in self.encoded.ready]
 
     @cached_property
@@ -52,10 +74,8 @@ class Comparison:
     @cached_property
     def noise(self) -> float:
         """The price of the noise that a region adds."""
-        store = self.encoded.store
-        return noise_price(
-            [store.codes(sample) for sample in stratified(self.ready)[:NOISE_SAMPLES]], len(store.vocabulary)
-        )
+        some = stratified(self.ready)[:NOISE_SAMPLES]
+        return noise_price([self.encoded.store.codes(sample) for sample in some], self.words)
 
     def members(self, name: str) -> list[Sample]:
         return [sample for sample in self.ready if name in sample.classes(self.source)]
@@ -67,35 +87,30 @@ class Comparison:
     def scorers(
         self, mask: Mask, progress: Progress = QUIET, copies: int = 0, resample: bool = False
     ) -> list[RegionScorer]:
+        """Return a scorer for each of `counts`."""
         return [self.scorer(counts, self.noise) for counts in self.counts(mask, progress, copies, resample)]
 
     def counts(
         self, mask: Mask, progress: Progress = QUIET, copies: int = 0, resample: bool = False
     ) -> list[TileCounts]:
-        """One for the data as it is, or one for each of the `copies` that `TilePool` describes."""
-        number = {name: place for place, name in enumerate(self.classes)}
-        words = len(self.encoded.store.vocabulary)
-        if (len(number) + 1) * len(mask) * words * (copies or 1) > _MAX_COUNTS:
-            raise UserError(
-                f"{len(number)} classes, {len(mask)} tiles and {words:,} words "
-                "need too much memory. Use fewer of one."
-            )
-        pool = TilePool(mask, len(number), words, copies, resample)
+        """Pool the words by tile and class: once as they are, or once for each of `TilePool`'s `copies`."""
+        check_counts(len(self.classes), mask, self.words, copies or 1)
+        number_of = {name: number for number, name in enumerate(self.classes)}
+        pool = TilePool(mask, len(self.classes), self.words, copies, resample)
         for sample, codes in self.encoded.read(self.ready, "Pooling words", progress):
-            pool.add(
-                codes.xy,
-                codes.words,
-                codes.mass,
-                [number[c] for c in sample.classes(self.source) if c in number],
-            )
+            labels = [number_of[name] for name in sample.classes(self.source) if name in number_of]
+            pool.add(codes.xy, codes.words, codes.mass, labels)
         return pool.counts()
 
 
 @dataclass(frozen=True, eq=False)
 class RankedMask:
-    """`shuffled` is empty until the chance level is known, and always after a search."""
+    """One mask's tilings, scored and sorted. λ is applied only when they are read.
 
-    question: Comparison
+    `shuffled` holds the best scores on randomly shifted pictures, once the chance level has been measured.
+    """
+
+    comparison: Comparison
     scorer: RegionScorer
     tilings: SortedTilings
     shuffled: tuple[Best, ...] = ()
@@ -105,29 +120,43 @@ class RankedMask:
         return self.tilings.listing.mask
 
     @property
+    def exhaustive(self) -> bool:
+        """Whether these are all of the mask's tilings, and not just the best that a search found."""
+        return self.tilings.listing.complete
+
+    @property
+    def can_measure_chance(self) -> bool:
+        comparison = self.comparison
+        return self.exhaustive and counts_fit(len(comparison.classes), self.mask, comparison.words, SHUFFLES)
+
+    @property
     def default_lambda(self) -> float:
         return default_lambda(self.tilings.best(), self.scorer)
 
     def price(self, lam: float | None) -> float:
-        """The λ in force: the given one, or the default."""
+        """Return the λ in force: the given one, or the default."""
         return self.default_lambda if lam is None else lam
 
     def ranking(self, lam: float | None = None) -> Ranking:
         return Ranking(self.tilings, self.price(lam))
 
     def gain(self, lam: float | None = None) -> Gain:
-        """For the best tiling under λ that divides the frame at all."""
-        best, price = self.tilings.best(), self.price(lam)
-        regions = max(best.keys() - {1}, key=lambda k: (best[k] - price * k, -k), default=1)
+        """Return the gain of the fittest tiling that divides the frame at all. Ties go to fewer regions."""
+        best = self.tilings.best()
+        price = self.price(lam)
+        dividing = sorted(best.keys() - {1})
+        regions = max(dividing, key=lambda count: best[count] - price * count, default=1)
         return measure_gain(regions, best, self.shuffled)
 
     def unranked(self, membership: tuple[int, ...], lam: float) -> Entry:
-        """For a tiling that a search did not meet."""
-        value = self.scorer.of_tiling(membership, self.mask.areas)
-        return Entry(self.mask, membership, 0, value - lam * (max(membership) + 1))
+        """Return the entry of a tiling that a search did not meet. It has a fitness but no rank."""
+        divergence = self.scorer.of_tiling(membership, self.mask.areas)
+        regions = max(membership) + 1
+        return Entry(self.mask, membership, 0, divergence - lam * regions)
 
 
 def listing_or_none(mask: Mask, progress: Progress = QUIET) -> Listing | None:
+    """List a mask's tilings, unless there are too many."""
     try:
         return list_tilings(mask, progress=progress)
     except TooMany:
@@ -142,34 +171,38 @@ def sort_tilings(
     progress: Progress = QUIET,
     report: Callable[[SortedTilings], object] | None = None,
 ) -> SortedTilings:
-    """Every tiling of a complete `listing`. Otherwise those that a search around `lam` finds."""
+    """Sort every tiling of a complete `listing`, or else those that a search around `lam` finds."""
     if listing is None or not listing.complete:
         return Search(mask, scorer).run(lam, progress, report)
     return SortedTilings.by_fitness(listing, scorer(listing.regions, progress), scorer.fitness)
 
 
 def rank_mask(
-    question: Comparison,
+    comparison: Comparison,
     mask: Mask,
     listing: Listing | None,
     lam: float | None = None,
     progress: Progress = QUIET,
 ) -> RankedMask:
-    """During a search, the best so far go out as partial results."""
-    [scorer] = question.scorers(mask, progress)
-    ranked = partial(RankedMask, question, scorer)
-    return ranked(
-        sort_tilings(scorer, mask, listing, lam, progress, lambda best: progress.partial(ranked(best)))
-    )
+    """Rank a mask's tilings. During a search, the best so far go out as partial results."""
+    [scorer] = comparison.scorers(mask, progress)
+
+    def report(best_so_far: SortedTilings) -> None:
+        progress.partial(RankedMask(comparison, scorer, best_so_far))
+
+    return RankedMask(comparison, scorer, sort_tilings(scorer, mask, listing, lam, progress, report))
 
 
-def shuffled_bests(question: Comparison, listing: Listing, progress: Progress = QUIET) -> np.ndarray:
-    """(shuffles, sizes): the greatest divergence of each size of tiling, on randomly shifted pictures."""
-    stage, rows = "Measuring chance", []
-    scorers = question.scorers(listing.mask, progress.step(stage, 0, SHUFFLES + 1), SHUFFLES)
-    for place, scorer in enumerate(scorers, 1):
-        table = scorer(listing.regions, progress.step(stage, place, SHUFFLES + 1))
-        rows.append(
-            [scorer.fitness.over_tilings(table, listing.areas, g).max() for g in listing.groups.values()]
+def shuffled_bests(comparison: Comparison, listing: Listing, progress: Progress = QUIET) -> np.ndarray:
+    """Return the greatest divergence of each size of tiling on shifted pictures, as (shuffles, sizes)."""
+    stage = "Measuring chance"
+    steps = 1 + SHUFFLES  # One pass pools all the shuffles, and then each is scored.
+    scorers = comparison.scorers(listing.mask, progress.step(stage, 0, steps), SHUFFLES)
+    rows = []
+    for step, scorer in enumerate(scorers, 1):
+        by_region = scorer(listing.regions, progress.step(stage, step, steps))
+        by_size = (
+            scorer.fitness.over_tilings(by_region, listing.areas, group) for group in listing.groups.values()
         )
+        rows.append([divergences.max() for divergences in by_size])
     return np.array(rows)

@@ -14,6 +14,7 @@ import numpy as np
 from tileviz.engine.dataset.model import Area, Sample, outside
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.change import NOISE_LEVEL, changed
+from tileviz.engine.features.sift import lattice
 from tileviz.engine.io.cache import read_entry, write_entry
 from tileviz.engine.io.storage import cache_root, key
 from tileviz.engine.io.video.reader import Reader
@@ -21,38 +22,61 @@ from tileviz.engine.io.video.timing import Timing, read_timing
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 
+#: Activity is measured on a grid with this many cells a side.
 ACTIVITY_GRID = 32
-_CENTRES = (np.mgrid[:ACTIVITY_GRID, :ACTIVITY_GRID][::-1].reshape(2, -1).T + 0.5) / ACTIVITY_GRID
-#: A recording is cut into steps of this many seconds, or into this many steps if that is fewer.
-_STEP, _MOST_STEPS = 0.3, 16_000
+_CELLS = ACTIVITY_GRID**2
+_CENTRES = lattice(ACTIVITY_GRID, ACTIVITY_GRID)
+#: A cell has changed if more than this share of its pixels have.
+_CHANGED_SHARE = 0.12
+#: Frames are shrunk to this many pixels.
+_PIXELS = 160 * 120
+
+#: A recording is cut into steps of this many seconds, or into `_MOST_STEPS` if that is fewer.
+_STEP_SECONDS = 0.3
+_MOST_STEPS = 16_000
 #: The first pass looks at this many steps, each just after a keyframe.
 _PROBES = 900
-_PIXELS = 160 * 120
+#: A lull of up to this many steps does not end a busy stretch.
+_LULL = 3
+_SECONDS_BETWEEN_PARTIALS = 2
+
+#: The camera is judged by this many pairs of frames, each cut into this many parts a side.
+_CAMERA_PAIRS = 5
+_CAMERA_PARTS = 6
 
 
 def has_fixed_camera(sample: Sample, progress: Progress = QUIET) -> bool:
-    """Over half a second, many of the frame's textured parts stay as they are. A moving camera shifts all."""
-
-    def by_part(image: np.ndarray) -> np.ndarray:
-        return cv2.resize(image.astype(np.float32), (6, 6), interpolation=cv2.INTER_AREA)
-
-    shares: list[float] = []
+    """Say whether many textured parts of the frame stay put for half a second. A moving camera shifts all."""
+    shares = []
     with Reader(sample.path, progress) as reader:
         last = len(reader.timing) - 1
         gap = min(math.ceil(reader.timing.rate / 2), last)
-        for first in np.linspace(0, last - gap, 5).astype(int).tolist():
-            before, after = (reader.read(n, _PIXELS, progress, "gray") for n in (first, first + gap))
-            textured = by_part(np.square(before, dtype=float)) - by_part(before) ** 2 > NOISE_LEVEL**2 / 2
-            moved = by_part(changed(before, after))[textured] > 0.08
-            shares.append(float(moved.mean()) if len(moved) > 2 else 1)
+        for first in np.linspace(0, last - gap, _CAMERA_PAIRS).astype(int).tolist():
+            before = reader.read(first, _PIXELS, progress, "gray")
+            after = reader.read(first + gap, _PIXELS, progress, "gray")
+            shares.append(_share_that_moved(before, after))
     return last > 0 and float(np.median(shares)) < 0.7
+
+
+def _share_that_moved(before: np.ndarray, after: np.ndarray) -> float:
+    """Return the share of the textured parts that changed, or 1 if too few are textured to tell."""
+
+    def mean_by_part(image: np.ndarray) -> np.ndarray:
+        size = (_CAMERA_PARTS, _CAMERA_PARTS)
+        return cv2.resize(image.astype(np.float32), size, interpolation=cv2.INTER_AREA)
+
+    variance = mean_by_part(np.square(before, dtype=float)) - mean_by_part(before) ** 2
+    textured = variance > NOISE_LEVEL**2 / 2
+    moved = mean_by_part(changed(before, after))[textured] > 0.08
+    return float(moved.mean()) if len(moved) > 2 else 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class Activity:
-    """For each `step` frames, a bit for each cell of the grid that changed, if that step is `known`.
+    """Which cells of the frame change in each step of a recording. A step is `step` frames long.
 
-    Cells in the `ignored` areas count for nothing.
+    `bits` is (steps, cells / 8), with a bit for each cell. Only the steps that are `known` have been
+    measured. Cells in the `ignored` areas count for nothing.
     """
 
     step: int
@@ -62,108 +86,126 @@ class Activity:
 
     @cached_property
     def _heeded(self) -> np.ndarray:
-        return self.bits & np.packbits(outside(self.ignored, _CENTRES, 0.5 / ACTIVITY_GRID))
+        half_a_cell = 0.5 / ACTIVITY_GRID
+        return self.bits & np.packbits(outside(self.ignored, _CENTRES, half_a_cell))
 
     @cached_property
     def levels(self) -> np.ndarray:
         """The share of the frame that changes in each step. One not yet known takes its nearest known."""
-        places = np.flatnonzero(self.known)
-        nearest = np.searchsorted((places[1:] + places[:-1]) / 2, np.arange(len(self.known)))
-        return np.bitwise_count(self._heeded[places]).sum(axis=1)[nearest] / ACTIVITY_GRID**2
+        known_steps = np.flatnonzero(self.known)
+        halfway = (known_steps[1:] + known_steps[:-1]) / 2
+        nearest = np.searchsorted(halfway, np.arange(len(self.known)))
+        changed_cells = np.bitwise_count(self._heeded[known_steps]).sum(axis=1)
+        return changed_cells[nearest] / _CELLS
 
     @cached_property
     def busy(self) -> np.ndarray:
-        """The steps that stand well above the recording's own quiet level."""
+        """Which steps stand well above the recording's own quiet level, by more than a single cell."""
         quiet, high = np.percentile(self.levels, [20, 99.5])
-        return self.levels > quiet + max(0.15 * (high - quiet), 1.5 / ACTIVITY_GRID**2)
+        margin = max(0.15 * (high - quiet), 1.5 / _CELLS)
+        return self.levels > quiet + margin
 
     def next_start(self, frame: int, by: int) -> int | None:
-        """Where the next busy stretch begins, or with a negative `by` the last. A short lull ends none."""
+        """Return the frame where the next busy stretch begins, or with a negative `by` the previous one."""
         steps = np.flatnonzero(self.busy)
-        starts = steps[np.diff(steps, prepend=-9) > 3] * self.step
-        found = starts[starts > frame] if by > 0 else starts[starts < frame][::-1]
-        return int(found[0]) if len(found) else None
+        after_a_pause = np.diff(steps, prepend=-np.inf) > _LULL
+        starts = steps[after_a_pause] * self.step
+        nearest_first = starts[starts > frame] if by > 0 else starts[starts < frame][::-1]
+        return int(nearest_first[0]) if len(nearest_first) else None
 
     def where(self, intervals: Iterable[tuple[int, int]] | None = None) -> np.ndarray:
         """Map how much of the time each cell changes, in these intervals of frames or in all."""
         chosen = np.full(len(self.known), intervals is None)
         for first, end in intervals or ():
-            chosen[first // self.step : -(-end // self.step)] = True
+            chosen[first // self.step : math.ceil(end / self.step)] = True
         rows = self._heeded[chosen & self.known]
-        counts = np.column_stack([(rows >> 7 - bit & 1).sum(axis=0) for bit in range(8)])
+        # A bit at a time, since unpacking a long recording at once takes eight times its memory.
+        counts = np.column_stack([((rows >> shift) & 1).sum(axis=0) for shift in reversed(range(8))])
         return counts.reshape(ACTIVITY_GRID, ACTIVITY_GRID) / max(len(rows), 1)
 
 
+def measure_activity(sample: Sample, whole: bool = True, progress: Progress = QUIET) -> Activity:
+    """Measure in a sparse pass and then, if `whole`, a full one, with partial results on the way."""
+    timing = read_timing(sample.path, progress)
+    step = max(round(_STEP_SECONDS * timing.rate), math.ceil(len(timing) / _MOST_STEPS), 1)
+    steps = max(math.ceil((len(timing) - 1) / step), 1)
+    bits = np.zeros((steps, _CELLS // 8), np.uint8)
+    known = np.zeros(steps, bool)
+    folder = cache_root() / "activity" / key(str(sample.path), sample.stamp, step)
+
+    def publish() -> None:
+        progress.partial(Activity(step, bits.copy(), known.copy()))
+
+    def run_pass(entry: Path, stage: str, numbers: np.ndarray, run_length: int) -> None:
+        if (data := read_entry(entry)) is not None:
+            bits[numbers] = np.load(io.BytesIO(data))
+            known[numbers] = True
+            return
+        refining = known.any()
+        published = time.monotonic()
+        runs = np.array_split(numbers, math.ceil(len(numbers) / run_length))
+        for run, found in zip(runs, _measure_runs(sample.path, step, runs, stage, progress), strict=True):
+            bits[run] = found
+            known[run] = True
+            if refining and time.monotonic() > published + _SECONDS_BETWEEN_PARTIALS:
+                published = time.monotonic()
+                publish()
+        stream = io.BytesIO()
+        np.save(stream, bits[numbers])
+        write_entry(entry, stream.getvalue())
+
+    run_pass(folder / "0", "Looking for activity", _probes(timing, step, steps), run_length=30)
+    publish()
+    if whole and not known.all():
+        run_pass(folder / "1", "Refining the activity", np.arange(steps), run_length=200)
+        publish()
+    return Activity(step, bits, known)
+
+
 def _probes(timing: Timing, step: int, steps: int) -> np.ndarray:
-    """The steps of the first pass: all of a short recording's."""
-    even = np.linspace(0, len(timing) - 1, _PROBES).astype(int).tolist()
+    """Choose the steps of the first pass: those that are quick to reach, or all of a short recording's."""
     if steps <= _PROBES // 2 or not len(timing.keyframes):
         return np.arange(steps)
-    after_keyframes = np.unique([min(-(-timing.keyframe(frame) // step), steps - 1) for frame in even])
-    return after_keyframes if len(after_keyframes) >= _PROBES // 20 else np.arange(steps)
-
-
-def _measure(reader: Reader, step: int, numbers: np.ndarray, progress: Progress) -> np.ndarray:
-    found = np.zeros((len(numbers), ACTIVITY_GRID**2 // 8), np.uint8)
-    last, kept = len(reader.timing) - 1, (-1, np.empty(0))
-    for row, number in zip(found, numbers.tolist(), strict=True):
-        first, second = number * step, min((number + 1) * step, last)
-        try:
-            before = kept[1] if kept[0] == first else reader.read(first, _PIXELS, progress, "gray")
-            kept = second, reader.read(second, _PIXELS, progress, "gray")
-        except UserError:  # A damaged stretch counts as still.
-            continue
-        shares = cv2.resize(
-            changed(before, kept[1]).astype(np.float32),
-            (ACTIVITY_GRID, ACTIVITY_GRID),
-            interpolation=cv2.INTER_AREA,
-        )
-        row[:] = np.packbits(shares > 0.12)
-    return found
+    even_frames = np.linspace(0, len(timing) - 1, _PROBES).astype(int).tolist()
+    after_keyframes = np.unique(
+        [min(math.ceil(timing.keyframe(frame) / step), steps - 1) for frame in even_frames]
+    )
+    enough = len(after_keyframes) >= _PROBES // 20
+    return after_keyframes if enough else np.arange(steps)
 
 
 def _measure_runs(
     path: Path, step: int, runs: list[np.ndarray], stage: str, progress: Progress
 ) -> Iterator[np.ndarray]:
-    """On all cores, unless each would have to decode all that comes before its run."""
+    """Measure each run of steps: on all cores, unless each would have to decode all that comes before."""
 
-    def alone(run: np.ndarray) -> np.ndarray:
+    def with_own_reader(run: np.ndarray) -> np.ndarray:
         with Reader(path, progress) as reader:
-            return _measure(reader, step, run, progress)
+            return _measure_run(reader, step, run, progress)
 
     if read_timing(path).seekable:
-        yield from parallel_map(alone, runs, progress, stage)
-    else:
-        with Reader(path, progress) as reader:
-            yield from (_measure(reader, step, run, progress) for run in progress.track(stage, runs))
+        yield from parallel_map(with_own_reader, runs, progress, stage)
+        return
+    with Reader(path, progress) as reader:
+        for run in progress.track(stage, runs):
+            yield _measure_run(reader, step, run, progress)
 
 
-def measure_activity(sample: Sample, whole: bool = True, progress: Progress = QUIET) -> Activity:
-    """A sparse pass, then if `whole` a full one. What is known so far goes out as partial results."""
-    timing = read_timing(sample.path, progress)
-    step = max(round(_STEP * timing.rate), math.ceil(len(timing) / _MOST_STEPS), 1)
-    steps = max(math.ceil((len(timing) - 1) / step), 1)
-    bits, known = np.zeros((steps, ACTIVITY_GRID**2 // 8), np.uint8), np.zeros(steps, bool)
-    passes = [
-        ("Looking for activity", _probes(timing, step, steps), 30),
-        ("Refining the activity", np.arange(steps), 200),
-    ]
-    for place, (stage, numbers, length) in enumerate(passes[: 1 + whole]):
-        if known.all():
-            break
-        entry = cache_root() / "activity" / key(str(sample.path), sample.stamp, step) / str(place)
-        if (data := read_entry(entry)) is not None:
-            bits[numbers], known[numbers] = np.load(io.BytesIO(data)), True
-        else:
-            runs, shown = np.array_split(numbers, math.ceil(len(numbers) / length)), time.monotonic()
-            measured = _measure_runs(sample.path, step, runs, stage, progress)
-            for run, found in zip(runs, measured, strict=True):
-                bits[run], known[run] = found, True
-                if place and time.monotonic() > shown + 2:
-                    shown = time.monotonic()
-                    progress.partial(Activity(step, bits.copy(), known.copy()))
-            stream = io.BytesIO()
-            np.save(stream, bits[numbers])
-            write_entry(entry, stream.getvalue())
-        progress.partial(Activity(step, bits.copy(), known.copy()))
-    return Activity(step, bits, known)
+def _measure_run(reader: Reader, step: int, numbers: np.ndarray, progress: Progress) -> np.ndarray:
+    """Return the bits of these steps, by comparing each one's first frame with the next one's."""
+    bits = np.zeros((len(numbers), _CELLS // 8), np.uint8)
+    last = len(reader.timing) - 1
+    latest: dict[int, np.ndarray] = {}  # One step's end is often the next one's start.
+    for row, number in zip(bits, numbers.tolist(), strict=True):
+        first = number * step
+        second = min(first + step, last)
+        try:
+            before = latest[first] if first in latest else reader.read(first, _PIXELS, progress, "gray")
+            after = reader.read(second, _PIXELS, progress, "gray")
+        except UserError:  # A damaged stretch counts as still.
+            continue
+        latest = {second: after}
+        pixels = changed(before, after).astype(np.float32)
+        shares = cv2.resize(pixels, (ACTIVITY_GRID, ACTIVITY_GRID), interpolation=cv2.INTER_AREA)
+        row[:] = np.packbits(shares > _CHANGED_SHARE)
+    return bits

@@ -1,21 +1,28 @@
-"""What to learn from in long recordings: their events or, with none, their busy and quiet stretches."""
+"""What can be learned from recordings that have no labels: their busy and quiet stretches."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from tileviz.engine.analysis.video.activity import has_fixed_camera, measure_activity
+from tileviz.engine.analysis.video.activity import Activity, has_fixed_camera, measure_activity
 from tileviz.engine.dataset.model import Area, Sample
 from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.dataset.windows import WINDOW, window, window_count
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import QUIET, Progress
 
-BUSY, QUIET_TIMES = "busy", "quiet"
+BUSY_CLASS = "busy"
+QUIET_CLASS = "quiet"
 BUSY_NOTE = "With no labels, this sets busy stretches against quiet ones."
+
 #: Busy against quiet takes at most this many windows of each, from at most this many recordings.
-_EACH, _RECORDINGS = 60, 8
+_WINDOWS_EACH = 60
+_RECORDINGS = 8
+#: A window is busy if more than the first share of its steps are, and quiet if less than the second are.
+_BUSY_SHARE = 0.5
+_QUIET_SHARE = 0.2
+_CAMERAS_CHECKED = 3
 
 
 def unlabelled_videos(samples: Sequence[Sample]) -> bool:
@@ -23,36 +30,43 @@ def unlabelled_videos(samples: Sequence[Sample]) -> bool:
 
 
 def from_fixed_cameras(samples: Sequence[Sample], progress: Progress = QUIET) -> bool:
-    """Whether these are all videos without boxes, and most of a few were shot with a still camera."""
+    """Say whether these are all videos without boxes, and most of a few were shot with a still camera."""
     if not all(sample.frames and not sample.boxes for sample in samples):
         return False
+    some = stratified(samples)[:_CAMERAS_CHECKED]
     try:
-        fixed = [
-            has_fixed_camera(s, progress)
-            for s in progress.track("Checking the camera", stratified(samples)[:3])
-        ]
+        fixed = [has_fixed_camera(video, progress) for video in progress.track("Checking the camera", some)]
     except UserError:
         return False
-    return 2 * sum(fixed) > len(fixed)
+    return sum(fixed) > len(fixed) / 2
 
 
 def busy_and_quiet(
     samples: Sequence[Sample], ignored: tuple[Area, ...], progress: Progress = QUIET
 ) -> tuple[Sample, ...]:
-    """Windows that the sparse pass found busy or quiet, labelled so. If one kind is lacking, `samples`."""
-    found: list[tuple[float, Sample]] = []
-    for sample in stratified(samples)[:_RECORDINGS]:
+    """Return windows of the recordings, labelled busy or quiet, or `samples` if either kind is lacking."""
+    busy = []
+    quiet = []
+    for recording in stratified(samples)[:_RECORDINGS]:
         try:
-            activity = replace(measure_activity(sample, False, progress.part()), ignored=ignored)
+            activity = measure_activity(recording, False, progress.part())
         except UserError:
             continue
-        steps = np.flatnonzero(activity.known)
-        numbers = np.minimum((steps + 0.5) * activity.step // WINDOW, window_count(sample) - 1).astype(int)
-        shares = np.bincount(numbers, activity.busy[steps])[numbers] / np.bincount(numbers)[numbers]
-        found += [
-            (share, window(sample, n))
-            for n, share in dict(zip(numbers.tolist(), shares, strict=True)).items()
-        ]
-    busy = [replace(sample, labels=(BUSY,)) for share, sample in found if share > 0.5]
-    quiet = [replace(sample, labels=(QUIET_TIMES,)) for share, sample in found if share < 0.2]
-    return (*stratified(busy)[:_EACH], *stratified(quiet)[:_EACH]) if busy and quiet else tuple(samples)
+        for number, share in _busy_shares(recording, replace(activity, ignored=ignored)).items():
+            if share > _BUSY_SHARE:
+                busy.append(window(recording, number, (BUSY_CLASS,)))
+            elif share < _QUIET_SHARE:
+                quiet.append(window(recording, number, (QUIET_CLASS,)))
+    if not busy or not quiet:
+        return tuple(samples)
+    return (*stratified(busy)[:_WINDOWS_EACH], *stratified(quiet)[:_WINDOWS_EACH])
+
+
+def _busy_shares(recording: Sample, activity: Activity) -> dict[int, float]:
+    """Return, for each window that has a measured step, the share of those steps that are busy."""
+    steps = np.flatnonzero(activity.known)
+    middle_frames = (steps + 0.5) * activity.step
+    windows = np.minimum(middle_frames // WINDOW, window_count(recording) - 1).astype(int)
+    busy_steps = np.bincount(windows, activity.busy[steps])
+    all_steps = np.bincount(windows)
+    return {number: busy_steps[number] / all_steps[number] for number in np.unique(windows).tolist()}

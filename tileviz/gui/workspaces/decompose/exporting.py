@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from tileviz.engine.analysis.heatmaps.files import write_numbers
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan, HeatmapResult
+from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.result import HeatmapResult
 from tileviz.engine.dataset.model import Problem
 from tileviz.engine.io.names import FileNames
 from tileviz.engine.io.video.timing import Timing
@@ -36,7 +37,7 @@ def heatmap_exports(
     def write_all(path: Path, progress: Progress) -> str:
         names, problems, count = FileNames(), list[Problem](), 0
         for each in plan.run(samples, problems, progress):
-            write_result(each, document, path.with_stem(names(*each[:2])), progress)
+            write_result(each, document, path.with_stem(names(each.sample, each.frame)), progress)
             count += 1
         skipped = f" {len(problems):,} were skipped, such as {': '.join(problems[0])}." if problems else ""
         return f"Exported {count:,} heatmaps to {path.parent}.{skipped}"
@@ -58,7 +59,7 @@ def heatmap_exports(
         *videos,
         Export(
             "This heatmap",
-            FileNames()(*result[:2]),
+            FileNames()(result.sample, result.frame),
             FORMATS,
             lambda path, progress: write_result(result, document, path, progress),
         ),

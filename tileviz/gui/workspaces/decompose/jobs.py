@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from tileviz.engine.analysis.heatmaps.frames import Follower, Shares, followed_classes, survey_shares
-from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, decompose_picture, variants
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, variants
 from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes, learn_pyramid
 from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan, measure_overlaps
+from tileviz.engine.analysis.heatmaps.result import HeatmapResult
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError
@@ -26,10 +27,10 @@ from tileviz.render.heatmap_movie import heatmap_overlay
 Place = tuple[Sample, int, Codes]
 
 
-def _solve(plan: HeatmapPlan, place: Place, pyramid: np.ndarray | None, progress: Progress) -> Heatmap:
-    heatmap = decompose_picture(plan.model, plan.query(*place), plan.settings, pyramid, plan.solver, progress)
-    _ = heatmap.outlines  # Traced here, off the window's thread.
-    return heatmap
+def _solve(plan: HeatmapPlan, place: Place, pyramid: np.ndarray | None, progress: Progress) -> HeatmapResult:
+    result = plan.decompose(*place, pyramid, progress)
+    _ = result.heatmap.outlines  # Traced here, off the window's thread.
+    return result
 
 
 def _compare(
@@ -40,7 +41,7 @@ def _compare(
         if settings.method != "spm" or pyramid is not None:
             try:
                 found = found | {
-                    title: _solve(replace(plan, settings=settings), place, pyramid, progress.silent())
+                    title: _solve(replace(plan, settings=settings), place, pyramid, progress.silent()).heatmap
                 }
             except UserError:  # The strokes leave no room for this coverage.
                 continue
@@ -65,7 +66,7 @@ class HeatmapJobs:
         self.learned: Job[Model] = workspace.job("Learning the classes")
         self.pyramid: Job[np.ndarray] = workspace.job("Learning for LP-SPM")
         self.codes: Job[Codes] = workspace.job("Describing the picture")
-        self.heatmap: Job[Heatmap] = workspace.job("Solving")
+        self.heatmap: Job[HeatmapResult] = workspace.job("Solving")
         self.compared: Job[dict[str, Heatmap]] = workspace.job("Comparing methods")
         self.overlaps: Job[dict[str, list[float]]] = workspace.job("Measuring IoU")
         self.shares: Job[Shares] = workspace.job("Following the classes")
@@ -100,7 +101,7 @@ class HeatmapJobs:
     def request(self, document: Document, moving: bool, playing: bool) -> None:
         """While a control is `moving`, only the live solver runs. A `playing` video gets the cores."""
         analysis, settings, view, sample = self._analysis, document.heatmap, document.view, document.sample
-        encoded, source = analysis.words, document.dataset.source(settings.labels)
+        encoded, source = analysis.words, document.inputs.heatmap_labels
         subject = (sample.path, document.frame, source)
         if encoded and document.known_classes:
             same = (encoded.store, source, settings.recipe, tuple(document.known_classes))
@@ -121,7 +122,7 @@ class HeatmapJobs:
         self._request_shares(plan if finished and not moving else None, sample, playing)
 
         if finished and (settings.method == "spm" or view.shelf == "methods"):
-            self.pyramid.request(learn_pyramid, self.learned.value)
+            self.pyramid.request(learn_pyramid, model)
         elif not finished:
             self.pyramid.clear()
         pyramid = self.pyramid.value
@@ -144,9 +145,14 @@ class HeatmapJobs:
         if not (plan and finished and view.worst_first and source == "boxes"):
             self.overlaps.clear()
         elif not moving:
-            # Each picture's own classes, and no strokes: this measures the model, not the user.
-            unaided = HeatmapPlan(plan.model, replace(settings, classes=None, context=None), solver="live")
-            self.overlaps.request(measure_overlaps, unaided, document.dataset.samples, subject=source)
+            self.overlaps.request(
+                measure_overlaps,
+                plan.model,
+                replace(settings, classes=None, context=None),
+                document.dataset.samples,
+                "live",
+                subject=source,
+            )
 
 
 def heatmap_analyser(

@@ -9,7 +9,7 @@ from PyQt6.QtCore import QTimer
 
 from tileviz.engine.analysis.heatmaps.frames import followed_classes
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
-from tileviz.engine.analysis.heatmaps.plan import HeatmapResult
+from tileviz.engine.analysis.heatmaps.result import HeatmapResult, quality_note
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.gui.canvas.scene import Scene
@@ -45,8 +45,9 @@ class DecomposeWorkspace(Workspace):
         )
         self.jobs, self.brush = HeatmapJobs(self), Brush(context)
         self.strips = [self.brush.strip]
+        self.result: HeatmapResult | None = None
         self.heatmap: Heatmap | None = None
-        self._layer, self._quality = Memo(HeatmapLayer), Memo(captions.quality)
+        self._layer, self._quality = Memo(HeatmapLayer), Memo(quality_note)
         self._means = Memo(lambda found: {name: fmean(values) for name, values in found.items()})
         self._analyser = Memo(heatmap_analyser)
         self._last: object = None
@@ -67,7 +68,8 @@ class DecomposeWorkspace(Workspace):
         jobs.request(document, self._moving(document), self.context.actions["play"].isChecked())
         # A heatmap never goes over another frame.
         picture = picture if picture and picture.frame == document.frame else None
-        heatmap = self.heatmap = jobs.heatmap.value if picture else None
+        result = self.result = jobs.heatmap.value if picture else None
+        heatmap = self.heatmap = result.heatmap if result else None
         model, ticked = jobs.plan.model if jobs.plan else None, document.heatmap.classes
         own = document.sample.classes(document.dataset.source(document.heatmap.labels))
         self.ticked = tuple(
@@ -76,7 +78,8 @@ class DecomposeWorkspace(Workspace):
             if c in (ticked if ticked is not None else heatmap.classes if heatmap else own)
         )
         self.ratings = self._means(jobs.overlaps.value) if jobs.overlaps.value else None
-        self.controls.show_document(document, model, self._quality(model, jobs.overlaps.value, document))
+        quality = self._quality(model, document.dataset.drawn, jobs.overlaps.value) if model else ""
+        self.controls.show_document(document, model, quality)
         self.shelf.show_results(document, picture, heatmap, jobs.compared.value or {})
         self.brush.show_document(document, self.ticked)
 
@@ -92,13 +95,11 @@ class DecomposeWorkspace(Workspace):
                 analyser=self._analyser(jobs.plan, document.sample, timing, colours, view),
                 shares=ShareStrip(colours, jobs.shares.value or {}),
             )
-        if heatmap and model and heatmap.classes:
+        if result and heatmap and heatmap.classes:
             layer = self._layer(heatmap, document.colours, view.shade, view.smooth)
             overlays: list[Overlay] = [partial(layer.paint, view.opacity), *marks, layer.paint_names]
             readout = None if self.brush.active else partial(captions.readout, heatmap)
-            return replace(
-                scene, caption=captions.caption(heatmap, model, document), overlays=overlays, readout=readout
-            )
+            return replace(scene, caption=result.caption, overlays=overlays, readout=readout)
         if not document.known_classes or jobs.learned.error:
             caption = (
                 jobs.learned.error
@@ -117,12 +118,8 @@ class DecomposeWorkspace(Workspace):
         return replace(scene, caption=self.waiting(doing))
 
     def exports(self, document: Document, extent: Extent) -> list[Export]:
-        if not self.heatmap or not self.jobs.plan or self.jobs.heatmap.running:
+        if not self.result or not self.jobs.plan or self.jobs.heatmap.running:
             return []
         return heatmap_exports(
-            document,
-            self.jobs.plan,
-            HeatmapResult(document.sample, document.frame, self.heatmap),
-            extent,
-            self.context.analysis.timing.value,
+            document, self.jobs.plan, self.result, extent, self.context.analysis.timing.value
         )

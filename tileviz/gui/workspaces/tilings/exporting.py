@@ -7,6 +7,7 @@ from pathlib import Path
 from tileviz.engine.analysis.overview import survey
 from tileviz.engine.analysis.tilings.explain import best_by_class
 from tileviz.engine.analysis.tilings.pooled_files import write_pooled
+from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.engine.analysis.tilings.scoring import RankedMask
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.io import tiling_files
@@ -40,7 +41,7 @@ def _write(
 
 
 def _settings(ranked: RankedMask, document: Document, lam: str) -> str:
-    features, question = document.features, ranked.question
+    features, question = document.features, ranked.comparison
     method = "all tilings ranked" if ranked.tilings.listing.complete else "best found by search"
     data = "Drawn sample data, " * document.dataset.drawn + "Provisional, " * question.encoded.provisional
     return (
@@ -55,7 +56,7 @@ def _panel(picture: Picture, entry: Entry, tint: float, title: str, note: str) -
 
 
 def write_class_figure(ranked: RankedMask, document: Document, path: Path, progress: Progress) -> None:
-    question, lam, panels = ranked.question, document.tiling.lam, []
+    question, lam, panels = ranked.comparison, document.tiling.lam, []
     for best in best_by_class(ranked, lam, progress.step("Ranking for each class", 0, 1)):
         mean = Picture(survey(question.encoded, question.members(best.name), progress=progress).mean)
         panels.append(_panel(mean, best.entry, 0, best.name, f"{best.gain:+.3f}, n = {best.samples:,}"))
@@ -84,9 +85,9 @@ def write_size_report(
         )
         for e in leaders
     ]
-    against = f" for “{ranked.question.target}” against the rest" if ranked.question.target else ""
+    against = f" for “{ranked.comparison.target}” against the rest" if ranked.comparison.target else ""
     caption = (
-        f"The best tiling of each size{against}. {ranked.gain(document.tiling.lam)} "
+        f"The best tiling of each size{against}. {TilingResult((ranked,), document.tiling.lam).verdict} "
         f"{_settings(ranked, document, f'λ = {ranking.lam:g}')}"
     )
     _write(path, Panels(panels, 4, 0.06, INK), Scene(caption))
@@ -113,9 +114,9 @@ def tiling_exports(
         ranked = jobs.results[0]
         pooled = partial(
             write_pooled,
-            ranked.question.encoded.store,
+            ranked.comparison.encoded.store,
             document.dataset.samples,
-            ranked.question.source,
+            ranked.comparison.source,
             shown,
         )
         exports += [

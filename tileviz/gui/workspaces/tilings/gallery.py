@@ -120,7 +120,10 @@ class Gallery(QWidget):
             )
         elif mode == "sizes":
             self.sizes.show_gains(
-                next(iter(jobs.results), None), jobs.usual.value, jobs.stability.value, jobs.selected
+                jobs.result.leading if jobs.result else None,
+                jobs.usual.value,
+                jobs.stability.value,
+                jobs.selected,
             )
             legend = sizes.LEGEND
         else:

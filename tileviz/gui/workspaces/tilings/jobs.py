@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from itertools import islice
 
+from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.tilings import explain
+from tileviz.engine.analysis.tilings.asking import check_masks, comparison_for, rank_masks
 from tileviz.engine.analysis.tilings.cached import cached_ranking, with_chance
+from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask, listing_or_none
 from tileviz.engine.dataset.classes import classes_to_compare
 from tileviz.engine.dataset.model import LabelSource, Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
+from tileviz.engine.settings import TilingSettings
 from tileviz.engine.tiling.counting import Count, quick_count
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.folding import distinct
@@ -30,19 +34,6 @@ def _list(mask: Mask, progress: Progress) -> list[SortedTilings]:
     return [SortedTilings.unscored(listing)] if listing else []
 
 
-def _rank_others(question: Comparison, masks: tuple[str, ...], progress: Progress) -> list[RankedMask]:
-    return [
-        cached_ranking(
-            question,
-            mask,
-            listing_or_none(mask, progress),
-            None,
-            progress.step(f"Ranking {mask.title}", 0, 1),
-        )
-        for mask in map(parse_mask, masks)
-    ]
-
-
 def _narrow(
     parts: list[SortedTilings],
     regions: int | None,
@@ -54,12 +45,21 @@ def _narrow(
     return [part.only(regions, equal, together) for part in (parts[:1] if together else parts)]
 
 
-def _obstacle(samples: Sequence[Sample], source: LabelSource) -> str | None:
-    """Two samples that differ are enough, which spares the window a pass over a huge dataset."""
-    first = set(samples[0].classes(source)) if samples else None
-    different = islice((sample for sample in samples if set(sample.classes(source)) != first), 1)
+def _unlike_pair(samples: Sequence[Sample], source: LabelSource) -> list[Sample]:
+    """Return the first sample and one with other classes, which show whether there is anything to compare."""
+    if not samples:
+        return []
+    first = set(samples[0].classes(source))
+    others = (sample for sample in samples if set(sample.classes(source)) != first)
+    return [samples[0], *islice(others, 1)]
+
+
+def _obstacle(inputs: Inputs, pair: list[Sample]) -> str | None:
+    """Say why the data cannot be ranked, at once and without a pass over a huge dataset."""
+    source = inputs.tiling_labels
     try:
-        classes_to_compare([*samples[:1], *different], source)
+        classes_to_compare(pair, source)
+        check_masks(inputs, len(inputs.dataset.counts[source]))
     except UserError as error:
         return str(error)
     return None
@@ -84,14 +84,19 @@ class TilingJobs:
         self.listed: Job[list[SortedTilings]] = Job(runner, "Listing tilings")
         self.ranked: Job[RankedMask] = workspace.job("Ranking tilings")
         self.chance: Job[RankedMask] = workspace.job("Measuring chance")
-        self.others: Job[list[RankedMask]] = workspace.job("Ranking the other masks")
+        self.others: Job[tuple[RankedMask, ...]] = workspace.job("Ranking the other masks")
         self.narrowed: Job[list[SortedTilings]] = workspace.job("Filtering")
         self.distinct: Job[list[Entry]] = workspace.job("Folding near-duplicates")
         self.by_class: Job[list[explain.ClassBest]] = workspace.job("Ranking for each class")
         self.usual: Job[dict[tuple[int, int], float]] = workspace.job("Scoring the usual grids")
         self.stability: Job[dict[int, float]] = workspace.job("Resampling")
         self.story: Job[explain.RegionStory] = workspace.job("Finding patches")
-        self._obstacle, self._question, self._select = Memo(_obstacle), Memo(Comparison), Memo(_select)
+        self._unlike_pair = Memo(_unlike_pair)
+        self._select = Memo(_select)
+        self._unchecked = Memo(TilingResult)
+        self._checked = Memo(TilingResult.with_leading)
+        self._comparison: Comparison | None = None
+        self.result: TilingResult | None = None
         self._ranking = Memo(lambda parts, lam: Ranking(parts[0], lam, parts[1:]))
         #: Why the data cannot be ranked, if it cannot.
         self.obstacle: str | None = None
@@ -100,10 +105,8 @@ class TilingJobs:
 
     @property
     def results(self) -> list[RankedMask]:
-        """The mask's own ranking, with its chance level once that is known, then those of the other masks."""
-        return (
-            [self.chance.value or self.ranked.value, *(self.others.value or ())] if self.ranked.value else []
-        )
+        """The main mask's ranking, then those of the other masks."""
+        return list(self.result.masks) if self.result else []
 
     @property
     def selected_result(self) -> RankedMask | None:
@@ -114,7 +117,7 @@ class TilingJobs:
     def request(self, document: Document, drawing: bool, sliding: bool) -> None:
         """While the mask is being dragged, it is only counted."""
         self._request_rankings(document, drawing, sliding)
-        view, ranked = document.view, self.ranked.value
+        view = document.view
         parts = [result.tilings for result in self.results] or self.listed.value
         together = tuple(tile for tile in view.together if parts and 0 <= tile < len(parts[0].listing.mask))
         filters = (view.regions, view.equal, together if len(together) > 1 else ())
@@ -123,46 +126,64 @@ class TilingJobs:
             parts = self.narrowed.value
         else:
             self.narrowed.clear()
-        lam = ranked.price(document.tiling.lam) if ranked else 0
+        lam = self.result.lam if self.result else 0
         self.ranking = self._ranking(parts, lam) if parts else None
         self.selected = self._select(self.ranking, self.results, view.tiling) if self.ranking else None
         self._request_views(document)
 
     def _request_rankings(self, document: Document, drawing: bool, sliding: bool) -> None:
-        analysis, settings = self._analysis, document.tiling
-        mask = parse_mask(settings.mask)
-        source = document.dataset.source(settings.labels)
-        encoded = analysis.words
+        """Take the steps of `find_tilings`, each as a job."""
+        shared = self._analysis
+        inputs = document.inputs
+        mask = parse_mask(inputs.tiling.mask)
         self.count.request(quick_count, mask, False, subject="count")
         if drawing:
             self.listed.clear()
         else:
             self.listed.request(_list, mask)
-        looking = analysis.unlabelled and not analysis.busy_and_quiet.value
-        self.obstacle = None if looking else self._obstacle(analysis.samples, source)
-        if self.listed.value is None or not encoded or self.obstacle:
+
+        self.obstacle = None
+        looking_for_activity = shared.unlabelled and not shared.busy_and_quiet.value
+        if not looking_for_activity:
+            self.obstacle = _obstacle(inputs, self._unlike_pair(shared.samples, inputs.tiling_labels))
+        if self.listed.value is None or not shared.words or self.obstacle:
             for job in (self.ranked, self.chance, self.others):
                 job.clear()
+            self.result = None
             return
-        target = settings.target if settings.target in document.dataset.counts[source] else None
-        question = self._question(encoded, analysis.samples, source, document.inputs.fitness, target)
-        subject = (source, document.inputs.fitness, target, encoded.store)
-        listing = self.listed.value[0].listing if self.listed.value else None
-        # A search depends on λ, and starts again once the slider is let go.
+
+        comparison = comparison_for(inputs, shared.samples, shared.words, shared.unlabelled)
+        if self._comparison is None or comparison != self._comparison:  # The old one has worked things out.
+            self._comparison = comparison
+        # A search depends on λ, and starts again only once the slider is let go.
         if not (sliding and self.ranked.value):
-            self.ranked.request(
-                cached_ranking,
-                question,
-                mask,
-                listing,
-                None if listing else settings.lam,
-                subject=(mask, subject),
-            )
-        self.others.request(_rank_others, question, settings.others, subject=(settings.others, subject))
-        if self.ranked.value and not self.ranked.running:
-            self.chance.request(with_chance, self.ranked.value)
+            self._request_masks(self._comparison, inputs.tiling)
+        self._request_chance(inputs.tiling.lam)
+
+    def _request_masks(self, comparison: Comparison, settings: TilingSettings) -> None:
+        main, *others = settings.masks
+        listing = self.listed.value[0].listing if self.listed.value else None
+        search_lam = None if listing else settings.lam
+        subject = (comparison.source, comparison.fitness, comparison.target, comparison.encoded.store)
+        self.ranked.request(
+            cached_ranking, comparison, parse_mask(main), listing, search_lam, subject=(main, subject)
+        )
+        if others:
+            self.others.request(rank_masks, comparison, others, settings.lam, subject=(others, subject))
         else:
+            self.others.clear()
+
+    def _request_chance(self, lam: float | None) -> None:
+        """Put the masks together as `result`, and check whichever of them leads against chance."""
+        self.result = None
+        if self.ranked.value:
+            self.result = self._unchecked((self.ranked.value, *(self.others.value or ())), lam)
+        if not self.result or self.ranked.running or self.others.running:
             self.chance.clear()
+            return
+        self.chance.request(with_chance, self.result.leading)
+        if self.chance.value:
+            self.result = self._checked(self.result, self.chance.value)
 
     def _request_views(self, document: Document) -> None:
         """Only for the page on show. What another page has already found stays while it is true."""
@@ -176,10 +197,10 @@ class TilingJobs:
         if page == "classes":
             self.by_class.request(explain.best_by_class, ranked, document.tiling.lam)
         if page == "sizes":
-            self.usual.request(explain.usual_gains, ranked.question)
+            self.usual.request(explain.usual_gains, ranked.comparison)
             self.stability.request(explain.stability, ranked)
         if page == "why" and self.selected and (result := self.selected_result):
-            membership, name = self.selected.membership, ranked.question.target or document.view.only_class
+            membership, name = self.selected.membership, ranked.comparison.target or document.view.only_class
             tile = membership.index(membership[document.view.tile % len(membership)])
             self.story.request(
                 explain.explain_region,

@@ -165,7 +165,7 @@ class TilingsWorkspace(Workspace):
             tint = 0 if on_scale else (_TINT_ON_MEAN if view.underlay == "mean" else TINT) * view.opacity
             return Scene(text, [partial(paint_tiling, mask, shown.membership, tint)])
         values = self._divergences(result.scorer, shown.membership)
-        whose = f"of “{target}”" if (target := result.question.target) else "over all classes"
+        whose = f"of “{target}”" if (target := result.comparison.target) else "over all classes"
         lowest = values.min() * (len(values) > 1)
         colours = [
             QColor(*rgb) for rgb in scale_colours((values - lowest) / (values.max() - lowest or 1)).tolist()

@@ -1,0 +1,75 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+import tileviz
+from tests.pictures import SIDE, write_objects
+
+
+def drawn(ax):
+    """Return a function that gives the RGB colour at a point of the picture."""
+    canvas = FigureCanvasAgg(ax.figure)
+    canvas.draw()
+    pixels = np.asarray(canvas.buffer_rgba())[::-1, :, :3].astype(int)
+
+    def colour_at(x, y):
+        column, row = ax.transData.transform((x, y)).astype(int)
+        return pixels[row, column]
+
+    return colour_at
+
+
+def test_a_ranking_names_its_classes_and_draws_its_cut(scenes):
+    ranked = tileviz.rank_tilings(scenes, mask="rectangle:2x2", words=16, target="DAY")
+    assert (ranked.classes, len(ranked), ranked.best.membership) == (("day", "night"), 12, (0, 1, 0, 1))
+    assert "“day” against the rest" in repr(ranked) and "0 1 0 1" in repr(ranked)
+    ax = Figure().subplots()
+    assert ranked.plot(ax=ax) is ax
+    colour_at = drawn(ax)
+    assert colour_at(0.3, 0.5).min() > 240  # The white line between top and bottom.
+    assert colour_at(0.5, 0.25).max() < 220
+
+
+def test_a_heatmap_is_drawn_on_its_objects_and_names_stay_text(tmp_path):
+    boxes = write_objects(tmp_path, 6)["0.png"]
+    annotations = tmp_path / "boxes.json"
+    annotations.write_text(annotations.read_text().replace('"name": "slant"', '"name": "_$a^$"'))
+    found = tileviz.find_classes(tmp_path, [tmp_path / "0.png"], words=32, classes=["_$A^$"])
+    assert found.classes == ("_$a^$", "checks") and found[0].classes == ("_$a^$",)
+    assert "0.png. Found: _$a^$" in repr(found)
+    ax = found.plot(ax=Figure().subplots())
+    colour_at = drawn(ax)
+    middles = {name: np.reshape(box, (2, 2)).mean(axis=0) / SIDE for name, box in boxes.items()}
+    assert np.ptp(colour_at(*middles["slant"])) > 20  # Tinted, on a grey picture.
+    assert np.ptp(colour_at(*middles["checks"])) == 0
+    assert ax.get_legend().get_texts()[0].get_text().startswith("_$a^$")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"target": "dusk"}, "day, night"),
+        ({"mask": "blob"}, "Unknown mask"),
+        ({"labels": "x"}, "Unknown labels"),
+    ],
+)
+def test_bad_input_raises_value_error(scenes, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        tileviz.rank_tilings(scenes, **options)
+
+
+def test_the_calls_load_no_qt_and_silence_no_warning(scenes):
+    program = f"""
+import sys, warnings
+import tileviz
+from matplotlib.figure import Figure
+tileviz.rank_tilings({str(scenes)!r}, mask="rectangle:2x2", words=8).plot(Figure().subplots())
+tileviz.find_classes({str(scenes)!r}, {str(scenes / "day")!r}, words=8, method="spm")
+assert not [name for name in sys.modules if name.startswith("PyQt")]
+assert not [rule for rule in warnings.filters if "onverge" in repr(rule) or "clusters" in repr(rule)]
+"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0

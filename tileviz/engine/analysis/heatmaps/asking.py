@@ -1,0 +1,99 @@
+"""Ask where each class is in some pictures.
+
+`plan_heatmaps` learns the classes and `find_heatmaps` looks for them. The window runs the same steps one by
+one, so that a slider repeats only the last.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from tileviz.engine.analysis.heatmaps.learning import learn_classes, learnable, own_classes
+from tileviz.engine.analysis.heatmaps.plan import ClassChoice, HeatmapPlan
+from tileviz.engine.analysis.heatmaps.result import HeatmapReport, HeatmapResult
+from tileviz.engine.analysis.inputs import Inputs
+from tileviz.engine.analysis.words import find_words, training_examples, vocabulary_for
+from tileviz.engine.dataset.model import Dataset, Problem, Sample
+from tileviz.engine.dataset.splits import training
+from tileviz.engine.errors import UserError
+from tileviz.engine.io.datasets.opening import existing, open_dataset
+from tileviz.engine.progress import QUIET, Progress
+
+
+class Targets(NamedTuple):
+    """The pictures to decompose, and the files among them that could not be opened."""
+
+    samples: Sequence[Sample]
+    problems: Sequence[Problem] = ()
+
+
+def learnable_classes(inputs: Inputs) -> list[str]:
+    """Return the classes that heatmaps can be made of. Raise `UserError` if there are none."""
+    _, classes = learnable(training_examples(inputs), inputs.heatmap_labels)
+    return classes
+
+
+def open_targets(
+    paths: Sequence[str | Path],
+    dataset: Dataset,
+    opened_from: str | Path,
+    split: str | None = None,
+    progress: Progress = QUIET,
+) -> Targets:
+    """Open images, videos or whole datasets to decompose, or just one `split` of them.
+
+    A target that is one of the dataset's own files keeps its labels and strokes, and no other gets its id.
+    """
+    own = {sample.path: sample for sample in dataset.samples}
+    samples: list[Sample] = []
+    problems: list[Problem] = []
+    for path in paths:
+        is_the_dataset = existing(path) == existing(opened_from)
+        opened = dataset if is_the_dataset else open_dataset(path, progress=progress)
+        samples += [own.get(sample.path) or replace(sample, id=f"./{sample.id}") for sample in opened.samples]
+        problems += opened.problems
+    return Targets(training(samples, split) if split else samples, problems)
+
+
+def check_own_classes(targets: Targets, classes: Sequence[str]) -> None:
+    if not any(own_classes(sample, classes) for sample in targets.samples):
+        raise UserError(
+            "Looking for each target's own classes needs targets that are labelled with the dataset's "
+            "classes. Name the classes to look for instead."
+        )
+
+
+def plan_heatmaps(
+    inputs: Inputs,
+    choice: ClassChoice = "own or suggested",
+    solver: str = "exact",
+    progress: Progress = QUIET,
+) -> tuple[HeatmapPlan, tuple[Problem, ...]]:
+    """Learn the classes. Return the plan, and the files that could not be learned from."""
+    source = inputs.heatmap_labels
+    samples = training_examples(inputs)
+    chosen, _ = learnable(samples, source)
+    words = find_words(inputs, chosen, vocabulary_for(inputs, samples, progress), progress)
+    model = learn_classes(words, chosen, source, inputs.heatmap.recipe, progress.part())
+    plan = HeatmapPlan(model, inputs.heatmap, inputs.strokes, choice, solver)
+    return plan, inputs.problems + words.problems
+
+
+def find_heatmaps(
+    plan: HeatmapPlan,
+    targets: Targets,
+    progress: Progress = QUIET,
+    each: Callable[[HeatmapResult], object] | None = None,
+) -> HeatmapReport:
+    """Decompose the targets, calling `each` with a result as soon as it is ready."""
+    problems = list(targets.problems)
+    results = []
+    for result in plan.run(targets.samples, problems, progress):
+        if each:
+            each(result)
+        results.append(result)
+    if not results:
+        path, cause = problems[-1]
+        raise UserError(f"Cannot decompose {path}: {cause}.")
+    return HeatmapReport(tuple(results), tuple(dict.fromkeys(problems)))

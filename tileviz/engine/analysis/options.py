@@ -1,0 +1,133 @@
+"""Lay a user's options over a dataset's or a project's settings. An option of None was not given.
+
+The command line and the Python calls both come through here, so an option means the same in each.
+"""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tileviz.engine.analysis.inputs import Inputs
+from tileviz.engine.dataset.model import Area
+from tileviz.engine.errors import UserError, check_choice
+from tileviz.engine.io.tiling_files import read_mask
+from tileviz.engine.settings import PRESETS, overridden
+from tileviz.engine.tiling.notation import parse_tiling
+
+
+def check_area(area: Sequence[float]) -> Area:
+    if len(area) == 4:
+        x0, y0, x1, y1 = area
+        if 0 <= x0 < x1 <= 1 and 0 <= y0 < y1 <= 1:
+            return x0, y0, x1, y1
+    raise UserError(f"An area is left, top, right and bottom, as shares of the frame, not {tuple(area)}.")
+
+
+def with_preset(inputs: Inputs, name: str | None) -> Inputs:
+    if name is None:
+        return inputs
+    check_choice("preset", name, PRESETS)
+    return replace(inputs, features=PRESETS[name].features, heatmap=PRESETS[name].heatmap)
+
+
+def with_feature_options(
+    inputs: Inputs,
+    *,
+    kind: str | None = None,
+    words: int | None = None,
+    coding: str | None = None,
+    step: int | None = None,
+    model: str | os.PathLike[str] | None = None,
+    ignore: Sequence[Sequence[float]] = (),
+    split: str | None = None,
+    scheduler: str | None = None,
+) -> Inputs:
+    if model is not None:
+        model = os.path.abspath(model) if os.path.isdir(model) else os.fspath(model)
+    features = overridden(inputs.features, kind=kind, words=words, coding=coding, step=step, model=model)
+    ignored = (*inputs.ignored, *map(check_area, ignore))
+    return replace(inputs, features=features, ignored=ignored, split=split, scheduler=scheduler)
+
+
+def with_tiling_options(
+    inputs: Inputs,
+    *,
+    masks: Sequence[str] = (),
+    fitness: str | None = None,
+    lam: float | None = None,
+    labels: str | None = None,
+) -> Inputs:
+    """Each of `masks` is a mask's name or the path of a mask file."""
+    tiling = overridden(inputs.tiling, fitness=fitness, lam=lam, labels=labels)
+    if masks:
+        main, *others = (read_mask(text).name for text in masks)
+        tiling = replace(tiling, mask=main, others=tuple(others))
+    return replace(inputs, tiling=tiling)
+
+
+def with_heatmap_options(
+    inputs: Inputs,
+    *,
+    gamma: float | None = None,
+    coverage: float | None = None,
+    grid: int | None = None,
+    cells: str | None = None,
+    membership: str | None = None,
+    method: str | None = None,
+    classifier: str | None = None,
+    weak: int | None = None,
+    steadiness: float | None = None,
+    labels: str | None = None,
+) -> Inputs:
+    """`cells` is a mask to decompose over in place of a grid, and `membership` a tiling of it."""
+    heatmap = overridden(
+        inputs.heatmap,
+        gamma=gamma,
+        coverage=coverage,
+        grid=grid,
+        method=method,
+        steadiness=steadiness,
+        labels=labels,
+        recipe=overridden(inputs.heatmap.recipe, classifier=classifier, boxes=weak),
+    )
+    if cells:
+        heatmap = replace(heatmap, tiling=parse_tiling(read_mask(cells).name, membership))
+    elif grid:
+        heatmap = replace(heatmap, tiling=None)
+    return replace(inputs, heatmap=heatmap)
+
+
+def with_evaluation_options(
+    inputs: Inputs,
+    *,
+    study: str | None = None,
+    machine: str | None = None,
+    splits: int | None = None,
+    per_class: int | None = None,
+    by_group: bool = False,
+) -> Inputs:
+    """Any option on how to split replaces all of a project's, since they only make sense together."""
+    random_splits = splits is not None or per_class is not None
+    if by_group and random_splits:
+        raise UserError("Leaving out each group cannot be combined with a number of splits or of samples.")
+    evaluation = overridden(inputs.evaluation, study=study, machine=machine)
+    if by_group or random_splits:
+        evaluation = replace(evaluation, splits=splits, per_class=per_class, by_group=by_group)
+    return replace(inputs, evaluation=evaluation)
+
+
+def class_named(typed: str, known: Sequence[str]) -> str:
+    """Return the class that a user means, in whatever letter case they typed it."""
+    if typed in known:
+        return typed
+    for name in known:
+        if name.casefold() == typed.casefold():
+            return name
+    raise UserError(f"There is no class {typed!r}. Choose from: {', '.join(known)}.")
+
+
+def classes_named(typed: str | Sequence[str], known: Sequence[str]) -> tuple[str, ...]:
+    """Return the classes in a list, or in a text that parts them with commas."""
+    if isinstance(typed, str):
+        typed = [typed] if typed in known else [name.strip() for name in typed.split(",")]
+    return tuple(dict.fromkeys(class_named(name, known) for name in typed))

@@ -1,0 +1,31 @@
+"""A report as plain dictionaries, for JSON and for Python."""
+
+import math
+from typing import Any
+
+from tileviz.engine.studies.report import MethodResult, Report
+
+
+def method_records(report: Report) -> list[dict[str, Any]]:
+    """Describe each method. docs/reference.md lists the keys."""
+    return [_method_record(result, report) for result in report.results.values()]
+
+
+def number_or_none(value: float) -> float | None:
+    """Return a number for JSON, which has no NaN."""
+    return None if math.isnan(value) else value
+
+
+def _method_record(result: MethodResult, report: Report) -> dict[str, Any]:
+    first = result.first
+    record: dict[str, Any] = {"name": first.name, "title": first.title, "splits": len(result.outcomes)}
+    for metric in dict.fromkeys(["accuracy", "map", *first.scored.values]):
+        mean, spread = result.value(metric)
+        record[metric] = number_or_none(mean)
+        record[f"{metric}_spread"] = number_or_none(spread)
+    record["ap"] = dict(zip(report.classes, map(number_or_none, result.precisions.tolist()), strict=False))
+    record["tilings"] = [
+        [{"mask": tiling.mask, "membership": tiling.membership} for tiling in outcome.tilings]
+        for outcome in result.outcomes
+    ]
+    return record | {axis: result.place(axis) for axis in first.places if axis != "order"}

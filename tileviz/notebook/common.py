@@ -1,0 +1,35 @@
+"""What the public calls share: opening their data, and an Axes to draw on."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tileviz.engine.project.document import Document
+from tileviz.engine.project.opening import open_with_pictures
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+PathLike = str | os.PathLike[str]
+
+
+def opened(dataset: PathLike, annotations: PathLike | None) -> Document:
+    return open_with_pictures(Path(dataset), None if annotations is None else Path(annotations))
+
+
+def as_list(paths: PathLike | Sequence[PathLike] | None) -> list[str]:
+    """Return one name or path, several or none as a list of texts."""
+    if paths is None:
+        return []
+    if isinstance(paths, str | os.PathLike):
+        return [os.fspath(paths)]
+    return [os.fspath(path) for path in paths]
+
+
+def axes_or_new(ax: "Axes | None") -> "Axes":
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot  # Only here, since it chooses a backend for the whole process.
+
+    return pyplot.subplots(layout="constrained")[1]

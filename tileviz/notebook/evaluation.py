@@ -1,0 +1,103 @@
+"""Run a study from Python."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from tileviz.engine.analysis.options import with_evaluation_options, with_feature_options, with_tiling_options
+from tileviz.engine.errors import check_choice
+from tileviz.engine.studies.charts import charts_of
+from tileviz.engine.studies.records import method_records
+from tileviz.engine.studies.report import Report
+from tileviz.engine.studies.running import run_study
+from tileviz.engine.studies.tables import text_rows
+from tileviz.engine.wording import aligned
+from tileviz.notebook.common import PathLike, as_list, axes_or_new, opened
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Evaluation:
+    """What a study found, as `evaluate` returns it.
+
+    Attributes
+    ----------
+    classes : tuple of str
+        The classes that were compared.
+    protocol : str
+        How the samples were split, and the features and classifier that were used.
+    results : dict of str to dict
+        For each method by name, such as "bow" or "best-tiling", the same keys as in the JSON of
+        ``tileviz evaluate``. `accuracy` and `map` are in percent.
+    charts : tuple of str
+        The titles of the charts that `plot` can draw.
+    skipped : tuple of (path, reason)
+    """
+
+    def __init__(self, report: Report) -> None:
+        self._charts = charts_of(report)
+        self.classes = report.classes
+        self.protocol = report.description
+        self.results: dict[str, dict[str, Any]] = {row["name"]: row for row in method_records(report)}
+        self.charts = tuple(self._charts)
+        self.skipped = report.problems
+
+    def __repr__(self) -> str:
+        first = self._charts[self.charts[0]]
+        return "\n".join([f"On {self.protocol}.", first.caption, *aligned(text_rows(first))])
+
+    def plot(self, ax: "Axes | None" = None, *, chart: str | None = None) -> "Axes":
+        """Draw one of `charts`, by default the first, and return the Axes."""
+        from tileviz.render.charts import draw_chart  # matplotlib is slow to import.
+
+        title = self.charts[0] if chart is None else chart
+        check_choice("chart", title, self.charts)
+        ax = axes_or_new(ax)
+        draw_chart(self._charts[title], ax)
+        return ax
+
+
+def evaluate(
+    dataset: PathLike,
+    *,
+    study: str | None = None,
+    splits: int | None = None,
+    train_per_class: int | None = None,
+    by_group: bool = False,
+    mask: PathLike | Sequence[PathLike] | None = None,
+    features: str | None = None,
+    words: int | None = None,
+    coding: str | None = None,
+    model: PathLike | None = None,
+    labels: str | None = None,
+    split: str | None = None,
+    annotations: PathLike | None = None,
+) -> Evaluation:
+    """Test whether tilings or decompositions help to classify a dataset's pictures. It can take minutes.
+
+    Parameters
+    ----------
+    dataset : path
+        Anything that the window opens. A project brings its settings, which the other parameters override.
+    study : "tilings", "fitness", "objects", "weak" or "composed"
+    splits, train_per_class, by_group, mask, features, words, coding, model, labels, split, annotations
+        As the options of ``tileviz evaluate``.
+
+    Raises
+    ------
+    ValueError
+        If the study cannot be run on this data, with a message that names the cause.
+
+    Examples
+    --------
+    >>> found = tileviz.evaluate("photos", splits=1)
+    >>> found.results["best-tiling"]["accuracy"]
+    >>> found.plot(chart="Confusion")
+    """
+    inputs = opened(dataset, annotations).inputs
+    inputs = with_feature_options(inputs, kind=features, words=words, coding=coding, model=model, split=split)
+    inputs = with_tiling_options(inputs, masks=as_list(mask), labels=labels)
+    inputs = with_evaluation_options(
+        inputs, study=study, splits=splits, per_class=train_per_class, by_group=by_group
+    )
+    return Evaluation(run_study(inputs))

@@ -1,0 +1,167 @@
+"""Find classes in pictures from Python."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from tileviz.engine.analysis.heatmaps.asking import (
+    find_heatmaps,
+    learnable_classes,
+    open_targets,
+    plan_heatmaps,
+)
+from tileviz.engine.analysis.heatmaps.result import HeatmapReport, HeatmapResult, quality_note
+from tileviz.engine.analysis.options import classes_named, with_feature_options, with_heatmap_options
+from tileviz.engine.dataset.model import Problem
+from tileviz.engine.io.media import read_picture
+from tileviz.engine.wording import counted
+from tileviz.notebook.common import PathLike, as_list, axes_or_new, opened
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_ROWS_SHOWN = 10
+_PLOTTED_PIXELS = 2_000_000
+
+
+class PictureHeatmap:
+    """Where the classes are in one image, or in one frame of a video.
+
+    Attributes
+    ----------
+    path : Path
+    frame : int or None
+    classes : tuple of str
+        The classes that were looked for.
+    weights : dict of str to array (rows, columns)
+        How much of each cell goes to each class, from 0 to 1.
+    shares : dict of str to float
+        Each class's share of the picture.
+    iou : dict of str to float
+        Each class's overlap with its true boxes, where the picture has any.
+    trained_on : bool
+    caption : str
+        The sentence that the window shows.
+    """
+
+    def __init__(self, result: HeatmapResult, colours: Mapping[str, str]) -> None:
+        heatmap = result.heatmap
+        self._result = result
+        self._colours = colours
+        self.path = result.sample.path
+        self.frame = None if result.sample.frames is None else result.frame
+        self.classes = heatmap.classes
+        self.weights = dict(zip(self.classes, heatmap.weights.reshape(-1, *heatmap.cells.shape), strict=True))
+        self.shares = result.shares
+        self.iou = result.overlaps
+        self.trained_on = result.trained_on
+        self.caption = result.caption
+
+    @property
+    def _name(self) -> str:
+        return self.path.name if self.frame is None else f"{self.path.name}, frame {self.frame}"
+
+    def __repr__(self) -> str:
+        return f"{self._name}. {self.caption}"
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each class's outline over the picture, and return the Axes."""
+        from tileviz.render.axes import draw_heatmap  # matplotlib is slow to import.
+
+        picture = read_picture(self._result.sample, self._result.frame, _PLOTTED_PIXELS)
+        ax = axes_or_new(ax)
+        draw_heatmap(self._result.heatmap, self._colours, picture, ax)
+        ax.set_title(self._name, parse_math=False)
+        return ax
+
+
+class Heatmaps(list[PictureHeatmap]):
+    """A list of `PictureHeatmap`, as `find_classes` returns it.
+
+    Attributes
+    ----------
+    classes : tuple of str
+        The classes that were learned.
+    quality : str
+        How far the heatmaps can be trusted.
+    mean_iou : float or None
+        The mean overlap with the targets' true boxes, if they have any.
+    skipped : tuple of (path, reason)
+    """
+
+    def __init__(
+        self, report: HeatmapReport, colours: Mapping[str, str], quality: str, unread: Sequence[Problem]
+    ) -> None:
+        super().__init__(PictureHeatmap(result, colours) for result in report.results)
+        self.classes = report.results[0].model.classes
+        self.quality = quality
+        self.mean_iou = report.mean_iou
+        self.skipped = tuple(dict.fromkeys([*unread, *report.problems]))
+
+    def __repr__(self) -> str:
+        lines = [f"{counted(len(self), 'heatmap')} of {', '.join(self.classes)}. {self.quality}"]
+        lines += [f"  {heatmap!r}" for heatmap in self[:_ROWS_SHOWN]]
+        if len(self) > _ROWS_SHOWN:
+            lines.append(f"  and {len(self) - _ROWS_SHOWN:,} more")
+        return "\n".join(lines)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the first heatmap, and return the Axes. Each of the others has its own `plot`."""
+        return self[0].plot(ax)
+
+
+def find_classes(
+    dataset: PathLike,
+    targets: PathLike | Sequence[PathLike],
+    *,
+    classes: str | Sequence[str] | None = None,
+    gamma: float | None = None,
+    coverage: float | None = None,
+    grid: int | None = None,
+    method: str | None = None,
+    features: str | None = None,
+    words: int | None = None,
+    coding: str | None = None,
+    model: PathLike | None = None,
+    labels: str | None = None,
+    split: str | None = None,
+    target_split: str | None = None,
+    annotations: PathLike | None = None,
+) -> Heatmaps:
+    """Learn what a dataset's classes look like, and find where they are in the targets.
+
+    Parameters
+    ----------
+    dataset : path
+        Anything that the window opens. A project brings its settings, which the other parameters override.
+    targets : path or list of paths
+        Images, videos or datasets. A video gives eight evenly spaced frames.
+    classes : list of str
+        The classes to look for. By default they are chosen as in the window.
+    gamma, coverage, grid, method, features, words, coding, model, labels, split, target_split, annotations
+        As the options of ``tileviz decompose``.
+
+    Raises
+    ------
+    ValueError
+        If nothing can be learned or no target can be read, with a message that names the cause.
+
+    Examples
+    --------
+    >>> [heatmap] = tileviz.find_classes("voc", "new.jpg", features="dinov2")
+    >>> heatmap.shares
+    >>> heatmap.plot()
+    """
+    document = opened(dataset, annotations)
+    inputs = document.inputs
+    inputs = with_feature_options(inputs, kind=features, words=words, coding=coding, model=model, split=split)
+    inputs = with_heatmap_options(
+        inputs, gamma=gamma, coverage=coverage, grid=grid, method=method, labels=labels
+    )
+    if classes is not None:
+        named = classes_named(classes, learnable_classes(inputs))
+        inputs = replace(inputs, heatmap=replace(inputs.heatmap, classes=named))
+    pictures = open_targets(as_list(targets), inputs.dataset, str(dataset), target_split)
+    plan, unread = plan_heatmaps(inputs)
+    quality = quality_note(plan.model, inputs.dataset.drawn)
+    return Heatmaps(find_heatmaps(plan, pictures), document.colours, quality, unread)

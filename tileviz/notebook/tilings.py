@@ -1,0 +1,140 @@
+"""Rank tilings from Python."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from tileviz.engine.analysis.options import with_feature_options, with_tiling_options
+from tileviz.engine.analysis.overview import MAX_AVERAGED, mean_image
+from tileviz.engine.analysis.tilings.asking import find_tilings
+from tileviz.engine.analysis.tilings.result import TilingResult
+from tileviz.engine.dataset.splits import stratified
+from tileviz.engine.errors import UserError
+from tileviz.engine.tiling.families import parse_mask
+from tileviz.engine.wording import counted
+from tileviz.notebook.common import PathLike, as_list, axes_or_new, opened
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_ROWS_SHOWN = 5
+
+
+class RankedTiling(NamedTuple):
+    """One tiling of a ranking. `membership` gives the region of each of the mask's tiles."""
+
+    rank: int
+    fitness: float
+    regions: int
+    mask: str
+    membership: tuple[int, ...]
+
+
+class RankedTilings:
+    """The tilings of a dataset from best to worst, as `rank_tilings` returns them.
+
+    Attributes
+    ----------
+    classes : tuple of str
+        The classes that were compared.
+    best : RankedTiling
+        The first tiling, with its `rank`, `fitness`, `regions`, `mask` and `membership`.
+    lam : float
+        The price of a region, λ.
+    gain, chance : float
+        What the best division gains over the undivided frame, and what it gains on shifted pictures.
+        `chance` is None after a search.
+    beats_chance : bool or None
+    caption : str
+        The sentence that the window shows.
+    skipped : tuple of (path, reason)
+    """
+
+    def __init__(self, result: TilingResult) -> None:
+        self._result = result
+        self.classes = tuple(result.classes)
+        self.best = self.top(1)[0]
+        self.lam = result.lam
+        self.gain = result.gain.gain
+        self.chance = result.gain.chance
+        self.beats_chance = result.gain.beats_chance
+        self.caption = result.caption
+        self.skipped = result.problems
+
+    def __len__(self) -> int:
+        return len(self._result.ranking)
+
+    def top(self, count: int = 10) -> list[RankedTiling]:
+        """Return the best tilings. `pandas.DataFrame` takes the list as it is."""
+        return self._page(0, max(count, 1))[:count]
+
+    def _page(self, start: int, count: int) -> list[RankedTiling]:
+        return [
+            RankedTiling(entry.rank, entry.fitness or 0.0, entry.regions, entry.mask.name, entry.membership)
+            for entry in self._result.ranking.page(start, count)
+        ]
+
+    def __repr__(self) -> str:
+        lines = [f"{counted(len(self), 'tiling')}, ranked for {', '.join(self.classes)}.", self.caption]
+        for tiling in self.top(_ROWS_SHOWN):
+            membership = " ".join(map(str, tiling.membership))
+            title = parse_mask(tiling.mask).title
+            lines.append(f"  {tiling.rank}. fitness {tiling.fitness:.4f}  {title}  {membership}")
+        return "\n".join(lines)
+
+    def plot(self, ax: "Axes | None" = None, *, rank: int = 1) -> "Axes":
+        """Draw the tiling of that rank over the dataset's mean picture, and return the Axes."""
+        from tileviz.render.axes import draw_tiling  # matplotlib is slow to import.
+
+        if not 1 <= rank <= len(self):
+            raise UserError(f"Ranks run from 1 to {len(self):,}, not {rank}.")
+        [tiling] = self._page(rank - 1, 1)
+        mean = mean_image(stratified(self._result.comparison.ready)[:MAX_AVERAGED])
+        ax = axes_or_new(ax)
+        draw_tiling(parse_mask(tiling.mask), tiling.membership, mean, ax)
+        ax.set_title(f"Rank {rank:,}: {counted(tiling.regions, 'region')}, fitness {tiling.fitness:.4f}")
+        return ax
+
+
+def rank_tilings(
+    dataset: PathLike,
+    *,
+    mask: PathLike | Sequence[PathLike] | None = None,
+    target: str | None = None,
+    fitness: str | None = None,
+    lam: float | None = None,
+    features: str | None = None,
+    words: int | None = None,
+    coding: str | None = None,
+    model: PathLike | None = None,
+    labels: str | None = None,
+    split: str | None = None,
+    annotations: PathLike | None = None,
+) -> RankedTilings:
+    """Rank every way of dividing the frame by how well it tells a dataset's classes apart.
+
+    Parameters
+    ----------
+    dataset : path
+        Anything that the window opens. A project brings its settings, which the other parameters override.
+    mask : str or list of str
+        A name such as "hexagon:2", or a mask file. Several masks share one ranking.
+    target : str
+        Set this one class against the rest.
+    fitness, lam, features, words, coding, model, labels, split, annotations
+        As the options of ``tileviz rank``, where `lam` is ``--lambda``.
+
+    Raises
+    ------
+    ValueError
+        If the input cannot be ranked, with a message that names the cause.
+
+    Examples
+    --------
+    >>> ranked = tileviz.rank_tilings("photos", mask="rectangle:3x3")
+    >>> ranked.best.membership, ranked.beats_chance
+    >>> ranked.plot()
+    """
+    inputs = opened(dataset, annotations).inputs
+    inputs = with_feature_options(inputs, kind=features, words=words, coding=coding, model=model, split=split)
+    inputs = with_tiling_options(inputs, masks=as_list(mask), fitness=fitness, lam=lam, labels=labels)
+    return RankedTilings(find_tilings(inputs, target))

@@ -1,0 +1,59 @@
+"""Draw a tiling or a heatmap over a picture, on a matplotlib Axes. Nothing here imports Qt."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import shapely
+from matplotlib import patheffects
+from matplotlib.axes import Axes
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.tiling.fitness import regions_of
+from tileviz.engine.tiling.mask import Mask
+
+_LINE_WIDTH = 2
+#: A dark edge makes a line show on any picture.
+_DARK_EDGE = [patheffects.withStroke(linewidth=_LINE_WIDTH + 2, foreground="black", alpha=0.45)]
+_TINT = 0.25
+
+
+def _show_picture(picture: np.ndarray, ax: Axes) -> None:
+    """Show a picture in its own shape, with the unit square as its coordinates."""
+    height, width = picture.shape[:2]
+    ax.imshow(picture, extent=(0, 1, 1, 0), aspect=height / width)
+    ax.set_axis_off()
+
+
+def _add_area(area: shapely.Geometry, ax: Axes, **style: Any) -> PathPatch:
+    polygons = shapely.get_parts(shapely.orient_polygons(area))
+    rings = [Path(shapely.get_coordinates(ring), closed=True) for ring in shapely.get_rings(polygons)]
+    patch = PathPatch(Path.make_compound_path(*rings), linewidth=_LINE_WIDTH, **style)
+    ax.add_artist(patch)
+    return patch
+
+
+def draw_tiling(mask: Mask, membership: tuple[int, ...], picture: np.ndarray, ax: Axes) -> None:
+    """Outline each of a tiling's regions."""
+    _show_picture(picture, ax)
+    for tiles in regions_of(membership):
+        _add_area(mask.merged(tiles), ax, fill=False, edgecolor="white", path_effects=_DARK_EDGE)
+
+
+def draw_heatmap(heatmap: Heatmap, colours: Mapping[str, str], picture: np.ndarray, ax: Axes) -> None:
+    """Outline and tint each class that was found, and name it in a legend with its share of the picture."""
+    _show_picture(picture, ax)
+    patches = []
+    labels = []
+    for name, share, outline in zip(heatmap.classes, heatmap.shares, heatmap.outlines, strict=True):
+        if not outline.is_empty:
+            patches.append(_add_area(outline, ax, edgecolor=colours[name], facecolor=(colours[name], _TINT)))
+            labels.append(f"{name} {share:.0%}")
+    if patches:
+        # The names go in afterwards, since a legend drops any that starts with an underscore.
+        legend = ax.legend(patches, [""] * len(patches), loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3)
+        legend.set_frame_on(False)
+        for text, label in zip(legend.get_texts(), labels, strict=True):
+            text.set(text=label, parse_math=False)

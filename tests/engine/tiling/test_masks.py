@@ -1,3 +1,5 @@
+from typing import NamedTuple
+
 import numpy as np
 import pytest
 import shapely
@@ -8,20 +10,28 @@ from tileviz.engine.tiling.counting import count_tilings
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import TooMany, list_tilings
 
-#: Tiles, regions, tilings and equal tilings. Table 1 of the paper, but 17,236 where it misprints 17326.
+
+class Published(NamedTuple):
+    tiles: int
+    regions: int
+    tilings: int
+    equal_tilings: int
+
+
+#: Table 1 of the paper, but 17,236 where it misprints 17326.
 COUNTS = {
-    "rectangle:2x2": (4, 13, 12, 4),
-    "rectangle:3x3": (9, 218, 1_434, 12),
-    "rectangle:4x4": (16, 11_506, 1_691_690, 225),
-    "diamond:1x1": (4, 13, 12, 4),
-    "diamond:2x2": (5, 20, 16, 2),
-    "diamond:3x3": (12, 1_024, 17_236, 23),
-    "diamond:5x4": (18, 24_915, 4_205_424, 70),
-    "hexagon:1": (5, 21, 20, 2),
-    "hexagon:1.5": (8, 130, 466, 7),
-    "hexagon:2": (13, 2_103, 59_768, 2),
-    "ellipse:4": (8, 83, 344, 5),
-    "ellipse:8": (12, 169, 5_504, 10),
+    "rectangle:2x2": Published(4, 13, 12, 4),
+    "rectangle:3x3": Published(9, 218, 1_434, 12),
+    "rectangle:4x4": Published(16, 11_506, 1_691_690, 225),
+    "diamond:1x1": Published(4, 13, 12, 4),
+    "diamond:2x2": Published(5, 20, 16, 2),
+    "diamond:3x3": Published(12, 1_024, 17_236, 23),
+    "diamond:5x4": Published(18, 24_915, 4_205_424, 70),
+    "hexagon:1": Published(5, 21, 20, 2),
+    "hexagon:1.5": Published(8, 130, 466, 7),
+    "hexagon:2": Published(13, 2_103, 59_768, 2),
+    "ellipse:4": Published(8, 83, 344, 5),
+    "ellipse:8": Published(12, 169, 5_504, 10),
 }
 
 
@@ -29,16 +39,19 @@ COUNTS = {
 def test_published_counts_by_listing_and_by_counting(name):
     mask = parse_mask(name)
     listing = list_tilings(mask)
-    assert (len(mask), len(listing.regions), len(listing), sum(map(len, listing.equal.values()))) == COUNTS[
-        name
-    ]
-    assert (count_tilings(mask).value, count_tilings(mask, equal=True).value) == COUNTS[name][2:]
-    assert len(list_tilings(mask, equal=True)) == COUNTS[name][3]
+    published = COUNTS[name]
+    assert len(mask) == published.tiles
+    assert len(listing.regions) == published.regions
+    assert len(listing) == count_tilings(mask).value == published.tilings
+    assert sum(map(len, listing.equal.values())) == published.equal_tilings
+    assert count_tilings(mask, equal=True).value == published.equal_tilings
+    assert len(list_tilings(mask, equal=True)) == published.equal_tilings
 
 
-@pytest.mark.parametrize(
-    "name", [*(n for n in COUNTS if COUNTS[n][0] <= 9), "rectangle:1x1", "rectangle:2x4", "diamond:3x2"]
-)
+SMALL_MASKS = [name for name, published in COUNTS.items() if published.tiles <= 9]
+
+
+@pytest.mark.parametrize("name", [*SMALL_MASKS, "rectangle:1x1", "rectangle:2x4", "diamond:3x2"])
 def test_listing_is_algorithm_1_tiling_for_tiling(name):
     mask = parse_mask(name)
     expected = list(algorithm_1(mask.neighbours))
@@ -84,9 +97,9 @@ def test_too_many_to_list(name):
 
 
 def test_equal_tilings_of_a_mask_too_large_to_list():
-    assert (
-        len(list_tilings(parse_mask("rectangle:5x5"), equal=True)) == 4006 + 2
-    )  # OEIS A172477, and the trivial two.
+    into_pentominoes = 4006  # OEIS A172477.
+    trivial = 2
+    assert len(list_tilings(parse_mask("rectangle:5x5"), equal=True)) == into_pentominoes + trivial
 
 
 def test_touching_regions_never_share_a_colour():

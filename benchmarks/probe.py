@@ -89,7 +89,7 @@ class Probe:
     def use(self) -> None:
         """Scroll the thumbnails and the whole ranking, then drag λ and γ."""
         window = self.window
-        window.session.look(gallery="all")
+        window.session.look_in("tilings", gallery="all")
         for name, view in (
             ("scrolling thumbnails", window.thumbnails),
             ("scrolling tilings", window.tilings.shelf.cards),

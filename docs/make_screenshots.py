@@ -46,7 +46,7 @@ def main() -> None:
         wait(0.5)
         shot().save(HERE / f"{name}.png", optimize=True)
 
-    window.session.look(**vars(start))
+    window.session.show_view(start)
     window.presenter.start()
     window.showNormal()
     window.resize(1280, 720)

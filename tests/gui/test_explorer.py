@@ -40,7 +40,7 @@ def test_draw_move_resize_delete_and_undo(app, tilings, tmp_path):
     app.drag((0.2, 0.1), (0.2, 0.35))
     assert tilings.controls.count.text() == "4 tiles, 12 tilings"
     drawn = app.document.tiling.mask
-    app.pick(tilings.controls.family, "Ellipse")
+    app.pick(tilings.controls.masks.family, "Ellipse")
     app.drag((0.5, 0.5 - (1 / 8 / 3.1416) ** 0.5), (0.5, 0.4))
     assert areas(app)[0] == pytest.approx(3.1416 * 0.1**2, abs=0.003)
     app.control(Key.Key_S)
@@ -97,7 +97,7 @@ def test_why_by_class_and_by_size(app, tilings):
 
 
 def test_other_masks_together_distinct_and_comparing(app, tilings):
-    app.menu(tilings.controls.others, "hexagon:1.5")
+    app.menu(tilings.controls.masks.others, "hexagon:1.5")
     assert len(tilings.jobs.ranking) == 12 + 466 - 1
     app.click(tilings.shelf.mode.buttons["distinct"])
     assert 3 < tilings.shelf.cards.slots.count <= 24

@@ -21,7 +21,6 @@ from tileviz.engine.project import edits
 from tileviz.gui.frame.crashes import CrashDialog
 from tileviz.gui.frame.preferences import apply_saved_theme
 from tileviz.gui.frame.shortcuts import ShortcutSheet
-from tileviz.gui.machinery.actions import SPECS
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.widgets.theme import apply_theme
 
@@ -55,7 +54,7 @@ def test_unlabelled_data_can_be_presented_too(app, scenes):
     app.key(Key.Key_F5)
     app.activate()
     app.key(Key.Key_Right)
-    assert "cannot be ranked" in app.caption and app.document.view.underlay == "mean"
+    assert "cannot be ranked" in app.caption and app.document.view.tilings.underlay == "mean"
     app.key(Key.Key_Escape)
     assert not app.window.presenter.active and app.window.library.isVisible()
 
@@ -63,8 +62,9 @@ def test_unlabelled_data_can_be_presented_too(app, scenes):
 def test_the_sheet_lists_every_shortcut_and_no_key_has_two_meanings(app):
     app.key(Key.Key_F1)
     listed = {label.text() for label in app.dialog(ShortcutSheet).findChildren(QLabel)}
-    assert {spec.text.replace("&", "").rstrip("…") for spec in SPECS.values() if spec.keys} < listed
-    assert max(Counter(key for spec in SPECS.values() for key in spec.keys).values()) == 1
+    commands = app.window.commands.declared.values()
+    assert {spec.text.replace("&", "").rstrip("…") for spec in commands if spec.keys} < listed
+    assert max(Counter(key for spec in commands for key in spec.keys).values()) == 1
 
 
 @pytest.mark.parametrize("workspace", ["tilings", "decompose", "evaluate"])
@@ -125,10 +125,8 @@ def test_an_unexpected_exception_gives_a_dialog_and_the_work_stays(app, scenes, 
     app.open(scenes)
     monkeypatch.setattr(sys, "excepthook", app.window.crashes.hook)
     app.window.session.attempt("New class", edits.add_class, "kept")
-    app.window.commands.bind(
-        zoom_fit=lambda: (
-            {}["<b>bug"] if place == "slot" else Job(app.window.runner).request(lambda _: {}["<b>bug"])
-        )
+    app.window.commands["zoom_fit"].triggered.connect(
+        lambda: {}["<b>bug"] if place == "slot" else Job(app.window.runner).request(lambda _: {}["<b>bug"])
     )
     for _ in range(2):
         app.window.commands["zoom_fit"].trigger()

@@ -31,7 +31,7 @@ def test_cards_keys_and_lambda(app, scenes):
     app.open(scenes)
     gallery, controls = app.window.tilings.shelf, app.window.tilings.controls
     app.card(gallery.cards, 2)
-    assert app.document.view.tiling == gallery.cards.entry(2).tiling
+    assert app.document.view.tilings.selected == gallery.cards.entry(2).tiling
     app.key(Key.Key_Right)
     assert gallery.cards.current == 3
     app.key(Key.Key_Down)
@@ -46,11 +46,11 @@ def test_cards_keys_and_lambda(app, scenes):
 def test_masks(app, scenes):
     app.open(scenes)
     gallery, controls = app.window.tilings.shelf, app.window.tilings.controls
-    app.pick(controls.family, "Hexagon")
+    app.pick(controls.masks.family, "Hexagon")
     assert "59,768" in controls.count.text()
-    app.type_into(controls.sizes[0], "1.5")
+    app.type_into(controls.masks.sizes[0], "1.5")
     assert (app.selected.mask.name, len(app.window.tilings.jobs.ranking)) == ("hexagon:1.5", 466)
-    app.type_into(controls.sizes[0], "3")
+    app.type_into(controls.masks.sizes[0], "3")
     assert "too many to list" in app.caption
     assert "found by search" in app.caption
     assert "found" in gallery.total.text()

@@ -56,7 +56,13 @@ class HeatmapFiles:
             from tileviz.render.heatmap_figure import write_overlay
 
             document = self._document
-            write_overlay(result, document.colours, document.view, Path(f"{stem}.{suffix}"), self._progress)
+            write_overlay(
+                result,
+                document.colours,
+                document.view.heatmap_style,
+                Path(f"{stem}.{suffix}"),
+                self._progress,
+            )
         for suffix in self._chosen(_NUMBERS):
             write_numbers(result.heatmap, Path(f"{stem}.{suffix}"))
 

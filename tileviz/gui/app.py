@@ -13,6 +13,19 @@ from PyQt6.QtWidgets import QApplication
 from tileviz.gui.frame.preferences import apply_saved_theme
 from tileviz.gui.frame.window import MainWindow
 
+#: Seconds. Painting takes the interpreter lock many times a frame, and each time waits this long.
+_SWITCH_INTERVAL = 0.0005
+_COLLECT_EVERY_MS = 500
+#: So many new objects are worth a collection; so many more mean that a dataset or a library is loading.
+_WORTH_COLLECTING = 2000
+_LOADING = 30_000
+#: An older generation is collected after this many collections of the one before it.
+_YOUNG_PER_MIDDLE = 10
+_MIDDLE_PER_OLD = 20
+#: On a screen that is taller than this many pixels, the first window takes a share of it, not all.
+_TALL_SCREEN = 1000
+_SHARE_OF_SCREEN = 0.82
+
 
 def prepare(application: QApplication) -> None:
     application.setApplicationName("tileviz")
@@ -20,21 +33,38 @@ def prepare(application: QApplication) -> None:
     application.setOrganizationName("tileviz")
     application.setWindowIcon(QIcon(str(resources.files("tileviz.resources") / "tileviz.svg")))
     apply_saved_theme(application)
-    # Painting takes the interpreter lock many times a frame, and each time waits this long for a worker.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(_SWITCH_INTERVAL)
     # Collecting a Qt object on a worker thread crashes, so only this thread collects.
     gc.disable()
     timer = QTimer(application)
     timer.timeout.connect(_collect)
-    timer.start(500)
+    timer.start(_COLLECT_EVERY_MS)
 
 
 def _collect() -> None:
-    young, middle, old = gc.get_count()
-    if young > 30_000:
-        gc.freeze()  # A dataset or a library is loading. Searching it for cycles would stall the window.
-    elif young > 2000:
-        gc.collect(2 if old > 20 else 1 if middle > 10 else 0)
+    new_objects, young_collections, middle_collections = gc.get_count()
+    if new_objects > _LOADING:
+        gc.freeze()  # Searching what is being loaded for cycles would stall the window.
+    elif new_objects <= _WORTH_COLLECTING:
+        return
+    elif middle_collections > _MIDDLE_PER_OLD:
+        gc.collect(generation=2)
+    elif young_collections > _YOUNG_PER_MIDDLE:
+        gc.collect(generation=1)
+    else:
+        gc.collect(generation=0)
+
+
+def _show(window: MainWindow) -> None:
+    """Show the window as it was last time, or else at a size that suits the screen."""
+    screen = window.screen()
+    if window.preferences.restore_layout():
+        window.show()
+    elif screen and screen.availableSize().height() > _TALL_SCREEN:
+        window.resize(screen.availableSize() * _SHARE_OF_SCREEN)
+        window.show()
+    else:
+        window.showMaximized()
 
 
 def run_window(path: Path | None, annotations: Path | None, demo: bool, scheduler: str | None) -> None:
@@ -46,14 +76,7 @@ def run_window(path: Path | None, annotations: Path | None, demo: bool, schedule
     if hints := application.styleHints():
         hints.colorSchemeChanged.connect(window.preferences.apply_theme)
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    screen = window.screen()
-    if window.preferences.restore_layout():
-        window.show()
-    elif screen and screen.availableSize().height() > 1000:
-        window.resize(screen.availableSize() * 0.82)
-        window.show()
-    else:
-        window.showMaximized()
+    _show(window)
     if demo:
         window.files.open_demo()
     elif path:

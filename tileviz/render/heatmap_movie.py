@@ -12,15 +12,15 @@ from tileviz.engine.dataset.model import Sample
 from tileviz.engine.io.video.timing import read_timing
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
-from tileviz.engine.project.view import View
+from tileviz.engine.project.view import HeatmapStyle
 from tileviz.render.heatmap import HeatmapLayer, heatmap_legend
 from tileviz.render.movies import write_movies
 from tileviz.render.shapes import Overlay, paint_each
 
 
-def heatmap_overlay(heatmap: Heatmap, colours: Mapping[str, str], view: View) -> Overlay:
-    layer = HeatmapLayer(heatmap, colours, view.shade, view.smooth)
-    return partial(paint_each, [partial(layer.paint, view.opacity), layer.paint_names])
+def heatmap_overlay(heatmap: Heatmap, colours: Mapping[str, str], style: HeatmapStyle) -> Overlay:
+    layer = HeatmapLayer(heatmap, colours, style.shade, style.smooth)
+    return partial(paint_each, [partial(layer.paint, style.opacity), layer.paint_names])
 
 
 def write_heatmap_movies(
@@ -38,9 +38,9 @@ def write_heatmap_movies(
     def overlays() -> Iterator[list[Overlay]]:
         for frame, heatmap in follow(plan, sample, frames, "Decomposing every frame", progress):
             shares[frame] = heatmap.shares
-            yield [heatmap_overlay(heatmap, document.colours, document.view)]
+            yield [heatmap_overlay(heatmap, document.colours, document.view.heatmap_style)]
 
-    legend = heatmap_legend(classes, document.colours, document.view.shade)
+    legend = heatmap_legend(classes, document.colours, document.view.heatmap_style.shade)
     write_movies(sample, frames, overlays(), legend, [path for path in paths if path not in tables], progress)
     for path in tables:
         write_shares(path, classes, shares, timing)

@@ -43,7 +43,9 @@ def saved(tmp_path):
         document,
         features=features,
         vocabulary=vocabulary,
-        view=replace(document.view, tiling=document.starred[0]),
+        view=document.view.selecting(document.starred[0]).changed_in(
+            "evaluate", page="Confusion", cell=(0, 1)
+        ),
     )
     save_project(document, tmp_path / "work" / "p.tileviz")
     return tmp_path / "work" / "p.tileviz", document

@@ -1,13 +1,17 @@
 """Projects saved by earlier releases. These files are never saved again: every release must open them."""
 
+import json
+import zipfile
 from pathlib import Path
+
+import pytest
 
 from tileviz.engine.analysis.tilings.scoring import Comparison, rank_mask
 from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.dataset.windows import examples
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.project.file import load_project
-from tileviz.engine.project.view import View
+from tileviz.engine.project.view import DecomposeView, TilingsView, View
 from tileviz.engine.settings import EvaluationSettings, FeatureSettings, HeatmapSettings, Recipe
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import list_tilings
@@ -30,7 +34,7 @@ def test_version_1_opens_whole():
         "pictures", ("day",), 0.2, 0.3, 8, bands, "round", Recipe("svm", 3, True), "day"
     )
     assert document.strokes == (Stroke("day/0.png", 0, "day", True, ((0.5, 0.25),), 0.03),)
-    assert (document.starred, document.view.tiling, document.sample.id, document.view.opacity) == (
+    assert (document.starred, document.view.tilings.selected, document.sample.id, document.view.opacity) == (
         (bands,),
         bands,
         "night/0.png",
@@ -55,3 +59,33 @@ def test_version_2_opens_whole():
         encode_samples(windows, document.vocabulary), windows, fitness=document.inputs.fitness
     )
     assert rank_mask(question, mask, list_tilings(mask)).ranking()[0].membership == (0, 1)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_every_field_of_a_flat_view_arrives(version, tmp_path):
+    """The fixtures' views are mostly defaults, so a copy gets another value in each field."""
+    flat = {"workspace": "decompose", "sample": "x", "frame": 3, "only_class": "day", "opacity": 0.3}
+    flat |= {"tiling": {"mask": "rectangle:2x1", "membership": [0, 1]}, "tile": 1, "together": [0, 1]}
+    flat |= {"divergence": True, "gallery": "why", "underlay": "mean", "regions": 2, "equal": True}
+    flat |= {
+        "shade": False,
+        "smooth": True,
+        "boxes": True,
+        "shelf": "methods",
+        "worst_first": True,
+        "round": 2,
+    }
+    video = {"motion_map": True, "moving_points": True} if version == 2 else {}
+    copy = tmp_path / "project.tileviz"
+    fixture = Path(__file__).parent / f"version{version}" / "project.tileviz"
+    with zipfile.ZipFile(fixture) as old, zipfile.ZipFile(copy, "w") as new:
+        members = {name: old.read(name) for name in old.namelist()}
+        content = json.loads(members["project.json"])
+        assert content["view"].keys() == (flat | video).keys()
+        members["project.json"] = json.dumps(content | {"view": flat | video})
+        for name, data in members.items():
+            new.writestr(name, data)
+    tilings = TilingsView(Tiling("rectangle:2x1", (0, 1)), 1, (0, 1), True, "why", "mean", 2, True)
+    decompose = DecomposeView(False, True, True, "methods", True, 2)
+    expected = View("decompose", "x", 3, "day", 0.3, tilings=tilings, decompose=decompose, **video)
+    assert load_project(copy).view == expected

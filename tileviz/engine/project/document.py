@@ -17,25 +17,30 @@ from tileviz.engine.tiling.notation import Tiling
 
 
 class FileIdentity(NamedTuple):
-    """What a file is known by: its bytes, its time of change in nanoseconds, and a hash of its content."""
+    """A file is known by its size in bytes, its time of change in nanoseconds, and a hash of its content."""
 
     size: int
     changed: int
     digest: str
 
+    @property
+    def stamp(self) -> tuple[int, int]:
+        return self.size, self.changed
+
 
 class MissingSample(NamedTuple):
-    """A saved sample whose file is gone or changed. It keeps its labels, and its `place` in the order."""
+    """This is a saved sample whose file is gone or changed. It keeps its labels and its `place`."""
 
     place: int
     sample: Sample
-    mark: FileIdentity
+    identity: FileIdentity
 
 
 @dataclass(frozen=True)
 class Document:
-    """`colours` lists every class, even one without samples yet.
+    """A document holds a dataset, the user's work on it, the settings and the view.
 
+    `colours` lists every class, even one without samples yet.
     `masks` are the drawn masks that were kept when another mask took their place.
     `vocabulary` is the one that the work was saved with; without it, one is learned or recalled.
     `ignored` are areas of every video that count for nothing, such as a burnt-in clock.
@@ -57,15 +62,12 @@ class Document:
 
     @classmethod
     def new(cls, dataset: Dataset) -> "Document":
-        """Opens on a held-out picture, where there is one."""
-        held_out = [sample for sample in dataset.samples if sample.held_out]
-        showcase = [sample for sample in held_out if dataset.drawn and "coast" in sample.labels]
-        first = (showcase[::-1] or held_out or dataset.samples)[0]
-        # Box classes share a picture, so they get the most distinct colours.
-        colours = with_colours(
-            {}, sorted(dataset.classes, key=lambda name: name not in dataset.counts["boxes"])
-        )
-        return cls(dataset, {name: colours[name] for name in dataset.classes}, view=View(sample=first.id))
+        """Return a document with the default settings, and a colour for each class."""
+        # Box classes share a picture, so they get the first and most distinct colours.
+        boxes_first = sorted(dataset.classes, key=lambda name: name not in dataset.counts["boxes"])
+        colours = with_colours({}, boxes_first)
+        in_dataset_order = {name: colours[name] for name in dataset.classes}
+        return cls(dataset, in_dataset_order, view=View(sample=_first_to_show(dataset).id))
 
     @property
     def work(self) -> tuple[object, ...]:
@@ -116,3 +118,11 @@ class Document:
     @property
     def frame(self) -> int:
         return min(max(self.view.frame, 0), (self.sample.frames or 1) - 1)
+
+
+def _first_to_show(dataset: Dataset) -> Sample:
+    """Choose a held-out picture if there is one, and of the built-in sample the last coast."""
+    held_out = [sample for sample in dataset.samples if sample.held_out]
+    if dataset.drawn and (coasts := [sample for sample in held_out if "coast" in sample.labels]):
+        return coasts[-1]
+    return held_out[0] if held_out else dataset.samples[0]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from tileviz.engine.dataset.model import UNLISTED, Box, Dataset, Event, Sample
 from tileviz.engine.dataset.splits import training
@@ -11,18 +12,62 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.io.datasets.matching import relative_path
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.palette import with_colours
-from tileviz.engine.project.view import selecting
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling
 
+_Labelled = TypeVar("_Labelled", Box, Event)
+
 
 def class_name(text: str, document: Document) -> str:
-    """Typed text as a class name: that of an existing class if it differs only in case."""
+    """Return typed text as a class name, which is that of an existing class if it differs only in case.
+
+    Single letters are exempt, since "a" and "A" may well be two classes.
+    """
     name = " ".join(text.split())
     if not name:
         raise UserError("A class needs a name.")
-    alike = (known for known in document.colours if known.casefold() == name.casefold() and len(name) > 1)
-    return name if name in document.colours else next(alike, name)
+    if name in document.colours or len(name) == 1:
+        return name
+    return next((known for known in document.colours if known.casefold() == name.casefold()), name)
+
+
+def _renamed(names: Iterable[str], old: str, new: str | None) -> tuple[str, ...]:
+    """Return the names with `new` for `old`, each once. With `new` None, `old` is left out."""
+    replaced = (new if name == old else name for name in names)
+    return tuple(dict.fromkeys(name for name in replaced if name))
+
+
+def _relabelled(marks: Iterable[_Labelled], old: str, new: str | None) -> tuple[_Labelled, ...]:
+    """Return boxes or events with the label `new` for `old`. With `new` None, those of `old` are left out."""
+    if not new:
+        return tuple(mark for mark in marks if mark.label != old)
+    return tuple(mark._replace(label=new) if mark.label == old else mark for mark in marks)
+
+
+def _with_class_renamed(sample: Sample, old: str, new: str | None) -> Sample:
+    if old not in sample.all_classes:
+        return sample
+    return replace(
+        sample,
+        labels=_renamed(sample.labels, old, new),
+        boxes=_relabelled(sample.boxes, old, new),
+        events=_relabelled(sample.events, old, new),
+    )
+
+
+def _rename_in_settings(document: Document, old: str, new: str | None) -> Document:
+    heatmap = document.heatmap
+    if heatmap.classes:
+        heatmap = replace(heatmap, classes=_renamed(heatmap.classes, old, new))
+    if heatmap.context == old:
+        heatmap = replace(heatmap, context=new)
+    tiling = document.tiling
+    if tiling.target == old:
+        tiling = replace(tiling, target=new)
+    view = document.view
+    if view.only_class == old:
+        view = replace(view, only_class=new)
+    return replace(document, heatmap=heatmap, tiling=tiling, view=view)
 
 
 def add_class(document: Document, name: str) -> Document:
@@ -34,57 +79,52 @@ def recolour_class(document: Document, name: str, colour: str) -> Document:
 
 
 def rename_class(document: Document, old: str, new: str | None) -> Document:
-    """Another class's name merges the two. None removes the class, with its labels and boxes."""
-
-    def names(before: Sequence[str]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(filter(None, (new if name == old else name for name in before))))
-
-    def renamed(sample: Sample) -> Sample:
-        if old not in sample.all_classes:
-            return sample
-        boxes = tuple(Box(name, box.xyxy) for box in sample.boxes for name in names([box.label]))
-        events = tuple(e._replace(label=name) for e in sample.events for name in names([e.label]))
-        return replace(sample, labels=names(sample.labels), boxes=boxes, events=events)
-
+    """Rename a class. Another class's name merges the two, and None removes it with its labels and boxes."""
     if new == old or old not in document.colours:
         return document
-    ticked, context = document.heatmap.classes, document.heatmap.context
+    samples = tuple(_with_class_renamed(sample, old, new) for sample in document.dataset.samples)
+    missing = tuple(
+        lost._replace(sample=_with_class_renamed(lost.sample, old, new)) for lost in document.missing
+    )
+    old_colour = document.colours[old]
+    colours = {name: document.colours.get(name, old_colour) for name in _renamed(document.colours, old, new)}
+    strokes = []
+    for stroke in document.strokes:
+        if stroke.label != old:
+            strokes.append(stroke)
+        elif new:
+            strokes.append(replace(stroke, label=new))
     return replace(
-        document,
-        dataset=replace(document.dataset, samples=tuple(map(renamed, document.dataset.samples))),
-        missing=tuple(lost._replace(sample=renamed(lost.sample)) for lost in document.missing),
-        colours={
-            name: document.colours.get(name, document.colours[old]) for name in names(list(document.colours))
-        },
-        heatmap=replace(
-            document.heatmap, classes=ticked and names(ticked), context=new if context == old else context
-        ),
-        tiling=replace(document.tiling, target=new) if document.tiling.target == old else document.tiling,
-        strokes=tuple(
-            replace(stroke, label=name) for stroke in document.strokes for name in names([stroke.label])
-        ),
-        view=replace(document.view, only_class=new) if document.view.only_class == old else document.view,
+        _rename_in_settings(document, old, new),
+        dataset=replace(document.dataset, samples=samples),
+        missing=missing,
+        colours=colours,
+        strokes=tuple(strokes),
     )
 
 
 def _learned_split(dataset: Dataset) -> str | None:
-    """The split that a newly labelled picture joins. On its own it could displace all the others."""
+    """Return the split that a newly labelled picture joins. On its own it could displace all the others."""
     return next((sample.split for sample in training(dataset.samples)), None)
 
 
+def _classes_of(samples: Iterable[Sample]) -> list[str]:
+    return [name for sample in samples for name in sample.all_classes]
+
+
 def _change(document: Document, ids: Collection[str], change: Callable[[Sample], Sample]) -> Document:
-    """Once the user has labelled a picture that the annotations omit, it is learned from."""
-    changed, split = {}, _learned_split(document.dataset)
-    for name in ids:
-        before = document.dataset.by_id[name]
-        if (after := change(before)) != before:
-            changed[name] = replace(after, split=split) if after.split == UNLISTED else after
+    """Change these samples. One that the annotations omit is learned from once the user has labelled it."""
+    split = _learned_split(document.dataset)
+    changed = {}
+    for sample_id in ids:
+        before = document.dataset.by_id[sample_id]
+        after = change(before)
+        if after != before:
+            changed[sample_id] = replace(after, split=split) if after.split == UNLISTED else after
     if not changed:
         return document
     samples = tuple(changed.get(sample.id, sample) for sample in document.dataset.samples)
-    colours = with_colours(
-        document.colours, (name for sample in changed.values() for name in sample.all_classes)
-    )
+    colours = with_colours(document.colours, _classes_of(changed.values()))
     return replace(document, dataset=replace(document.dataset, samples=samples), colours=colours)
 
 
@@ -93,9 +133,10 @@ def set_labels(document: Document, ids: Collection[str], labels: tuple[str, ...]
 
 
 def add_label(document: Document, ids: Collection[str], name: str) -> Document:
-    return _change(
-        document, ids, lambda sample: replace(sample, labels=tuple(dict.fromkeys((*sample.labels, name))))
-    )
+    def labelled(sample: Sample) -> Sample:
+        return sample if name in sample.labels else replace(sample, labels=(*sample.labels, name))
+
+    return _change(document, ids, labelled)
 
 
 def set_boxes(document: Document, sample_id: str, boxes: Sequence[Box]) -> Document:
@@ -103,59 +144,61 @@ def set_boxes(document: Document, sample_id: str, boxes: Sequence[Box]) -> Docum
 
 
 def set_events(document: Document, events: Mapping[str, Iterable[Event]]) -> Document:
-    """By sample id."""
+    """Replace the events of the samples whose ids are the keys."""
     return _change(document, events, lambda sample: replace(sample, events=in_order(events[sample.id])))
 
 
 def add_events(document: Document, events: Mapping[str, Iterable[Event]]) -> Document:
-    known = document.dataset.by_id
-    spelt = {
-        name: [
-            *known[name].events,
-            *(event._replace(label=class_name(event.label, document)) for event in new),
-        ]
-        for name, new in events.items()
-        if name in known
-    }
-    return set_events(document, spelt)
+    """Add events to the samples whose ids are the keys, with their classes spelt as the document has them."""
+    samples = document.dataset.by_id
+    combined = {}
+    for sample_id, added in events.items():
+        if sample_id in samples:
+            respelt = [event._replace(label=class_name(event.label, document)) for event in added]
+            combined[sample_id] = [*samples[sample_id].events, *respelt]
+    return set_events(document, combined)
 
 
-def add_samples(document: Document, additions: Sequence[Dataset]) -> Document:
-    """Files that the dataset already has are passed over. Shows the first new one."""
+def _new_samples(document: Document, offered: Iterable[Sample]) -> list[Sample]:
+    """Return those whose files the dataset lacks, each with an id of its own and the split that it joins."""
     dataset = document.dataset
     paths: set[Path] = {sample.path for sample in dataset.samples}
     ids = {*dataset.by_id, *(lost.sample.id for lost in document.missing)}
-    new, split = [], _learned_split(dataset)
-    for sample in (sample for addition in additions for sample in addition.samples):
-        if sample.path not in paths:
-            name = relative_path(sample.path, dataset.root)
-            while name in ids:
-                name += "+"
-            paths.add(sample.path)
-            ids.add(name)
-            # A new file with no label is something to look at, not an example of background.
-            new.append(
-                replace(
-                    sample,
-                    id=name,
-                    split=(sample.split or split) if sample.all_classes or not dataset.classes else UNLISTED,
-                )
-            )
+    learned_split = _learned_split(dataset)
+    new = []
+    for sample in offered:
+        if sample.path in paths:
+            continue
+        sample_id = relative_path(sample.path, dataset.root)
+        while sample_id in ids:
+            sample_id += "+"
+        paths.add(sample.path)
+        ids.add(sample_id)
+        split = sample.split or learned_split
+        if dataset.classes and not sample.all_classes:
+            split = UNLISTED  # It is something to look at, not an example of background.
+        new.append(replace(sample, id=sample_id, split=split))
+    return new
+
+
+def add_samples(document: Document, additions: Sequence[Dataset]) -> Document:
+    """Add the files that the dataset does not have yet, and show the first of them."""
+    new = _new_samples(document, (sample for addition in additions for sample in addition.samples))
     if not new:
         raise UserError("The dataset already has these files.")
-    problems = tuple(
-        dict.fromkeys(dataset.problems + tuple(p for addition in additions for p in addition.problems))
-    )
+    dataset = document.dataset
+    new_problems = [problem for addition in additions for problem in addition.problems]
+    problems = tuple(dict.fromkeys([*dataset.problems, *new_problems]))
     return replace(
         document,
-        dataset=replace(dataset, samples=dataset.samples + tuple(new), problems=problems),
-        colours=with_colours(document.colours, (name for sample in new for name in sample.all_classes)),
-        view=replace(document.view, sample=new[0].id, frame=0, only_class=None, underlay="picture"),
+        dataset=replace(dataset, samples=(*dataset.samples, *new), problems=problems),
+        colours=with_colours(document.colours, _classes_of(new)),
+        view=document.view.on_picture(sample=new[0].id, frame=0, only_class=None),
     )
 
 
 def remove_samples(document: Document, ids: Collection[str]) -> Document:
-    """From the dataset only. Their files are never touched."""
+    """Remove samples from the dataset only. Their files are never touched."""
     samples = tuple(sample for sample in document.dataset.samples if sample.id not in ids)
     if not samples:
         raise UserError("A dataset needs at least one picture.")
@@ -163,24 +206,22 @@ def remove_samples(document: Document, ids: Collection[str]) -> Document:
 
 
 def set_mask(document: Document, name: str, keep: bool = True) -> Document:
-    """The drawn mask that gives way is kept in the project, unless this is just its next version."""
+    """Change the mask. A drawn one that gives way is kept, but not for its own next version (`keep`)."""
     name = parse_mask(name).name
-    masks = (
-        document.drawn_masks
-        if keep
-        else tuple(mask for mask in document.masks if mask != document.tiling.mask)
-    )
-    tiling = replace(
-        document.tiling, mask=name, others=tuple(mask for mask in document.tiling.others if mask != name)
-    )
-    return replace(document, tiling=tiling, masks=masks, view=selecting(document.view, None))
+    if keep:
+        masks = document.drawn_masks
+    else:
+        masks = tuple(mask for mask in document.masks if mask != document.tiling.mask)
+    others = tuple(mask for mask in document.tiling.others if mask != name)
+    tiling = replace(document.tiling, mask=name, others=others)
+    return replace(document, tiling=tiling, masks=masks, view=document.view.selecting(None))
 
 
 def select_tiling(document: Document, tiling: Tiling) -> Document:
-    """Its mask becomes the mask, unless it is already ranked."""
+    """Select a tiling. Its mask becomes the mask, unless it is already ranked."""
     if tiling.mask not in (document.tiling.mask, *document.tiling.others):
         document = set_mask(document, tiling.mask)
-    return replace(document, view=selecting(document.view, tiling))
+    return replace(document, view=document.view.selecting(tiling))
 
 
 def toggle_star(document: Document, tiling: Tiling) -> Document:

@@ -5,13 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tileviz.engine.project.document import Document
-from tileviz.engine.project.view import selecting
 
 DEPTH = 200
 
 
 class Step(NamedTuple):
-    """The document on the other side of the edit called `name`.
+    """A step holds the document on the other side of the edit called `name`.
 
     `selects` means that the edit changed the selected tiling or its mask, so undo brings that back too.
     """
@@ -21,7 +20,13 @@ class Step(NamedTuple):
     selects: bool
 
 
+def _selection(document: Document) -> tuple[object, str]:
+    return document.view.tilings.selected, document.tiling.mask
+
+
 class History:
+    """The history holds the current document, and those that undo and redo lead to."""
+
     def __init__(self, document: Document) -> None:
         self.current = document
         self.past: deque[Step] = deque(maxlen=DEPTH)
@@ -29,17 +34,16 @@ class History:
         self._gesture: str | None = None
 
     def edit(self, name: str, document: Document, *, continuing: bool = False) -> None:
-        """Edits of one name that are `continuing`, as from a slider's drag, make one step."""
+        """Make `document` the current one. `continuing` edits of one name, as in a drag, make one step."""
         if document == self.current:
             return
-        if not (continuing and name == self._gesture):
-            selects = (document.view.tiling, document.tiling.mask) != (
-                self.current.view.tiling,
-                self.current.tiling.mask,
-            )
+        same_gesture = continuing and name == self._gesture
+        if not same_gesture:
+            selects = _selection(document) != _selection(self.current)
             self.past.append(Step(name, self.current, selects))
         self.future.clear()
-        self.current, self._gesture = document, name if continuing else None
+        self.current = document
+        self._gesture = name if continuing else None
 
     def end_gesture(self) -> None:
         self._gesture = None
@@ -51,10 +55,12 @@ class History:
         self._move(self.future, self.past)
 
     def _move(self, source: deque[Step], target: deque[Step]) -> None:
-        if source:
-            name, document, selects = source.pop()
-            target.append(Step(name, self.current, selects))
-            view = self.current.view
-            if selects:
-                view = selecting(view, document.view.tiling)
-            self.current, self._gesture = replace(document, view=view), None
+        if not source:
+            return
+        step = source.pop()
+        target.append(step._replace(document=self.current))
+        view = self.current.view
+        if step.selects:
+            view = view.selecting(step.document.view.tilings.selected)
+        self.current = replace(step.document, view=view)
+        self._gesture = None

@@ -19,7 +19,7 @@ def is_project(path: Path) -> bool:
 
 
 def new_document(dataset: Dataset, progress: Progress = QUIET) -> Document:
-    """From a fixed camera SIFT would mostly describe the background, so motion is the default."""
+    """Return a dataset's document. A fixed camera gets motion features, as SIFT would see the background."""
     document = Document.new(dataset)
     if not from_fixed_cameras(training(dataset.samples), progress):
         return document

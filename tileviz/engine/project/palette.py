@@ -13,6 +13,11 @@ CLASS_COLOURS = (
 
 
 def with_colours(colours: Mapping[str, str], names: Iterable[str]) -> dict[str, str]:
-    """`colours`, and for each new name the first colour that is still free."""
-    free = chain((colour for colour in CLASS_COLOURS if colour not in colours.values()), cycle(CLASS_COLOURS))
-    return {**colours, **{name: next(free) for name in dict.fromkeys(names) if name not in colours}}
+    """Return `colours` with, for each new name, the first colour that is still free."""
+    unused = [colour for colour in CLASS_COLOURS if colour not in colours.values()]
+    supply = chain(unused, cycle(CLASS_COLOURS))
+    result = dict(colours)
+    for name in names:
+        if name not in result:
+            result[name] = next(supply)
+    return result

@@ -16,6 +16,24 @@ from tileviz.engine.settings import EvaluationSettings, FeatureSettings, Heatmap
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling
 
+#: Formats 1 and 2 had one flat view. These of its fields now lie in a workspace's record, under these names.
+_MOVED_VIEW_FIELDS = {
+    "tiling": ("tilings", "selected"),
+    "tile": ("tilings", "tile"),
+    "together": ("tilings", "together"),
+    "divergence": ("tilings", "divergence"),
+    "gallery": ("tilings", "gallery"),
+    "underlay": ("tilings", "underlay"),
+    "regions": ("tilings", "regions"),
+    "equal": ("tilings", "equal"),
+    "shade": ("decompose", "shade"),
+    "smooth": ("decompose", "smooth"),
+    "boxes": ("decompose", "boxes"),
+    "shelf": ("decompose", "shelf"),
+    "worst_first": ("decompose", "worst_first"),
+    "round": ("decompose", "round"),
+}
+
 FORMAT = "tileviz-project"
 VERSION = 3
 
@@ -66,15 +84,29 @@ class ProjectRecord(_Record):
 
 
 def upgrade(content: Any) -> dict[str, Any]:
-    """`project.json` of any released version, as the current version has it."""
-    if (
-        not isinstance(content, dict)
-        or content.get("format") != FORMAT
-        or not isinstance(content.get("version"), int)
-    ):
+    """Return the `project.json` of any released version as the current version has it.
+
+    A field that a later version added needs no step, since it has a default.
+    """
+    is_project = isinstance(content, dict) and content.get("format") == FORMAT
+    if not is_project or not isinstance(content.get("version"), int):
         raise UserError("it is not a tileviz project")
-    if content["version"] > VERSION:
-        raise UserError(
-            f"it was saved by a newer tileviz (format {content['version']}; this one reads up to {VERSION})"
-        )
-    return content  # Later versions only added fields, each with a default.
+    version = content["version"]
+    if version > VERSION:
+        raise UserError(f"it was saved by a newer tileviz (format {version}; this one reads up to {VERSION})")
+    if version < 3 and isinstance(content.get("view"), dict):
+        content = content | {"view": _nested_view(content["view"])}
+    return content
+
+
+def _nested_view(flat: dict[str, Any]) -> dict[str, Any]:
+    """Move each field of a flat view that belongs to one workspace into that workspace's record."""
+    shared = {}
+    records: dict[str, dict[str, Any]] = {}
+    for field, value in flat.items():
+        if field in _MOVED_VIEW_FIELDS:
+            workspace, name = _MOVED_VIEW_FIELDS[field]
+            records.setdefault(workspace, {})[name] = value
+        else:
+            shared[field] = value
+    return shared | records

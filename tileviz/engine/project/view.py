@@ -1,44 +1,99 @@
-"""What is being looked at in the window."""
+"""What is being looked at in the window: a part that the workspaces share, and a record for each."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from tileviz.engine.tiling.notation import Tiling
 
+#: Each of these is also the field of `View` that holds the workspace's record.
 WorkspaceName = Literal["tilings", "decompose", "evaluate"]
 
 
 @dataclass(frozen=True)
-class View:
-    """What is being looked at. Changing it is no edit, so undo passes over it.
+class TilingsView:
+    """This is what the Tilings workspace shows."""
 
-    `tiling` is the selected one, or None to follow the best. `tile` lies in the region that is explained.
-    Only tilings that keep the tiles `together` in one region are listed.
-    """
+    #: The selected tiling, or None to follow the best.
+    selected: Tiling | None = None
+    #: A tile of the region that the page "Why" explains.
+    tile: int = 0
+    #: Only tilings that keep these tiles in one region are listed.
+    together: tuple[int, ...] = ()
+    #: Whether regions are shaded by how much the classes differ in them.
+    divergence: bool = False
+    gallery: Literal["best", "distinct", "all", "starred", "classes", "sizes", "why"] = "best"
+    underlay: Literal["picture", "mean", "features", "boxes", "sheet", "starred"] = "picture"
+    #: Only tilings with this many regions are listed.
+    regions: int | None = None
+    #: Whether only tilings whose regions have equally many tiles are listed.
+    equal: bool = False
+
+
+@dataclass(frozen=True)
+class DecomposeView:
+    """This is what the Decompose workspace shows."""
+
+    shade: bool = True
+    smooth: bool = False
+    boxes: bool = False
+    shelf: Literal["classes", "methods", "histograms"] = "classes"
+    #: Whether the thumbnails are sorted by IoU.
+    worst_first: bool = False
+    #: The round of weak learning whose model is used, or None for the last.
+    round: int | None = None
+
+
+@dataclass(frozen=True)
+class EvaluateView:
+    """This is what the Evaluate workspace shows. A page or result that a report lacks gives its default."""
+
+    #: The title of the chart.
+    page: str = ""
+    #: The key of the chosen result.
+    result: str = ""
+    #: Which of that result's tilings lies over the picture.
+    card: int = 0
+    #: The true and the predicted class of the chosen cell in the confusion matrix.
+    cell: tuple[int, int] | None = None
+
+
+class HeatmapStyle(NamedTuple):
+    """The style is all that a painter of heatmaps needs to know of the view."""
+
+    opacity: float
+    shade: bool
+    smooth: bool
+    boxes: bool
+
+
+@dataclass(frozen=True)
+class View:
+    """The view is what is being looked at. Changing it is no edit, so undo passes over it."""
 
     workspace: WorkspaceName = "tilings"
     sample: str = ""
     frame: int = 0
     only_class: str | None = None
-    tiling: Tiling | None = None
-    tile: int = 0
-    together: tuple[int, ...] = ()
-    divergence: bool = False
-    gallery: Literal["best", "distinct", "all", "starred", "classes", "sizes", "why"] = "best"
-    underlay: Literal["picture", "mean", "features", "boxes", "sheet", "starred"] = "picture"
-    regions: int | None = None
-    equal: bool = False
     opacity: float = 0.6
-    shade: bool = True
-    smooth: bool = False
-    boxes: bool = False
-    shelf: Literal["classes", "methods", "histograms"] = "classes"
-    worst_first: bool = False
-    round: int | None = None
     motion_map: bool = False
     moving_points: bool = False
+    tilings: TilingsView = TilingsView()
+    decompose: DecomposeView = DecomposeView()
+    evaluate: EvaluateView = EvaluateView()
 
+    @property
+    def heatmap_style(self) -> HeatmapStyle:
+        return HeatmapStyle(self.opacity, self.decompose.shade, self.decompose.smooth, self.decompose.boxes)
 
-def selecting(view: View, tiling: Tiling | None) -> View:
-    """With this tiling selected, and no filter that could hide it or that spoke of another mask."""
-    return replace(view, tiling=tiling, regions=None, equal=False, together=(), tile=0)
+    def changed_in(self, workspace: WorkspaceName, **fields: Any) -> "View":
+        """Return the view with these fields of one workspace's record changed."""
+        record: dict[str, Any] = {workspace: replace(getattr(self, workspace), **fields)}
+        return replace(self, **record)
+
+    def selecting(self, tiling: Tiling | None) -> "View":
+        """Return the view with this tiling selected, and no filter that hides it or is of another mask."""
+        return self.changed_in("tilings", selected=tiling, regions=None, equal=False, together=(), tile=0)
+
+    def on_picture(self, **shared: Any) -> "View":
+        """Return the view with these shared fields changed, and no summary in the picture's place."""
+        return replace(self, **shared).changed_in("tilings", underlay="picture")

@@ -16,11 +16,13 @@ from tileviz.engine.progress import Progress
 from tileviz.engine.project import edits
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.identity import locate
-from tileviz.engine.project.opening import is_project, new_document, open_document
+from tileviz.engine.project.opening import SUFFIX, is_project, new_document, open_document
 from tileviz.gui.files.recent import RecentFiles
 from tileviz.gui.files.recovery import Recovery
 from tileviz.gui.files.saving import Saving
+from tileviz.gui.machinery.actions import Actions, Command
 from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.menus import Section
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.widgets.dialogs import choose, tell
 
@@ -28,7 +30,8 @@ Mode = QFileDialog.FileMode
 
 
 def _filter(title: str, suffixes: frozenset[str]) -> str:
-    return f"{title} ({' '.join(f'*{ending}' for ending in sorted(suffixes))});;All files (*)"
+    patterns = " ".join(f"*{ending}" for ending in sorted(suffixes))
+    return f"{title} ({patterns});;All files (*)"
 
 
 def _open(path: Path, annotations: Path | None, progress: Progress) -> Document:
@@ -46,50 +49,110 @@ def _several(paths: list[Path], progress: Progress) -> Document:
 
 
 def _additions(paths: list[Path], progress: Progress) -> list[Dataset]:
-    files = [path for path in paths if not path.is_dir()]
-    folders = [open_dataset(path, progress=progress) for path in paths if path.is_dir()]
-    return [*folders, open_files(files, progress)] if files else folders
+    """Open each folder as a dataset, and the loose files as one more."""
+    datasets = [open_dataset(path, progress=progress) for path in paths if path.is_dir()]
+    if files := [path for path in paths if not path.is_dir()]:
+        datasets.append(open_files(files, progress))
+    return datasets
+
+
+def _are_sibling_folders(paths: list[Path]) -> bool:
+    parents = {path.parent for path in paths}
+    return len(paths) > 1 and len(parents) == 1 and all(path.is_dir() for path in paths)
 
 
 class Files:
+    """This opens whatever the user chooses or drops, one thing at a time and in the background."""
+
     def __init__(self, window: QWidget, context: Context) -> None:
-        self._window, self._session = window, context.session
-        self.recent = RecentFiles(context.actions["recent"], self.open_path)
+        self._window = window
+        self._session = context.session
+        self.recent = RecentFiles(window, self.open_path)
         self.saving = Saving(window, context, self.recent)
         self.recovery = Recovery(window, context)
         self.opening: Job[Any] = Job(context.runner, "Opening")
         self.opening.changed.connect(self._finished)
         self._then: Callable[[Any], None] | None = None
-        everything = _filter(
-            "Pictures, annotations and projects", MEDIA_SUFFIXES | ANNOTATION_SUFFIXES | {".tileviz"}
-        )
-        context.actions.bind(
-            open_folder=lambda: choose(window, "Open a folder", Mode.Directory, self.open_path),
-            open_file=lambda: choose(window, "Open a file", Mode.ExistingFile, self.open_path, everything),
-            open_demo=self.open_demo,
-            annotations=self._ask_for_annotations,
-            add_files=lambda: choose(
-                window, "Add files", Mode.ExistingFiles, self.add, _filter("Pictures", MEDIA_SUFFIXES)
+        self._declare(context.actions)
+
+    def _declare(self, actions: Actions) -> None:
+        actions.declare(
+            Section.OPEN,
+            Command(
+                "open_folder",
+                "Open &folder…",
+                self._ask_for_folder,
+                keys=("Ctrl+O",),
+                icon="folder-open-outline",
+                needs_data=False,
             ),
-            locate=lambda: self._ask_where(
-                self._session.document, partial(self._session.edit, "Locate files")
+            Command(
+                "open_file",
+                "&Open file…",
+                self._ask_for_file,
+                keys=("Ctrl+Shift+O",),
+                icon="file-image-outline",
+                needs_data=False,
+            ),
+            Command(
+                "open_demo",
+                "Open the built-in sa&mple",
+                self.open_demo,
+                icon="image-filter-hdr",
+                needs_data=False,
+            ),
+            Command("recent", "Open &recent", menu=self.recent.menu, needs_data=False),
+        )
+        actions.declare(
+            Section.DATASET,
+            Command(
+                "add_files",
+                "A&dd files…",
+                self._ask_for_additions,
+                keys=("Ctrl+I",),
+                icon="plus",
+                short="Add",
+            ),
+            Command("annotations", "Open with other a&nnotations…", self._ask_for_annotations),
+            Command(
+                "locate",
+                "&Locate missing files…",
+                self._locate_missing,
+                enabled=lambda: self._session.document.missing,
             ),
         )
 
+    def _ask_for_folder(self) -> None:
+        choose(self._window, "Open a folder", Mode.Directory, self.open_path)
+
+    def _ask_for_file(self) -> None:
+        suffixes = MEDIA_SUFFIXES | ANNOTATION_SUFFIXES | {SUFFIX}
+        file_filter = _filter("Pictures, annotations and projects", suffixes)
+        choose(self._window, "Open a file", Mode.ExistingFile, self.open_path, file_filter)
+
+    def _ask_for_additions(self) -> None:
+        choose(self._window, "Add files", Mode.ExistingFiles, self.add, _filter("Pictures", MEDIA_SUFFIXES))
+
+    def _locate_missing(self) -> None:
+        self._ask_where(self._session.document, partial(self._session.edit, "Locate files"))
+
     def _run(self, then: Callable[[Any], None], function: Callable[..., Any], *arguments: object) -> None:
+        """Run `function` in place of any opening that is under way, and hand its result to `then`."""
         self._then = then
         self.opening.clear()
         self.opening.request(function, *arguments)
         self.opening.changed.emit()
 
     def _finished(self) -> None:
-        if not self.opening.running:
-            value, error = self.opening.value, self.opening.error
-            self.opening.clear()
-            if error:
-                tell(self._window, error)
-            elif value is not None and self._then:
-                self._then(value)
+        if self.opening.running:
+            return
+        value = self.opening.value
+        error = self.opening.error
+        self.opening.clear()
+        if error:
+            tell(self._window, error)
+        elif value is not None and self._then:
+            self._then(value)
 
     def open_path(self, path: Path, annotations: Path | None = None) -> None:
         path = path.absolute()
@@ -118,16 +181,14 @@ class Files:
         saved: bool = True,
         then: Callable[[], object] | None = None,
     ) -> None:
-        """The question of unsaved changes comes last, so that it covers edits made during the opening."""
+        """Put a document that has been read in the place of the open one.
+
+        The question of unsaved changes comes only now, so that it covers edits made during the opening.
+        """
         if not document.dataset.samples:
-            ask = partial(
-                self._ask_where, document, lambda found: self._present(found, project, recovered, saved=False)
-            )
-            tell(
-                self._window,
-                f"The project's pictures are no longer in {document.dataset.root}.",
-                {"Locate…": ask},
-            )
+            present_located = partial(self._present, project=project, recovered=recovered, saved=False)
+            message = f"The project's pictures are no longer in {document.dataset.root}."
+            tell(self._window, message, {"Locate…": partial(self._ask_where, document, present_located)})
             return
 
         def show() -> None:
@@ -136,13 +197,9 @@ class Files:
                 then()
             if recovered:
                 self.recovery.adopt(recovered)
-            if document.missing:
-                text = (
-                    f"{len(document.missing):,} of the project's files are missing or changed. "
-                    "Their labels are kept."
-                )
-                edit = partial(self._session.edit, "Locate files")
-                tell(self._window, text, {"Locate…": partial(self._ask_where, document, edit)})
+            if count := len(document.missing):
+                message = f"{count:,} of the project's files are missing or changed. Their labels are kept."
+                tell(self._window, message, {"Locate…": self._locate_missing})
 
         self.saving.before_leaving(show)
 
@@ -181,15 +238,13 @@ class Files:
         self._run(partial(self._session.attempt, "Add files", edits.add_samples), _additions, list(paths))
 
     def drop(self, paths: list[Path]) -> None:
-        """Loose pictures may be meant either way, so the user is asked."""
-        if all(suffix(path.name) in MEDIA_SUFFIXES for path in paths):
-            alone = partial(self._run, self._present, _several, paths)
-            if self._session.is_open:
-                choices = {"Add": partial(self.add, *paths), "Open alone": alone}
-                tell(self._window, "Add these files to the open dataset, or open them alone?", choices)
-            else:
-                alone()
-        elif len(paths) > 1 and len({path.parent for path in paths}) == 1 and all(map(Path.is_dir, paths)):
-            self._run(self._present, _several, paths)
+        """Open what was dropped. Loose pictures may be meant as additions, so the user is asked."""
+        only_pictures = all(suffix(path.name) in MEDIA_SUFFIXES for path in paths)
+        open_together = partial(self._run, self._present, _several, paths)
+        if only_pictures and self._session.is_open:
+            choices = {"Add": partial(self.add, *paths), "Open alone": open_together}
+            tell(self._window, "Add these files to the open dataset, or open them alone?", choices)
+        elif only_pictures or _are_sibling_folders(paths):
+            open_together()
         else:
             self.open_path(paths[0])

@@ -14,17 +14,19 @@ from pathlib import Path
 from PyQt6.QtCore import QLockFile, QTimer
 from PyQt6.QtWidgets import QWidget
 
-from tileviz.engine.dataset.model import Dataset
+from tileviz.engine.dataset.model import Dataset, Sample
 from tileviz.engine.io.storage import replacing, state_root
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
-from tileviz.engine.project.identity import learn_marks
+from tileviz.engine.project.identity import learn_identities
 from tileviz.gui.files.saving import snapshot
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.widgets.dialogs import tell
 
-_COPY, _ORIGIN = "work.tileviz", "origin"
+#: The files in a window's folder: the copy, and the path of the project that it is a copy of.
+_COPY = "work.tileviz"
+_ORIGIN = "origin"
 _PAUSE_MS = 300
 
 
@@ -32,6 +34,10 @@ def _lock(folder: Path) -> QLockFile:
     lock = QLockFile(str(folder / "lock"))
     lock.setStaleLockTime(0)  # Only the death of its owner frees it, never its age.
     return lock
+
+
+def _edited_samples(document: Document, original: Dataset) -> list[Sample]:
+    return [sample for sample in document.dataset.samples if sample is not original.by_id.get(sample.id)]
 
 
 def _keep(
@@ -54,16 +60,16 @@ def _keep(
     for other in others:
         shutil.rmtree(other, ignore_errors=True)
     # What the user has labelled must be known by content, in case its files move before they are saved.
-    if document and learn_marks(
-        [sample for sample in document.dataset.samples if sample is not original.by_id.get(sample.id)],
-        progress,
-    ):
+    if document and learn_identities(_edited_samples(document, original), progress):
         save_project(document, folder / _COPY, progress, quick=True)
 
 
 class Recovery:
+    """This keeps the window's recovery copy, and offers those that a crash left."""
+
     def __init__(self, window: QWidget, context: Context) -> None:
-        self._window, self._context = window, context
+        self._window = window
+        self._context = context
         self._folder = state_root() / "recovery" / uuid.uuid4().hex
         self._lock = _lock(self._folder)
         self._adopted: list[Path] = []
@@ -93,16 +99,18 @@ class Recovery:
             )
 
     def adopt(self, copy: Path) -> None:
-        """That crash's work is open again. Its folder goes once this window's own copy is written."""
+        """Take over a crash's copy, which is open again. It goes once this window's own copy is written."""
         self._adopted.append(copy.parent)
 
     def offer(self, recover: Callable[[Path, Path | None], None]) -> None:
         """Ask about the latest work that a crash left, if any. Cancel keeps it for next time."""
         copies = sorted(self._folder.parent.glob(f"*/{_COPY}"), key=os.path.getmtime, reverse=True)
         for copy in copies:
-            if (lock := _lock(copy.parent)).tryLock(0):
+            lock = _lock(copy.parent)
+            if lock.tryLock(0):  # No living window owns it.
                 lock.unlock()
-                return self._ask(copy, recover)
+                self._ask(copy, recover)
+                return
 
     def _ask(self, copy: Path, recover: Callable[[Path, Path | None], None]) -> None:
         origin = ""

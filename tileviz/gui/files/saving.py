@@ -10,15 +10,18 @@ from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.opening import SUFFIX
 from tileviz.gui.files.recent import RecentFiles
+from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.menus import Section
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.widgets.dialogs import choose, tell
 
+#: What to do once the work is safe.
 Then = Callable[[], object]
 
 
 def snapshot(context: Context) -> Document:
-    """The document with the vocabulary in use, without which its results could not be had again."""
+    """Return the document with the vocabulary in use, without which its results could not be had again."""
     document = context.session.document
     return replace(document, vocabulary=context.analysis.vocabulary or document.vocabulary)
 
@@ -31,13 +34,21 @@ def _save(document: Document, path: Path, progress: Progress) -> tuple[Document,
 
 
 class Saving:
+    """This saves the open document as a project, in the background."""
+
     def __init__(self, window: QWidget, context: Context, recent: RecentFiles) -> None:
-        self._window, self._context, self._recent = window, context, recent
+        self._window = window
+        self._context = context
         self._session = context.session
+        self._recent = recent
         self.job: Job[tuple[Document, Path]] = Job(context.runner, "Saving", writes=True)
         self.job.changed.connect(self._finished)
         self._then: Then | None = None
-        context.actions.bind(save=self.save, save_as=self.save_as)
+        context.actions.declare(
+            Section.SAVE,
+            Command("save", "&Save project", self.save, keys=("Ctrl+S",), icon="content-save-outline"),
+            Command("save_as", "Save project &as…", self.save_as, keys=("Ctrl+Shift+S",)),
+        )
 
     def save(self, then: Then | None = None) -> None:
         if self._session.path:
@@ -46,22 +57,29 @@ class Saving:
             self.save_as(then)
 
     def save_as(self, then: Then | None = None) -> None:
-        dataset = self._session.document.dataset
-        beside = (
-            Path.home() / f"sample{SUFFIX}"
-            if dataset.drawn
-            else dataset.root.parent / f"{dataset.root.name}{SUFFIX}"
-        )
+        def chosen(path: Path) -> None:
+            if path.suffix.lower() != SUFFIX:
+                path = Path(f"{path}{SUFFIX}")
+            self._write(path, then)
+
+        file_filter = f"tileviz projects (*{SUFFIX})"
         choose(
             self._window,
             "Save the project",
             QFileDialog.FileMode.AnyFile,
-            lambda path: self._write(
-                path if path.suffix.lower() == SUFFIX else Path(f"{path}{SUFFIX}"), then
-            ),
-            f"tileviz projects (*{SUFFIX})",
-            self._session.path or beside,
+            chosen,
+            file_filter,
+            self._suggested_path(),
         )
+
+    def _suggested_path(self) -> Path:
+        """Suggest the project's own file, or else one beside the dataset, never inside it."""
+        if self._session.path:
+            return self._session.path
+        dataset = self._session.document.dataset
+        if dataset.drawn:
+            return Path.home() / f"sample{SUFFIX}"
+        return dataset.root.parent / f"{dataset.root.name}{SUFFIX}"
 
     def _write(self, path: Path, then: Then | None) -> None:
         self._then = then
@@ -69,17 +87,18 @@ class Saving:
         self.job.request(_save, snapshot(self._context), path)
 
     def _finished(self) -> None:
-        saved, error, then, self._then = self.job.value, self.job.error, self._then, None
+        saved = self.job.value
+        error = self.job.error
+        then = self._then
+        self._then = None
         self.job.clear()
         if error:
-            tell(
-                self._window,
-                f"{error} Your work is still open, and any earlier file is unchanged.",
-                {"Save as…": lambda: self.save_as(then)},
-            )
+            message = f"{error} Your work is still open, and any earlier file is unchanged."
+            tell(self._window, message, {"Save as…": lambda: self.save_as(then)})
         elif saved:
-            self._session.mark_saved(*saved)
-            self._recent.add(saved[1])
+            document, path = saved
+            self._session.mark_saved(document, path)
+            self._recent.add(path)
             if then:
                 self.before_leaving(then)
 

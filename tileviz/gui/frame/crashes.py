@@ -37,7 +37,7 @@ class CrashDialog(QDialog):
 
 
 class CrashReporter(QObject):
-    """Each place in the code is reported once, since a fault in painting would recur at every repaint."""
+    """This shows the dialog once for each place in the code, since a fault in painting would recur."""
 
     _raised = Signal(str)
 
@@ -49,17 +49,18 @@ class CrashReporter(QObject):
         )
 
     def hook(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        """For `sys.excepthook`. With a hook of any kind, PyQt does not abort on an exception in a slot."""
+        """Stand in for `sys.excepthook`. With a hook, PyQt does not abort on an exception in a slot."""
         sys.__excepthook__(kind, error, trace)
         self.report(error)
 
     def report(self, error: BaseException) -> None:
-        """From any thread."""
-        place = (
-            type(error),
-            *((frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)[-1:]),
-        )
-        if place not in self._seen:
-            self._seen.add(place)
-            system = f"tileviz {__version__}, Python {platform.python_version()}, {platform.platform()}"
-            self._raised.emit(f"{system}\n\n{''.join(traceback.format_exception(error))}")
+        """Report an exception, from any thread."""
+        frames = traceback.extract_tb(error.__traceback__)
+        line = (frames[-1].filename, frames[-1].lineno) if frames else None
+        place = (type(error), line)
+        if place in self._seen:
+            return
+        self._seen.add(place)
+        system = f"tileviz {__version__}, Python {platform.python_version()}, {platform.platform()}"
+        details = "".join(traceback.format_exception(error))
+        self._raised.emit(f"{system}\n\n{details}")

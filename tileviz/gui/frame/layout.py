@@ -6,58 +6,98 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from tileviz.gui.canvas.stage import Stage
+from tileviz.gui.machinery.actions import Command
+from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.menus import Section
 from tileviz.gui.widgets.panels import Row
 from tileviz.gui.workspaces.base import Workspace
 
-_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+#: A part of this size takes the room that the others leave. It starts with `_FIRST_ROOM` pixels.
+_REST = 0
+_FIRST_ROOM = 400
 
 
-def _split(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
-    """Parts with their sizes. The one of size 0 takes the room that is left."""
+def _split(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+    """Return a splitter of these widgets, each with its size in pixels."""
     splitter = QSplitter(orientation)
     splitter.setHandleWidth(1)
     splitter.setChildrenCollapsible(False)
-    for place, (widget, size) in enumerate(parts):
+    for place, (widget, size) in enumerate(sizes.items()):
         splitter.addWidget(widget)
-        splitter.setStretchFactor(place, size == 0)
-    splitter.setSizes([size or 400 for _, size in parts])
+        splitter.setStretchFactor(place, 1 if size == _REST else 0)
+    splitter.setSizes([_FIRST_ROOM if size == _REST else size for size in sizes.values()])
     return splitter
 
 
+def _reveal(workspace: Workspace, shown: bool) -> None:
+    workspace.shelf.setVisible(shown)
+    if workspace.beside:
+        workspace.beside.setVisible(shown)
+
+
 class Panes(QStackedWidget):
-    """The welcome page, and then the library, the stage, and each workspace's controls and shelf."""
+    """The panes show the welcome page until data is open, and then the library, stage, controls and shelf."""
 
     def __init__(
-        self, welcome: QWidget, library: QSplitter, stage: Stage, workspaces: Sequence[Workspace]
+        self,
+        context: Context,
+        welcome: QWidget,
+        library: QSplitter,
+        stage: Stage,
+        workspaces: Sequence[Workspace],
     ) -> None:
         super().__init__()
-        self._library, self._workspaces, self._controls = library, workspaces, QStackedWidget()
+        self._actions = context.actions
+        self._library = library
+        self._workspaces = workspaces
+        self._controls = QStackedWidget()
         self._controls.setMinimumWidth(250)
         for workspace in workspaces:
-            self._controls.addWidget(workspace.controls)
-            for strip in workspace.strips:
-                stage.add_strip(strip)
-            if workspace.beside:
-                stage.add_beside(workspace.beside)
-            self._reveal(workspace, False)  # All at once would widen the window.
-        # Not a stack, which would be as tall as its tallest page.
+            self._place(workspace, stage)
+        # This is no stack, which would be as tall as its tallest page.
         self._shelves = Row(*(workspace.shelf for workspace in workspaces))
-        upper = _split(_ACROSS, (stage, 0), (self._controls, 260))
-        work = _split(_DOWN, (upper, 0), (self._shelves, 146))
-        whole = _split(_ACROSS, (library, 232), (work, 0))
-        self.splitters = {"upper": upper, "work": work, "whole": whole, "library": library}
+        upper = _split(Qt.Orientation.Horizontal, {stage: _REST, self._controls: 260})
+        work = _split(Qt.Orientation.Vertical, {upper: _REST, self._shelves: 146})
+        self._whole = _split(Qt.Orientation.Horizontal, {library: 232, work: _REST})
+        self.splitters = {"upper": upper, "work": work, "whole": self._whole, "library": library}
         self.addWidget(welcome)
-        self.addWidget(whole)
+        self.addWidget(self._whole)
 
-    def show_workspace(self, current: Workspace, left: bool, right: bool, shelf: bool) -> None:
-        self.setCurrentIndex(1)
+        redraw = context.session.redraw
+        self._actions.declare(
+            Section.PANELS,
+            Command(
+                "left_panel",
+                "&Classes and pictures",
+                redraw,
+                keys=("F9",),
+                icon="dock-left",
+                starts_checked=True,
+            ),
+            Command(
+                "right_panel", "Contro&ls", redraw, keys=("F10",), icon="dock-right", starts_checked=True
+            ),
+        )
+
+    def _place(self, workspace: Workspace, stage: Stage) -> None:
+        self._controls.addWidget(workspace.controls)
+        for strip in workspace.strips:
+            stage.add_strip(strip)
+        if workspace.beside:
+            stage.add_beside(workspace.beside)
+        _reveal(workspace, False)  # All at once would widen the window.
+
+    def leave_welcome(self) -> None:
+        self.setCurrentWidget(self._whole)
+
+    def show_workspace(self, current: Workspace, *, presenting: bool) -> None:
+        """Show this workspace's panels and hide the others'. A presentation shows the stage alone."""
         self._controls.setCurrentWidget(current.controls)
-        for pane, shown in ((self._library, left), (self._controls, right), (self._shelves, shelf)):
-            pane.setVisible(shown)
-        for workspace in sorted(self._workspaces, key=lambda workspace: workspace is current):
-            self._reveal(workspace, workspace is current)
-
-    @staticmethod
-    def _reveal(workspace: Workspace, shown: bool) -> None:
-        for widget in filter(None, (workspace.shelf, workspace.beside)):
-            widget.setVisible(shown)
+        self._library.setVisible(not presenting and self._actions.is_on("left_panel"))
+        self._controls.setVisible(not presenting and self._actions.is_on("right_panel"))
+        self._shelves.setVisible(not presenting)
+        for workspace in self._workspaces:
+            if workspace is not current:
+                _reveal(workspace, False)
+                workspace.leave()
+        _reveal(current, True)

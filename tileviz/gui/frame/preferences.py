@@ -8,10 +8,13 @@ from PyQt6.QtGui import QActionGroup
 from PyQt6.QtWidgets import QApplication, QMainWindow, QSplitter
 
 from tileviz.engine.io.storage import state_root
+from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.menus import Section
 from tileviz.gui.widgets.dialogs import ask_text
 from tileviz.gui.widgets.theme import apply_theme
 
+#: For each theme's action, whether it is dark, or None to follow the system.
 _THEMES = {"theme_system": None, "theme_light": False, "theme_dark": True}
 _PANELS = ("left_panel", "right_panel")
 
@@ -26,24 +29,38 @@ def _saved_theme() -> str:
 
 
 def apply_saved_theme(application: QApplication) -> None:
-    """Before there are widgets, since restyling them is slow."""
+    """Apply the user's theme. Call this before there are widgets, since restyling them is slow."""
     apply_theme(application, _THEMES[_saved_theme()])
 
 
 class Preferences:
+    """This reads and writes the preferences' file, and handles the actions that change them."""
+
     def __init__(self, window: QMainWindow, context: Context, splitters: Mapping[str, QSplitter]) -> None:
         self._window = window
         self._context = context
-        self._actions = actions = context.actions
+        self._actions = context.actions
         self._splitters = splitters
         self._file = _file()
-        self._themes = QActionGroup(window)
-        for name in _THEMES:
-            self._themes.addAction(actions[name])
-        actions[_saved_theme()].setChecked(True)
-        self._themes.triggered.connect(self.apply_theme)
         context.analysis.scheduler = str(self._file.value("scheduler") or "") or None
-        actions.bind(scheduler=self._ask_for_scheduler)
+        self._actions.declare(
+            Section.UPKEEP,
+            Command("scheduler", "Cl&uster…", self._ask_for_scheduler, order=1, needs_data=False),
+        )
+        self._declare_themes()
+
+    def _declare_themes(self) -> None:
+        texts = {
+            "theme_system": "The system's theme",
+            "theme_light": "Light theme",
+            "theme_dark": "Dark theme",
+        }
+        saved = _saved_theme()
+        one_of = QActionGroup(self._window)
+        for name, text in texts.items():
+            command = Command(name, text, self.apply_theme, needs_data=False, starts_checked=name == saved)
+            self._actions.declare(Section.THEME, command)
+            one_of.addAction(self._actions[name])
 
     @property
     def _theme(self) -> str:
@@ -72,7 +89,7 @@ class Preferences:
         return value if isinstance(value, QByteArray) else QByteArray()
 
     def restore_layout(self) -> bool:
-        """Says whether the window's size and place were remembered."""
+        """Restore the panels' sizes, and say whether the window's size and place were remembered."""
         for name, splitter in self._splitters.items():
             splitter.restoreState(self._bytes(name))
         for name in _PANELS:

@@ -13,21 +13,25 @@ from tileviz.gui.widgets.controls import plain_label
 from tileviz.gui.widgets.dialogs import closing_buttons
 from tileviz.gui.widgets.theme import tooltip
 
+#: A problem's fields are the table's columns.
+_HEADINGS = ("File", "Cause")
+
 
 class _Problems(QAbstractTableModel):
     def __init__(self, problems: Sequence[Problem], root: Path, parent: QWidget) -> None:
         super().__init__(parent)
-        self._problems, self._prefix = problems, f"{root}{os.sep}"
+        self._problems = problems
+        self._prefix = f"{root}{os.sep}"
 
     def rowCount(self, parent: QModelIndex | None = None) -> int:
         return len(self._problems)
 
     def columnCount(self, parent: QModelIndex | None = None) -> int:
-        return 2
+        return len(_HEADINGS)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         named = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-        return ("File", "Cause")[section] if named else None
+        return _HEADINGS[section] if named else None
 
     def data(self, index: QModelIndex, role: int = 0) -> Any:
         text = self._problems[index.row()][index.column()]
@@ -46,7 +50,8 @@ class ProblemsPanel(QDialog):
         self.table.setColumnWidth(0, 250)
         self.table.setShowGrid(False)
         self.table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        across, down = self.table.horizontalHeader(), self.table.verticalHeader()
+        across = self.table.horizontalHeader()
+        down = self.table.verticalHeader()
         assert across is not None and down is not None
         across.setStretchLastSection(True)
         across.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)

@@ -5,17 +5,28 @@ import time
 from PyQt6.QtCore import QTimer
 from PyQt6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
 
-from tileviz.gui.machinery.tasks import Runner
+from tileviz.gui.machinery.tasks import Runner, Status
 from tileviz.gui.widgets.controls import plain_label
 
 _WORTH_SHOWING = 0.25  # Seconds. Quicker tasks would only flicker.
 
 
 def time_left(seconds: float) -> str:
-    return f"about {seconds / 60:.0f} min left" if seconds >= 100 else f"about {max(seconds, 1):.0f} s left"
+    if seconds >= 100:
+        return f"about {seconds / 60:.0f} min left"
+    return f"about {max(seconds, 1):.0f} s left"
+
+
+def _progress_text(status: Status) -> str:
+    text = f"{status.stage}  {status.done / status.total:.0%}" if status.total else f"{status.stage}…"
+    if status.seconds_left:
+        text += f", {time_left(status.seconds_left)}"
+    return text
 
 
 class StatusBar(QStatusBar):
+    """The status bar names the sample on the left, and the oldest running task on the right."""
+
     def __init__(self, runner: Runner) -> None:
         super().__init__()
         self._runner = runner
@@ -48,16 +59,13 @@ class StatusBar(QStatusBar):
 
     def refresh(self) -> None:
         tasks = [task for task in self._runner.shown() if time.monotonic() - task.started > _WORTH_SHOWING]
-        text = "Stopped" if self._runner.stopped else ""
         if tasks:
-            stage, done, total, seconds = tasks[0].status
-            text = (
-                stage
-                + (f"  {done / total:.0%}" if total else "…")
-                + (f", {time_left(seconds)}" if seconds else "")
-            )
-            self.bar.setRange(0, total)
-            self.bar.setValue(done)
+            status = tasks[0].status
+            text = _progress_text(status)
+            self.bar.setRange(0, status.total)
+            self.bar.setValue(status.done)
+        else:
+            text = "Stopped" if self._runner.stopped else ""
         self.activity.setText(text)
         self.bar.setVisible(bool(tasks))
         self.button.setText("Cancel" if tasks else "Resume")

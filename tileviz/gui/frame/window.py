@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
@@ -10,9 +11,11 @@ from PyQt6.QtWidgets import QMainWindow
 
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.edits import toggle_star
+from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.canvas.stage import Stage
 from tileviz.gui.files.cache_panel import CachePanel
 from tileviz.gui.files.opening import Files
+from tileviz.gui.frame.commands import declare_delete, declare_history, declare_zoom, name_history_steps
 from tileviz.gui.frame.crashes import CrashReporter
 from tileviz.gui.frame.layout import Panes
 from tileviz.gui.frame.preferences import Preferences
@@ -24,9 +27,10 @@ from tileviz.gui.frame.welcome import Welcome
 from tileviz.gui.labelling.boxes import BoxEditor
 from tileviz.gui.labelling.classes import Labelling
 from tileviz.gui.library.panel import Library
-from tileviz.gui.machinery.actions import Actions
+from tileviz.gui.machinery.actions import Actions, Command, Situation
 from tileviz.gui.machinery.context import Context
-from tileviz.gui.machinery.exporter import Exporter
+from tileviz.gui.machinery.exporter import Export, Exporter
+from tileviz.gui.machinery.menus import Section
 from tileviz.gui.machinery.session import Session
 from tileviz.gui.machinery.shared_jobs import SharedJobs
 from tileviz.gui.machinery.tasks import Runner
@@ -38,100 +42,185 @@ from tileviz.gui.workspaces.decompose.workspace import DecomposeWorkspace
 from tileviz.gui.workspaces.evaluate.workspace import EvaluateWorkspace
 from tileviz.gui.workspaces.tilings.workspace import TilingsWorkspace
 
+#: How many slides each key moves on, beside the arrows that have actions.
 _SLIDE_KEYS: dict[int, int] = {
-    **dict.fromkeys((Qt.Key.Key_Space, Qt.Key.Key_PageDown, Qt.Key.Key_Down), 1),
-    **dict.fromkeys((Qt.Key.Key_Backspace, Qt.Key.Key_PageUp, Qt.Key.Key_Up), -1),
+    Qt.Key.Key_Space: 1,
+    Qt.Key.Key_PageDown: 1,
+    Qt.Key.Key_Down: 1,
+    Qt.Key.Key_Backspace: -1,
+    Qt.Key.Key_PageUp: -1,
+    Qt.Key.Key_Up: -1,
 }
+AnyWorkspace = TypeVar("AnyWorkspace", bound=Workspace)
 
 
 class MainWindow(QMainWindow):
+    """The main window makes the panels, and refreshes them after every change."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.session, self.runner, self.commands = Session(self), Runner(self), Actions(self)
-        self.analysis, self.crashes = SharedJobs(self.runner), CrashReporter(self)
+        self.session = Session(self)
+        self.runner = Runner(self)
+        self.commands = Actions(self)
+        self.analysis = SharedJobs(self.runner)
+        self.crashes = CrashReporter(self)
+        self._may_close = False
         context = Context(self.session, self.runner, self.analysis, self.commands)
-        self.files, self._cache = Files(self, context), CachePanel(self, self.runner)
-        self.tilings = TilingsWorkspace(context)
-        self.decompose = DecomposeWorkspace(context, lambda: self.tilings.tiling)
-        self.evaluate = EvaluateWorkspace(context)
-        self._workspaces: dict[str, Workspace] = {
-            "tilings": self.tilings,
-            "decompose": self.decompose,
-            "evaluate": self.evaluate,
-        }
-        self.library, self.stage = Library(context), Stage()
-        self.classes, self.thumbnails = self.library.classes, self.library.thumbnails
+        self.files = Files(self, context)
+
+        self._workspaces: dict[str, Workspace] = {}
+        self.tilings = self._add(TilingsWorkspace(context))
+        self.decompose = self._add(DecomposeWorkspace(context, lambda: self.tilings.tiling))
+        self.evaluate = self._add(EvaluateWorkspace(context))
+
+        self._make_panels(context)
+        self._make_frame(context)
+        self._declare_actions()
+        self.commands.build_menus()
+        self._connect()
+        self.refresh()
+
+    def _add(self, workspace: AnyWorkspace) -> AnyWorkspace:
+        self._workspaces[workspace.name] = workspace
+        return workspace
+
+    def _make_panels(self, context: Context) -> None:
+        """Make what all the workspaces share."""
+        self.library = Library(context)
+        self.classes = self.library.classes
+        self.thumbnails = self.library.thumbnails
+        self.stage = Stage()
         self.labelling = Labelling(self, context, self.classes, self.thumbnails)
         self.boxes = BoxEditor(context, self.stage, self.labelling.ask_for_class)
         self.video = VideoPanel(context, self.stage, self.labelling.ask_for_class)
         self.presenter = Presenter(context, self.tilings.jobs, self.video)
         self.stage.add_strip(self.presenter)
-        self.exporter = Exporter(
-            self,
-            self.runner,
-            self.commands,
-            lambda: self.workspace.exports(
-                self.session.document, Extent(self.thumbnails.samples, self.video.timeline.span)
-            ),
-        )
-        self.welcome, self.status = Welcome(self.commands), StatusBar(self.runner)
-        self.toolbar = ToolBar(context, {name: each.title for name, each in self._workspaces.items()})
-        self._panes = Panes(self.welcome, self.library, self.stage, list(self._workspaces.values()))
+        self.exporter = Exporter(self, self.runner, self.commands, self._exports)
+        self._cache = CachePanel(self, self.runner)
+
+    def _make_frame(self, context: Context) -> None:
+        """Put the panels in their places, between the toolbar and the status bar."""
+        workspaces = list(self._workspaces.values())
+        self.welcome = Welcome(self.commands)
+        self.status = StatusBar(self.runner)
+        self.toolbar = ToolBar(context, workspaces)
+        self._panes = Panes(context, self.welcome, self.library, self.stage, workspaces)
         self.preferences = Preferences(self, context, self._panes.splitters)
-        self._may_close = False
         self.setCentralWidget(self._panes)
         self.addToolBar(self.toolbar)
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.resize(1280, 720)
-        self._bind()
-        self.refresh()
 
-    @property
-    def workspace(self) -> Workspace:
-        return self._workspaces[self.session.document.view.workspace]
-
-    def _bind(self) -> None:
-        canvas, session = self.stage.canvas, self.session
-        self.commands.bind(
-            quit=self.close,
-            cache=self._cache.inspect,
-            undo=session.undo,
-            redo=session.redo,
-            star=lambda: session.attempt("Star", toggle_star, self.workspace.starrable),
-            problems=lambda: present(
-                ProblemsPanel(self, self.analysis.problems, session.document.dataset.root)
-            ),
-            shortcuts=lambda: present(ShortcutSheet(self)),
-            tour=lambda: self.files.open_demo(self.presenter.start),
-            **{f"show_{name}": partial(session.look, workspace=name) for name in self._workspaces},
-            next=lambda: self._step(1),
-            previous=lambda: self._step(-1),
-            next_picture=lambda: self.thumbnails.step(1),
-            previous_picture=lambda: self.thumbnails.step(-1),
-            zoom_in=lambda: canvas.zoom(1.4),
-            zoom_out=lambda: canvas.zoom(1 / 1.4),
-            zoom_fit=canvas.fit,
-            left_panel=self.refresh,
-            right_panel=self.refresh,
-            full_screen=lambda: self._fill_screen(not self.isFullScreen()),
+    def _declare_actions(self) -> None:
+        actions = self.commands
+        declare_history(actions, self.session)
+        declare_delete(actions)
+        declare_zoom(actions, self.stage.canvas)
+        actions.declare(
+            Section.UPKEEP,
+            Command("problems", "&Problems…", self._show_problems, icon="alert-outline"),
+            Command("cache", "&Cache…", self._cache.inspect, needs_data=False),
         )
-        for changed in (self.commands.tools.triggered, session.changed, self.runner.changed):
-            changed.connect(self.refresh)
-        session.opened.connect(self._opened)
-        session.refused.connect(lambda reason: tell(self, reason))
+        actions.declare(
+            Section.QUIT,
+            Command("quit", "&Quit", self.close, keys=("Ctrl+Q",), needs_data=False, while_presenting=True),
+        )
+        actions.declare(
+            Section.STAR,
+            Command(
+                "star",
+                "&Star this tiling",
+                self._toggle_star,
+                keys=("S",),
+                icon="star-outline",
+                short="Star",
+                enabled=lambda: self.workspace.starrable is not None,
+                checked=lambda: self.workspace.starrable in self.session.document.starred,
+            ),
+        )
+        actions.declare(
+            Section.STEPS,
+            Command(
+                "next",
+                "Next tiling or result",
+                partial(self._step, 1),
+                keys=("Right",),
+                order=1,
+                while_presenting=True,
+            ),
+            Command(
+                "previous",
+                "Previous tiling or result",
+                partial(self._step, -1),
+                keys=("Left",),
+                order=1,
+                while_presenting=True,
+            ),
+        )
+        actions.declare(
+            Section.PANELS,
+            Command(
+                "full_screen",
+                "Full &screen",
+                lambda: self._fill_screen(not self.isFullScreen()),
+                keys=("F11", "F"),
+                icon="fullscreen",
+                order=1,
+                needs_data=False,
+                starts_checked=False,
+            ),
+        )
+        actions.declare(
+            Section.HELP,
+            Command("tour", "Take the &tour", self._start_tour, icon="presentation-play", needs_data=False),
+            Command(
+                "shortcuts", "&Keyboard shortcuts", self._show_shortcuts, keys=("F1", "?"), needs_data=False
+            ),
+        )
+
+    def _connect(self) -> None:
+        self.session.changed.connect(self.refresh)
+        self.session.opened.connect(self._opened)
+        self.session.refused.connect(lambda reason: tell(self, reason))
+        self.runner.changed.connect(self.refresh)
         self.runner.changed.connect(self.presenter.follow_results)
         self.runner.crashed.connect(self.crashes.report)
         self.analysis.picture.changed.connect(self.video.catch_up)
         self.presenter.toggled.connect(self._presenting)
 
+    def _exports(self) -> list[Export]:
+        extent = Extent(self.thumbnails.samples, self.video.timeline.span)
+        return self.workspace.exports(self.session.document, extent)
+
+    def _show_problems(self) -> None:
+        present(ProblemsPanel(self, self.analysis.problems, self.session.document.dataset.root))
+
+    def _show_shortcuts(self) -> None:
+        present(ShortcutSheet(self, self.commands))
+
+    def _start_tour(self) -> None:
+        self.files.open_demo(then=self.presenter.start)
+
+    def _toggle_star(self) -> None:
+        self.session.attempt("Star", toggle_star, self.workspace.starrable)
+
+    @property
+    def workspace(self) -> Workspace:
+        return self._workspaces[self.session.document.view.workspace]
+
     def _step(self, by: int) -> None:
-        (self.presenter if self.presenter.active else self.workspace).step(by)
+        if self.presenter.active:
+            self.presenter.step(by)
+        else:
+            self.workspace.step(by)
 
     def _fill_screen(self, on: bool) -> None:
-        full = Qt.WindowState.WindowFullScreen
-        self.setWindowState(self.windowState() | full if on else self.windowState() & ~full)
+        if on:
+            self.setWindowState(self.windowState() | Qt.WindowState.WindowFullScreen)
+        else:
+            self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
 
     def _presenting(self, on: bool) -> None:
         for bar in filter(None, (self.menuBar(), self.status)):
@@ -144,54 +233,68 @@ class MainWindow(QMainWindow):
     def _opened(self) -> None:
         self.runner.draw_first()
         self.analysis.clear()
-        self._panes.setCurrentIndex(1)
+        self._panes.leave_welcome()
         self.stage.canvas.fit()
         self.stage.canvas.setFocus()
 
     def refresh(self) -> None:
-        """Runs after every change to the document and every result of a job."""
-        commands, working = self.commands, not self.presenter.active
-        commands.set_open(self.session.is_open)
-        self.toolbar.setVisible(self.session.is_open and working)
-        if not self.session.is_open:
+        """Bring the whole window up to date. This runs after every change and every result of a job."""
+        self.toolbar.setVisible(self.session.is_open and not self.presenter.active)
+        if self.session.is_open:
+            self._show_document(self.session.document)
+            workspace = self.workspace.name
+        else:
             self.welcome.show_opening(self.files.opening.running)
-            return
-        commands["delete"].setEnabled(False)  # Until a tool has something selected.
-        document, workspace = self.session.document, self.workspace
+            workspace = None
+        self.commands.apply_conditions(Situation(workspace, self.presenter.active))
+
+    def _show_document(self, document: Document) -> None:
+        workspace = self.workspace
         self.analysis.refresh(document)
-        sides = (working and commands[name].isChecked() for name in ("left_panel", "right_panel"))
-        self._panes.show_workspace(workspace, next(sides), next(sides), working)
-        for other in self._workspaces.values():
-            if other is not workspace:
-                other.leave()
-        # So that the heatmaps are ready when their slides come.
-        if not working and workspace is self.tilings:
+        self.commands.keep_tools_of(workspace.name)
+        self._panes.show_workspace(workspace, presenting=self.presenter.active)
+        if self.presenter.active and workspace is self.tilings:
+            # So that the heatmaps are ready when their slides come.
             self.decompose.jobs.request(document, moving=False, playing=True)
-        scene = self.boxes.decorate(workspace.refresh(document), document)
-        if self.analysis.picture.error:
-            scene = replace(
-                scene, caption=f"Cannot show {document.sample.id}: {self.analysis.picture.error}."
-            )
-        commands["star"].setEnabled(workspace.starrable is not None)
-        commands["star"].setChecked(workspace.starrable in document.starred)
+        self._show_scene(workspace.refresh(document), document)
         self.library.show_document(document, workspace.ticked, workspace.ratings)
         self.toolbar.show_document(document)
+        self.status.subject.setText(_describe_sample(document))
+        self._show_saving_state()
+
+    def _show_scene(self, scene: Scene, document: Document) -> None:
+        """Add the boxes, the video and the slide to a workspace's scene, and put it on the stage."""
+        scene = self.boxes.decorate(scene, document)
+        if error := self.analysis.picture.error:
+            scene = replace(scene, caption=f"Cannot show {document.sample.id}: {error}.")
         scene, picture = self.video.decorate(scene, document)
-        self.stage.show_scene(self.presenter.decorate(scene, document), picture)
-        self.status.subject.setText(_subject(document))
-        self.setWindowTitle(f"{self.session.name}{' (unsaved)' * self.session.unsaved} – tileviz")
+        scene = self.presenter.decorate(scene, document)
+        self.stage.show_scene(scene, picture)
+
+    def _show_saving_state(self) -> None:
+        assert self.session.history
+        name_history_steps(self.commands, self.session.history)
+        name = self.session.name
+        if self.session.unsaved:
+            name += " (unsaved)"
+        self.setWindowTitle(f"{name} – tileviz")
 
     def keyPressEvent(self, event: QKeyEvent | None) -> None:
-        key = event.key() if event else 0
-        if self.presenter.active and key in _SLIDE_KEYS:
-            self.presenter.step(_SLIDE_KEYS[key])
-        elif key == Qt.Key.Key_Escape:  # It leaves one thing at a time.
-            if self.presenter.active:
-                self.presenter.stop()
-            elif tool := self.commands.tools.checkedAction():
-                tool.trigger()
-            elif self.isFullScreen():
-                self.commands["full_screen"].trigger()
+        if event is None:
+            return
+        if self.presenter.active and event.key() in _SLIDE_KEYS:
+            self.presenter.step(_SLIDE_KEYS[event.key()])
+        elif event.key() == Qt.Key.Key_Escape:
+            self._escape()
+
+    def _escape(self) -> None:
+        """Leave one thing at a time: the presentation, then a tool, then the full screen."""
+        if self.presenter.active:
+            self.presenter.stop()
+        elif tool := self.commands.tool:
+            tool.trigger()
+        elif self.isFullScreen():
+            self.commands["full_screen"].trigger()
 
     def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:
         if event and _dropped(event):
@@ -220,11 +323,13 @@ class MainWindow(QMainWindow):
 
 def _dropped(event: QDropEvent) -> list[Path]:
     data = event.mimeData()
-    return [Path(url.toLocalFile()) for url in (data.urls() if data else ()) if url.isLocalFile()]
+    urls = data.urls() if data else []
+    return [Path(url.toLocalFile()) for url in urls if url.isLocalFile()]
 
 
-def _subject(document: Document) -> str:
+def _describe_sample(document: Document) -> str:
     sample = document.sample
-    drawn = "Drawn sample, not real data" if document.dataset.drawn else ""
-    parts = [drawn, sample.id, f"{sample.width}×{sample.height}", ", ".join(sample.all_classes) or "no label"]
-    return "   ·   ".join(filter(None, parts))
+    parts = [sample.id, f"{sample.width}×{sample.height}", ", ".join(sample.all_classes) or "no label"]
+    if document.dataset.drawn:
+        parts.insert(0, "Drawn sample, not real data")
+    return "   ·   ".join(parts)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from PyQt6.QtCore import QPointF, QRectF, Qt
@@ -14,52 +15,90 @@ from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.canvas.stage import Stage
 from tileviz.gui.canvas.view import Tool, to_array
 from tileviz.gui.labelling.classes import AskForClass, ClassChoice
+from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.menus import Section
 from tileviz.gui.widgets.panels import ToolStrip
 from tileviz.render.shapes import paint_boxes, paint_handles
 
 _REACH = 6  # Screen pixels within which an edge is grabbed, and below which a drag is a click.
-_ALL = np.ones(4, bool)
 Cursor = Qt.CursorShape
 
 
+class _Grip(NamedTuple):
+    """A grip is a box that a drag holds, with a flag for each of x0, y0, x1 and y1 that follows the drag."""
+
+    box: Box
+    edges: np.ndarray
+
+
+_WHOLE_BOX = np.array([True, True, True, True])
+_FAR_CORNER = np.array([False, False, True, True])
+
+
+def _corners(box: Box) -> np.ndarray:
+    """Return the top left corner and the bottom right one, as rows."""
+    return np.reshape(box.xyxy, (2, 2))
+
+
+def _size(box: Box) -> np.ndarray:
+    top_left, bottom_right = _corners(box)
+    return bottom_right - top_left
+
+
+def _surrounds(box: Box, point: np.ndarray, margin: float) -> bool:
+    top_left, bottom_right = _corners(box)
+    return bool((point >= top_left - margin).all() and (point <= bottom_right + margin).all())
+
+
 class BoxEditor(Tool):
-    """A drag draws a box, or takes an edge, or moves the selected box. A click selects."""
+    """This tool edits boxes. A drag draws one, takes an edge or moves the selected one; a click selects."""
 
     def __init__(self, context: Context, stage: Stage, ask_for_class: AskForClass) -> None:
         self._session = context.session
         self._actions = context.actions
         self._canvas = stage.canvas
-        self._ask = ask_for_class
+        self._ask_for_class = ask_for_class
         self.label: str | None = None
         self.selected: Box | None = None
         self._sample_id = ""
         self._start = np.zeros(2)
-        self._grabbed: tuple[Box, np.ndarray] | None = None
+        self._grip: _Grip | None = None
         self._draft: Box | None = None
-        self.choice = ClassChoice(
-            "The class of the selected box, and of new ones.", self._session, ask_for_class, self._choose
+        self._actions.declare(
+            Section.BOXES,
+            Command(
+                "edit_boxes",
+                "Draw &boxes",
+                self._session.redraw,
+                keys=("B",),
+                icon="vector-rectangle",
+                short="Boxes",
+                tool=True,
+            ),
         )
+        self._actions.share("delete", self._delete, when=lambda: self.selected is not None)
+        tip = "The class of the selected box, and of new ones."
+        self.choice = ClassChoice(tip, self._session, ask_for_class, self._choose)
         hint = "Drag to draw. Click a box to select and move it; drag an edge to resize."
         self.strip = ToolStrip([self.choice], hint, [self._actions["delete"]], self._actions["edit_boxes"])
         stage.add_strip(self.strip)
-        self._actions.bind(
-            delete=lambda: self._replace("Delete box", self.selected, None) if self.selected else None
-        )
 
     @property
     def _sample(self) -> Sample:
         return self._session.document.sample
 
     def decorate(self, scene: Scene, document: Document) -> Scene:
-        active = self._actions["edit_boxes"].isChecked()
-        if not active or document.sample.id != self._sample_id or self.selected not in document.sample.boxes:
-            self._sample_id, self.selected = document.sample.id, None
+        """Return the scene with the boxes and this tool, if it is in use."""
+        active = self._actions.is_on("edit_boxes")
+        sample = document.sample
+        if not active or sample.id != self._sample_id or self.selected not in sample.boxes:
+            self.selected = None
+        self._sample_id = sample.id
         if self.label not in document.colours:
-            self.label = next(iter(document.dataset.counts["boxes"] or document.colours), None)
+            likely_classes = document.dataset.counts["boxes"] or document.colours
+            self.label = next(iter(likely_classes), None)
         self.strip.setVisible(active)
-        if self.selected:
-            self._actions["delete"].setEnabled(True)
         self.choice.show_class(self.label)
         if not active:
             return scene
@@ -68,16 +107,25 @@ class BoxEditor(Tool):
     def _choose(self, label: str) -> None:
         self.label = label
         if self.selected:
-            self._replace("Change box's class", self.selected, self.selected._replace(label=label))
+            self._change("Change box's class", self.selected, self.selected._replace(label=label))
         else:
             self._session.attempt("New class", edits.add_class, label)
 
-    def _replace(self, name: str, old: Box | None, new: Box | None) -> None:
-        boxes = (
-            [new if box == old else box for box in self._sample.boxes] if old else [*self._sample.boxes, new]
-        )
-        self.selected = new if old else None
-        self._session.attempt(name, edits.set_boxes, self._sample.id, list(filter(None, boxes)))
+    def _add(self, box: Box) -> None:
+        self.selected = None
+        self._set_boxes("Draw box", [*self._sample.boxes, box])
+
+    def _change(self, edit_name: str, old: Box, new: Box) -> None:
+        self.selected = new
+        self._set_boxes(edit_name, [new if box == old else box for box in self._sample.boxes])
+
+    def _delete(self) -> None:
+        kept = [box for box in self._sample.boxes if box != self.selected]
+        self.selected = None
+        self._set_boxes("Delete box", kept)
+
+    def _set_boxes(self, edit_name: str, boxes: list[Box]) -> None:
+        self._session.attempt(edit_name, edits.set_boxes, self._sample.id, boxes)
 
     def _pixels(self, position: QPointF) -> np.ndarray:
         return to_array(position) * (self._sample.width, self._sample.height)
@@ -86,82 +134,89 @@ class BoxEditor(Tool):
     def _reach(self) -> float:
         return _REACH * self._sample.width / self._canvas.frame().width()
 
-    def _under(self, point: np.ndarray, margin: float = 0) -> list[Box]:
-        """The boxes around a point, the selected one first and then from small to large."""
-        around = [
-            b
-            for b in self._sample.boxes
-            if (point >= np.subtract(b.xyxy[:2], margin)).all()
-            and (point <= np.add(b.xyxy[2:], margin)).all()
-        ]
-        return sorted(around, key=lambda b: (b != self.selected, np.subtract(b.xyxy[2:], b.xyxy[:2]).prod()))
+    def _under(self, point: np.ndarray) -> list[Box]:
+        """Return the boxes at or near a point, the selected one first and then from small to large."""
+        reach = self._reach
+        around = [box for box in self._sample.boxes if _surrounds(box, point, reach)]
+        return sorted(around, key=lambda box: (box != self.selected, _size(box).prod()))
 
-    def _grab(self, point: np.ndarray) -> tuple[Box, np.ndarray] | None:
-        """The box that a drag from here would change, and which of its x0, y0, x1, y1."""
-        for box in self._under(point, self._reach):
-            distance = np.abs(np.tile(point, 2) - box.xyxy)
-            edges = (distance <= self._reach) & (distance < np.roll(distance, 2))
-            if edges.any() or box == self.selected:
-                return box, edges if edges.any() else _ALL
+    def _grab(self, point: np.ndarray) -> _Grip | None:
+        """Return what a drag from this point would change, or None if it would draw a new box."""
+        for box in self._under(point):
+            distances = np.abs(np.tile(point, 2) - box.xyxy)
+            to_opposite_edges = np.roll(distances, 2)
+            edges = (distances <= self._reach) & (distances < to_opposite_edges)
+            if edges.any():
+                return _Grip(box, edges)
+            if box == self.selected:
+                return _Grip(box, _WHOLE_BOX)
         return None
 
     def cursor(self, position: QPointF) -> Qt.CursorShape:
-        grabbed = self._grab(self._pixels(position))
-        if grabbed is None:
+        grip = self._grab(self._pixels(position))
+        if grip is None:
             return Cursor.CrossCursor
-        left, top, right, _ = edges = grabbed[1]
-        if edges.sum() == 2:
-            return Cursor.SizeFDiagCursor if left == top else Cursor.SizeBDiagCursor
-        if edges.all():
+        if grip.edges.all():
             return Cursor.SizeAllCursor
+        left, top, right, bottom = grip.edges
+        if (left or right) and (top or bottom):
+            return Cursor.SizeFDiagCursor if left == top else Cursor.SizeBDiagCursor
         return Cursor.SizeHorCursor if left or right else Cursor.SizeVerCursor
 
     def press(self, position: QPointF) -> None:
         self._start = self._pixels(position)
-        self._grabbed, self._draft = self._grab(self._start), None
+        self._grip = self._grab(self._start)
+        self._draft = None
 
     def drag(self, position: QPointF) -> None:
-        size = np.array([self._sample.width, self._sample.height])
         shift = self._pixels(position) - self._start
         if self._draft is None and np.abs(shift).max() < self._reach / 2:
             return
-        box, edges = self._grabbed or (
-            Box(self.label or "", tuple(np.tile(self._start, 2))),
-            np.array([0, 0, 1, 1], bool),
-        )
-        if edges.all():
-            shift = shift.clip(np.negative(box.xyxy[:2]), size - box.xyxy[2:])
-        corners = (box.xyxy + np.tile(shift, 2) * edges).reshape(2, 2).clip(0, size)
-        self._draft = Box(box.label, tuple(np.sort(corners, axis=0).ravel().round(1).tolist()))
+        empty_box = Box(self.label or "", tuple(np.tile(self._start, 2)))
+        box, edges = self._grip or _Grip(empty_box, _FAR_CORNER)
+        picture_size = np.array([self._sample.width, self._sample.height])
+        if edges.all():  # A box that is moved stops at the picture's edge, and keeps its size.
+            top_left, bottom_right = _corners(box)
+            shift = shift.clip(-top_left, picture_size - bottom_right)
+        corners = _corners(box) + np.where(edges.reshape(2, 2), shift, 0)
+        corners = np.sort(corners.clip(0, picture_size), axis=0)
+        self._draft = Box(box.label, tuple(corners.ravel().round(1).tolist()))
 
     def release(self, position: QPointF) -> None:
         self.drag(position)
-        draft, self._draft = self._draft, None
+        draft = self._draft
+        self._draft = None
         if draft is None:
-            under = self._under(self._start, self._reach)
-            # Another click goes on to the next box under the pointer.
-            self.selected = under[under[0] == self.selected and len(under) > 1] if under else None
-            self.label = self.selected.label if self.selected else self.label
-            self._session.look()
-        elif np.subtract(draft.xyxy[2:], draft.xyxy[:2]).min() < self._reach / 2:
+            self._select_at(self._start)
+        elif _size(draft).min() < self._reach / 2:
             return
-        elif self._grabbed:
-            self._replace("Move box" if self._grabbed[1].all() else "Resize box", self._grabbed[0], draft)
+        elif self._grip:
+            self._change("Move box" if self._grip.edges.all() else "Resize box", self._grip.box, draft)
         elif draft.label:
-            self._replace("Draw box", None, draft)
+            self._add(draft)
         else:
-            self._ask(lambda label: self._replace("Draw box", None, draft._replace(label=label)))
+            self._ask_for_class(lambda label: self._add(draft._replace(label=label)))
+
+    def _select_at(self, point: np.ndarray) -> None:
+        """Select a box at this point. Another click goes on to the next box under the pointer."""
+        candidates = self._under(point)
+        if len(candidates) > 1 and candidates[0] == self.selected:
+            del candidates[0]
+        self.selected = next(iter(candidates), None)
+        if self.selected:
+            self.label = self.selected.label
+        self._session.redraw()
 
     def _paint(self, painter: QPainter, rect: QRectF) -> None:
-        sample, moving = self._sample, self._grabbed[0] if self._grabbed and self._draft else None
-        boxes = tuple(filter(None, [*(box for box in sample.boxes if box != moving), self._draft]))
-        paint_boxes(
-            replace(sample, boxes=boxes),
-            {"": "#ffffff", **self._session.document.colours},
-            True,
-            painter,
-            rect,
-        )
+        sample = self._sample
+        boxes = list(sample.boxes)
+        if self._draft:
+            if self._grip:
+                boxes = [box for box in boxes if box != self._grip.box]
+            boxes.append(self._draft)
+        colours = {"": "#ffffff", **self._session.document.colours}  # The first box has no class yet.
+        paint_boxes(replace(sample, boxes=tuple(boxes)), colours, True, painter, rect)
         if marked := self._draft or self.selected:
-            corners = product(marked.xyxy[::2], marked.xyxy[1::2])
+            x0, y0, x1, y1 = marked.xyxy
+            corners = product((x0, x1), (y0, y1))
             paint_handles(painter, rect, [(x / sample.width, y / sample.height) for x, y in corners])

@@ -12,11 +12,14 @@ from tileviz.gui.widgets.controls import claims_arrow
 from tileviz.gui.widgets.theme import tooltip
 from tileviz.render.shapes import pen
 
+#: Where a row keeps its class's name.
 _NAME = Qt.ItemDataRole.UserRole
+_NAME_COLUMN = 0
+_COUNT_COLUMN = 1
 
 
 def swatch(colour: str, boxed: bool = False) -> QIcon:
-    """A dot for a class of pictures, and a frame for a class of boxes."""
+    """Return a dot for a class of pictures, and a frame for a class of boxes."""
     pixmap = QPixmap(48, 48)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
@@ -33,7 +36,7 @@ def swatch(colour: str, boxed: bool = False) -> QIcon:
 
 
 class ClassList(QTreeWidget):
-    """A click shows only that class's pictures. In Decompose, a tick looks for the class."""
+    """In this list a click shows only one class's pictures, and in Decompose a tick looks for the class."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -51,69 +54,76 @@ class ClassList(QTreeWidget):
         header = self.header()
         assert header is not None
         header.setStretchLastSection(False)
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        header.setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(_NAME_COLUMN, QHeaderView.ResizeMode.Stretch)
+        header.setSectionResizeMode(_COUNT_COLUMN, QHeaderView.ResizeMode.ResizeToContents)
         self.itemChanged.connect(self._ticked)
         self.itemClicked.connect(self._clicked)
         self.itemActivated.connect(self._clicked)
         self.itemPressed.connect(self._pressed)
 
     def show_document(self, document: Document, ticked: tuple[str, ...] | None) -> None:
-        """With `ticked` None there are no tick boxes."""
-        dataset = document.dataset
+        """Show the document's classes. With `ticked` None there are no tick boxes."""
         with QSignalBlocker(self):
-            if (dataset, document.colours) != self._shown:
-                self._shown = dataset, document.colours
+            if (document.dataset, document.colours) != self._shown:
+                self._shown = (document.dataset, document.colours)
                 self._fill(document)
-            known = set(() if ticked is None else document.known_classes)
-            for name, item in self.rows.items():
-                state = Qt.CheckState.Checked if name in (ticked or ()) else Qt.CheckState.Unchecked
-                item.setData(0, Qt.ItemDataRole.CheckStateRole, state.value if name in known else None)
-            current = self.rows.get(document.view.only_class, self.rows[None])
+            self._show_ticks(document, ticked)
             if not self.hasFocus() or not self.selectedItems():
                 self.setAutoScroll(False)
-                self.setCurrentItem(current)
+                self.setCurrentItem(self.rows.get(document.view.only_class, self.rows[None]))
                 self.setAutoScroll(True)
+
+    def _show_ticks(self, document: Document, ticked: tuple[str, ...] | None) -> None:
+        states: dict[str | None, int] = {}
+        if ticked is not None:
+            for name in document.known_classes:
+                state = Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
+                states[name] = state.value
+        for row, item in self.rows.items():
+            item.setData(_NAME_COLUMN, Qt.ItemDataRole.CheckStateRole, states.get(row))
 
     def _fill(self, document: Document) -> None:
         dataset = document.dataset
-        pictures, boxes = dataset.counts["pictures"], dataset.counts["boxes"]
+        pictures = dataset.counts["pictures"]
+        boxes = dataset.counts["boxes"]
         counts = pictures + boxes
-        if pictures.keys() & boxes.keys():
+        if pictures.keys() & boxes.keys():  # The sum would count a picture with a label and a box twice.
             counts = Counter(name for sample in dataset.samples for name in sample.all_classes)
         self.clear()
         self.rows = {None: QTreeWidgetItem(self, ["All pictures", f"{len(dataset.samples):,}"])}
         for name, colour in document.colours.items():
-            item = self.rows[name] = QTreeWidgetItem(self, [name, f"{counts[name]:,}"])
-            item.setIcon(0, swatch(colour, name in boxes))
-            item.setData(0, _NAME, name)
-            item.setToolTip(
-                0, tooltip(f"{name}\nLabels {pictures[name]:,} pictures; has boxes in {boxes[name]:,}.")
-            )
+            item = QTreeWidgetItem(self, [name, f"{counts[name]:,}"])
+            item.setIcon(_NAME_COLUMN, swatch(colour, boxed=name in boxes))
+            item.setData(_NAME_COLUMN, _NAME, name)
+            tip = f"{name}\nLabels {pictures[name]:,} pictures; has boxes in {boxes[name]:,}."
+            item.setToolTip(_NAME_COLUMN, tooltip(tip))
+            self.rows[name] = item
         for item in self.rows.values():
-            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setTextAlignment(_COUNT_COLUMN, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
     def _ticked(self) -> None:
         self._ticking = not self.hasFocus()  # A click on a tick box is followed by `itemClicked`.
-        ticked = (
-            name for name, item in self.rows.items() if name and item.checkState(0) == Qt.CheckState.Checked
-        )
+        ticked = []
+        for name, item in self.rows.items():
+            if name and item.checkState(_NAME_COLUMN) == Qt.CheckState.Checked:
+                ticked.append(name)
         self._session.adjust("Classes", "heatmap", classes=tuple(ticked))
 
     def _pressed(self, item: QTreeWidgetItem) -> None:
-        """The context menu acts on the chosen class, so a right click chooses."""
+        """Choose a class at a right click too, since the context menu acts on the chosen one."""
         if QGuiApplication.mouseButtons() & Qt.MouseButton.RightButton:
             self._clicked(item)
 
     def _clicked(self, item: QTreeWidgetItem) -> None:
+        """Show a class, on the sample that is on show if it has the class, and else on its first."""
         if self._ticking:
             self._ticking = False
             return
-        name, document = item.data(0, _NAME), self._session.document
-        members = (
-            sample for sample in (document.sample, *document.dataset.samples) if name in sample.all_classes
-        )
-        self._session.look(only_class=name, sample=next(members, document.sample).id)
+        name = item.data(_NAME_COLUMN, _NAME)
+        document = self._session.document
+        candidates = (document.sample, *document.dataset.samples)
+        member = next((sample for sample in candidates if name in sample.all_classes), document.sample)
+        self._session.look(only_class=name, sample=member.id)
 
     def event(self, event: QEvent | None) -> bool:
         return claims_arrow(event) or super().event(event)

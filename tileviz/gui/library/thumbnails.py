@@ -21,21 +21,48 @@ from tileviz.render.style import Role, colour, font
 
 _KEPT = 600
 _PIXELS = 9_000  # For each device pixel ratio squared.
+_MOST_DOTS = 5
+
+
+def _key(sample: Sample) -> object:
+    """Return what a thumbnail is kept under, which an edit of labels does not change."""
+    return sample.path, sample.interval
 
 
 def _load(samples: list[Sample], pixels: int, progress: Progress) -> None:
+    """Post each sample's key and thumbnail as a partial result. An unreadable one gets a null image."""
     for sample in samples:
         progress.check()
+        frame = middle_frame(sample) if sample.interval else 0
         try:
-            image = to_image(
-                read_picture(sample, middle_frame(sample) if sample.interval else 0, pixels, progress)
-            )
+            image = to_image(read_picture(sample, frame, pixels, progress))
         except UserError:
             image = QImage()
-        progress.partial(((sample.path, sample.interval), image))
+        progress.partial((_key(sample), image))
+
+
+def _place_of(ids: list[str], sample_id: str) -> int | None:
+    return ids.index(sample_id) if sample_id in ids else None
+
+
+def _worst_first(samples: list[Sample], ratings: Mapping[str, float]) -> list[Sample]:
+    """Put the rated samples first, the held-out ones among them before the rest, from the lowest IoU up."""
+    return sorted(
+        samples, key=lambda sample: (sample.id not in ratings, not sample.held_out, ratings.get(sample.id, 0))
+    )
+
+
+def _paint_badge(painter: QPainter, frame: QRectF, text: str) -> None:
+    painter.setFont(font(10))
+    badge = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 8, 14)
+    badge.moveTopRight(frame.topRight())
+    painter.fillRect(badge, faded(INK, 0.6))
+    painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, text)
 
 
 class Thumbnails(CardGrid):
+    """This grid shows samples, each with a dot for each of its classes. A click puts one on the stage."""
+
     padding = 2
 
     def __init__(self, context: Context) -> None:
@@ -43,7 +70,7 @@ class Thumbnails(CardGrid):
         self._session = context.session
         self.samples: list[Sample] = []
         self._ids: list[str] = []
-        self._place = Memo(lambda ids, name: ids.index(name) if name in ids else None)
+        self._place = Memo(_place_of)
         self._source: object = None
         self._ratings: Mapping[str, float] = {}
         self._images: OrderedDict[object, QImage] = OrderedDict()
@@ -56,38 +83,49 @@ class Thumbnails(CardGrid):
         self.picked.connect(lambda number: self.look_at(self.samples[number]))
 
     def look_at(self, sample: Sample) -> None:
-        """A window opens its recording at its first frame."""
-        name = sample.id.rpartition("#")[0] if sample.interval else sample.id
-        self._session.look(sample=name, frame=sample.span[0], underlay="picture")
+        """Put a sample on the stage. A window of a recording opens that recording at its first frame."""
+        sample_id = sample.id
+        if sample.interval:
+            sample_id, _, _ = sample.id.rpartition("#")
+        first_frame, _ = sample.span
+        self._session.show_view(self._session.document.view.on_picture(sample=sample_id, frame=first_frame))
 
     def show_samples(self, samples: Sequence[Sample], document: Document) -> None:
-        self.samples = samples = list({sample.id: sample for sample in samples}.values())
-        here = (document.sample.path, document.frame)
-        self.show_cards(
-            len(samples), next((n for n, s in enumerate(samples) if (s.path, s.span[0]) == here), None)
-        )
+        """Show these samples, each once, and mark the one that begins at the frame on show."""
+        self.samples = list({sample.id: sample for sample in samples}.values())
+        current = None
+        for number, sample in enumerate(self.samples):
+            first_frame, _ = sample.span
+            if sample.path == document.sample.path and first_frame == document.frame:
+                current = number
+                break
+        self.show_cards(len(self.samples), current)
 
     def show_document(self, document: Document, ratings: Mapping[str, float] | None) -> None:
-        """With `ratings`, held-out pictures come first, from the lowest IoU up."""
-        only = document.only_class
-        if (document.dataset, only, ratings) != self._source:
-            self._source = document.dataset, only, ratings
+        """Show the samples of the chosen class, the worst first if there are `ratings`."""
+        source = (document.dataset, document.only_class, ratings)
+        if source != self._source:
+            self._source = source
             self._ratings = ratings or {}
-            self.samples = [
-                sample for sample in document.dataset.samples if only is None or only in sample.all_classes
-            ]
-            if ratings:
-                self.samples.sort(key=lambda s: (s.id not in ratings, not s.held_out, ratings.get(s.id, 0)))
-            before, self._ids = self._ids, [sample.id for sample in self.samples]
-            if before != self._ids:  # The selection is by position, which now means other pictures.
-                self.show_cards(0)
+            self._list_samples(document)
         self.show_cards(len(self.samples), self._place(self._ids, document.sample.id))
 
+    def _list_samples(self, document: Document) -> None:
+        only = document.only_class
+        self.samples = [
+            sample for sample in document.dataset.samples if only is None or only in sample.all_classes
+        ]
+        if self._ratings:
+            self.samples = _worst_first(self.samples, self._ratings)
+        ids = [sample.id for sample in self.samples]
+        if ids != self._ids:
+            self._ids = ids
+            self.show_cards(0)  # The selection is by position, which now means other pictures.
+
     def selected(self) -> list[Sample]:
-        """The selected samples, or else the one on show."""
-        numbers = sorted(
-            number for index in self.selectedIndexes() if (number := self.slots.number(index)) is not None
-        )
+        """Return the selected samples, or else the one on show."""
+        slots = [self.slots.number(index) for index in self.selectedIndexes()]
+        numbers = sorted(number for number in slots if number is not None)
         return [self.samples[number] for number in numbers] or [self._session.document.sample]
 
     def is_marked(self, number: int) -> bool:
@@ -101,37 +139,42 @@ class Thumbnails(CardGrid):
     def paint_card(self, painter: QPainter, rect: QRectF, number: int) -> None:
         sample = self.samples[number]
         frame = fitted(sample.width / sample.height, rect)
-        image = self._images.get((sample.path, sample.interval))
+        image = self._images.get(_key(sample))
         if image is None or image.isNull():
             painter.fillRect(frame, colour(Role.AlternateBase))
         else:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(frame, image)
         painter.setPen(pen("white", 1))
-        for place, name in enumerate(sample.all_classes[:5]):
+        for place, name in enumerate(sample.all_classes[:_MOST_DOTS]):
             painter.setBrush(QColor(self._session.document.colours.get(name, "grey")))
             painter.drawEllipse(QRectF(frame.left() + 3 + 10 * place, frame.bottom() - 11, 8, 8))
-        unreadable = image is not None and image.isNull()
-        note = "unreadable" if unreadable else "video" if sample.frames else "held out" * sample.held_out
+        if text := self._badge_text(sample, image):
+            _paint_badge(painter, frame, text)
+
+    def _badge_text(self, sample: Sample, image: QImage | None) -> str:
+        words = []
+        if image is not None and image.isNull():
+            words.append("unreadable")
+        elif sample.frames:
+            words.append("video")
+        elif sample.held_out:
+            words.append("held out")
         if sample.id in self._ratings:
-            note = f"{note} {self._ratings[sample.id]:.2f}".strip()
-        if note:
-            painter.setFont(font(10))
-            badge = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(note) + 8, 14)
-            badge.moveTopRight(frame.topRight())
-            painter.fillRect(badge, faded(INK, 0.6))
-            painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, note)
+            words.append(f"{self._ratings[sample.id]:.2f}")
+        return " ".join(words)
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         super().paintEvent(event)
         in_view = [self.samples[number] for number in self.in_view()]
-        if missing := [sample for sample in in_view if (sample.path, sample.interval) not in self._images]:
+        if missing := [sample for sample in in_view if _key(sample) not in self._images]:
             pixels = round(_PIXELS * self.devicePixelRatioF() ** 2)
-            self._loader.request(_load, missing, pixels, key=[(s.path, s.interval) for s in in_view])
+            self._loader.request(_load, missing, pixels, key=[_key(sample) for sample in in_view])
 
     def _loaded(self) -> None:
         if self._loader.value:
-            name, self._images[name] = self._loader.value
+            key, image = self._loader.value
+            self._images[key] = image
             if len(self._images) > _KEPT:
                 self._images.popitem(last=False)
         elif not self._loader.error:

@@ -1,211 +1,205 @@
-"""The one table of actions. It feeds the menus, the toolbar, buttons and shortcuts."""
+"""Actions are declared once, by the panel that handles them, and feed the menus, buttons and shortcuts.
 
+A declaration says when its action is enabled. `Actions.apply_conditions` asks them all after each refresh,
+and nothing else enables or disables an action, so no panel can override another.
+"""
+
+from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import NamedTuple, cast
 
 from PyQt6.QtCore import QObject
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMainWindow, QMenu, QTreeView, QWidget
 
+from tileviz.gui.machinery.menus import Section
 from tileviz.gui.widgets.theme import icon
 
+Condition = Callable[[], object]
 
-class Spec(NamedTuple):
-    """`always` actions work with no data open. `checked` is None unless the action is a switch."""
 
+def _always() -> bool:
+    return True
+
+
+@dataclass(frozen=True)
+class Command:
+    """A command is the declaration of one action: how it looks, what it does and when it works."""
+
+    name: str
     text: str
+    #: What the action does. It is None only if the action opens a `menu` or has shared handlers.
+    run: Callable[[], object] | None = None
+    _: KW_ONLY
+    menu: QMenu | None = None
     keys: tuple[str, ...] = ()
     icon: str = ""
-    always: bool = False
-    checked: bool | None = None
     #: The text on a button, where that is shorter.
     short: str = ""
+    #: Where several panels fill one section of a menu, lower numbers come first.
+    order: int = 0
+
+    #: This is asked only when the three fields below allow the action.
+    enabled: Condition = _always
+    needs_data: bool = True
+    #: The name of the only workspace in which the action works, if there is one.
+    workspace: str | None = None
+    while_presenting: bool = False
+
+    #: This makes the action a switch that shows some state which is held elsewhere.
+    checked: Condition | None = None
+    #: This makes the action a switch that holds its own state.
+    starts_checked: bool | None = None
+    #: A tool is a switch that takes over the canvas, so at most one is on.
+    tool: bool = False
 
 
-#: Menus, each a list of groups that a line sets apart.
-MENUS: dict[str, list[dict[str, Spec]]] = {
-    "&File": [
-        {
-            "open_folder": Spec("Open &folder…", ("Ctrl+O",), "folder-open-outline", always=True),
-            "open_file": Spec("&Open file…", ("Ctrl+Shift+O",), "file-image-outline", always=True),
-            "open_demo": Spec("Open the built-in sa&mple", icon="image-filter-hdr", always=True),
-            "recent": Spec("Open &recent", always=True),
-        },
-        {
-            "add_files": Spec("A&dd files…", ("Ctrl+I",), "plus", short="Add"),
-            "annotations": Spec("Open with other a&nnotations…"),
-            "locate": Spec("&Locate missing files…"),
-        },
-        {
-            "save": Spec("&Save project", ("Ctrl+S",), "content-save-outline"),
-            "save_as": Spec("Save project &as…", ("Ctrl+Shift+S",)),
-            "export": Spec("&Export", icon="export-variant"),
-        },
-        {
-            "problems": Spec("&Problems…", icon="alert-outline"),
-            "cache": Spec("&Cache…", always=True),
-            "scheduler": Spec("Cl&uster…", always=True),
-        },
-        {"quit": Spec("&Quit", ("Ctrl+Q",), always=True)},
-    ],
-    "&Edit": [
-        {
-            "undo": Spec("&Undo", ("Ctrl+Z",), "undo"),
-            "redo": Spec("&Redo", ("Ctrl+Shift+Z", "Ctrl+Y"), "redo"),
-        },
-        {
-            "label": Spec("&Label the selected pictures", icon="tag-outline", short="Label"),
-            "remove_pictures": Spec("Remove the selected &pictures from the dataset"),
-        },
-        {
-            "edit_boxes": Spec("Draw &boxes", ("B",), "vector-rectangle", checked=False, short="Boxes"),
-            "delete": Spec("&Delete", ("Del", "Backspace"), "delete-outline"),
-        },
-        {
-            "new_class": Spec("&New class…", ("Ctrl+N",)),
-            "rename_class": Spec("Rena&me class…", ("F2",)),
-            "recolour_class": Spec("Re&colour class…"),
-            "remove_class": Spec("Remo&ve class"),
-        },
-        {
-            "brush": Spec("Brush &hints", ("H",), "brush", checked=False, short="Brush"),
-            "clear_strokes": Spec("Clear this picture's strokes", icon="eraser", short="Clear"),
-        },
-    ],
-    "&Tiling": [
-        {
-            "draw_mask": Spec("&Draw the mask", ("M",), "vector-line", checked=False, short="Draw mask"),
-            "clear_mask": Spec("C&lear the mask", icon="eraser", short="Clear"),
-            "open_mask": Spec("&Open a mask file…"),
-            "other_masks": Spec("Also &rank other masks", icon="layers-outline", short="Masks"),
-        },
-        {
-            "edit_tiling": Spec(
-                "&Edit the tiling by hand", ("E",), "gesture-tap", checked=False, short="Edit tiling"
-            ),
-            "copy_tiling": Spec("&Copy κ", ("Ctrl+C",), "content-copy"),
-            "paste_tiling": Spec("&Paste κ", ("Ctrl+V",), "content-paste"),
-            "tiling_as_mask": Spec("&Use this tiling as the mask", icon="grid", short="As mask"),
-        },
-        {
-            "keep_together": Spec(
-                "&Keep tiles together", icon="link-variant", checked=False, short="Together"
-            ),
-            "clear_together": Spec("Let the tiles go", icon="link-variant-off", short="Clear"),
-        },
-        {"star": Spec("&Star this tiling", ("S",), "star-outline", checked=False, short="Star")},
-    ],
-    "Vide&o": [
-        {
-            "play": Spec("&Play or pause", ("Space", "K"), "play", checked=False),
-            "loop": Spec("&Loop", ("L",), "repeat", checked=False),
-            "next_frame": Spec("Next frame", (".",), "step-forward"),
-            "previous_frame": Spec("Previous frame", (",",), "step-backward"),
-        },
-        {
-            "next_activity": Spec("&Next activity", ("N",), "skip-forward"),
-            "previous_activity": Spec("Previous activity", ("Shift+N",)),
-            "timeline_in": Spec("Zoom the timeline in", ("+", "=")),
-            "timeline_out": Spec("Zoom the timeline out", ("-",)),
-        },
-        {
-            "mark_start": Spec("&Start an event here", ("I", "[")),
-            "mark_end": Spec("&End the event here", ("O", "]")),
-            "next_event": Spec("Select the next e&vent", ("J",)),
-            "find_more": Spec("&Find more like this", ("Ctrl+F",), "magnify"),
-            "accept_event": Spec("&Accept the proposed event", ("A",), "check", short="Accept"),
-            "import_events": Spec("&Import events…"),
-        },
-        {
-            "motion_map": Spec("&Map of motion", icon="blur", checked=False, short="Map"),
-            "moving_points": Spec("Moving poin&ts", icon="motion", checked=False, short="Points"),
-            "ignore_area": Spec("I&gnore an area", icon="selection-off", checked=False, short="Ignore"),
-        },
-    ],
-    "&View": [
-        {
-            "show_tilings": Spec("&Tilings", ("Ctrl+1",)),
-            "show_decompose": Spec("&Decompose", ("Ctrl+2",)),
-            "show_evaluate": Spec("&Evaluate", ("Ctrl+3",)),
-            "evaluate": Spec("&Run the evaluation", ("Ctrl+R",), "play-circle-outline", short="Run"),
-        },
-        {
-            "next_picture": Spec("Ne&xt picture", ("Down",)),
-            "previous_picture": Spec("&Previous picture", ("Up",)),
-            "next": Spec("Next tiling or result", ("Right",)),
-            "previous": Spec("Previous tiling or result", ("Left",)),
-        },
-        {
-            "zoom_in": Spec("Zoom &in", ("Ctrl++", "Ctrl+=")),
-            "zoom_out": Spec("Zoom &out", ("Ctrl+-",)),
-            "zoom_fit": Spec("&Fit the picture", ("Ctrl+0",), "fit-to-screen-outline"),
-        },
-        {
-            "left_panel": Spec("&Classes and pictures", ("F9",), "dock-left", checked=True),
-            "right_panel": Spec("Contro&ls", ("F10",), "dock-right", checked=True),
-            "full_screen": Spec("Full &screen", ("F11", "F"), "fullscreen", always=True, checked=False),
-            "present": Spec("Prese&nt", ("F5",), "presentation-play"),
-        },
-        {
-            "theme_system": Spec("The system's theme", always=True, checked=True),
-            "theme_light": Spec("Light theme", always=True, checked=False),
-            "theme_dark": Spec("Dark theme", always=True, checked=False),
-        },
-    ],
-    "&Help": [
-        {
-            "tour": Spec("Take the &tour", icon="presentation-play", always=True),
-            "shortcuts": Spec("&Keyboard shortcuts", ("F1", "?"), always=True),
-        }
-    ],
-}
-TOOLS = ("edit_boxes", "brush", "draw_mask", "edit_tiling", "keep_together", "ignore_area")
-VIDEO = [name for group in MENUS["Vide&o"] for name in group]
-SPECS = {name: spec for groups in MENUS.values() for group in groups for name, spec in group.items()}
+class Handler(NamedTuple):
+    """A handler is one thing that an action can do, with the condition under which it does that."""
+
+    run: Callable[[], object]
+    applies: Condition
+
+
+class Situation(NamedTuple):
+    """The situation holds the facts that bear on every action. With no data open there is no workspace."""
+
+    workspace: str | None
+    presenting: bool
+
+
+def add_note(menu: QMenu, text: str) -> None:
+    """Add a greyed line that says why a menu has nothing to offer."""
+    if note := menu.addAction(text):
+        note.setEnabled(False)
 
 
 class Actions(dict[str, QAction]):
+    """This holds the window's actions by name.
+
+    Until `build_menus` is called, a panel may ask for an action that another has yet to declare.
+    """
+
     def __init__(self, window: QMainWindow) -> None:
         super().__init__()
+        self._window = window
+        self.declared: dict[str, Command] = {}
+        self.handlers: dict[str, list[Handler]] = defaultdict(list)
         self.menus: dict[str, QMenu] = {}
-        bar = window.menuBar()
+        self._sections: dict[Section, list[Command]] = {section: [] for section in Section}
+        self._tools = QActionGroup(window)
+        self._tools.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
+
+    def __missing__(self, name: str) -> QAction:
+        if self.menus:
+            raise KeyError(name)
+        self[name] = QAction(self._window)
+        return self[name]
+
+    def declare(self, section: Section, *commands: Command) -> None:
+        """Make an action of each command, for this section of the menus."""
+        for command in commands:
+            if command.name in self.declared:
+                raise ValueError(f"The action {command.name} is declared twice.")
+            self.declared[command.name] = command
+            self._sections[section].append(command)
+            self._configure(self[command.name], command)
+            if command.run:
+                self.share(command.name, command.run, when=_always)
+
+    def share(self, name: str, run: Callable[[], object], *, when: Condition) -> None:
+        """Add a handler to an action that several panels share. It is enabled while any of them applies."""
+        self.handlers[name].append(Handler(run, when))
+
+    def _configure(self, action: QAction, command: Command) -> None:
+        action.setText(command.text)
+        action.setShortcuts([QKeySequence(key) for key in command.keys])
+        plain_text = action.iconText()
+        action.setToolTip(f"{plain_text} ({command.keys[0]})" if command.keys else plain_text)
+        action.setIconText(command.short)
+        action.setCheckable(command.tool or command.checked is not None or command.starts_checked is not None)
+        action.setChecked(bool(command.starts_checked))
+        if command.icon:
+            action.setIcon(icon(command.icon))
+        if command.menu is not None:
+            action.setMenu(command.menu)
+        if command.tool:
+            self._tools.addAction(action)
+        action.triggered.connect(partial(self._run, command.name))
+        self._window.addAction(action)  # So that shortcuts work while the menu bar is hidden.
+
+    def _run(self, name: str, _checked: bool = False) -> None:
+        if handler := self._handler_that_applies(name):
+            handler.run()
+
+    def _handler_that_applies(self, name: str) -> Handler | None:
+        return next((handler for handler in self.handlers[name] if handler.applies()), None)
+
+    def commands_in(self, section: Section) -> list[Command]:
+        """Return a section's commands in the order in which its menu shows them."""
+        return sorted(self._sections[section], key=lambda command: command.order)
+
+    def build_menus(self) -> None:
+        """Fill the menu bar, once every panel has declared its actions."""
+        if undeclared := self.keys() - self.declared.keys():
+            raise ValueError(f"These actions are used but never declared: {sorted(undeclared)}")
+        bar = self._window.menuBar()
         assert bar is not None
-        for title, groups in MENUS.items():
-            menu = self.menus[title] = QMenu(title, window)
-            bar.addMenu(menu)
-            for group in groups:
-                menu.addSeparator()
-                for name, spec in group.items():
-                    action = self[name] = QAction(spec.text, window)
-                    action.setShortcuts([QKeySequence(key) for key in spec.keys])
-                    action.setToolTip(action.iconText() + "".join(f" ({key})" for key in spec.keys[:1]))
-                    action.setIconText(spec.short)
-                    action.setCheckable(spec.checked is not None)
-                    action.setChecked(bool(spec.checked))
-                    if spec.icon:
-                        action.setIcon(icon(spec.icon))
-                    menu.addAction(action)
-                    window.addAction(action)  # So that shortcuts work while the menu bar is hidden.
+        for section in Section:
+            title = section.menu_title
+            if title not in self.menus:
+                self.menus[title] = QMenu(title, self._window)
+                bar.addMenu(self.menus[title])
+            self.menus[title].addSeparator()
+            self.menus[title].addActions(self[command.name] for command in self.commands_in(section))
 
-        # The canvas has one tool at a time.
-        self.tools = QActionGroup(window)
-        self.tools.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
-        for name in TOOLS:
-            self.tools.addAction(self[name])
         application = cast(QApplication, QApplication.instance())
-        link = application.focusChanged.connect(self._share_space)
-        window.destroyed.connect(lambda: QObject.disconnect(link))
+        link = application.focusChanged.connect(self._yield_space_bar)
+        self._window.destroyed.connect(lambda: QObject.disconnect(link))
 
-    def _share_space(self, _: QWidget | None, focused: QWidget | None) -> None:
-        """The space bar belongs to a button or tick box that has the focus."""
-        taken = isinstance(focused, QAbstractButton | QComboBox | QTreeView)
-        self["play"].setShortcuts([QKeySequence(key) for key in SPECS["play"].keys[taken:]])
+    def _yield_space_bar(self, _before: QWidget | None, focused: QWidget | None) -> None:
+        """Leave the space bar to a button, list or tick box while that has the focus."""
+        keys = list(self.declared["play"].keys)
+        if isinstance(focused, QAbstractButton | QComboBox | QTreeView):
+            keys.remove("Space")
+        self["play"].setShortcuts([QKeySequence(key) for key in keys])
 
-    def bind(self, **handlers: Callable[[], object]) -> None:
-        for name, handler in handlers.items():
-            self[name].triggered.connect(lambda _checked, handler=handler: handler())
+    def is_on(self, name: str) -> bool:
+        """Say whether a switch is on. Unlike its tick, the answer is right even during a refresh."""
+        checked = self.declared[name].checked
+        return bool(checked()) if checked else self[name].isChecked()
 
-    def set_open(self, is_open: bool) -> None:
-        """With data open, each panel then disables those of its actions that do not apply."""
-        for name, spec in SPECS.items():
-            self[name].setEnabled(is_open or spec.always)
+    @property
+    def tool(self) -> QAction | None:
+        """The switch of the tool that is in use, if any."""
+        return self._tools.checkedAction()
+
+    def put_tool_away(self) -> None:
+        if tool := self.tool:
+            tool.setChecked(False)
+
+    def keep_tools_of(self, workspace: str) -> None:
+        """Put away the tool in use if it belongs to another workspace than this."""
+        for name, command in self.declared.items():
+            if command.tool and command.workspace not in (None, workspace):
+                self[name].setChecked(False)
+
+    def apply_conditions(self, situation: Situation) -> None:
+        """Enable and tick every action as its declaration says."""
+        for name, command in self.declared.items():
+            self[name].setEnabled(self._is_enabled(command, situation))
+            if command.checked and situation.workspace is not None:
+                self[name].setChecked(bool(command.checked()))
+
+    def _is_enabled(self, command: Command, situation: Situation) -> bool:
+        if situation.presenting and not command.while_presenting:
+            return False
+        if command.needs_data and situation.workspace is None:
+            return False
+        if command.workspace not in (None, situation.workspace):
+            return False
+        if not command.enabled():
+            return False
+        return command.menu is not None or self._handler_that_applies(command.name) is not None

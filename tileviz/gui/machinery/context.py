@@ -10,7 +10,7 @@ from tileviz.gui.machinery.tasks import Runner
 
 @dataclass(frozen=True)
 class Context:
-    """What every panel is given."""
+    """The context holds the parts of the window that every panel needs."""
 
     session: Session
     runner: Runner

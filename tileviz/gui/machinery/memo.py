@@ -7,13 +7,18 @@ T = TypeVar("T")
 
 
 class Memo(Generic[T]):
-    """Unlike `lru_cache` it compares arguments, since hashing a dataset's samples is slow."""
+    """A memo calls its function only when the arguments differ from the last ones.
+
+    Unlike `lru_cache` it compares them, since hashing a dataset's samples is slow.
+    """
 
     def __init__(self, function: Callable[..., T]) -> None:
         self._function = function
-        self._last: tuple[tuple[Any, ...], T] | None = None
+        self._arguments: tuple[Any, ...] | None = None
+        self._answer: T
 
     def __call__(self, *arguments: Any) -> T:
-        if self._last is None or self._last[0] != arguments:
-            self._last = arguments, self._function(*arguments)
-        return self._last[1]
+        if arguments != self._arguments:
+            self._answer = self._function(*arguments)
+            self._arguments = arguments
+        return self._answer

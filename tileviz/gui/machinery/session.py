@@ -11,10 +11,13 @@ from tileviz.engine.dataset.model import Dataset
 from tileviz.engine.errors import UserError
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.history import History
+from tileviz.engine.project.view import View, WorkspaceName
 from tileviz.gui.widgets.signals import Signal
 
 
 class Session(QObject):
+    """The session holds the open document with its history, and tells the window of every change."""
+
     #: Another document took the place of the open one. `changed` follows.
     opened = Signal()
     #: The document, or whether it is saved, changed. Unlike `changed`, not for a change of view.
@@ -44,30 +47,43 @@ class Session(QObject):
 
     @property
     def name(self) -> str:
+        """What the window's title calls the open work."""
+        if self.path:
+            return self.path.name
         dataset = self.document.dataset
-        return self.path.name if self.path else "Built-in sample" if dataset.drawn else dataset.root.name
+        return "Built-in sample" if dataset.drawn else dataset.root.name
 
     @property
     def unsaved(self) -> bool:
-        """Settings count only in a project: someone who just explores a folder is not asked to save."""
-        if not self.history or not self._saved:
+        """Whether closing would lose work.
+
+        Settings count only in a project, so that someone who just explores a folder is not asked to save.
+        """
+        saved = self._saved
+        if not self.history or not saved:
             return self.is_open
         if self.path:
-            return (
-                replace(self.document, view=self._saved.view, vocabulary=self._saved.vocabulary)
-                != self._saved
-            )
-        return self.document.work != self._saved.work
+            return replace(self.document, view=saved.view, vocabulary=saved.vocabulary) != saved
+        return self.document.work != saved.work
 
     def open(self, document: Document, path: Path | None = None, *, saved: bool = True) -> None:
-        self.history, self.path, self._saved = History(document), path, document if saved else None
+        self.history = History(document)
+        self.path = path
         self.original = document.dataset
+        self._saved = document if saved else None
         self.opened.emit()
         self.edited.emit()
 
     def mark_saved(self, document: Document, path: Path) -> None:
-        self._saved, self.path = document, path
+        self._saved = document
+        self.path = path
         self.edited.emit()
+
+    def show_view(self, view: View) -> None:
+        """Change what is shown, which is no edit."""
+        assert self.history
+        self.history.current = replace(self.document, view=view)
+        self.changed.emit()
 
     def attempt(self, name: str, edit: Callable[..., Document], *arguments: object) -> None:
         """Make the edit ``edit(document, *arguments)``, or tell the user why not."""
@@ -86,10 +102,16 @@ class Session(QObject):
         changed: dict[str, Any] = {part: replace(getattr(self.document, part), **values)}
         self.edit(name, replace(self.document, **changed), continuing=continuing)
 
-    def look(self, **view: Any) -> None:
-        """Change what is shown, which is no edit."""
-        assert self.history
-        self.history.current = replace(self.document, view=replace(self.document.view, **view))
+    def look(self, **shared: Any) -> None:
+        """Change fields of the view that all the workspaces share."""
+        self.show_view(replace(self.document.view, **shared))
+
+    def look_in(self, workspace: WorkspaceName, **fields: Any) -> None:
+        """Change fields of one workspace's view record."""
+        self.show_view(self.document.view.changed_in(workspace, **fields))
+
+    def redraw(self) -> None:
+        """Have the window refreshed, after a change to something that the document does not hold."""
         self.changed.emit()
 
     def end_gesture(self) -> None:

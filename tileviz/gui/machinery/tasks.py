@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from enum import Enum, auto
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from PyQt6.QtCore import QObject, Qt, QTimer
@@ -17,6 +18,20 @@ from tileviz.gui.widgets.signals import Signal
 
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
+#: Seconds that a stage must have run before its pace says anything.
+_ESTIMATE_AFTER = 1
+#: The most seconds that a task waits for the window to draw. The window may be waiting for the task.
+_LONGEST_HOLD = 0.2
+_BACKGROUND_NICENESS = 3
+
+
+class Outcome(Enum):
+    """An outcome says what a task's message to the window's thread holds."""
+
+    PARTIAL = auto()
+    DONE = auto()
+    CANCELLED = auto()
+    FAILED = auto()
 
 
 class Status(NamedTuple):
@@ -27,14 +42,16 @@ class Status(NamedTuple):
 
 
 class Task(Progress):
-    """One run of a function. The window polls `status`, so reporting costs the worker nothing."""
+    """A task is one run of a function. The window polls `status`, so reporting costs the worker nothing."""
 
     def __init__(
-        self, work: Callable[[Progress], Any], post: Callable[["Task", str, Any], None], title: str
+        self, work: Callable[[Progress], Any], post: Callable[["Task", Outcome, Any], None], title: str
     ) -> None:
         super().__init__()
-        self.work, self.post = work, post
-        self.started = self._stage_started = time.monotonic()
+        self.work = work
+        self._post = post
+        self.started = time.monotonic()
+        self._stage_started = self.started
         self.status = Status(title, 0, 0, None)
 
     def report(self, stage: str, done: int, total: int) -> None:
@@ -42,36 +59,37 @@ class Task(Progress):
         if stage != self.status.stage or done < self.status.done:
             self._stage_started = now
         elapsed = now - self._stage_started
-        self.status = Status(
-            stage, done, total, elapsed / done * (total - done) if done and elapsed > 1 else None
-        )
+        seconds_left = None
+        if done and elapsed > _ESTIMATE_AFTER:
+            seconds_left = elapsed / done * (total - done)
+        self.status = Status(stage, done, total, seconds_left)
 
     def partial(self, value: Any) -> None:
-        self.post(self, "partial", value)
+        self._post(self, Outcome.PARTIAL, value)
 
     def run(self) -> None:
         try:
-            self.post(self, "done", self.work(self))
+            self._post(self, Outcome.DONE, self.work(self))
         except Cancelled:
-            self.post(self, "cancelled", None)
+            self._post(self, Outcome.CANCELLED, None)
         except UserError as error:
-            self.post(self, "failed", str(error))
+            self._post(self, Outcome.FAILED, str(error))
         except Exception as error:
             _log.exception("A job failed")
-            self.post(self, "failed", error)
+            self._post(self, Outcome.FAILED, error)
 
 
 def _work(task: Task, urgent: bool, drawn: threading.Event) -> None:
-    drawn.wait(0.2)  # No longer, since the window may be waiting for this thread.
+    drawn.wait(_LONGEST_HOLD)
     # On Linux a priority is a thread's own, and its helpers inherit it.
     if sys.platform == "linux" and not urgent:
         with suppress(OSError):
-            os.nice(3)
+            os.nice(_BACKGROUND_NICENESS)
     task.run()
 
 
 class Runner(QObject):
-    """Owns every job, so that all can be watched, stopped and joined."""
+    """The runner owns every job, so that all can be watched, stopped and joined."""
 
     changed = Signal()
     #: A job raised this exception, which is a bug.
@@ -98,15 +116,15 @@ class Runner(QObject):
         return any(job.stopped for job in self.jobs)
 
     def shown(self) -> list[Task]:
-        """The running tasks that the status bar shows, oldest first."""
-        return sorted(
-            (job.task for job in self.jobs if job.task and job.title), key=lambda task: task.started
-        )
+        """Return the running tasks that the status bar shows, oldest first."""
+        tasks = [job.task for job in self.jobs if job.task and job.title]
+        return sorted(tasks, key=lambda task: task.started)
 
     def stop(self) -> None:
-        on_show = self.shown()[:1]
+        """Stop the jobs that have a title, but one that writes only if the status bar names it."""
+        named = next(iter(self.shown()), None)
         for job in self.jobs:
-            if job.title and (not job.writes or job.task in on_show):
+            if job.title and (not job.writes or job.task is named):
                 job.stop()
 
     def resume(self) -> None:
@@ -129,7 +147,7 @@ class Runner(QObject):
 
 
 class Job(QObject, Generic[T]):
-    """A value that is computed in the background, and only ever from the latest request.
+    """A job is a value that is computed in the background, and only ever from the latest request.
 
     A new request cancels the task before it, and whatever that task has already posted is dropped.
     A job without a `title` is housekeeping: the status bar neither shows nor stops it.
@@ -138,14 +156,16 @@ class Job(QObject, Generic[T]):
     """
 
     changed = Signal()
-    _posted = Signal(object, str, object)
+    _posted = Signal(object, object, object)
 
     def __init__(
         self, runner: Runner, title: str = "", *, writes: bool = False, urgent: bool = False
     ) -> None:
         super().__init__(runner)  # type: ignore[arg-type]
         runner.jobs.append(self)
-        self.title, self.writes, self._urgent = title, writes, urgent
+        self.title = title
+        self.writes = writes
+        self._urgent = urgent
         self.value: T | None = None
         self.error: str | None = None
         self.task: Task | None = None
@@ -179,23 +199,35 @@ class Job(QObject, Generic[T]):
             return
         kept = self.value if subject is not None and subject == self._subject else None
         self.clear()
-        self.value, self.standing_in, self._key, self._subject = kept, kept is not None, key, subject
+        self.value = kept
+        self.standing_in = kept is not None
+        self._key = key
+        self._subject = subject
         self._start(lambda progress: function(*arguments, progress))
 
     def clear(self) -> None:
+        """Cancel the task, and forget the request and its result."""
         if self.task:
             self.task.cancel()
-        self.task = self.value = self.error = self._key = self._subject = self._stopped = None
+        self.task = None
+        self.value = None
+        self.error = None
         self.standing_in = False
+        self._key = None
+        self._subject = None
+        self._stopped = None
 
     def stop(self) -> None:
         """Cancel, and stay so until `resume` or another request. A partial result stays."""
-        if self.task:
-            self.task.cancel()
-            self._stopped, self.task = self.task.work, None
-            if self.standing_in:
-                self.value, self.standing_in = None, False
-            self.changed.emit()
+        if not self.task:
+            return
+        self.task.cancel()
+        self._stopped = self.task.work
+        self.task = None
+        if self.standing_in:
+            self.value = None
+            self.standing_in = False
+        self.changed.emit()
 
     def resume(self) -> None:
         if self._stopped:
@@ -207,26 +239,37 @@ class Job(QObject, Generic[T]):
             self._worker.join()
 
     def _start(self, work: Callable[[Progress], T]) -> None:
-        self.task, self._stopped = Task(work, self._posted.emit, self.title), None
+        self.task = Task(work, self._posted.emit, self.title)
+        self._stopped = None
         if self._worker is None:  # Otherwise it starts when the cancelled task has wound down.
-            self._worker = threading.Thread(
-                target=_work, args=(self.task, self._urgent, self._runner.drawn), name="tileviz-job"
-            )
+            arguments = (self.task, self._urgent, self._runner.drawn)
+            self._worker = threading.Thread(target=_work, args=arguments, name="tileviz-job")
             self._worker.start()
 
-    def _receive(self, task: Task, outcome: str, value: Any) -> None:
-        if outcome != "partial":
+    def _receive(self, task: Task, outcome: Outcome, value: Any) -> None:
+        """Take a task's message, on the window's thread."""
+        ended = outcome is not Outcome.PARTIAL
+        if ended:
             self.join()
             self._worker = None
         if task is not self.task:
-            if self.task and self._worker is None:
+            if self.task and self._worker is None:  # The latest request was waiting for this thread.
                 self._start(self.task.work)
             return
-        if outcome == "failed" and isinstance(value, Exception):
-            self._runner.crashed.emit(value)
-            value = f"Something went wrong: {type(value).__name__}: {reason(value)}"
-        self.value, self.error = (None, value) if outcome == "failed" else (value, None)
+        if outcome is Outcome.FAILED:
+            self.error = self._failure_text(value)
+            self.value = None
+        else:
+            self.error = None
+            self.value = value
         self.standing_in = False
-        if outcome != "partial":
+        if ended:
             self.task = None
         self.changed.emit()
+
+    def _failure_text(self, failure: str | Exception) -> str:
+        """Return what to tell the user. An exception is a bug, so it is reported as well."""
+        if isinstance(failure, str):
+            return failure
+        self._runner.crashed.emit(failure)
+        return f"Something went wrong: {type(failure).__name__}: {reason(failure)}"

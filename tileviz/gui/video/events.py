@@ -12,130 +12,190 @@ from tileviz.engine.io.video.timing import Timing, timecode
 from tileviz.engine.project import edits
 from tileviz.engine.project.document import Document
 from tileviz.gui.labelling.classes import AskForClass, ClassChoice
+from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.menus import Section
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.video.timeline import Timeline
 from tileviz.gui.widgets.dialogs import choose, tell
 from tileviz.gui.widgets.panels import ToolStrip
 
+_PROBLEMS_LISTED = 8
+#: An import gives each sample's events, and the rows that were not understood.
+_Imported = tuple[dict[str, tuple[Event, ...]], list[Problem]]
+
+
+def _overlap(one: Event, other: Event) -> bool:
+    return one.first < other.end and other.first < one.end
+
 
 class EventEditor:
-    """Its strip shows while an event or a proposal is selected."""
+    """This edits a video's events. Its strip shows while an event or a proposal is selected."""
 
     def __init__(
-        self, context: Context, timeline: Timeline, ask: AskForClass, seek: Callable[[int], None]
+        self, context: Context, timeline: Timeline, ask_for_class: AskForClass, seek: Callable[[int], None]
     ) -> None:
         self._context = context
         self._session = context.session
         self._timeline = timeline
-        self._ask = ask
+        self._ask_for_class = ask_for_class
         self._seek = seek
         self.selected: Event | None = None
         self.proposals: tuple[Event, ...] = ()
         self._label: str | None = None
         self._sample_id = ""
+
         self.search: Job[list[Event]] = Job(context.runner, "Finding more like this")
         self.search.changed.connect(self._found)
-        self.importing: Job[tuple[dict[str, tuple[Event, ...]], list[Problem]]] = Job(
-            context.runner, "Importing events"
-        )
+        self.importing: Job[_Imported] = Job(context.runner, "Importing events")
         self.importing.changed.connect(self._imported)
         self._session.opened.connect(self.importing.clear)
         self._session.opened.connect(self._forget)
-        self.choice = ClassChoice(
-            "The class of this event, and of new ones.", self._session, ask, self._relabel
-        )
-        actions = context.actions
-        self.strip = ToolStrip(
-            [self.choice], "", [actions[n] for n in ("accept_event", "find_more", "delete")]
-        )
-        self.strip.done.clicked.connect(lambda: self._pick(None))
         timeline.picked.connect(self._pick)
         timeline.marked.connect(self._mark)
-        actions.bind(
-            mark_start=lambda: self._mark_end(start=True),
-            mark_end=lambda: self._mark_end(start=False),
-            next_event=self._next,
-            accept_event=lambda: self._settle(accepted=True),
-            delete=self._delete,
-            find_more=self._find,
-            import_events=lambda: choose(
-                timeline,
-                "Import events",
-                QFileDialog.FileMode.ExistingFile,
-                self._import,
-                "Tables (*.csv *.tsv *.txt)",
+
+        self._declare_actions()
+        tip = "The class of this event, and of new ones."
+        self.choice = ClassChoice(tip, self._session, ask_for_class, self._relabel)
+        buttons = [context.actions[name] for name in ("accept_event", "find_more", "delete")]
+        self.strip = ToolStrip([self.choice], "", buttons)
+        self.strip.done.clicked.connect(lambda: self._pick(None))
+
+    def _declare_actions(self) -> None:
+        shared = self._context.analysis
+
+        def has_video() -> bool:
+            return shared.timing.value is not None
+
+        def has_events() -> bool:
+            return has_video() and bool(self._session.document.sample.events)
+
+        def can_search() -> bool:
+            return (
+                self.selected is not None and not self._proposal_selected() and shared.vocabulary is not None
+            )
+
+        self._context.actions.declare(
+            Section.EVENTS,
+            Command(
+                "mark_start", "&Start an event here", self._start_here, keys=("I", "["), enabled=has_video
             ),
+            Command("mark_end", "&End the event here", self._end_here, keys=("O", "]"), enabled=has_video),
+            Command("next_event", "Select the next e&vent", self._next, keys=("J",), enabled=has_events),
+            Command(
+                "find_more",
+                "&Find more like this",
+                self._find,
+                keys=("Ctrl+F",),
+                icon="magnify",
+                enabled=can_search,
+            ),
+            Command(
+                "accept_event",
+                "&Accept the proposed event",
+                lambda: self._settle(accepted=True),
+                keys=("A",),
+                icon="check",
+                short="Accept",
+                enabled=self._proposal_selected,
+            ),
+            Command("import_events", "&Import events…", self._ask_for_table, enabled=has_video),
+        )
+        self._context.actions.share(
+            "delete", self._delete, when=lambda: has_video() and self.selected is not None
         )
 
+    def _proposal_selected(self) -> bool:
+        return self.selected in self.proposals
+
     def _forget(self) -> None:
-        self.selected, self.proposals, self._timeline.draft = None, (), None
+        self.selected = None
+        self.proposals = ()
+        self._timeline.draft = None
         self.search.clear()
 
     def show_document(self, document: Document, timing: Timing | None) -> None:
-        actions, sample = self._context.actions, document.sample
+        self._follow(document)
+        self.strip.setVisible(self.selected is not None)
+        if not self.selected or not timing:
+            return
+        self.choice.show_class(self.selected.label)
+        start = timecode(timing.time(self.selected.first))
+        end = timecode(timing.time(self.selected.end))
+        if self._proposal_selected():
+            self.strip.hint.setText(f"Proposed: {start} to {end}. {len(self.proposals) - 1} more to review.")
+        else:
+            self.strip.hint.setText(f"{start} to {end}. Drag its ends on the timeline to change it.")
+
+    def _follow(self, document: Document) -> None:
+        """Drop the proposals, the selection and the class that the document no longer allows."""
+        sample = document.sample
         if sample.id != self._sample_id:
             self._sample_id = sample.id
             self._forget()
-        self.proposals = tuple(
-            p
-            for p in self.proposals
-            if p.label in document.colours
-            and not any(e.first < p.end and p.first < e.end for e in sample.events)
-        )
-        if actions.tools.checkedAction() or self.selected not in (*sample.events, *self.proposals):
+
+        def still_open(proposal: Event) -> bool:
+            marked = any(_overlap(proposal, event) for event in sample.events)
+            return proposal.label in document.colours and not marked
+
+        self.proposals = tuple(filter(still_open, self.proposals))
+        if self._context.actions.tool or self.selected not in (*sample.events, *self.proposals):
             self.selected = None
         if self._label not in document.colours:
             self._label = next((event.label for event in sample.events), None)
-        proposed = self.selected in self.proposals
-        actions["accept_event"].setEnabled(proposed)
-        actions["next_event"].setEnabled(bool(sample.events))
-        actions["find_more"].setEnabled(
-            bool(self.selected and not proposed and self._context.analysis.vocabulary)
-        )
-        self.strip.setVisible(self.selected is not None)
-        if self.selected and timing:
-            actions["delete"].setEnabled(True)
-            self.choice.show_class(self.selected.label)
-            times = " to ".join(timecode(timing.time(frame)) for frame in self.selected[1:])
-            waiting = f"Proposed: {times}. {len(self.proposals) - 1} more to review."
-            self.strip.hint.setText(
-                waiting if proposed else f"{times}. Drag its ends on the timeline to change it."
-            )
+
+    def _select(self, event: Event | None) -> None:
+        self.selected = event
+        if event:
+            self._label = event.label
 
     def _pick(self, event: Event | None) -> None:
-        if event and (tool := self._context.actions.tools.checkedAction()):
-            tool.setChecked(False)
-        self.selected, self._label = event, event.label if event else self._label
+        self._select(event)
         if event:
+            self._context.actions.put_tool_away()
             self._seek(event.first)
-        self._session.look()
+        self._session.redraw()
 
     def _next(self) -> None:
-        events = sorted(
-            (*self._session.document.sample.events, *self.proposals), key=lambda event: event.first
-        )
-        self._pick(next((event for event in events if event.first > self._timeline.frame), events[0]))
+        """Pick the first event or proposal after the frame on show, or else go round to the first."""
+        events = [*self._session.document.sample.events, *self.proposals]
+        later = [event for event in events if event.first > self._timeline.frame]
+        self._pick(min(later or events, key=lambda event: event.first))
 
-    def _replace(self, name: str, old: Event | None, new: Event | None) -> None:
+    def _replace(self, edit_name: str, old: Event | None, new: Event | None) -> None:
+        """Put `new` in the place of `old`, and select it. Either may be None, to add or to delete."""
         sample = self._session.document.sample
-        self.selected, self._label = new, new.label if new else self._label
-        events = [event for event in (*sample.events, new) if event and (event != old or event == new)]
-        self._session.attempt(name, edits.set_events, {sample.id: events})
+        events = list(sample.events)
+        if old != new:
+            events = [event for event in events if event != old]
+        if new:
+            events.append(new)
+        self._select(new)
+        self._session.attempt(edit_name, edits.set_events, {sample.id: events})
 
     def _mark(self, old: Event | None, first: int, end: int) -> None:
-        if label := old.label if old else self._label:
-            self._replace("Move event" if old else "Mark event", old, Event(label, first, end))
-        else:
-            self._ask(lambda name: self._replace("Mark event", None, Event(name, first, end)))
+        def add(label: str) -> None:
+            self._replace("Mark event", None, Event(label, first, end))
 
-    def _mark_end(self, start: bool) -> None:
-        """By keys, even during playback: one where it starts, and one where it ends."""
-        frame, draft = self._timeline.frame, self._timeline.draft
-        self._timeline.draft = Event("", frame, frame + 1) if start else None
+        if old:
+            self._replace("Move event", old, Event(old.label, first, end))
+        elif self._label:
+            add(self._label)
+        else:
+            self._ask_for_class(add)
+
+    def _start_here(self) -> None:
+        frame = self._timeline.frame
+        self._timeline.draft = Event("", frame, frame + 1)
         self._timeline.update()
-        if draft and not start:
-            self._mark(None, min(draft.first, frame), max(draft.first, frame) + 1)
+
+    def _end_here(self) -> None:
+        draft = self._timeline.draft
+        self._timeline.draft = None
+        self._timeline.update()
+        if draft:
+            first, last = sorted((draft.first, self._timeline.frame))
+            self._mark(None, first, last + 1)
 
     def _relabel(self, label: str) -> None:
         if self.selected:
@@ -149,7 +209,8 @@ class EventEditor:
 
     def _settle(self, accepted: bool) -> None:
         """Accept or dismiss the selected proposal, and go on to the next."""
-        proposal, self.proposals = self.selected, tuple(p for p in self.proposals if p != self.selected)
+        proposal = self.selected
+        self.proposals = tuple(other for other in self.proposals if other != proposal)
         if accepted:
             self._replace("Accept event", None, proposal)
         self._pick(next(iter(self.proposals), None))
@@ -168,7 +229,8 @@ class EventEditor:
             )
 
     def _found(self) -> None:
-        found, error = self.search.value, self.search.error
+        found = self.search.value
+        error = self.search.error
         self.search.clear()
         if found:
             self.proposals = tuple(found)
@@ -176,15 +238,24 @@ class EventEditor:
         elif error or found is not None:
             tell(self._timeline, error or "Nothing unmarked in this recording is like these events.")
 
+    def _ask_for_table(self) -> None:
+        tables = "Tables (*.csv *.tsv *.txt)"
+        choose(self._timeline, "Import events", QFileDialog.FileMode.ExistingFile, self._import, tables)
+
     def _import(self, path: Path) -> None:
         self.importing.request(read_events, path, self._session.document.dataset)
 
     def _imported(self) -> None:
-        found, error = self.importing.value, self.importing.error
+        found = self.importing.value
+        error = self.importing.error
         self.importing.clear()
         if found:
-            self._session.attempt("Import events", edits.add_events, found[0])
-            listed = "\n".join(f"{Path(path).name}: {cause}" for path, cause in found[1][:8])
-            error = listed and f"The events were imported, but for {len(found[1]):,}:\n{listed}"
-        if error:
+            events, problems = found
+            self._session.attempt("Import events", edits.add_events, events)
+            if problems:
+                listed = "\n".join(
+                    f"{Path(path).name}: {cause}" for path, cause in problems[:_PROBLEMS_LISTED]
+                )
+                tell(self._timeline, f"The events were imported, but for {len(problems):,}:\n{listed}")
+        elif error:
             tell(self._timeline, error)

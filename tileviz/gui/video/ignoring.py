@@ -7,18 +7,36 @@ from PyQt6.QtCore import QPointF
 
 from tileviz.engine.dataset.model import Area, outside
 from tileviz.gui.canvas.view import Tool, to_array
+from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.menus import Section
 from tileviz.gui.widgets.panels import ToolStrip
 
+#: A drag that is narrower than this share of the frame is a click.
 _SMALLEST = 0.01
 
 
 class AreaEditor(Tool):
+    """This tool adds an ignored area with a drag, and removes those under a click."""
+
     def __init__(self, context: Context) -> None:
-        self._session, self.switch = context.session, context.actions["ignore_area"]
-        self.strip = ToolStrip(
-            [], "Drag over an area to ignore, such as a clock. Click one to remove it.", [], self.switch
+        self._session = context.session
+        context.actions.declare(
+            Section.MOTION,
+            Command(
+                "ignore_area",
+                "I&gnore an area",
+                self._session.redraw,
+                icon="selection-off",
+                short="Ignore",
+                order=1,
+                enabled=lambda: context.analysis.timing.value is not None,
+                tool=True,
+            ),
         )
+        self.switch = context.actions["ignore_area"]
+        hint = "Drag over an area to ignore, such as a clock. Click one to remove it."
+        self.strip = ToolStrip([], hint, [], self.switch)
         self._start = np.zeros(2)
         self.draft: Area | None = None
 
@@ -27,10 +45,16 @@ class AreaEditor(Tool):
 
     def drag(self, position: QPointF) -> None:
         corners = np.sort([self._start, to_array(position)], axis=0).clip(0, 1).round(4)
-        self.draft = tuple(corners.ravel().tolist()) if np.ptp(corners, axis=0).min() > _SMALLEST else None
+        shorter_side = np.ptp(corners, axis=0).min()
+        self.draft = tuple(corners.ravel().tolist()) if shorter_side > _SMALLEST else None
 
     def release(self, position: QPointF) -> None:
         self.drag(position)
-        document, draft, self.draft = self._session.document, self.draft, None
-        kept = tuple(area for area in document.ignored if draft or outside([area], self._start[None])[0])
-        self._session.edit("Ignored areas", replace(document, ignored=(*kept, draft) if draft else kept))
+        document = self._session.document
+        if self.draft:
+            ignored = (*document.ignored, self.draft)
+        else:
+            clicked = self._start[np.newaxis]
+            ignored = tuple(area for area in document.ignored if outside([area], clicked).all())
+        self.draft = None
+        self._session.edit("Ignored areas", replace(document, ignored=ignored))

@@ -12,14 +12,15 @@ from tileviz.engine.dataset.model import Sample, outside
 from tileviz.engine.features.motion import moving_points
 from tileviz.engine.features.views import read_pair
 from tileviz.engine.io.video.reader import Reader
-from tileviz.engine.io.video.timing import timecode
+from tileviz.engine.io.video.timing import Timing, timecode
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.canvas.stage import Stage
 from tileviz.gui.labelling.classes import AskForClass
-from tileviz.gui.machinery.actions import VIDEO
+from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.menus import Section
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.video.events import EventEditor
 from tileviz.gui.video.ignoring import AreaEditor
@@ -32,6 +33,8 @@ from tileviz.render import video_marks as painting
 from tileviz.render.picture import Picture
 from tileviz.render.shapes import Overlay, paint_each
 
+_LIVE_CAPTION = "Live estimates, for as many frames as there is time for. Pause for a frame's exact optimum."
+
 _SPEEDS = {speed: f"{speed:g}×" for speed in (0.25, 0.5, 1, 2, 4, 16, 64, 256)}
 
 
@@ -41,47 +44,106 @@ def _points(sample: Sample, frame: int, progress: Progress) -> np.ndarray:
 
 
 class VideoPanel(QWidget):
-    """During playback the document keeps the frame at which it began, and only the canvas is redrawn."""
+    """This panel plays the video on show, and adds to the scene what belongs to a video.
 
-    def __init__(self, context: Context, stage: Stage, ask: AskForClass) -> None:
+    During playback the document keeps the frame at which it began, and only the canvas is redrawn.
+    """
+
+    def __init__(self, context: Context, stage: Stage, ask_for_class: AskForClass) -> None:
         super().__init__()
         self._session = context.session
         self._analysis = context.analysis
         self._actions = context.actions
         self._stage = stage
-        self.player, self.timeline = Player(context.runner), Timeline()
-        self.events, self.areas = EventEditor(context, self.timeline, ask, self.seek), AreaEditor(context)
+        self.player = Player(context.runner)
+        self.timeline = Timeline()
+        self.events = EventEditor(context, self.timeline, ask_for_class, self.seek)
+        self.areas = AreaEditor(context)
         self._points: Job[np.ndarray] = Job(context.runner)
         self._speed = 1.0
-        self._sample: object = None
+        self._shown_sample: object = None
+        #: The frame that a drag has reached while an earlier one is still being read.
         self._wanted: int | None = None
-        self._icons = {False: icon("play"), True: icon("pause")}
-        self.speed = Choice("Speed", "How fast it plays.", _SPEEDS)
-        self.speed.setMinimumContentsLength(3)
-        self.speed.chosen.connect(self._set_speed)
-        self.clock = plain_label(quiet=True)
-        self.clock.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._play_icon = icon("play")
+        self._pause_icon = icon("pause")
+
+        self._declare_playback()
+        self._declare_analysis()
         self._lay_out()
-        for strip in (self.events.strip, self.areas.strip):
-            stage.add_strip(strip)
+        stage.add_strip(self.events.strip)
+        stage.add_strip(self.areas.strip)
         stage.below.insertWidget(0, self)
         self.timeline.sought.connect(self.seek)
         self.player.advanced.connect(self._advanced)
         self.player.ended.connect(self._ended)
         self._session.opened.connect(self.player.stop)
-        self._actions.bind(
-            play=lambda: self.pause() if self.player.playing else self.play(),
-            loop=self._replay,
-            next_frame=lambda: self.pause(1),
-            previous_frame=lambda: self.pause(-1),
-            next_activity=lambda: self._to_activity(1),
-            previous_activity=lambda: self._to_activity(-1),
-            timeline_in=lambda: self.timeline.zoom(2),
-            timeline_out=lambda: self.timeline.zoom(0.5),
-            **{name: partial(self._toggle, name) for name in ("motion_map", "moving_points")},
+
+    def _has_video(self) -> bool:
+        return self._analysis.timing.value is not None
+
+    def _declare_playback(self) -> None:
+        command = partial(Command, enabled=self._has_video)
+        self._actions.declare(
+            Section.PLAYBACK,
+            command(
+                "play",
+                "&Play or pause",
+                self._play_or_pause,
+                keys=("Space", "K"),
+                icon="play",
+                checked=lambda: self.player.playing,
+            ),
+            command("loop", "&Loop", self._replay, keys=("L",), icon="repeat", starts_checked=False),
+            command("next_frame", "Next frame", partial(self.pause, 1), keys=(".",), icon="step-forward"),
+            command(
+                "previous_frame", "Previous frame", partial(self.pause, -1), keys=(",",), icon="step-backward"
+            ),
+        )
+
+    def _declare_analysis(self) -> None:
+        command = partial(Command, enabled=self._has_video)
+        self._actions.declare(
+            Section.TIMELINE,
+            command(
+                "next_activity",
+                "&Next activity",
+                partial(self._to_activity, 1),
+                keys=("N",),
+                icon="skip-forward",
+            ),
+            command(
+                "previous_activity", "Previous activity", partial(self._to_activity, -1), keys=("Shift+N",)
+            ),
+            command("timeline_in", "Zoom the timeline in", partial(self.timeline.zoom, 2), keys=("+", "=")),
+            command("timeline_out", "Zoom the timeline out", partial(self.timeline.zoom, 0.5), keys=("-",)),
+        )
+        self._actions.declare(
+            Section.MOTION,
+            command(
+                "motion_map",
+                "&Map of motion",
+                partial(self._toggle, "motion_map"),
+                icon="blur",
+                short="Map",
+                workspace="tilings",
+                checked=lambda: self._session.document.view.motion_map,
+            ),
+            command(
+                "moving_points",
+                "Moving poin&ts",
+                partial(self._toggle, "moving_points"),
+                icon="motion",
+                short="Points",
+                checked=lambda: self._session.document.view.moving_points,
+            ),
         )
 
     def _lay_out(self) -> None:
+        self.speed = Choice("Speed", "How fast it plays.", _SPEEDS)
+        self.speed.setMinimumContentsLength(3)
+        self.speed.chosen.connect(self._set_speed)
+        self.clock = plain_label(quiet=True)
+        self.clock.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         bar = QHBoxLayout()
         bar.setSpacing(2)
         for name in ("previous_frame", "play", "next_frame", "loop"):
@@ -97,8 +159,15 @@ class VideoPanel(QWidget):
         layout.addLayout(bar)
         layout.addWidget(self.timeline)
 
-    def _toggle(self, name: str) -> None:
-        self._session.look(**{name: self._actions[name].isChecked()}, underlay="picture")
+    def _toggle(self, field: str) -> None:
+        view = self._session.document.view
+        self._session.show_view(view.on_picture(**{field: not getattr(view, field)}))
+
+    def _play_or_pause(self) -> None:
+        if self.player.playing:
+            self.pause()
+        else:
+            self.play()
 
     def _set_speed(self, speed: float) -> None:
         self._speed = speed
@@ -109,24 +178,24 @@ class VideoPanel(QWidget):
             self.play(self.timeline.frame)
 
     def play(self, first: int | None = None) -> None:
-        """A loop goes round the selected event if it starts inside it."""
-        sample = self._session.document.sample
-        event = self.events.selected
-        loop = self._actions["loop"].isChecked()
-        stretch = range(sample.frames or 1)
+        """Play from `first` or the frame on show. A loop begun in the selected event stays in it."""
+        document = self._session.document
+        stretch = range(document.sample.frames or 1)
         if first is None:
-            first = self.timeline.frame if self.timeline.frame < stretch[-1] else 0
+            at_the_end = self.timeline.frame >= stretch[-1]
+            first = 0 if at_the_end else self.timeline.frame
+        loop = self._actions.is_on("loop")
+        event = self.events.selected
         if loop and event and event.first <= first < event.end:
             stretch = range(event.first, min(event.end, stretch.stop))
-        self.player.play(sample.path, first, stretch, self._speed, loop)
-        self._actions["play"].setChecked(True)
+        self.player.play(document.sample.path, first, stretch, self._speed, loop)
         self.timeline.show_frame(first)
-        self._session.look(underlay="picture")
+        self._session.show_view(document.view.on_picture())
 
     def pause(self, step: int = 0) -> None:
+        """Stop, and go `step` frames on from the frame on show."""
         self.player.stop()
         self._wanted = None
-        self._actions["play"].setChecked(False)
         self._session.look(frame=max(self.timeline.frame + step, 0))
 
     def _ended(self, trouble: str) -> None:
@@ -135,7 +204,7 @@ class VideoPanel(QWidget):
             tell(self, f"Playback stopped: {trouble}.")
 
     def seek(self, frame: int) -> None:
-        """A drag waits for the frame that is being read, or none would ever be shown."""
+        """Go to a frame. A drag waits for the frame that is being read, or none would ever be shown."""
         self.timeline.show_frame(frame)
         if self.player.playing:
             self.play(frame)
@@ -152,65 +221,70 @@ class VideoPanel(QWidget):
             self._show_time(f"No {'later' if by > 0 else 'earlier'} activity")
 
     def catch_up(self) -> None:
-        """Once a frame has been read, go to the frame that a drag has reached meanwhile."""
+        """Go to the frame that a drag has reached, once the one before it has been read."""
         if self._wanted is not None and not self._analysis.picture.running:
-            frame, self._wanted = self._wanted, None
+            frame = self._wanted
+            self._wanted = None
             self._session.look(frame=frame)
 
     def decorate(self, scene: Scene, document: Document) -> tuple[Scene, Picture | None]:
-        """The scene with all that a video adds to it, and the picture to show."""
-        sample = document.sample
-        view = document.view
-        actions = self._actions
+        """Return the scene with all that a video adds to it, and the picture to show."""
         timing = self._analysis.timing.value
-        if (sample.id, sample.path) != self._sample:
-            self.player.stop()
-            self._sample, self.player.frame, self._wanted = (sample.id, sample.path), None, None
-        for name in VIDEO:
-            actions[name].setEnabled(timing is not None)
-        actions["play"].setChecked(self.player.playing)
-        actions["motion_map"].setEnabled(timing is not None and view.workspace == "tilings")
+        self._follow_sample(document.sample)
+        self.setVisible(document.sample.frames is not None)
         self.events.show_document(document, timing)
         self.areas.strip.setVisible(timing is not None and self.areas.switch.isChecked())
-        self.setVisible(sample.frames is not None)
-        if timing and view.moving_points and not self.player.playing:
-            self._points.request(_points, sample, document.frame, key=(sample.path, document.frame))
+        if timing and document.view.moving_points and not self.player.playing:
+            self._points.request(
+                _points, document.sample, document.frame, key=(document.sample.path, document.frame)
+            )
         else:
             self._points.clear()
-        picture, last = self._analysis.picture.value, self.player.frame
         if timing is None:
-            return scene, picture
-        for name in ("motion_map", "moving_points"):
-            actions[name].setChecked(getattr(view, name))
-        actions["play"].setIcon(self._icons[self.player.playing])
+            return scene, self._analysis.picture.value
+        self.player.accompany(scene.analyser, document.view.moving_points)
+        self._show_controls(scene, document, timing)
+        return self._with_video_marks(scene), self._picture(document)
+
+    def _follow_sample(self, sample: Sample) -> None:
+        """Stop playing when another sample comes on show."""
+        if (sample.id, sample.path) != self._shown_sample:
+            self._shown_sample = (sample.id, sample.path)
+            self.player.stop()
+            self.player.frame = None
+            self._wanted = None
+
+    def _show_controls(self, scene: Scene, document: Document, timing: Timing) -> None:
+        self._actions["play"].setIcon(self._pause_icon if self.player.playing else self._play_icon)
         self.speed.show_value(self._speed)
         tracks = Tracks(
             timing,
             self._analysis.heeded_activity,
-            sample.events,
+            document.sample.events,
             self.events.proposals,
             document.colours,
             scene.shares,
         )
         self.timeline.show_tracks(tracks, self.events.selected)
-        self.player.accompany(scene.analyser, view.moving_points)
-        if self.player.playing:
-            picture = last.picture if last else picture
-            if scene.analyser:  # Its overlays are of the frame at which playback began.
-                caption = (
-                    "Live estimates, for as many frames as there is time for. "
-                    "Pause for a frame's exact optimum."
-                )
-                scene = replace(scene, caption=caption, overlays=[], readout=None, tool=None)
-        else:
-            picture = last.picture if last and last.picture.frame == document.frame else picture
+        if not self.player.playing:
             self.timeline.show_frame(document.frame if self._wanted is None else self._wanted)
         self._show_time()
+
+    def _picture(self, document: Document) -> Picture | None:
+        """Return the player's last picture while that is the right one, and else the one that was read."""
+        played = self.player.frame
+        if played and (self.player.playing or played.picture.frame == document.frame):
+            return played.picture
+        return self._analysis.picture.value
+
+    def _with_video_marks(self, scene: Scene) -> Scene:
+        if self.player.playing and scene.analyser:  # Its overlays are of the frame at which playback began.
+            scene = replace(scene, caption=_LIVE_CAPTION, overlays=[], readout=None, tool=None)
         if self.areas.switch.isChecked():
             scene = replace(scene, tool=self.areas, readout=None)
-        return replace(
-            scene, overlays=[*scene.overlays, self._paint] if scene.picture is None else scene.overlays
-        ), picture
+        if scene.picture is None:
+            scene = replace(scene, overlays=[*scene.overlays, self._paint])
+        return scene
 
     def _advanced(self) -> None:
         assert self.player.frame
@@ -219,24 +293,34 @@ class VideoPanel(QWidget):
         self._show_time()
 
     def _show_time(self, note: str = "") -> None:
-        if timing := self._analysis.timing.value:
-            frame, note = self.timeline.frame, note or "⚠ Cut short" * bool(timing.shortfall)
-            times = f"{timecode(timing.time(frame))} / {timecode(timing.duration)}"
-            self.clock.setText(
-                f"{times}   {note}   Frame {frame + 1:,}" if note else f"{times}   Frame {frame + 1:,}"
-            )
+        timing = self._analysis.timing.value
+        if not timing:
+            return
+        frame = self.timeline.frame
+        parts = [f"{timecode(timing.time(frame))} / {timecode(timing.duration)}"]
+        if note:
+            parts.append(note)
+        elif timing.shortfall:
+            parts.append("⚠ Cut short")
+        parts.append(f"Frame {frame + 1:,}")
+        self.clock.setText("   ".join(parts))
 
     def _paint(self, painter: QPainter, rect: QRectF) -> None:
-        ignored = self._session.document.ignored
         timing = self._analysis.timing.value
-        frame = self.player.frame
-        points = frame.points if frame and self.player.playing else self._points.value
-        layers: list[Overlay] = [
-            partial(painting.paint_ignored, [*ignored, *filter(None, [self.areas.draft])])
-        ]
+        played = self.player.frame
+        layers: list[Overlay] = []
+        if timing and played and (analysed := self.player.analysed):
+            seconds_behind = timing.time(played.picture.frame) - timing.time(analysed.frame)
+            layers.append(partial(painting.paint_analysed, analysed.overlay, analysed.frame, seconds_behind))
+
+        ignored = self._session.document.ignored
+        areas = list(ignored)
+        if self.areas.draft:
+            areas.append(self.areas.draft)
+        layers.append(partial(painting.paint_ignored, areas))
+
+        points = played.points if played and self.player.playing else self._points.value
         if points is not None:
-            layers.append(partial(painting.paint_points, points[outside(ignored, points[:, :2])]))
-        if timing and frame and (found := self.player.analysed):
-            behind = timing.time(frame.picture.frame) - timing.time(found.frame)
-            layers.insert(0, partial(painting.paint_analysed, found.overlay, found.frame, behind))
+            positions = points[:, :2]
+            layers.append(partial(painting.paint_points, points[outside(ignored, positions)]))
         paint_each(layers, painter, rect)

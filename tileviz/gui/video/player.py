@@ -23,30 +23,49 @@ from tileviz.render.shapes import Overlay
 
 _PIXELS = 1280 * 720
 _STALE = 1.5  # Seconds after which an overlay is not shown at all.
+_OVERLAYS_KEPT = 24
+_MOST_ANALYSTS = 3
+_TICK_MS = 4
+#: Seconds between an idle analyst's checks for cancellation.
+_IDLE_CHECK = 0.05
 
 
 class Frame(NamedTuple):
+    """A frame is a decoded picture with its moving points, and the monotonic time at which it is due."""
+
     due: float
     picture: Picture
     points: np.ndarray | None
 
 
 class Analysed(NamedTuple):
+    """This is the overlay of one frame, with the time at which that frame was due."""
+
     due: float
     frame: int
     overlay: Overlay
 
 
+class _Waiting(NamedTuple):
+    """This is a frame that waits for an analyst."""
+
+    due: float
+    frame: int
+    view: np.ndarray
+    analyser: Analyser
+
+
 class _Feed:
-    """What the threads of one run share."""
+    """The feed holds what the threads of one playback share."""
 
     def __init__(self) -> None:
         self.frames: deque[Frame] = deque()
-        self.analysed: deque[Analysed] = deque(maxlen=24)
-        self.waiting: tuple[float, int, np.ndarray, Analyser] | None = None
-        self.arrived, self.in_turn = threading.Condition(), threading.Lock()
+        self.analysed: deque[Analysed] = deque(maxlen=_OVERLAYS_KEPT)
         self.analyser: Analyser | None = None
         self.points = False
+        self._waiting: _Waiting | None = None
+        self._arrived = threading.Condition()
+        self._in_turn = threading.Lock()
 
     def decode(
         self, path: Path, first: int, stretch: range, speed: float, loop: bool, progress: Progress
@@ -57,29 +76,32 @@ class _Feed:
                 points = moving_points(read_pair(reader, number, progress)) if self.points else None
                 if analyser := self.analyser:
                     view = read_view(reader, number, analyser.kind, progress)
-                    with self.arrived:
-                        self.waiting = due, number, view, analyser
-                        self.arrived.notify()
-                self.frames.append(
-                    Frame(due, Picture(reader.read(number, _PIXELS, progress), number), points)
-                )
+                    with self._arrived:
+                        self._waiting = _Waiting(due, number, view, analyser)
+                        self._arrived.notify()
+                picture = Picture(reader.read(number, _PIXELS, progress), number)
+                self.frames.append(Frame(due, picture, points))
 
     def analyse(self, progress: Progress) -> None:
-        """Always the newest frame. Those in between are skipped."""
+        """Analyse the newest frame again and again, skipping those that came in between."""
         while True:
             progress.check()
-            with self.arrived:
-                self.arrived.wait_for(lambda: self.waiting, 0.05)
-                work, self.waiting = self.waiting, None
-            if work:
-                due, number, view, analyser = work
-                seen = analyser.see(number, view)
-                with self.in_turn:
-                    if not self.analysed or due > self.analysed[-1].due:
-                        self.analysed.append(Analysed(due, number, analyser.finish(seen)))
+            with self._arrived:
+                self._arrived.wait_for(lambda: self._waiting, _IDLE_CHECK)
+                work = self._waiting
+                self._waiting = None
+            if work is None:
+                continue
+            seen = work.analyser.see(work.frame, work.view)
+            with self._in_turn:
+                overtaken = self.analysed and self.analysed[-1].due >= work.due
+                if not overtaken:
+                    self.analysed.append(Analysed(work.due, work.frame, work.analyser.finish(seen)))
 
 
 class Player(QObject):
+    """The player plays one video at a time, and says when another frame is to be shown."""
+
     #: Another `frame` is due.
     advanced = Signal()
     #: It reached the end, or with a message could go no further.
@@ -88,7 +110,7 @@ class Player(QObject):
     def __init__(self, runner: Runner) -> None:
         super().__init__(runner)  # type: ignore[arg-type]
         self._decoder: Job[None] = Job(runner, urgent=True)
-        self._analysts: list[Job[None]] = [Job(runner) for _ in range(min(CORES, 3))]
+        self._analysts: list[Job[None]] = [Job(runner) for _ in range(min(CORES, _MOST_ANALYSTS))]
         self._feed: _Feed | None = None
         #: The frame on show, which stays after playback stops.
         self.frame: Frame | None = None
@@ -103,26 +125,29 @@ class Player(QObject):
     @property
     def analysed(self) -> Analysed | None:
         """The newest overlay of the frame on show or of one shortly before it, never of a later one."""
-        if not self._feed or not self._feed.analyser or not (frame := self.frame):
+        shown = self.frame
+        if not self._feed or not self._feed.analyser or not shown:
             return None
-        ready = (
-            a
-            for a in reversed(list(self._feed.analysed))
-            if a.due <= frame.due and a.frame <= frame.picture.frame
-        )
-        return next((a for a in ready if a.due > frame.due - _STALE), None)
+        for analysed in reversed(list(self._feed.analysed)):
+            recent = shown.due - _STALE < analysed.due <= shown.due
+            if recent and analysed.frame <= shown.picture.frame:
+                return analysed
+        return None
 
     def play(self, path: Path, first: int, stretch: range, speed: float, loop: bool) -> None:
         self.stop()
         self._feed = _Feed()
         self._decoder.request(self._feed.decode, path, first, stretch, speed, loop)
-        self._timer.start(4)
+        self._timer.start(_TICK_MS)
 
     def accompany(self, analyser: Analyser | None, points: bool) -> None:
-        """Takes effect from the next frame, with no break in playback."""
-        if self._feed:
-            self._feed.analyser, self._feed.points = analyser, points
-            for job in self._analysts if analyser else ():
+        """Say what to compute for each frame. It takes effect from the next, with no break in playback."""
+        if not self._feed:
+            return
+        self._feed.analyser = analyser
+        self._feed.points = points
+        if analyser:
+            for job in self._analysts:
                 job.request(self._feed.analyse)
 
     def stop(self) -> None:
@@ -133,7 +158,8 @@ class Player(QObject):
 
     def _tick(self) -> None:
         assert self._feed
-        frames, shown = self._feed.frames, self.frame
+        frames = self._feed.frames
+        shown = self.frame
         while frames and frames[0].due <= time.monotonic():
             self.frame = frames.popleft()
         trouble = next((job.error for job in self._analysts if job.error), None)

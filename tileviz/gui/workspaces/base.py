@@ -7,6 +7,7 @@ from PyQt6.QtWidgets import QWidget
 
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.project.document import Document
+from tileviz.engine.project.view import WorkspaceName
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.machinery.context import Context
@@ -15,22 +16,26 @@ from tileviz.gui.machinery.tasks import Job
 
 
 class Extent(NamedTuple):
-    """What an export of many covers: the thumbnails' samples, or the frames that the timeline shows."""
+    """The extent is what an export of many covers: the thumbnails' samples, or the timeline's frames."""
 
     samples: Sequence[Sample]
     frames: range
 
 
 class Workspace:
-    """Its `controls` go on the right and its `shelf` below. Only the workspace on show is refreshed."""
+    """A workspace answers one question. Only the one on show is refreshed.
 
+    Its `controls` go on the right and its `shelf` below. It declares its own actions, and keeps what it
+    shows in the record of the view that has its `name`.
+    """
+
+    name: WorkspaceName
     title: str
     controls: QWidget
     shelf: QWidget
     #: What shares the stage with the canvas, if anything.
     beside: QWidget | None = None
-    #: The actions that work only here, and the bars of this workspace's tools.
-    actions: tuple[str, ...] = ()
+    #: The bars of this workspace's tools.
     strips: Sequence[QWidget] = ()
     #: The tiling that Star would mark.
     starrable: Tiling | None = None
@@ -42,7 +47,7 @@ class Workspace:
         self.context = context
 
     def job(self, title: str) -> Job:
-        """A job whose result goes when another document is opened."""
+        """Return a job whose result goes when another document is opened."""
         job: Job = Job(self.context.runner, title)
         self.context.session.opened.connect(job.clear)
         return job
@@ -52,22 +57,23 @@ class Workspace:
         raise NotImplementedError
 
     def leave(self) -> None:
-        """Another workspace is on show."""
-        for name in self.actions:
-            self.context.actions[name].setChecked(False)
-            self.context.actions[name].setEnabled(False)
+        """Hide what this workspace put on the stage, since another is on show."""
         for strip in self.strips:
             strip.hide()
 
     def exports(self, document: Document, extent: Extent) -> list[Export]:
-        """What can be exported now."""
+        """Return what can be exported now."""
         return []
 
     def step(self, by: int) -> None:
-        """The left and right arrow keys."""
+        """Answer the left (-1) or right (1) arrow key."""
         self.context.actions["next_picture" if by > 0 else "previous_picture"].trigger()
 
-    def waiting(self, what: str) -> str:
-        """The caption while there is no result yet."""
-        stopped = self.context.runner.stopped and not self.context.runner.shown()
-        return self.context.analysis.error or ("Stopped. Press Resume to go on." if stopped else what)
+    def waiting(self, doing: str) -> str:
+        """Return the caption for while there is no result yet: `doing`, unless the work has stopped."""
+        if error := self.context.analysis.error:
+            return error
+        runner = self.context.runner
+        if runner.stopped and not runner.shown():
+            return "Stopped. Press Resume to go on."
+        return doing

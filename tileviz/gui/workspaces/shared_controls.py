@@ -47,7 +47,7 @@ class FeatureControls:
 
     def _set_kind(self, kind: str) -> None:
         if kind == "dinov2" and not self._deep:
-            self._session.look()  # Puts the choice back.
+            self._session.redraw()  # This puts the choice back.
             self._session.refused.emit(f"{dinov2.HOW_TO_INSTALL}, then start tileviz again.")
         else:
             self._session.adjust("Features", "features", kind=kind, model=DEFAULT_MODEL)

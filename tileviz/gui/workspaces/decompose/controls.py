@@ -67,12 +67,12 @@ class DecomposeControls(ControlPanel):
             slider.released.connect(session.end_gesture)
         self.opacity = opacity_slider(session)
         self.round = Slider("Round", "Weak learning, round by round.", 0, ROUNDS, 1, "{:.0f}".format)
-        self.round.moved.connect(lambda number: session.look(round=int(number)))
+        self.round.moved.connect(lambda number: session.look_in("decompose", round=int(number)))
         self.quality = plain_label(wrap=True, quiet=True)
         self.switches = {field: QCheckBox(title) for field, (title, _) in _SWITCHES.items()}
         for field, box in self.switches.items():
             box.setToolTip(tooltip(_SWITCHES[field][1]))
-            box.clicked.connect(lambda on, field=field: session.look(**{field: on}))
+            box.clicked.connect(lambda on, field=field: session.look_in("decompose", **{field: on}))
 
         self.method = Choice(
             "Method", "How scores become weights. “Methods” below shows them side by side.", METHODS
@@ -134,7 +134,7 @@ class DecomposeControls(ControlPanel):
     def _set_recipe(self, name: str, **changes: Any) -> None:
         recipe: Recipe = replace(self._session.document.heatmap.recipe, **changes)
         self._session.adjust(name, "heatmap", recipe=recipe)
-        self._session.look(round=None)
+        self._session.look_in("decompose", round=None)
 
     def _use_preset(self, name: str) -> None:
         document, (features, heatmap) = self._session.document, PRESETS[name]
@@ -163,7 +163,7 @@ class DecomposeControls(ControlPanel):
         self.round.show_value(len(model.rounds) - 1 if model else 0)
         self.quality.setText(quality)
         for field, box in self.switches.items():
-            box.setChecked(getattr(document.view, field))
+            box.setChecked(getattr(document.view.decompose, field))
         self.switches["worst_first"].setEnabled(source == "boxes" and bool(known))
         self.method.show_value(settings.method)
         self.cells.show_value(settings.tiling, self._cell_choices(document))

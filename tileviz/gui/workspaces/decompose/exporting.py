@@ -21,7 +21,7 @@ FORMATS = FIGURES | {"npz": "NumPy weights and histograms", "csv": "CSV weights 
 
 def write_result(result: HeatmapResult, document: Document, path: Path, progress: Progress) -> None:
     if path.suffix[1:].lower() in FIGURES:
-        write_overlay(result, document.colours, document.view, path, progress)
+        write_overlay(result, document.colours, document.view.heatmap_style, path, progress)
     else:
         write_numbers(result.heatmap, path)
 

@@ -17,7 +17,7 @@ from tileviz.engine.features.store import CodeStore
 from tileviz.engine.io.video.timing import Timing
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
-from tileviz.engine.project.view import View
+from tileviz.engine.project.view import HeatmapStyle
 from tileviz.gui.canvas.scene import Analyser
 from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.machinery.tasks import Job
@@ -115,13 +115,13 @@ class HeatmapJobs:
             self.learned.clear()
             self.codes.clear()
         model = self.learned.value
-        if model and view.round is not None and view.round < len(model.rounds) - 1:
-            model = self._at_round(model, max(view.round, 0))
+        if model and view.decompose.round is not None and view.decompose.round < len(model.rounds) - 1:
+            model = self._at_round(model, max(view.decompose.round, 0))
         self.plan = plan = HeatmapPlan(model, settings, document.strokes) if model else None
         finished = plan and not self.learned.running
         self._request_shares(plan if finished and not moving else None, sample, playing)
 
-        if finished and (settings.method == "spm" or view.shelf == "methods"):
+        if finished and (settings.method == "spm" or view.decompose.shelf == "methods"):
             self.pyramid.request(learn_pyramid, model)
         elif not finished:
             self.pyramid.clear()
@@ -131,7 +131,7 @@ class HeatmapJobs:
             own = pyramid if settings.method == "spm" else None
             now = replace(plan, solver="live") if moving else plan
             self.heatmap.request(_solve, now, place, own, key=(now, place, id(own)), subject=subject)
-            if view.shelf != "methods":
+            if view.decompose.shelf != "methods":
                 self.compared.clear()
             elif not moving:
                 key = (plan.model, plan.strokes, variants(settings), place, id(pyramid))
@@ -142,7 +142,7 @@ class HeatmapJobs:
         if self.heatmap.value:
             self._warm.request(_warm_up)
 
-        if not (plan and finished and view.worst_first and source == "boxes"):
+        if not (plan and finished and view.decompose.worst_first and source == "boxes"):
             self.overlaps.clear()
         elif not moving:
             self.overlaps.request(
@@ -156,9 +156,9 @@ class HeatmapJobs:
 
 
 def heatmap_analyser(
-    plan: HeatmapPlan, sample: Sample, timing: Timing, colours: Mapping[str, str], view: View
+    plan: HeatmapPlan, sample: Sample, timing: Timing, colours: Mapping[str, str], style: HeatmapStyle
 ) -> Analyser:
     follower = Follower(plan, sample, timing)
     return Analyser(
-        follower.kind, follower.see, lambda seen: heatmap_overlay(follower.solve(seen), colours, view)
+        follower.kind, follower.see, lambda seen: heatmap_overlay(follower.solve(seen), colours, style)
     )

@@ -26,7 +26,7 @@ class Shelf(QWidget):
         self.histograms = HistogramPlot()
         self.methods.picked.connect(self._use_method)
         self.mode = Switch({"classes": "Classes", "methods": "Methods", "histograms": "Histograms"})
-        self.mode.chosen.connect(lambda mode: session.look(shelf=mode))
+        self.mode.chosen.connect(lambda mode: session.look_in("decompose", shelf=mode))
         self.legend = LegendBar()
         self._pages = QStackedWidget()
         for page in (self.classes, self.methods, self.histograms):
@@ -44,7 +44,10 @@ class Shelf(QWidget):
         heatmap: Heatmap | None,
         compared: Mapping[str, Heatmap],
     ) -> None:
-        mode, style = document.view.shelf, (picture, document.colours, document.view.shade)
+        mode, style = (
+            document.view.decompose.shelf,
+            (picture, document.colours, document.view.decompose.shade),
+        )
         # The drawn sample is too easy for its IoU to mean anything.
         sample = replace(document.sample, boxes=()) if document.dataset.drawn else document.sample
         self.mode.show_value(mode)

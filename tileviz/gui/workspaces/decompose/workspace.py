@@ -31,8 +31,8 @@ _REST_MS = 250
 
 
 class DecomposeWorkspace(Workspace):
+    name = "decompose"
     title = "Decompose"
-    actions = ("brush", "clear_strokes")
     controls: DecomposeControls
     shelf: Shelf
 
@@ -65,7 +65,7 @@ class DecomposeWorkspace(Workspace):
 
     def refresh(self, document: Document) -> Scene:
         jobs, view, picture = self.jobs, document.view, self.context.analysis.picture.value
-        jobs.request(document, self._moving(document), self.context.actions["play"].isChecked())
+        jobs.request(document, self._moving(document), self.context.actions.is_on("play"))
         # A heatmap never goes over another frame.
         picture = picture if picture and picture.frame == document.frame else None
         result = self.result = jobs.heatmap.value if picture else None
@@ -83,20 +83,22 @@ class DecomposeWorkspace(Workspace):
         self.shelf.show_results(document, picture, heatmap, jobs.compared.value or {})
         self.brush.show_document(document, self.ticked)
 
-        marks: list[Overlay] = [partial(paint_boxes, document.sample, document.colours, False)] * view.boxes
+        marks: list[Overlay] = [
+            partial(paint_boxes, document.sample, document.colours, False)
+        ] * view.decompose.boxes
         marks += [partial(paint_hints, document)] * bool(strokes_on_show(document))
-        legend = heatmap_legend(self.ticked, document.colours, view.shade) if self.ticked else None
+        legend = heatmap_legend(self.ticked, document.colours, view.decompose.shade) if self.ticked else None
         scene = Scene("", marks, legend=legend, tool=self.brush if self.brush.active else None)
         if jobs.plan and (timing := self.context.analysis.timing.value):
             colours = {name: document.colours[name] for name in followed_classes(jobs.plan, document.sample)}
             scene = replace(
                 scene,
-                legend=heatmap_legend(list(colours), colours, view.shade),
-                analyser=self._analyser(jobs.plan, document.sample, timing, colours, view),
+                legend=heatmap_legend(list(colours), colours, view.decompose.shade),
+                analyser=self._analyser(jobs.plan, document.sample, timing, colours, view.heatmap_style),
                 shares=ShareStrip(colours, jobs.shares.value or {}),
             )
         if result and heatmap and heatmap.classes:
-            layer = self._layer(heatmap, document.colours, view.shade, view.smooth)
+            layer = self._layer(heatmap, document.colours, view.decompose.shade, view.decompose.smooth)
             overlays: list[Overlay] = [partial(layer.paint, view.opacity), *marks, layer.paint_names]
             readout = None if self.brush.active else partial(captions.readout, heatmap)
             return replace(scene, caption=result.caption, overlays=overlays, readout=readout)

@@ -2,22 +2,28 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
+from tileviz.engine.project.view import EvaluateView
 from tileviz.engine.settings import EvaluationSettings
 from tileviz.engine.studies.charts import Matrix, charts_of, default_choice
 from tileviz.engine.studies.report import Report
 from tileviz.engine.studies.running import plan_study, run_study
 from tileviz.engine.tiling.families import parse_mask
+from tileviz.engine.wording import sentences
 from tileviz.gui.canvas.scene import Scene
+from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.exporter import Export
 from tileviz.gui.machinery.memo import Memo
+from tileviz.gui.machinery.menus import Section
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.workspaces.base import Extent, Workspace
+from tileviz.gui.workspaces.evaluate import captions
 from tileviz.gui.workspaces.evaluate.controls import EvaluateControls
 from tileviz.gui.workspaces.evaluate.exporting import report_exports
 from tileviz.gui.workspaces.evaluate.shelf import EvaluateShelf
@@ -25,168 +31,196 @@ from tileviz.gui.workspaces.evaluate.view import ChartView
 from tileviz.render.shapes import Overlay
 from tileviz.render.tiling import TINT, paint_tiling
 
-_ABOUT = {
-    "tilings": (
-        "Trains SVMs on the whole frame, on fixed grids, on the spatial pyramid and "
-        "on learned tilings, and tests them side by side."
-    ),
-    "fitness": (
-        "Trains an SVM for each of a sample of tilings, and plots its true MAP against the tiling's fitness."
-    ),
-    "objects": (
-        "Classifies by the object's histogram beside the background's, "
-        "with each method of decomposing, and with the true boxes."
-    ),
-    "weak": (
-        "Classifies by object and background, with the classes learned "
-        "from 10 boxes each and labels for the rest."
-    ),
-    "composed": "Pastes 2 to 4 test pictures side by side, and tests how well their classes are recovered.",
-}
-
 
 def _inputs(document: Document) -> Inputs:
     """Return the inputs without the fields that no study reads, so that changing them keeps the report."""
     return replace(document.inputs, strokes=(), vocabulary=None)
 
 
-def _check(inputs: Inputs, progress: Progress) -> tuple[bool, str | None]:
-    """Say whether the dataset has its own split, and what stands in the study's way."""
-    own = False
+class _Readiness(NamedTuple):
+    """This says whether the dataset has its own split, and what stands in the study's way."""
+
+    own_split: bool = False
+    obstacle: str | None = None
+
+
+class _Kept(NamedTuple):
+    """This is a study's last report, with the inputs that it came from."""
+
+    report: Report
+    inputs: Inputs
+
+
+def _check(inputs: Inputs, progress: Progress) -> _Readiness:
+    own_split = False
     try:
-        own = plan_study(replace(inputs, evaluation=EvaluationSettings(inputs.evaluation.study))).own
+        with_defaults = replace(inputs, evaluation=EvaluationSettings(inputs.evaluation.study))
+        own_split = plan_study(with_defaults).own
         plan_study(inputs)
     except UserError as error:
-        return own, str(error)
-    return own, None
+        return _Readiness(own_split, str(error))
+    return _Readiness(own_split)
 
 
 class EvaluateWorkspace(Workspace):
-    """Each study keeps its last report, with the inputs that it came from, until it is run again."""
+    """This workspace runs studies. Each keeps its last report until it is run again."""
 
+    name = "evaluate"
     title = "Evaluate"
-    actions = ("evaluate",)
     controls: EvaluateControls
     shelf: EvaluateShelf
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.controls, self.shelf, self.view = (
-            EvaluateControls(context),
-            EvaluateShelf(context),
-            ChartView(context.runner),
-        )
+        self._session = context.session
+        self.controls = EvaluateControls(context)
+        self.shelf = EvaluateShelf(context)
+        self.view = ChartView(context.runner)
         self.beside = self.view.frame
         self.study: Job[Report] = self.job("Evaluating")
-        self._checked: Job[tuple[bool, str | None]] = self.job("")
-        self._reports: dict[str, tuple[Report, Inputs]] = {}
+        self._checked: Job[_Readiness] = self.job("")
+        self._reports: dict[str, _Kept] = {}
+        #: The inputs of the study that was started last.
         self._started: Inputs | None = None
         self._charts = Memo(charts_of)
-        self._page, self._chosen, self._card = "", "", 0
-        self._cell: tuple[int, int] | None = None
-        context.session.opened.connect(self._reports.clear)
-        context.actions.bind(evaluate=self._run)
-        self.view.picked.connect(self._pick)
-        self.shelf.pages.chosen.connect(lambda page: self._select(_page=page, _cell=None))
-        self.shelf.tilings.picked.connect(lambda number: self._select(_card=number))
+        self._shown_title = ""
 
-    def _select(self, **state: object) -> None:
-        vars(self).update(state)
-        self.context.session.look()
+        context.actions.declare(
+            Section.WORKSPACES,
+            Command(
+                "evaluate",
+                "&Run the evaluation",
+                self._run,
+                keys=("Ctrl+R",),
+                icon="play-circle-outline",
+                short="Run",
+                order=1,
+                workspace=self.name,
+                enabled=self._can_run,
+            ),
+        )
+        self._session.opened.connect(self._reports.clear)
+        self.view.picked.connect(self._pick)
+        self.shelf.pages.chosen.connect(lambda page: self._session.look_in(self.name, page=page, cell=None))
+        self.shelf.tilings.picked.connect(lambda card: self._session.look_in(self.name, card=card))
+
+    @property
+    def _readiness(self) -> _Readiness:
+        return self._checked.value or _Readiness()
+
+    def _can_run(self) -> bool:
+        under_way = self.study.running and self._started == _inputs(self._session.document)
+        return not self._readiness.obstacle and not under_way
 
     def _pick(self, target: str | tuple[int, int]) -> None:
+        """Answer a click on a result, or on a cell of the confusion matrix."""
         if isinstance(target, str):
-            self._select(_chosen=target, _card=0)
+            self._session.look_in(self.name, result=target, card=0)
         elif isinstance(chart := self.view.chart, Matrix):
-            self._cell = target
+            self._session.look_in(self.name, cell=target)
             self.shelf.pictures.look_at(chart.cells[target][0])
 
     def _keep(self) -> None:
-        if self.study.value and self._started:
-            self._reports[self.study.value.study] = self.study.value, self._started
+        """Keep the latest report of the study that was started last."""
+        if (report := self.study.value) and self._started:
+            self._reports[report.study] = _Kept(report, self._started)
 
     def _run(self) -> None:
         self._keep()
-        self._started, self._chosen, self._cell = _inputs(self.context.session.document), "", None
+        self._started = _inputs(self._session.document)
         self._reports.pop(self._started.evaluation.study, None)
         self.study.clear()
         self.study.request(run_study, replace(self._started, scheduler=self.context.analysis.scheduler))
-        self.context.session.look()
+        self._session.look_in(self.name, result="", cell=None)
 
     def step(self, by: int) -> None:
         self.view.step(by)
 
     def exports(self, document: Document, extent: Extent) -> list[Export]:
         kept = self._reports.get(document.evaluation.study)
-        return report_exports(kept[0], self._page, self.view.chart) if kept and self.view.chart else []
+        if not kept or not self.view.chart:
+            return []
+        return report_exports(kept.report, self._shown_title, self.view.chart)
 
     def refresh(self, document: Document) -> Scene:
         self._keep()
-        study, actions = document.evaluation.study, self.context.actions
-        self._checked.request(_check, _inputs(document), subject=document.dataset.root)
-        own, obstacle = self._checked.value or (False, None)
-        current = self._started is not None and self._started.evaluation.study == study
-        running, trouble = current and self.study.running, obstacle or (self.study.error if current else None)
-        report, source = self._reports.get(study, (None, None))
-        changed = source != _inputs(document)
-        actions["evaluate"].setEnabled(not obstacle and not (running and self._started == _inputs(document)))
-        self.controls.show_document(document, own, f"On {report.description}." if report else "")
-        overlays = self._show(report, document, trouble or _ABOUT[study])
-        if not report or not self.view.chart:
-            waiting = (
-                "Results will fill in as they come…"
-                if running
-                else "Everything is learned from the training samples alone. It can take minutes."
-            )
-            return Scene(trouble or waiting, remedy=None if running or obstacle else actions["evaluate"])
-        split = f", split {len(report.runs)} of {report.planned}" * (report.planned > 1)
-        state = "" if report.finished else f"{'So far' if running else 'Unfinished'}{split}. "
-        notes = (
-            "⚠ The data or settings have changed since. " * changed
-            + "Drawn pictures are easy: this is no measure of quality. " * document.dataset.drawn
-        )
-        caption = f"{trouble or ''} {notes}{state}{self.view.chart.caption}".strip()
-        if changed and not obstacle:
-            return Scene(caption, overlays, remedy=actions["evaluate"])
-        return Scene(caption, overlays, remedy=actions["star"] if self.starrable else None)
+        inputs = _inputs(document)
+        self._checked.request(_check, inputs, subject=document.dataset.root)
+        study = document.evaluation.study
+        started_last = self._started is not None and self._started.evaluation.study == study
+        running = started_last and self.study.running
+        trouble = self._readiness.obstacle
+        if started_last and not trouble:
+            trouble = self.study.error
 
-    def _show(self, report: Report | None, document: Document, note: str) -> list[Overlay]:
-        """Fill the chart and the shelf. Returns what lies over the picture."""
+        kept = self._reports.get(study)
+        protocol = f"On {kept.report.description}." if kept else ""
+        self.controls.show_document(document, self._readiness.own_split, protocol)
         self.starrable = None
-        if report is None:
-            self.view.show_chart(None, None, note)
-            self.shelf.show_pages([], "")
-            self.shelf.show_tilings("", [], 0)
-            return []
-        chosen = self._chosen if self._chosen in report.results else default_choice(report)
-        charts, result = self._charts(report, chosen, self._page == "Confusion"), report.results[chosen]
-        self._page = self._page if self._page in charts else next(iter(charts))
-        chart = charts[self._page]
-        self.shelf.show_pages(list(charts), self._page)
-        self.view.show_chart(chart, self._cell if isinstance(chart, Matrix) else chosen, "")
-        if isinstance(chart, Matrix):
-            samples = chart.cells.get(self._cell or (-1, -1), [])
-            names = [chart.classes[place] for place in self._cell or () if samples]
-            self.shelf.show_pictures(
-                "“{}” taken for “{}”".format(*names) if samples else "Click a cell to see its pictures.",
-                samples,
-            )
-            return []
-        tilings = result.first.tilings
-        self._card = min(self._card, max(len(tilings) - 1, 0))
-        self.shelf.show_tilings(
-            f"{result.first.title}{', on the first split' * (len(report.runs) > 1)}" * bool(tilings),
-            tilings,
-            self._card,
+        if kept is None:
+            return self._without_report(study, trouble, running)
+
+        self._show_report(kept.report, document.view.evaluate)
+        assert self.view.chart
+        outdated = kept.inputs != inputs
+        caveats = captions.caveats(
+            kept.report, running=running, outdated=outdated, drawn=document.dataset.drawn
         )
+        caption = sentences(trouble, caveats, self.view.chart.caption)
+        remedy = None
+        if outdated and not self._readiness.obstacle:
+            remedy = self.context.actions["evaluate"]
+        elif self.starrable:
+            remedy = self.context.actions["star"]
+        return Scene(caption, self._overlays(document.view.opacity), remedy=remedy)
+
+    def _without_report(self, study: str, trouble: str | None, running: bool) -> Scene:
+        self.view.show_chart(None, None, trouble or captions.ABOUT[study])
+        self.shelf.show_pages([], "")
+        self.shelf.show_tilings("", [], 0)
+        if running:
+            return Scene(trouble or captions.BEFORE_RESULTS)
+        remedy = None if self._readiness.obstacle else self.context.actions["evaluate"]
+        return Scene(trouble or captions.BEFORE_RUNNING, remedy=remedy)
+
+    def _show_report(self, report: Report, view: EvaluateView) -> None:
+        """Fill the chart and the shelf."""
+        chosen = view.result if view.result in report.results else default_choice(report)
+        charts = self._charts(report, chosen, view.page == "Confusion")
+        self._shown_title = view.page if view.page in charts else next(iter(charts))
+        self.shelf.show_pages(list(charts), self._shown_title)
+        chart = charts[self._shown_title]
+        if isinstance(chart, Matrix):
+            self._show_confusion(chart, view.cell)
+        else:
+            self.view.show_chart(chart, chosen, "")
+            self._show_tilings(report, chosen, view.card)
+
+    def _show_confusion(self, matrix: Matrix, cell: tuple[int, int] | None) -> None:
+        if cell is None or not matrix.cells.get(cell):
+            self.view.show_chart(matrix, None, "")
+            self.shelf.show_pictures("Click a cell to see its pictures.", [])
+            return
+        true, predicted = (matrix.classes[place] for place in cell)
+        self.view.show_chart(matrix, cell, "")
+        self.shelf.show_pictures(f"“{true}” taken for “{predicted}”", matrix.cells[cell])
+
+    def _show_tilings(self, report: Report, chosen: str, card: int) -> None:
+        """Show the chosen result's tilings as cards, and make the one on this card the one to star."""
+        first_split = report.results[chosen].first
+        tilings = first_split.tilings
         if not tilings:
+            self.shelf.show_tilings("", [], 0)
+            return
+        note = first_split.title
+        if len(report.runs) > 1:
+            note += ", on the first split"
+        card = min(max(card, 0), len(tilings) - 1)
+        self.shelf.show_tilings(note, tilings, card)
+        self.starrable = tilings[card]
+
+    def _overlays(self, opacity: float) -> list[Overlay]:
+        tiling = self.starrable
+        if tiling is None:
             return []
-        self.starrable = tilings[self._card]
-        return [
-            partial(
-                paint_tiling,
-                parse_mask(self.starrable.mask),
-                self.starrable.membership,
-                TINT * document.view.opacity,
-            )
-        ]
+        return [partial(paint_tiling, parse_mask(tiling.mask), tiling.membership, TINT * opacity)]

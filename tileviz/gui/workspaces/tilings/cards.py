@@ -37,7 +37,9 @@ class TilingCards(CardGrid):
         self._entries: Sequence[Entry] | Ranking = []
         self._texts: Sequence[tuple[str, str, str]] = ()
         self._pages: dict[int, list[Entry]] = {}
-        self.picked.connect(pick or (lambda number: session.look(tiling=self.entry(number).tiling)))
+        self.picked.connect(
+            pick or (lambda number: session.look_in("tilings", selected=self.entry(number).tiling))
+        )
 
     def show_entries(
         self,

@@ -8,7 +8,6 @@ from PyQt6.QtWidgets import QCheckBox, QSpinBox, QStackedWidget, QWidget
 from tileviz.engine.analysis.tilings.explain import USUAL_GRIDS
 from tileviz.engine.analysis.tilings.scoring import RankedMask
 from tileviz.engine.project.document import Document
-from tileviz.engine.project.view import selecting
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.ranking import Entry, Ranking
 from tileviz.gui.machinery.memo import Memo
@@ -65,15 +64,19 @@ class Gallery(QWidget):
             self._stack.addWidget(page)
 
         self.mode = Switch(_LISTS | _PAGES, gap_before="classes")
-        self.mode.chosen.connect(lambda mode: session.look(gallery=mode))
+        self.mode.chosen.connect(lambda mode: session.look_in("tilings", gallery=mode))
         self.mode.buttons["distinct"].setToolTip(
             tooltip("The top of the ranking, with near-duplicates folded away.")
         )
         self.regions = Choice("Regions", "Show only tilings with this many regions.")
-        self.regions.chosen.connect(lambda count: session.look(regions=count, gallery="all", tiling=None))
+        self.regions.chosen.connect(
+            lambda count: session.look_in("tilings", regions=count, gallery="all", selected=None)
+        )
         self.equal = QCheckBox("Equal")
         self.equal.setToolTip(tooltip("Show only tilings whose regions all have the same number of tiles."))
-        self.equal.clicked.connect(lambda on: session.look(equal=on, gallery="all", tiling=None))
+        self.equal.clicked.connect(
+            lambda on: session.look_in("tilings", equal=on, gallery="all", selected=None)
+        )
         self.jump = QSpinBox()
         self.jump.setAccessibleName("Go to rank")
         self.jump.setToolTip(tooltip("Type a rank and press Enter."))
@@ -96,7 +99,7 @@ class Gallery(QWidget):
         )
 
     def show_document(self, document: Document) -> None:
-        jobs, mode = self._jobs, document.view.gallery
+        jobs, mode = self._jobs, document.view.tilings.gallery
         mode = "all" if jobs.obstacle and mode != "starred" else mode
         self.mode.show_value(mode)
         for name, button in self.mode.buttons.items():
@@ -152,11 +155,11 @@ class Gallery(QWidget):
     def _show_filters(self, document: Document) -> None:
         jobs, view = self._jobs, document.view
         parts = [result.tilings for result in jobs.results] or jobs.listed.value or []
-        counts = {k for part in parts for k in part.rows}.union(filter(None, [view.regions]))
+        counts = {k for part in parts for k in part.rows}.union(filter(None, [view.tilings.regions]))
         self.regions.show_value(
-            view.regions, {None: "Any size"} | {k: regions_text(k) for k in sorted(counts)}
+            view.tilings.regions, {None: "Any size"} | {k: regions_text(k) for k in sorted(counts)}
         )
-        self.equal.setChecked(view.equal)
+        self.equal.setChecked(view.tilings.equal)
         total = len(jobs.ranking or ())
         self.total.setText(f"of {total:,}" + " found" * any(not part.listing.complete for part in parts))
         self.jump.setEnabled(total > 0)
@@ -168,14 +171,15 @@ class Gallery(QWidget):
     def _go_to(self, rank: int) -> None:
         if self._jobs.ranking and rank:
             self.cards.setFocus()
-            self._session.look(gallery="all", tiling=self._jobs.ranking[rank - 1].tiling)
+            self._session.look_in("tilings", gallery="all", selected=self._jobs.ranking[rank - 1].tiling)
 
     def _rank_for_class(self, number: int) -> None:
         """A second click goes back to all classes."""
         document, name = self._session.document, (self._jobs.by_class.value or [])[number].name
         target = None if name == document.tiling.target else name
         view = replace(
-            selecting(document.view, None), only_class=target, underlay="mean" if target else "picture"
+            document.view.selecting(None).changed_in("tilings", underlay="mean" if target else "picture"),
+            only_class=target,
         )
         self._session.edit(
             "Class", replace(document, tiling=replace(document.tiling, target=target), view=view)

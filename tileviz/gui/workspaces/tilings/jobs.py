@@ -119,8 +119,10 @@ class TilingJobs:
         self._request_rankings(document, drawing, sliding)
         view = document.view
         parts = [result.tilings for result in self.results] or self.listed.value
-        together = tuple(tile for tile in view.together if parts and 0 <= tile < len(parts[0].listing.mask))
-        filters = (view.regions, view.equal, together if len(together) > 1 else ())
+        together = tuple(
+            tile for tile in view.tilings.together if parts and 0 <= tile < len(parts[0].listing.mask)
+        )
+        filters = (view.tilings.regions, view.tilings.equal, together if len(together) > 1 else ())
         if parts and any(filters):
             self.narrowed.request(_narrow, parts, *filters, subject=(parts[0].listing.mask, parts[0].scored))
             parts = self.narrowed.value
@@ -128,7 +130,9 @@ class TilingJobs:
             self.narrowed.clear()
         lam = self.result.lam if self.result else 0
         self.ranking = self._ranking(parts, lam) if parts else None
-        self.selected = self._select(self.ranking, self.results, view.tiling) if self.ranking else None
+        self.selected = (
+            self._select(self.ranking, self.results, view.tilings.selected) if self.ranking else None
+        )
         self._request_views(document)
 
     def _request_rankings(self, document: Document, drawing: bool, sliding: bool) -> None:
@@ -187,7 +191,7 @@ class TilingJobs:
 
     def _request_views(self, document: Document) -> None:
         """Only for the page on show. What another page has already found stays while it is true."""
-        page, ranked = document.view.gallery, None if self.ranked.running else self.ranked.value
+        page, ranked = document.view.tilings.gallery, None if self.ranked.running else self.ranked.value
         if not ranked:
             for job in (self.distinct, self.by_class, self.usual, self.stability, self.story):
                 job.clear()
@@ -201,7 +205,7 @@ class TilingJobs:
             self.stability.request(explain.stability, ranked)
         if page == "why" and self.selected and (result := self.selected_result):
             membership, name = self.selected.membership, ranked.comparison.target or document.view.only_class
-            tile = membership.index(membership[document.view.tile % len(membership)])
+            tile = membership.index(membership[document.view.tilings.tile % len(membership)])
             self.story.request(
                 explain.explain_region,
                 result,

@@ -1,6 +1,8 @@
 """Draw a mask on the canvas: add, move, resize and delete its shapes."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -14,18 +16,39 @@ from tileviz.engine.tiling.drawing import BOXED, LINES, Shape, drawn_name, outli
 from tileviz.engine.tiling.families import mask_shapes
 from tileviz.engine.tiling.mask import FRAME
 from tileviz.gui.canvas.view import Tool, to_array
+from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.memo import Memo
+from tileviz.gui.machinery.menus import Section
 from tileviz.gui.widgets.controls import Choice
 from tileviz.gui.widgets.panels import ToolStrip
 from tileviz.render.shapes import onto, paint_handles, stroke, to_path
 
-_REACH = 0.018  # How near a line or handle the pointer must be, as a share of the frame.
+#: How near a line or a handle the pointer must be, as a share of the frame.
+_REACH = 0.018
+_HANDLE_REACH = 1.3 * _REACH
+#: How far outside the frame a shape can be dragged.
+_OVERHANG = 0.2
+#: A cut whose slope is below this becomes exactly level or upright.
+_SNAP_SLOPE = 0.06
+#: A boxed shape's handles are its four corners, clockwise from the top left, and then its centre.
+_CORNERS = 4
+_BOTTOM_RIGHT = 2
+_CENTRE = 4
+_TINY = 1e-6
 _SELECTED = "#ffd54a"
 
 
+class _Drag(NamedTuple):
+    """A drag remembers the shapes as they were, where it began, and the handle that it holds."""
+
+    shapes: tuple[Shape, ...]
+    start: np.ndarray
+    handle: int | None
+
+
 def handles(shape: Shape) -> np.ndarray:
-    """A line's two ends in the frame, or the corners of a shape's bounds and then its centre."""
+    """Return a line's two ends in the frame, or the corners of a shape's bounds and then its centre."""
     if shape.kind in LINES:
         ends = shapely.get_coordinates(shape.outline & FRAME)
         return ends[[0, -1]] if len(ends) else np.array(shape.points)
@@ -34,110 +57,142 @@ def handles(shape: Shape) -> np.ndarray:
 
 
 def dragged(shape: Shape, handle: int | None, start: np.ndarray, end: np.ndarray) -> Shape:
-    """By a handle, or else by its outline, which moves a shape but grows or shrinks a ring."""
-    points, grips = np.array(shape.points), handles(shape)
+    """Return the shape after a drag by a handle, or by its outline, which moves it but resizes a ring."""
+    points = np.array(shape.points)
+    grips = handles(shape)
     if shape.kind in LINES and handle is not None:
-        return Shape.of(shape.kind, [grips[1 - handle], end])
-    if handle is not None and handle < 4:
-        anchor = grips[(handle + 2) % 4]
-        return Shape.of(
-            shape.kind,
-            anchor
-            + (points - anchor)
-            * (end - anchor)
-            / np.where(grips[handle] == anchor, 1, grips[handle] - anchor),
-        )
+        other_end = grips[1 - handle]
+        return Shape.of(shape.kind, [other_end, end])
+    if handle is not None and handle < _CORNERS:
+        opposite = grips[(handle + _CORNERS // 2) % _CORNERS]
+        old_size = np.where(grips[handle] == opposite, 1, grips[handle] - opposite)
+        return Shape.of(shape.kind, opposite + (points - opposite) * (end - opposite) / old_size)
     if handle is None and shape.kind == "ellipse":
-        before, after = (
-            np.hypot(*(point - grips[4]) / (grips[2] - grips[4]).clip(1e-6)) for point in (start, end)
-        )
-        return Shape.of(shape.kind, grips[4] + (points - grips[4]) * after / max(before, 1e-6))
+        centre = grips[_CENTRE]
+        radii = (grips[_BOTTOM_RIGHT] - centre).clip(_TINY)
+        before = np.hypot(*(start - centre) / radii)
+        after = np.hypot(*(end - centre) / radii)
+        return Shape.of(shape.kind, centre + (points - centre) * after / max(before, _TINY))
     return Shape.of(shape.kind, points + end - start)
 
 
+def _drawn(kind: str, start: np.ndarray, end: np.ndarray) -> Shape:
+    """Return the new shape that a drag draws."""
+    if kind == "cut":
+        extent = np.abs(end - start)
+        end = np.where(extent < _SNAP_SLOPE * extent.max(), start, end)
+    return Shape.of(kind, [start, end])
+
+
 class MaskEditor(Tool):
-    """The mask changes in the document during a drag, so its counts follow."""
+    """This tool edits the mask. It changes in the document during a drag, so that its counts follow."""
 
     def __init__(self, context: Context) -> None:
-        self._session, self._actions = context.session, context.actions
-        self._shapes_of, self._outlines = Memo(mask_shapes), Memo(outlines)
+        self._session = context.session
+        self._actions = context.actions
+        self._shapes_of = Memo(mask_shapes)
+        self._outlines = Memo(outlines)
         self.kind = "cut"
+        #: The place of the selected shape among `shapes`.
         self.selected: int | None = None
-        #: During a drag: the shapes as they were, where it began, and the handle that is held.
-        self._drag: tuple[tuple[Shape, ...], np.ndarray, int | None] | None = None
+        self._drag: _Drag | None = None
+        #: Whether the pointer has moved far enough since the press to count as a drag.
         self.dragging = False
-        self.choice = Choice(
-            "Shape",
-            "What a drag on an empty place draws.",
-            {kind: kind.capitalize() for kind in ("cut", *BOXED)},
-        )
+        self._declare_actions()
+        kinds = {kind: kind.capitalize() for kind in ("cut", *BOXED)}
+        self.choice = Choice("Shape", "What a drag on an empty place draws.", kinds)
         self.choice.show_value(self.kind)
-        self.choice.chosen.connect(lambda kind: setattr(self, "kind", kind))
-        buttons = [self._actions[name] for name in ("delete", "clear_mask")]
-        self.strip = ToolStrip(
-            [self.choice],
-            "Drag to draw; drag a line or a handle to change it.",
-            buttons,
-            self._actions["draw_mask"],
+        self.choice.chosen.connect(self._set_kind)
+        buttons = [self._actions["delete"], self._actions["clear_mask"]]
+        hint = "Drag to draw; drag a line or a handle to change it."
+        self.strip = ToolStrip([self.choice], hint, buttons, self._actions["draw_mask"])
+
+    def _declare_actions(self) -> None:
+        command = partial(Command, workspace="tilings")
+        self._actions.declare(
+            Section.MASK,
+            command(
+                "draw_mask",
+                "&Draw the mask",
+                self._session.redraw,
+                keys=("M",),
+                icon="vector-line",
+                short="Draw mask",
+                tool=True,
+            ),
+            command("clear_mask", "C&lear the mask", self._clear, icon="eraser", short="Clear"),
         )
-        self._actions.bind(delete=self._delete, clear_mask=lambda: self._commit("Clear the mask", []))
+        self._actions.share("delete", self._delete, when=lambda: self.active and self.selected is not None)
+
+    def _set_kind(self, kind: str) -> None:
+        self.kind = kind
 
     @property
     def active(self) -> bool:
-        return self._actions["draw_mask"].isChecked()
+        return self._actions.is_on("draw_mask")
 
     @property
     def shapes(self) -> tuple[Shape, ...]:
         return self._shapes_of(self._session.document.tiling.mask)
 
     def show_document(self, document: Document) -> None:
-        if not self.active or (not self._drag and (self.selected or 0) >= len(self.shapes)):
+        # During a drag, the selected shape may be a new one that the document does not hold yet.
+        if not self.active or (not self._drag and self._existing_selection() is None):
             self.selected = None
         self.strip.setVisible(self.active)
-        if self.selected is not None:
-            self._actions["delete"].setEnabled(True)
 
-    def _commit(self, name: str, shapes: Sequence[Shape]) -> None:
-        self._session.edit(
-            name, set_mask(self._session.document, drawn_name(shapes), keep=False), continuing=self.dragging
-        )
+    def _existing_selection(self) -> int | None:
+        """Return the selected shape's place, if the mask has such a shape."""
+        if self.selected is not None and self.selected < len(self.shapes):
+            return self.selected
+        return None
+
+    def _commit(self, edit_name: str, shapes: Sequence[Shape]) -> None:
+        document = set_mask(self._session.document, drawn_name(shapes), keep=False)
+        self._session.edit(edit_name, document, continuing=self.dragging)
+
+    def _clear(self) -> None:
+        self._commit("Clear the mask", [])
 
     def _delete(self) -> None:
-        if self.selected is not None:
-            gone, self.selected = self.selected, None
-            self._commit(
-                "Delete a shape", [shape for place, shape in enumerate(self.shapes) if place != gone]
-            )
+        kept = [shape for place, shape in enumerate(self.shapes) if place != self.selected]
+        self.selected = None
+        self._commit("Delete a shape", kept)
 
     def _grab(self, point: np.ndarray) -> tuple[int | None, int | None]:
-        """The shape under a point, and which of its handles if it is the selected one."""
-        if self.selected is not None and self.selected < len(self.shapes):
-            distances = np.hypot(*(handles(self.shapes[self.selected]) - point).T)
-            if distances.min() < 1.3 * _REACH:
-                return self.selected, int(distances.argmin())
-        away = np.nan_to_num(shapely.distance(self._outlines(self.shapes), shapely.Point(point)), nan=1)
-        return int(away.argmin()) if len(away) and away.min() < _REACH else None, None
+        """Return the place of the shape under a point, and which of its handles if it is the selected one."""
+        selected = self._existing_selection()
+        if selected is not None:
+            to_handles = np.linalg.norm(handles(self.shapes[selected]) - point, axis=1)
+            if to_handles.min() < _HANDLE_REACH:
+                return selected, int(to_handles.argmin())
+        to_outlines = shapely.distance(self._outlines(self.shapes), shapely.Point(point))
+        to_outlines = np.nan_to_num(to_outlines, nan=1)  # An outline that misses the frame is empty.
+        if len(to_outlines) and to_outlines.min() < _REACH:
+            return int(to_outlines.argmin()), None
+        return None, None
 
     def cursor(self, position: QPointF) -> Qt.CursorShape:
-        over = self._grab(to_array(position))[0]
-        return Qt.CursorShape.CrossCursor if over is None else Qt.CursorShape.SizeAllCursor
+        shape, _ = self._grab(to_array(position))
+        return Qt.CursorShape.CrossCursor if shape is None else Qt.CursorShape.SizeAllCursor
 
     def press(self, position: QPointF) -> None:
         point = to_array(position)
         self.selected, handle = self._grab(point)
-        self._drag = self.shapes, point, handle
+        self._drag = _Drag(self.shapes, point, handle)
 
     def drag(self, position: QPointF) -> None:
         if not self._drag:
             return
-        (shapes, start, handle), end = self._drag, np.clip(to_array(position), -0.2, 1.2)
+        shapes, start, handle = self._drag
+        end = np.clip(to_array(position), -_OVERHANG, 1 + _OVERHANG)
         if not self.dragging and np.abs(end - start).max() < _REACH / 2:
             return
         self.dragging = True
-        if self.selected is None or self.selected == len(shapes):
-            self.selected, level = len(shapes), np.abs(end - start) < 0.06 * np.abs(end - start).max()
-            # A cut that is nearly level is level.
-            shape = Shape.of(self.kind, [start, np.where(level & (self.kind == "cut"), start, end)])
+        if self.selected is None:
+            self.selected = len(shapes)
+        if self.selected == len(shapes):
+            shape = _drawn(self.kind, start, end)
         else:
             shape = dragged(shapes[self.selected], handle, start, end)
         try:
@@ -147,12 +202,14 @@ class MaskEditor(Tool):
 
     def release(self, position: QPointF) -> None:
         self.drag(position)
-        self._drag, self.dragging = None, False
+        self._drag = None
+        self.dragging = False
         self._session.end_gesture()
 
     def paint(self, painter: QPainter, rect: QRectF) -> None:
-        if self.selected is not None and self.selected < len(self.shapes):
-            stroke(
-                painter, onto(rect).map(to_path(self._outlines(self.shapes)[self.selected])), _SELECTED, 2.5
-            )
-            paint_handles(painter, rect, handles(self.shapes[self.selected]).tolist())
+        selected = self._existing_selection()
+        if selected is None:
+            return
+        outline = to_path(self._outlines(self.shapes)[selected])
+        stroke(painter, onto(rect).map(outline), _SELECTED, 2.5)
+        paint_handles(painter, rect, handles(self.shapes[selected]).tolist())

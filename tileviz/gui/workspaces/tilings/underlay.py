@@ -100,7 +100,9 @@ class UnderlayCards(CardGrid):
         super().__init__("The pictures as a whole", card)
         self._underlays: dict[str, Underlay] = {}
         self.picked.connect(
-            lambda n: session.look(underlay="picture" if n == self.current else self._OFFERED[n])
+            lambda n: session.look_in(
+                "tilings", underlay="picture" if n == self.current else self._OFFERED[n]
+            )
         )
 
     def show_underlays(self, underlays: dict[str, Underlay], current: str) -> None:

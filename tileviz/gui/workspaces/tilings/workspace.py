@@ -8,8 +8,6 @@ from PyQt6.QtGui import QColor
 
 from tileviz.engine.analysis.overview import aspect_warning
 from tileviz.engine.project.document import Document
-from tileviz.engine.project.edits import set_mask
-from tileviz.engine.tiling.drawing import drawn_name, region_shapes
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.fitness import regions_of
 from tileviz.engine.tiling.notation import Tiling, parse_tiling
@@ -45,11 +43,8 @@ _MARK, _FAULT = "#ff5fd2", "#ff3b30"
 
 
 class TilingsWorkspace(Workspace):
+    name = "tilings"
     title = "Tilings"
-    actions = (
-        *("draw_mask", "clear_mask", "open_mask", "other_masks", "keep_together", "clear_together"),
-        *("edit_tiling", "copy_tiling", "paste_tiling", "tiling_as_mask"),
-    )
     controls: TilingControls
     shelf: Gallery
 
@@ -61,19 +56,20 @@ class TilingsWorkspace(Workspace):
         self.controls, self.shelf = TilingControls(context), Gallery(session, self.jobs)
         self.mask_editor, self.editor = MaskEditor(context), TilingEditor(context, lambda: self.shown)
         self._together = TogetherPicker(context)
-        self._region_picker = TilePicker(lambda: self.shown.mask, lambda tile: session.look(tile=tile))
+        self._region_picker = TilePicker(
+            lambda: self.shown.mask, lambda tile: session.look_in("tilings", tile=tile)
+        )
         self.strips = [self.mask_editor.strip, self.editor.strip, self._together.strip]
         self._warning, self._motion_map = Memo(aspect_warning), Memo(MotionMap)
         self._divergences = Memo(lambda scorer, membership: scorer(regions_of(membership)))
         self._scene = Scene("")
-        context.actions.bind(tiling_as_mask=self._use_as_mask)
 
     @property
     def tiling(self) -> Tiling | None:
         """The selected tiling. Before there is a ranking it can only be one that was chosen by hand."""
         document = self.context.session.document
         masks = (document.tiling.mask, *document.tiling.others)
-        candidates = (self.jobs.selected and self.jobs.selected.tiling, document.view.tiling)
+        candidates = (self.jobs.selected and self.jobs.selected.tiling, document.view.tilings.selected)
         return next((tiling for tiling in candidates if tiling and tiling.mask in masks), None)
 
     @property
@@ -85,10 +81,6 @@ class TilingsWorkspace(Workspace):
 
     def step(self, by: int) -> None:
         self.shelf.step(by)
-
-    def _use_as_mask(self) -> None:
-        shapes = region_shapes(parse_mask(self.shown.mask), self.shown.membership)
-        self.context.session.attempt("Use as the mask", set_mask, drawn_name(shapes))
 
     def exports(self, document: Document, extent: Extent) -> list[Export]:
         analysis, scene = self.context.analysis, self._scene
@@ -112,7 +104,9 @@ class TilingsWorkspace(Workspace):
         )
         self.mask_editor.show_document(document)
         self.editor.strip.setVisible(actions["edit_tiling"].isChecked())
-        self._together.strip.setVisible(actions["keep_together"].isChecked() or bool(document.view.together))
+        self._together.strip.setVisible(
+            actions["keep_together"].isChecked() or bool(document.view.tilings.together)
+        )
         self.starrable = self.shown
         remedy = actions["label"] if jobs.obstacle else None
         self._scene = self._with_underlay(replace(self._painted(document), remedy=remedy), document)
@@ -120,11 +114,11 @@ class TilingsWorkspace(Workspace):
         if isinstance(self._scene.picture, Panels):
             return self._scene
         refusal = self.editor.refusal
-        if refusal and refusal[2] == self.shown:
-            marks.append(partial(paint_marked, parse_mask(self.shown.mask), refusal[1], _FAULT))
+        if refusal and refusal.tiling == self.shown:
+            marks.append(partial(paint_marked, parse_mask(self.shown.mask), refusal.tiles, _FAULT))
             return replace(
                 self._scene,
-                caption=f"Not pasted. {refusal[0]}",
+                caption=f"Not pasted. {refusal.reason}",
                 overlays=[*self._scene.overlays, *marks],
                 tool=tool,
             )
@@ -135,12 +129,14 @@ class TilingsWorkspace(Workspace):
         actions, view, shown = self.context.actions, document.view, self.shown
         if self.mask_editor.active:
             return [self.mask_editor.paint], self.mask_editor
-        marks: list[Overlay] = [partial(paint_marked, parse_mask(document.tiling.mask), view.together, _MARK)]
+        marks: list[Overlay] = [
+            partial(paint_marked, parse_mask(document.tiling.mask), view.tilings.together, _MARK)
+        ]
         if actions["edit_tiling"].isChecked() or actions["keep_together"].isChecked():
             return marks, self.editor if actions["edit_tiling"].isChecked() else self._together
-        if view.gallery == "why" and self.jobs.selected_result:
+        if view.tilings.gallery == "why" and self.jobs.selected_result:
             region = np.flatnonzero(
-                np.equal(shown.membership, shown.membership[view.tile % len(shown.membership)])
+                np.equal(shown.membership, shown.membership[view.tilings.tile % len(shown.membership)])
             )
             return [
                 partial(paint_marked, parse_mask(shown.mask), region.tolist(), _MARK)
@@ -150,10 +146,15 @@ class TilingsWorkspace(Workspace):
     def _painted(self, document: Document) -> Scene:
         view, shown, result = document.view, self.shown, self.jobs.selected_result
         text = caption(self, self.jobs, self.mask_editor.dragging)
-        mask, on_scale = parse_mask(shown.mask), view.underlay in SCALES
-        if not (view.divergence or view.gallery == "why") or on_scale or not result or result.mask != mask:
+        mask, on_scale = parse_mask(shown.mask), view.tilings.underlay in SCALES
+        if (
+            not (view.tilings.divergence or view.tilings.gallery == "why")
+            or on_scale
+            or not result
+            or result.mask != mask
+        ):
             activity = self.context.analysis.heeded_activity
-            if activity and view.motion_map and view.underlay == "picture":
+            if activity and view.motion_map and view.tilings.underlay == "picture":
                 layer = self._motion_map(
                     activity, document.sample.events, document.colours, document.only_class
                 )
@@ -162,7 +163,9 @@ class TilingsWorkspace(Workspace):
                     partial(paint_tiling, mask, shown.membership, 0),
                 ]
                 return Scene(text, overlays, legend=layer.legend)
-            tint = 0 if on_scale else (_TINT_ON_MEAN if view.underlay == "mean" else TINT) * view.opacity
+            tint = (
+                0 if on_scale else (_TINT_ON_MEAN if view.tilings.underlay == "mean" else TINT) * view.opacity
+            )
             return Scene(text, [partial(paint_tiling, mask, shown.membership, tint)])
         values = self._divergences(result.scorer, shown.membership)
         whose = f"of “{target}”" if (target := result.comparison.target) else "over all classes"
@@ -179,22 +182,22 @@ class TilingsWorkspace(Workspace):
 
     def _with_underlay(self, scene: Scene, document: Document) -> Scene:
         analysis, view, offer = self.context.analysis, document.view, bool(self.jobs.obstacle)
-        if analysis.words and (offer or view.underlay not in ("picture", "starred")):
+        if analysis.words and (offer or view.tilings.underlay not in ("picture", "starred")):
             only = document.only_class
             self.underlays.request(make_underlays, analysis.words, analysis.samples, only, subject=(only,))
         else:
             self.underlays.clear()
-        self.shelf.underlays.show_underlays(self.underlays.value or {}, view.underlay)
+        self.shelf.underlays.show_underlays(self.underlays.value or {}, view.tilings.underlay)
         self.shelf.underlays.setVisible(offer)
-        if view.underlay == "starred":
+        if view.tilings.underlay == "starred":
             return self._side_by_side(scene, document)
-        underlay = (self.underlays.value or {}).get(view.underlay)
+        underlay = (self.underlays.value or {}).get(view.tilings.underlay)
         if not underlay:
             return replace(scene, caption=self.underlays.error or scene.caption)
         scene = replace(
             scene, caption=f"{underlay.description} {scene.caption}", legend=underlay.legend or scene.legend
         )
-        if view.underlay != "sheet":
+        if view.tilings.underlay != "sheet":
             return replace(scene, picture=underlay.pictures[0])
         sheet = Panels(
             [Panel(picture, scene.overlays[0]) for picture in underlay.pictures],

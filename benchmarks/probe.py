@@ -55,7 +55,7 @@ class Probe:
 
         def step(_: int) -> bool:
             ranked, chance = window.tilings.jobs.ranked.value, window.tilings.jobs.chance.value
-            activity = window.analysis.activity.value
+            activity = window.shared.activity.value
             states = {
                 "window": True,
                 "listed": window.session.is_open,
@@ -67,7 +67,7 @@ class Probe:
             }
             for name in filter(states.get, states):
                 self.found["seconds"].setdefault(name, time.perf_counter() - STARTED)
-            return not window.runner.busy or bool(listed and window.analysis.picture.value)
+            return not window.runner.busy or bool(listed and window.shared.picture.value)
 
         window.files.open_path(path) if path else window.files.open_demo()
         self.run("extracting and ranking", step)

@@ -58,7 +58,7 @@ def test_what_is_enabled_does_not_depend_on_the_way_there(app, tmp_path):
     def visit(workspace, sample):
         window.session.look(workspace=workspace, sample=sample)
         # Jobs with a title are the long ones, such as a ranking, on which no condition here rests.
-        awaited = [window.analysis.timing, *(job for job in window.runner.jobs if not job.title)]
+        awaited = [window.shared.timing, *(job for job in window.runner.jobs if not job.title)]
         app.bot.waitUntil(lambda: not any(job.running for job in awaited), timeout=60_000)
         return enabled(app), {name for name, action in window.commands.items() if action.isChecked()}
 

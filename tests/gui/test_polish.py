@@ -109,9 +109,9 @@ def test_the_theme_the_layout_and_the_scheduler_are_remembered(launch, applicati
     apply_saved_theme(application)  # As at a start.
     second = launch()
     assert (
-        second.window.preferences.restore_layout() and second.window.analysis.scheduler == "tcp://127.0.0.1:1"
+        second.window.preferences.restore_layout() and second.window.shared.scheduler == "tcp://127.0.0.1:1"
     )
-    second.window.analysis.scheduler = None
+    second.window.shared.scheduler = None
     second.open(scenes)
     assert application.palette().color(QPalette.ColorRole.Window).lightness() < 80
     apply_theme(application, False)

@@ -81,7 +81,7 @@ def test_mark_an_event_find_the_rest_ignore_an_area_and_save(app, recording, tmp
     assert len(app.document.sample.events) == len(events) - 2
     app.window.commands["ignore_area"].trigger()
     app.drag((0.1, 0.1), (0.3, 0.2))
-    assert app.window.analysis.words.store.ignored == (pytest.approx((0.1, 0.1, 0.3, 0.2), abs=0.01),)
+    assert app.window.shared.words.store.ignored == (pytest.approx((0.1, 0.1, 0.3, 0.2), abs=0.01),)
     save_project(app.document, tmp_path / "a.tileviz")
     again = load_project(tmp_path / "a.tileviz")
     assert (again.dataset.samples, again.ignored) == (app.document.dataset.samples, app.document.ignored)

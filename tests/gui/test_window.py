@@ -74,6 +74,6 @@ def test_cancel_resume_and_close_in_mid_job(app, tmp_path, empty_cache):
     app.click(status.button)
     assert (status.button.text(), app.window.runner.busy) == ("Resume", False)
     app.bot.mouseClick(status.button, Qt.MouseButton.LeftButton)
-    assert app.window.analysis.encoded.running
+    assert app.window.shared.encoded.running
     assert app.window.close()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("tileviz")]

@@ -72,7 +72,7 @@ def run_window(path: Path | None, annotations: Path | None, demo: bool, schedule
     prepare(application)
     window = MainWindow()
     sys.excepthook = window.crashes.hook
-    window.analysis.scheduler = scheduler or window.analysis.scheduler
+    window.shared.scheduler = scheduler or window.shared.scheduler
     if hints := application.styleHints():
         hints.colorSchemeChanged.connect(window.preferences.apply_theme)
     signal.signal(signal.SIGINT, lambda *_: window.close())

@@ -23,7 +23,7 @@ Then = Callable[[], object]
 def snapshot(context: Context) -> Document:
     """Return the document with the vocabulary in use, without which its results could not be had again."""
     document = context.session.document
-    return replace(document, vocabulary=context.analysis.vocabulary or document.vocabulary)
+    return replace(document, vocabulary=context.shared.vocabulary or document.vocabulary)
 
 
 def _save(document: Document, path: Path, progress: Progress) -> tuple[Document, Path]:

@@ -42,7 +42,7 @@ class Preferences:
         self._actions = context.actions
         self._splitters = splitters
         self._file = _file()
-        context.analysis.scheduler = str(self._file.value("scheduler") or "") or None
+        context.shared.scheduler = str(self._file.value("scheduler") or "") or None
         self._actions.declare(
             Section.UPKEEP,
             Command("scheduler", "Cl&uster…", self._ask_for_scheduler, order=1, needs_data=False),

@@ -62,10 +62,10 @@ class MainWindow(QMainWindow):
         self.session = Session(self)
         self.runner = Runner(self)
         self.commands = Actions(self)
-        self.analysis = SharedJobs(self.runner)
+        self.shared = SharedJobs(self.runner)
         self.crashes = CrashReporter(self)
         self._may_close = False
-        context = Context(self.session, self.runner, self.analysis, self.commands)
+        context = Context(self.session, self.runner, self.shared, self.commands)
         self.files = Files(self, context)
 
         self._workspaces: dict[str, Workspace] = {}
@@ -187,7 +187,7 @@ class MainWindow(QMainWindow):
         self.runner.changed.connect(self.refresh)
         self.runner.changed.connect(self.presenter.follow_results)
         self.runner.crashed.connect(self.crashes.report)
-        self.analysis.picture.changed.connect(self.video.catch_up)
+        self.shared.picture.changed.connect(self.video.catch_up)
         self.presenter.toggled.connect(self._presenting)
 
     def _exports(self) -> list[Export]:
@@ -195,7 +195,7 @@ class MainWindow(QMainWindow):
         return self.workspace.exports(self.session.document, extent)
 
     def _show_problems(self) -> None:
-        present(ProblemsPanel(self, self.analysis.problems, self.session.document.dataset.root))
+        present(ProblemsPanel(self, self.shared.problems, self.session.document.dataset.root))
 
     def _show_shortcuts(self) -> None:
         present(ShortcutSheet(self, self.commands))
@@ -232,7 +232,7 @@ class MainWindow(QMainWindow):
 
     def _opened(self) -> None:
         self.runner.draw_first()
-        self.analysis.clear()
+        self.shared.clear()
         self._panes.leave_welcome()
         self.stage.canvas.fit()
         self.stage.canvas.setFocus()
@@ -250,7 +250,7 @@ class MainWindow(QMainWindow):
 
     def _show_document(self, document: Document) -> None:
         workspace = self.workspace
-        self.analysis.refresh(document)
+        self.shared.refresh(document)
         self.commands.keep_tools_of(workspace.name)
         self._panes.show_workspace(workspace, presenting=self.presenter.active)
         if self.presenter.active and workspace is self.tilings:
@@ -265,7 +265,7 @@ class MainWindow(QMainWindow):
     def _show_scene(self, scene: Scene, document: Document) -> None:
         """Add the boxes, the video and the slide to a workspace's scene, and put it on the stage."""
         scene = self.boxes.decorate(scene, document)
-        if error := self.analysis.picture.error:
+        if error := self.shared.picture.error:
             scene = replace(scene, caption=f"Cannot show {document.sample.id}: {error}.")
         scene, picture = self.video.decorate(scene, document)
         scene = self.presenter.decorate(scene, document)

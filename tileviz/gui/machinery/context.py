@@ -14,5 +14,5 @@ class Context:
 
     session: Session
     runner: Runner
-    analysis: SharedJobs
+    shared: SharedJobs
     actions: Actions

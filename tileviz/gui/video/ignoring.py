@@ -30,7 +30,7 @@ class AreaEditor(Tool):
                 icon="selection-off",
                 short="Ignore",
                 order=1,
-                enabled=lambda: context.analysis.timing.value is not None,
+                enabled=lambda: context.shared.timing.value is not None,
                 tool=True,
             ),
         )

@@ -52,7 +52,7 @@ class VideoPanel(QWidget):
     def __init__(self, context: Context, stage: Stage, ask_for_class: AskForClass) -> None:
         super().__init__()
         self._session = context.session
-        self._analysis = context.analysis
+        self._shared = context.shared
         self._actions = context.actions
         self._stage = stage
         self.player = Player(context.runner)
@@ -79,7 +79,7 @@ class VideoPanel(QWidget):
         self._session.opened.connect(self.player.stop)
 
     def _has_video(self) -> bool:
-        return self._analysis.timing.value is not None
+        return self._shared.timing.value is not None
 
     def _declare_playback(self) -> None:
         command = partial(Command, enabled=self._has_video)
@@ -208,13 +208,13 @@ class VideoPanel(QWidget):
         self.timeline.show_frame(frame)
         if self.player.playing:
             self.play(frame)
-        elif self._analysis.picture.running:
+        elif self._shared.picture.running:
             self._wanted = frame
         else:
             self._session.look(frame=frame)
 
     def _to_activity(self, by: int) -> None:
-        activity = self._analysis.heeded_activity
+        activity = self._shared.heeded_activity
         if activity and (frame := activity.next_start(self.timeline.frame, by)) is not None:
             self.seek(frame)
         elif activity:
@@ -222,14 +222,14 @@ class VideoPanel(QWidget):
 
     def catch_up(self) -> None:
         """Go to the frame that a drag has reached, once the one before it has been read."""
-        if self._wanted is not None and not self._analysis.picture.running:
+        if self._wanted is not None and not self._shared.picture.running:
             frame = self._wanted
             self._wanted = None
             self._session.look(frame=frame)
 
     def decorate(self, scene: Scene, document: Document) -> tuple[Scene, Picture | None]:
         """Return the scene with all that a video adds to it, and the picture to show."""
-        timing = self._analysis.timing.value
+        timing = self._shared.timing.value
         self._follow_sample(document.sample)
         self.setVisible(document.sample.frames is not None)
         self.events.show_document(document, timing)
@@ -241,7 +241,7 @@ class VideoPanel(QWidget):
         else:
             self._points.clear()
         if timing is None:
-            return scene, self._analysis.picture.value
+            return scene, self._shared.picture.value
         self.player.accompany(scene.analyser, document.view.moving_points)
         self._show_controls(scene, document, timing)
         return self._with_video_marks(scene), self._picture(document)
@@ -259,7 +259,7 @@ class VideoPanel(QWidget):
         self.speed.show_value(self._speed)
         tracks = Tracks(
             timing,
-            self._analysis.heeded_activity,
+            self._shared.heeded_activity,
             document.sample.events,
             self.events.proposals,
             document.colours,
@@ -275,7 +275,7 @@ class VideoPanel(QWidget):
         played = self.player.frame
         if played and (self.player.playing or played.picture.frame == document.frame):
             return played.picture
-        return self._analysis.picture.value
+        return self._shared.picture.value
 
     def _with_video_marks(self, scene: Scene) -> Scene:
         if self.player.playing and scene.analyser:  # Its overlays are of the frame at which playback began.
@@ -293,7 +293,7 @@ class VideoPanel(QWidget):
         self._show_time()
 
     def _show_time(self, note: str = "") -> None:
-        timing = self._analysis.timing.value
+        timing = self._shared.timing.value
         if not timing:
             return
         frame = self.timeline.frame
@@ -306,7 +306,7 @@ class VideoPanel(QWidget):
         self.clock.setText("   ".join(parts))
 
     def _paint(self, painter: QPainter, rect: QRectF) -> None:
-        timing = self._analysis.timing.value
+        timing = self._shared.timing.value
         played = self.player.frame
         layers: list[Overlay] = []
         if timing and played and (analysed := self.player.analysed):

@@ -71,7 +71,7 @@ class Workspace:
 
     def waiting(self, doing: str) -> str:
         """Return the caption for while there is no result yet: `doing`, unless the work has stopped."""
-        if error := self.context.analysis.error:
+        if error := self.context.shared.error:
             return error
         runner = self.context.runner
         if runner.stopped and not runner.shown():

@@ -62,7 +62,7 @@ def _warm_up(progress: Progress) -> None:
 
 class HeatmapJobs:
     def __init__(self, workspace: Workspace) -> None:
-        self._analysis = workspace.context.analysis
+        self._shared = workspace.context.shared
         self.learned: Job[Model] = workspace.job("Learning the classes")
         self.pyramid: Job[np.ndarray] = workspace.job("Learning for LP-SPM")
         self.codes: Job[Codes] = workspace.job("Describing the picture")
@@ -100,13 +100,13 @@ class HeatmapJobs:
 
     def request(self, document: Document, moving: bool, playing: bool) -> None:
         """While a control is `moving`, only the live solver runs. A `playing` video gets the cores."""
-        analysis, settings, view, sample = self._analysis, document.heatmap, document.view, document.sample
-        encoded, source = analysis.words, document.inputs.heatmap_labels
+        shared, settings, view, sample = self._shared, document.heatmap, document.view, document.sample
+        encoded, source = shared.words, document.inputs.heatmap_labels
         subject = (sample.path, document.frame, source)
         if encoded and document.known_classes:
             same = (encoded.store, source, settings.recipe, tuple(document.known_classes))
             self.learned.request(
-                learn_classes, encoded, analysis.samples, source, settings.recipe, subject=same
+                learn_classes, encoded, shared.samples, source, settings.recipe, subject=same
             )
             self.codes.request(
                 CodeStore.frame_codes, encoded.store, sample, document.frame, key=(encoded.store, subject)

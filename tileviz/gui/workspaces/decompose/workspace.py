@@ -64,7 +64,7 @@ class DecomposeWorkspace(Workspace):
         return held and self._rest.isActive()
 
     def refresh(self, document: Document) -> Scene:
-        jobs, view, picture = self.jobs, document.view, self.context.analysis.picture.value
+        jobs, view, picture = self.jobs, document.view, self.context.shared.picture.value
         jobs.request(document, self._moving(document), self.context.actions.is_on("play"))
         # A heatmap never goes over another frame.
         picture = picture if picture and picture.frame == document.frame else None
@@ -89,7 +89,7 @@ class DecomposeWorkspace(Workspace):
         marks += [partial(paint_hints, document)] * bool(strokes_on_show(document))
         legend = heatmap_legend(self.ticked, document.colours, view.decompose.shade) if self.ticked else None
         scene = Scene("", marks, legend=legend, tool=self.brush if self.brush.active else None)
-        if jobs.plan and (timing := self.context.analysis.timing.value):
+        if jobs.plan and (timing := self.context.shared.timing.value):
             colours = {name: document.colours[name] for name in followed_classes(jobs.plan, document.sample)}
             scene = replace(
                 scene,
@@ -123,5 +123,5 @@ class DecomposeWorkspace(Workspace):
         if not self.result or not self.jobs.plan or self.jobs.heatmap.running:
             return []
         return heatmap_exports(
-            document, self.jobs.plan, self.result, extent, self.context.analysis.timing.value
+            document, self.jobs.plan, self.result, extent, self.context.shared.timing.value
         )

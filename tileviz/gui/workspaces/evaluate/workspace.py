@@ -130,7 +130,7 @@ class EvaluateWorkspace(Workspace):
         self._started = _inputs(self._session.document)
         self._reports.pop(self._started.evaluation.study, None)
         self.study.clear()
-        self.study.request(run_study, replace(self._started, scheduler=self.context.analysis.scheduler))
+        self.study.request(run_study, replace(self._started, scheduler=self.context.shared.scheduler))
         self._session.look_in(self.name, result="", cell=None)
 
     def step(self, by: int) -> None:

@@ -79,7 +79,7 @@ def _select(ranking: Ranking, results: list[RankedMask], tiling: Tiling | None) 
 
 class TilingJobs:
     def __init__(self, workspace: Workspace) -> None:
-        self._analysis, runner = workspace.context.analysis, workspace.context.runner
+        self._shared, runner = workspace.context.shared, workspace.context.runner
         self.count: Job[Count] = Job(runner)
         self.listed: Job[list[SortedTilings]] = Job(runner, "Listing tilings")
         self.ranked: Job[RankedMask] = workspace.job("Ranking tilings")
@@ -137,7 +137,7 @@ class TilingJobs:
 
     def _request_rankings(self, document: Document, drawing: bool, sliding: bool) -> None:
         """Take the steps of `find_tilings`, each as a job."""
-        shared = self._analysis
+        shared = self._shared
         inputs = document.inputs
         mask = parse_mask(inputs.tiling.mask)
         self.count.request(quick_count, mask, False, subject="count")

@@ -83,10 +83,10 @@ class TilingsWorkspace(Workspace):
         self.shelf.step(by)
 
     def exports(self, document: Document, extent: Extent) -> list[Export]:
-        analysis, scene = self.context.analysis, self._scene
-        exports = list(tiling_exports(document, self.jobs, self.shown, scene, analysis.picture.value))
-        if analysis.timing.value and scene.picture is None:
-            exports.insert(1, movie_export(document.sample, extent.frames, analysis.timing.value, scene))
+        shared, scene = self.context.shared, self._scene
+        exports = list(tiling_exports(document, self.jobs, self.shown, scene, shared.picture.value))
+        if shared.timing.value and scene.picture is None:
+            exports.insert(1, movie_export(document.sample, extent.frames, shared.timing.value, scene))
         return exports
 
     def refresh(self, document: Document) -> Scene:
@@ -96,9 +96,7 @@ class TilingsWorkspace(Workspace):
         count = f"{len(mask)} tile{'s' * (len(mask) > 1)}" + (
             f", {jobs.count.value} tilings" if jobs.count.value else ""
         )
-        warning = self._warning(
-            self.context.analysis.samples, document.dataset.source(document.tiling.labels)
-        )
+        warning = self._warning(self.context.shared.samples, document.dataset.source(document.tiling.labels))
         self.controls.show_document(
             document, jobs.ranked.value.default_lambda if jobs.ranked.value else None, count, warning
         )
@@ -153,7 +151,7 @@ class TilingsWorkspace(Workspace):
             or not result
             or result.mask != mask
         ):
-            activity = self.context.analysis.heeded_activity
+            activity = self.context.shared.heeded_activity
             if activity and view.motion_map and view.tilings.underlay == "picture":
                 layer = self._motion_map(
                     activity, document.sample.events, document.colours, document.only_class
@@ -181,10 +179,10 @@ class TilingsWorkspace(Workspace):
         )
 
     def _with_underlay(self, scene: Scene, document: Document) -> Scene:
-        analysis, view, offer = self.context.analysis, document.view, bool(self.jobs.obstacle)
-        if analysis.words and (offer or view.tilings.underlay not in ("picture", "starred")):
+        shared, view, offer = self.context.shared, document.view, bool(self.jobs.obstacle)
+        if shared.words and (offer or view.tilings.underlay not in ("picture", "starred")):
             only = document.only_class
-            self.underlays.request(make_underlays, analysis.words, analysis.samples, only, subject=(only,))
+            self.underlays.request(make_underlays, shared.words, shared.samples, only, subject=(only,))
         else:
             self.underlays.clear()
         self.shelf.underlays.show_underlays(self.underlays.value or {}, view.tilings.underlay)
@@ -206,7 +204,7 @@ class TilingsWorkspace(Workspace):
         return replace(scene, picture=sheet, overlays=[], readout=None)
 
     def _side_by_side(self, scene: Scene, document: Document) -> Scene:
-        picture, starred = self.context.analysis.picture.value, document.starred[-4:]
+        picture, starred = self.context.shared.picture.value, document.starred[-4:]
         if len(starred) < 2 or not picture:
             return replace(
                 scene,

@@ -9,6 +9,7 @@ from PyQt6.QtCore import Qt
 import tileviz
 from tests.pictures import write_objects
 from tileviz.cli.main import main
+from tileviz.engine.tiling.notation import Tiling
 
 WORDS = 32
 
@@ -78,7 +79,8 @@ def test_evaluations_agree(app, command, scenes):
     in_window = {name: result.value("map")[0] for name, result in shown.results.items()}
     assert in_window == {result["name"]: result["map"] for result in printed["results"]}
     assert in_window == {name: result["map"] for name, result in returned.results.items()}
-    assert in_window["bow"] < in_window["best-tiling"]
+    [[best]] = returned.results["best-tiling"]["tilings"]
+    assert [Tiling(**best)] == list(shown.results["best-tiling"].first.tilings)
     assert "Whole frame" in repr(returned)
     assert "Whole frame" in [label.get_text().strip() for label in returned.plot(axes()).get_yticklabels()]
 

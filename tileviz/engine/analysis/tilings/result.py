@@ -109,7 +109,7 @@ class TilingResult:
         if comparison.target:
             notes.append(f"“{comparison.target}” against the rest.")
         if not self.exhaustive:
-            notes.append("There are too many tilings to list, so these are the best found by search.")
+            notes.append("The tilings are too many to list, so these are the best found by search.")
         if not self.leading.can_measure_chance:
             notes.append("The gain is not checked against chance.")
         return notes

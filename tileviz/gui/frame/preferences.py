@@ -72,7 +72,7 @@ class Preferences:
 
     def _ask_for_scheduler(self) -> None:
         def use(address: str) -> None:
-            self._context.analysis.scheduler = address.strip() or None
+            self._context.shared.scheduler = address.strip() or None
             self._file.setValue("scheduler", address.strip())
             self._context.runner.retry()
 
@@ -81,7 +81,7 @@ class Preferences:
             "such as tcp://host:8786.\nLeave it empty to use this machine."
         )
         ask_text(
-            self._window, "Cluster", question, self._context.analysis.scheduler or "", use, allow_blank=True
+            self._window, "Cluster", question, self._context.shared.scheduler or "", use, allow_blank=True
         )
 
     def _bytes(self, name: str) -> QByteArray:

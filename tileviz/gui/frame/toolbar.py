@@ -65,6 +65,6 @@ class ToolBar(QToolBar):
         assert self._problems_slot
         with QSignalBlocker(self.tabs):
             self.tabs.setCurrentIndex(self._names.index(document.view.workspace))
-        count = len(self._context.analysis.problems)
+        count = len(self._context.shared.problems)
         self._context.actions["problems"].setIconText(counted(count, "problem"))
         self._problems_slot.setVisible(count > 0)

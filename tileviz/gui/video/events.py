@@ -62,7 +62,7 @@ class EventEditor:
         self.strip.done.clicked.connect(lambda: self._pick(None))
 
     def _declare_actions(self) -> None:
-        shared = self._context.analysis
+        shared = self._context.shared
 
         def has_video() -> bool:
             return shared.timing.value is not None
@@ -216,7 +216,7 @@ class EventEditor:
         self._pick(next(iter(self.proposals), None))
 
     def _find(self) -> None:
-        document, vocabulary = self._session.document, self._context.analysis.vocabulary
+        document, vocabulary = self._session.document, self._context.shared.vocabulary
         if self.selected and vocabulary:
             self.search.clear()
             self.search.request(
@@ -225,7 +225,7 @@ class EventEditor:
                 self.selected.label,
                 vocabulary,
                 document.ignored,
-                self._context.analysis.scheduler,
+                self._context.shared.scheduler,
             )
 
     def _found(self) -> None:

@@ -19,6 +19,7 @@ analysis = Analysis(
     pathex=[str(ROOT)],
     hiddenimports=[
         *collect_submodules("tileviz"),  # Commands are imported by name.
+        *collect_submodules("imagecodecs"),  # So are its codecs.
         *collect_submodules("ortools", is_loaded_by_ortools),
     ],
     binaries=collect_dynamic_libs("ortools", search_patterns=["*.so*", "*.dylib", "*.dll"]),

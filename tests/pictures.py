@@ -79,7 +79,7 @@ def write_video(path, frames=30, codec="mpeg4"):
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, rate=10, options={"g": "7", "bf": "2", "qmax": "2"})
-        stream.width, stream.height = 64, 48
+        stream.codec_context.width, stream.codec_context.height = 64, 48
         for number in range(frames):
             frame = av.VideoFrame.from_ndarray(np.full((48, 64, 3), 8 * number, np.uint8), format="rgb24")
             container.mux(stream.encode(frame))

@@ -20,7 +20,7 @@ def encode(path, frames, rate=RATE, codec="libx264", stamps=None, **options):
             stream.codec_context.time_base = Fraction(1, 1000)
         for number, pixels in enumerate(frames):
             if not number:
-                stream.height, stream.width = pixels.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = pixels.shape[:2]
             frame = av.VideoFrame.from_ndarray(pixels, format="rgb24")
             if stamps is not None:
                 frame.pts, frame.time_base = stamps[number], Fraction(1, 1000)

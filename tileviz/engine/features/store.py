@@ -10,7 +10,7 @@ from tileviz.engine.errors import UserError, reason
 from tileviz.engine.features.views import described_frames, read_views
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.io.cache import read_entry, write_entry
-from tileviz.engine.io.media import stamp_of
+from tileviz.engine.io.media import DECODING_REVISION, stamp_of
 from tileviz.engine.io.storage import cache_root, key
 from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.progress import QUIET, Progress
@@ -30,7 +30,7 @@ def fingerprint(sample: Sample) -> str:
         stamp = stamp_of(sample.path)
     except OSError as error:
         raise Unreadable(sample, reason(error)) from error
-    return key(str(sample.path), *stamp, sample.interval)
+    return key(str(sample.path), *stamp, sample.interval, DECODING_REVISION)
 
 
 def extract(

@@ -2,30 +2,42 @@
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from tileviz.engine.dataset.model import Problem, Sample, Stamp
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.io import images
+from tileviz.engine.io.storage import NOT_REGULAR
 from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.io.video.timing import Timing
 from tileviz.engine.progress import QUIET, Progress
 
 VIDEO_SUFFIXES = frozenset(
-    {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".ogv", ".mts"}
+    {".mp4", ".m4v", ".mov", ".3gp", ".avi", ".mkv", ".webm", ".wmv", ".ogv", ".flv"}
+    | {".mpg", ".mpeg", ".vob", ".ts", ".mts", ".m2ts", ".m2t"}
+    | {".h264", ".264", ".h265", ".265", ".hevc", ".m2v", ".mjpeg", ".mjpg"}  # Bare streams.
 )
 MEDIA_SUFFIXES = images.IMAGE_SUFFIXES | VIDEO_SUFFIXES
 MAX_FILES = 2_000_000
 
-#: How many evenly spaced frames stand for the look of a video, and of a window of one.
-SAMPLED_FRAMES, _WINDOW_FRAMES = 8, 2
+#: Raise this whenever any file comes to decode to other pixels or frames. It is in the key of all that is
+#: cached about a file, beside the file's `Stamp`.
+DECODING_REVISION = 2
 
-_STRAY = frozenset({"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin"})
+#: This many evenly spaced frames stand for the look of a video.
+SAMPLED_FRAMES = 8
+#: This many stand for a window of one.
+_WINDOW_FRAMES = 2
+
+_SYSTEM_FILES = frozenset({"thumbs.db", "desktop.ini", "__macosx", "@eadir", "$recycle.bin"})
 
 
 def suffix(name: str) -> str:
-    return name[name.rfind(".") :].lower() if "." in name else ""
+    """Return a file name's last suffix in lower case, with its dot, or "" if it has none."""
+    dot = name.rfind(".")
+    return name[dot:].lower() if dot >= 0 else ""
 
 
 def stamp_of(path: Path) -> Stamp:
@@ -33,55 +45,91 @@ def stamp_of(path: Path) -> Stamp:
     return status.st_size, status.st_mtime_ns
 
 
+class _Folder(NamedTuple):
+    """A folder to list. `prefix` is its relative path, and `above` has the real paths of its parents."""
+
+    path: str
+    prefix: str
+    above: frozenset[str]
+
+
 def walk(root: Path, problems: list[Problem], progress: Progress = QUIET) -> list[str]:
-    """The files below `root`, as sorted relative paths with forward slashes, less hidden and system files."""
-    found: list[str] = []
-    above = {os.fspath(root): frozenset[str]()}
+    """Return the files below `root` as sorted relative paths with forward slashes.
 
-    def unreadable(error: OSError) -> None:
-        problems.append(Problem(error.filename, reason(error)))
-
-    def wanted(name: str) -> bool:
-        return not name.startswith(".") and name.lower() not in _STRAY
-
-    for folder, folders, files in os.walk(root, onerror=unreadable, followlinks=True):
+    Hidden and system files are left out. Folders that cannot be read, pipes and devices go to `problems`.
+    """
+    files: list[str] = []
+    waiting = [_Folder(os.fspath(root), "", frozenset())]
+    while waiting:
         progress.update("Finding files")
-        parents, real = above.pop(folder), os.path.realpath(folder)
-        if real in parents:  # A link back up the tree.
-            folders.clear()
+        folder = waiting.pop()
+        real_path = os.path.realpath(folder.path)
+        if real_path in folder.above:  # A link back up the tree.
             continue
-        folders[:] = filter(wanted, folders)
-        above |= {os.path.join(folder, name): parents | {real} for name in folders}
-        prefix = "".join(f"{part}/" for part in Path(folder).relative_to(root).parts)
-        found += [prefix + name for name in files if wanted(name)]
-        if len(found) > MAX_FILES:
+        for entry in _visible_entries(folder.path, problems):
+            if _is_file(entry):
+                files.append(folder.prefix + entry.name)
+            elif entry.is_dir():
+                waiting.append(
+                    _Folder(entry.path, f"{folder.prefix}{entry.name}/", folder.above | {real_path})
+                )
+            else:
+                problems.append(Problem(entry.path, NOT_REGULAR))
+        if len(files) > MAX_FILES:
             raise UserError(
                 f"{root} holds more than {MAX_FILES:,} files, which is the limit. Open a folder inside it."
             )
-    return sorted(found)
+    return sorted(files)
+
+
+def _visible_entries(folder: str, problems: list[Problem]) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return [
+                entry
+                for entry in entries
+                if not entry.name.startswith(".") and entry.name.lower() not in _SYSTEM_FILES
+            ]
+    except OSError as error:
+        problems.append(Problem(folder, reason(error)))
+        return []
+
+
+def _is_file(entry: os.DirEntry[str]) -> bool:
+    """Return whether it is a regular file, or a broken link, whose reader will say what is wrong with it."""
+    try:
+        if entry.is_file():
+            return True
+        entry.stat()
+    except OSError:
+        return True
+    return False
 
 
 def measure(path: Path, progress: Progress = QUIET) -> tuple[images.Header, Timing | None]:
-    """A file's size as displayed and, for a video, its timing. Raises `UserError` with the cause."""
+    """Return a file's size as displayed and, for a video, its timing. Raises `UserError` with the cause."""
     if suffix(path.name) not in VIDEO_SUFFIXES:
         return images.read_header(path), None
     with Reader(path, progress) as reader:
-        return images.Header(*reader.read(0, progress=progress).shape[1::-1]), reader.timing
+        height, width, _ = reader.read(0, progress=progress).shape
+        return images.Header(width, height), reader.timing
 
 
 def sampled_frames(sample: Sample) -> list[int]:
+    """Return the frames that stand for a sample's look: the middles of equal parts of it."""
     first, end = sample.span
-    count = _WINDOW_FRAMES if sample.interval else SAMPLED_FRAMES
-    return sorted({first + int((k + 0.5) * (end - first) / count) for k in range(count)})
+    parts = _WINDOW_FRAMES if sample.interval else SAMPLED_FRAMES
+    return sorted({first + int((part + 0.5) * (end - first) / parts) for part in range(parts)})
 
 
 def middle_frame(sample: Sample) -> int:
-    return sum(sample.span) // 2
+    first, end = sample.span
+    return (first + end) // 2
 
 
 def read_picture(sample: Sample, frame: int, max_pixels: int, progress: Progress = QUIET) -> np.ndarray:
-    """Upright RGB of at most about `max_pixels`: the image, or that frame of a video."""
+    """Return the image, or that frame of a video, as upright RGB of at most about `max_pixels`."""
     if sample.frames is None:
-        return images.read_image(sample.path, max_pixels)
+        return images.read_image(sample.path, max_pixels, progress)
     with Reader(sample.path, progress) as reader:
         return reader.read(frame, max_pixels, progress)

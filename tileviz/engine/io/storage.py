@@ -1,31 +1,32 @@
-"""Where tileviz keeps its own files, and how it writes any file."""
+"""How tileviz names its own files, and how it opens and writes any file."""
 
 import hashlib
 import os
+import stat
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-import platformdirs
-
 from tileviz.engine.errors import UserError, reason
+from tileviz.engine.folders import cache_root, state_root
 
+__all__ = ["NOT_REGULAR", "cache_root", "key", "open_regular", "replacing", "state_root"]
 
-def cache_root() -> Path:
-    """The folder of everything that can be computed again. ``TILEVIZ_CACHE`` moves it."""
-    return Path(os.environ.get("TILEVIZ_CACHE") or platformdirs.user_cache_dir("tileviz")).absolute()
-
-
-def state_root() -> Path:
-    """The folder of recent files and recovery copies. ``TILEVIZ_STATE`` moves it."""
-    return Path(os.environ.get("TILEVIZ_STATE") or platformdirs.user_state_dir("tileviz")).absolute()
+NOT_REGULAR = "not a regular file"
 
 
 def key(*parts: object) -> str:
-    """A file name that stands for `parts`, whose ``repr`` must be stable."""
+    """Return a file name of 32 hexadecimal digits that stands for `parts`, whose ``repr`` must be stable."""
     return hashlib.blake2b(repr(parts).encode(), digest_size=16).hexdigest()
+
+
+def open_regular(path: Path) -> BinaryIO:
+    """Open a file to read. A pipe or a device raises `OSError`, since reading one may never end."""
+    if not stat.S_ISREG(os.stat(path).st_mode):
+        raise OSError(NOT_REGULAR)
+    return open(path, "rb")
 
 
 @contextmanager

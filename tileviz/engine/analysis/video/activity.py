@@ -16,6 +16,7 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.features.change import NOISE_LEVEL, changed
 from tileviz.engine.features.sift import lattice
 from tileviz.engine.io.cache import read_entry, write_entry
+from tileviz.engine.io.media import DECODING_REVISION
 from tileviz.engine.io.storage import cache_root, key
 from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.io.video.timing import Timing, read_timing
@@ -131,7 +132,7 @@ def measure_activity(sample: Sample, whole: bool = True, progress: Progress = QU
     steps = max(math.ceil((len(timing) - 1) / step), 1)
     bits = np.zeros((steps, _CELLS // 8), np.uint8)
     known = np.zeros(steps, bool)
-    folder = cache_root() / "activity" / key(str(sample.path), sample.stamp, step)
+    folder = cache_root() / "activity" / key(str(sample.path), sample.stamp, step, DECODING_REVISION)
 
     def publish() -> None:
         progress.partial(Activity(step, bits.copy(), known.copy()))

@@ -20,6 +20,8 @@ def existing(path: str | Path) -> Path:
     absolute = Path(os.path.abspath(os.path.expanduser(path)))
     if not os.path.exists(absolute):
         raise UserError(f"There is no file or folder {path}.")
+    if not (absolute.is_file() or absolute.is_dir()):
+        raise UserError(f"Cannot read {path}: it is not a regular file.")
     return absolute
 
 

@@ -1,9 +1,8 @@
-"""Read any frame of a video, exactly, through PyAV."""
+"""Read any frame of a video, exactly."""
 
 import math
 import weakref
 from collections import deque
-from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -11,22 +10,27 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from tileviz.engine.errors import UserError, reason
-from tileviz.engine.io.video.timing import opened, packets, read_timing
+from tileviz.engine.errors import UserError
+from tileviz.engine.io.video.container import blaming_the_file, decoded, opened, packets
+from tileviz.engine.io.video.timing import surveyed
 from tileviz.engine.progress import QUIET, Progress
 
-_KEPT = 4  # Decoded frames, since motion looks a little way back.
+#: This many decoded frames are kept, since motion looks a little way back.
+_KEPT_FRAMES = 4
+#: The position of a reader that has not yet come to frame 0.
+_BEFORE_START = -1
 
 
 class Reader:
-    """Decodes onward where that is quicker than a seek. For one thread at a time."""
+    """An open video, for one thread at a time. It decodes onward where that is quicker than a seek."""
 
     def __init__(self, path: Path, progress: Progress = QUIET) -> None:
-        self.path, self.timing = path, read_timing(path, progress)
-        self._files = ExitStack()
-        self.close = weakref.finalize(self, self._files.close)
-        self._recent: deque[tuple[int, av.VideoFrame]] = deque(maxlen=_KEPT)
-        self._scalers: dict[tuple[int, str], VideoReformatter] = {}
+        self.path = path
+        self.timing, self._survey = surveyed(path, progress)
+        self._open_files = ExitStack()
+        self.close = weakref.finalize(self, self._open_files.close)
+        self._recent: deque[tuple[int, av.VideoFrame]] = deque(maxlen=_KEPT_FRAMES)
+        self._scalers: dict[tuple[tuple[int, int], str], VideoReformatter] = {}
         self._rewind()
 
     def __enter__(self) -> "Reader":
@@ -35,37 +39,24 @@ class Reader:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _rewind(self) -> None:
-        self._files.close()
-        self._container, self._stream = self._files.enter_context(opened(self.path))
-        self._frames, self._position = _decoded(self._container, self._stream), -1
+    def read(
+        self, number: int, max_pixels: float = math.inf, progress: Progress = QUIET, form: str = "rgb24"
+    ) -> np.ndarray:
+        """Return a frame as upright uint8 RGB, or "gray", shrunk to about `max_pixels` if it has more.
 
-    def _seek(self, keyframe: int) -> None:
-        """Some containers land late, so this backs off until the first frame is early enough."""
-        while keyframe:
-            with suppress(av.FFmpegError):
-                self._container.seek(int(self.timing.stamps[keyframe]), stream=self._stream)
-                self._frames = _decoded(self._container, self._stream)
-                if self._advance() and self._position <= keyframe:
-                    return
-            keyframe = self.timing.keyframe(keyframe - 1)
-        self._rewind()
-
-    def _advance(self) -> bool:
-        if (frame := next(self._frames, None)) is None:
-            return False
-        stamps = self.timing.stamps
-        if not len(self.timing.keyframes) or frame.pts is None:
-            self._position += 1
-        else:
-            self._position = int(stamps.searchsorted(frame.pts)) if frame.pts >= stamps[0] else -1
-        self._recent.append((self._position, frame))
-        return True
+        Every frame has the size of the first. Any trouble with the file is a `UserError`.
+        """
+        display = self._survey.display
+        with blaming_the_file(f"frame {number + 1:,} cannot be shown"):
+            frame = self._find(number, progress)
+            size = display.stored_size(max_pixels)
+            scaler = self._scalers.setdefault((size, form), VideoReformatter())
+            return display.pixels(frame, size, form, scaler)
 
     def _find(self, number: int, progress: Progress) -> av.VideoFrame:
-        """A frame that is too damaged to decode gives way to the next."""
-        for place, frame in self._recent:
-            if place == number:
+        """Return the frame with this number or, if that is too damaged to decode, the next."""
+        for position, frame in self._recent:
+            if position == number:
                 return frame
         keyframe = self.timing.keyframe(number)
         if number <= self._position or keyframe > self._position + 1:
@@ -75,28 +66,41 @@ class Reader:
             if not self._advance():
                 self._position = len(self.timing)
                 raise UserError(f"the video ends before frame {number + 1:,}")
-        return self._recent[-1][1]
+        _, latest = self._recent[-1]
+        return latest
 
-    def read(
-        self, number: int, max_pixels: float = math.inf, progress: Progress = QUIET, form: str = "rgb24"
-    ) -> np.ndarray:
-        """Upright uint8 RGB, or "gray", shrunk to about `max_pixels` if it has more."""
-        frame = self._find(number, progress)
-        # Every frame takes the stream's size, even if that changes part of the way through.
-        width, height = self._stream.width * float(self._stream.sample_aspect_ratio or 1), self._stream.height
-        scale = min(math.sqrt(max_pixels / (width * height)), 1)
-        width, height = max(round(width * scale), 1), max(round(height * scale), 1)
-        scaler = self._scalers.setdefault((width, form), VideoReformatter())
-        try:
-            pixels = scaler.reformat(frame, width, height, form, interpolation="AREA").to_ndarray()
-        except av.FFmpegError as error:
-            raise UserError(f"frame {number + 1:,} cannot be shown ({reason(error)})") from error
-        return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))
+    def _rewind(self) -> None:
+        self._open_files.close()
+        self._container, self._stream = self._open_files.enter_context(opened(self.path))
+        self._frames = decoded(self._stream, packets(self._container, self._stream))
+        self._position = _BEFORE_START
 
+    def _seek(self, keyframe: int) -> None:
+        """Go to a keyframe or before it. Some containers land late, so this backs off until one does not."""
+        target = keyframe
+        while target:
+            with suppress(av.FFmpegError):
+                self._container.seek(int(self.timing.stamps[target]), stream=self._stream)
+                source = packets(self._container, self._stream)
+                if self._survey.landmarks:
+                    source = self._survey.landmarks.restamped(source)
+                self._frames = decoded(self._stream, source)
+                if self._advance() and self._position <= keyframe:
+                    return
+            target = self.timing.keyframe(target - 1)
+        self._rewind()
 
-def _decoded(container: av.container.InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
-    for packet in packets(container, stream):
-        with suppress(av.FFmpegError):
-            yield from stream.decode(packet)
-    with suppress(av.FFmpegError):
-        yield from stream.decode(None)
+    def _advance(self) -> bool:
+        """Decode the next frame, and return whether there was one."""
+        frame = next(self._frames, None)
+        if frame is None:
+            return False
+        counting = not len(self.timing.keyframes)
+        if counting or frame.pts is None:
+            self._position += 1
+        elif frame.pts < self.timing.stamps[0]:
+            self._position = _BEFORE_START
+        else:
+            self._position = int(self.timing.stamps.searchsorted(frame.pts))
+        self._recent.append((self._position, frame))
+        return True

@@ -1,28 +1,30 @@
-"""When each frame of a video is shown. Frames are numbered from the packets, since headers only estimate."""
+"""When each frame of a video is shown."""
 
 import math
-from array import array
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-import av
 import numpy as np
-from av.container import InputContainer
-from av.video.stream import VideoStream
 
 from tileviz.engine.errors import UserError, reason
+from tileviz.engine.io.video.survey import Survey, survey
 from tileviz.engine.progress import QUIET, Progress
 
-_FAR = 6000  # Frames
+#: Decoding this many frames from a keyframe takes a few seconds.
+_FARTHEST_SEEK = 6000
+#: A time that was rounded to the millisecond may be this many seconds before its frame.
+_ROUNDING_SECONDS = 0.0006
+#: A file is cut short if it lacks more than this many seconds and this many frames of its stated length.
+_SHORT_SECONDS = 0.3
+_SHORT_FRAMES = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Timing:
-    """`stamps` are the frames' times in display order, in `tick` seconds. A seek can reach `keyframes`.
+    """The times of a video's frames.
 
+    `stamps` are in display order, in `tick` seconds. `keyframes` are the frames that a seek can reach.
     `promised` is the length in seconds that the header states, if the file ends well before that.
     """
 
@@ -36,102 +38,85 @@ class Timing:
 
     @property
     def duration(self) -> float:
-        """The last frame lasts as long as the one before it."""
-        last = self.stamps[-1] - self.stamps[-2] if len(self) > 1 else 1
-        return float(self.stamps[-1] + last - self.stamps[0]) * self.tick
+        """The length in seconds, where the last frame lasts as long as the one before it."""
+        last_ticks = self.stamps[-1] - self.stamps[-2] if len(self) > 1 else 1
+        return float(self.stamps[-1] + last_ticks - self.stamps[0]) * self.tick
 
     @property
     def rate(self) -> float:
+        """The mean number of frames a second."""
         return len(self) / self.duration
 
     @property
     def seekable(self) -> bool:
         """Whether every frame is within a few seconds of decoding from a keyframe."""
-        return int(np.diff([0, *self.keyframes.tolist(), len(self)]).max()) <= _FAR
+        gaps = np.diff([0, *self.keyframes.tolist(), len(self)])
+        return int(gaps.max()) <= _FARTHEST_SEEK
 
     @property
     def shortfall(self) -> str | None:
+        """What to tell the user, if the file is cut short."""
         if self.promised is None:
             return None
         return f"the file is cut short, and plays for {timecode(self.duration)} of {timecode(self.promised)}"
 
     def time(self, frame: int) -> float:
-        """Seconds from the start. Past the last frame, that is the duration."""
-        return float(self.stamps[frame] - self.stamps[0]) * self.tick if frame < len(self) else self.duration
+        """Return a frame's seconds from the start. Past the last frame, that is the duration."""
+        if frame >= len(self):
+            return self.duration
+        return float(self.stamps[frame] - self.stamps[0]) * self.tick
 
     def frame_at(self, seconds: float) -> int:
-        """The frame that is on show at this time. Times are often typed to the millisecond."""
-        stamp = math.floor(self.stamps[0] + (seconds + 0.0006) / self.tick)
+        """Return the frame that is on show at this time."""
+        stamp = math.floor(self.stamps[0] + (seconds + _ROUNDING_SECONDS) / self.tick)
         return max(int(self.stamps.searchsorted(stamp, "right")) - 1, 0)
 
     def keyframe(self, frame: int) -> int:
-        """The last one at or before this frame."""
-        place = self.keyframes.searchsorted(frame, "right")
-        return int(self.keyframes[place - 1]) if place else 0
+        """Return the last keyframe at or before this frame, or 0 if there is none."""
+        passed = self.keyframes.searchsorted(frame, "right")
+        return int(self.keyframes[passed - 1]) if passed else 0
 
 
 def timecode(seconds: float, decimals: int = 1) -> str:
-    minutes, rest = divmod(round(seconds, decimals), 60)
-    hours, minutes = divmod(int(minutes), 60)
-    start = f"{hours}:{minutes:02}" if hours else str(minutes)
-    return f"{start}:{rest:0{2 + decimals + bool(decimals)}.{decimals}f}"
-
-
-@contextmanager
-def opened(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
-    try:
-        # An open file, so that no name or playlist can make FFmpeg read anything else.
-        with path.open("rb") as file, av.open(file, "r", options={"protocol_whitelist": "none"}) as container:
-            if not container.streams.video:
-                raise UserError("the file holds no video")
-            yield container, container.streams.video[0]
-    except (av.FFmpegError, OSError) as error:
-        raise UserError(f"not a readable video ({reason(error)})") from error
-
-
-def packets(container: InputContainer, stream: VideoStream) -> Iterator[av.Packet]:
-    """The whole ones, as far as the file goes."""
-    with suppress(av.InvalidDataError, av.EOFError):
-        yield from (packet for packet in container.demux(stream) if packet.size and not packet.is_corrupt)
-
-
-@lru_cache(maxsize=256)
-def _slot(path: Path, size: int, changed: int) -> list[Timing]:
-    """Where the timing of this version of a file is remembered."""
-    return []
+    """Return a time as 1:05.5, or from an hour on as 1:01:05.5."""
+    whole_minutes, rest = divmod(round(seconds, decimals), 60)
+    hours, minutes = divmod(int(whole_minutes), 60)
+    width = len("00.") + decimals if decimals else len("00")
+    rest_text = f"{rest:0{width}.{decimals}f}"
+    if hours:
+        return f"{hours}:{minutes:02}:{rest_text}"
+    return f"{minutes}:{rest_text}"
 
 
 def read_timing(path: Path, progress: Progress = QUIET) -> Timing:
+    """Return a video's timing. Raises `UserError` with the cause if it cannot be read."""
+    timing, _ = surveyed(path, progress)
+    return timing
+
+
+def surveyed(path: Path, progress: Progress = QUIET) -> tuple[Timing, Survey]:
+    """Return a video's timing and the survey behind it, which is made once for each version of the file."""
     try:
-        slot = _slot(path, path.stat().st_size, path.stat().st_mtime_ns)
+        status = path.stat()
     except OSError as error:
         raise UserError(reason(error)) from error
-    if not slot:
-        with opened(path) as (container, stream):
-            slot.append(_measure(container, stream, progress))
-    return slot[0]
+    remembered = _memory_for(path, status.st_size, status.st_mtime_ns)
+    if not remembered:
+        found = survey(path, progress)
+        remembered.append((_timing_of(found), found))
+    return remembered[0]
 
 
-def _measure(container: InputContainer, stream: VideoStream, progress: Progress) -> Timing:
-    found, keys, count = array("q"), array("q"), 0
-    for packet in packets(container, stream):
-        progress.check()
-        count += not packet.is_discard
-        if packet.pts is not None:
-            found.extend([] if packet.is_discard else [packet.pts])
-            keys.extend([packet.pts] * packet.is_keyframe)
-    if not count:
-        raise UserError("the video has no frames")
-    stamps, tick = np.unique(found), float(stream.time_base or 1)
-    rate = float(stream.average_rate or stream.guessed_rate or 25)
-    stated = (stream.duration or 0) * tick
-    if container.format.name == "avi":
-        stated = max(stated, stream.frames * tick)
-    elif not stated and len(container.streams) == 1 and len(stamps):  # Sound may outlast the picture.
-        stated = (container.duration or 0) / av.time_base - float(stamps[0]) * tick
-    # AVI's stamps are in decoding order; without usable stamps, frames are counted from the start.
-    if len(stamps) != count or (container.format.name == "avi" and stream.codec_context.has_b_frames):
-        stamps, tick, keys = np.arange(count), 1 / rate, array("q")
-    timing = Timing(stamps, tick, np.unique(stamps.searchsorted(keys)))
-    short = timing.duration < stated - max(0.3, 3 / timing.rate) and stream.frames != count
-    return Timing(stamps, tick, timing.keyframes, stated) if short else timing
+@lru_cache(maxsize=256)
+def _memory_for(path: Path, size: int, changed: int) -> list[tuple[Timing, Survey]]:
+    """Return the list that keeps the survey of this version of a file. It is empty at first."""
+    return []
+
+
+def _timing_of(found: Survey) -> Timing:
+    keyframes = np.unique(found.stamps.searchsorted(found.key_stamps))
+    timing = Timing(found.stamps, found.tick, keyframes[keyframes < len(found.stamps)])
+    allowance = max(_SHORT_SECONDS, _SHORT_FRAMES / timing.rate)
+    if timing.duration < found.stated_seconds - allowance and found.stated_frames != len(timing):
+        return replace(timing, promised=found.stated_seconds)
+    return timing

@@ -1,0 +1,1 @@
+"""The steps of decoding a picture. `io.images` puts them together."""

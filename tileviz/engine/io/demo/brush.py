@@ -7,62 +7,70 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-_SHIFT = 4  # OpenCV takes coordinates in sixteenths of a pixel.
+#: Coordinates go to OpenCV with this many binary places, which is in sixteenths of a pixel.
+_SHIFT = 4
+_DISC_CORNERS = 48
+_SHADOW = "141428"
 
 
 def rgb(code: str) -> np.ndarray:
+    """Return the colour of six hexadecimal digits, as three floats from 0 to 255."""
     return np.array(list(bytes.fromhex(code)), float)
 
 
 def mix(first: np.ndarray, second: np.ndarray, share: float) -> np.ndarray:
+    """Return the colour that lies `share` of the way from `first` to `second`."""
     return first + (second - first) * share
 
 
 def darker(colour: np.ndarray, share: float) -> np.ndarray:
-    return mix(colour, rgb("141428"), share)
+    return mix(colour, rgb(_SHADOW), share)
 
 
 class Brush:
-    """Draws on `pixels` in units of `scale` pixels from `origin`. A negative `flip` mirrors x."""
+    """A tool that draws on `pixels`, in units of `scale` pixels from `origin`. A `flip` of -1 mirrors x."""
 
     def __init__(
         self, pixels: np.ndarray, scale: float, origin: tuple[float, float] = (0, 0), flip: int = 1
     ) -> None:
-        self.pixels, self.scale, self.origin, self.flip = pixels, scale, origin, flip
+        self.pixels = pixels
+        self.scale = scale
+        self.origin = origin
+        self.flip = flip
 
     def at(self, x: float, y: float, size: float, flip: int = 1) -> "Brush":
-        """A brush whose unit is `size` of these units, with its origin at (x, y)."""
-        across, down = self.place([x, y])
+        """Return a brush whose unit is `size` of these units, with its origin at (x, y)."""
+        across, down = self._in_pixels([x, y])
         return Brush(self.pixels, self.scale * size, (across, down), self.flip * flip)
 
-    def place(self, points: ArrayLike) -> np.ndarray:
+    def _in_pixels(self, points: ArrayLike) -> np.ndarray:
         return np.asarray(points, float) * (self.scale * self.flip, self.scale) + self.origin
 
-    def _fixed(self, points: ArrayLike) -> list[np.ndarray]:
-        return [np.rint(self.place(points) * 2**_SHIFT).astype(np.int32)]
+    def _fixed_point(self, points: ArrayLike) -> list[np.ndarray]:
+        return [np.rint(self._in_pixels(points) * 2**_SHIFT).astype(np.int32)]
 
     def polygon(self, points: ArrayLike, colour: np.ndarray) -> None:
-        cv2.fillPoly(self.pixels, self._fixed(points), colour.tolist(), cv2.LINE_AA, _SHIFT)
+        cv2.fillPoly(self.pixels, self._fixed_point(points), colour.tolist(), cv2.LINE_AA, _SHIFT)
 
     def box(self, x0: float, y0: float, x1: float, y1: float, colour: np.ndarray) -> None:
         self.polygon([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], colour)
 
     def disc(self, x: float, y: float, radius: float, colour: np.ndarray) -> None:
-        turn = np.linspace(0, 2 * np.pi, 48)
+        turn = np.linspace(0, 2 * np.pi, _DISC_CORNERS)
         self.polygon(np.column_stack([x + radius * np.cos(turn), y + radius * np.sin(turn)]), colour)
 
     def line(self, points: ArrayLike, colour: np.ndarray, width: float) -> None:
         thickness = max(round(width * self.scale), 1)
-        cv2.polylines(
-            self.pixels, self._fixed(points), False, colour.tolist(), thickness, cv2.LINE_AA, _SHIFT
-        )
+        closed = False
+        corners = self._fixed_point(points)
+        cv2.polylines(self.pixels, corners, closed, colour.tolist(), thickness, cv2.LINE_AA, _SHIFT)
 
     @contextmanager
     def inside(self, points: ArrayLike, colour: np.ndarray) -> Iterator["Brush"]:
         """Fill a shape, and give a brush whose strokes stay within it."""
         layer = self.pixels.copy()
         stencil = np.zeros(layer.shape[:2], np.uint8)
-        cv2.fillPoly(stencil, self._fixed(points), 255, cv2.LINE_AA, _SHIFT)
+        cv2.fillPoly(stencil, self._fixed_point(points), 255, cv2.LINE_AA, _SHIFT)
         x, y, width, height = cv2.boundingRect(stencil)
         cv2.rectangle(layer, (x, y), (x + width, y + height), colour.tolist(), cv2.FILLED)
         yield Brush(layer, self.scale, self.origin, self.flip)

@@ -1,68 +1,119 @@
 """Colour words and contrast words: what SIFT, which is grey and normalised, throws away.
 
 Each is a fixed quantisation, so they need no vocabulary. None depends on where in the frame it is.
+A *place* is a cell of a grid of `CUE_GRID` a side, and places go row by row.
 """
+
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from tileviz.engine.dataset.codes import COLOUR_WORDS, CUE_GRID, CUE_LEVELS
 
-_A_STEPS = np.array([-25, -14, -7, -2, 2, 7, 14, 28])
-_B_STEPS = np.array([-28, -14, -7, -2, 3, 9, 18, 32])
+#: A colour word is one of 6 steps of CIELAB's lightness, by 9 of a, by 9 of b. The edges crowd near grey.
+_LIGHTNESS_STEPS = 6
+_MOST_LIGHTNESS = 100
+_A_EDGES = np.array([-25, -14, -7, -2, 2, 7, 14, 28])
+_B_EDGES = np.array([-28, -14, -7, -2, 3, 9, 18, 32])
 
-_PLACES = np.mgrid[:CUE_GRID, :CUE_GRID].reshape(2, -1).T.astype(np.float32) / CUE_GRID
-_REFERENCES = np.flatnonzero((np.mgrid[:CUE_GRID, :CUE_GRID] % 2 == 0).all(axis=0))
+#: In comparing colours, lightness counts for less than a and b, since shading changes it.
+_LAB_WEIGHTS = np.array([0.6, 1, 1], np.float32)
+#: Two colours at a distance d are alike by exp(-(d / _ALIKE_DISTANCE)²).
+_ALIKE_DISTANCE = 7
+#: Lower exponents make no difference, and are slow.
+_LEAST_EXPONENT = -20
+#: The blurs, in pixels, under which fine and coarse contrast are measured.
+_FINE_BLUR = 0.5
+_COARSE_BLUR = 3
+
+_CELLS = np.mgrid[:CUE_GRID, :CUE_GRID].reshape(2, -1).T
+#: Each place's colour is compared with those of every second row and column.
+_REFERENCES = np.flatnonzero((_CELLS % 2 == 0).all(axis=1))
+_REFERENCE_POSITIONS = _CELLS[_REFERENCES].astype(np.float32) / CUE_GRID
+
+
+class _Rarity(NamedTuple):
+    """How each place's colour stands to the rest of the picture.
+
+    Objects tend to have colours that are unusual in their picture, and gathered in one spot.
+    """
+
+    #: The mean distance to the other colours, (places,).
+    distance: np.ndarray
+    #: The share of the picture that has a like colour, (places, 1).
+    share: np.ndarray
+    #: The standard deviation of where those like colours lie, down and across, (places, 2).
+    spread: np.ndarray
 
 
 def cue_words(picture: np.ndarray) -> np.ndarray:
     """Return (CUE_GRID, CUE_GRID, 10) word numbers: each place's colour, then how it stands out."""
-    lab = cv2.cvtColor(_small(picture).astype(np.float32) / 255, cv2.COLOR_RGB2Lab).reshape(-1, 3)
+    lab = cv2.cvtColor(_at_places(picture).astype(np.float32) / 255, cv2.COLOR_RGB2Lab).reshape(-1, 3)
     lightness, a, b = lab.T
-    colour = (
-        np.minimum(lightness * 0.06, 5).astype(int) * 81
-        + np.digitize(a, _A_STEPS) * 9
-        + np.digitize(b, _B_STEPS)
-    )
+    rarity = _rarity(lab)
+    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32) * (_MOST_LIGHTNESS / 255)
+    fine = _contrast(grey, _FINE_BLUR)
+    coarse = _contrast(grey, _COARSE_BLUR)
 
-    # Objects tend to have colours that are unusual in their picture and gathered in one place.
-    points = lab * np.array([0.6, 1, 1], np.float32)
-    others, places = points[_REFERENCES], _PLACES[_REFERENCES]
-    squared = np.vecdot(points, points)[:, None] + np.vecdot(others, others)
-    work = 2 * points @ others.T  # Reused, since a fresh megabyte for each step is slow.
-    np.subtract(squared, work, out=squared).clip(0, out=squared)
-    unusual = np.sqrt(squared, out=work).mean(axis=1)
-    alike = np.exp(np.divide(squared, -49, out=work).clip(-20, out=work), out=work)
-    mass = alike.sum(axis=1, keepdims=True)
-    spread = np.sqrt((alike @ places**2 / mass - (alike @ places / mass) ** 2).clip(0))
+    within_picture = [_rank(values) for values in (rarity.distance, fine, coarse, lightness)]
+    # The gains and offsets lay the usual range of each measure over the `CUE_LEVELS`.
+    absolute = [
+        -1.5 * np.log2(rarity.share),
+        30 * rarity.spread,
+        1.7 * np.log2(fine + 0.25) + 3.5,
+        1.9 * np.log2(coarse + 0.1) + 6.3,
+    ]
+    levels = np.column_stack(within_picture + absolute).clip(0, CUE_LEVELS - 1).astype(int)
+    _, cue_count = levels.shape
+    first_words = COLOUR_WORDS + CUE_LEVELS * np.arange(cue_count)
 
-    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32) * (100 / 255)
-    fine, coarse = _contrast(grey, 0.5), _contrast(grey, 3)
-    levels = np.column_stack(
-        [
-            *(_rank(values) for values in (unusual, fine, coarse, lightness)),
-            -1.5 * np.log2(mass / len(others)),
-            30 * spread,
-            1.7 * np.log2(fine + 0.25) + 3.5,
-            1.9 * np.log2(coarse + 0.1) + 6.3,
-        ]
-    )
-    words = (
-        levels.clip(0, CUE_LEVELS - 1).astype(int) + COLOUR_WORDS + CUE_LEVELS * np.arange(levels.shape[1])
-    )
-    return np.column_stack([colour, words]).astype(np.uint16).reshape(CUE_GRID, CUE_GRID, -1)
+    words = np.column_stack([_colour_words(lightness, a, b), first_words + levels])
+    return words.astype(np.uint16).reshape(CUE_GRID, CUE_GRID, -1)
 
 
-def _small(image: np.ndarray) -> np.ndarray:
+def _at_places(image: np.ndarray) -> np.ndarray:
     return cv2.resize(image, (CUE_GRID, CUE_GRID), interpolation=cv2.INTER_AREA)
 
 
+def _colour_words(lightness: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    lightness_step = np.minimum(lightness * (_LIGHTNESS_STEPS / _MOST_LIGHTNESS), _LIGHTNESS_STEPS - 1)
+    steps = (lightness_step.astype(int), np.digitize(a, _A_EDGES), np.digitize(b, _B_EDGES))
+    return np.ravel_multi_index(steps, (_LIGHTNESS_STEPS, len(_A_EDGES) + 1, len(_B_EDGES) + 1))
+
+
+def _rarity(lab: np.ndarray) -> _Rarity:
+    colours = lab * _LAB_WEIGHTS
+    references = colours[_REFERENCES]
+
+    # Two arrays of (places, references) serve every step, since a fresh megabyte for each is slow.
+    squared = np.vecdot(colours, colours)[:, None] + np.vecdot(references, references)
+    scratch = 2 * colours @ references.T
+    squared -= scratch
+    squared.clip(0, out=squared)
+    distance = np.sqrt(squared, out=scratch).mean(axis=1)
+
+    exponents = np.divide(squared, -(_ALIKE_DISTANCE**2), out=scratch)
+    exponents.clip(_LEAST_EXPONENT, out=exponents)
+    alike = np.exp(exponents, out=scratch)
+    alike_count = alike.sum(axis=1, keepdims=True)
+    mean_position = alike @ _REFERENCE_POSITIONS / alike_count
+    mean_square = alike @ _REFERENCE_POSITIONS**2 / alike_count
+    spread = np.sqrt((mean_square - mean_position**2).clip(0))
+    return _Rarity(distance, alike_count / len(references), spread)
+
+
 def _contrast(grey: np.ndarray, blur: float) -> np.ndarray:
+    """Return the mean steepness of the blurred picture at each place."""
     smooth = cv2.GaussianBlur(grey, (0, 0), blur)
-    slopes = (cv2.Sobel(smooth, -1, across, 1 - across, ksize=1) for across in (0, 1))
-    return _small(cv2.magnitude(*slopes)).ravel()
+    down = cv2.Sobel(smooth, cv2.CV_32F, 0, 1, ksize=1)
+    across = cv2.Sobel(smooth, cv2.CV_32F, 1, 0, ksize=1)
+    return _at_places(cv2.magnitude(down, across)).ravel()
 
 
 def _rank(values: np.ndarray) -> np.ndarray:
-    """Equal values get one rank. Breaking ties by order would smuggle in their position."""
+    """Return each value's rank, from 0 to `CUE_LEVELS`.
+
+    Equal values get one rank, since breaking ties by order would smuggle in their position.
+    """
     return np.searchsorted(np.sort(values), values) * CUE_LEVELS / len(values)

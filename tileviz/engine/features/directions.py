@@ -1,81 +1,128 @@
-"""The compiled heart of SIFT: histograms of direction in 4×4 bins around each point."""
+"""The compiled heart of SIFT: histograms of direction in 4×4 bins around each point.
 
-import numba
+A *line* is one row of pixels with `_DIRECTIONS` values for each. Indices are unsigned in the inner loops,
+which spares numba's check for negative ones.
+"""
+
 import numpy as np
 
-_OFFSETS = np.array([-1.5, -0.5, 0.5, 1.5])
-_WINDOW = np.exp(-(_OFFSETS[:, None] ** 2 + _OFFSETS**2) / 8).repeat(8).astype(np.float32)
+from tileviz.engine.compiling import kernel
+
+_BINS = 4  # Along each side.
+_DIRECTIONS = 8
+#: Lowe's limit on a value, as a share of the descriptor's length. It keeps one strong edge from ruling.
+_CLIP = 0.2
+
+#: Lowe's weights for a descriptor's values: a Gaussian whose sigma is half of the descriptor's width.
+_SIGMA = _BINS / 2
+_BIN_CENTRES = np.arange(_BINS) - (_BINS - 1) / 2
+_SQUARED_DISTANCES = _BIN_CENTRES[:, None] ** 2 + _BIN_CENTRES**2
+_WINDOW = np.exp(-_SQUARED_DISTANCES / (2 * _SIGMA**2)).repeat(_DIRECTIONS).astype(np.float32)
+
+_fast_kernel = kernel(fastmath=True, error_model="numpy")
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@_fast_kernel
 def _spread(magnitude: np.ndarray, angle: np.ndarray, line: np.ndarray) -> None:
-    """Share each pixel of a row between its two nearest directions."""
+    """Fill `line` by sharing each pixel of a row between its two nearest directions."""
     line[:] = 0
+    wrap = _DIRECTIONS - 1  # As a bit mask.
     for pixel in range(len(angle)):
-        turn = angle[pixel] * np.float32(4 / np.pi)
-        lower = np.uint32(turn)
-        upper = (turn - np.float32(lower)) * magnitude[pixel]
-        line[8 * pixel + (lower & 7)] = magnitude[pixel] - upper
-        line[8 * pixel + (lower + 1 & 7)] = upper
+        direction = angle[pixel] * np.float32(_DIRECTIONS / (2 * np.pi))
+        lower = np.uint32(direction)
+        upper_share = (direction - np.float32(lower)) * magnitude[pixel]
+        line[_DIRECTIONS * pixel + (lower & wrap)] = magnitude[pixel] - upper_share
+        line[_DIRECTIONS * pixel + ((lower + 1) & wrap)] = upper_share
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@_fast_kernel
 def _add_pair(total: np.ndarray, first: np.ndarray, second: np.ndarray, weight: np.float32) -> None:
     for place in range(len(total)):
         total[place] += weight * (first[place] + second[place])
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@_fast_kernel
+def _triangle(reach: int, size: int) -> np.float32:
+    """Return the weight of a pixel `reach` from a bin's centre. The centre's is halved, as it comes twice."""
+    height = size - reach if reach else size / 2
+    return np.float32(height / size**2)
+
+
+@_fast_kernel
 def _gather(
     magnitude: np.ndarray,
     angle: np.ndarray,
     x: np.ndarray,
-    rows: np.ndarray,
+    pixel_rows: np.ndarray,
     order: np.ndarray,
     size: int,
-    found: np.ndarray,
+    histograms: np.ndarray,
 ) -> None:
-    """Only the rows that hold bins are filtered, from a ring of lines that stays in the cache.
+    """Fill the flat `histograms` by filtering the lines with a triangle, first down and then across.
 
-    `rows` is the row of each point's four rows of bins, and `order` sorts those.
+    Each point has four rows of bins. `pixel_rows` says where each of those is centred, and `order` sorts
+    them. Only those rows are filtered, from a ring of lines that is small enough for the processor's cache.
     """
-    length, ring, start = 8 * magnitude.shape[1], 2 * size, 8 * (size - 1)
-    lines, down = np.empty((ring, length), np.float32), np.empty(length, np.float32)
-    across, ready, filtered = np.empty(length - 2 * start, np.float32), 0, -1
-    for item in order:
-        row, point = rows[item], item // 4
-        if row != filtered:
-            for line in range(max(ready, row - size + 1), row + size):
-                _spread(magnitude[line], angle[line], lines[line % ring])
-            ready, filtered, down[:], across[:] = row + size, row, 0, 0
+    line_length = _DIRECTIONS * magnitude.shape[1]
+    edge = _DIRECTIONS * (size - 1)  # What filtering across takes from each end of a line.
+    ring_size = 2 * size
+    ring = np.empty((ring_size, line_length), np.float32)
+    down = np.empty(line_length, np.float32)
+    across = np.empty(line_length - 2 * edge, np.float32)
+    next_to_spread = 0
+    filtered_row = -1
+
+    for bin_row in order:
+        row = pixel_rows[bin_row]
+        if row != filtered_row:
+            for new in range(max(next_to_spread, row - size + 1), row + size):
+                _spread(magnitude[new], angle[new], ring[new % ring_size])
+            next_to_spread = row + size
+            filtered_row = row
+
+            down[:] = 0
             for reach in range(size):
-                weight = np.float32((size - reach if reach else size / 2) / size**2)
-                _add_pair(down, lines[(row - reach) % ring], lines[(row + reach) % ring], weight)
+                above = ring[(row - reach) % ring_size]
+                below = ring[(row + reach) % ring_size]
+                _add_pair(down, above, below, _triangle(reach, size))
+            across[:] = 0
             for reach in range(size):
-                weight = np.float32((size - reach if reach else size / 2) / size**2)
-                _add_pair(across, down[start - 8 * reach :], down[start + 8 * reach :], weight)
-        for column in range(4):
-            source, target = np.uint64(8 * (x[point] + column * size)), np.uint64(32 * item + 8 * column)
-            for direction in range(np.uint64(8)):
-                found[target + direction] = across[source + direction]
+                shift = _DIRECTIONS * reach
+                _add_pair(across, down[edge - shift :], down[edge + shift :], _triangle(reach, size))
+
+        point = bin_row // _BINS
+        for column in range(_BINS):
+            source = np.uint64(_DIRECTIONS * (x[point] + column * size))
+            target = np.uint64(_DIRECTIONS * (_BINS * bin_row + column))
+            for direction in range(np.uint64(_DIRECTIONS)):
+                histograms[target + direction] = across[source + direction]
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
-def _normalise(found: np.ndarray, window: np.ndarray, least: float) -> None:
-    """Lowe's weighting and clipping, then the square root of the shares."""
-    for point in range(len(found)):
-        own, total, energy, clipped = found[point], np.float32(0), np.float32(0), np.float32(0)
-        for place in range(len(own)):
-            own[place] *= window[place]
-            total += own[place]
-            energy += own[place] * own[place]
-        limit = np.float32(0.2) * np.sqrt(energy)
-        for place in range(len(own)):
-            own[place] = min(own[place], limit)
-            clipped += own[place]
-        scale = np.float32(total > least) / max(clipped, np.float32(1e-9))
-        for place in range(len(own)):
-            own[place] = np.sqrt(own[place] * scale)
+@_fast_kernel
+def _normalise(histograms: np.ndarray, window: np.ndarray, flat_total: float) -> None:
+    """Weight and clip each histogram as Lowe does, then take the square roots of its shares.
+
+    One whose weighted sum is at most `flat_total` becomes zeros.
+    """
+    for point in range(len(histograms)):
+        values = histograms[point]
+        total = np.float32(0)
+        energy = np.float32(0)
+        for place in range(len(values)):
+            values[place] *= window[place]
+            total += values[place]
+            energy += values[place] * values[place]
+
+        limit = np.float32(_CLIP) * np.sqrt(energy)
+        clipped_total = np.float32(0)
+        for place in range(len(values)):
+            values[place] = min(values[place], limit)
+            clipped_total += values[place]
+
+        wanted_total = np.float32(1) if total > flat_total else np.float32(0)
+        scale = wanted_total / max(clipped_total, np.float32(1e-9))
+        for place in range(len(values)):
+            values[place] = np.sqrt(values[place] * scale)
 
 
 def pool(
@@ -85,11 +132,11 @@ def pool(
     y: np.ndarray,
     size: int,
     flat: float,
-    found: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    """Fill `found`, (points, 128), from planes that are padded by `sift.margin`."""
-    rows = (y[:, None] + size * np.arange(1, 5) - 1).ravel()
-    _gather(
-        magnitude, angle, np.ascontiguousarray(x), rows, np.argsort(rows, kind="stable"), size, found.ravel()
-    )
-    _normalise(found, _WINDOW, float(flat * _WINDOW.sum() / 8))
+    """Fill `out`, (points, 128), with the descriptors at (x, y) of planes padded by `sift.margin`."""
+    # In the padded planes, the first row of bins is centred `size - 1` below y.
+    pixel_rows = (y[:, None] + (size - 1) + size * np.arange(_BINS)).ravel()
+    order = np.argsort(pixel_rows, kind="stable")
+    _gather(magnitude, angle, np.ascontiguousarray(x), pixel_rows, order, size, out.ravel())
+    _normalise(out, _WINDOW, float(flat * _WINDOW.sum() / _DIRECTIONS))

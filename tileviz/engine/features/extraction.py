@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing, nullcontext, suppress
 from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
 from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.errors import UserError
@@ -15,79 +17,131 @@ from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 
 _STAGE = "Extracting features"
-_RUN = 600  # Frames of a recording that one worker decodes in one go.
-_BATCH = 8  # Runs that go to a cluster's worker together, so that the vocabulary is sent less often.
+#: The windows that start within one stretch of this many frames make a run.
+_RUN_FRAMES = 600
+#: This many runs go to a cluster's worker together, so that the vocabulary is sent less often.
+_RUNS_A_BATCH = 8
 
-Extracted = tuple[Sample, bytes | Problem]
-
-
-def _runs(missing: Sequence[Sample], fair: int) -> list[list[Sample]]:
-    """After the first `fair` samples, neighbouring windows go together, which spares a seek for each."""
-    runs: dict[object, list[Sample]] = {}
-    for place, sample in enumerate(missing):
-        together = sample.interval and place >= fair and (sample.path, sample.interval[0] // _RUN)
-        runs.setdefault(together or place, []).append(sample)
-    return [sorted(run, key=lambda sample: sample.span) for run in runs.values()]
+#: Samples of one file that one worker decodes in one go: an image, a video, or neighbouring windows.
+Run = list[Sample]
+#: A sample's codes as bytes, or the reason why it has none.
+Outcome = bytes | str
+#: A sample that has been dealt with, and what went wrong with it, if anything.
+Finished = tuple[Sample, Problem | None]
 
 
-def _extract_runs(
-    vocabulary: Vocabulary, runs: Sequence[Sequence[Sample]], progress: Progress = QUIET
-) -> list[Extracted]:
-    """It writes nothing, and takes and gives only what can be pickled."""
-    outcomes: list[Extracted] = []
-    for run in runs:
-        reader = None
-        with suppress(UserError):  # Each window then meets the trouble itself.
-            reader = Reader(run[0].path, progress) if len(run) > 1 else None
-        with reader or nullcontext():
-            for sample in run:
-                try:
-                    codes = extract(
-                        sample, vocabulary, described_frames(sample, vocabulary.kind), progress, reader
-                    )
-                    outcomes.append((sample, codes.to_bytes()))
-                except Unreadable as error:
-                    outcomes.append((sample, Problem(str(sample.path), error.cause)))
-    return outcomes
+class _PortableSample(NamedTuple):
+    """What a worker needs of a sample. Its path is text, since a `Path` unpickles only on its own system."""
 
+    id: str
+    path: str
+    width: int
+    height: int
+    frames: int | None
+    interval: tuple[int, int] | None
 
-def _extract_remotely(vocabulary: Vocabulary, runs: Sequence[Sequence[Sample]]) -> list[Extracted]:
-    if not any(run[0].path.exists() for run in runs):
-        raise UserError(
-            f"A Dask worker cannot see {runs[0][0].path}. Workers need the data at the same path."
-        )
-    return _extract_runs(vocabulary, runs)
+    @classmethod
+    def of(cls, sample: Sample) -> "_PortableSample":
+        path = sample.path.as_posix()
+        return cls(sample.id, path, sample.width, sample.height, sample.frames, sample.interval)
 
-
-def _kept(store: CodeStore, outcomes: list[Extracted]) -> list[tuple[Sample, Problem | None]]:
-    found: list[tuple[Sample, Problem | None]] = []
-    for sample, outcome in outcomes:
-        try:
-            if isinstance(outcome, bytes):
-                store.keep(sample, outcome)
-        except Unreadable as error:  # The file has gone meanwhile.
-            outcome = Problem(str(sample.path), error.cause)
-        found.append((sample, outcome if isinstance(outcome, Problem) else None))
-    return found
+    def sample(self) -> Sample:
+        return Sample(self.id, Path(self.path), self.width, self.height, self.frames, self.interval)
 
 
 def fill_cache(
     store: CodeStore, missing: Sequence[Sample], fair: int, scheduler: str | None, progress: Progress
-) -> Iterator[tuple[Sample, Problem | None]]:
-    """Each sample as it is done. The first `fair` keep their order."""
-    runs, vocabulary = _runs(missing, fair), store.vocabulary
+) -> Iterator[Finished]:
+    """Extract and keep the codes of the `missing` samples, and yield each sample as it is done.
+
+    The first `fair` of them keep their order. `scheduler` is the address of a Dask cluster, if any.
+    """
+    runs = _runs(missing, fair)
     if scheduler:
-        gone = [run for run in runs if not run[0].path.exists()]  # No fault of the workers'.
-        yield from _kept(store, _extract_runs(vocabulary, gone, progress))
-        runs = [run for run in runs if run not in gone]
-        batches = [runs[first : first + _BATCH] for first in range(0, len(runs), _BATCH)]
-        remote = map_on_cluster(scheduler, _STAGE, partial(_extract_remotely, vocabulary), batches, progress)
-        with closing(remote):
-            for outcomes in remote:
-                yield from _kept(store, outcomes)
-    else:
-        vocabulary.kind.prepare(vocabulary.settings, progress)
-        for done in parallel_map(
-            lambda run: _kept(store, _extract_runs(vocabulary, [run], progress)), runs, progress, _STAGE
-        ):
-            yield from done
+        yield from _fill_on_cluster(store, runs, scheduler, progress)
+        return
+    store.vocabulary.kind.prepare(store.vocabulary.settings, progress)
+    for finished in parallel_map(partial(_fill_here, store, progress=progress), runs, progress, _STAGE):
+        yield from finished
+
+
+def _runs(missing: Sequence[Sample], fair: int) -> list[Run]:
+    """Group the samples. After the first `fair`, neighbouring windows go together, to spare each a seek."""
+    runs: dict[int | tuple[Path, int], Run] = {}
+    for place, sample in enumerate(missing):
+        if sample.interval and place >= fair:
+            first, _ = sample.interval
+            runs.setdefault((sample.path, first // _RUN_FRAMES), []).append(sample)
+        else:
+            runs[place] = [sample]
+    return [sorted(run, key=lambda sample: sample.span) for run in runs.values()]
+
+
+def _file_of(run: Run) -> Path:
+    return run[0].path
+
+
+def _extract_run(vocabulary: Vocabulary, run: Run, progress: Progress = QUIET) -> list[Outcome]:
+    """Return the outcome for each sample of a run. It writes nothing."""
+    reader = None
+    if len(run) > 1:
+        with suppress(UserError):  # Each window then meets the trouble itself.
+            reader = Reader(_file_of(run), progress)
+
+    outcomes: list[Outcome] = []
+    with reader or nullcontext():
+        for sample in run:
+            frames = described_frames(sample, vocabulary.kind)
+            try:
+                outcomes.append(extract(sample, vocabulary, frames, progress, reader).to_bytes())
+            except Unreadable as error:
+                outcomes.append(error.cause)
+    return outcomes
+
+
+def _keep(store: CodeStore, sample: Sample, outcome: Outcome) -> Finished:
+    if isinstance(outcome, str):
+        return sample, Problem(str(sample.path), outcome)
+    try:
+        store.keep(sample, outcome)
+    except Unreadable as error:  # The file has gone meanwhile.
+        return sample, Problem(str(sample.path), error.cause)
+    return sample, None
+
+
+def _fill_here(store: CodeStore, run: Run, progress: Progress) -> list[Finished]:
+    outcomes = _extract_run(store.vocabulary, run, progress)
+    return [_keep(store, sample, outcome) for sample, outcome in zip(run, outcomes, strict=True)]
+
+
+def _fill_on_cluster(
+    store: CodeStore, runs: Sequence[Run], scheduler: str, progress: Progress
+) -> Iterator[Finished]:
+    present = []
+    for run in runs:
+        if _file_of(run).exists():
+            present.append(run)
+        else:  # That is no fault of the workers'.
+            yield from _fill_here(store, run, progress)
+
+    batches = [present[first : first + _RUNS_A_BATCH] for first in range(0, len(present), _RUNS_A_BATCH)]
+    work = partial(_extract_on_worker, store.vocabulary)
+    answers = map_on_cluster(scheduler, _STAGE, work, [_portable(batch) for batch in batches], progress)
+    with closing(answers):
+        for outcomes, batch in zip(answers, batches, strict=True):
+            samples = [sample for run in batch for sample in run]
+            for sample, outcome in zip(samples, outcomes, strict=True):
+                yield _keep(store, sample, outcome)
+
+
+def _portable(batch: Sequence[Run]) -> list[list[_PortableSample]]:
+    return [list(map(_PortableSample.of, run)) for run in batch]
+
+
+def _extract_on_worker(vocabulary: Vocabulary, batch: Sequence[Sequence[_PortableSample]]) -> list[Outcome]:
+    """Return the outcomes of all the samples in a batch of runs, in order."""
+    runs = [list(map(_PortableSample.sample, run)) for run in batch]
+    files = [_file_of(run) for run in runs]
+    if not any(file.exists() for file in files):
+        raise UserError(f"A Dask worker cannot see {files[0]}. Workers need the data at the same path.")
+    return [outcome for run in runs for outcome in _extract_run(vocabulary, run)]

@@ -19,23 +19,30 @@ _MOST_PAIRS = 1000
 
 
 def described_frames(sample: Sample, kind: Kind) -> list[int]:
-    """The frames whose words stand for a sample."""
+    """Return the frames whose words stand for a sample."""
     if not kind.moves:
         return sampled_frames(sample)
     first, end = sample.span
-    return list(range(min(first + motion.GAP, end - 1), end, max(motion.EVERY, (end - first) // _MOST_PAIRS)))
+    start = min(first + motion.GAP, end - 1)
+    step = max(motion.EVERY, (end - first) // _MOST_PAIRS)
+    return list(range(start, end, step))
 
 
 def read_pair(reader: Reader, frame: int, progress: Progress = QUIET) -> np.ndarray:
-    """The first frames of a video have none before them, and borrow the motion of the next."""
+    """Return the frame `motion.GAP` before this one, and this one, as (2, height, width, 3).
+
+    The first frames of a video have none before them, and borrow the motion of the next.
+    """
     later = min(max(frame, motion.GAP), len(reader.timing) - 1)
-    return np.stack(
-        [reader.read(n, motion.MAX_PIXELS, progress) for n in (max(later - motion.GAP, 0), later)]
-    )
+    earlier = max(later - motion.GAP, 0)
+    return np.stack([reader.read(number, motion.MAX_PIXELS, progress) for number in (earlier, later)])
 
 
 def read_view(reader: Reader, frame: int, kind: Kind, progress: Progress = QUIET) -> np.ndarray:
-    return read_pair(reader, frame, progress) if kind.moves else reader.read(frame, kind.max_pixels, progress)
+    """Return what this kind of feature describes at a frame."""
+    if kind.moves:
+        return read_pair(reader, frame, progress)
+    return reader.read(frame, kind.max_pixels, progress)
 
 
 def read_views(
@@ -45,11 +52,11 @@ def read_views(
     progress: Progress = QUIET,
     reader: Reader | None = None,
 ) -> Iterator[np.ndarray]:
-    """`reader`, if given, is already open on the sample's file."""
+    """Yield the image, or the view at each of a video's `frames`. A `reader` is already open on its file."""
     if sample.frames is None:
         if kind.moves:
             raise UserError("a still picture has no motion; choose other features for it")
-        yield read_image(sample.path, kind.max_pixels)
+        yield read_image(sample.path, kind.max_pixels, progress)
         return
     with nullcontext(reader) if reader else Reader(sample.path, progress) as source:
         for frame in frames:

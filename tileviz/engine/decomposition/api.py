@@ -1,4 +1,4 @@
-"""The public way in: scores on a grid to weights."""
+"""The public call that turns scores on a grid into weights."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,10 @@ from tileviz.engine.errors import UserError, check_choice
 
 @dataclass(frozen=True, eq=False)
 class Decomposition:
-    """`weights` is shaped like the scores, from 0 to 1. `objective` is the value that they reach."""
+    """Each class's share of each cell.
+
+    `weights` is shaped like the scores, and runs from 0 to 1. `objective` is the value that they reach.
+    """
 
     weights: np.ndarray
     objective: float
@@ -37,6 +40,7 @@ def decompose(
             f"Scores must have shape (classes, rows, columns), none of them 0, not {values.shape}."
         )
     check_choice("solver", solver, SOLVERS)
-    program = Program(values.reshape(len(values), -1), grid(*values.shape[1:]), gamma, coverage)
+    classes, rows, columns = values.shape
+    program = Program(values.reshape(classes, rows * columns), grid(rows, columns), gamma, coverage)
     weights = solve(program, solver)
     return Decomposition(weights.reshape(values.shape), program.objective(weights))

@@ -1,5 +1,10 @@
-"""Give raw scores a zero and a scale, so that "above zero" means "this class" and γ means something."""
+"""Give raw scores a zero and a scale, so that "above zero" means "this class" and γ means something.
 
+Throughout, `raw` holds a classifier's scores and `shares` the true share of each cell that each class
+covers. Both are (pictures, classes, cells), on the standard grid.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -7,13 +12,23 @@ import numpy as np
 
 from tileviz.engine.decomposition.examples import overlaps
 
+#: A cut is chosen among this many even steps from the lowest score to the highest.
+_CUT_STEPS = 512
+#: A cut with this share of the best overlap counts as just as good.
+_NEARLY_BEST = 0.98
+#: A cautious cut lies this far along the way from the mean score off a class to the mean score on it.
+_CAUTIOUS_SHARE = 0.35
+#: `fit_presence` tries these values for `centre` and for `peak`, each with all of these shifts.
+_PRESENCE_WEIGHTS = (0, 0.25, 0.5)
+_PRESENCE_SHIFTS = np.linspace(-1.5, 1, 21).tolist()
+
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """Scores become (raw − `cuts`) / `scale`.
+    """The zero and the scale of a classifier's scores. A plain score is (raw − `cuts`) / `scale`.
 
     Where a class is known to be in the picture, its zero then moves by `centre` times its mean score
-    there, `peak` times its greatest, and `shift`: a faint object is found, and a bold one does not spread.
+    there, `peak` times its greatest, and `shift`. So a faint object is found, and a bold one does not spread.
     """
 
     cuts: np.ndarray
@@ -23,76 +38,100 @@ class Calibration:
     shift: float = 0.0
 
     def plain(self, raw: np.ndarray) -> np.ndarray:
+        """Return the plain scores for raw ones, (..., classes, cells)."""
         return (raw - self.cuts[:, None]) / self.scale
 
     def zero_if_present(self, plain: np.ndarray) -> np.ndarray:
-        """From scores on the usual grid, (..., cells), to (..., 1)."""
-        mean, peak = plain.mean(axis=-1, keepdims=True), plain.max(axis=-1, keepdims=True)
+        """Return the zero, (..., 1), of a class that is present and has these plain scores, (..., cells).
+
+        The scores must be on the standard grid, since their peak depends on the size of the cells.
+        """
+        mean = plain.mean(axis=-1, keepdims=True)
+        peak = plain.max(axis=-1, keepdims=True)
         return self.centre * mean + self.peak * peak + self.shift
 
 
 def fit_cuts(raw: np.ndarray, shares: np.ndarray, shared: bool) -> Calibration:
-    """From (pictures, classes, cells) scores and truth. `shared` finds one cut for all classes."""
-    classes = range(raw.shape[1])
-    cuts = (
-        [_best_cut(raw, shares)] * len(classes)
-        if shared
-        else [_best_cut(raw[:, p], shares[:, p]) for p in classes]
-    )
-    return Calibration(np.array(cuts), _spread(raw))
+    """Return the calibration whose cuts best match the truth. `shared` finds one cut for all classes."""
+    classes = raw.shape[1]
+    if shared:
+        cuts = np.full(classes, _best_cut(raw, shares))
+    else:
+        cuts = np.array([_best_cut(raw[:, label], shares[:, label]) for label in range(classes)])
+    return Calibration(cuts, _spread(raw))
 
 
 def cautious_cuts(raw: np.ndarray, shares: np.ndarray) -> Calibration:
-    """For so few examples that they must be scored by weights that have seen them.
+    """Return a calibration for so few examples that they must be scored by weights that have seen them.
 
     Such scores promise too much, so the cut is well short of halfway from the rest to the class.
     """
-    on, off = (
-        (raw * part).sum(axis=(0, 2)) / part.sum(axis=(0, 2)).clip(1e-9) for part in (shares, 1 - shares)
-    )
-    return Calibration(off + 0.35 * (on - off), _spread(raw))
+    on_class = _class_means(raw, shares)
+    off_class = _class_means(raw, 1 - shares)
+    return Calibration(off_class + _CAUTIOUS_SHARE * (on_class - off_class), _spread(raw))
+
+
+def _class_means(raw: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return each class's weighted mean score, over all pictures and cells."""
+    return (raw * weights).sum(axis=(0, 2)) / weights.sum(axis=(0, 2)).clip(1e-9)
 
 
 def _spread(raw: np.ndarray) -> float:
-    """The standard deviation about each class's own mean."""
+    """Return the standard deviation of the scores about each class's own mean, or 1 if they do not vary."""
     return float(np.sqrt(raw.var(axis=(0, 2)).mean())) or 1.0
 
 
 def _best_cut(scores: np.ndarray, shares: np.ndarray) -> float:
-    """The cut with the best overlap over all pictures, so that no class floods its usual background."""
-    span = float(scores.min()), float(scores.max()) + 1e-6
-    counts, edges = np.histogram(scores.astype(float), 512, span)
-    hits = np.histogram(scores.astype(float), 512, span, weights=shares)[0][::-1].cumsum()
-    overlap = hits / np.maximum(counts[::-1].cumsum() + hits[-1] - hits, 1e-9)
-    # Of nearly equal cuts the middle one, which leaves a margin on both sides.
-    return float(np.median(edges[-2::-1][overlap >= 0.98 * overlap.max()]))
+    """Return the cut above which the cells of all pictures together have the best IoU with the truth.
+
+    Pictures without the class count too, so that no class floods its usual background.
+    """
+    scores = scores.astype(float)
+    span = (scores.min(), scores.max() + 1e-6)
+    cells_in_step, edges = np.histogram(scores, _CUT_STEPS, span)
+    truth_in_step, _ = np.histogram(scores, _CUT_STEPS, span, weights=shares)
+    # Each step's lower edge is a cut. From here on they run from the highest down.
+    cuts = np.flip(edges[:-1])
+    chosen = np.flip(cells_in_step).cumsum()
+    hits = np.flip(truth_in_step).cumsum()
+    all_truth = hits[-1]
+    overlap = hits / np.maximum(chosen + all_truth - hits, 1e-9)
+    # The middle one of the nearly equal cuts leaves a margin on both sides.
+    return float(np.median(cuts[overlap >= _NEARLY_BEST * overlap.max()]))
 
 
 def own_overlap(calibration: Calibration, raw: np.ndarray, shares: np.ndarray) -> float:
-    """Mean IoU over each picture's own classes, when a cell goes to the best of them above zero."""
-    return _search(calibration, raw, shares, [calibration.shift])[0]
+    """Return the mean IoU over each picture's own classes, if a cell goes to the best of them above zero."""
+    [overlap] = _own_overlaps(calibration, raw, shares, [calibration.shift])
+    return overlap
 
 
 def fit_presence(calibration: Calibration, raw: np.ndarray, shares: np.ndarray) -> Calibration:
-    """The `centre`, `peak` and `shift` with the best `own_overlap`."""
-    shifts = np.arange(-1.5, 1.01, 0.125).tolist()
-    tried = []
-    for centre, peak in product((0, 0.25, 0.5), (0, 0.25, 0.5)):
+    """Return the calibration with the `centre`, `peak` and `shift` that give the best `own_overlap`."""
+    best = calibration
+    best_overlap = -np.inf
+    for centre, peak in product(_PRESENCE_WEIGHTS, repeat=2):
         candidate = replace(calibration, centre=centre, peak=peak)
-        tried += [
-            (value, replace(candidate, shift=shift))
-            for value, shift in zip(_search(candidate, raw, shares, shifts), shifts, strict=True)
-        ]
-    return max(tried, key=lambda item: item[0])[1]
+        by_shift = _own_overlaps(candidate, raw, shares, _PRESENCE_SHIFTS)
+        for shift, overlap in zip(_PRESENCE_SHIFTS, by_shift, strict=True):
+            if overlap > best_overlap:
+                best = replace(candidate, shift=shift)
+                best_overlap = overlap
+    return best
 
 
-def _search(
-    calibration: Calibration, raw: np.ndarray, shares: np.ndarray, shifts: list[float]
+def _own_overlaps(
+    calibration: Calibration, raw: np.ndarray, shares: np.ndarray, shifts: Sequence[float]
 ) -> list[float]:
+    """Return `own_overlap` with each of `shifts` in place of the calibration's own."""
+    # The arrays below have a row for each pair of a picture and one of its own classes.
     pictures, labels = np.nonzero(shares.any(axis=2))
+    truth = shares[pictures, labels]
     scores = (raw[pictures, labels] - calibration.cuts[labels, None]) / calibration.scale
     scores -= replace(calibration, shift=0).zero_if_present(scores)
-    best = np.full((len(raw), raw.shape[2]), -np.inf)
-    np.maximum.at(best, pictures, scores)
-    wins, truth = scores >= best[pictures], shares[pictures, labels]
+
+    picture_count, _, cell_count = raw.shape
+    best_in_cell = np.full((picture_count, cell_count), -np.inf)
+    np.maximum.at(best_in_cell, pictures, scores)
+    wins = scores >= best_in_cell[pictures]
     return [float(overlaps(wins & (scores > shift), truth).mean()) for shift in shifts]

@@ -1,5 +1,6 @@
 """The cells that a picture is decomposed over: a graph, of which the square grid is one case."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,16 +13,22 @@ from tileviz.engine.tiling.mask import Mask
 MAX_GRID = 64
 #: Scores are scaled, and classifiers checked, on a grid of this side.
 STANDARD_GRID = 16
-_RASTER = 64
+#: A grid's raster has at least this many pixels a side.
+_MIN_RASTER = 64
+#: A tiling's raster takes the middle pixel of each square of this side in its mask's much finer raster.
+_MASK_RASTER_STEP = 7
+#: On a grid with 8 neighbours, a straight border cuts this many edges for each cell along it.
+_EDGES_CUT_A_CELL = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """`areas` (cells,) are shares of the frame. `edges` (edges, 2) join neighbours, with `weights`.
+    """A division of the frame into cells, and the graph of which are neighbours.
 
-    A cell's mean score counts `sizes` times. `raster` gives the cell under each pixel of a small image
-    of the frame. `shape` is how results are laid out: (rows, columns) for a grid. Other cells have
-    `polygons`.
+    `areas`, (cells,), are shares of the frame. In the objective, a cell's mean score counts `sizes` times.
+    `edges`, (edges, 2), are the pairs of neighbours, and `weights` say how strongly each pair is joined.
+    `raster` is a small image of the frame that gives the cell under each pixel. `shape` is how results are
+    laid out, which for a grid is (rows, columns). Cells that are not a grid have `polygons`.
     """
 
     areas: np.ndarray
@@ -35,71 +42,104 @@ class Cells:
     def __len__(self) -> int:
         return len(self.areas)
 
+    @property
+    def raster_size(self) -> tuple[int, int]:
+        """The raster's (width, height), in the order that OpenCV takes."""
+        height, width = self.raster.shape
+        return width, height
+
+    def both_ways(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return the sources, targets and weights of the edges, followed by those of the edges reversed."""
+        first, second = self.edges.T
+        return np.concatenate([first, second]), np.concatenate([second, first]), np.tile(self.weights, 2)
+
     def at(self, positions: np.ndarray) -> np.ndarray:
-        """The cell of each (x, y) in the unit square."""
-        size = np.array(self.raster.shape[::-1])
+        """Return the cell under each (x, y) in the unit square."""
+        size = np.array(self.raster_size)
         x, y = np.clip((positions * size).astype(np.intp), 0, size - 1).T
         return self.raster[y, x]
 
     def means(self, images: np.ndarray) -> np.ndarray:
-        """Each cell's mean, (..., cells), of images that are shaped like `raster`."""
-        cell = self.raster.ravel()
-        sums = [np.bincount(cell, image, len(self)) for image in images.reshape(-1, cell.size)]
-        return np.reshape(sums, (*images.shape[:-2], len(self))) / np.bincount(
-            cell, minlength=len(self)
-        ).clip(1)
+        """Return each cell's mean, (..., cells), of images that are shaped like `raster`."""
+        *leading_shape, height, width = images.shape
+        cell_of_pixel = self.raster.ravel()
+        sums = [np.bincount(cell_of_pixel, image, len(self)) for image in images.reshape(-1, height * width)]
+        pixels = np.bincount(cell_of_pixel, minlength=len(self))
+        return np.reshape(sums, (*leading_shape, len(self))) / pixels.clip(1)
 
     def pieces(self, chosen: np.ndarray) -> np.ndarray:
-        """Polygons in the unit square that make up the chosen cells. In a grid, a run of cells is one."""
+        """Return polygons in the unit square that make up the chosen cells.
+
+        In a grid, each run of chosen cells along a row is one polygon.
+        """
         if self.polygons is not None:
             return self.polygons[chosen]
         rows, columns = self.shape
-        steps = np.diff(chosen.reshape(self.shape).astype(np.int8), axis=1, prepend=0, append=0)
-        (row, start), (_, end) = np.nonzero(steps > 0), np.nonzero(steps < 0)
+        changes = np.diff(chosen.reshape(self.shape).astype(np.int8), axis=1, prepend=0, append=0)
+        row, start = np.nonzero(changes > 0)
+        _, end = np.nonzero(changes < 0)
         return shapely.box(start / columns, row / rows, end / columns, (row + 1) / rows)
 
     def outline(self, chosen: np.ndarray) -> shapely.Geometry:
+        """Return the chosen cells as one shape in the unit square."""
         return shapely.union_all(self.pieces(chosen))
 
 
 @lru_cache(maxsize=16)
 def grid(rows: int, columns: int) -> Cells:
-    """Row by row, each cell joined to its 8 neighbours with weight 1."""
-    index = np.arange(rows * columns).reshape(rows, columns)
-    pairs = [
-        (index[:, :-1], index[:, 1:]),
-        (index[:-1], index[1:]),
-        (index[:-1, :-1], index[1:, 1:]),
-        (index[:-1, 1:], index[1:, :-1]),
+    """Return a grid's cells, numbered row by row, each joined to its 8 neighbours with weight 1."""
+    count = rows * columns
+    numbers = np.arange(count).reshape(rows, columns)
+    neighbours = [
+        (numbers[:, :-1], numbers[:, 1:]),  # To the right.
+        (numbers[:-1], numbers[1:]),  # Below.
+        (numbers[:-1, :-1], numbers[1:, 1:]),  # Below and to the right.
+        (numbers[:-1, 1:], numbers[1:, :-1]),  # Below and to the left.
     ]
-    edges = np.concatenate([np.column_stack([first.ravel(), second.ravel()]) for first, second in pairs])
-    raster = index.repeat(-(-_RASTER // rows), axis=0).repeat(-(-_RASTER // columns), axis=1)
-    sizes = np.ones(index.size)
-    return Cells(sizes / index.size, sizes, edges, np.ones(len(edges)), raster, (rows, columns))
+    edges = np.concatenate([np.column_stack([first.ravel(), second.ravel()]) for first, second in neighbours])
+    cell_height = math.ceil(_MIN_RASTER / rows)
+    cell_width = math.ceil(_MIN_RASTER / columns)
+    return Cells(
+        areas=np.full(count, 1 / count),
+        sizes=np.ones(count),
+        edges=edges,
+        weights=np.ones(len(edges)),
+        raster=numbers.repeat(cell_height, axis=0).repeat(cell_width, axis=1),
+        shape=(rows, columns),
+    )
+
+
+def standard_grid() -> Cells:
+    """Return the grid on which scores are scaled and classifiers checked."""
+    return grid(STANDARD_GRID, STANDARD_GRID)
 
 
 @lru_cache(maxsize=16)
 def regions(mask: Mask, membership: tuple[int, ...]) -> Cells:
-    """A tiling's regions, joined by their shared length.
+    """Return a tiling's regions as cells, joined by the length of the border that they share.
 
-    Areas and lengths are measured in cells of the usual grid, where a straight border cuts three edges
-    for each cell, so that γ means the same as there.
+    Areas and lengths are measured in cells of the standard grid, so that γ means the same as there.
     """
-    labels = np.array(membership)
-    lengths: dict[tuple[int, int], float] = defaultdict(float)
-    for (i, j), line in mask.borders.items():
-        if labels[i] != labels[j]:
-            lengths[min(membership[i], membership[j]), max(membership[i], membership[j])] += line.length
-    areas = np.bincount(labels, mask.areas)
-    polygons = np.array([mask.merged(labels == region) for region in range(len(areas))], object)
-    edges = np.array(list(lengths), np.intp).reshape(-1, 2)
-    weights = 3 * STANDARD_GRID * np.array(list(lengths.values()))
+    region_of_tile = np.array(membership)
+    areas = np.bincount(region_of_tile, mask.areas)
+    borders = _border_lengths(mask, membership)
+    middles = slice(_MASK_RASTER_STEP // 2, None, _MASK_RASTER_STEP)
     return Cells(
-        areas,
-        areas * STANDARD_GRID**2,
-        edges,
-        weights,
-        labels[mask.raster[3::7, 3::7]],
-        (len(areas),),
-        polygons,
+        areas=areas,
+        sizes=areas * STANDARD_GRID**2,
+        edges=np.array(list(borders), np.intp).reshape(-1, 2),
+        weights=_EDGES_CUT_A_CELL * STANDARD_GRID * np.array(list(borders.values())),
+        raster=region_of_tile[mask.raster[middles, middles]],
+        shape=(len(areas),),
+        polygons=np.array([mask.merged(region_of_tile == region) for region in range(len(areas))], object),
     )
+
+
+def _border_lengths(mask: Mask, membership: tuple[int, ...]) -> dict[tuple[int, int], float]:
+    """Return the length of the border between each pair of regions that have one."""
+    lengths: dict[tuple[int, int], float] = defaultdict(float)
+    for tiles, line in mask.borders.items():
+        lower, higher = sorted(membership[tile] for tile in tiles)
+        if lower != higher:
+            lengths[lower, higher] += line.length
+    return lengths

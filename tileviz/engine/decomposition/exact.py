@@ -11,11 +11,11 @@ from tileviz.engine.decomposition.program import Program
 from tileviz.engine.progress import QUIET, Progress
 
 #: On the plain program, GLOP's presolve takes longer than it saves. LP-SPM's badly scaled bounds need it.
-_PLAIN = "dual_price_prioritize_norm: true use_preprocessing: false"
+_PLAIN_PARAMETERS = "dual_price_prioritize_norm: true use_preprocessing: false"
 
 
-class Linear(NamedTuple):
-    """Maximise gains·x, with matrix·x ≤ limits and lower ≤ x ≤ upper."""
+class LinearProgram(NamedTuple):
+    """The problem of maximising gains·x, subject to matrix·x ≤ limits and lower ≤ x ≤ upper."""
 
     gains: np.ndarray
     matrix: sparse.sparray | np.ndarray
@@ -24,11 +24,12 @@ class Linear(NamedTuple):
     upper: np.ndarray
 
     def solve(self, progress: Progress = QUIET, parameters: str = "") -> np.ndarray:
+        """Return the optimal x. `parameters` are GLOP's, in protobuf's text format."""
         gains = self.gains / (np.abs(self.gains).max() or 1)  # GLOP's tolerances are absolute.
+        no_lower_limits = np.full(len(self.limits), -np.inf)
         model = glop.ModelBuilderHelper()
-        unbounded = np.full(len(self.limits), -np.inf)
         model.fill_model_from_sparse_data(
-            self.lower, self.upper, gains, unbounded, self.limits, sparse.csr_matrix(self.matrix)
+            self.lower, self.upper, gains, no_lower_limits, self.limits, sparse.csr_matrix(self.matrix)
         )
         model.set_maximize(True)
         solver = glop.ModelSolverHelper("glop")
@@ -40,65 +41,103 @@ class Linear(NamedTuple):
         return solver.variable_values()
 
 
-def linearise(program: Program, kept: np.ndarray) -> Linear:
-    """With the weights that are not `kept`, (classes, cells), fixed at 0. The others come first in x.
-
-    |d| = 2·max(d, 0) − d needs one slack for an edge and class, not two. Beside a fixed weight it needs none.
-    """
-    cells, (_, place), weights = program.cells, np.nonzero(kept), int(kept.sum())
-    number = (kept.cumsum() - 1).reshape(kept.shape)
-    penalties = program.gamma * cells.weights
-    label, edge = np.nonzero(kept[:, cells.edges].all(axis=2) & (penalties > 0))
-    first, second = number[label, cells.edges[edge].T]
-    slacks, price = len(edge), penalties[edge]
-    # Every weight pays for all its edges, as if its neighbours were 0. With a slack s ≥ a − b,
-    # a − b − 2s takes the place of −a − b.
-    gains = program.scores[kept] - _penalties(program).sum(axis=1)[place]
-    gains += 2 * np.bincount(first, price, weights)
-    rows, own = np.arange(slacks), np.arange(weights)
-    entries: list[tuple[ArrayLike, ArrayLike, ArrayLike]] = [
-        (rows, first, 1.0),
-        (rows, second, -1.0),
-        (rows, weights + rows, -1.0),
-        (slacks + place, own, 1.0),
-        (slacks + len(cells), own, -len(cells) * cells.areas[place]),
-    ]
-    row, column, value = map(np.concatenate, zip(*(np.broadcast_arrays(*e) for e in entries), strict=True))
-    return Linear(
-        np.concatenate([gains, -2 * price]),
-        sparse.csr_array((value, (row, column)), shape=(slacks + len(cells) + 1, weights + slacks)),
-        np.concatenate([np.zeros(slacks), np.ones(len(cells)), [-program.coverage * len(cells)]]),
-        np.concatenate([program.required[kept], np.zeros(slacks)]),
-        np.concatenate([program.allowed[kept], np.ones(slacks)]),
-    )
-
-
-def _penalties(program: Program) -> sparse.csr_array:
-    """(cells, cells): what a difference of 1 between two cells costs."""
-    cells = program.cells
-    ends = np.concatenate([cells.edges, cells.edges[:, ::-1]]).T
-    return sparse.csr_array((program.gamma * np.tile(cells.weights, 2), ends), shape=(len(cells),) * 2)
+def solve_exact(program: Program, progress: Progress = QUIET) -> np.ndarray:
+    """Return the optimal weights, (classes, cells)."""
+    kept = contenders(program)
+    weights = np.zeros(program.scores.shape)
+    if kept.any():
+        solution = linearise(program, kept).solve(progress, _PLAIN_PARAMETERS)
+        weights[kept] = solution[: kept.sum()].clip(0, 1)
+    return weights
 
 
 def contenders(program: Program) -> np.ndarray:
-    """(classes, cells): False where every optimum has a weight of 0.
+    """Return which weights, (classes, cells), may be above 0 in an optimum. The rest need no variable.
 
     A class is out at a cell if its score, with all the help that its neighbours could give, is below what
     another class would earn there with none. Without coverage, leaving the cell empty earns 0. A class that
     is out at one cell counts against itself next door, so this is repeated.
     """
-    scores, penalties, kept = program.scores, _penalties(program), program.allowed
-    around = penalties.sum(axis=1)
-    rival = np.where(kept, scores - around, -np.inf).max(axis=0, initial=-np.inf if program.coverage else 0)
-    rival -= 1e-9 * (np.abs(scores).max() + around)  # Rounding must not put the rival itself out.
-    while (out := kept & ~program.required & (scores + 2 * (kept @ penalties) - around < rival)).any():
+    scores = program.scores
+    penalties = _penalties(program)
+    all_edges = penalties.sum(axis=1)
+    kept = program.allowed
+
+    if_left_empty = -np.inf if program.coverage else 0
+    rival = np.where(kept, scores - all_edges, -np.inf).max(axis=0, initial=if_left_empty)
+    rival -= 1e-9 * (np.abs(scores).max() + all_edges)  # Rounding must not put the rival itself out.
+    while True:
+        # An edge to a neighbour where the class is still in may help by its penalty. The others cost theirs.
+        at_best = scores + 2 * (kept @ penalties) - all_edges
+        out = kept & ~program.required & (at_best < rival)
+        if not out.any():
+            return kept
         kept = kept & ~out
-    return kept
 
 
-def solve_exact(program: Program, progress: Progress = QUIET) -> np.ndarray:
-    """Optimal weights, (classes, cells)."""
-    kept, weights = contenders(program), np.zeros(program.scores.shape)
-    if kept.any():
-        weights[kept] = linearise(program, kept).solve(progress, _PLAIN)[: kept.sum()].clip(0, 1)
-    return weights
+def linearise(program: Program, kept: np.ndarray) -> LinearProgram:
+    """Return the program in standard form, with the weights that are not `kept`, (classes, cells), at 0.
+
+    The variables are the kept weights, and then a slack s ≥ max(a − b, 0) for each pair of kept weights
+    a and b that an edge joins. The pair pays for |a − b| = 2s − a + b, which needs one slack, not two.
+    A weight beside one that is fixed at 0 just pays for itself, and needs none.
+
+    The rows are the slacks' bounds, then each cell's limit of 1, and last the coverage.
+    """
+    cells = program.cells
+    _, cell_of_weight = np.nonzero(kept)
+    weight_count = len(cell_of_weight)
+    variable_of = (kept.cumsum() - 1).reshape(kept.shape)
+
+    edge_penalties = program.gamma * cells.weights
+    both_ends_kept = kept[:, cells.edges].all(axis=2)
+    pair_labels, pair_edges = np.nonzero(both_ends_kept & (edge_penalties > 0))
+    first, second = variable_of[pair_labels, cells.edges[pair_edges].T]
+    pair_penalties = edge_penalties[pair_edges]
+    pair_count = len(pair_edges)
+
+    # Every weight first pays for all its edges, as if its neighbours were 0, which charges a pair a + b.
+    # Giving 2a back, and charging 2s, makes that 2s − a + b.
+    weight_gains = program.scores[kept] - _penalties(program).sum(axis=1)[cell_of_weight]
+    weight_gains += 2 * np.bincount(first, pair_penalties, weight_count)
+    slack_gains = -2 * pair_penalties
+
+    weights = np.arange(weight_count)
+    slacks = weight_count + np.arange(pair_count)
+    pair_rows = np.arange(pair_count)
+    cell_rows = pair_count + cell_of_weight
+    coverage_row = pair_count + len(cells)
+    matrix = _sparse_matrix(
+        [
+            (pair_rows, first, 1.0),
+            (pair_rows, second, -1.0),
+            (pair_rows, slacks, -1.0),
+            (cell_rows, weights, 1.0),
+            # Areas are taken times the number of cells, so that these entries too are near 1.
+            (coverage_row, weights, -len(cells) * cells.areas[cell_of_weight]),
+        ],
+        shape=(coverage_row + 1, weight_count + pair_count),
+    )
+    return LinearProgram(
+        gains=np.concatenate([weight_gains, slack_gains]),
+        matrix=matrix,
+        limits=np.concatenate([np.zeros(pair_count), np.ones(len(cells)), [-program.coverage * len(cells)]]),
+        lower=np.concatenate([program.required[kept], np.zeros(pair_count)]),
+        upper=np.concatenate([program.allowed[kept], np.ones(pair_count)]),
+    )
+
+
+def _sparse_matrix(
+    entries: list[tuple[ArrayLike, ArrayLike, ArrayLike]], shape: tuple[int, int]
+) -> sparse.csr_array:
+    """Return a matrix from groups of (rows, columns, values). One number may stand for a whole group's."""
+    groups = [np.broadcast_arrays(*group) for group in entries]
+    rows, columns, values = (np.concatenate(parts) for parts in zip(*groups, strict=True))
+    return sparse.csr_array((values, (rows, columns)), shape=shape)
+
+
+def _penalties(program: Program) -> sparse.csr_array:
+    """Return what a difference of 1 between two cells costs, (cells, cells)."""
+    sources, targets, weights = program.cells.both_ways()
+    count = len(program.cells)
+    return sparse.csr_array((program.gamma * weights, (sources, targets)), shape=(count, count))

@@ -1,8 +1,10 @@
 """Logistic regression on a vector at each place: DINOv2's token, or the SIFT and cue words around it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,79 +16,124 @@ from tileviz.engine.decomposition.examples import Truth
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
 
-#: The sides of the windows whose words describe a place, in 32nds of the frame.
+#: The sides of the windows whose words describe a place, in steps of the cue words' lattice.
 WINDOWS = (3, 10)
-_COLOUR = 0.5
+#: The colour words of a window weigh this much, beside 1 for its SIFT words and 1 for its other cue words.
+_COLOUR_WEIGHT = 0.5
+#: Scores are blurred by this share of the frame, which is about half a cell of the standard grid.
+_BLUR = 0.03
+_GRID_CELLS = STANDARD_GRID**2
+
+# The vectors' mean and principal components come from about this many places, in at most so many pictures.
+_PROBE_PLACES = 3000
+_PROBE_PICTURES = 100
+# Vectors that are longer than this are cut down to so many principal components.
+_MAX_UNREDUCED = 1024
 _COMPONENTS = 384
-_ROWS = 32_000
-#: Each picture counts as this many places, against this L2 penalty.
-_PICTURE, _PENALTY = 64, 1.5
-#: Pictures without a class weigh this much in all, beside those with it.
-_OTHERS = 0.15
+
+#: A fit learns from at most this many places, shared evenly among the pictures.
+_MAX_PLACES = 32_000
+# However many places are taken from a picture, it weighs as this many, against this L2 penalty.
+_PICTURE_WEIGHT = 64
+_PENALTY = 1.5
+#: All the pictures without a class together weigh this much, beside 1 for all of those with it.
+_OTHER_PICTURES_WEIGHT = 0.15
+#: A class fills its pictures if it covers this share of them.
+_FILLING_SHARE = 0.9
 _ITERATIONS = 40
+
+
+def place_vectors(codes: Codes, words: int) -> np.ndarray:
+    """Return the vector at each place of a picture, (rows, columns, dimensions), as float32.
+
+    `words` is the size of the vocabulary.
+    """
+    has_tokens = np.issubdtype(codes.patches.dtype, np.floating)
+    if has_tokens:
+        return codes.patches.mean(axis=0, dtype=np.float32)
+    counts = _lattice_counts(codes, words)
+    blocks = []
+    for side in WINDOWS:
+        in_windows = (_windows(side) @ counts).toarray()
+        sift, colours, contrasts = np.hsplit(in_windows, [words, words + COLOUR_WORDS])
+        blocks += [_root_shares(sift), _COLOUR_WEIGHT * _root_shares(colours), _root_shares(contrasts)]
+    return np.hstack(blocks).reshape(STANDARD_GRID, STANDARD_GRID, -1)
+
+
+def _lattice_counts(codes: Codes, words: int) -> sparse.csr_array:
+    """Return the counts at each place of the cue lattice: the vocabulary's words, then the cue words."""
+    frames, _, _, cues_a_place = codes.patches.shape
+    cue_places = np.tile(np.arange(CUE_GRID**2).repeat(cues_a_place), frames)
+    cue_words = words + codes.patches.ravel().astype(np.intp)
+    rows = np.concatenate([codes.pixels(CUE_GRID, CUE_GRID), cue_places])
+    columns = np.concatenate([codes.words, cue_words])
+    mass = np.concatenate([codes.mass, np.ones(len(cue_words), np.float32)])
+    return sparse.csr_array((mass, (rows, columns)), shape=(CUE_GRID**2, words + CUE_WORDS))
 
 
 @lru_cache(maxsize=4)
 def _windows(side: int) -> sparse.csr_array:
-    """(grid cells, cue lattice): each cell's window.
+    """Return which places of the cue lattice are in the window of each cell, (grid cells, places).
 
     At the border a window slides inward instead of shrinking. A smaller one would hold fewer words,
     and so would tell the classifier where in the frame it is.
     """
-    starts = (
-        np.arange(STANDARD_GRID) * CUE_GRID // STANDARD_GRID + (CUE_GRID // STANDARD_GRID - side) // 2
-    ).clip(0, CUE_GRID - side)
+    cell_side = CUE_GRID // STANDARD_GRID
+    centred_starts = cell_side * np.arange(STANDARD_GRID) + (cell_side - side) // 2
+    starts = centred_starts.clip(0, CUE_GRID - side)
     offsets = np.arange(CUE_GRID) - starts[:, None]
-    line = sparse.csr_array(((offsets >= 0) & (offsets < side)).astype(np.float32))
-    return sparse.csr_array(sparse.kron(line, line))
+    inside = (offsets >= 0) & (offsets < side)
+    along_one_axis = sparse.csr_array(inside.astype(np.float32))
+    return sparse.csr_array(sparse.kron(along_one_axis, along_one_axis))
 
 
-def place_vectors(codes: Codes, words: int) -> np.ndarray:
-    """(rows, columns, dimensions) float32."""
-    if codes.patches.dtype.kind == "f":
-        return codes.patches.mean(axis=0, dtype=np.float32)
-    frames, _, _, channels = codes.patches.shape
-    places = np.concatenate(
-        [codes.pixels(CUE_GRID, CUE_GRID), np.tile(np.arange(CUE_GRID**2).repeat(channels), frames)]
-    )
-    found = np.concatenate([codes.words, codes.patches.ravel().astype(np.intp) + words])
-    mass = np.concatenate([codes.mass, np.ones(codes.patches.size, np.float32)])
-    counts = sparse.csr_array((mass, (places, found)), shape=(CUE_GRID**2, words + CUE_WORDS))
-    blocks = []
-    for side in WINDOWS:
-        pooled = (_windows(side) @ counts).toarray()
-        for block, weight in zip(
-            np.split(pooled, [words, words + COLOUR_WORDS], axis=1), (1, _COLOUR, 1), strict=True
-        ):
-            blocks.append(weight * np.sqrt(block / np.maximum(block.sum(axis=1, keepdims=True), 1e-9)))
-    return np.hstack(blocks).reshape(STANDARD_GRID, STANDARD_GRID, -1)
+def _root_shares(counts: np.ndarray) -> np.ndarray:
+    """Return the square root of each count's share of its row."""
+    return np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9))
 
 
-def _smoothed(scores: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """Lattices of scores, blurred by about half a step and resampled."""
-    blur = 0.03 * scores.shape[1]
-    method = cv2.INTER_AREA if size[0] <= scores.shape[1] else cv2.INTER_LINEAR
-    return np.array(
-        [cv2.resize(cv2.GaussianBlur(image, (0, 0), blur), size, interpolation=method) for image in scores]
-    )
+def _smoothed(lattices: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Return square lattices of scores, (classes, side, side), blurred and resampled to (width, height)."""
+    _, side, _ = lattices.shape
+    width, _ = size
+    interpolation = cv2.INTER_AREA if width <= side else cv2.INTER_LINEAR
+    images = []
+    for lattice in lattices:
+        blurred = cv2.GaussianBlur(lattice, (0, 0), _BLUR * side)
+        images.append(cv2.resize(blurred, size, interpolation=interpolation))
+    return np.array(images)
 
 
 @dataclass(frozen=True, eq=False)
 class PlaceScorer:
+    """A linear classifier of `place_vectors`. `weights` is (classes, dimensions)."""
+
     weights: np.ndarray
     biases: np.ndarray
     words: int
 
     def scores(self, codes: Codes, cells: Cells) -> np.ndarray:
-        lattice = np.moveaxis(place_vectors(codes, self.words) @ self.weights.T + self.biases, 2, 0)
-        return cells.means(
-            _smoothed(lattice.astype(np.float32), (cells.raster.shape[1], cells.raster.shape[0]))
-        )
+        by_place = place_vectors(codes, self.words) @ self.weights.T + self.biases
+        lattices = np.moveaxis(by_place, -1, 0).astype(np.float32)
+        return cells.means(_smoothed(lattices, cells.raster_size))
+
+
+class _Examples(NamedTuple):
+    """The places that a fit learns from.
+
+    `vectors` is (places, dimensions). `targets` are the shares of each place that the classes cover, and
+    `importance` is how much each of those counts. Both are (places, classes).
+    """
+
+    vectors: np.ndarray
+    targets: np.ndarray
+    importance: np.ndarray
 
 
 class Logistic:
-    """Each class's weights are its own plus a part that all share, which learns what objects have in common.
+    """A learner of logistic regressions on `place_vectors`.
 
+    Each class's weights are its own plus a part that all share, which learns what objects have in common.
     That lets a class with a few boxes borrow from the others. Long vectors are first cut down to their
     principal components, which makes each fit quick.
     """
@@ -95,90 +142,128 @@ class Logistic:
 
     def __init__(self, pictures: Sequence[Codes], words: int, progress: Progress) -> None:
         self._words = words
-
-        def on_grid(codes: Codes) -> np.ndarray:
-            vectors = place_vectors(codes, words)
-            shrink = cv2.resize(
-                np.eye(len(vectors), dtype=np.float32),
-                (len(vectors), STANDARD_GRID),
-                interpolation=cv2.INTER_AREA,
-            )
-            return (
-                vectors.reshape(STANDARD_GRID**2, -1)
-                if len(vectors) == STANDARD_GRID
-                else (shrink @ np.tensordot(shrink, vectors, 1)).reshape(STANDARD_GRID**2, -1)
-            )
-
         random = np.random.default_rng(0)
-        some = pictures[:: -(-len(pictures) // 100)]
-        share = -(-3000 // len(some))
-        probe = np.vstack(
-            [
-                rows[random.permutation(STANDARD_GRID**2)[:share]]
-                for rows in parallel_map(on_grid, some, progress, "Studying features")
-            ]
-        )
+        probe = self._probe(pictures, random, progress)
         self._mean = probe.mean(axis=0)
         probe -= self._mean
-        self._basis = (
-            self._components(probe) if probe.shape[1] > 1024 else np.eye(probe.shape[1], dtype=np.float32)
-        )
-        self._basis /= np.sqrt(np.square(probe @ self._basis).sum(axis=1).mean()) or 1
+        self._basis = _basis(probe)
+        self._vectors = list(parallel_map(self._reduced, pictures, progress, "Preparing examples"))
+        # A fit that cannot take all of a picture's places takes the first of these.
+        self._shuffled_places = [random.permutation(_GRID_CELLS) for _ in pictures]
 
-        def reduced(codes: Codes) -> np.ndarray:
-            return np.column_stack(
-                [(on_grid(codes) - self._mean) @ self._basis, np.ones(STANDARD_GRID**2)]
-            ).astype(np.float16)
+    def _probe(
+        self, pictures: Sequence[Codes], random: np.random.Generator, progress: Progress
+    ) -> np.ndarray:
+        """Return a sample of the pictures' vectors, (places, dimensions)."""
+        probed = pictures[:: math.ceil(len(pictures) / _PROBE_PICTURES)]
+        places_each = math.ceil(_PROBE_PLACES / len(probed))
+        sample = []
+        for vectors in parallel_map(self._on_grid, probed, progress, "Studying features"):
+            sample.append(vectors[random.permutation(_GRID_CELLS)[:places_each]])
+        return np.vstack(sample)
 
-        self._vectors = list(parallel_map(reduced, pictures, progress, "Preparing examples"))
-        self._places = [random.permutation(STANDARD_GRID**2) for _ in pictures]
+    def _on_grid(self, codes: Codes) -> np.ndarray:
+        """Return a picture's vectors on the standard grid, (cells, dimensions)."""
+        vectors = place_vectors(codes, self._words)
+        side = len(vectors)
+        if side != STANDARD_GRID:
+            # OpenCV cannot resize so many channels, so it gives the matrix that resizes one axis.
+            identity = np.eye(side, dtype=np.float32)
+            resize_axis = cv2.resize(identity, (side, STANDARD_GRID), interpolation=cv2.INTER_AREA)
+            vectors = resize_axis @ np.tensordot(resize_axis, vectors, 1)
+        return vectors.reshape(_GRID_CELLS, -1)
 
-    @staticmethod
-    def _components(probe: np.ndarray) -> np.ndarray:
-        from sklearn.utils.extmath import randomized_svd  # Slow to import.
-
-        return randomized_svd(probe, min(_COMPONENTS, len(probe)), n_iter=2, random_state=0)[2].T
+    def _reduced(self, codes: Codes) -> np.ndarray:
+        """Return a picture's vectors in the basis, each with a last 1 for the bias, as float16."""
+        coordinates = (self._on_grid(codes) - self._mean) @ self._basis
+        return np.column_stack([coordinates, np.ones(_GRID_CELLS)]).astype(np.float16)
 
     def fit(self, truths: dict[int, Truth], classes: int, progress: Progress) -> np.ndarray:
         from scipy.optimize import minimize  # Slow to import.
 
-        each = min(_ROWS // len(truths), STANDARD_GRID**2)
-        rows = np.vstack([self._vectors[picture][self._places[picture][:each]] for picture in truths]).astype(
-            np.float32
-        )
-        shares = np.array([truth.shares(classes) for truth in truths.values()])
-        targets = np.vstack(
-            [share.T[self._places[picture][:each]] for picture, share in zip(truths, shares, strict=True)]
-        )
-        own = shares.any(axis=2)
-        # Where a class fills its pictures, the others are its only negatives and must weigh as much.
-        filled = shares.sum(axis=(0, 2)) >= 0.9 * STANDARD_GRID**2 * own.sum(axis=0)
-        others = np.where(filled, 1, _OTHERS) * own.sum(axis=0).clip(1) / (~own).sum(axis=0).clip(1)
-        importance = (np.where(own, 1, others) * _PICTURE / each).astype(np.float32).repeat(each, axis=0)
+        examples = self._examples(truths, classes)
+        shape = (classes + 1, examples.vectors.shape[1])
 
-        def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        def loss(flat_parts: np.ndarray) -> tuple[float, np.ndarray]:
             progress.check()
-            parts = flat.reshape(classes + 1, -1)
-            logits = rows @ (parts[:-1] + parts[-1]).T.astype(np.float32)
-            softplus = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits)))
-            slopes = (importance * (np.exp(logits - softplus) - targets)).T @ rows
-            value = (importance * (softplus - targets * logits)).sum(dtype=float) + (
-                _PENALTY * parts**2
-            ).sum() / 2
-            return value, (np.vstack([slopes, slopes.sum(axis=0)]) + _PENALTY * parts).ravel()
+            value, gradient = _loss_and_gradient(flat_parts.reshape(shape), examples)
+            return value, gradient.ravel()
 
-        start = np.zeros((classes + 1) * rows.shape[1])
-        parts = minimize(
-            loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS}
-        ).x.reshape(classes + 1, -1)
-        return (parts[:-1] + parts[-1]).astype(np.float32)
+        start = np.zeros(shape).ravel()
+        solution = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS})
+        return _class_weights(solution.x.reshape(shape))
+
+    def _examples(self, truths: dict[int, Truth], classes: int) -> _Examples:
+        places_each = min(_MAX_PLACES // len(truths), _GRID_CELLS)
+        shares = np.array([truth.shares(classes) for truth in truths.values()])
+        vectors = []
+        targets = []
+        for picture, picture_shares in zip(truths, shares, strict=True):
+            places = self._shuffled_places[picture][:places_each]
+            vectors.append(self._vectors[picture][places])
+            targets.append(picture_shares.T[places])
+        place_importance = (_picture_importance(shares) * _PICTURE_WEIGHT / places_each).astype(np.float32)
+        return _Examples(
+            vectors=np.vstack(vectors).astype(np.float32),
+            targets=np.vstack(targets),
+            importance=place_importance.repeat(places_each, axis=0),
+        )
 
     def grid_scores(self, weights: np.ndarray, picture: int) -> np.ndarray:
-        lattice = (weights @ self._vectors[picture].T.astype(np.float32)).reshape(
-            -1, STANDARD_GRID, STANDARD_GRID
-        )
-        return _smoothed(lattice, (STANDARD_GRID, STANDARD_GRID)).reshape(len(weights), -1)
+        scores = weights @ self._vectors[picture].T.astype(np.float32)
+        lattices = scores.reshape(-1, STANDARD_GRID, STANDARD_GRID)
+        return _smoothed(lattices, (STANDARD_GRID, STANDARD_GRID)).reshape(scores.shape)
 
     def scorer(self, weights: np.ndarray) -> PlaceScorer:
-        full = weights[:, :-1] @ self._basis.T
-        return PlaceScorer(full, weights[:, -1] - full @ self._mean, self._words)
+        """Fold the centring and the basis into the weights, so that they apply to whole `place_vectors`."""
+        in_basis, biases = np.hsplit(weights, [self._basis.shape[1]])
+        unreduced = in_basis @ self._basis.T
+        return PlaceScorer(unreduced, biases.ravel() - unreduced @ self._mean, self._words)
+
+
+def _basis(probe: np.ndarray) -> np.ndarray:
+    """Return a basis, (dimensions, components), that gives the centred `probe` a mean square length of 1."""
+    places, dimensions = probe.shape
+    if dimensions > _MAX_UNREDUCED:
+        from sklearn.utils.extmath import randomized_svd  # Slow to import.
+
+        _, _, components = randomized_svd(probe, min(_COMPONENTS, places), n_iter=2, random_state=0)
+        basis = components.T
+    else:
+        basis = np.eye(dimensions, dtype=np.float32)
+    typical_length = np.sqrt(np.square(probe @ basis).sum(axis=1).mean())
+    return basis / (typical_length or 1)
+
+
+def _picture_importance(shares: np.ndarray) -> np.ndarray:
+    """Return how much each picture counts for each class, from true `shares`, (pictures, classes, cells).
+
+    A picture that has the class counts 1. The others count for little, since the best negatives are the
+    rest of the class's own pictures. But a class that fills its pictures has no such negatives, so then the
+    others together count as much as its own.
+    """
+    has_class = shares.any(axis=2)
+    with_class = has_class.sum(axis=0)
+    without_class = (~has_class).sum(axis=0)
+    fills_pictures = shares.sum(axis=(0, 2)) >= _FILLING_SHARE * _GRID_CELLS * with_class
+    all_others = np.where(fills_pictures, 1, _OTHER_PICTURES_WEIGHT) * with_class.clip(1)
+    return np.where(has_class, 1, all_others / without_class.clip(1))
+
+
+def _class_weights(parts: np.ndarray) -> np.ndarray:
+    """Return each class's weights, from a row for each class's own part and a last row that all share."""
+    own, shared = np.vsplit(parts, [len(parts) - 1])
+    return (own + shared).astype(np.float32)
+
+
+def _loss_and_gradient(parts: np.ndarray, examples: _Examples) -> tuple[float, np.ndarray]:
+    """Return the weighted cross-entropy with its L2 penalty, and its gradient in the weights' `parts`."""
+    logits = examples.vectors @ _class_weights(parts).T
+    softplus = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits)))  # log(1 + eˣ), without overflow.
+    cross_entropy = (examples.importance * (softplus - examples.targets * logits)).sum(dtype=float)
+    penalty = (_PENALTY * parts**2).sum() / 2
+
+    probabilities = np.exp(logits - softplus)
+    own_gradients = (examples.importance * (probabilities - examples.targets)).T @ examples.vectors
+    shared_gradient = own_gradients.sum(axis=0)
+    return cross_entropy + penalty, np.vstack([own_gradients, shared_gradient]) + _PENALTY * parts

@@ -8,6 +8,7 @@ from tileviz.engine.decomposition.cells import Cells
 from tileviz.engine.decomposition.program import Program, WarmStart
 from tileviz.engine.progress import QUIET, Progress
 
+#: Each method's name, for scripts and projects, and its title.
 METHODS = {
     "lp": "LP-relax",
     "round": "LP-round",
@@ -17,56 +18,72 @@ METHODS = {
 }
 #: These methods have no way to enforce coverage.
 WITHOUT_COVERAGE = ("mrf", "voting")
+#: The solvers of the linear program.
 SOLVERS = ("exact", "live")
 
 
 def solve(
     program: Program, solver: str, progress: Progress = QUIET, start: WarmStart | None = None
 ) -> np.ndarray:
-    """By "exact", "live" or "mrf". Each loads on first use, since OR-Tools and numba are slow to import."""
+    """Return the weights, (classes, cells), by the solver "exact", "live" or "mrf".
+
+    Only the live solver uses `start`. Each is loaded on first use, as OR-Tools and numba are slow to import.
+    """
     if solver == "live":
         from tileviz.engine.decomposition.live import solve_live
 
         return solve_live(program, progress, start)
     if solver == "mrf":
-        from tileviz.engine.decomposition.mrf import solve_mrf as chosen
-    else:
-        from tileviz.engine.decomposition.exact import solve_exact as chosen
-    return chosen(program, progress)
+        from tileviz.engine.decomposition.mrf import solve_mrf
+
+        return solve_mrf(program, progress)
+    from tileviz.engine.decomposition.exact import solve_exact
+
+    return solve_exact(program, progress)
 
 
 def vote(program: Program) -> np.ndarray:
-    """Each cell on its own goes to its best class, if that scores above zero."""
-    scores = np.where(program.required, np.inf, np.where(program.allowed, program.scores, -np.inf))
-    return _one_each(scores, scores.max(axis=0) > 0)
+    """Return the weights when each cell on its own goes to its best class, if that scores above zero."""
+    scores = np.where(program.allowed, program.scores, -np.inf)
+    scores[program.required] = np.inf
+    return _to_best_class(scores, taken=scores.max(axis=0) > 0)
 
 
 def rounded(weights: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """To the nearest whole number. Of two halves only the better scoring goes up, so no cell counts twice."""
-    up = weights >= 0.5 - 1e-9
-    return _one_each(np.where(up, scores, -np.inf), up.max(axis=0))
+    """Return the weights rounded to 0 or 1.
+
+    Of two halves in a cell only the one with the better score goes up, so that no cell counts twice.
+    """
+    rounds_up = weights >= 0.5 - 1e-9
+    return _to_best_class(np.where(rounds_up, scores, -np.inf), taken=rounds_up.max(axis=0))
 
 
-def _one_each(preference: np.ndarray, taken: np.ndarray) -> np.ndarray:
-    return np.eye(len(preference))[:, preference.argmax(axis=0)] * taken
+def _to_best_class(scores: np.ndarray, taken: np.ndarray) -> np.ndarray:
+    """Return weights that give each `taken` cell wholly to the class that scores best there."""
+    weights = np.zeros(scores.shape)
+    weights[scores.argmax(axis=0), np.arange(len(taken))] = taken
+    return weights
 
 
 def cell_histograms(codes: Codes, cells: Cells, words: int) -> sparse.csr_array:
-    """(cells, words)"""
-    cell = cells.raster.ravel()[codes.pixels(*cells.raster.shape)]
-    return sparse.csr_array((codes.mass.astype(float), (cell, codes.words)), shape=(len(cells), words))
+    """Return the count of each word in each cell, (cells, words)."""
+    cell_of_point = cells.raster.ravel()[codes.pixels(*cells.raster.shape)]
+    counts = codes.mass.astype(float)
+    return sparse.csr_array((counts, (cell_of_point, codes.words)), shape=(len(cells), words))
 
 
 def split_histogram(
     histograms: sparse.csr_array, weights: np.ndarray, context: int | None = None
 ) -> np.ndarray:
-    """(classes + 1, words): each class's words, then the residual. They add up to the picture's histogram.
+    """Return each class's histogram and then the residual, (classes + 1, words). They add up to the whole.
 
     The residual is pooled from what the classes leave of each cell, so it cannot be negative.
-    With `context`, it is given to that class.
+    If there is a `context` class, the residual is given to it.
     """
-    parts = np.vstack([weights, (1 - weights.sum(axis=0)).clip(0)]) @ histograms
+    left_over = (1 - weights.sum(axis=0)).clip(0)
+    parts = np.vstack([weights, left_over]) @ histograms
     if context is not None:
-        parts[context] += parts[-1]
-        parts[-1] = 0
+        residual = len(weights)
+        parts[context] += parts[residual]
+        parts[residual] = 0
     return parts

@@ -1,7 +1,10 @@
 """The program without coverage as a Markov random field, solved by Kolmogorov's TRW-S.
 
-A cell takes one class or none. Neighbours pay γ between a class and none, and 2γ between two classes.
+Each cell takes one label: `_NO_CLASS`, or a class's number plus 1. Neighbours pay γ between a class and
+none, and 2γ between two classes.
 """
+
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -9,70 +12,124 @@ import numpy as np
 from tileviz.engine.decomposition.program import Program
 from tileviz.engine.progress import QUIET, Progress
 
-_SWEEPS, _PATIENCE = 300, 25
+_NO_CLASS = 0
+_MAX_SWEEPS = 300
+#: The search ends after this many sweeps that find nothing better.
+_PATIENCE = 25
+
+
+class _Links(NamedTuple):
+    """The edges as links in both directions, sorted by the cell that they leave.
+
+    Cell i's links are ``starts[i]:starts[i + 1]``. Link k leads to the cell ``neighbours[k]``, the link
+    back is ``twins[k]``, and ``prices[k]`` is what they pay between a class and none.
+    """
+
+    starts: np.ndarray
+    neighbours: np.ndarray
+    twins: np.ndarray
+    prices: np.ndarray
+
+
+def solve_mrf(program: Program, progress: Progress = QUIET) -> np.ndarray:
+    """Return weights of 0 or 1, (classes, cells), for the best labelling met. The coverage is ignored."""
+    links = _links(program)
+    costs = _label_costs(program, links)
+    class_labels = 1 + np.arange(len(program.scores))
+    inbox = np.zeros((len(links.neighbours), len(class_labels) + 1))
+    best = np.empty(0)
+    best_value = -np.inf
+    best_sweep = 0
+    for sweep in range(_MAX_SWEEPS):
+        progress.check()
+        labels = _sweep(costs, links.starts, links.neighbours, links.twins, links.prices, inbox)
+        weights = (labels == class_labels[:, None]).astype(float)
+        value = program.objective(weights)
+        if value > best_value:
+            best = weights
+            best_value = value
+            best_sweep = sweep
+        if sweep - best_sweep >= _PATIENCE:
+            break
+    return best
+
+
+def _links(program: Program) -> _Links:
+    cells = program.cells
+    sources, targets, weights = cells.both_ways()
+    order = np.argsort(sources, kind="stable")
+    # Before sorting, a link and its twin are half of the list apart.
+    unsorted_twins = np.roll(np.arange(len(order)), len(cells.edges))
+    place_after_sorting = np.argsort(order)
+    return _Links(
+        starts=np.searchsorted(sources[order], np.arange(len(cells) + 1)),
+        neighbours=targets[order],
+        twins=place_after_sorting[unsorted_twins[order]],
+        prices=program.gamma * weights[order],
+    )
+
+
+def _label_costs(program: Program, links: _Links) -> np.ndarray:
+    """Return what each label costs at each cell, (cells, labels). What a hint rules out is prohibitive."""
+    prohibitive = 1e3 * (np.abs(program.scores).max() + links.prices.sum() + 1)
+    of_no_class = np.where(program.required.any(axis=0), prohibitive, 0)
+    of_classes = np.where(program.allowed, -program.scores, prohibitive)
+    return np.ascontiguousarray(np.vstack([of_no_class, of_classes]).T)
 
 
 @numba.njit(nogil=True, cache=True)
 def _sweep(
     costs: np.ndarray,
     starts: np.ndarray,
-    others: np.ndarray,
+    neighbours: np.ndarray,
     twins: np.ndarray,
     prices: np.ndarray,
     inbox: np.ndarray,
 ) -> np.ndarray:
-    """Pass messages forward and back, and read off labels on the way forward. Label 0 is no class.
+    """Pass messages through the cells forward and then back, and return the labels read on the way forward.
 
-    Cell i's links are ``starts[i]:starts[i + 1]``, and link k's message arrives at ``inbox[twins[k]]``.
+    ``inbox[k]`` is the last message, a cost for each label, that came to a cell from the far end of its
+    link k. It is updated in place.
     """
     cells, labels = costs.shape
     chosen = np.zeros(cells, np.int64)
-    for direction in (1, -1):
-        for i in range(0 if direction > 0 else cells - 1, cells if direction > 0 else -1, direction):
-            belief, conditional, later = costs[i].copy(), costs[i].copy(), 0
+    for forward in (True, False):
+        for place in range(cells):
+            i = place if forward else cells - 1 - place
+
+            # The belief counts every message. The choice counts those from the later neighbours, and the
+            # labels that the earlier ones have just been given.
+            belief = costs[i].copy()
+            choice_costs = costs[i].copy()
+            later = 0
             for k in range(starts[i], starts[i + 1]):
-                later += others[k] > i
+                neighbour = neighbours[k]
+                if neighbour > i:
+                    later += 1
                 for label in range(labels):
                     belief[label] += inbox[k, label]
-                    if others[k] > i:
-                        conditional[label] += inbox[k, label]
-                    elif label != chosen[others[k]]:
-                        conditional[label] += prices[k] * (1 + (label > 0 and chosen[others[k]] > 0))
-            if direction > 0:
-                chosen[i] = conditional.argmin()
-            share = 1 / max(later, starts[i + 1] - starts[i] - later, 1)
+                    if neighbour > i:
+                        choice_costs[label] += inbox[k, label]
+                    elif label != chosen[neighbour]:
+                        two_classes = label != _NO_CLASS and chosen[neighbour] != _NO_CLASS
+                        choice_costs[label] += 2 * prices[k] if two_classes else prices[k]
+            if forward:
+                chosen[i] = choice_costs.argmin()
+
+            # The belief is shared among the chains that pass through the cell, and sent to the cells ahead.
+            earlier = starts[i + 1] - starts[i] - later
+            share = 1 / max(later, earlier, 1)
             for k in range(starts[i], starts[i + 1]):
-                if (others[k] - i) * direction > 0:
-                    message = inbox[twins[k]]
-                    for label in range(labels):
-                        message[label] = share * belief[label] - inbox[k, label]
-                    # The labels form a star around "no class", so the minimum takes one pass.
-                    lowest = message.min()
-                    hub = min(message[0], lowest + prices[k])
-                    for label in range(labels):
-                        message[label] = (min(message[label], hub + prices[k]) if label else hub) - lowest
+                if (neighbours[k] > i) != forward:
+                    continue
+                message = inbox[twins[k]]
+                for label in range(labels):
+                    message[label] = share * belief[label] - inbox[k, label]
+                # A change of class costs as much as going by way of no class, so the cheapest way to
+                # each label takes one pass to find, not one for each label.
+                lowest = message.min()
+                to_no_class = min(message[_NO_CLASS], lowest + prices[k])
+                for label in range(labels):
+                    message[label] = min(message[label], to_no_class + prices[k]) - lowest
+                message[_NO_CLASS] = to_no_class - lowest
     return chosen
-
-
-def solve_mrf(program: Program, progress: Progress = QUIET) -> np.ndarray:
-    """Weights of 0 or 1, (classes, cells): the best labelling met. The program's coverage is ignored."""
-    cells = program.cells
-    sources, others = np.concatenate([cells.edges, cells.edges[:, ::-1]]).T
-    order = np.argsort(sources, kind="stable")
-    twins = np.argsort(order)[(order + len(cells.edges)) % max(len(order), 1)]
-    links = np.searchsorted(sources[order], np.arange(len(cells) + 1)), others[order], twins
-    prices = program.gamma * np.tile(cells.weights, 2)[order]
-    never = 1e3 * (np.abs(program.scores).max() + prices.sum() + 1)
-    costs = np.vstack(
-        [never * program.required.any(axis=0), np.where(program.allowed, -program.scores, never)]
-    ).T.copy()
-    inbox = np.zeros((len(order), costs.shape[1]))
-    best, value, found_at = np.empty(0), -np.inf, 0
-    for sweep in range(_SWEEPS):
-        progress.check()
-        weights = np.eye(costs.shape[1])[1:, _sweep(costs, *links, prices, inbox)]
-        if (reached := program.objective(weights)) > value:
-            best, value, found_at = weights, reached, sweep
-        if sweep - found_at >= _PATIENCE:
-            break
-    return best

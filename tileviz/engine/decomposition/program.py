@@ -9,19 +9,22 @@ import numpy as np
 from tileviz.engine.decomposition.cells import Cells
 from tileviz.engine.errors import UserError
 
-#: For scores with a standard deviation of 1. Chosen by cross-validation in `benchmarks/heatmaps.py`.
+#: This suits scores with a standard deviation of 1. `benchmarks/heatmaps.py` chose it by cross-validation.
 DEFAULT_GAMMA = 0.05
 
-#: In `Program.hints`: this cell is this class, or is not.
-IS, IS_NOT = 1, -1
+# The values in `Program.hints` which say that a cell is a class, or is not.
+IS = 1
+IS_NOT = -1
 
 
 @dataclass(frozen=True, eq=False)
 class Program:
-    """With `scores` s of shape (classes, cells):
+    """The problem of sharing cells among classes.
 
-    maximise    Σ s[p,i]·b[p,i] − γ · Σ_p Σ_(i,j) weight_ij · |b[p,i] − b[p,j]|
-    subject to  b ≥ 0,  Σ_p b[p,i] ≤ 1 for each cell,  Σ area_i · b[p,i] ≥ coverage
+    With `scores` s of shape (classes, cells), it is to find the weights b of the same shape that
+
+        maximise    Σ s[p,i]·b[p,i] − γ · Σ_p Σ_(i,j) weight_ij · |b[p,i] − b[p,j]|
+        subject to  b ≥ 0,  Σ_p b[p,i] ≤ 1 for each cell,  Σ area_i · b[p,i] ≥ coverage
 
     `hints`, shaped like the scores, fixes b at 1 where it is `IS` (once in a cell) and 0 where `IS_NOT`.
     """
@@ -46,14 +49,21 @@ class Program:
 
     @cached_property
     def required(self) -> np.ndarray:
-        return np.zeros(self.scores.shape, bool) if self.hints is None else self.hints == IS
+        """Which weights, (classes, cells), the hints fix at 1."""
+        if self.hints is None:
+            return np.zeros(self.scores.shape, bool)
+        return self.hints == IS
 
     @cached_property
     def allowed(self) -> np.ndarray:
-        free = np.ones(self.scores.shape, bool) if self.hints is None else self.hints != IS_NOT
-        return np.where(self.required.any(axis=0), self.required, free)
+        """Which weights, (classes, cells), the hints allow to be above 0."""
+        if self.hints is None:
+            return np.ones(self.scores.shape, bool)
+        cell_is_taken = self.required.any(axis=0)
+        return np.where(cell_is_taken, self.required, self.hints != IS_NOT)
 
     def objective(self, weights: np.ndarray) -> float:
+        """Return the value that these weights reach, whether or not they are feasible."""
         first, second = self.cells.edges.T
         jumps = np.abs(weights[:, first] - weights[:, second]).sum(axis=0)
         return float((self.scores * weights).sum() - self.gamma * jumps @ self.cells.weights)
@@ -69,6 +79,7 @@ class WarmStart:
 
 
 def check_controls(gamma: float, coverage: float) -> None:
+    """Raise `UserError` if the smoothness or the coverage is out of range."""
     if not 0 <= gamma < math.inf:
         raise UserError(f"Smoothness (gamma) must be zero or more, not {gamma:g}.")
     if not 0 <= coverage <= 1:

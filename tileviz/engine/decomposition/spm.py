@@ -10,7 +10,7 @@ gathers such bounds until they are tight.
 import numpy as np
 from scipy import sparse
 
-from tileviz.engine.decomposition.exact import Linear, linearise
+from tileviz.engine.decomposition.exact import LinearProgram, linearise
 from tileviz.engine.decomposition.program import Program
 from tileviz.engine.progress import QUIET, Progress
 
@@ -51,7 +51,7 @@ def solve_spm(
             best, value = weights, reached
         if ceiling - value <= _TOLERANCE * (abs(ceiling) + 1e-3) < np.inf:
             break
-        master = Linear(
+        master = LinearProgram(
             np.append(plain.gains, np.ones(extra)),
             sparse.vstack([base, *bounds]),
             np.append(plain.limits, np.zeros(len(bounds))),
@@ -84,7 +84,7 @@ def _prices(counts: np.ndarray, worth: np.ndarray) -> np.ndarray:
         slope = (1 / regions - np.bincount(net.argmax(axis=0), shares, regions)).round(9)
         planes.append([*slope, -1])
         offsets.append(slope @ prices - height)
-        solution = Linear(
+        solution = LinearProgram(
             -np.eye(regions + 1)[-1], np.array(planes), np.array(offsets), -upper, upper
         ).solve()
         if lowest - solution[-1] < 2e-7:

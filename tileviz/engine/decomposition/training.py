@@ -1,7 +1,8 @@
 """Learn a classifier for each class: from all that is known, or weakly, by decomposing and learning again."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -14,8 +15,8 @@ from tileviz.engine.decomposition.calibration import (
     fit_presence,
     own_overlap,
 )
-from tileviz.engine.decomposition.cells import STANDARD_GRID, Cells, grid
-from tileviz.engine.decomposition.examples import TRUTH, WHOLE, Learner, RawScorer, Truth
+from tileviz.engine.decomposition.cells import STANDARD_GRID, Cells, standard_grid
+from tileviz.engine.decomposition.examples import TRUTH_SIDE, WHOLE, Learner, RawScorer, Truth
 from tileviz.engine.decomposition.logistic import Logistic
 from tileviz.engine.decomposition.methods import solve
 from tileviz.engine.decomposition.program import DEFAULT_GAMMA, Program
@@ -24,17 +25,23 @@ from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 
 FOLDS = 3
+#: Weak learning relabels its pictures this many times.
 ROUNDS = 10
 #: With fewer unseen objects than this, thresholds cannot be chosen by trial, nor quality measured.
-_ENOUGH = 6
-#: With no boxes to choose thresholds by, a class takes what is somewhat above its mean in the picture.
-_WEAK = {"centre": 0.8, "peak": 0.2}
+_MIN_UNSEEN_OBJECTS = 6
+#: The evidence for an object is the mean score of this many of its best cells on the standard grid.
+_EVIDENCE_CELLS = 8
+# Weak learning has no boxes to choose thresholds by. A class takes what is above a blend of its mean score
+# in the picture and its peak, and the classes together take at least this share of the picture.
+_WEAK_CENTRE = 0.8
+_WEAK_PEAK = 0.2
 _WEAK_COVERAGE = 0.1
+_STAGE = "Learning the classes"
 
 
 @dataclass(frozen=True)
 class Quality:
-    """Measured on `pictures` training pictures whose truth the weights had not seen.
+    """How well a classifier does, on `pictures` training pictures whose truth its weights had not seen.
 
     With boxes, `value` is the mean IoU and `baseline` that of painting the whole picture. With whole
     pictures, they are how often the top class is right, and how often the commonest class is.
@@ -47,73 +54,114 @@ class Quality:
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
+    """A learned scorer with its calibration, and its `quality` if enough examples could measure it."""
+
     raw: RawScorer
     calibration: Calibration
     quality: Quality | None = None
 
     def grid_scores(self, codes: Codes) -> np.ndarray:
-        return self.calibration.plain(self.raw.scores(codes, grid(STANDARD_GRID, STANDARD_GRID)))
+        """Return a picture's plain scores on the standard grid, (classes, cells)."""
+        return self.calibration.plain(self.raw.scores(codes, standard_grid()))
 
     def scores(self, codes: Codes, cells: Cells, present: bool) -> np.ndarray:
-        """Mean scores, (classes, cells). `present` says that the classes to be used are in the picture."""
-        usual = self.grid_scores(codes)
-        scores = (
-            usual
-            if cells is grid(STANDARD_GRID, STANDARD_GRID)
-            else self.calibration.plain(self.raw.scores(codes, cells))
-        )
-        return scores - present * self.calibration.zero_if_present(usual)
+        """Return each cell's mean score, (classes, cells).
+
+        `present` says that the classes whose scores will be used are known to be in the picture.
+        """
+        scores = self.calibration.plain(self.raw.scores(codes, cells))
+        if not present:
+            return scores
+        on_standard_grid = scores if cells is standard_grid() else self.grid_scores(codes)
+        return scores - self.calibration.zero_if_present(on_standard_grid)
 
 
 def evidence(scores: np.ndarray, boxed: bool) -> np.ndarray:
-    """How likely each class is to be in a picture: by its best cells if it is an object, else by all."""
-    return np.sort(scores, axis=-1)[..., -(STANDARD_GRID**2) // 32 if boxed else 0 :].mean(axis=-1)
+    """Return how likely each class is to be in a picture, from its scores on the standard grid.
+
+    Classes that were learned from boxes are judged by their best cells, and others by all of them.
+    """
+    ascending = np.sort(scores, axis=-1)
+    if boxed:
+        ascending = ascending[..., -_EVIDENCE_CELLS:]
+    return ascending.mean(axis=-1)
 
 
 def make_learner(classifier: str, pictures: Sequence[Codes], words: int, progress: Progress) -> Learner:
+    """Return the learner of the classifier "logistic", "svm" or "log-odds" for these pictures."""
     if classifier == "logistic":
         return Logistic(pictures, words, progress)
-    return (Svm if classifier == "svm" else LogOdds)(pictures, words)
+    if classifier == "svm":
+        return Svm(pictures, words)
+    return LogOdds(pictures, words)
 
 
 def train(
     learner: Learner, truths: Sequence[Truth], folds: Sequence[int], classes: int, progress: Progress = QUIET
 ) -> Classifier:
-    """Thresholds, scale and quality come from scores of pictures that the weights have not seen."""
-    stage = "Learning the classes"
-    progress.update(stage, 0, FOLDS + 1)
+    """Learn a classifier from the truth about every picture. `folds` gives each a number below `FOLDS`.
+
+    Its thresholds, scale and quality come from scores of pictures that the weights have not seen.
+    """
+    progress.update(_STAGE, 0, FOLDS + 1)
     weights = learner.fit(dict(enumerate(truths)), classes, progress.silent())
+    scorer = learner.scorer(weights)
     shares = np.array([truth.shares(classes) for truth in truths])
-    raw, unseen = np.empty_like(shares), np.ones(shares.shape[:2], bool)
+    raw, unseen = _cross_validate(learner, truths, shares, folds, weights, progress)
+
+    # A picture is a fair test if it has a class, and none of its classes was scored by weights that saw it.
+    has_class = shares.any(axis=2)
+    fair = has_class.any(axis=1) & (unseen | ~has_class).all(axis=1)
+    if has_class[fair].sum() < _MIN_UNSEEN_OBJECTS:
+        seen_scores = np.array([learner.grid_scores(weights, picture) for picture in range(len(truths))])
+        return Classifier(scorer, cautious_cuts(seen_scores, shares))
+
+    calibration = fit_cuts(raw, shares, learner.calibrated)
+    raw = raw[fair]
+    shares = shares[fair]
+    has_class = has_class[fair]
+    boxed = shares[has_class].min() < 1
+    if boxed:
+        calibration = fit_presence(calibration, raw, shares)
+        value = own_overlap(calibration, raw, shares)
+        baseline = shares[has_class].mean()
+    else:
+        top = evidence(calibration.plain(raw), boxed=False).argmax(axis=1)
+        value = has_class[np.arange(len(top)), top].mean()
+        baseline = has_class.mean(axis=0).max()
+    return Classifier(scorer, calibration, Quality(float(value), float(baseline), len(has_class)))
+
+
+def _cross_validate(
+    learner: Learner,
+    truths: Sequence[Truth],
+    shares: np.ndarray,
+    folds: Sequence[int],
+    full_weights: np.ndarray,
+    progress: Progress,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Score each picture by weights from the other folds. The scores are shaped like the true `shares`.
+
+    A class that the other folds lack can only be scored by the `full_weights`, which have seen the picture.
+    So this also returns which scores, (pictures, classes), are really of an unseen picture.
+    """
+    pictures, classes, _ = shares.shape
+    raw = np.empty_like(shares)
+    unseen = np.ones((pictures, classes), bool)
     for fold in range(FOLDS):
-        progress.update(stage, fold + 1, FOLDS + 1)
+        progress.update(_STAGE, fold + 1, FOLDS + 1)
         inside = np.equal(folds, fold)
-        others = {picture: truths[picture] for picture in np.flatnonzero(~inside).tolist()}
-        # A class that the other folds lack can only be scored by the weights that have seen it.
-        known = shares[~inside].sum(axis=(0, 2)) > 0
-        fitted = (
-            np.where(known[:, None], learner.fit(others, classes, progress.silent()), weights)
-            if known.any()
-            else weights
-        )
-        unseen[inside] = known
+        learnable = shares[~inside].any(axis=(0, 2))
+        weights = full_weights
+        if learnable.any():
+            others = {picture: truths[picture] for picture in np.flatnonzero(~inside).tolist()}
+            fold_weights = learner.fit(others, classes, progress.silent())
+            weights = np.where(learnable[:, None], fold_weights, full_weights)
+        unseen[inside] = learnable
         for picture in np.flatnonzero(inside).tolist():
             progress.check()
-            raw[picture] = learner.grid_scores(fitted, picture)
-    calibration = fit_cuts(raw, shares, learner.calibrated)
-    own = shares.max(axis=2) > 0
-    fair = own.any(axis=1) & (unseen | ~own).all(axis=1)
-    if own[fair].sum() < _ENOUGH:
-        seen = np.array([learner.grid_scores(weights, picture) for picture in range(len(truths))])
-        return Classifier(learner.scorer(weights), cautious_cuts(seen, shares))
-    raw, shares, own = raw[fair], shares[fair], own[fair]
-    if boxed := bool(shares[own].min() < 1):
-        calibration = fit_presence(calibration, raw, shares)
-        value, baseline = own_overlap(calibration, raw, shares), shares[own].mean()
-    else:
-        top = evidence(calibration.plain(raw), boxed).argmax(axis=1)
-        value, baseline = own[np.arange(len(own)), top].mean(), own.mean(axis=0).max()
-    return Classifier(learner.scorer(weights), calibration, Quality(float(value), float(baseline), len(own)))
+            raw[picture] = learner.grid_scores(weights, picture)
+    return raw, unseen
 
 
 def train_weakly(
@@ -123,46 +171,48 @@ def train_weakly(
     classes: int,
     progress: Progress = QUIET,
 ) -> Iterator[tuple[Classifier, dict[int, Truth]]]:
-    """Section 4.4 of the paper. Yields the first classifier and one for each round, with its truth.
+    """Learn from each picture's `labels` and the few truths that are `given`, as in Section 4.4 of the paper.
 
-    Each picture's `labels` are known, and boxes only where `given`. With none, learning starts from
-    whole pictures. Each round decomposes the other pictures into their labels and takes that as truth.
+    With none given, learning starts from whole pictures. Each round decomposes the other pictures into
+    their labels, and takes that as truth. This yields the first classifier and then one for each round,
+    each with the truths that it learned from.
     """
-    truths = given or {
-        picture: Truth([(label, WHOLE) for label in own]) for picture, own in enumerate(labels)
-    }
+    pictures = range(len(labels))
+
+    def relabel(calibration: Calibration, raw: np.ndarray, picture: int) -> Truth:
+        if picture in given:
+            return given[picture]
+        return _guess_truth(calibration, raw[picture], labels[picture], progress)
+
+    truths = given or {picture: Truth([(label, WHOLE) for label in labels[picture]]) for picture in pictures}
     for done in range(ROUNDS + 1):
         stage = f"Learning, round {done} of {ROUNDS}"
         progress.update(stage)
         weights = learner.fit(truths, classes, progress.silent())
-        raw = np.array(
-            [learner.grid_scores(weights, p) for p in progress.track(stage, range(len(labels)))], np.float32
-        )
-        shares = np.array([truths[picture].shares(classes) for picture in truths])
-        fitted = fit_cuts(raw[list(truths)], shares, learner.calibrated)
-        calibration = Calibration(fitted.cuts, fitted.scale, **_WEAK)
+        scores = [learner.grid_scores(weights, picture) for picture in progress.track(stage, pictures)]
+        raw = np.array(scores, np.float32)
+        shares = np.array([truth.shares(classes) for truth in truths.values()])
+        calibration = fit_cuts(raw[list(truths)], shares, learner.calibrated)
+        calibration = replace(calibration, centre=_WEAK_CENTRE, peak=_WEAK_PEAK)
         yield Classifier(learner.scorer(weights), calibration), truths
 
-        def guess(picture: int, calibration: Calibration = calibration, raw: np.ndarray = raw) -> Truth:
-            own = list(labels[picture])
-            if picture in given or not own:
-                return given.get(picture, Truth([]))
-            scores = calibration.plain(raw[picture])[own]
-            program = Program(
-                scores - calibration.zero_if_present(scores),
-                grid(STANDARD_GRID, STANDARD_GRID),
-                DEFAULT_GAMMA,
-                _WEAK_COVERAGE,
-            )
-            images = (
-                solve(program, "live", progress).reshape(-1, STANDARD_GRID, STANDARD_GRID).astype(np.float32)
-            )
-            return Truth(
-                [
-                    (label, cv2.resize(image, (TRUTH, TRUTH), interpolation=cv2.INTER_NEAREST))
-                    for label, image in zip(own, images, strict=True)
-                ]
-            )
-
         if done < ROUNDS:
-            truths = dict(enumerate(parallel_map(guess, range(len(labels)), progress, stage)))
+            guesses = parallel_map(partial(relabel, calibration, raw), pictures, progress, stage)
+            truths = dict(enumerate(guesses))
+
+
+def _guess_truth(
+    calibration: Calibration, raw: np.ndarray, labels: Sequence[int], progress: Progress
+) -> Truth:
+    """Decompose a picture into its own labels, from every class's raw scores on the standard grid."""
+    if not labels:
+        return Truth([])
+    plain = calibration.plain(raw)[list(labels)]
+    scores = plain - calibration.zero_if_present(plain)
+    weights = solve(Program(scores, standard_grid(), DEFAULT_GAMMA, _WEAK_COVERAGE), "live", progress)
+    objects = []
+    for label, own_weights in zip(labels, weights, strict=True):
+        on_grid = own_weights.reshape(STANDARD_GRID, STANDARD_GRID).astype(np.float32)
+        image = cv2.resize(on_grid, (TRUTH_SIDE, TRUTH_SIDE), interpolation=cv2.INTER_NEAREST)
+        objects.append((label, image))
+    return Truth(objects)

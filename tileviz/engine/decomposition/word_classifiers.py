@@ -8,97 +8,114 @@ import numpy as np
 from scipy import sparse
 
 from tileviz.engine.dataset.codes import Codes
-from tileviz.engine.decomposition.cells import STANDARD_GRID, Cells, grid
-from tileviz.engine.decomposition.examples import TRUTH, Truth
+from tileviz.engine.decomposition.cells import Cells, standard_grid
+from tileviz.engine.decomposition.examples import TRUTH_SIDE, Truth
 from tileviz.engine.decomposition.methods import cell_histograms
+from tileviz.engine.decomposition.pyramid import PARTS, object_parts
 from tileviz.engine.progress import Progress
 
-_PRIOR = 2.0  # Imagined points for each word, spread like all the words, on both sides of the odds.
-_CONTEXT = 0.025
+#: Both sides of the odds start with this many imagined points a word, spread like all the real ones.
+_PRIOR_POINTS = 2.0
+#: A word also counts around its place, by a Gaussian blur of this share of the frame.
+_BLUR = 0.025
 
 
 @dataclass(frozen=True, eq=False)
 class MeanScorer:
-    """A cell's score is the mean weight of the words in and just around it, so no cell is empty."""
+    """A scorer that gives a cell the mean weight of the words in and just around it, so none is empty.
+
+    `weights` is (classes, words).
+    """
 
     weights: np.ndarray
 
     def scores(self, codes: Codes, cells: Cells) -> np.ndarray:
         height, width = cells.raster.shape
-        counts = sparse.csr_array(
-            (codes.mass, (codes.pixels(height, width), codes.words)), (height * width, self.weights.shape[1])
-        )
-        sums = (
-            np.vstack([self.weights @ counts.T, counts.sum(axis=1)])
-            .astype(np.float32)
-            .reshape(-1, height, width)
-        )
-        spread = {"sigmaX": _CONTEXT * width, "sigmaY": _CONTEXT * height}
-        blurred = cells.means(np.array([cv2.GaussianBlur(image, (0, 0), **spread) for image in sums]))  # type: ignore[call-overload]
-        return blurred[:-1] / np.maximum(blurred[-1], 1e-12)
+        _, words = self.weights.shape
+        pixel_of_point = codes.pixels(height, width)
+        counts = sparse.csr_array((codes.mass, (pixel_of_point, codes.words)), (height * width, words))
+        # The points are counted as one more row, so that all the images are pooled in one call.
+        by_pixel = np.vstack([self.weights @ counts.T, counts.sum(axis=1)])
+        images = by_pixel.astype(np.float32).reshape(-1, height, width)
+        blurred = [cv2.GaussianBlur(image, (0, 0), _BLUR * width, sigmaY=_BLUR * height) for image in images]
+        weight_sums, points = np.vsplit(cells.means(np.array(blurred)), [len(self.weights)])
+        return weight_sums / np.maximum(points, 1e-12)
 
 
 @dataclass(frozen=True, eq=False)
 class SumScorer:
-    """The paper's w·h on a cell's raw counts, which grow with the picture."""
+    """The paper's scorer, w·h on a cell's raw counts, which grow with the picture.
+
+    `weights` is (classes, words).
+    """
 
     weights: np.ndarray
 
     def scores(self, codes: Codes, cells: Cells) -> np.ndarray:
-        return self.weights @ cell_histograms(codes, cells, self.weights.shape[1]).T / cells.sizes
+        _, words = self.weights.shape
+        return self.weights @ cell_histograms(codes, cells, words).T / cells.sizes
 
 
 class WordLearner:
+    """What the learners of word weights have in common. Each subclass adds its `fit`."""
+
     calibrated = False
 
     def __init__(self, pictures: Sequence[Codes], words: int) -> None:
-        self._pictures, self._words = pictures, words
+        self._pictures = pictures
+        self._words = words
 
-    def histogram(self, picture: int, where: np.ndarray | None = None) -> np.ndarray:
+    def histogram(self, picture: int, image: np.ndarray | None = None) -> np.ndarray:
+        """Return a training picture's count of each word, weighted by a truth image if there is one."""
         codes = self._pictures[picture]
-        mass = codes.mass if where is None else codes.mass * where.ravel()[codes.pixels(TRUTH, TRUTH)]
+        mass = codes.mass
+        if image is not None:
+            mass = mass * image.ravel()[codes.pixels(TRUTH_SIDE, TRUTH_SIDE)]
         return np.bincount(codes.words, mass, self._words)
 
     def grid_scores(self, weights: np.ndarray, picture: int) -> np.ndarray:
-        return self.scorer(weights).scores(self._pictures[picture], grid(STANDARD_GRID, STANDARD_GRID))
+        return self.scorer(weights).scores(self._pictures[picture], standard_grid())
 
     def scorer(self, weights: np.ndarray) -> MeanScorer:
         return MeanScorer(weights)
 
 
 class LogOdds(WordLearner):
-    """For each class and word, the log of how much commoner the word is on the class than elsewhere."""
+    """A learner that weighs a word by the log of how much commoner it is on the class than elsewhere."""
 
     def fit(self, truths: dict[int, Truth], classes: int, progress: Progress) -> np.ndarray:
-        inside, total = np.zeros((classes, self._words)), np.zeros(self._words)
+        everywhere = np.zeros(self._words)
+        on_class = np.zeros((classes, self._words))
         for picture, truth in truths.items():
             progress.check()
-            total += self.histogram(picture)
-            for label, where in truth.images.items():
-                inside[label] += self.histogram(picture, where)
-        prior = _PRIOR * self._words * (total + 1) / (total + 1).sum()
-        on, off = inside + prior, total - inside + prior
-        return np.log(on / on.sum(axis=1, keepdims=True) / (off / off.sum(axis=1, keepdims=True)))
+            everywhere += self.histogram(picture)
+            for label, image in truth.images.items():
+                on_class[label] += self.histogram(picture, image)
+        off_class = everywhere - on_class
+        prior = _PRIOR_POINTS * self._words * _frequencies(everywhere + 1)
+        return np.log(_frequencies(on_class + prior) / _frequencies(off_class + prior))
+
+
+def _frequencies(counts: np.ndarray) -> np.ndarray:
+    return counts / counts.sum(axis=-1, keepdims=True)
 
 
 class Svm(WordLearner):
-    """One against all, with no bias, on each object's normalised histogram and on what objects leave over."""
+    """A learner of linear SVMs, one against all and with no bias.
+
+    Their examples are the normalised histograms of each object, and of what a picture's objects leave over.
+    """
 
     def fit(self, truths: dict[int, Truth], classes: int, progress: Progress) -> np.ndarray:
         return self._fit(truths, classes, self.histogram, progress)
 
     def fit_pyramid(self, truths: dict[int, Truth], classes: int, progress: Progress) -> np.ndarray:
-        """For LP-SPM, (classes, 8, words): an object's three bands, its four quarters, and all of it."""
+        """Return the weights that LP-SPM needs, (classes, parts, words), as `pyramid` lays them out."""
 
-        def pyramid(picture: int, where: np.ndarray) -> np.ndarray:
-            x, y, width, height = cv2.boundingRect((where >= where.max() / 2).astype(np.uint8))
-            down, across = (np.mgrid[:TRUTH, :TRUTH] + 0.5 - np.reshape((y, x), (2, 1, 1))).clip(0)
-            band = np.minimum(3 * down // height, 2)
-            quarter = 2 * (2 * down >= height) + (2 * across >= width)
-            parts = [*(band == k for k in range(3)), *(quarter == k for k in range(4)), 1]
-            return np.concatenate([self.histogram(picture, where * part) for part in parts])
+        def part_histograms(picture: int, image: np.ndarray) -> np.ndarray:
+            return np.concatenate([self.histogram(picture, part) for part in object_parts(image)])
 
-        return self._fit(truths, classes, pyramid, progress).reshape(classes, 8, self._words)
+        return self._fit(truths, classes, part_histograms, progress).reshape(classes, PARTS, self._words)
 
     def _fit(
         self,
@@ -107,24 +124,41 @@ class Svm(WordLearner):
         pool: Callable[[int, np.ndarray], np.ndarray],
         progress: Progress,
     ) -> np.ndarray:
+        """Return each class's weights for the counts that `pool` gives for a picture and a truth image."""
         from sklearn.svm import LinearSVC  # Slow to import.
 
-        rows, present = [], []
-        for picture, truth in truths.items():
-            progress.check()
-            for where in (*(image for _, image in truth.objects), 1 - truth.covered):
-                if where.any() and (counts := pool(picture, where)).any():
-                    # Sparse rows keep liblinear from holding the interpreter while it copies them.
-                    rows.append(sparse.csr_matrix(counts / np.linalg.norm(counts)))
-                    present.append({other for other, image in truth.objects if np.array_equal(image, where)})
-        matrix = sparse.vstack(rows, "csr")
-        weights = np.zeros((classes, matrix.shape[1]))
+        examples, example_labels = _svm_examples(truths, pool, progress)
+        weights = np.zeros((classes, examples.shape[1]))
         for label in progress.track("Training SVMs", range(classes)):
-            # A picture with two labels is no negative for either.
-            positive = np.array([label in together for together in present])
+            positive = np.array([label in labels for labels in example_labels])
             if positive.any() and not positive.all():
-                machine = LinearSVC(
+                svm = LinearSVC(
                     fit_intercept=False, class_weight="balanced", dual=True, tol=0.05, random_state=0
                 )
-                weights[label] = machine.fit(matrix, positive).coef_[0]
+                weights[label] = svm.fit(examples, positive).coef_.ravel()
         return weights
+
+
+def _svm_examples(
+    truths: dict[int, Truth], pool: Callable[[int, np.ndarray], np.ndarray], progress: Progress
+) -> tuple[sparse.csr_matrix, list[set[int]]]:
+    """Return a row of unit length for each object and each background, and the classes that each row is.
+
+    A row has several classes where they cover the same area, so that a picture with two labels is no
+    negative for either.
+    """
+    rows = []
+    row_labels = []
+    for picture, truth in truths.items():
+        progress.check()
+        object_images = [image for _, image in truth.objects]
+        background = 1 - truth.covered
+        for area in (*object_images, background):
+            if not area.any():
+                continue
+            counts = pool(picture, area)
+            if counts.any():
+                # Sparse rows keep liblinear from holding the interpreter while it copies them.
+                rows.append(sparse.csr_matrix(counts / np.linalg.norm(counts)))
+                row_labels.append({label for label, image in truth.objects if np.array_equal(image, area)})
+    return sparse.vstack(rows, "csr"), row_labels

@@ -1,34 +1,34 @@
-"""Pictures composed of 2 to 4 test pictures side by side (the decomposition paper's Table 1 and Figure 4).
+"""Recognise the classes in pictures composed of 2 to 4 others (the decomposition paper's Table 1, Figure 4).
 
-Each is decomposed into k candidate classes, its own among them, by the paper's linear SVMs.
+Each picture is decomposed into k candidate classes, its own among them, by the paper's linear SVMs.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes
 from tileviz.engine.dataset.model import Sample
-from tileviz.engine.decomposition.cells import STANDARD_GRID, grid
+from tileviz.engine.decomposition.cells import STANDARD_GRID, standard_grid
 from tileviz.engine.decomposition.methods import cell_histograms, solve, vote
 from tileviz.engine.decomposition.program import Program
 from tileviz.engine.decomposition.word_classifiers import MeanScorer
 from tileviz.engine.errors import UserError
 from tileviz.engine.evaluation.metrics import Scored, score
-from tileviz.engine.features.sift import MAX_PIXELS
-from tileviz.engine.io.media import middle_frame, read_picture
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
 from tileviz.engine.settings import Recipe
+from tileviz.engine.studies.compositions import Composition, draw_composition
 from tileviz.engine.studies.report import Outcome
 from tileviz.engine.studies.trial import Trial
 
+#: The report has this section, and one for each number of objects.
 BY_SCALE = "By the object's scale"
+#: Each method's name, for scripts, and its title.
 METHODS = {
     "bow": "Whole histogram, not told k",
     "bow-told": "Whole histogram, told k",
@@ -39,134 +39,175 @@ METHODS = {
     "lp-sum": "The same, not normalised",
     "truth": "True parts",
 }
-PICTURES = 200  # For each number of objects.
-_CANDIDATES, _FOR_SCALE, _SCALES = (2, 3, 4, 5, 10, 20), 5, (0.1, 0.3, 0.5, 0.7, 0.9)
-_GAMMA, _COVERAGE = 0.2, 0.5
-#: Each object brings about this many pixels, as a training picture does.
-_HEIGHT, _PIXELS = 224, 56_000
-_ABSENT = -1e3
+#: This many pictures are composed for each number of objects.
+PICTURES = 200
+_MAX_OBJECTS = 4
+_CANDIDATE_COUNTS = (2, 3, 4, 5, 10, 20)
+_GAMMA = 0.2
+_COVERAGE = 0.5
+
+# Recognition by scale is measured for these methods, among this many candidates, and in these ranges of
+# an object's share of the picture.
+_SCALE_METHODS = ("bow-told", "lp-covered", "lp-sum")
+_SCALE_CANDIDATES = 5
+_SCALE_RANGES = ((0.1, 0.3), (0.3, 0.5), (0.5, 0.7), (0.7, 0.9))
+
+# A candidate that gets no cell scores below any that does, and a class that is no candidate lower still.
+_SCORE_WITHOUT_CELLS = -500.0
+_SCORE_OF_NON_CANDIDATE = -1000.0
+#: A histogram that is shorter than this counts as empty.
+_EMPTY_LENGTH = 1e-6
 
 
-class Composition(NamedTuple):
-    """`order` is every class: first the parts', then those that are added as candidates."""
+class _Row(NamedTuple):
+    """A method with its number of candidates."""
 
-    parts: list[Sample]
-    shares: np.ndarray
-    order: np.ndarray
-
-
-def _draw(by_class: Sequence[Sequence[Sample]], objects: int, random: np.random.Generator) -> Composition:
-    order = random.permutation(len(by_class))
-    parts = [by_class[label][int(random.integers(len(by_class[label])))] for label in order[:objects]]
-    return Composition(parts, 0.1 + (1 - 0.1 * objects) * random.dirichlet(np.ones(objects)), order)
+    candidates: int
+    method: str
 
 
-def _mirrored(places: np.ndarray, size: int) -> np.ndarray:
-    return np.minimum(places % (2 * size), 2 * size - 1 - places % (2 * size))
+class _ScoredPicture(NamedTuple):
+    """A composed picture, and each row's score for every class that takes part in the study."""
 
-
-def _picture(composition: Composition, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
-    """The pixels, and where the parts meet in the unit square.
-
-    A part is cropped or mirrored to its width. Squeezing it would change its words, not just their number.
-    """
-    widths, parts = np.rint(composition.shares * len(composition.parts) * _PIXELS / _HEIGHT).astype(int), []
-    for sample, width in zip(composition.parts, widths.tolist(), strict=True):
-        pixels = read_picture(sample, middle_frame(sample), MAX_PIXELS, progress)
-        top, left = (np.subtract(pixels.shape[:2], (_HEIGHT, width)) // 2).tolist()
-        rows = _mirrored(top + np.arange(_HEIGHT), pixels.shape[0])
-        columns = _mirrored(left + np.arange(width), pixels.shape[1])
-        parts.append(pixels[np.ix_(rows, columns)])
-    return np.hstack(parts), widths.cumsum() / widths.sum()
-
-
-def _scores(
-    model: Model, labels: np.ndarray, sizes: list[int], progress: Progress, composition: Composition
-) -> dict[tuple[int, str], np.ndarray]:
-    """Each class's score, by number of candidates and method. `labels` are the classes in the model."""
-    pixels, ends = _picture(composition, progress)
-    vocabulary, cells = model.store.vocabulary, grid(STANDARD_GRID, STANDARD_GRID)
-    codes = vocabulary.encode(pixels)
-    assert isinstance(model.classifier.raw, MeanScorer)
-    svms, histograms = model.classifier.raw.weights[labels], cell_histograms(codes, cells, len(vocabulary))
-    on_cells = model.classifier.grid_scores(codes)[labels]
-    part = np.tile(ends.searchsorted((np.arange(STANDARD_GRID) + 0.5) / STANDARD_GRID), STANDARD_GRID)
-
-    def again(chosen: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """As in the paper, each class's own histogram goes to its SVM. One with no cell comes last."""
-        own = weights @ histograms
-        lengths = np.linalg.norm(own, axis=1)
-        return np.where(lengths > 1e-6, np.vecdot(svms[chosen], own) / lengths.clip(1e-6), _ABSENT / 2)
-
-    whole, found = again(np.arange(len(labels)), np.ones((len(labels), len(cells)))), {}
-    true_parts = np.array(
-        [again(np.arange(len(labels)), np.tile(part == n, (len(labels), 1)) * 1.0) for n in range(len(ends))]
-    )
-    for size in sizes:
-        chosen = composition.order[:size]
-        free = Program(on_cells[chosen], cells, _GAMMA, 0)
-        covered = solve(replace(free, coverage=_COVERAGE), "live", progress)
-        told = {
-            "bow-told": whole[chosen],
-            "voting": again(chosen, vote(free)),
-            "mrf": again(chosen, solve(free, "mrf", progress)),
-            "lp": again(chosen, solve(free, "live", progress)),
-            "lp-covered": again(chosen, covered),
-            "lp-sum": np.vecdot(covered, free.scores - free.scores.min()),
-            "truth": true_parts.max(axis=0)[chosen],
-        }
-        found[size, "bow"] = whole
-        for method, values in told.items():
-            found[size, method] = np.full(len(labels), _ABSENT)
-            found[size, method][chosen] = values
-    return found
+    composition: Composition
+    scores: dict[_Row, np.ndarray]
 
 
 def compare_composed(trial: Trial, progress: Progress) -> Iterator[Outcome]:
+    """Test every method for each number of objects and of candidates, and then some by the object's scale."""
     model = learn_classes(trial.encoded, trial.train, trial.source, Recipe("svm"), progress)
-    members = {name: [s for s in trial.test if s.classes(trial.source) == (name,)] for name in model.classes}
-    names = [name for name in model.classes if members[name]]
+    members = _test_pictures_by_class(trial, model.classes)
+    names = list(members)
     if len(names) < 3:
         raise UserError("Composing needs test pictures of at least three classes, with one class in each.")
     labels = np.array([model.classes.index(name) for name in names])
-    columns = [trial.classes.index(name) for name in names]
-    random, recognised = np.random.default_rng(0), defaultdict(list)
-    for objects in range(2, min(len(names), 5)):
-        sizes = sorted({min(size, len(names)) for size in _CANDIDATES if size >= objects})
-        drawn = [_draw([members[name] for name in names], objects, random) for _ in range(PICTURES)]
-        found = list(
-            parallel_map(
-                partial(_scores, model, labels, sizes, progress.silent()),
-                drawn,
-                progress,
-                f"Composing {objects} objects",
-            )
-        )
-        truth = np.zeros((PICTURES, len(trial.classes)), bool)
-        scores = np.full((PICTURES, len(trial.classes)), _ABSENT)
-        truth[:, columns] = [np.isin(np.arange(len(names)), c.order[:objects]) for c in drawn]
-        for size, method in found[0]:
-            scores[:, columns] = [each[size, method] for each in found]
-            scored = score(truth, scores)
-            scored = replace(scored, values={name: scored.values[name] for name in ("accuracy", "map")})
-            yield Outcome(
-                f"{method}-{objects}-of-{size}",
-                METHODS[method],
-                f"{objects} objects",
-                scored,
-                places={"candidates": size},
-            )
-        size = min(_FOR_SCALE, len(names))
-        for composition, each in zip(drawn, found, strict=True):
-            for method in ("bow-told", "lp-covered", "lp-sum"):
-                own, rivals = np.split(each[size, method][composition.order[:size]], [objects])
-                for share, value in zip(composition.shares, own, strict=True):
-                    recognised[method, int(np.searchsorted(_SCALES[1:-1], share))].append(
-                        value > rivals.max()
-                    )
-    for (method, step), hits in sorted(recognised.items()):
-        low, high = list(pairwise(_SCALES))[step]
-        scored = Scored({"accuracy": 100 * float(np.mean(hits))}, np.empty(0), np.empty(0))
+    random = np.random.default_rng(0)
+    all_pictures = []
+    most_objects = min(_MAX_OBJECTS, len(names) - 1)
+    for objects in range(2, most_objects + 1):
+        counts = sorted({min(count, len(names)) for count in _CANDIDATE_COUNTS if count >= objects})
+        compositions = [draw_composition(list(members.values()), objects, random) for _ in range(PICTURES)]
+        score_picture = partial(_score_picture, model, labels, counts, progress.silent())
+        pictures = list(parallel_map(score_picture, compositions, progress, f"Composing {objects} objects"))
+        yield from _by_candidates(trial, names, objects, pictures)
+        all_pictures += pictures
+    yield from _by_scale(all_pictures, min(_SCALE_CANDIDATES, len(names)))
+
+
+def _test_pictures_by_class(trial: Trial, classes: Sequence[str]) -> dict[str, list[Sample]]:
+    """Return, for each class that has any, the test pictures of that class alone."""
+    by_class = {}
+    for name in classes:
+        members = [sample for sample in trial.test if sample.classes(trial.source) == (name,)]
+        if members:
+            by_class[name] = members
+    return by_class
+
+
+class _PictureScorer:
+    """The SVMs' view of one composed picture. `labels` are the model's numbers for the study's classes."""
+
+    def __init__(
+        self, model: Model, labels: np.ndarray, composition: Composition, progress: Progress
+    ) -> None:
+        assert isinstance(model.classifier.raw, MeanScorer)
+        vocabulary = model.store.vocabulary
+        codes = vocabulary.encode(composition.pixels(progress))
+        self._progress = progress
+        self._svms = model.classifier.raw.weights[labels]
+        self._histograms = cell_histograms(codes, standard_grid(), len(vocabulary))
+        self._cell_scores = model.classifier.grid_scores(codes)[labels]
+
+        column_centres = (np.arange(STANDARD_GRID) + 0.5) / STANDARD_GRID
+        part_of_cell = np.tile(composition.part_at(column_centres), STANDARD_GRID)
+        by_part = [self._classify_area(part_of_cell == part) for part in range(len(composition.parts))]
+        self._by_best_part = np.max(by_part, axis=0)
+        self._by_whole = self._classify_area(np.ones(len(part_of_cell), bool))
+
+    def scores(self, candidates: np.ndarray) -> dict[str, np.ndarray]:
+        """Return each method's score for every class, where all but "bow" are told the candidates."""
+        uncovered = Program(self._cell_scores[candidates], standard_grid(), _GAMMA, coverage=0)
+        covered_weights = solve(replace(uncovered, coverage=_COVERAGE), "live", self._progress)
+        told = {
+            "bow-told": self._by_whole[candidates],
+            "voting": self._classify(candidates, vote(uncovered)),
+            "mrf": self._classify(candidates, solve(uncovered, "mrf", self._progress)),
+            "lp": self._classify(candidates, solve(uncovered, "live", self._progress)),
+            "lp-covered": self._classify(candidates, covered_weights),
+            "lp-sum": np.vecdot(covered_weights, uncovered.scores - uncovered.scores.min()),
+            "truth": self._by_best_part[candidates],
+        }
+        scores = {"bow": self._by_whole}
+        for method, values in told.items():
+            scores[method] = np.full(len(self._svms), _SCORE_OF_NON_CANDIDATE)
+            scores[method][candidates] = values
+        return scores
+
+    def _classify(self, classes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Return each class's score by its SVM, on the normalised histogram of its own cells.
+
+        `weights` is (classes, cells). This is how the paper classifies a decomposition.
+        """
+        histograms = weights @ self._histograms
+        lengths = np.linalg.norm(histograms, axis=1)
+        scores = np.vecdot(self._svms[classes], histograms) / lengths.clip(_EMPTY_LENGTH)
+        return np.where(lengths > _EMPTY_LENGTH, scores, _SCORE_WITHOUT_CELLS)
+
+    def _classify_area(self, inside: np.ndarray) -> np.ndarray:
+        """Return every class's score for the same cells."""
+        classes = np.arange(len(self._svms))
+        return self._classify(classes, np.tile(inside.astype(float), (len(classes), 1)))
+
+
+def _score_picture(
+    model: Model, labels: np.ndarray, counts: Sequence[int], progress: Progress, composition: Composition
+) -> _ScoredPicture:
+    """Compose a picture, and score it by every method with each of these counts of candidates."""
+    scorer = _PictureScorer(model, labels, composition, progress)
+    scores = {}
+    for count in counts:
+        for method, values in scorer.scores(composition.candidates(count)).items():
+            scores[_Row(count, method)] = values
+    return _ScoredPicture(composition, scores)
+
+
+def _by_candidates(
+    trial: Trial, names: Sequence[str], objects: int, pictures: Sequence[_ScoredPicture]
+) -> Iterator[Outcome]:
+    """Measure each row on pictures of one number of objects. `names` are the classes that take part."""
+    columns = np.array([trial.classes.index(name) for name in names])
+    truth = np.zeros((len(pictures), len(trial.classes)), bool)
+    for number, picture in enumerate(pictures):
+        truth[number, columns[picture.composition.own_classes]] = True
+    for row in pictures[0].scores:
+        scores = np.full(truth.shape, _SCORE_OF_NON_CANDIDATE)
+        scores[:, columns] = [picture.scores[row] for picture in pictures]
+        scored = score(truth, scores)
         yield Outcome(
-            f"{method}-scale-{low:g}", METHODS[method], BY_SCALE, scored, places={"scale": 50 * (low + high)}
+            name=f"{row.method}-{objects}-of-{row.candidates}",
+            title=METHODS[row.method],
+            section=f"{objects} objects",
+            scored=replace(scored, values={metric: scored.values[metric] for metric in ("accuracy", "map")}),
+            places={"candidates": row.candidates},
         )
+
+
+def _by_scale(pictures: Sequence[_ScoredPicture], candidates: int) -> Iterator[Outcome]:
+    """Measure how often an object of each scale scores above every candidate that is not in its picture."""
+    upper_ends = [high for _, high in _SCALE_RANGES]
+    for method in _SCALE_METHODS:
+        recognised = defaultdict(list)
+        for composition, scores in pictures:
+            candidate_scores = scores[_Row(candidates, method)][composition.candidates(candidates)]
+            own_scores, rival_scores = np.split(candidate_scores, [len(composition.parts)])
+            for share, own_score in zip(composition.shares, own_scores, strict=True):
+                scale_range = _SCALE_RANGES[np.searchsorted(upper_ends, share)]
+                recognised[scale_range].append(own_score > rival_scores.max())
+        for (low, high), hits in sorted(recognised.items()):
+            yield Outcome(
+                name=f"{method}-scale-{low:g}",
+                title=METHODS[method],
+                section=BY_SCALE,
+                scored=Scored({"accuracy": 100 * float(np.mean(hits))}, np.empty(0), np.empty(0)),
+                places={"scale": 100 * (low + high) / 2},
+            )

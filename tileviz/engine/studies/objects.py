@@ -4,9 +4,9 @@ Each picture is decomposed once, into the classes that the model suggests for it
 that they take. With true boxes the object is all of those, so that no row is told a picture's classes.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,80 +22,165 @@ from tileviz.engine.settings import HeatmapSettings
 from tileviz.engine.studies.report import Outcome
 from tileviz.engine.studies.trial import Trial, sparse_rows
 
-SIMPLE, MAPPED, MAX_POOLED = "Plain histograms", "Pyramid and feature map", "Max-pooled LLC, pyramid"
+# The report's sections.
+SIMPLE = "Plain histograms"
+MAPPED = "Pyramid and feature map"
+MAX_POOLED = "Max-pooled LLC, pyramid"
+#: Weak learning is given this many boxes of each class.
 WEAK_BOXES = 10
 
+#: For each sample, an image of its object's weight from 0 to 1, or None to leave the picture whole.
+_Objects = dict[Sample, np.ndarray | None]
 
-def pool_sides(
-    codes: Codes, inside: np.ndarray | None, words: int, pyramid: bool, maximum: bool = False
-) -> np.ndarray:
-    """(sides, parts, words): the object and the background, each normalised, or with no `inside` the whole.
 
-    `inside` is an image of the object's weight. The pyramid's parts are the frame, three bands and four
-    quarters.
+class _Representation(NamedTuple):
+    """A way to turn a picture and its object into a vector, and the SVM that classifies such vectors.
+
+    It has a `section` of the report, and adds `suffix` to the names of its rows. `levels` are the (rows,
+    columns) of the grids that words are pooled in. `pool` gathers a word's weights in one part of a grid,
+    as their sum or their maximum. The object and the background each get length 1 in the L1 or L2 `norm`.
     """
-    share = np.ones(len(codes)) if inside is None else inside.ravel()[codes.pixels(*inside.shape)]
-    parts = [0, *([1 + codes.pixels(3, 1), 4 + codes.pixels(2, 2)] if pyramid else [])]
-    sides = np.zeros((1 if inside is None else 2, (8 if pyramid else 1) * words))
-    for side, weight in zip(sides, (share, 1 - share), strict=False):
-        for part in parts:
-            (np.maximum if maximum else np.add).at(
-                side, part * words + codes.words.astype(np.intp), codes.mass * weight
-            )
-        side /= np.linalg.norm(side, 2 if maximum or not pyramid else 1) or 1
-    return sides
+
+    section: str
+    suffix: str
+    machine: type[LinearMachine]
+    levels: tuple[tuple[int, int], ...]
+    pool: np.ufunc
+    norm: int
 
 
-def _finders(
-    trial: Trial, model: Model, variants: dict[str, tuple[str, HeatmapSettings]], progress: Progress
-) -> Iterator[tuple[str, str, Callable[[Sample], np.ndarray | None]]]:
-    """Each way to say where a picture's object is, with its name and title."""
-    yield "bow", "Whole histogram", lambda sample: None
-    yield "boxes", "True boxes", lambda sample: truth_of(sample, "boxes", trial.classes).covered
-    store, samples = trial.encoded.store, trial.train + trial.test
-    suggested = dict(
-        zip(
-            samples,
-            parallel_map(lambda s: model.suggest(store.codes(s)), samples, progress, "Suggesting classes"),
-            strict=True,
-        )
-    )
-    for name, (title, settings) in variants.items():
-        pyramid = learn_pyramid(model, progress) if settings.method == "spm" else None
+_WHOLE_FRAME = ((1, 1),)
+_PYRAMID = ((1, 1), (3, 1), (2, 2))
+_SIMPLE = _Representation(SIMPLE, "", PlainMachine, _WHOLE_FRAME, pool=np.add, norm=2)
+_MAPPED = _Representation(MAPPED, "-mapped", LinearMachine, _PYRAMID, pool=np.add, norm=1)
+_MAX_POOLED = _Representation(MAX_POOLED, "", PlainMachine, _PYRAMID, pool=np.maximum, norm=2)
 
-        def find(
-            sample: Sample, settings: HeatmapSettings = settings, pyramid: np.ndarray | None = pyramid
-        ) -> np.ndarray:
-            query = Query(store.codes(sample), suggested[sample], present=True)
-            heatmap = decompose_picture(model, query, settings, pyramid, "live", progress.silent())
-            return heatmap.weights.sum(axis=0).clip(0, 1)[heatmap.cells.raster].astype(np.float32)
 
-        yield name, title, find
+class _Decomposer(NamedTuple):
+    """A way to decompose pictures, with the name and the title of its row."""
+
+    name: str
+    title: str
+    settings: HeatmapSettings
 
 
 def compare_objects(trial: Trial, progress: Progress) -> Iterator[Outcome]:
-    """The study "weak" is Section 4.4: `WEAK_BOXES` boxes a class, max-pooled LLC, and also γ = 0."""
-    weak, settings = trial.inputs.evaluation.study == "weak", trial.inputs.heatmap
-    recipe = replace(settings.recipe, boxes=WEAK_BOXES) if weak else settings.recipe
+    """Test every method of decomposing, with classes learned from all the training boxes."""
+    settings = trial.inputs.heatmap
+    model = learn_classes(trial.encoded, trial.train, "boxes", settings.recipe, progress.part())
+    decomposers = [_decomposer(method, settings) for method in ("voting", "mrf", "round", "lp", "spm")]
+    yield from _compare(trial, model, decomposers, [_SIMPLE, _MAPPED], progress)
+
+
+def compare_objects_weakly(trial: Trial, progress: Progress) -> Iterator[Outcome]:
+    """Test the linear programs with classes learned from `WEAK_BOXES` boxes each, as in Section 4.4."""
+    settings = trial.inputs.heatmap
+    recipe = replace(settings.recipe, boxes=WEAK_BOXES)
     model = learn_classes(trial.encoded, trial.train, "boxes", recipe, progress.part())
-    methods = ("lp", "spm") if weak else ("voting", "mrf", "round", "lp", "spm")
-    variants = {f"{name}-decomposed": (METHODS[name], replace(settings, method=name)) for name in methods}
-    if weak:
-        variants["lp-unsmoothed"] = "LP-relax, γ = 0", replace(settings, method="lp", gamma=0)
-    forms = (
-        [("", MAX_POOLED, PlainMachine, True, True)]
-        if weak
-        else [("", SIMPLE, PlainMachine, False, False), ("-mapped", MAPPED, LinearMachine, True, False)]
+    decomposers = [
+        _decomposer("lp", settings),
+        _decomposer("spm", settings),
+        _Decomposer("lp-unsmoothed", "LP-relax, γ = 0", replace(settings, method="lp", gamma=0)),
+    ]
+    yield from _compare(trial, model, decomposers, [_MAX_POOLED], progress)
+
+
+def _decomposer(method: str, settings: HeatmapSettings) -> _Decomposer:
+    return _Decomposer(f"{method}-decomposed", METHODS[method], replace(settings, method=method))
+
+
+def _compare(
+    trial: Trial,
+    model: Model,
+    decomposers: Sequence[_Decomposer],
+    representations: Sequence[_Representation],
+    progress: Progress,
+) -> Iterator[Outcome]:
+    """Test the whole picture, the true boxes and then each decomposer, in every representation."""
+
+    def tested(name: str, title: str, objects: _Objects) -> Iterator[Outcome]:
+        for representation in representations:
+            scores = _test_scores(trial, objects, representation, f"Testing: {title}", progress)
+            yield Outcome(name + representation.suffix, title, representation.section, trial.scored(scores))
+
+    def true_boxes(sample: Sample) -> np.ndarray:
+        return truth_of(sample, "boxes", trial.classes).covered
+
+    def suggest(sample: Sample) -> tuple[str, ...]:
+        return model.suggest(trial.encoded.store.codes(sample))
+
+    yield from tested("bow", "Whole histogram", dict.fromkeys(trial.samples))
+    yield from tested("boxes", "True boxes", _find_objects(trial, true_boxes, "Reading boxes", progress))
+
+    suggestions = parallel_map(suggest, trial.samples, progress, "Suggesting classes")
+    suggested = dict(zip(trial.samples, suggestions, strict=True))
+    for decomposer in decomposers:
+        objects = _decomposed_objects(trial, model, suggested, decomposer, progress)
+        yield from tested(decomposer.name, decomposer.title, objects)
+
+
+def _decomposed_objects(
+    trial: Trial,
+    model: Model,
+    suggested: dict[Sample, tuple[str, ...]],
+    decomposer: _Decomposer,
+    progress: Progress,
+) -> _Objects:
+    """Decompose each picture into its `suggested` classes, and return all that those take as its object."""
+    settings = decomposer.settings
+    pyramid = learn_pyramid(model, progress) if settings.method == "spm" else None
+
+    def object_of(sample: Sample) -> np.ndarray:
+        query = Query(trial.encoded.store.codes(sample), suggested[sample], present=True)
+        heatmap = decompose_picture(model, query, settings, pyramid, "live", progress.silent())
+        taken = heatmap.weights.sum(axis=0).clip(0, 1)
+        return taken[heatmap.cells.raster].astype(np.float32)
+
+    return _find_objects(trial, object_of, f"Decomposing: {decomposer.title}", progress)
+
+
+def _find_objects(
+    trial: Trial, find: Callable[[Sample], np.ndarray], stage: str, progress: Progress
+) -> _Objects:
+    return dict(zip(trial.samples, parallel_map(find, trial.samples, progress, stage), strict=True))
+
+
+def _test_scores(
+    trial: Trial, objects: _Objects, representation: _Representation, stage: str, progress: Progress
+) -> np.ndarray:
+    """Learn from the training samples' vectors, and return the scores, (test samples, classes)."""
+    store = trial.encoded.store
+
+    def vector(sample: Sample) -> np.ndarray:
+        return _vector(store.codes(sample), objects[sample], len(store.vocabulary), representation)
+
+    machine = representation.machine(trial.truth(trial.train))
+    embedding = machine.embed(sparse_rows(vector, trial.samples, stage, progress), progress)
+    return machine.scores(embedding, progress)
+
+
+def _vector(
+    codes: Codes, object_image: np.ndarray | None, words: int, representation: _Representation
+) -> np.ndarray:
+    """Return the object's histograms and then the background's, or with no object the whole picture's."""
+    if object_image is None:
+        return _pooled(codes, np.ones(len(codes)), words, representation)
+    on_object = object_image.ravel()[codes.pixels(*object_image.shape)]
+    return np.concatenate(
+        [
+            _pooled(codes, on_object, words, representation),
+            _pooled(codes, 1 - on_object, words, representation),
+        ]
     )
-    store, samples, truth = trial.encoded.store, trial.train + trial.test, trial.truth(trial.train)
 
-    def pooled(insides: dict[Sample, np.ndarray | None], form: list[bool], sample: Sample) -> np.ndarray:
-        return pool_sides(store.codes(sample), insides[sample], len(store.vocabulary), *form)
 
-    for name, title, find in _finders(trial, model, variants, progress):
-        found = dict(
-            zip(samples, parallel_map(find, samples, progress, f"Decomposing: {title}"), strict=True)
-        )
-        for suffix, section, machine, *form in forms:
-            counts = sparse_rows(partial(pooled, found, form), samples, f"Testing: {title}", progress)
-            yield Outcome(name + suffix, title, section, trial.scored(machine(truth).embed(counts, progress)))
+def _pooled(codes: Codes, weights: np.ndarray, words: int, representation: _Representation) -> np.ndarray:
+    """Return the histograms of every part of every level, end to end, with each point weighted."""
+    levels = []
+    for rows, columns in representation.levels:
+        histograms = np.zeros(rows * columns * words)
+        bins = codes.pixels(rows, columns) * words + codes.words
+        representation.pool.at(histograms, bins, codes.mass * weights)
+        levels.append(histograms)
+    vector = np.concatenate(levels)
+    return vector / (np.linalg.norm(vector, representation.norm) or 1)

@@ -9,77 +9,114 @@ from tileviz.engine.dataset.splits import random_split
 from tileviz.engine.dataset.windows import examples
 from tileviz.engine.errors import UserError
 from tileviz.engine.settings import MAX_SPLITS, EvaluationSettings
+from tileviz.engine.wording import counted
 
 DEFAULT_SPLITS = 3
 MAX_SAMPLES = 50_000
 
 
 class Split(NamedTuple):
+    """The samples to learn from, and those to test on."""
+
     train: tuple[Sample, ...]
     test: tuple[Sample, ...]
 
 
 class SplitPlan(NamedTuple):
-    """`own` says that the one split is the dataset's."""
+    """A study's splits, and how they were made, in words. `own` says that the one split is the dataset's."""
 
     splits: list[Split]
     description: str
     own: bool = False
 
 
-def _own(samples: Sequence[Sample], split: str | None) -> Split:
-    train = examples(samples, split)
-    learned = {sample.path for sample in train}
-    held_out = [s for s in samples if s.held_out and s.path not in learned]
-    # Benchmarks often ship their test split without its labels.
-    name = "test" if any(s.split == "test" and s.all_classes for s in held_out) else "val"
-    return Split(train, examples([s for s in held_out if s.split == name], "all"))
-
-
-def _draw(
-    samples: Sequence[Sample], source: LabelSource, settings: EvaluationSettings, split: str | None
-) -> SplitPlan:
-    if not (settings.splits or settings.per_class or settings.by_group):
-        own = _own(samples, split)
-        if any(sample.classes(source) for sample in own.test):
-            return SplitPlan([own], "the dataset's own split", own=True)
-    labelled = {sample.split for sample in samples if sample.classes(source)}
-    pool = examples([sample for sample in samples if split or sample.split in labelled], split or "all")
-    classes_to_compare(pool, source)
-    if settings.by_group:
-        groups = sorted({sample.group for sample in pool if sample.group})
-        if not 2 <= len(groups) <= MAX_SPLITS:
-            raise UserError(
-                f"Leaving out each group needs from 2 to {MAX_SPLITS} groups, and there are {len(groups):,}. "
-                "Give them in the 'group' column of a CSV."
-            )
-        sides = [
-            ([s for s in pool if s.group != name], [s for s in pool if s.group == name]) for name in groups
-        ]
-        text = f"each of {len(groups)} groups left out in turn"
-    else:
-        count = settings.splits or DEFAULT_SPLITS
-        sides = [random_split(pool, seed, settings.per_class) for seed in range(count)]
-        share = f"{settings.per_class:,} a class" if settings.per_class else "half"
-        text = f"{count} random split{'s' * (count > 1)}, {share} to train"
-    return SplitPlan([Split(tuple(train), tuple(test)) for train, test in sides], text)
-
-
 def draw_splits(
     samples: Sequence[Sample], source: LabelSource, settings: EvaluationSettings, split: str | None = None
 ) -> SplitPlan:
-    """Only from the dataset's `split`, if one is named. Raises `UserError`, before any slow work."""
-    protocol = _draw(samples, source, settings, split)
-    for train, test in protocol.splits:
-        if len(train) + len(test) > MAX_SAMPLES:
-            raise UserError(
-                f"An evaluation takes up to {MAX_SAMPLES:,} samples, not {len(train) + len(test):,}."
-            )
-        kinds = {frozenset(sample.classes(source)) for sample in train} or {frozenset()}
-        learned = frozenset.union(*kinds) - frozenset.intersection(*kinds)
-        if not any(learned & {*s.classes(source)} for s in test):
-            raise UserError(
-                "There are too few examples both to learn and to test. "
-                "Each class needs at least two pictures, or two events well apart in time."
-            )
-    return protocol
+    """Divide the samples as the settings ask, drawing only on the dataset's `split` if one is named.
+
+    Raises `UserError` if the samples are too many, or too few.
+    """
+    plan = _plan(samples, source, settings, split)
+    for each in plan.splits:
+        _check(each, source)
+    return plan
+
+
+def _plan(
+    samples: Sequence[Sample], source: LabelSource, settings: EvaluationSettings, split: str | None
+) -> SplitPlan:
+    if not (settings.splits or settings.per_class or settings.by_group):
+        own = _own_split(samples, split)
+        if any(sample.classes(source) for sample in own.test):
+            return SplitPlan([own], "the dataset's own split", own=True)
+    pool = _pool(samples, source, split)
+    classes_to_compare(pool, source)  # Refuses samples with nothing to tell apart.
+    if settings.by_group:
+        return _each_group_left_out(pool)
+    return _random_splits(pool, settings)
+
+
+def _own_split(samples: Sequence[Sample], split: str | None) -> Split:
+    """Return the dataset's own split. Its test side is empty if the dataset has none."""
+    train = examples(samples, split)
+    training_files = {sample.path for sample in train}
+    held_out = [sample for sample in samples if sample.held_out and sample.path not in training_files]
+    # Benchmarks often ship their test split without its labels.
+    test_is_labelled = any(sample.split == "test" and sample.all_classes for sample in held_out)
+    test_split = "test" if test_is_labelled else "val"
+    test = [sample for sample in held_out if sample.split == test_split]
+    return Split(train, examples(test, "all"))
+
+
+def _pool(samples: Sequence[Sample], source: LabelSource, split: str | None) -> tuple[Sample, ...]:
+    """Return the samples to divide anew: those of `split`, or else of every split that has labels."""
+    if split:
+        return examples(samples, split)
+    labelled_splits = {sample.split for sample in samples if sample.classes(source)}
+    return examples([sample for sample in samples if sample.split in labelled_splits], "all")
+
+
+def _each_group_left_out(pool: Sequence[Sample]) -> SplitPlan:
+    groups = sorted({sample.group for sample in pool if sample.group})
+    if not 2 <= len(groups) <= MAX_SPLITS:
+        raise UserError(
+            f"Leaving out each group needs from 2 to {MAX_SPLITS} groups, and there are {len(groups):,}. "
+            "Give them in the 'group' column of a CSV."
+        )
+    splits = []
+    for group in groups:
+        train = tuple(sample for sample in pool if sample.group != group)
+        test = tuple(sample for sample in pool if sample.group == group)
+        splits.append(Split(train, test))
+    return SplitPlan(splits, f"each of {len(groups)} groups left out in turn")
+
+
+def _random_splits(pool: Sequence[Sample], settings: EvaluationSettings) -> SplitPlan:
+    splits = []
+    for seed in range(settings.splits or DEFAULT_SPLITS):
+        train, test = random_split(pool, seed, settings.per_class)
+        splits.append(Split(tuple(train), tuple(test)))
+    share = f"{settings.per_class:,} a class" if settings.per_class else "half"
+    return SplitPlan(splits, f"{counted(len(splits), 'random split')}, {share} to train")
+
+
+def _check(split: Split, source: LabelSource) -> None:
+    """Raise `UserError` if a split is too big, or if no class can be both learned and tested on it."""
+    size = len(split.train) + len(split.test)
+    if size > MAX_SAMPLES:
+        raise UserError(f"An evaluation takes up to {MAX_SAMPLES:,} samples, not {size:,}.")
+    learnable = _learnable_classes(split.train, source)
+    if not any(learnable.intersection(sample.classes(source)) for sample in split.test):
+        raise UserError(
+            "There are too few examples both to learn and to test. "
+            "Each class needs at least two pictures, or two events well apart in time."
+        )
+
+
+def _learnable_classes(samples: Sequence[Sample], source: LabelSource) -> frozenset[str]:
+    """Return the classes that some of the samples have, but not all."""
+    combinations = {frozenset(sample.classes(source)) for sample in samples}
+    if not combinations:
+        return frozenset()
+    return frozenset.union(*combinations) - frozenset.intersection(*combinations)

@@ -1,7 +1,6 @@
 """Does fitness predict the true MAP, and how much does λ matter? (The tiling paper's Figures 6 and 7.)"""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -16,72 +15,99 @@ from tileviz.engine.tiling.listing import Listing, list_tilings
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.ranking import Ranking
 
-SAMPLE, EQUAL, LAMBDA = "A sample of tilings", "Equal 3×3 tilings", "Fittest at each λ"
+# The report's sections.
+SAMPLE = "A sample of tilings"
+EQUAL = "Equal 3×3 tilings"
+LAMBDA = "Fittest at each λ"
+#: The sample has this many tilings for each number of regions.
 _EACH_SIZE = 2
-#: Multiples of the default λ.
-_PRICES = (0, 0.25, 0.5, 1, 2, 4, 8, 16)
-
-
-def _by_size(listing: Listing) -> list[np.ndarray]:
-    """A seeded sample. Drawn evenly from all tilings, nearly every one would be of middle size."""
-    random = np.random.default_rng(0)
-    return [
-        kappa
-        for group in listing.groups.values()
-        for kappa in listing.membership(
-            group[random.choice(len(group), min(_EACH_SIZE, len(group)), replace=False)]
-        )
-    ]
+#: The fittest tiling is tested at these multiples of the default λ.
+_LAMBDA_FACTORS = (0, 0.25, 0.5, 1, 2, 4, 8, 16)
 
 
 def check_fitness(trial: Trial, progress: Progress) -> Iterator[Outcome]:
-    """On the user's mask if its tilings can be listed. Each fitness function has its own default λ."""
+    """Test a sample of tilings, the fittest at each λ, and the paper's equal tilings of a 3×3 mask.
 
-    @cache
-    def tested(tiling: Tiling) -> Scored:
-        return trial.tested(trial.embedded(tiling, progress), progress)
+    The first two are of the user's mask, or of the default one if its tilings are too many to list.
+    """
+    study = _FitnessStudy(trial, progress)
+    listing = listing_or_none(parse_mask(trial.inputs.tiling.mask), progress)
+    if listing is None:
+        listing = list_tilings(parse_mask(DEFAULT_MASK))
+    rankings = study.rankings(listing)
+    yield from study.against_fitness(SAMPLE, "sample", _sample_of_each_size(listing), rankings)
+    yield from study.at_each_lambda(rankings[trial.inputs.fitness])
 
-    def ranked(listing: Listing) -> dict[str, RankedMask]:
+    papers_mask = parse_mask("rectangle:3x3")
+    equal = list(list_tilings(papers_mask, equal=True).memberships())
+    yield from study.against_fitness(EQUAL, "equal", equal, study.rankings(list_tilings(papers_mask)))
+
+
+def _sample_of_each_size(listing: Listing) -> list[np.ndarray]:
+    """Return the memberships of a seeded sample of tilings, with as many of each number of regions.
+
+    If they were drawn evenly from all tilings, nearly every one would be of middle size.
+    """
+    random = np.random.default_rng(0)
+    memberships: list[np.ndarray] = []
+    for same_size in listing.groups.values():
+        drawn = random.choice(len(same_size), min(_EACH_SIZE, len(same_size)), replace=False)
+        memberships.extend(listing.membership(same_size[drawn]))
+    return memberships
+
+
+class _FitnessStudy:
+    """The steps of the study on one split. A tiling that several steps meet is tested only once."""
+
+    def __init__(self, trial: Trial, progress: Progress) -> None:
+        self._trial = trial
+        self._progress = progress
+        self._tested: dict[Tiling, Scored] = {}
+
+    def rankings(self, listing: Listing) -> dict[str, RankedMask]:
+        """Return the listed tilings as each fitness function ranks them, by that function's name."""
         return {
-            name: rank_mask(trial.comparison(name), listing.mask, listing, None, progress) for name in FITNESS
+            fitness: rank_mask(self._trial.comparison(fitness), listing.mask, listing, None, self._progress)
+            for fitness in FITNESS
         }
 
-    def points(
-        section: str, prefix: str, kappas: list[np.ndarray], rankings: dict[str, RankedMask]
+    def against_fitness(
+        self, section: str, prefix: str, memberships: Sequence[np.ndarray], rankings: dict[str, RankedMask]
     ) -> Iterator[Outcome]:
-        for number, kappa in enumerate(progress.track(f"Testing: {section.lower()}", kappas), 1):
+        """Test each tiling, and place it by every fitness function, each at its own default λ.
+
+        Its "divergence" is the user's fitness function before the price of its regions is taken off.
+        """
+        users_fitness = self._trial.inputs.fitness
+        price = rankings[users_fitness].default_lambda
+        stage = f"Testing: {section.lower()}"
+        for number, membership in enumerate(self._progress.track(stage, memberships), 1):
             entries = {
-                name: r.unranked(tuple(kappa.tolist()), r.default_lambda) for name, r in rankings.items()
+                fitness: ranked.unranked(tuple(membership.tolist()), ranked.default_lambda)
+                for fitness, ranked in rankings.items()
             }
-            entry, places = entries[own], {name: entry.fitness or 0 for name, entry in entries.items()}
-            places["divergence"] = places[own] + entry.regions * rankings[own].default_lambda
+            places = {fitness: entry.fitness or 0 for fitness, entry in entries.items()}
+            entry = entries[users_fitness]
+            places["divergence"] = places[users_fitness] + entry.regions * price
+            scored = self._scored(entry.tiling)
+            yield Outcome(f"{prefix}-{number}", f"Tiling {number}", section, scored, (entry.tiling,), places)
+
+    def at_each_lambda(self, ranked: RankedMask) -> Iterator[Outcome]:
+        """Test the tiling that is fittest at each multiple of the default λ."""
+        for factor in self._progress.track("Testing each λ", _LAMBDA_FACTORS):
+            lam = factor * ranked.default_lambda
+            fittest = Ranking(ranked.tilings, lam)[0].tiling
             yield Outcome(
-                f"{prefix}-{number}",
-                f"Tiling {number}",
-                section,
-                tested(entry.tiling),
-                (entry.tiling,),
-                places,
+                name=f"lambda-{factor:g}",
+                title=f"{factor:g}× the default λ",
+                section=LAMBDA,
+                scored=self._scored(fittest),
+                tilings=(fittest,),
+                places={"lambda": lam, "factor": factor},
             )
 
-    own = trial.inputs.fitness
-    listing = listing_or_none(parse_mask(trial.inputs.tiling.mask), progress) or list_tilings(
-        parse_mask(DEFAULT_MASK)
-    )
-    rankings = ranked(listing)
-    yield from points(SAMPLE, "sample", _by_size(listing), rankings)
-    for factor in progress.track("Testing each λ", _PRICES):
-        lam = factor * rankings[own].default_lambda
-        tiling = Ranking(rankings[own].tilings, lam)[0].tiling
-        yield Outcome(
-            f"lambda-{factor:g}",
-            f"{factor:g}× the default λ",
-            LAMBDA,
-            tested(tiling),
-            (tiling,),
-            {"lambda": lam, "factor": factor},
-        )
-    small = parse_mask("rectangle:3x3")
-    yield from points(
-        EQUAL, "equal", list(list_tilings(small, equal=True).memberships()), ranked(list_tilings(small))
-    )
+    def _scored(self, tiling: Tiling) -> Scored:
+        if tiling not in self._tested:
+            embedding = self._trial.embedded(tiling, self._progress)
+            self._tested[tiling] = self._trial.tested(embedding, self._progress)
+        return self._tested[tiling]

@@ -1,7 +1,8 @@
 """What an experiment has found so far."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,10 +11,17 @@ from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.evaluation.metrics import METRICS, Scored
 from tileviz.engine.tiling.notation import Tiling
 
+#: Values with a smaller standard deviation than this count as all the same.
+_NO_SPREAD = 1e-9
+
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """One method on one split. `name` is stable, for scripts. `places` say where it lies on the plots."""
+    """How one method did on one split.
+
+    `name` is stable, for scripts, and `title` is for people. `section` is the part of the report that it
+    belongs to. `tilings` are those that the method used. `places` say where it lies on the charts' axes.
+    """
 
     name: str
     title: str
@@ -25,7 +33,7 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """One split. `truth` is (test samples, classes)."""
+    """One split's test samples, and the outcomes on them so far. `truth` is (test samples, classes)."""
 
     test: tuple[Sample, ...]
     truth: np.ndarray
@@ -34,36 +42,42 @@ class Run:
 
 @dataclass(frozen=True, eq=False)
 class MethodResult:
-    """One method over the splits that have reached it."""
+    """How one method did over the splits that have reached it, with an outcome for each of `runs`."""
 
     runs: tuple[Run, ...]
     outcomes: tuple[Outcome, ...]
 
     @property
     def first(self) -> Outcome:
+        """The first split's outcome, whose name, title and section all the others share."""
         return self.outcomes[0]
 
     def value(self, metric: str) -> tuple[float, float]:
-        """The mean and the standard deviation over splits, which is NaN for one split."""
-        values = [o.scored.values[metric] for o in self.outcomes if metric in o.scored.values] or [np.nan]
-        return float(np.mean(values)), float(np.std(values, ddof=1)) if len(values) > 1 else np.nan
+        """Return a metric's mean and its standard deviation over splits. What cannot be known is NaN."""
+        by_split = [outcome.scored.values for outcome in self.outcomes]
+        values = [measured[metric] for measured in by_split if metric in measured]
+        mean = float(np.mean(values)) if values else np.nan
+        spread = float(np.std(values, ddof=1)) if len(values) > 1 else np.nan
+        return mean, spread
 
     def place(self, axis: str) -> float:
+        """Return the method's mean place on a chart's axis."""
         return float(np.mean([outcome.places[axis] for outcome in self.outcomes]))
 
     @property
     def precisions(self) -> np.ndarray:
-        """Each class's mean AP."""
-        return (
-            np.ma.masked_invalid([outcome.scored.precisions for outcome in self.outcomes])
-            .mean(axis=0)
-            .filled(np.nan)
-        )
+        """Each class's average precision, as a mean over the splits that tested the class."""
+        by_split = np.ma.masked_invalid([outcome.scored.precisions for outcome in self.outcomes])
+        return by_split.mean(axis=0).filled(np.nan)
 
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """`planned` is the number of splits. `fitness` names the function that ranked the tilings."""
+    """A study's findings, which grow as it runs.
+
+    `description` gives the protocol in words. `fitness` names the function that ranked the tilings.
+    `planned` is the number of splits, and `runs` are those that have begun. `problems` say what was left out.
+    """
 
     study: str
     description: str
@@ -74,30 +88,45 @@ class Report:
     problems: tuple[Problem, ...] = ()
     finished: bool = False
 
+    def with_problems(self, problems: Iterable[Problem]) -> "Report":
+        """Return the report with these problems added. One that several splits meet is listed once."""
+        return replace(self, problems=tuple(dict.fromkeys([*self.problems, *problems])))
+
     @cached_property
     def results(self) -> dict[str, MethodResult]:
-        found: dict[str, list[tuple[Run, Outcome]]] = {}
+        """Each method's result by its name, in the order in which they were tested."""
+        runs = defaultdict(list)
+        outcomes = defaultdict(list)
         for run in self.runs:
             for outcome in run.outcomes:
-                found.setdefault(outcome.name, []).append((run, outcome))
-        return {name: MethodResult(*zip(*pairs, strict=True)) for name, pairs in found.items()}
+                runs[outcome.name].append(run)
+                outcomes[outcome.name].append(outcome)
+        return {name: MethodResult(tuple(runs[name]), tuple(outcomes[name])) for name in outcomes}
 
     @cached_property
     def metrics(self) -> list[str]:
-        """Those worth showing: VOC's where samples have several classes."""
-        seen = {name for result in self.results.values() for name in result.first.scored.values}
-        return [name for name in METRICS if name in seen and (name != "voc_map" or "multi_map" in seen)]
+        """The metrics that are worth showing. VOC's MAP is one only where samples have several classes."""
+        measured: set[str] = set()
+        for result in self.results.values():
+            measured.update(result.first.scored.values)
+        if "multi_map" not in measured:
+            measured.discard("voc_map")
+        return [name for name in METRICS if name in measured]
 
     def section(self, name: str) -> list[MethodResult]:
+        """Return the results in one section of the report."""
         return [result for result in self.results.values() if result.first.section == name]
 
     def correlation(self, section: str, fitness: str) -> float:
-        """Pearson's r between that fitness and the true MAP: the mean of each split's own, or NaN."""
-        found = []
+        """Return Pearson's r between a fitness and the true MAP, over the tilings of a section.
+
+        It is the mean of each split's own r, or NaN if no split has enough tilings that differ.
+        """
+        by_split = []
         for run in self.runs:
-            points = np.array(
-                [(o.places[fitness], o.scored.values["map"]) for o in run.outcomes if o.section == section]
-            )
-            if len(points) > 2 and points.std(axis=0).min() > 1e-9:
-                found.append(np.corrcoef(points.T)[0, 1])
-        return float(np.mean(found)) if found else np.nan
+            outcomes = [outcome for outcome in run.outcomes if outcome.section == section]
+            fitnesses = [outcome.places[fitness] for outcome in outcomes]
+            true_maps = [outcome.scored.values["map"] for outcome in outcomes]
+            if len(outcomes) > 2 and min(np.std(fitnesses), np.std(true_maps)) > _NO_SPREAD:
+                by_split.append(np.corrcoef(fitnesses, true_maps)[0, 1])
+        return float(np.mean(by_split)) if by_split else np.nan

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.dataset.classes import classes_to_compare
@@ -13,38 +14,56 @@ from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.studies.composed import compare_composed
-from tileviz.engine.studies.objects import compare_objects
+from tileviz.engine.studies.objects import compare_objects, compare_objects_weakly
 from tileviz.engine.studies.protocol import Split, SplitPlan, draw_splits
 from tileviz.engine.studies.proxy import check_fitness
 from tileviz.engine.studies.report import Outcome, Report, Run
 from tileviz.engine.studies.tilings import compare_tilings
 from tileviz.engine.studies.trial import Trial, machine_kind
 
-_STUDIES: dict[str, Callable[[Trial, Progress], Iterator[Outcome]]] = {
-    "tilings": compare_tilings,
-    "fitness": check_fitness,
-    "objects": compare_objects,
-    "weak": compare_objects,
-    "composed": compare_composed,
+
+class _Study(NamedTuple):
+    """An experiment, and what it asks of the data and the settings.
+
+    `run` yields each method's outcome on one split. `labels` and `coding` overrule the user's settings,
+    unless they are None. A study that is `always_linear` does not use the user's choice of SVM.
+    """
+
+    run: Callable[[Trial, Progress], Iterator[Outcome]]
+    labels: LabelSource | None = None
+    coding: str | None = None
+    always_linear: bool = False
+    composes_pictures: bool = False
+
+
+#: The keys are those of `settings.STUDIES`.
+_STUDIES = {
+    "tilings": _Study(compare_tilings),
+    "fitness": _Study(check_fitness),
+    "objects": _Study(compare_objects, labels="boxes", always_linear=True),
+    "weak": _Study(compare_objects_weakly, labels="boxes", coding="llc", always_linear=True),
+    "composed": _Study(compare_composed, labels="pictures", always_linear=True, composes_pictures=True),
 }
 
 
 def label_source(inputs: Inputs) -> LabelSource:
-    fixed: dict[str, LabelSource] = {"objects": "boxes", "weak": "boxes", "composed": "pictures"}
-    return inputs.dataset.source(fixed.get(inputs.evaluation.study, inputs.tiling.labels))
+    """Return the kind of label that the chosen study learns from."""
+    study = _STUDIES[inputs.evaluation.study]
+    return inputs.dataset.source(study.labels or inputs.tiling.labels)
 
 
 def plan_study(inputs: Inputs) -> SplitPlan:
-    """Raises `UserError` if the study cannot be run on this data."""
-    settings, source = inputs.evaluation, label_source(inputs)
-    if settings.study in ("objects", "weak") and not inputs.dataset.counts["boxes"]:
+    """Return the study's splits. Raises `UserError`, before any slow work, if it cannot run on this data."""
+    settings = inputs.evaluation
+    study = _STUDIES[settings.study]
+    if study.labels == "boxes" and not inputs.dataset.counts["boxes"]:
         raise UserError("This study sets decompositions against true boxes, and the dataset has none.")
-    if settings.study == "composed" and KINDS[inputs.features.kind].moves:
+    if study.composes_pictures and KINDS[inputs.features.kind].moves:
         raise UserError("Composed pictures are still, so they have no motion words. Choose other features.")
-    protocol = draw_splits(inputs.dataset.samples, source, settings, inputs.split)
-    for train, test in protocol.splits:
-        machine_kind(settings.machine, len(train), len(test))
-    return protocol
+    plan = draw_splits(inputs.dataset.samples, label_source(inputs), settings, inputs.split)
+    for split in plan.splits:
+        machine_kind(settings.machine, len(split.train), len(split.test))  # Refuses a split that is too big.
+    return plan
 
 
 def prepare_trial(
@@ -54,7 +73,8 @@ def prepare_trial(
     vocabulary = obtain_vocabulary(split.train, inputs.features, progress)
     encoded = encode_samples(split.train + split.test, vocabulary, inputs.scheduler, progress.part())
     encoded = encoded.ignoring(inputs.ignored)
-    train, test = (tuple(sample for sample in side if sample.id in encoded.ready) for side in split)
+    train = tuple(sample for sample in split.train if sample.id in encoded.ready)
+    test = tuple(sample for sample in split.test if sample.id in encoded.ready)
     trial = Trial(inputs, encoded, train, test, label_source(inputs), classes)
     if not test or not trial.truth(test).any():
         raise UserError(f"No labelled test sample can be read, of {len(split.test):,}.")
@@ -62,32 +82,46 @@ def prepare_trial(
 
 
 def run_study(inputs: Inputs, progress: Progress = QUIET) -> Report:
-    """The report so far goes out as a partial result after each outcome."""
-    study, protocol = inputs.evaluation.study, plan_study(inputs)
-    if study == "weak":
-        inputs = replace(inputs, features=replace(inputs.features, coding="llc"))
-    classes = tuple(
-        classes_to_compare([s for train, _ in protocol.splits for s in train], label_source(inputs))
-    )
-    features, (train, test) = inputs.features, protocol.splits[0]
-    kernel = (
-        study in ("tilings", "fitness")
-        and machine_kind(inputs.evaluation.machine, len(train), len(test)) is KernelMachine
-    )
-    description = (
-        f"{protocol.description} ({len(train):,} to train, {len(test):,} to test); {features.kind}, "
-        f"{features.words:,} words, {features.coding} coding; {'χ² kernel' if kernel else 'linear'} SVMs"
-    )
-    report = Report(
-        study, description, classes, inputs.fitness, len(protocol.splits), problems=inputs.problems
-    )
-    for number, each in enumerate(protocol.splits, 1):
-        part = progress.part(f"Split {number} of {report.planned}: " * (report.planned > 1))
-        trial = prepare_trial(inputs, each, classes, part)
-        earlier, run = report.runs, Run(trial.test, trial.truth(trial.test))
-        report = replace(report, problems=tuple(dict.fromkeys(report.problems + trial.encoded.problems)))
-        for outcome in _STUDIES[study](trial, part):
+    """Run the chosen study. The report so far goes out as a partial result after each outcome."""
+    study = _STUDIES[inputs.evaluation.study]
+    plan = plan_study(inputs)
+    if study.coding:
+        inputs = replace(inputs, features=replace(inputs.features, coding=study.coding))
+    report = _empty_report(inputs, plan)
+    for number, split in enumerate(plan.splits, 1):
+        prefix = f"Split {number} of {report.planned}: " if report.planned > 1 else ""
+        split_progress = progress.part(prefix)
+        trial = prepare_trial(inputs, split, report.classes, split_progress)
+        report = report.with_problems(trial.encoded.problems)
+        earlier_runs = report.runs
+        run = Run(trial.test, trial.truth(trial.test))
+        for outcome in study.run(trial, split_progress):
             run = replace(run, outcomes=(*run.outcomes, outcome))
-            report = replace(report, runs=(*earlier, run))
+            report = replace(report, runs=(*earlier_runs, run))
             progress.partial(report)
     return replace(report, finished=True)
+
+
+def _empty_report(inputs: Inputs, plan: SplitPlan) -> Report:
+    training_samples = [sample for split in plan.splits for sample in split.train]
+    return Report(
+        study=inputs.evaluation.study,
+        description=_description(inputs, plan),
+        classes=tuple(classes_to_compare(training_samples, label_source(inputs))),
+        fitness=inputs.fitness,
+        planned=len(plan.splits),
+        problems=inputs.problems,
+    )
+
+
+def _description(inputs: Inputs, plan: SplitPlan) -> str:
+    """Return the protocol in words: the splits, the features and the SVMs."""
+    features = inputs.features
+    train, test = plan.splits[0]
+    study = _STUDIES[inputs.evaluation.study]
+    machine = machine_kind(inputs.evaluation.machine, len(train), len(test))
+    svms = "χ² kernel" if machine is KernelMachine and not study.always_linear else "linear"
+    return (
+        f"{plan.description} ({len(train):,} to train, {len(test):,} to test); "
+        f"{features.kind}, {features.words:,} words, {features.coding} coding; {svms} SVMs"
+    )

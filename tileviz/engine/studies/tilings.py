@@ -18,138 +18,211 @@ from tileviz.engine.studies.trial import Pooler, Trial
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling, parse_tiling
 
+# The report's sections.
 FIXED = "Fixed grids"
 PYRAMID = "Spatial pyramid"
 LEARNED = "Learned tilings"
 STARRED = "Starred, perhaps with the test samples in view"
 FUSED = "Fused tilings"
+
 #: Tilings are also learned on these masks, beside the user's own.
 MASKS = ("rectangle:4x4", "rectangle:3x3", "diamond:3x3", "hexagon:2", "ellipse:4")
-#: Each mask offers its fittest tiling, and the fittest of these sizes. The undivided frame joins them.
-_SIZES = (4, 8)
-_FUSED, _SINGLES = 8, 3
-#: Tilings are chosen on at most this many training samples, in this many folds.
-_DEVELOPMENT, _FOLDS = 1500, 10
+#: Each mask offers its fittest tiling, and its fittest with these numbers of regions.
+_CANDIDATE_SIZES = (4, 8)
+_MAX_FUSED = 8
+#: This many learned tilings are also reported on their own.
+_MAX_SINGLES = 3
+#: Cross-validation takes at most this many of the training samples.
+_MAX_DEVELOPMENT_SAMPLES = 1500
+_FOLDS = 10
+#: With fewer groups than this, cross-validation cannot keep them whole.
+_MIN_GROUPS = 3
+
+_WHOLE_FRAME = (1, 1)
+#: The grid of each level of the pyramid.
+_PYRAMID_GRIDS = (_WHOLE_FRAME, (2, 2), (4, 4), (8, 8))
+#: What papers call "the spatial pyramid" ends at this level.
+_USUAL_LEVEL = 2
 
 
 class ChosenTilings(NamedTuple):
-    """The mask's `fittest` tiling, the `best` in cross-validation, and the order in which to fuse."""
+    """The tilings that were learned from a split's training samples.
+
+    `fittest` is the top of the user's mask. `best` are the divided tilings that did best in
+    cross-validation, with the very best first. `fused` are those to fuse, in the order in which they join.
+    """
 
     fittest: Tiling
     best: list[Tiling]
     fused: list[Tiling]
 
 
-def _candidates(trial: Trial, progress: Progress) -> list[Tiling]:
-    settings, question = trial.inputs.tiling, trial.comparison(trial.inputs.fitness)
-    masks, found = list(dict.fromkeys([settings.mask, *settings.others, *MASKS])), []
-    for place, mask in enumerate(map(parse_mask, masks)):
-        step = progress.step("Ranking tilings", place, len(masks))
-        leaders = (
-            rank_mask(question, mask, listing_or_none(mask, step), settings.lam, step)
-            .ranking(settings.lam)
-            .leaders()
-        )
-        found += [entry.tiling for entry in leaders if entry.rank == 1 or entry.regions in _SIZES]
-    divided = [tiling for tiling in found[1:] if any(tiling.membership)]
-    return list(dict.fromkeys([found[0], *divided, parse_tiling("rectangle:1x1", None)]))
+class _Single(NamedTuple):
+    """A row of the report that tests one tiling on its own."""
 
-
-def _folds(samples: Sequence[Sample]) -> np.ndarray:
-    """With so few groups that they cannot be left out in turn, blocks of time or single samples are."""
-    if len({sample.group or sample.id for sample in samples}) < 3:
-        samples = [
-            replace(s, group=s.interval and f"{s.path}@{s.interval[0] * _FOLDS // (s.frames or 1)}")
-            for s in samples
-        ]
-    return np.array(folds(samples, _FOLDS))
-
-
-def choose_tilings(trial: Trial, progress: Progress) -> ChosenTilings:
-    """Fitness narrows millions of tilings down to about fifteen, and cross-validation chooses among those."""
-    candidates, samples = _candidates(trial, progress), stratified(trial.train)[:_DEVELOPMENT]
-    truth, pooled = trial.truth(samples), Pooler(trial.encoded, samples)
-    kernels = [
-        KernelMachine(truth).embed(pooled(t, progress), progress)
-        for t in progress.track("Trying tilings", candidates)
-    ]
-    order, merits = fusion_order(kernels, truth, _folds(samples), _FUSED, progress)
-    best = [n for n in np.argsort(np.negative(merits), kind="stable") if any(candidates[n].membership)][
-        :_SINGLES
-    ]
-    return ChosenTilings(candidates[0], [candidates[n] for n in best], [candidates[n] for n in order])
-
-
-def _fixed(trial: Trial, progress: Progress) -> Iterator[Outcome]:
-    """Each level of the pyramid weighs as much as all the coarser ones, as in Lazebnik et al."""
-    pyramid, levels = np.empty(0), list[Tiling]()
-    shapes = [(2**level, 2**level) for level in range(4)]
-    for shape in progress.track("Testing the fixed grids", list(dict.fromkeys([*shapes, *USUAL_GRIDS]))):
-        mask = parse_mask("rectangle:8x8" if shape in shapes else "rectangle:3x3")
-        embedding = trial.embedded(Tiling(mask.name, mask.as_grid(*shape) or ()), progress)
-        tiling = parse_tiling("rectangle:{}x{}".format(*shape), None)
-        if shape == (1, 1):
-            yield Outcome(
-                "bow", "Whole frame", FIXED, trial.tested(embedding, progress), (tiling,), {"level": 0}
-            )
-        elif shape in USUAL_GRIDS:
-            yield Outcome(
-                "grid-{}x{}".format(*shape),
-                USUAL_GRIDS[shape],
-                FIXED,
-                trial.tested(embedding, progress),
-                (tiling,),
-            )
-        if shape in shapes:
-            pyramid = (pyramid + embedding) / 2 if levels else embedding
-            level = len(levels)
-            levels = [*levels, tiling]
-            if level:
-                name = "spm" if level == 2 else f"spm-{level}"
-                yield Outcome(
-                    name,
-                    f"Pyramid, level {level}",
-                    PYRAMID,
-                    trial.tested(pyramid, progress),
-                    tuple(levels),
-                    {"level": level},
-                )
+    name: str
+    title: str
+    section: str
+    tiling: Tiling
 
 
 def compare_tilings(trial: Trial, progress: Progress) -> Iterator[Outcome]:
-    yield from _fixed(trial, progress)
-    choice = choose_tilings(trial, progress)
-    singles = [
-        ("best-tiling", "Best single tiling", LEARNED, choice.best[0]),
-        *(
-            (f"tiling-{n}", f"Runner-up {n - 1}", LEARNED, tiling)
-            for n, tiling in enumerate(choice.best[1:], 2)
-        ),
-        ("fittest-tiling", "Fittest of the mask", LEARNED, choice.fittest),
-        *(
-            (f"starred-{n}", f"Starred {n}", STARRED, tiling)
-            for n, tiling in enumerate(trial.inputs.starred, 1)
-        ),
-    ]
-    kept = {}
-    needed = sorted({*choice.fused, *(single[3] for single in singles)}, key=lambda t: (t.mask, t.membership))
-    for tiling in progress.track("Testing the learned tilings", needed):
+    """Test the fixed grids and the pyramid, then the learned and starred tilings, then their fusions."""
+    yield from _test_fixed_grids(trial, progress)
+
+    chosen = choose_tilings(trial, progress)
+    singles = _singles(chosen, trial.inputs.starred)
+    needed = {*chosen.fused, *(single.tiling for single in singles)}
+    mask_by_mask = sorted(needed, key=lambda tiling: (tiling.mask, tiling.membership))
+    to_fuse = {}
+    for tiling in progress.track("Testing the learned tilings", mask_by_mask):
         embedding = trial.embedded(tiling, progress)
-        kept[tiling] = embedding if tiling in choice.fused else np.empty(0)
-        if own := [single for single in singles if single[3] == tiling]:
-            scored = trial.tested(embedding, progress)
-            for single in own:
-                places = {"order": singles.index(single)} | ({"level": 0} if single is singles[0] else {})
-                yield Outcome(*single[:3], scored, (tiling,), places)
-    total = kept.pop(choice.fused[0])
-    for size, tiling in enumerate(progress.track("Fusing", choice.fused[1:]), 2):
-        total = total + kept.pop(tiling)
-        name = "fused" if size == len(choice.fused) else f"fused-{size}"
+        if tiling in chosen.fused:
+            to_fuse[tiling] = embedding
+        yield from _test_singles(trial, singles, tiling, embedding, progress)
+    yield from _test_fusions(trial, chosen.fused, to_fuse, progress)
+
+
+def choose_tilings(trial: Trial, progress: Progress) -> ChosenTilings:
+    """Learn tilings from the training samples.
+
+    Fitness narrows millions of tilings down to about fifteen, and cross-validation chooses among those.
+    """
+    candidates = _candidates(trial, progress)
+    samples = stratified(trial.train)[:_MAX_DEVELOPMENT_SAMPLES]
+    truth = trial.truth(samples)
+    pooled = Pooler(trial.encoded, samples)
+    machine = KernelMachine(truth)
+    kernels = [
+        machine.embed(pooled(tiling, progress), progress)
+        for tiling in progress.track("Trying tilings", candidates)
+    ]
+    order, merits = fusion_order(kernels, truth, _folds(samples), _MAX_FUSED, progress)
+    by_merit = [candidates[number] for number in np.argsort(np.negative(merits), kind="stable")]
+    best = [tiling for tiling in by_merit if _is_divided(tiling)][:_MAX_SINGLES]
+    return ChosenTilings(fittest=candidates[0], best=best, fused=[candidates[number] for number in order])
+
+
+def _candidates(trial: Trial, progress: Progress) -> list[Tiling]:
+    """Return the tilings worth trying. The first is the fittest of the user's mask."""
+    settings = trial.inputs.tiling
+    comparison = trial.comparison(trial.inputs.fitness)
+    masks = [parse_mask(name) for name in dict.fromkeys([*settings.masks, *MASKS])]
+    offered = []
+    for place, mask in enumerate(masks):
+        step = progress.step("Ranking tilings", place, len(masks))
+        ranked = rank_mask(comparison, mask, listing_or_none(mask, step), settings.lam, step)
+        for entry in ranked.ranking(settings.lam).leaders():
+            if entry.rank == 1 or entry.regions in _CANDIDATE_SIZES:
+                offered.append(entry.tiling)
+    fittest, *others = offered
+    # Any mask may offer the undivided frame under its own name, and one such candidate is enough.
+    divided = [tiling for tiling in others if _is_divided(tiling)]
+    return list(dict.fromkeys([fittest, *divided, _grid_tiling(_WHOLE_FRAME)]))
+
+
+def _is_divided(tiling: Tiling) -> bool:
+    return any(tiling.membership)
+
+
+def _grid_tiling(shape: tuple[int, int]) -> Tiling:
+    columns, rows = shape
+    return parse_tiling(f"rectangle:{columns}x{rows}", None)
+
+
+def _folds(samples: Sequence[Sample]) -> np.ndarray:
+    """Return each sample's fold. Groups stay whole, unless they are too few to be left out in turn."""
+    groups = {sample.group or sample.id for sample in samples}
+    if len(groups) < _MIN_GROUPS:
+        samples = [replace(sample, group=_block_of_time(sample)) for sample in samples]
+    return np.array(folds(samples, _FOLDS))
+
+
+def _block_of_time(sample: Sample) -> str | None:
+    """Return a name for the part of its recording in which a window starts, or None for a picture."""
+    if not sample.interval:
+        return None
+    first_frame, _ = sample.interval
+    block = first_frame * _FOLDS // (sample.frames or 1)
+    return f"{sample.path}@{block}"
+
+
+def _test_fixed_grids(trial: Trial, progress: Progress) -> Iterator[Outcome]:
+    """Test the whole frame, the usual grids, and the pyramid up to each of its levels."""
+    pyramid = np.empty(0)
+    shapes = list(dict.fromkeys([*_PYRAMID_GRIDS, *USUAL_GRIDS]))
+    for shape in progress.track("Testing the fixed grids", shapes):
+        embedding = _grid_embedding(trial, shape, progress)
+        tilings = (_grid_tiling(shape),)
+        if shape == _WHOLE_FRAME:
+            yield Outcome(
+                "bow", "Whole frame", FIXED, trial.tested(embedding, progress), tilings, {"level": 0}
+            )
+            pyramid = embedding
+            continue
+        if shape in USUAL_GRIDS:
+            name = "grid-{}x{}".format(*shape)
+            yield Outcome(name, USUAL_GRIDS[shape], FIXED, trial.tested(embedding, progress), tilings)
+        if shape in _PYRAMID_GRIDS:
+            # Each level weighs as much as all the coarser ones, as in Lazebnik et al.
+            pyramid = (pyramid + embedding) / 2
+            level = _PYRAMID_GRIDS.index(shape)
+            yield Outcome(
+                name="spm" if level == _USUAL_LEVEL else f"spm-{level}",
+                title=f"Pyramid, level {level}",
+                section=PYRAMID,
+                scored=trial.tested(pyramid, progress),
+                tilings=tuple(map(_grid_tiling, _PYRAMID_GRIDS[: level + 1])),
+                places={"level": level},
+            )
+
+
+def _grid_embedding(trial: Trial, shape: tuple[int, int], progress: Progress) -> np.ndarray:
+    """Embed a grid as a tiling of one of two fine masks, so that the words are read only twice in all."""
+    mask = parse_mask("rectangle:8x8" if shape in _PYRAMID_GRIDS else "rectangle:3x3")
+    return trial.embedded(Tiling(mask.name, mask.as_grid(*shape) or ()), progress)
+
+
+def _singles(chosen: ChosenTilings, starred: Sequence[Tiling]) -> list[_Single]:
+    """Return the rows that each test one tiling, in the order in which they are shown."""
+    best, *runners_up = chosen.best
+    singles = [_Single("best-tiling", "Best single tiling", LEARNED, best)]
+    for number, tiling in enumerate(runners_up, 1):
+        singles.append(_Single(f"tiling-{number + 1}", f"Runner-up {number}", LEARNED, tiling))
+    singles.append(_Single("fittest-tiling", "Fittest of the mask", LEARNED, chosen.fittest))
+    for number, tiling in enumerate(starred, 1):
+        singles.append(_Single(f"starred-{number}", f"Starred {number}", STARRED, tiling))
+    return singles
+
+
+def _test_singles(
+    trial: Trial, singles: Sequence[_Single], tiling: Tiling, embedding: np.ndarray, progress: Progress
+) -> Iterator[Outcome]:
+    """Test a tiling once, for all of the rows that use it."""
+    rows = {order: single for order, single in enumerate(singles) if single.tiling == tiling}
+    if not rows:
+        return
+    scored = trial.tested(embedding, progress)
+    for order, single in rows.items():
+        places = {"order": order}
+        if single.name == "best-tiling":
+            places["level"] = 0  # The curve of fusions starts from it.
+        yield Outcome(single.name, single.title, single.section, scored, (tiling,), places)
+
+
+def _test_fusions(
+    trial: Trial, tilings: Sequence[Tiling], embeddings: dict[Tiling, np.ndarray], progress: Progress
+) -> Iterator[Outcome]:
+    """Test the first two tilings fused, then three, and so on. `embeddings` is emptied to free memory."""
+    first, *others = tilings
+    total = embeddings.pop(first)
+    for count, tiling in enumerate(progress.track("Fusing", others), 2):
+        total = total + embeddings.pop(tiling)
         yield Outcome(
-            name,
-            f"{size} tilings fused",
-            FUSED,
-            trial.tested(total / size, progress),
-            tuple(choice.fused[:size]),
-            {"level": size - 1},
+            name="fused" if count == len(tilings) else f"fused-{count}",
+            title=f"{count} tilings fused",
+            section=FUSED,
+            scored=trial.tested(total / count, progress),
+            tilings=tuple(tilings[:count]),
+            places={"level": count - 1},
         )

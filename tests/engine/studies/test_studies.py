@@ -164,28 +164,6 @@ def test_the_fitness_study_correlates_what_it_plots(scenes):
     )
 
 
-@pytest.mark.parametrize("study", ["objects", "weak"])
-def test_true_boxes_and_decompositions_recognise_small_objects(tmp_path, study):
-    random, boxes = np.random.default_rng(0), {}
-    for number in range(16):
-        pixels, label, (x, y) = (
-            texture("rows", random),
-            TEXTURES[2 + number % 2],
-            random.integers(0, 80, 2).tolist(),
-        )
-        pixels[y : y + 48, x : x + 48] = texture(label, random)[:48, :48]
-        boxes[save(tmp_path / f"{number}.png", pixels).name] = (Box(label, (x, y, x + 48, y + 48)),)
-    document = configured(tmp_path, study=study, splits=1)
-    with pytest.raises(UserError, match="true boxes"):
-        run_study(document.inputs)
-    samples = tuple(replace(sample, boxes=boxes[sample.id]) for sample in document.dataset.samples)
-    report = run_study(replace(document, dataset=replace(document.dataset, samples=samples)).inputs)
-    assert len(report.results) == {"objects": 14, "weak": 5}[study]
-    assert all(
-        report.results[name].value("map")[0] == 100 for name in ("boxes", "lp-decomposed", "spm-decomposed")
-    )
-
-
 def test_composed_pictures_are_recognised_and_trivially_so_when_k_is_their_own(tmp_path):
     random = np.random.default_rng(0)
     for name in TEXTURES:

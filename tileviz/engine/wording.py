@@ -19,3 +19,13 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     """Return a table's rows as lines of text, with the columns lined up."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    """Return names as in a sentence, such as "a, b and c". Those past the first `most` are only counted."""
+    shown = list(names[:most])
+    if len(names) > most:
+        shown.append(f"{len(names) - most:,} more")
+    if len(shown) < 2:
+        return "".join(shown)
+    return f"{', '.join(shown[:-1])} and {shown[-1]}"

@@ -10,6 +10,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections, Reading
+
 #: Which labels to learn from: those of whole pictures, or those of their boxes.
 LabelSource = Literal["pictures", "boxes"]
 
@@ -104,12 +106,17 @@ class Sample:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`drawn` marks the built-in sample, which must never pass for real data."""
+    """`drawn` marks the built-in sample, which must never pass for real data.
+
+    `reading` says how the files were understood under `corrections`. Older projects have none.
+    """
 
     root: Path
     samples: tuple[Sample, ...]
     problems: tuple[Problem, ...] = ()
     drawn: bool = False
+    corrections: Corrections = NO_CORRECTIONS
+    reading: Reading | None = None
 
     @cached_property
     def by_id(self) -> dict[str, Sample]:

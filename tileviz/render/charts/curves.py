@@ -76,6 +76,7 @@ def _add_legend(ax: Axes, lines: dict[str, Line2D], ink: str) -> None:
 
 def _mark(ax: Axes, point: Point) -> Mark:
     around = Bbox.from_extents(-_REACH, -_REACH, _REACH, _REACH)
-    onto_point = ax.figure.dpi_scale_trans + ScaledTranslation(point.x, point.y, ax.transData)
+    shift = ScaledTranslation(point.x, point.y, ax.transData)  # type: ignore[arg-type]
+    onto_point = ax.figure.dpi_scale_trans + shift
     tip = f"{point.x:.4g}: {spread_text(point.y, point.spread)}"
     return Mark(TransformedBbox(around, onto_point), point.name, tip)

@@ -26,7 +26,7 @@ class _TextAsText(RendererSVG):
     """Writes text as text, not as outlines. matplotlib's own switch for that is global to the process."""
 
     def draw_text(self, *arguments: Any, ismath: Any = False, mtext: Any = None) -> None:  # type: ignore[override]
-        self._draw_text_as_text(*arguments, ismath, mtext)  # type: ignore[attr-defined]
+        self._draw_text_as_text(*arguments, ismath, mtext)  # type: ignore[call-arg]
 
 
 def _svg(figure: Figure) -> bytes:

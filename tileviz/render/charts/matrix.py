@@ -106,10 +106,11 @@ def _name_classes(ax: Axes, names: list[str], ink: str, pitch: float, across: bo
 def _write_percents(
     ax: Axes, percents: dict[tuple[int, int], float], cells: PolyCollection, size: float
 ) -> None:
-    for (row, column), percent in percents.items():
+    shades = cells.to_rgba(np.array(list(percents.values())))
+    for ((row, column), percent), shade in zip(percents.items(), shades, strict=True):
         if round(percent) == 0:
             continue
         text = f"{percent:.0f}"
-        colour = "#10141c" if _is_light(cells.cmap(cells.norm(percent))) else "white"
+        colour = "#10141c" if _is_light(shade) else "white"
         style = plain(text, size)
         ax.text(column, row, text, color=colour, ha="center", va="center_baseline", in_layout=False, **style)

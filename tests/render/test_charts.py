@@ -6,6 +6,7 @@ import sys
 from xml.etree import ElementTree
 
 import matplotlib
+import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from PIL import Image
@@ -75,6 +76,12 @@ def test_spots_lie_on_what_they_stand_for(scale):
     assert colour_at(matrix, (2, 1)) == colour_at(matrix, (3, 3)) == "1854aa" != colour_at(matrix, (0, 3))
     _, _, width, height = matrix.spots[0].bounds
     assert 4 * width > 0.7 * 600 and 4 * height > 0.85 * 400, "The matrix fills its pane."
+
+
+def test_a_table_fills_the_width_of_its_pane():
+    pixels = chart_image(TABLE, Look(600, 200, 1, "#000000", "#ffffff"), Progress()).pixels
+    inked_columns = np.flatnonzero(pixels.min(axis=(0, 2)) < 128)
+    assert 0 < inked_columns.min() < 20 and 580 < inked_columns.max() < 599
 
 
 @every_chart

@@ -6,7 +6,7 @@ thread. Importing this package loads matplotlib, which is slow, so callers impor
 
 from matplotlib import rcParams
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure, SubplotParams
+from matplotlib.figure import Figure
 
 from tileviz.engine.studies.charts import Chart, Curves, Table
 from tileviz.render.charts.axes import Mark
@@ -38,7 +38,7 @@ def blank_figure(width: float, height: float, ground: str, scale: float = 1) -> 
         figsize=(width / PIXELS_PER_INCH, height / PIXELS_PER_INCH),
         dpi=PIXELS_PER_INCH * scale,
         facecolor=ground,
-        subplotpars=SubplotParams(left=0.015, bottom=0.01, right=0.985, top=0.985),
     )
+    figure.subplots_adjust(left=0.02, bottom=0.01, right=0.98, top=0.985)
     figure.set_layout_engine("constrained", w_pad=_MARGIN_INCHES, h_pad=_MARGIN_INCHES)
     return figure, figure.add_subplot(facecolor=ground)

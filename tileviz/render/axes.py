@@ -13,6 +13,7 @@ from matplotlib.path import Path
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.tiling.fitness import regions_of
 from tileviz.engine.tiling.mask import Mask
+from tileviz.render.charts.text import plain, printable
 
 _LINE_WIDTH = 2
 #: A dark edge makes a line show on any picture.
@@ -50,10 +51,10 @@ def draw_heatmap(heatmap: Heatmap, colours: Mapping[str, str], picture: np.ndarr
     for name, share, outline in zip(heatmap.classes, heatmap.shares, heatmap.outlines, strict=True):
         if not outline.is_empty:
             patches.append(_add_area(outline, ax, edgecolor=colours[name], facecolor=(colours[name], _TINT)))
-            labels.append(f"{name} {share:.0%}")
+            labels.append(f"{printable(name)} {share:.0%}")
     if patches:
-        # The names go in afterwards, since a legend drops any that starts with an underscore.
-        legend = ax.legend(patches, [""] * len(patches), loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3)
-        legend.set_frame_on(False)
-        for text, label in zip(legend.get_texts(), labels, strict=True):
-            text.set(text=label, parse_math=False)
+        legend = ax.legend(
+            patches, labels, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, frameon=False
+        )
+        for text in legend.get_texts():
+            text.set(**plain(text.get_text()))

@@ -15,13 +15,19 @@ from tileviz.render.heatmap import HeatmapLayer, heatmap_legend
 from tileviz.render.picture import Picture, fitted
 from tileviz.render.shapes import paint_boxes
 
+_MOST_PIXELS = 2_500_000
+#: However wide or tall the picture is, it gets a height between these.
+_LEAST_HEIGHT = 60
+_MOST_HEIGHT = 960
+
 
 def write_overlay(
     result: HeatmapResult, colours: Mapping[str, str], style: HeatmapStyle, path: Path, progress: Progress
 ) -> None:
+    """Write a figure of a heatmap over its picture, in the format of the path's suffix."""
     sample = result.sample
     heatmap = result.heatmap
-    picture = Picture(read_picture(sample, result.frame, 2_500_000, progress))
+    picture = Picture(read_picture(sample, result.frame, _MOST_PIXELS, progress))
 
     def paint(painter: QPainter, room: QRectF) -> None:
         rect = fitted(picture.aspect, room)
@@ -29,8 +35,9 @@ def write_overlay(
         layer = HeatmapLayer(heatmap, colours, style.shade, style.smooth)
         layer.paint(style.opacity, painter, rect)
         if style.boxes:
-            paint_boxes(sample, colours, False, painter, rect)
+            paint_boxes(sample, colours, named=False, painter=painter, rect=rect)
         layer.paint_names(painter, rect)
 
-    height = round(min(max(WIDTH / picture.aspect, 60), 960))
-    write_captioned(path, height, paint, "", heatmap_legend(heatmap.classes, colours, style.shade))
+    height = round(min(max(WIDTH / picture.aspect, _LEAST_HEIGHT), _MOST_HEIGHT))
+    legend = heatmap_legend(heatmap.classes, colours, style.shade)
+    write_captioned(path, height, paint, caption="", legend=legend)

@@ -19,6 +19,7 @@ from tileviz.render.shapes import Overlay, paint_each
 
 
 def heatmap_overlay(heatmap: Heatmap, colours: Mapping[str, str], style: HeatmapStyle) -> Overlay:
+    """Return the overlay that paints a heatmap and names its classes."""
     layer = HeatmapLayer(heatmap, colours, style.shade, style.smooth)
     return partial(paint_each, [partial(layer.paint, style.opacity), layer.paint_names])
 
@@ -31,16 +32,23 @@ def write_heatmap_movies(
     paths: Sequence[Path],
     progress: Progress,
 ) -> None:
-    """Every frame is decomposed, once for all the `paths`. One that ends in .csv gets the classes' shares."""
-    timing, shares = read_timing(sample.path, progress), Shares()
-    classes, tables = followed_classes(plan, sample), [p for p in paths if p.suffix.lower() == ".csv"]
+    """Write movies of a video's heatmaps, and the classes' shares to any path that ends in .csv.
+
+    Each frame is decomposed once, for all the `paths`.
+    """
+    tables = [path for path in paths if path.suffix.lower() == ".csv"]
+    movies = [path for path in paths if path not in tables]
+    style = document.view.heatmap_style
+    timing = read_timing(sample.path, progress)
+    classes = followed_classes(plan, sample)
+    shares = Shares()
 
     def overlays() -> Iterator[list[Overlay]]:
         for frame, heatmap in follow(plan, sample, frames, "Decomposing every frame", progress):
             shares[frame] = heatmap.shares
-            yield [heatmap_overlay(heatmap, document.colours, document.view.heatmap_style)]
+            yield [heatmap_overlay(heatmap, document.colours, style)]
 
-    legend = heatmap_legend(classes, document.colours, document.view.heatmap_style.shade)
-    write_movies(sample, frames, overlays(), legend, [path for path in paths if path not in tables], progress)
+    legend = heatmap_legend(classes, document.colours, style.shade)
+    write_movies(sample, frames, overlays(), legend, movies, progress)
     for path in tables:
         write_shares(path, classes, shares, timing)

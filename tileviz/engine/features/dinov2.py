@@ -4,6 +4,7 @@ import hashlib
 import importlib.util
 import os
 import threading
+from contextlib import nullcontext
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,8 @@ _SPREAD = np.array([0.229, 0.224, 0.225], np.float32)
 #: The loaded networks, by the model's name and the digest of its weights.
 _networks: dict[tuple[str, str], Any] = {}
 _loading = threading.Lock()
+#: PyTorch's device for Apple's GPUs crashes if two threads enter it at once.
+_using_mps = threading.Lock()
 
 
 def installed() -> bool:
@@ -80,7 +83,8 @@ def _read_network(model: str, progress: Progress) -> Any:
         if config.model_type != "dinov2":
             raise ValueError(f"it is a {config.model_type} model")
         network = transformers.Dinov2Model.from_pretrained(folder, use_safetensors=True)
-        return network.to(_best_device())
+        with _using_mps:
+            return network.to(_best_device())
     except Cancelled:
         raise
     except Exception as error:  # The hub's and the network's errors share no base class.
@@ -131,7 +135,8 @@ def tokens(picture: np.ndarray, model: str) -> np.ndarray:
 
     # Pictures are already spread over the cores. OpenMP's limit is this thread's own, unlike PyTorch's.
     torch.get_num_threads()  # A thread's first call sets its limit, and would overrule ours.
-    with threadpool_limits(1, "openmp"), torch.inference_mode():
+    turn = _using_mps if network.device.type == "mps" else nullcontext()
+    with turn, threadpool_limits(1, "openmp"), torch.inference_mode():
         states = network(pixel_values=batch.to(network.device)).last_hidden_state
         patches = states[0, 1:].float().cpu().numpy()  # The first token stands for the whole picture.
 

@@ -120,6 +120,11 @@ def test_a_fourth_band_that_is_not_alpha_hides_nothing(tmp_path):
     assert_shows(tiff(tmp_path, values, photometric="rgb", extrasamples=["unspecified"]), ORANGE)
 
 
+@pytest.mark.parametrize("options", [{"compression": "jpeg2000"}, {"bigtiff": True, "byteorder": ">"}])
+def test_eight_bit_tiffs_that_pillow_does_not_know(tmp_path, options):
+    assert_shows(tiff(tmp_path, np.rint(255 * ORANGE).astype(np.uint8), **options), ORANGE)
+
+
 def test_a_tiff_that_is_cut_short_is_refused_from_its_header(tmp_path):
     path = tiff(tmp_path, twelve_bits(SCENE))
     path.write_bytes(path.read_bytes()[:3000])

@@ -5,7 +5,7 @@ import io
 import json
 import math
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
@@ -59,6 +59,7 @@ def read_header(path: Path) -> Header:
         with open_with_pillow(file) as image:
             if pillow.looks_cut_short(image, file) or pillow.has_late_metadata(image, file):
                 with DECODING.reserved(_PLAIN_PIXEL_BYTES * image.width * image.height), closing(image):
+                    pillow.allocate(image)
                     image.load()
             return _turned_header(image.size, pillow.orientation(image))
 
@@ -104,6 +105,7 @@ def open_with_pillow(file: BinaryIO) -> ImageFile:
 
 def _upright_rgb(image: ImageFile, file: BinaryIO, deep: bool) -> np.ndarray:
     with closing(image):  # Pillow's copy of the pixels goes before turning makes another.
+        pillow.allocate(image)
         if pillow.has_late_metadata(image, file):
             image.load()
         orientation = pillow.orientation(image)
@@ -153,7 +155,9 @@ def _scientific_tiff(file: BinaryIO) -> "ScientificTiff | None":
     except Exception:  # Pillow forgives other faults than tifffile does.
         return None
     if tiff.is_ordinary:
-        return None
+        with suppress(UnidentifiedImageError):  # Pillow lacks some compressions, such as JPEG 2000.
+            pillow.open_picture(file)
+            return None
     _check_size(*tiff.size)
     tiff.check()
     return tiff

@@ -119,7 +119,7 @@ def mountains(brush: Brush, random: Generator, light: Sky) -> Spot:
         colour = mix(light.haze, rgb("33555e"), 0.2 + 0.22 * layer)
         skyline = _ridge(random, level, 0.11 - 0.018 * layer, peaks=6)
         with brush.inside(_below(skyline), colour) as slope:
-            for peak in _peaks(skyline)[::2]:
+            for peak in _peaks(skyline)[::2].tolist():
                 drop = random.uniform(0.09, 0.2)
                 slope.polygon(_gully(_X[peak], skyline[peak], drop), darker(colour, 0.12))
     brush.polygon(_below(_swell(random, 0.8, 0.012)), rgb("5f8f62"))

@@ -39,15 +39,11 @@ _PNG_TRAILER_BYTES = 131_072
 
 
 class _StoredTiff(TiffImagePlugin.TiffImageFile):
-    """A TIFF as it is stored. Pillow's own class would turn it, and apply the size guard as it loads."""
+    """A TIFF as it is stored. Pillow's own class would turn it, and not always to the size that it lists."""
 
     def _open(self) -> None:
         super()._open()
         self._size = (self.tag_v2[TiffImagePlugin.IMAGEWIDTH], self.tag_v2[TiffImagePlugin.IMAGELENGTH])
-
-    def load_prepare(self) -> None:
-        self.im = Image.new(self.mode, self.size, None).im
-        super().load_prepare()
 
     def load_end(self) -> None:
         pass
@@ -82,6 +78,15 @@ def open_picture(file: BinaryIO) -> ImageFile:
         with suppress(SyntaxError, IndexError, TypeError, struct.error):  # Pillow's "not of this format".
             return opener(file)
     raise UnidentifiedImageError
+
+
+def allocate(image: ImageFile) -> None:
+    """Give a picture that is about to be decoded its memory, in one block.
+
+    The system takes a large block back, whereas Pillow's usual small ones stay with the thread that used
+    them. A TIFF that has no memory yet would also meet the size guard as it loads.
+    """
+    image.im = Image.core.new_block(image.mode, image.size)
 
 
 def _ending(file: BinaryIO, count: int) -> bytes:

@@ -84,13 +84,15 @@ def composite(bands: Sequence[Deep]) -> np.ndarray:
     """
     height, width, _ = bands[0].values.shape
     ranges = [_used_range(band) for band in bands]
-    numbers = np.arange(len(bands))
-    bands_of_colours = np.array_split(numbers, 3) if len(bands) >= 3 else [[0], [1], [0]]
+    numbers = [0, 1, 0] if len(bands) == 2 else list(range(len(bands)))
+    bands_of_colours = np.array_split(numbers, 3)
 
     rgb = np.empty((height, width, 3), np.uint8)
     for rows in strips(height, width):
         for colour, own_bands in enumerate(bands_of_colours):
-            total = sum(_levels(bands[band].rows(rows), ranges[band]) for band in own_bands)
+            total = np.zeros(1, np.float32)
+            for band in own_bands:
+                total = total + _levels(bands[band].rows(rows), ranges[band])
             rgb[rows, :, colour : colour + 1] = total / len(own_bands) + 0.5
     return rgb
 

@@ -31,6 +31,7 @@ class Reader:
         self.close = weakref.finalize(self, self._open_files.close)
         self._recent: deque[tuple[int, av.VideoFrame]] = deque(maxlen=_KEPT_FRAMES)
         self._scalers: dict[tuple[tuple[int, int], str], VideoReformatter] = {}
+        self._position = _BEFORE_START
         self._rewind()
 
     def __enter__(self) -> "Reader":

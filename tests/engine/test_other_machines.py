@@ -16,6 +16,7 @@ import numpy as np
 import pytest
 from numba.core import caching
 
+import tileviz
 from tileviz.engine.compiling import kernel
 from tileviz.engine.errors import UserError
 from tileviz.engine.features import dinov2, extraction
@@ -45,6 +46,11 @@ def test_kernels_run_where_the_package_and_home_are_read_only(empty_cache, monke
     assert kernel()(doubled)(21) == 42
     assert any(empty_cache.rglob("*.nbi")) == ours_is_writable
     assert hosts_folder == numba.config.CACHE_DIR
+
+
+def test_no_kernel_asks_numba_for_a_cache_by_itself():
+    sources = Path(tileviz.__file__).parent.rglob("*.py")
+    assert not [source for source in sources if "cache=True" in source.read_text("utf-8")]
 
 
 def test_an_entry_that_is_open_elsewhere_fails_no_job(tmp_path, monkeypatch):

@@ -8,9 +8,9 @@ Every few steps the weights are made feasible and compared with that bound, so a
 proof that it is within `TOLERANCE` of the optimum. If that takes too long, the exact solver takes over.
 """
 
-import numba
 import numpy as np
 
+from tileviz.engine.compiling import kernel
 from tileviz.engine.decomposition.program import Program, WarmStart
 from tileviz.engine.progress import QUIET, Progress
 
@@ -160,7 +160,7 @@ class _Iteration:
         return self._pulls.argmax(axis=1), pulls * self.unit
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True)
+@kernel(fastmath=True)
 def _take_steps(
     weights: np.ndarray,
     flows: np.ndarray,

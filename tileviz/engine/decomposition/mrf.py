@@ -6,9 +6,9 @@ none, and 2γ between two classes.
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from tileviz.engine.compiling import kernel
 from tileviz.engine.decomposition.program import Program
 from tileviz.engine.progress import QUIET, Progress
 
@@ -77,7 +77,7 @@ def _label_costs(program: Program, links: _Links) -> np.ndarray:
     return np.ascontiguousarray(np.vstack([of_no_class, of_classes]).T)
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel()
 def _sweep(
     costs: np.ndarray,
     starts: np.ndarray,

@@ -1,9 +1,9 @@
 """The χ² distance between sparse histograms."""
 
-import numba
 import numpy as np
 from scipy import sparse
 
+from tileviz.engine.compiling import kernel
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 
@@ -38,7 +38,7 @@ def chi2_distances(
     return np.hstack(list(parallel_map(block_from, first_columns, progress)))
 
 
-@numba.njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, error_model="numpy")
 def _add_overlaps(
     starts: np.ndarray, words: np.ndarray, counts: np.ndarray, others: np.ndarray, overlaps: np.ndarray
 ) -> None:

@@ -6,8 +6,9 @@ makes a float of a signed and an unsigned integer, and because it need not test 
 being negative.
 """
 
-import numba
 import numpy as np
+
+from tileviz.engine.compiling import kernel
 
 #: What `connected_sets` returns when the regions do not fit.
 NO_ROOM = -1
@@ -18,7 +19,7 @@ _MANTISSA_BITS = 52
 _EXPONENT_BIAS = 1023
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel()
 def connected_sets(beside: np.ndarray, largest: int, found: np.ndarray) -> int:
     """Write each region of up to `largest` tiles into `found`, and return how many there are, or `NO_ROOM`.
 
@@ -62,7 +63,7 @@ def connected_sets(beside: np.ndarray, largest: int, found: np.ndarray) -> int:
     return count
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel()
 def _lowest(tiles: np.uint64) -> np.int64:
     """Return the lowest tile of a set, which is the exponent of its lowest bit as a float.
 
@@ -72,7 +73,7 @@ def _lowest(tiles: np.uint64) -> np.int64:
     return (np.float64(lowest_bit).view(np.int64) >> _MANTISSA_BITS) - _EXPONENT_BIAS
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel()
 def past_supersets(regions: np.ndarray) -> np.ndarray:
     """Return, for each region, the place of the next one that does not contain it.
 
@@ -87,7 +88,7 @@ def past_supersets(regions: np.ndarray) -> np.ndarray:
     return skips
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel()
 def walk_covers(
     regions: np.ndarray,
     skips: np.ndarray,

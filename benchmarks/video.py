@@ -11,7 +11,7 @@ from pathlib import Path
 
 import av
 
-from tileviz.engine.dataset.windows import window, window_count
+from tileviz.engine.dataset.windows import Windowing, blank_windows
 from tileviz.engine.features.fitting import fit_vocabulary
 from tileviz.engine.features.store import extract
 from tileviz.engine.features.views import described_frames
@@ -61,9 +61,7 @@ def main() -> None:
         f"{played['heatmaps'] / 15:.2f}",
     )
     for sample in (*open_dataset(CLIP).samples, open_dataset(data("video/actions")).samples[0]):
-        vocabulary = fit_vocabulary(
-            [window(sample, n) for n in range(window_count(sample))], FeatureSettings("motion")
-        )
+        vocabulary = fit_vocabulary(blank_windows(sample, Windowing()), FeatureSettings("motion"))
         seconds, _ = timed(lambda s=sample, v=vocabulary: extract(s, v, described_frames(s, v.kind)))
         length = read_timing(sample.path).duration
         row(

@@ -16,6 +16,10 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def frames_or_fitted(text: str) -> int | str:
+    return "fitted" if text.lower() == "fitted" else positive(text)
+
+
 def area(text: str) -> Area:
     try:
         return check_area([float(number) for number in text.split(",")])
@@ -65,6 +69,12 @@ def add_learning(parser: ArgumentParser) -> None:
     parser.add_argument("--model", metavar="NAME", help="DINOv2's folder, or its name on Hugging Face")
     parser.add_argument("--words", metavar="N", type=positive, help="the vocabulary's size (default: 1024)")
     parser.add_argument(
+        "--window",
+        metavar="N",
+        type=frames_or_fitted,
+        help="frames in each window of a recording; the paper has 60 (default: fitted, to the events)",
+    )
+    parser.add_argument(
         "--split", metavar="NAME", help="learn from this split, or 'all' (default: train, if any)"
     )
     parser.add_argument(
@@ -89,6 +99,7 @@ def with_learning_options(inputs: Inputs, options: Namespace) -> Inputs:
         coding=options.coding,
         step=options.step,
         model=options.model,
+        window=options.window,
         ignore=options.ignore,
         split=options.split,
         scheduler=options.scheduler,

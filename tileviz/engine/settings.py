@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar, get_args
 
 from tileviz.engine.dataset.model import LabelSource
+from tileviz.engine.dataset.windows import PAPER_WINDOW
 from tileviz.engine.decomposition.cells import MAX_GRID, STANDARD_GRID, Cells, grid, regions
 from tileviz.engine.decomposition.methods import METHODS
 from tileviz.engine.decomposition.program import DEFAULT_GAMMA, check_controls
@@ -47,7 +48,8 @@ class FeatureSettings:
     """How pictures become visual words.
 
     `step` is the distance between SIFT's points, in pixels. `model` is DINOv2's name on Hugging Face,
-    or a folder that holds it.
+    or a folder that holds it. `window` is the number of frames in each window of a recording, or None
+    to fit the windows to its events.
     """
 
     kind: str = "sift"
@@ -55,6 +57,7 @@ class FeatureSettings:
     coding: str = "hard"
     step: int = DEFAULT_STEP
     model: str = DEFAULT_MODEL
+    window: int | None = None
 
     def __post_init__(self) -> None:
         check_choice("features", self.kind, FEATURE_KINDS)
@@ -63,6 +66,8 @@ class FeatureSettings:
             raise UserError(f"A vocabulary has from 2 to {MAX_WORDS:,} words, not {self.words:,}.")
         if not 2 <= self.step <= 32:
             raise UserError(f"SIFT's step is from 2 to 32 pixels, not {self.step}.")
+        if self.window is not None and self.window < 4:
+            raise UserError(f"A window has at least 4 frames, not {self.window}.")
 
 
 @dataclass(frozen=True)
@@ -185,7 +190,7 @@ class Preset(NamedTuple):
 PRESETS = {
     "default": Preset(FeatureSettings(), HeatmapSettings()),
     "paper": Preset(
-        FeatureSettings(words=4000, step=5),
+        FeatureSettings(words=4000, step=5, window=PAPER_WINDOW),
         HeatmapSettings(gamma=0.7, coverage=0.5, recipe=Recipe("svm", raw=True)),
     ),
 }

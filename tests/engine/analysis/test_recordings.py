@@ -4,17 +4,20 @@ import numpy as np
 import pytest
 
 from tests.recordings import write_events, write_recording
+from tileviz.engine.analysis.tilings.asking import find_tilings
 from tileviz.engine.analysis.tilings.scoring import Comparison, rank_mask
 from tileviz.engine.analysis.video.activity import measure_activity
 from tileviz.engine.analysis.video.recordings import busy_and_quiet
 from tileviz.engine.analysis.video.similar import find_similar
+from tileviz.engine.analysis.words import training_examples, vocabulary_for
 from tileviz.engine.dataset.model import Event
-from tileviz.engine.dataset.windows import examples
+from tileviz.engine.dataset.windows import Windowing, examples
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.features.motion import moving_points
 from tileviz.engine.features.views import read_pair
 from tileviz.engine.io.video.reader import Reader
+from tileviz.engine.project.edits import set_events
 from tileviz.engine.project.opening import open_document
 from tileviz.engine.settings import FeatureSettings
 from tileviz.engine.tiling.families import parse_mask
@@ -48,7 +51,9 @@ def test_the_best_tiling_keeps_the_area_of_the_events_whole_and_apart(tmp_path, 
     )
     document = open_document(tmp_path)
     assert document.features.kind == "motion"
-    assert whole_and_apart(best_tiling(document, examples(document.dataset.samples)), 1, 2, 3, 4)
+    assert whole_and_apart(
+        best_tiling(document, examples(document.dataset.samples, document.inputs.windowing)), 1, 2, 3, 4
+    )
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +76,7 @@ def test_activity_finds_each_event_once_the_clock_is_ignored(recording):
 
 def test_without_labels_busy_is_set_against_quiet(recording):
     document, events = recording
-    samples = busy_and_quiet(document.dataset.samples, document.ignored)
+    samples = busy_and_quiet(document.dataset.samples, Windowing(), document.ignored)
     for sample in samples:
         moving = sum(
             max(min(end, sample.interval[1]) - max(first, sample.interval[0]), 0) for first, end in events
@@ -94,9 +99,24 @@ def test_moving_points_lie_on_what_moves(recording):
 def test_one_marked_event_finds_the_others(recording, kind):
     document, events = recording
     sample = replace(document.sample, events=(Event("visit", *events[0]),))
-    vocabulary = obtain_vocabulary(examples([sample]), FeatureSettings(kind, 64))
-    found = sorted(find_similar(sample, "visit", vocabulary, document.ignored))
+    vocabulary = obtain_vocabulary(examples([sample], document.inputs.windowing), FeatureSettings(kind, 64))
+    found = sorted(find_similar(document.inputs, sample, "visit", vocabulary))
     assert len(found) == len(events) - 1
     assert all(
         event.first < end and first < event.end for event, (first, end) in zip(found, events[1:], strict=True)
     )
+
+
+def test_in_a_short_real_recording_the_first_car_finds_the_others(real_data):
+    cars = [Event("car", 55, 113), Event("car", 175, 243), Event("car", 312, 348)]
+    document = open_document(real_data / "video" / "clips" / "car-detection.mp4")
+    document = replace(document, tiling=replace(document.tiling, mask="rectangle:2x2"))
+    assert find_tilings(set_events(document, {document.sample.id: cars}).inputs).classes == ["car"]
+
+    document = set_events(document, {document.sample.id: cars[:1]})
+    vocabulary = vocabulary_for(document.inputs, training_examples(document.inputs))
+    found = find_similar(document.inputs, document.sample, "car", vocabulary)
+    overlapping = np.array(
+        [[event.first < car.end and car.first < event.end for car in cars[1:]] for event in found]
+    )
+    assert overlapping.any(axis=0).all() and overlapping.any(axis=1).all()

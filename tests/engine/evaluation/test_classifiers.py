@@ -113,3 +113,21 @@ def test_a_stray_test_sample_does_not_change_how_the_others_are_decided():
     scores = np.where(truth, -0.2, -1.0)
     assert score(truth, scores).values["accuracy"] == 100
     assert score(truth, scores, background=True).values["accuracy"] == 25
+
+
+@pytest.mark.parametrize("kind", [KernelMachine, LinearMachine])
+def test_one_class_is_told_from_a_rare_background_in_unseen_clips(kind):
+    """Each clip has words of its own, so unseen clips all score near the commoner side's usual score."""
+    random = np.random.default_rng(0)
+    clips = np.arange(12).repeat(8)
+    truth = (np.arange(len(clips)) % 8 > 0)[:, None]
+    rates = np.column_stack([np.full((len(clips), 20), 40.0), 300 * np.eye(12)[clips], 1 + 30 * truth])
+    counts = sparse.csr_array(random.poisson(rates).astype(np.float32))
+
+    def accuracy(folds):
+        machine = kind(truth[:48], folds)
+        scores = machine.scores(machine.embed(counts, QUIET), QUIET)
+        return score(truth[48:], scores, background=True).values["accuracy"]
+
+    assert accuracy(None) < 60
+    assert accuracy(clips[:48] % 3) > 90

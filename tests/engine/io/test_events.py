@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.pictures import write_video
 from tileviz.engine.dataset.model import Event, Sample
 from tileviz.engine.dataset.splits import folds
-from tileviz.engine.dataset.windows import in_windows
+from tileviz.engine.dataset.windows import Windowing, in_windows, windowing_for
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.annotations.times import seconds_of
 from tileviz.engine.io.datasets.opening import open_dataset, read_events
@@ -61,13 +61,14 @@ def test_drop_frame_timecode_keeps_to_the_clock():
 @given(
     st.integers(100, 5000),
     st.lists(st.tuples(st.floats(0, 0.99), st.integers(1, 400)), min_size=1, max_size=5),
+    st.sampled_from([Windowing(), Windowing(15, fitted=True), Windowing(60, fitted=True)]),
 )
-def test_windows_agree_with_the_marked_frames(frames, spans):
+def test_windows_agree_with_the_marked_frames(frames, spans, windowing):
     events = tuple(
         Event("x", int(at * frames), min(int(at * frames) + length, frames)) for at, length in spans
     )
     windows = in_windows(
-        [Sample("a", Path("a"), 8, 8, frames, events=events), Sample("b", Path("b"), 8, 8, 500)]
+        [Sample("a", Path("a"), 8, 8, frames, events=events), Sample("b", Path("b"), 8, 8, 500)], windowing
     )
     marked = np.zeros(frames, bool)
     for event in events:
@@ -78,3 +79,27 @@ def test_windows_agree_with_the_marked_frames(frames, spans):
         own = [w for w in windows if w.interval[0] < event.end and event.first < w.interval[1]]
         assert len({fold[w.id] for w in own}) == 1
     assert len({w.group for w in windows}) <= 10
+    if windowing.fitted:
+        assert all(marked[slice(*w.interval)].all() for w in windows if w.labels)
+        assert sum(w.interval[1] - w.interval[0] for w in windows if w.labels) == marked.sum()
+
+
+def test_short_gaps_between_events_still_give_negatives():
+    events = (Event("car", 55, 113), Event("car", 175, 243), Event("car", 312, 348))
+    recording = [Sample("a", Path("a"), 8, 8, 377, events=events)]
+
+    def background_frames(size):
+        windows = in_windows(recording, windowing_for(recording, size))
+        return sum(w.interval[1] - w.interval[0] for w in windows if not w.labels)
+
+    assert background_frames(60) == 0
+    assert background_frames(None) == 377 - 58 - 68 - 36
+
+
+def test_marking_an_event_in_a_long_recording_moves_only_the_windows_beside_it():
+    def spans(*events):
+        recording = [Sample("a", Path("a"), 8, 8, 100_000, events=events)]
+        return {w.interval for w in in_windows(recording, windowing_for(recording))}
+
+    first = Event("x", 500, 700)
+    assert len(spans(first, Event("x", 50_015, 50_333)) - spans(first)) <= 4

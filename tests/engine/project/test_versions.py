@@ -48,13 +48,21 @@ def test_version_1_opens_whole():
 def test_version_2_opens_whole():
     document = load_project(Path(__file__).parent / "version2" / "project.tileviz")
     assert (document.sample.events, document.ignored) == ((("entrée", 60, 120),), ((0, 0, 0.25, 0.125),))
-    assert (document.features, document.inputs.fitness) == (FeatureSettings("motion", 4, "soft"), "joint")
+    assert (document.features, document.inputs.fitness) == (
+        FeatureSettings("motion", 4, "soft", window=60),
+        "joint",
+    )
     assert (document.evaluation, document.heatmap.steadiness) == (
         EvaluationSettings("fitness", 5, 2, False, "linear"),
         0.5,
     )
     assert document.view == View("evaluate", "door.mp4", 70, motion_map=True, moving_points=True)
-    mask, windows = parse_mask(document.tiling.mask), examples(document.dataset.samples)
+    mask, windows = (
+        parse_mask(document.tiling.mask),
+        examples(document.dataset.samples, document.inputs.windowing),
+    )
+    assert {window.id for window in windows} == set(document.vocabulary.fitted_on)
+    assert document.vocabulary.settings == document.features
     question = Comparison(
         encode_samples(windows, document.vocabulary), windows, fitness=document.inputs.fitness
     )

@@ -1,9 +1,11 @@
 """What every question is asked of."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from tileviz.engine.dataset.model import Area, Dataset, LabelSource, Problem
 from tileviz.engine.dataset.strokes import Stroke
+from tileviz.engine.dataset.windows import Windowing, windowing_for
 from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.settings import EvaluationSettings, FeatureSettings, HeatmapSettings, TilingSettings
@@ -52,3 +54,8 @@ class Inputs:
     def heatmap_labels(self) -> LabelSource:
         """The kind of label that heatmaps are learned from: the chosen one, unless the dataset lacks it."""
         return self.dataset.source(self.heatmap.labels)
+
+    @cached_property
+    def windowing(self) -> Windowing:
+        """How the dataset's recordings are cut into windows."""
+        return windowing_for(self.dataset.samples, self.features.window)

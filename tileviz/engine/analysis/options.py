@@ -6,6 +6,7 @@ The command line and the Python calls both come through here, so an option means
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.dataset.model import Area
@@ -38,6 +39,7 @@ def with_feature_options(
     coding: str | None = None,
     step: int | None = None,
     model: str | os.PathLike[str] | None = None,
+    window: int | Literal["fitted"] | None = None,
     ignore: Sequence[Sequence[float]] = (),
     split: str | None = None,
     scheduler: str | None = None,
@@ -45,6 +47,8 @@ def with_feature_options(
     if model is not None:
         model = os.path.abspath(model) if os.path.isdir(model) else os.fspath(model)
     features = overridden(inputs.features, kind=kind, words=words, coding=coding, step=step, model=model)
+    if window is not None:
+        features = replace(features, window=None if window == "fitted" else window)
     ignored = (*inputs.ignored, *map(check_area, ignore))
     return replace(inputs, features=features, ignored=ignored, split=split, scheduler=scheduler)
 

@@ -15,7 +15,7 @@ from tileviz.engine.progress import QUIET, Progress
 
 def training_examples(inputs: Inputs) -> tuple[Sample, ...]:
     """Return the samples to learn from, with marked recordings cut into windows."""
-    return examples(inputs.dataset.samples, inputs.split)
+    return examples(inputs.dataset.samples, inputs.windowing, inputs.split)
 
 
 def vocabulary_for(inputs: Inputs, samples: Sequence[Sample], progress: Progress = QUIET) -> Vocabulary:

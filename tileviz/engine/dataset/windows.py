@@ -1,91 +1,141 @@
-"""Labelled stretches of a recording, and the windows that it is cut into for learning."""
+"""Cut recordings into windows: short stretches of frames that are learned from as if they were pictures."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
 from tileviz.engine.dataset.model import Event, Sample
 from tileviz.engine.dataset.splits import training
 
-#: Frames in a window, as in the tiling paper.
-WINDOW = 60
-#: With fewer recordings than this, each is split into this many blocks of time.
-_ENOUGH_RECORDINGS, _BLOCKS = 3, 10
+#: The frames in a window, as in the tiling paper.
+PAPER_WINDOW = 60
+#: Fitted windows take the first of these sizes that gives enough of them, or else the last.
+_FITTED_SIZES = (PAPER_WINDOW, 30, 15)
+_ENOUGH_WINDOWS = 120
+#: A shorter gap between two events is no example of anything.
+_SHORTEST_GAP = 5
+#: With fewer recordings than this, they cannot be kept whole, so each is split into blocks of time.
+_ENOUGH_RECORDINGS = 3
+_BLOCKS = 10
+
+
+class Windowing(NamedTuple):
+    """How recordings are cut: every `size` frames and, if `fitted`, also where events start and end."""
+
+    size: int = PAPER_WINDOW
+    fitted: bool = False
+
+
+def windowing_for(samples: Sequence[Sample], fixed_size: int | None = None) -> Windowing:
+    """Return windows of a fixed size or, without one, windows that fit these recordings.
+
+    The size follows only the recordings' length, so that marking an event calls for few new features.
+    """
+    if fixed_size is not None:
+        return Windowing(fixed_size)
+    recordings = [sample for sample in samples if sample.events] or samples
+    frames = sum(sample.frames or 0 for sample in recordings)
+    enough = (size for size in _FITTED_SIZES if frames >= size * _ENOUGH_WINDOWS)
+    return Windowing(next(enough, _FITTED_SIZES[-1]), fitted=True)
 
 
 def in_order(events: Iterable[Event]) -> tuple[Event, ...]:
-    return tuple(sorted(set(events), key=lambda event: (*event[1:], event.label)))
+    return tuple(sorted(set(events), key=lambda event: (event.first, event.end, event.label)))
 
 
-def window_count(recording: Sample) -> int:
-    """A remainder of less than half a window joins the last one."""
-    return max(int((recording.frames or 0) / WINDOW + 0.5), 1)
+def window_edges(recording: Sample, windowing: Windowing) -> list[int]:
+    """Return the frame at which each window starts, and then the recording's end.
 
-
-def window(recording: Sample, number: int, labels: tuple[str, ...] = (), group: str | None = None) -> Sample:
-    """Windows lie on a fixed grid, so marking an event never calls for new features."""
-    count, first = window_count(recording), number * WINDOW
-    return replace(
-        recording,
-        id=f"{recording.id}#{first}",
-        interval=(first, first + WINDOW if number < count - 1 else recording.frames or 1),
-        labels=labels,
-        events=(),
-        group=group or f"{recording.id}@{number * _BLOCKS // count}",
-    )
-
-
-def touched(recording: Sample, event: Event) -> range:
-    """The numbers of the windows that an event reaches into."""
-    last = window_count(recording) - 1
-    return range(min(event.first // WINDOW, last), min((event.end - 1) // WINDOW, last) + 1)
-
-
-@lru_cache(maxsize=64)  # An edit of one recording must not cut all the others anew.
-def _windows(recording: Sample, group: str | None) -> list[Sample]:
-    """A window is an event's if it is half filled by it, or holds more of it than any other window.
-
-    One that an event only grazes is neither positive nor negative. An event's windows share a group.
+    A regular cut gives way to any other edge within half a window, so that it leaves no sliver.
     """
-    labels: dict[int, dict[str, None]] = {}
-    groups: dict[int, str | None] = {}
-    for event in in_order(recording.events):
-        numbers = touched(recording, event)
-        shared = [min(event.end, (n + 1) * WINDOW) - max(event.first, n * WINDOW) for n in numbers]
-        own = groups.get(numbers[0]) or window(recording, numbers[0], group=group).group
-        for number, frames in zip(numbers, shared, strict=True):
-            groups[number] = own
-            labels.setdefault(number, {}).update(
-                [(event.label, None)] * (frames >= min(WINDOW / 2, max(shared)))
-            )
+    fixed = {0, recording.frames or 1}
+    if windowing.fitted:
+        ends = (frame for event in recording.events for frame in (event.first, event.end))
+        fixed.update(frame for frame in ends if frame < (recording.frames or 1))
+    size = windowing.size
+    edges = [0]
+    for start, end in pairwise(sorted(fixed)):
+        regular = range(start - start % size, end, size)
+        edges += [cut for cut in regular if start + size / 2 <= cut <= end - size / 2]
+        edges.append(end)
+    return edges
+
+
+def blank_windows(recording: Sample, windowing: Windowing) -> list[Sample]:
+    """Return all of a recording's windows, without labels. Each one's group is its block of time."""
+    spans = list(pairwise(window_edges(recording, windowing)))
     return [
-        window(
-            recording, n, tuple(dict.fromkeys([*recording.labels, *labels.get(n, ())])), groups.get(n, group)
+        replace(
+            recording,
+            id=f"{recording.id}#{first}",
+            interval=(first, end),
+            labels=(),
+            events=(),
+            group=f"{recording.id}@{number * _BLOCKS // len(spans)}",
         )
-        for n in range(window_count(recording))
-        if labels.get(n, True)
+        for number, (first, end) in enumerate(spans)
     ]
 
 
-def in_windows(samples: Sequence[Sample]) -> tuple[Sample, ...]:
-    """Each recording with events gives way to its windows. Those that no event touches are negatives.
+def touched(edges: Sequence[int], event: Event) -> range:
+    """Return the numbers of the windows that an event reaches into, given `window_edges`."""
+    last = len(edges) - 2
+    return range(
+        min(bisect_right(edges, event.first) - 1, last), min(bisect_left(edges, event.end), last + 1)
+    )
+
+
+@lru_cache(maxsize=64)  # An edit of one recording must not cut all the others anew.
+def _labelled_windows(recording: Sample, windowing: Windowing, group: str | None) -> list[Sample]:
+    """Return a recording's windows with their events' labels, all in `group` if there is one.
+
+    A window is an event's if the event fills it, or half a regular one, or more of it than of any other.
+    One that an event only grazes is left out, being neither. An event's windows share a group.
+    """
+    edges = window_edges(recording, windowing)
+    windows = blank_windows(recording, windowing)
+    groups = [group or window.group for window in windows]
+    labels: dict[int, list[str]] = {}  # For each window that some event touches.
+    for event in in_order(recording.events):
+        numbers = touched(edges, event)
+        shared = {n: min(event.end, edges[n + 1]) - max(event.first, edges[n]) for n in numbers}
+        enough = min(windowing.size / 2, max(shared.values()))
+        for number in numbers:
+            groups[number] = groups[numbers.start]
+            labels.setdefault(number, [])
+            if shared[number] >= min(enough, edges[number + 1] - edges[number]):
+                labels[number].append(event.label)
+
+    kept = []
+    for number, window in enumerate(windows):
+        first, end = window.span
+        if labels.get(number) or (number not in labels and end - first >= min(_SHORTEST_GAP, windowing.size)):
+            own = tuple(dict.fromkeys([*recording.labels, *labels.get(number, ())]))
+            kept.append(replace(window, labels=own, group=groups[number]))
+    return kept
+
+
+def in_windows(samples: Sequence[Sample], windowing: Windowing) -> tuple[Sample, ...]:
+    """Replace each recording that has events by its windows. Those that no event touches are negatives.
 
     An unmarked recording beside them is left out, since it may hold any event.
     """
-    recordings = sum(bool(sample.events) for sample in samples)
-    if not recordings:
+    marked = sum(bool(sample.events) for sample in samples)
+    if not marked:
         return tuple(samples)
     found: list[Sample] = []
     for sample in samples:
         if sample.events:
-            found += _windows(
-                sample, sample.group or (sample.id if recordings >= _ENOUGH_RECORDINGS else None)
-            )
+            whole = sample.id if marked >= _ENOUGH_RECORDINGS else None
+            found += _labelled_windows(sample, windowing, sample.group or whole)
         elif sample.frames is None or sample.all_classes:
             found.append(sample)
     return tuple(found)
 
 
-def examples(samples: Sequence[Sample], split: str | None = None) -> tuple[Sample, ...]:
-    """The samples to learn from, with marked recordings cut into windows."""
-    return in_windows(training(samples, split))
+def examples(samples: Sequence[Sample], windowing: Windowing, split: str | None = None) -> tuple[Sample, ...]:
+    """Return the samples to learn from, with marked recordings cut into windows."""
+    return in_windows(training(samples, split), windowing)

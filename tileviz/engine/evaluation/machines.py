@@ -36,10 +36,14 @@ class Machine(ABC):
 
     `truth` is (training samples, classes). Scoring takes two steps, `embed` and `scores`, so that several
     kinds of histogram can be fused in between, as a weighted mean of their embeddings.
+
+    With `folds`, a fold for each training sample, scores are shifted so that zero parts the classes from the
+    background of samples that have none.
     """
 
-    def __init__(self, truth: np.ndarray) -> None:
+    def __init__(self, truth: np.ndarray, folds: np.ndarray | None = None) -> None:
         self.truth = truth
+        self._folds = folds
         self._train_count = len(truth)
 
     @abstractmethod
@@ -49,6 +53,28 @@ class Machine(ABC):
     @abstractmethod
     def scores(self, embedding: np.ndarray, progress: Progress) -> np.ndarray:
         """Return each test sample's score for each class, (test samples, classes)."""
+
+    def _background_cut(self, held_out_scores: "HeldOutScores") -> float:
+        """Return the score below which a sample is background, found by cross-validation.
+
+        An SVM's own zero leans to the commoner side, and on unseen recordings every score can lie on one
+        side of it. So the cut is halfway between the mean top score of samples with a class and without.
+        """
+        has_a_class = self.truth.any(axis=1)
+        if self._folds is None or has_a_class.all():
+            return 0.0
+        top_scores = np.full(self._train_count, np.nan)
+        for fold in np.unique(self._folds):
+            learned = np.flatnonzero(self._folds != fold)
+            held_out = np.flatnonzero(self._folds == fold)
+            if has_a_class[learned].any() and not has_a_class[learned].all():
+                machine = type(self)(self.truth[learned])
+                top_scores[held_out] = held_out_scores(machine, learned, held_out).max(axis=1)
+        scored = ~np.isnan(top_scores)
+        sides = [top_scores[scored & has_a_class], top_scores[scored & ~has_a_class]]
+        if not all(map(len, sides)):
+            return 0.0
+        return float(np.mean([side.mean() for side in sides]))
 
     def _for_each_class(
         self, fit: Callable[[np.ndarray], np.ndarray], unlearned: np.ndarray, progress: Progress
@@ -61,6 +87,10 @@ class Machine(ABC):
             return fit(members)
 
         return np.column_stack(list(parallel_map(column, list(self.truth.T), progress)))
+
+
+#: Takes a new machine and the numbers of the samples to learn from and to score, and gives their scores.
+HeldOutScores = Callable[[Machine, np.ndarray, np.ndarray], np.ndarray]
 
 
 class KernelMachine(Machine):
@@ -91,8 +121,11 @@ class KernelMachine(Machine):
             weights[svm.support_] = svm.dual_coef_.ravel()
             return test_kernel @ weights + svm.intercept_
 
+        def held_out_scores(machine: Machine, learned: np.ndarray, held_out: np.ndarray) -> np.ndarray:
+            return machine.scores(embedding[np.ix_(np.append(learned, held_out), learned)], progress)
+
         unlearned = np.full(len(test_kernel), _UNLEARNED_SCORE)
-        return self._for_each_class(class_scores, unlearned, progress)
+        return self._for_each_class(class_scores, unlearned, progress) - self._background_cut(held_out_scores)
 
 
 class LinearMachine(Machine):
@@ -113,7 +146,11 @@ class LinearMachine(Machine):
         for first in range(self._train_count, counts.shape[0], _BLOCK_SAMPLES):
             block = counts[first : first + _BLOCK_SAMPLES]
             scores.append(self.features(block) @ weights + biases)
-        return np.vstack(scores)
+
+        def held_out_scores(machine: Machine, learned: np.ndarray, held_out: np.ndarray) -> np.ndarray:
+            return machine.embed(counts[np.append(learned, held_out)], progress)
+
+        return np.vstack(scores) - self._background_cut(held_out_scores)
 
     def scores(self, embedding: np.ndarray, progress: Progress) -> np.ndarray:
         return embedding

@@ -4,12 +4,15 @@ The settings are the document's own dataclasses, so renaming one of their fields
 A change that old files cannot meet needs a new `VERSION` and a step in `upgrade`.
 """
 
+from contextlib import suppress
+from copy import deepcopy
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from tileviz.engine.dataset.model import Area
 from tileviz.engine.dataset.strokes import Stroke
+from tileviz.engine.dataset.windows import PAPER_WINDOW
 from tileviz.engine.errors import UserError
 from tileviz.engine.project.view import View
 from tileviz.engine.settings import EvaluationSettings, FeatureSettings, HeatmapSettings, TilingSettings
@@ -96,6 +99,17 @@ def upgrade(content: Any) -> dict[str, Any]:
         raise UserError(f"it was saved by a newer tileviz (format {version}; this one reads up to {VERSION})")
     if version < 3 and isinstance(content.get("view"), dict):
         content = content | {"view": _nested_view(content["view"])}
+    if version < 3:
+        content = _with_fixed_windows(content)
+    return content
+
+
+def _with_fixed_windows(content: dict[str, Any]) -> dict[str, Any]:
+    """State the windows that recordings were always cut into, so that the project's results stay the same."""
+    content = deepcopy(content)
+    with suppress(KeyError, TypeError):  # There may be no vocabulary, and other faults are reported later.
+        content["features"]["window"] = PAPER_WINDOW
+        content["vocabulary"]["settings"]["window"] = PAPER_WINDOW
     return content
 
 

@@ -154,7 +154,7 @@ def _test_scores(
     def vector(sample: Sample) -> np.ndarray:
         return _vector(store.codes(sample), objects[sample], len(store.vocabulary), representation)
 
-    machine = representation.machine(trial.truth(trial.train))
+    machine = representation.machine(trial.truth(trial.train), trial.folds)
     embedding = machine.embed(sparse_rows(vector, trial.samples, stage, progress), progress)
     return machine.scores(embedding, progress)
 

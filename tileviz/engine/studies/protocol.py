@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tileviz.engine.dataset.classes import classes_to_compare
 from tileviz.engine.dataset.model import LabelSource, Sample
 from tileviz.engine.dataset.splits import random_split
-from tileviz.engine.dataset.windows import examples
+from tileviz.engine.dataset.windows import Windowing, examples
 from tileviz.engine.errors import UserError
 from tileviz.engine.settings import MAX_SPLITS, EvaluationSettings
 from tileviz.engine.wording import counted
@@ -31,50 +31,60 @@ class SplitPlan(NamedTuple):
 
 
 def draw_splits(
-    samples: Sequence[Sample], source: LabelSource, settings: EvaluationSettings, split: str | None = None
+    samples: Sequence[Sample],
+    source: LabelSource,
+    settings: EvaluationSettings,
+    windowing: Windowing,
+    split: str | None = None,
 ) -> SplitPlan:
     """Divide the samples as the settings ask, drawing only on the dataset's `split` if one is named.
 
     Raises `UserError` if the samples are too many, or too few.
     """
-    plan = _plan(samples, source, settings, split)
+    plan = _plan(samples, source, settings, windowing, split)
     for each in plan.splits:
         _check(each, source)
     return plan
 
 
 def _plan(
-    samples: Sequence[Sample], source: LabelSource, settings: EvaluationSettings, split: str | None
+    samples: Sequence[Sample],
+    source: LabelSource,
+    settings: EvaluationSettings,
+    windowing: Windowing,
+    split: str | None,
 ) -> SplitPlan:
     if not (settings.splits or settings.per_class or settings.by_group):
-        own = _own_split(samples, split)
+        own = _own_split(samples, windowing, split)
         if any(sample.classes(source) for sample in own.test):
             return SplitPlan([own], "the dataset's own split", own=True)
-    pool = _pool(samples, source, split)
+    pool = _pool(samples, source, windowing, split)
     classes_to_compare(pool, source)  # Refuses samples with nothing to tell apart.
     if settings.by_group:
         return _each_group_left_out(pool)
     return _random_splits(pool, settings)
 
 
-def _own_split(samples: Sequence[Sample], split: str | None) -> Split:
+def _own_split(samples: Sequence[Sample], windowing: Windowing, split: str | None) -> Split:
     """Return the dataset's own split. Its test side is empty if the dataset has none."""
-    train = examples(samples, split)
+    train = examples(samples, windowing, split)
     training_files = {sample.path for sample in train}
     held_out = [sample for sample in samples if sample.held_out and sample.path not in training_files]
     # Benchmarks often ship their test split without its labels.
     test_is_labelled = any(sample.split == "test" and sample.all_classes for sample in held_out)
     test_split = "test" if test_is_labelled else "val"
     test = [sample for sample in held_out if sample.split == test_split]
-    return Split(train, examples(test, "all"))
+    return Split(train, examples(test, windowing, "all"))
 
 
-def _pool(samples: Sequence[Sample], source: LabelSource, split: str | None) -> tuple[Sample, ...]:
+def _pool(
+    samples: Sequence[Sample], source: LabelSource, windowing: Windowing, split: str | None
+) -> tuple[Sample, ...]:
     """Return the samples to divide anew: those of `split`, or else of every split that has labels."""
     if split:
-        return examples(samples, split)
+        return examples(samples, windowing, split)
     labelled_splits = {sample.split for sample in samples if sample.classes(source)}
-    return examples([sample for sample in samples if sample.split in labelled_splits], "all")
+    return examples([sample for sample in samples if sample.split in labelled_splits], windowing, "all")
 
 
 def _each_group_left_out(pool: Sequence[Sample]) -> SplitPlan:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tileviz.engine.analysis.inputs import Inputs
+from tileviz.engine.analysis.tilings.asking import check_masks
 from tileviz.engine.dataset.classes import classes_to_compare
 from tileviz.engine.dataset.model import LabelSource
 from tileviz.engine.errors import UserError
@@ -32,14 +33,15 @@ class _Study(NamedTuple):
     run: Callable[[Trial, Progress], Iterator[Outcome]]
     labels: LabelSource | None = None
     coding: str | None = None
+    ranks_tilings: bool = False
     always_linear: bool = False
     composes_pictures: bool = False
 
 
 #: The keys are those of `settings.STUDIES`.
 _STUDIES = {
-    "tilings": _Study(compare_tilings),
-    "fitness": _Study(check_fitness),
+    "tilings": _Study(compare_tilings, ranks_tilings=True),
+    "fitness": _Study(check_fitness, ranks_tilings=True),
     "objects": _Study(compare_objects, labels="boxes", always_linear=True),
     "weak": _Study(compare_objects_weakly, labels="boxes", coding="llc", always_linear=True),
     "composed": _Study(compare_composed, labels="pictures", always_linear=True, composes_pictures=True),
@@ -60,7 +62,9 @@ def plan_study(inputs: Inputs) -> SplitPlan:
         raise UserError("This study sets decompositions against true boxes, and the dataset has none.")
     if study.composes_pictures and KINDS[inputs.features.kind].moves:
         raise UserError("Composed pictures are still, so they have no motion words. Choose other features.")
-    plan = draw_splits(inputs.dataset.samples, label_source(inputs), settings, inputs.split)
+    plan = draw_splits(inputs.dataset.samples, label_source(inputs), settings, inputs.windowing, inputs.split)
+    if study.ranks_tilings:
+        check_masks(inputs, len(inputs.dataset.counts[label_source(inputs)]))
     for split in plan.splits:
         machine_kind(settings.machine, len(split.train), len(split.test))  # Refuses a split that is too big.
     return plan

@@ -10,6 +10,7 @@ from scipy import sparse
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.tilings.scoring import Comparison
 from tileviz.engine.dataset.model import LabelSource, Sample
+from tileviz.engine.dataset.splits import folds
 from tileviz.engine.errors import UserError
 from tileviz.engine.evaluation.machines import KernelMachine, LinearMachine, Machine
 from tileviz.engine.evaluation.metrics import Scored, score
@@ -27,6 +28,7 @@ _AUTO_KERNEL_SAMPLES = 3000
 # These two limits bound the memory.
 _MAX_KERNEL_ENTRIES = 60_000_000
 _MAX_TRAINING_SAMPLES = 10_000
+_CUT_FOLDS = 3
 _SECONDS_AN_HOUR = 3600
 
 
@@ -124,9 +126,14 @@ class Trial:
         return np.array(rows, bool)
 
     @cached_property
+    def folds(self) -> np.ndarray:
+        """A fold for each training sample, with which a machine finds where the background begins."""
+        return np.array(folds(self.train, _CUT_FOLDS))
+
+    @cached_property
     def machine(self) -> Machine:
         kind = machine_kind(self.inputs.evaluation.machine, len(self.train), len(self.test))
-        return kind(self.truth(self.train))
+        return kind(self.truth(self.train), self.folds)
 
     @cached_property
     def pooled(self) -> Pooler:

@@ -6,6 +6,7 @@ from tileviz.engine.analysis.video.activity import Activity, measure_activity
 from tileviz.engine.analysis.video.recordings import busy_and_quiet, unlabelled_videos
 from tileviz.engine.analysis.words import training_examples, vocabulary_for
 from tileviz.engine.dataset.model import Dataset, Problem, Sample
+from tileviz.engine.dataset.windows import Windowing
 from tileviz.engine.features.encoding import Encoded, encode_samples
 from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.features.vocabulary import Vocabulary
@@ -39,6 +40,8 @@ class SharedJobs:
         self.words: Encoded | None = None
         self.heeded_activity: Activity | None = None
         self._dataset: Dataset | None = None
+        self._window: int | None = None
+        self._windowing = Windowing()
         self._examples: tuple[Sample, ...] = ()
         self._problems: tuple[Problem, ...] = ()
         self._reader: Reader | None = None
@@ -71,8 +74,11 @@ class SharedJobs:
 
     def refresh(self, document: Document) -> None:
         dataset, sample = document.dataset, document.sample
-        if dataset is not self._dataset:
-            self._dataset, self._examples = dataset, training_examples(document.inputs)
+        if dataset is not self._dataset or document.features.window != self._window:
+            self._dataset = dataset
+            self._window = document.features.window
+            self._windowing = document.inputs.windowing
+            self._examples = training_examples(document.inputs)
             self._problems, self.unlabelled = document.problems, unlabelled_videos(self._examples)
         self.picture.request(
             self._load, sample, document.frame, key=(sample.path, document.frame), subject=sample.path
@@ -89,7 +95,7 @@ class SharedJobs:
         if not self.unlabelled:
             self.busy_and_quiet.clear()
         elif self.activity.value or not self.activity.running:  # By then its sparse pass is in the cache.
-            self.busy_and_quiet.request(busy_and_quiet, self._examples, document.ignored)
+            self.busy_and_quiet.request(busy_and_quiet, self._examples, self._windowing, document.ignored)
         self.samples = self.busy_and_quiet.value or self._examples
         self._request_words(document, waiting=self.unlabelled and not self.busy_and_quiet.value)
         self.words = self.encoded.value and self._heed_words(self.encoded.value, document.ignored)

@@ -1,6 +1,7 @@
 """Mark, change, import and find events."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PyQt6.QtWidgets import QFileDialog
@@ -219,14 +220,8 @@ class EventEditor:
         document, vocabulary = self._session.document, self._context.shared.vocabulary
         if self.selected and vocabulary:
             self.search.clear()
-            self.search.request(
-                find_similar,
-                document.sample,
-                self.selected.label,
-                vocabulary,
-                document.ignored,
-                self._context.shared.scheduler,
-            )
+            inputs = replace(document.inputs, scheduler=self._context.shared.scheduler)
+            self.search.request(find_similar, inputs, document.sample, self.selected.label, vocabulary)
 
     def _found(self) -> None:
         found = self.search.value

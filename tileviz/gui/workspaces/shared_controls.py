@@ -5,6 +5,7 @@ from typing import Any
 from PyQt6.QtWidgets import QFileDialog, QToolButton
 
 from tileviz.engine.dataset.model import LabelSource
+from tileviz.engine.dataset.windows import PAPER_WINDOW
 from tileviz.engine.features import dinov2
 from tileviz.engine.project.document import Document
 from tileviz.engine.settings import CODINGS, DEFAULT_MODEL, FEATURE_KINDS
@@ -38,12 +39,15 @@ class FeatureControls:
             "Coding", "Whether a patch counts for its nearest word, or is shared among several.", CODINGS
         )
         self.coding.chosen.connect(lambda coding: session.adjust("Coding", "features", coding=coding))
+        self.window = Choice("Windows", "How recordings are cut into the stretches that are learned from.")
+        self.window.chosen.connect(lambda frames: session.adjust("Windows", "features", window=frames))
+        self._window_row = Row("Windows", self.window)
         self.model = QToolButton()
         self.model.setText("DINOv2 from a folder…")
         self.model.setEnabled(self._deep)
         self.model.clicked.connect(self._choose_model)
         self.main = Row("Features", self.kind)
-        self.advanced = [Row("Words", self.words), Row("Coding", self.coding), self.model]
+        self.advanced = [Row("Words", self.words), Row("Coding", self.coding), self._window_row, self.model]
 
     def _set_kind(self, kind: str) -> None:
         if kind == "dinov2" and not self._deep:
@@ -67,6 +71,9 @@ class FeatureControls:
             features.words, {size: f"{size:,}" for size in sorted({*_SIZES, features.words})}
         )
         self.coding.show_value(features.coding)
+        fixed = {size: f"{size} frames" for size in (PAPER_WINDOW, features.window) if size}
+        self.window.show_value(features.window, {None: "Fit the events", **fixed})
+        self._window_row.setVisible(document.sample.frames is not None)
         self.model.setToolTip(tooltip(f"The model is now {features.model}."))
 
 

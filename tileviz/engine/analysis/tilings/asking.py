@@ -35,7 +35,7 @@ def find_tilings(inputs: Inputs, target: str | None = None, progress: Progress =
     samples = training_examples(inputs)
     unlabelled = unlabelled_videos(samples)
     if unlabelled:
-        samples = busy_and_quiet(samples, inputs.ignored, progress)
+        samples = busy_and_quiet(samples, inputs.windowing, inputs.ignored, progress)
     classes = classes_to_compare(samples, inputs.tiling_labels)
     check_masks(inputs, len(classes))
     if target is not None:

@@ -9,7 +9,6 @@ import numpy as np
 from scipy import sparse
 
 from tileviz.engine.dataset.model import UNLISTED, LabelSource, Sample
-from tileviz.engine.dataset.windows import in_windows
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.store import CodeStore, Unreadable
 from tileviz.engine.io.storage import replacing
@@ -43,9 +42,8 @@ def write_pooled(
     mask = parse_mask(tiling.mask)
     regions = regions_of(tiling.membership)
     as_arrays = path.suffix.lower() == ".npz"
-    windows = in_windows(samples)
     # LIBSVM has no way to say that a label is unknown, so an unlisted picture would pass for background.
-    wanted = [sample for sample in windows if as_arrays or sample.split != UNLISTED]
+    wanted = [sample for sample in samples if as_arrays or sample.split != UNLISTED]
 
     def pool(sample: Sample) -> _Pooled | None:
         try:
@@ -67,7 +65,7 @@ def write_pooled(
     notes = []
     if unreadable := len(wanted) - len(rows):
         notes.append(f"Left out: {counted(unreadable, 'unreadable file')}.")
-    if unlisted := len(windows) - len(wanted):
+    if unlisted := len(samples) - len(wanted):
         notes.append(f"Left out: {counted(unlisted, 'picture')} whose labels are unknown.")
     return sentences(*notes) or None
 

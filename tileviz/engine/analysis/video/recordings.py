@@ -8,7 +8,7 @@ import numpy as np
 from tileviz.engine.analysis.video.activity import Activity, has_fixed_camera, measure_activity
 from tileviz.engine.dataset.model import Area, Sample
 from tileviz.engine.dataset.splits import stratified
-from tileviz.engine.dataset.windows import WINDOW, window, window_count
+from tileviz.engine.dataset.windows import Windowing, blank_windows, window_edges
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import QUIET, Progress
 
@@ -42,7 +42,7 @@ def from_fixed_cameras(samples: Sequence[Sample], progress: Progress = QUIET) ->
 
 
 def busy_and_quiet(
-    samples: Sequence[Sample], ignored: tuple[Area, ...], progress: Progress = QUIET
+    samples: Sequence[Sample], windowing: Windowing, ignored: tuple[Area, ...], progress: Progress = QUIET
 ) -> tuple[Sample, ...]:
     """Return windows of the recordings, labelled busy or quiet, or `samples` if either kind is lacking."""
     busy = []
@@ -52,21 +52,23 @@ def busy_and_quiet(
             activity = measure_activity(recording, False, progress.part())
         except UserError:
             continue
-        for number, share in _busy_shares(recording, replace(activity, ignored=ignored)).items():
+        windows = blank_windows(recording, windowing)
+        edges = window_edges(recording, windowing)
+        for number, share in _busy_shares(edges, replace(activity, ignored=ignored)).items():
             if share > _BUSY_SHARE:
-                busy.append(window(recording, number, (BUSY_CLASS,)))
+                busy.append(replace(windows[number], labels=(BUSY_CLASS,)))
             elif share < _QUIET_SHARE:
-                quiet.append(window(recording, number, (QUIET_CLASS,)))
+                quiet.append(replace(windows[number], labels=(QUIET_CLASS,)))
     if not busy or not quiet:
         return tuple(samples)
     return (*stratified(busy)[:_WINDOWS_EACH], *stratified(quiet)[:_WINDOWS_EACH])
 
 
-def _busy_shares(recording: Sample, activity: Activity) -> dict[int, float]:
+def _busy_shares(edges: list[int], activity: Activity) -> dict[int, float]:
     """Return, for each window that has a measured step, the share of those steps that are busy."""
     steps = np.flatnonzero(activity.known)
     middle_frames = (steps + 0.5) * activity.step
-    windows = np.minimum(middle_frames // WINDOW, window_count(recording) - 1).astype(int)
+    windows = np.searchsorted(edges[1:-1], middle_frames, "right")
     busy_steps = np.bincount(windows, activity.busy[steps])
     all_steps = np.bincount(windows)
     return {number: busy_steps[number] / all_steps[number] for number in np.unique(windows).tolist()}

@@ -3,62 +3,75 @@
 import cv2
 import numpy as np
 
-from tileviz.engine.dataset.model import Area, Event, Sample
+from tileviz.engine.analysis.inputs import Inputs
+from tileviz.engine.analysis.words import find_words
+from tileviz.engine.dataset.model import Event, Sample
 from tileviz.engine.dataset.splits import stratified
-from tileviz.engine.dataset.windows import WINDOW, in_windows, touched, window, window_count
+from tileviz.engine.dataset.windows import blank_windows, in_windows, touched, window_edges
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.encoding import encode_samples
-from tileviz.engine.features.store import Unreadable
+from tileviz.engine.features.store import CodeStore, Unreadable
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.pooling import tile_histograms
 
-_PROPOSALS = 30
-#: A proposal scores this share of the way from the usual windows up to the marked ones, which is
+_MOST_PROPOSALS = 30
+#: The recording's usual look is the mean of this many windows.
+_USUAL_WINDOWS = 200
+#: The unmarked windows at this percentile are taken to hold nothing.
+_FLOOR_PERCENTILE = 30
+#: A proposal scores this share of the way from that floor up to the marked windows, which is
 #: lenient because those score high just by being in their own mean.
 _LIKENESS = 0.25
+_GRID = 4
 
 
 def find_similar(
-    recording: Sample,
-    label: str,
-    vocabulary: Vocabulary,
-    ignored: tuple[Area, ...],
-    scheduler: str | None = None,
-    progress: Progress = QUIET,
+    inputs: Inputs, recording: Sample, label: str, vocabulary: Vocabulary, progress: Progress = QUIET
 ) -> list[Event]:
-    """Unmarked stretches whose words, and where they fall, are like this label's events. Best first."""
-    windows = [window(recording, number) for number in range(window_count(recording))]
-    store = encode_samples(windows, vocabulary, scheduler, progress.part()).ignoring(ignored).store
-    mask = parse_mask("rectangle:4x4")
-
-    def described(sample: Sample) -> np.ndarray:
-        """In halves: which words there are, and roughly where they fall."""
-        try:
-            counts = tile_histograms(store.codes(sample, progress), mask, len(vocabulary))
-        except Unreadable:
-            counts = np.zeros((len(mask), len(vocabulary)))
-        where = cv2.GaussianBlur(counts.sum(axis=1).reshape(4, 4), (3, 3), 0.7, borderType=cv2.BORDER_REFLECT)
-        return np.sqrt(np.append(counts.sum(axis=0), where) / max(2 * counts.sum(), 1))
-
-    places = {sample.interval: place for place, sample in enumerate(windows)}
-    marked = [places[sample.interval] for sample in in_windows([recording]) if label in sample.labels]
-    if not marked:
+    """Return unmarked stretches whose words and places are like this label's events, best first."""
+    windowing = inputs.windowing
+    marked_spans = {window.span for window in in_windows([recording], windowing) if label in window.labels}
+    if not marked_spans:
         raise UserError(f"Mark an event as “{label}” first.")
-    wanted = sum(described(windows[place]) for place in marked) / len(marked)
-    usual = stratified(windows)[:200]
-    telling = wanted - sum(map(described, usual)) / len(usual)
-    scores = np.array(
-        [described(sample) @ telling for sample in progress.track("Comparing windows", windows)]
-    )
+    windows = blank_windows(recording, windowing)
+    marked = np.array([window.span in marked_spans for window in windows])
+    edges = window_edges(recording, windowing)
     free = np.ones(len(windows), bool)
-    free[[number for event in recording.events for number in touched(recording, event)]] = False
+    for event in recording.events:
+        free[touched(edges, event)] = False
     if not free.any():
         return []
-    floor, own = np.percentile(scores[free], 30), np.median(scores[marked])
-    edges = np.flatnonzero(
-        np.diff(free & (scores > floor + _LIKENESS * (own - floor)), prepend=False, append=False)
-    )
-    runs = sorted(edges.reshape(-1, 2).tolist(), key=lambda run: -scores[run[0] : run[1]].max())
-    return [Event(label, first * WINDOW, windows[end - 1].span[1]) for first, end in runs[:_PROPOSALS]]
+
+    store = find_words(inputs, windows, vocabulary, progress).store
+    scores = _likeness(store, windows, marked, progress)
+    floor = np.percentile(scores[free], _FLOOR_PERCENTILE)
+    alike = free & (scores > floor + _LIKENESS * (np.median(scores[marked]) - floor))
+    runs = np.flatnonzero(np.diff(alike, prepend=False, append=False)).reshape(-1, 2).tolist()
+    runs.sort(key=lambda run: -scores[slice(*run)].max())
+    return [Event(label, edges[first], edges[end]) for first, end in runs[:_MOST_PROPOSALS]]
+
+
+def _likeness(store: CodeStore, windows: list[Sample], marked: np.ndarray, progress: Progress) -> np.ndarray:
+    """Score each window along the direction from the usual window to the marked ones."""
+
+    def mean_of(samples: list[Sample]) -> np.ndarray:
+        return np.mean([_describe(store, sample, progress) for sample in samples], axis=0)
+
+    wanted = mean_of([windows[number] for number in np.flatnonzero(marked)])
+    telling = wanted - mean_of(stratified(windows)[:_USUAL_WINDOWS])
+    compared = progress.track("Comparing windows", windows)
+    return np.array([_describe(store, window, progress) @ telling for window in compared])
+
+
+def _describe(store: CodeStore, window: Sample, progress: Progress) -> np.ndarray:
+    """Return a vector in two equal halves: which words a window has, and roughly where they fall."""
+    mask = parse_mask(f"rectangle:{_GRID}x{_GRID}")
+    try:
+        counts = tile_histograms(store.codes(window, progress), mask, len(store.vocabulary))
+    except Unreadable:
+        counts = np.zeros((len(mask), len(store.vocabulary)))
+    by_word = counts.sum(axis=0)
+    by_tile = counts.sum(axis=1).reshape(_GRID, _GRID)
+    by_place = cv2.GaussianBlur(by_tile, (3, 3), 0.7, borderType=cv2.BORDER_REFLECT)
+    return np.sqrt(np.append(by_word, by_place) / max(2 * counts.sum(), 1))

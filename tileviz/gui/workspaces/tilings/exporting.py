@@ -7,6 +7,7 @@ from pathlib import Path
 from tileviz.engine.analysis.tilings.pooled_files import write_pooled
 from tileviz.engine.analysis.tilings.scoring import RankedMask
 from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset.windows import in_windows
 from tileviz.engine.io.tiling_files import write_mask, write_ranking, write_tiling
 from tileviz.engine.io.video.timing import Timing
 from tileviz.engine.progress import Progress
@@ -66,9 +67,8 @@ def _ranking_exports(
     by_class = partial(write_class_figure, ranked, document)
     by_size = partial(write_size_report, ranked, document, picture)
     table = partial(write_ranking, ranking)
-    pooled = partial(
-        write_pooled, comparison.encoded.store, document.dataset.samples, comparison.source, shown
-    )
+    samples = in_windows(document.dataset.samples, document.inputs.windowing)
+    pooled = partial(write_pooled, comparison.encoded.store, samples, comparison.source, shown)
     return [
         Export("Figure for a paper: each class's best", "tilings-by-class", FIGURES, by_class),
         Export("Report: the best of each size", "tilings-by-size", FIGURES, by_size),

@@ -1,4 +1,4 @@
-"""``tileviz cache``"""
+"""``tileviz cache``: where the cache is and how large."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -17,11 +17,10 @@ def run(options: Namespace) -> None:
     usage = cache.usage()
     if options.json:
         print_json({"path": str(cache_root()), **{name: used._asdict() for name, used in usage.items()}})
-    else:
-        print(cache_root())
-        print_table(
-            [
-                (cache.FOLDERS[name], f"{n:,} entries", f"{size / 1e6:,.1f} MB")
-                for name, (n, size) in usage.items()
-            ]
-        )
+        return
+    print(cache_root())
+    rows = [
+        (cache.FOLDERS[name], f"{used.entries:,} entries", f"{used.size / 1e6:,.1f} MB")
+        for name, used in usage.items()
+    ]
+    print_table(rows)

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tileviz.cli.heatmap_files import FORMATS, HeatmapFiles, formats_named
+from tileviz.cli.heatmap_files import DEFAULT_FORMATS, FORMATS, HeatmapFiles, formats_named
+from tileviz.cli.idle_options import idle_in_decompose, idle_in_learning, warn_of_idle
 from tileviz.cli.options import add_learning, positive, with_learning_options
 from tileviz.cli.output import Bars, print_json, print_table, report_skipped
 from tileviz.engine.analysis.heatmaps.asking import (
@@ -64,7 +65,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--formats",
         metavar="A,B",
         type=formats_named,
-        default="png,npz,mp4,gif",
+        default=DEFAULT_FORMATS,
         help=f"for --out: {', '.join(FORMATS)} (default: png,npz,mp4,gif; the last two are for videos)",
     )
 
@@ -80,6 +81,11 @@ def run(options: Namespace) -> None:
         )
         if options.own_classes:
             check_own_classes(targets, known)
+        warn_of_idle(
+            options,
+            idle_in_learning(options, inputs, targets.samples),
+            idle_in_decompose(options, inputs, targets.samples),
+        )
         files = HeatmapFiles(options.out, options.formats, document, progress)
 
         choice: ClassChoice = "suggested" if options.suggest else "own"

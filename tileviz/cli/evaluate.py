@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from tileviz.cli.idle_options import idle_in_evaluate, idle_in_learning, warn_of_idle
 from tileviz.cli.options import add_fitness, add_learning, positive, with_learning_options
 from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
 from tileviz.engine.analysis.inputs import Inputs
@@ -52,6 +53,7 @@ def run(options: Namespace) -> None:
     with Bars() as progress:
         inputs = open_with_pictures(options.dataset, options.annotations, progress).inputs
         inputs = _configured(inputs, options)
+        warn_of_idle(options, idle_in_learning(options, inputs), idle_in_evaluate(inputs))
         report = run_study(inputs, progress)
 
     skipped = report_skipped(report.problems)

@@ -1,6 +1,7 @@
 """What ``tileviz decompose --out`` writes."""
 
 from argparse import ArgumentTypeError
+from collections.abc import Sequence
 from pathlib import Path
 
 from tileviz.engine.analysis.heatmaps.files import write_numbers
@@ -18,6 +19,7 @@ _FIGURES = ("png", "svg", "pdf")
 _NUMBERS = ("npz", "csv")
 _MOVIES = ("mp4", "gif")
 FORMATS = (*_FIGURES, *_NUMBERS, *_MOVIES)
+DEFAULT_FORMATS = ("png", "npz", "mp4", "gif")
 
 
 def formats_named(text: str) -> list[str]:
@@ -37,7 +39,7 @@ class HeatmapFiles:
     """Writes results into `folder`, or nothing if there is none. Qt is loaded only to paint."""
 
     def __init__(
-        self, folder: Path | None, formats: list[str], document: Document, progress: Progress
+        self, folder: Path | None, formats: Sequence[str], document: Document, progress: Progress
     ) -> None:
         self._folder = folder or Path()
         self._formats = formats if folder else []

@@ -28,37 +28,51 @@ class _Parser(argparse.ArgumentParser):
 
 
 def limit_native_threads() -> None:
-    """Work is spread over the cores a picture at a time, so BLAS must not spread it again.
-
-    This only takes effect before NumPy is imported.
-    """
+    """Give BLAS one thread, since work is already spread over the cores. Call it before importing NumPy."""
     for name in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(name, "1")
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def _set_up_process() -> None:
+    """Make the changes to the whole process that the library itself must never make."""
     limit_native_threads()
-    # A rough optimum is all that the SVMs and k-means need. The library leaves its host's warnings alone.
+    # A rough optimum is all that the SVMs and k-means need.
     warnings.filterwarnings("ignore", "Liblinear failed to converge|Number of distinct clusters")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # For names that the terminal cannot encode.
+
+
+def _command_parser(name: str) -> _Parser:
+    parser = _Parser(
+        prog=f"tileviz {name}", description=f"{COMMANDS[name].capitalize()}.", allow_abbrev=False
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    return parser
+
+
+def _window_parser() -> _Parser:
+    listed = [f"  {command:11}{text}" for command, text in COMMANDS.items()]
+    parser = _Parser(
+        prog="tileviz",
+        description="See where in a picture the information is. Without a command, opens the window.",
+        epilog="\n".join(["commands:", *listed]),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"tileviz {__version__}")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, or else open the window, and return the exit status."""
+    _set_up_process()
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words and words[0] in COMMANDS:
         name = words.pop(0)
-        parser = _Parser(
-            prog=f"tileviz {name}", description=f"{COMMANDS[name].capitalize()}.", allow_abbrev=False
-        )
-        parser.add_argument("--json", action="store_true", help="print one JSON object")
+        parser = _command_parser(name)
     else:
         name = "window"
-        parser = _Parser(
-            prog="tileviz",
-            description="See where in a picture the information is. Without a command, opens the window.",
-            epilog="commands:\n" + "\n".join(f"  {command:11}{text}" for command, text in COMMANDS.items()),
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-            allow_abbrev=False,
-        )
-        parser.add_argument("--version", action="version", version=f"tileviz {__version__}")
+        parser = _window_parser()
     command = import_module(f"tileviz.cli.{name}")
     command.add_arguments(parser)
     try:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from tileviz.cli.idle_options import idle_in_learning, warn_of_idle
 from tileviz.cli.options import add_fitness, add_learning, positive, with_learning_options
 from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
 from tileviz.engine.analysis.options import with_tiling_options
@@ -56,6 +57,7 @@ def run(options: Namespace) -> None:
             inputs, masks=options.mask or (), fitness=options.fitness, lam=options.lam, labels=options.labels
         )
         _check_together(options.together, inputs.tiling)
+        warn_of_idle(options, idle_in_learning(options, inputs))
         result = find_tilings(inputs, options.target or None, progress)
         entries = _listed(result, options, progress)
 

@@ -1,4 +1,4 @@
-"""``tileviz tilings``"""
+"""``tileviz tilings``: list or count a mask's tilings."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -7,6 +7,11 @@ from tileviz.cli.output import print_json
 from tileviz.engine.io.tiling_files import read_mask
 from tileviz.engine.tiling.counting import BUDGET, count_tilings
 from tileviz.engine.tiling.listing import list_tilings
+from tileviz.engine.tiling.mask import Mask
+
+#: Up to this many tiles, a longer count may still come out exact. Past it, only a rough bound can.
+_COUNTABLE_TILES = 36
+_LINES_AT_ONCE = 10_000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,19 +29,30 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     mask = read_mask(options.mask)
     if options.count:
-        count = count_tilings(mask, options.equal, BUDGET * 8 if len(mask) <= 36 else BUDGET // 4)
-        if options.json:
-            print_json({"mask": mask.name, "count": count.value, "exact": count.exact})
-        else:
-            print(count.value if count.exact else str(count).replace(",", ""))
-        return
+        _print_count(mask, options)
+    else:
+        _print_list(mask, options)
+
+
+def _print_count(mask: Mask, options: Namespace) -> None:
+    budget = BUDGET * 8 if len(mask) <= _COUNTABLE_TILES else BUDGET // 4
+    count = count_tilings(mask, options.equal, budget)
+    if options.json:
+        print_json({"mask": mask.name, "count": count.value, "exact": count.exact})
+    else:
+        print(str(count).replace(",", ""))
+
+
+def _print_list(mask: Mask, options: Namespace) -> None:
     memberships = list_tilings(mask, options.equal).memberships()
     if options.json:
         print_json(
             {"mask": mask.name, "count": len(memberships), "exact": True, "tilings": memberships.tolist()}
         )
         return
-    line = " ".join(["%d"] * len(mask)) + "\n"
-    for start in range(0, len(memberships), 10_000):
-        block = memberships[start : start + 10_000]
-        sys.stdout.write(line * len(block) % tuple(block.ravel().tolist()))
+    # There can be millions of lines, so many are formatted at once.
+    line_format = " ".join(["%d"] * len(mask)) + "\n"
+    for start in range(0, len(memberships), _LINES_AT_ONCE):
+        block = memberships[start : start + _LINES_AT_ONCE]
+        block_format = line_format * len(block)
+        sys.stdout.write(block_format % tuple(block.ravel().tolist()))

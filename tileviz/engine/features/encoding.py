@@ -1,4 +1,4 @@
-"""From samples to visual words: learn or recall a vocabulary, then encode whatever is not cached."""
+"""Turn samples into visual words, extracting only what the cache lacks."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -12,8 +12,10 @@ from tileviz.engine.features.store import CodeStore
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.progress import QUIET, Progress
 
-#: The first provisional result comes after this many samples, if this many seconds of work remain.
+#: The first provisional result comes after this many samples, and each next after this many times more.
 _FIRST_SUBSET = 120
+_GROWTH = 4
+#: A provisional result is given only if this many seconds of work remain.
 _WORTH_A_PREVIEW = 3.0
 
 
@@ -28,16 +30,21 @@ class Encoded:
 
     @property
     def provisional(self) -> bool:
+        """Whether some samples are still to be extracted."""
         return len(self.ready) + len(self.problems) < self.total
 
     def ignoring(self, areas: tuple[Area, ...]) -> "Encoded":
-        return replace(self, store=replace(self.store, ignored=areas)) if areas else self
+        """Return the same words, less those in these areas."""
+        if not areas:
+            return self
+        return replace(self, store=replace(self.store, ignored=areas))
 
     def read(
         self, samples: Sequence[Sample], stage: str, progress: Progress
     ) -> Iterator[tuple[Sample, Codes]]:
-        """Those of `samples` that are ready, with their codes."""
-        for sample in progress.track(stage, [sample for sample in samples if sample.id in self.ready]):
+        """Yield those of `samples` that are ready, with their codes."""
+        ready = [sample for sample in samples if sample.id in self.ready]
+        for sample in progress.track(stage, ready):
             yield sample, self.store.codes(sample, progress)
 
 
@@ -47,25 +54,29 @@ def encode_samples(
     scheduler: str | None = None,
     progress: Progress = QUIET,
 ) -> Encoded:
-    """Fill the cache. On a long run, fair subsets of growing size go out as partial results."""
+    """Fill the cache, here or on a Dask `scheduler`. Fair subsets go out as partial results on the way."""
     store = CodeStore(vocabulary)
     ready = {sample.id for sample in progress.track("Looking in the cache", samples) if store.has(sample)}
     missing = [sample for sample in stratified(samples) if sample.id not in ready]
     problems: list[Problem] = []
 
-    def result() -> Encoded:
+    def so_far() -> Encoded:
         return Encoded(store, frozenset(ready), len(samples), tuple(problems))
 
-    started, preview = time.monotonic(), _FIRST_SUBSET
+    if not missing:
+        return so_far()
+    started = time.monotonic()
+    next_preview = _FIRST_SUBSET
     for done, (sample, problem) in enumerate(
-        fill_cache(store, missing, _FIRST_SUBSET, scheduler, progress) if missing else (), 1
+        fill_cache(store, missing, _FIRST_SUBSET, scheduler, progress), 1
     ):
         if problem:
             problems.append(problem)
         else:
             ready.add(sample.id)
-        remaining = (time.monotonic() - started) / done * (len(missing) - done)
-        if len(ready) >= preview and remaining > _WORTH_A_PREVIEW:
-            progress.partial(result())
-            preview = 4 * len(ready)
-    return result()
+        seconds_each = (time.monotonic() - started) / done
+        seconds_left = seconds_each * (len(missing) - done)
+        if len(ready) >= next_preview and seconds_left > _WORTH_A_PREVIEW:
+            progress.partial(so_far())
+            next_preview = _GROWTH * len(ready)
+    return so_far()

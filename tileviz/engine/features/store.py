@@ -25,7 +25,7 @@ class Unreadable(UserError):
 
 
 def fingerprint(sample: Sample) -> str:
-    """Changes whenever the sample's pixels may have."""
+    """Return a name for this version of a sample, which changes whenever its pixels may have."""
     try:
         stamp = stamp_of(sample.path)
     except OSError as error:
@@ -40,7 +40,7 @@ def extract(
     progress: Progress = QUIET,
     reader: Reader | None = None,
 ) -> Codes:
-    """The codes of an image, or of these frames of a video together."""
+    """Extract the codes of an image, or of these frames of a video together."""
     if vocabulary.weights and vocabulary.kind.weights(vocabulary.settings) != vocabulary.weights:
         raise UserError(f"The weights in {vocabulary.settings.model} have changed. Open the data again.")
     vocabulary.kind.prepare(vocabulary.settings, progress)
@@ -53,7 +53,7 @@ def extract(
 
 @dataclass(frozen=True)
 class CodeStore:
-    """Holds nothing in memory. An entry is named by the file's version, under the vocabulary's digest.
+    """The cached codes of one vocabulary. It holds nothing in memory.
 
     A video's words in the `ignored` areas are dropped as they are read, so changing those costs nothing.
     """
@@ -75,7 +75,10 @@ class CodeStore:
             return False
 
     def heeded(self, sample: Sample, codes: Codes) -> Codes:
-        return codes.only(outside(self.ignored, codes.positions)) if self.ignored and sample.frames else codes
+        """Return the codes without a video's words in the ignored areas."""
+        if self.ignored and sample.frames:
+            return codes.only(outside(self.ignored, codes.positions))
+        return codes
 
     def keep(self, sample: Sample, data: bytes) -> None:
         write_entry(self._entry(sample), data)
@@ -88,7 +91,7 @@ class CodeStore:
         return self.heeded(sample, codes)
 
     def frame_codes(self, sample: Sample, frame: int, progress: Progress = QUIET) -> Codes:
-        """The codes of what is on screen: an image, or one frame of a video."""
+        """Return the codes of what is on screen: an image, or one frame of a video."""
         if sample.frames is None:
             return self.codes(sample, progress)
         return self.heeded(sample, extract(sample, self.vocabulary, [frame], progress))

@@ -1,0 +1,74 @@
+"""Tell the user of options that can have no effect on this data, or beside the other options."""
+
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+
+from tileviz.cli.heatmap_files import DEFAULT_FORMATS
+from tileviz.cli.output import warn
+from tileviz.engine.analysis.inputs import Inputs
+from tileviz.engine.analysis.video.recordings import unlabelled_videos
+from tileviz.engine.dataset.model import Sample
+from tileviz.engine.decomposition.methods import METHODS, WITHOUT_COVERAGE
+from tileviz.engine.features.kinds import KINDS
+
+#: An option's name, and why it would have no effect if it were given.
+Idle = Iterator[tuple[str, str]]
+
+
+def warn_of_idle(options: Namespace, *reasons: Idle) -> None:
+    """Warn once of each option that the user gave, and that one of the `reasons` names."""
+    why = {name: reason for each in reasons for name, reason in each}
+    for name, reason in why.items():
+        if getattr(options, name) not in (None, []):
+            warn(f"--{name.replace('_', '-')} has no effect here: {reason}.")
+
+
+def idle_in_learning(options: Namespace, inputs: Inputs, targets: Sequence[Sample] = ()) -> Idle:
+    samples = inputs.dataset.samples
+    kind = inputs.features.kind
+    for setting in ("step", "model"):
+        if KINDS[kind].setting != setting:
+            yield setting, f"{kind} features do not use it"
+    if not any(sample.frames for sample in (*samples, *targets)):
+        yield "ignore", "it applies to videos, and there are none"
+    if not any(sample.events for sample in samples) and not unlabelled_videos(samples):
+        yield "window", "no recording is cut into windows"
+    if options.labels and inputs.dataset.source(options.labels) != options.labels:
+        yield "labels", f"the dataset has no labels of {options.labels}"
+
+
+def idle_in_decompose(options: Namespace, inputs: Inputs, targets: Sequence[Sample]) -> Idle:
+    method = inputs.heatmap.method
+    formats = set(options.formats) if options.out else set()
+    if method in WITHOUT_COVERAGE:
+        yield "coverage", f"{METHODS[method]} cannot enforce it"
+    if method == "voting":
+        yield "gamma", f"{METHODS[method]} does not smooth"
+    if options.solver == "live" and method not in ("lp", "round"):
+        yield "solver", f"{METHODS[method]} has no live solver"
+    if options.cells:
+        yield "grid", "--cells takes the place of the grid"
+    if options.weak and inputs.heatmap_labels != "boxes":
+        yield "weak", "there are no boxes to give, so learning starts from the labels alone, as with 0"
+    if not formats & {"npz", "csv"}:
+        yield "context", "it changes only the histograms, which --out writes as npz or csv"
+    has_videos = any(sample.frames for sample in targets)
+    if not (has_videos and formats & {"mp4", "gif", "csv"}):
+        yield "steadiness", "it applies to videos that --out writes as mp4, gif or csv"
+    if not options.out and options.formats is not DEFAULT_FORMATS:
+        yield "formats", "nothing is written without --out"
+    elif not has_videos and formats and formats <= {"mp4", "gif"}:
+        yield "formats", "mp4 and gif are for videos, and no target is one"
+
+
+def idle_in_evaluate(inputs: Inputs) -> Idle:
+    study = inputs.evaluation.study
+    unread = []
+    if study not in ("objects", "weak"):
+        unread += ["gamma", "coverage", "classifier"]
+    if study not in ("tilings", "fitness"):
+        unread += ["mask", "fitness", "svm", "labels"]
+    if study == "weak":
+        unread.append("coding")
+    for name in unread:
+        yield name, f"the study “{study}” does not use it"

@@ -121,7 +121,7 @@ def test_one_class_is_told_from_a_rare_background_in_unseen_clips(kind):
     random = np.random.default_rng(0)
     clips = np.arange(12).repeat(8)
     truth = (np.arange(len(clips)) % 8 > 0)[:, None]
-    rates = np.column_stack([np.full((len(clips), 20), 40.0), 300 * np.eye(12)[clips], 1 + 30 * truth])
+    rates = np.column_stack([np.full((len(clips), 20), 400.0), 3000 * np.eye(12)[clips], 10 + 40 * truth])
     counts = sparse.csr_array(random.poisson(rates).astype(np.float32))
 
     def accuracy(folds):

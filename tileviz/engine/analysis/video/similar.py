@@ -23,6 +23,8 @@ _FLOOR_PERCENTILE = 30
 #: A proposal scores this share of the way from that floor up to the marked windows, which is
 #: lenient because those score high just by being in their own mean.
 _LIKENESS = 0.25
+#: A window counts for less if it has under this share of the marked windows' usual number of words.
+_LEAST_WORDS = 0.25
 _GRID = 4
 
 
@@ -47,6 +49,7 @@ def find_similar(
     scores = _likeness(store, windows, marked, progress)
     floor = np.percentile(scores[free], _FLOOR_PERCENTILE)
     alike = free & (scores > floor + _LIKENESS * (np.median(scores[marked]) - floor))
+    alike[1:-1] |= free[1:-1] & alike[:-2] & alike[2:]  # A lull of one window does not end an event.
     runs = np.flatnonzero(np.diff(alike, prepend=False, append=False)).reshape(-1, 2).tolist()
     runs.sort(key=lambda run: -scores[slice(*run)].max())
     return [Event(label, edges[first], edges[end]) for first, end in runs[:_MOST_PROPOSALS]]
@@ -54,24 +57,34 @@ def find_similar(
 
 def _likeness(store: CodeStore, windows: list[Sample], marked: np.ndarray, progress: Progress) -> np.ndarray:
     """Score each window along the direction from the usual window to the marked ones."""
+    examples = [windows[number] for number in np.flatnonzero(marked)]
+    marked_words = np.median([_counts(store, window, progress).sum() for window in examples])
+    least_words = max(_LEAST_WORDS * float(marked_words), 0.5)
 
-    def mean_of(samples: list[Sample]) -> np.ndarray:
-        return np.mean([_describe(store, sample, progress) for sample in samples], axis=0)
+    def describe(window: Sample) -> np.ndarray:
+        return _describe(_counts(store, window, progress), least_words)
 
-    wanted = mean_of([windows[number] for number in np.flatnonzero(marked)])
-    telling = wanted - mean_of(stratified(windows)[:_USUAL_WINDOWS])
-    compared = progress.track("Comparing windows", windows)
-    return np.array([_describe(store, window, progress) @ telling for window in compared])
+    wanted = np.mean([describe(window) for window in examples], axis=0)
+    usual = np.mean([describe(window) for window in stratified(windows)[:_USUAL_WINDOWS]], axis=0)
+    telling = wanted - usual
+    return np.array([describe(window) @ telling for window in progress.track("Comparing windows", windows)])
 
 
-def _describe(store: CodeStore, window: Sample, progress: Progress) -> np.ndarray:
-    """Return a vector in two equal halves: which words a window has, and roughly where they fall."""
+def _counts(store: CodeStore, window: Sample, progress: Progress) -> np.ndarray:
+    """Count a window's words on a coarse grid, as (tiles, words). One that cannot be read has none."""
     mask = parse_mask(f"rectangle:{_GRID}x{_GRID}")
     try:
-        counts = tile_histograms(store.codes(window, progress), mask, len(store.vocabulary))
+        return tile_histograms(store.codes(window, progress), mask, len(store.vocabulary))
     except Unreadable:
-        counts = np.zeros((len(mask), len(store.vocabulary)))
+        return np.zeros((len(mask), len(store.vocabulary)))
+
+
+def _describe(counts: np.ndarray, least_words: float) -> np.ndarray:
+    """Return a vector in two equal halves: which words there are, and roughly where they fall.
+
+    It has length 1, or less if there are fewer than `least_words`, so that a flicker is not like an event.
+    """
     by_word = counts.sum(axis=0)
     by_tile = counts.sum(axis=1).reshape(_GRID, _GRID)
     by_place = cv2.GaussianBlur(by_tile, (3, 3), 0.7, borderType=cv2.BORDER_REFLECT)
-    return np.sqrt(np.append(by_word, by_place) / max(2 * counts.sum(), 1))
+    return np.sqrt(np.append(by_word, by_place) / (2 * max(counts.sum(), least_words)))

@@ -24,7 +24,7 @@ from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.io.images import read_image
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET
-from tileviz.engine.settings import FeatureSettings, Recipe
+from tileviz.engine.settings import DEFAULT_STEP, FeatureSettings, Recipe
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.fitness import FITNESS, RegionScorer
 from tileviz.engine.tiling.listing import list_tilings
@@ -123,7 +123,7 @@ def dense_sift() -> None:
     extractor = cv2.SIFT.create()
     greys = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in pictures]
     grids = [
-        sift.lattice(*(round(side / sift.STEP) for side in grey.shape[::-1])) * grey.shape[::-1]
+        sift.lattice(*(round(side / DEFAULT_STEP) for side in grey.shape[::-1])) * grey.shape[::-1]
         for grey in greys
     ]
     points = [

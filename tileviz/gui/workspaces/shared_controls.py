@@ -15,17 +15,17 @@ from tileviz.gui.widgets.dialogs import choose
 from tileviz.gui.widgets.panels import Row
 from tileviz.gui.widgets.theme import tooltip
 
-_SIZES = (64, 256, 1024, 2048, 4000)
+_VOCABULARY_SIZES = (64, 256, 1024, 2048, 4000)
 
 
 class FeatureControls:
-    """`main` belongs among a workspace's few controls, and `advanced` under "Advanced"."""
+    """These choose the features. `main` goes among a workspace's few controls, and `advanced` below."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._deep = dinov2.installed()
+        self._dinov2_installed = dinov2.installed()
         titles = dict(FEATURE_KINDS)
-        if not self._deep:
+        if not self._dinov2_installed:
             titles["dinov2"] = "DINOv2 (not installed)"
         tip = (
             "What describes each patch. Four scales of SIFT take twice as long, and classify a little "
@@ -44,13 +44,13 @@ class FeatureControls:
         self._window_row = Row("Windows", self.window)
         self.model = QToolButton()
         self.model.setText("DINOv2 from a folder…")
-        self.model.setEnabled(self._deep)
+        self.model.setEnabled(self._dinov2_installed)
         self.model.clicked.connect(self._choose_model)
         self.main = Row("Features", self.kind)
         self.advanced = [Row("Words", self.words), Row("Coding", self.coding), self._window_row, self.model]
 
     def _set_kind(self, kind: str) -> None:
-        if kind == "dinov2" and not self._deep:
+        if kind == "dinov2" and not self._dinov2_installed:
             self._session.redraw()  # This puts the choice back.
             self._session.refused.emit(f"{dinov2.HOW_TO_INSTALL}, then start tileviz again.")
         else:
@@ -68,7 +68,7 @@ class FeatureControls:
         features = document.features
         self.kind.show_value(features.kind)
         self.words.show_value(
-            features.words, {size: f"{size:,}" for size in sorted({*_SIZES, features.words})}
+            features.words, {size: f"{size:,}" for size in sorted({*_VOCABULARY_SIZES, features.words})}
         )
         self.coding.show_value(features.coding)
         fixed = {size: f"{size} frames" for size in (PAPER_WINDOW, features.window) if size}
@@ -78,10 +78,10 @@ class FeatureControls:
 
 
 class SourceSwitch(Row):
-    """Chooses between picture labels and box labels, and shows only where there are both."""
+    """This chooses between picture labels and box labels, and shows only where there are both."""
 
     def __init__(self, session: Session, part: str, **resets: Any) -> None:
-        """`resets` are settings that mean nothing under the other labels."""
+        """Edit the document's `part`. `resets` are its settings that mean nothing under the other labels."""
         options = {"pictures": "Picture labels", "boxes": "Box labels"}
         choice = Choice(
             "Labels", "Whether the classes are those of whole pictures or of their boxes.", options

@@ -14,10 +14,21 @@ from tileviz.render.heatmap import HeatmapLayer, score_image
 from tileviz.render.picture import Picture, fitted
 
 _HEIGHT = 112
+_OPACITY = 0.75
+#: Pixels for the line of text under the pictures, and between a card's two pictures.
+_TEXT_ROOM = 19
+_GAP = 4
+_NARROWEST_TEXT = 170
+
+
+class _Style(NamedTuple):
+    picture: Picture
+    colours: Mapping[str, str]
+    shade: bool
 
 
 class Card(NamedTuple):
-    """A heatmap, or with `label` one class of it."""
+    """A card shows a heatmap or, with `label`, one class of it."""
 
     title: str
     note: str
@@ -26,21 +37,26 @@ class Card(NamedTuple):
 
 
 def class_cards(heatmap: Heatmap, sample: Sample) -> list[Card]:
-    """The class with the most of the picture comes first."""
-    overlaps, cards = heatmap.overlaps(sample), []
+    """Return a card for each class, from the one with the most of the picture down."""
+    overlaps = heatmap.overlaps(sample)
+    cards = []
     for label in np.argsort(-heatmap.shares.round(2), kind="stable").tolist():
         name = heatmap.classes[label]
-        note = f"{heatmap.shares[label]:.0%}" + (f", IoU {overlaps[name]:.2f}" if name in overlaps else "")
+        note = f"{heatmap.shares[label]:.0%}"
+        if name in overlaps:
+            note += f", IoU {overlaps[name]:.2f}"
         cards.append(Card(name, note, heatmap, label))
     return cards
 
 
 def method_cards(heatmaps: Mapping[str, Heatmap], sample: Sample) -> list[Card]:
-    overlaps = {title: list(heatmap.overlaps(sample).values()) for title, heatmap in heatmaps.items()}
-    return [
-        Card(title, f"{np.mean(overlaps[title]):.2f}" if overlaps[title] else "", h)
-        for title, h in heatmaps.items()
-    ]
+    """Return a card for each method, with its mean IoU if the sample has boxes."""
+    cards = []
+    for title, heatmap in heatmaps.items():
+        overlaps = list(heatmap.overlaps(sample).values())
+        note = f"{np.mean(overlaps):.2f}" if overlaps else ""
+        cards.append(Card(title, note, heatmap))
+    return cards
 
 
 class HeatmapCards(CardGrid):
@@ -49,7 +65,7 @@ class HeatmapCards(CardGrid):
     def __init__(self, name: str, width: int) -> None:
         super().__init__(name, QSize(width, _HEIGHT))
         self.cards: list[Card] = []
-        self._style: tuple[Picture, Mapping[str, str], bool] | None = None
+        self._style: _Style | None = None
         self._drawn: dict[int, tuple[HeatmapLayer, QImage | None]] = {}
 
     def show_heatmaps(
@@ -60,40 +76,48 @@ class HeatmapCards(CardGrid):
         shade: bool,
         current: int | None = None,
     ) -> None:
-        style = (picture, colours, shade) if picture else None
+        style = _Style(picture, colours, shade) if picture else None
         if (cards, style) != (self.cards, self._style):
-            self.cards, self._style, self._drawn = cards if picture else [], style, {}
+            self.cards = cards if picture else []
+            self._style = style
+            self._drawn = {}
         self.show_cards(len(self.cards), current)
 
     def describe(self, number: int) -> str:
         card = self.cards[number]
-        return (
-            f"{card.title}: {card.note}"
-            if card.label is not None
-            else f"{card.title}\nMean IoU: {card.note or 'no boxes'}"
-        )
+        if card.label is None:
+            return f"{card.title}\nMean IoU: {card.note or 'no boxes'}"
+        return f"{card.title}: {card.note}"
+
+    def _drawing(self, number: int, style: _Style) -> tuple[HeatmapLayer, QImage | None]:
+        """Return a card's weights and, if it is of one class, its scores. They are drawn once."""
+        if number not in self._drawn:
+            card = self.cards[number]
+            scores = None
+            if card.label is not None:
+                scores = score_image(card.heatmap.scores[card.label], card.heatmap.cells)
+            self._drawn[number] = (
+                HeatmapLayer(card.heatmap, style.colours, style.shade, only=card.label),
+                scores,
+            )
+        return self._drawn[number]
 
     def paint_card(self, painter: QPainter, rect: QRectF, number: int) -> None:
         assert self._style
-        (picture, colours, shade), (title, note, heatmap, label) = self._style, self.cards[number]
-        if number not in self._drawn:
-            scores = None if label is None else score_image(heatmap.scores[label], heatmap.cells)
-            self._drawn[number] = HeatmapLayer(heatmap, colours, shade, only=label), scores
-        layer, scores = self._drawn[number]
-        room = rect.adjusted(0, 0, 0 if scores is None else -rect.width() / 2 - 2, -19)
-        frame = fitted(picture.aspect, room)
-        width = rect.width()
-        if scores is not None:
+        card = self.cards[number]
+        picture = self._style.picture
+        layer, scores = self._drawing(number, self._style)
+        room = rect.adjusted(0, 0, 0, -_TEXT_ROOM)
+        line = QRectF(rect.left(), rect.bottom() - 16, rect.width(), 16)
+        if scores is None:
+            frame = fitted(picture.aspect, room)
+        else:
+            room.setWidth((rect.width() - _GAP) / 2)
+            frame = fitted(picture.aspect, room)
             frame.moveLeft(rect.left())
             painter.drawImage(frame, scores)
-            frame.translate(frame.width() + 4, 0)
-            width = max(frame.right() - rect.left(), 170)
-        paint_line(
-            painter,
-            QRectF(rect.left(), rect.bottom() - 16, width, 16),
-            title,
-            note,
-            strong=scores is not None,
-        )
+            frame.translate(frame.width() + _GAP, 0)
+            line.setWidth(max(frame.right() - rect.left(), _NARROWEST_TEXT))
+        paint_line(painter, line, card.title, card.note, strong=scores is not None)
         picture.paint(painter, frame)
-        layer.paint(0.75, painter, frame, small=True)
+        layer.paint(_OPACITY, painter, frame, small=True)

@@ -8,6 +8,7 @@ from typing import Any
 from PyQt6.QtWidgets import QCheckBox, QToolButton
 
 from tileviz.engine.analysis.heatmaps.learning import Model
+from tileviz.engine.dataset.model import LabelSource
 from tileviz.engine.decomposition.methods import METHODS, WITHOUT_COVERAGE
 from tileviz.engine.decomposition.training import ROUNDS
 from tileviz.engine.project.document import Document
@@ -20,6 +21,7 @@ from tileviz.gui.widgets.panels import ControlPanel, Row
 from tileviz.gui.widgets.theme import tooltip
 from tileviz.gui.workspaces.shared_controls import FeatureControls, SourceSwitch, opacity_slider
 
+#: For each switch of the view, its title and its tooltip.
 _SWITCHES = {
     "shade": (
         "Shade by score",
@@ -32,6 +34,12 @@ _SWITCHES = {
         "Decompose every picture that has boxes, and list the worst first.",
     ),
 }
+
+
+def _seconds_or_off(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds else "Off"
+
+
 _SUPERVISION = {
     None: "All the labels",
     10: "10 boxes a class",
@@ -41,47 +49,81 @@ _SUPERVISION = {
 
 
 class DecomposeControls(ControlPanel):
-    """`selected_tiling` gives the tiling that is selected in the other workspace."""
+    """This panel holds the heatmap's settings. `selected_tiling` gives the one that Tilings has selected."""
 
     def __init__(self, context: Context, selected_tiling: Callable[[], Tiling | None]) -> None:
         super().__init__()
-        session = self._session = context.session
+        self._session = context.session
         self._selected_tiling = selected_tiling
-        self.features = FeatureControls(session)
-        self.source = SourceSwitch(session, "heatmap", classes=None)
+        self.features = FeatureControls(self._session)
+        self.source = SourceSwitch(self._session, "heatmap", classes=None)
         self.classes = Choice("Classes", "Which classes to look for. Tick them in the list on the left.")
+        self.classes.chosen.connect(partial(self._set, "Classes", "classes"))
+        self.quality = plain_label(wrap=True, quiet=True)
+        self._make_sliders()
+        self._make_view_controls()
+        self._make_method_choices()
+        self._make_presets()
+
+        main = [
+            self.features.main,
+            self.source,
+            Row("Find", self.classes),
+            *self._sliders.values(),
+            self.round,
+            action_button(context.actions["brush"]),
+            self.quality,
+        ]
+        choices = (self.method, self.cells, self.classifier, self.supervision, self.residual)
+        advanced = [
+            self.opacity,
+            *self.switches.values(),
+            *(Row(choice.accessibleName(), choice) for choice in choices),
+            *self.features.advanced,
+            Row("Preset", *self.presets.values()),
+        ]
+        self.lay_out(main, advanced)
+
+    def _make_sliders(self) -> None:
         tip = "γ: what neighbouring cells pay for having different weights. More gives fewer, rounder areas."
         self.gamma = Slider("Smoothness", tip, 0, 1, 0.01, "γ = {:.2f}".format)
         tip = "P: the least share of the picture that must go to some class."
         self.coverage = Slider("Coverage", tip, 0, 1, 0.01, "{:.0%}".format)
-        self.grid = Slider(
-            "Grid", "How many cells the picture is cut into.", 4, 48, 1, "{0:.0f}×{0:.0f}".format
-        )
+        tip = "How many cells the picture is cut into."
+        self.grid = Slider("Grid", tip, 4, 48, 1, "{0:.0f}×{0:.0f}".format)
         tip = "Smooth the scores over this much time while the video plays, and in exported videos."
-        self.steadiness = Slider(
-            "Steadiness", tip, 0, 2, 0.05, lambda seconds: f"{seconds:.2f} s" if seconds else "Off"
-        )
-        self._sliders = {name: getattr(self, name) for name in ("gamma", "coverage", "grid", "steadiness")}
+        self.steadiness = Slider("Steadiness", tip, 0, 2, 0.05, _seconds_or_off)
+        #: Each slider, under the name of the setting that it moves.
+        self._sliders = {
+            "gamma": self.gamma,
+            "coverage": self.coverage,
+            "grid": self.grid,
+            "steadiness": self.steadiness,
+        }
         for field, slider in self._sliders.items():
             slider.moved.connect(partial(self._move, field))
-            slider.released.connect(session.end_gesture)
-        self.opacity = opacity_slider(session)
-        self.round = Slider("Round", "Weak learning, round by round.", 0, ROUNDS, 1, "{:.0f}".format)
-        self.round.moved.connect(lambda number: session.look_in("decompose", round=int(number)))
-        self.quality = plain_label(wrap=True, quiet=True)
-        self.switches = {field: QCheckBox(title) for field, (title, _) in _SWITCHES.items()}
-        for field, box in self.switches.items():
-            box.setToolTip(tooltip(_SWITCHES[field][1]))
-            box.clicked.connect(lambda on, field=field: session.look_in("decompose", **{field: on}))
+            slider.released.connect(self._session.end_gesture)
 
+    def _make_view_controls(self) -> None:
+        self.opacity = opacity_slider(self._session)
+        self.round = Slider("Round", "Weak learning, round by round.", 0, ROUNDS, 1, "{:.0f}".format)
+        self.round.moved.connect(lambda number: self._session.look_in("decompose", round=int(number)))
+        self.switches: dict[str, QCheckBox] = {}
+        for field, (title, tip) in _SWITCHES.items():
+            box = QCheckBox(title)
+            box.setToolTip(tooltip(tip))
+            box.clicked.connect(partial(self._switch, field))
+            self.switches[field] = box
+
+    def _make_method_choices(self) -> None:
         self.method = Choice(
             "Method", "How scores become weights. “Methods” below shows them side by side.", METHODS
         )
-        self.method.chosen.connect(lambda method: session.adjust("Method", "heatmap", method=method))
+        self.method.chosen.connect(partial(self._set, "Method", "method"))
         self.cells = Choice(
             "Cells", "Decompose over squares, or over the mask or tiling that is chosen in Tilings."
         )
-        self.cells.chosen.connect(lambda tiling: session.adjust("Cells", "heatmap", tiling=tiling))
+        self.cells.chosen.connect(partial(self._set, "Cells", "tiling"))
         self.classifier = Choice("Classifier", "What gives each cell its scores.", CLASSIFIERS)
         self.classifier.chosen.connect(
             lambda name: self._set_recipe("Classifier", classifier=name, raw=False)
@@ -89,47 +131,34 @@ class DecomposeControls(ControlPanel):
         tip = f"With less than all, the other pictures are decomposed and learned from, for {ROUNDS} rounds."
         self.supervision = Choice("Supervision", tip)
         self.supervision.chosen.connect(lambda boxes: self._set_recipe("Supervision", boxes=boxes))
-        self.context = Choice(
+        self.residual = Choice(
             "Residual", "The words that no class takes can be added to one class, as its context."
         )
-        self.context.chosen.connect(lambda name: session.adjust("Context", "heatmap", context=name))
+        self.residual.chosen.connect(partial(self._set, "Context", "context"))
+
+    def _make_presets(self) -> None:
         self.presets = {name: QToolButton() for name in PRESETS}
         for name, button in self.presets.items():
             button.setText(name.capitalize())
             button.clicked.connect(partial(self._use_preset, name))
-        self.presets["paper"].setToolTip(
-            tooltip("4,000 SIFT words at step 5, SVMs with unscaled scores, γ 0.7, coverage 50%.")
-        )
-        choices = (self.method, self.cells, self.classifier, self.supervision, self.context)
-        tools = action_button(context.actions["brush"])
-        self.lay_out(
-            [
-                self.features.main,
-                self.source,
-                Row("Find", self.classes),
-                *self._sliders.values(),
-                self.round,
-                tools,
-                self.quality,
-            ],
-            [
-                self.opacity,
-                *self.switches.values(),
-                *(Row(choice.accessibleName(), choice) for choice in choices),
-                *self.features.advanced,
-                Row("Preset", *self.presets.values()),
-            ],
-        )
+        tip = "4,000 SIFT words at step 5, SVMs with unscaled scores, γ 0.7, coverage 50%."
+        self.presets["paper"].setToolTip(tooltip(tip))
+
+    def _set(self, edit_name: str, field: str, value: Any) -> None:
+        self._session.adjust(edit_name, "heatmap", **{field: value})
+
+    def _switch(self, field: str, on: bool) -> None:
+        self._session.look_in("decompose", **{field: on})
 
     @property
     def moving(self) -> bool:
         return any(slider.held for slider in self._sliders.values())
 
     def _move(self, field: str, value: float) -> None:
-        name = self._sliders[field].groove.accessibleName()
-        self._session.adjust(
-            name, "heatmap", continuing=True, **{field: int(value) if field == "grid" else value}
-        )
+        edit_name = self._sliders[field].groove.accessibleName()
+        if field == "grid":
+            value = int(value)
+        self._session.adjust(edit_name, "heatmap", continuing=True, **{field: value})
 
     def _set_recipe(self, name: str, **changes: Any) -> None:
         recipe: Recipe = replace(self._session.document.heatmap.recipe, **changes)
@@ -137,43 +166,57 @@ class DecomposeControls(ControlPanel):
         self._session.look_in("decompose", round=None)
 
     def _use_preset(self, name: str) -> None:
-        document, (features, heatmap) = self._session.document, PRESETS[name]
+        document = self._session.document
+        features, heatmap = PRESETS[name]
         heatmap = replace(heatmap, labels=document.heatmap.labels, classes=document.heatmap.classes)
         self._session.edit("Preset", replace(document, features=features, heatmap=heatmap))
 
     def show_document(self, document: Document, model: Model | None, quality: str) -> None:
-        settings, known = document.heatmap, document.known_classes
-        source = document.dataset.source(settings.labels)
+        source = document.dataset.source(document.heatmap.labels)
         self.features.show_document(document)
         self.source.show_value(document, source)
-        own = "This picture's classes" if document.sample.classes(source) else "Suggested classes"
-        choices: dict[tuple[str, ...] | None, str] = {None: own, tuple(known): "All classes"}
-        self.classes.show_value(
-            settings.classes,
-            choices | {settings.classes: choices.get(settings.classes, "The ticked classes")},
-        )
+        self.quality.setText(quality)
+        self._show_classes(document, source)
+        self._show_sliders(document)
+        self._show_view_controls(document, source, model)
+        self._show_method_choices(document, source)
+
+    def _show_classes(self, document: Document, source: LabelSource) -> None:
+        automatic = "This picture's classes" if document.sample.classes(source) else "Suggested classes"
+        choices: dict[tuple[str, ...] | None, str] = {
+            None: automatic,
+            tuple(document.known_classes): "All classes",
+        }
+        choices.setdefault(document.heatmap.classes, "The ticked classes")
+        self.classes.show_value(document.heatmap.classes, choices)
+
+    def _show_sliders(self, document: Document) -> None:
+        settings = document.heatmap
         for field, slider in self._sliders.items():
             slider.show_value(getattr(settings, field))
         self.coverage.setEnabled(settings.method not in WITHOUT_COVERAGE)
-        self.steadiness.setVisible(document.sample.frames is not None)
         self.gamma.setEnabled(settings.method != "voting")
         self.grid.setEnabled(settings.tiling is None)
+        self.steadiness.setVisible(document.sample.frames is not None)
+
+    def _show_view_controls(self, document: Document, source: LabelSource, model: Model | None) -> None:
         self.opacity.show_value(document.view.opacity)
-        self.round.setVisible(settings.recipe.boxes is not None)
+        self.round.setVisible(document.heatmap.recipe.boxes is not None)
         self.round.show_value(len(model.rounds) - 1 if model else 0)
-        self.quality.setText(quality)
         for field, box in self.switches.items():
             box.setChecked(getattr(document.view.decompose, field))
-        self.switches["worst_first"].setEnabled(source == "boxes" and bool(known))
+        self.switches["worst_first"].setEnabled(source == "boxes" and bool(document.known_classes))
+
+    def _show_method_choices(self, document: Document, source: LabelSource) -> None:
+        settings = document.heatmap
         self.method.show_value(settings.method)
         self.cells.show_value(settings.tiling, self._cell_choices(document))
         self.classifier.show_value(settings.recipe.classifier)
         levels = {boxes: title for boxes, title in _SUPERVISION.items() if source == "boxes" or not boxes}
-        boxes = settings.recipe.boxes
-        self.supervision.show_value(boxes, levels | {boxes: levels.get(boxes, f"{boxes} boxes a class")})
-        self.context.show_value(
-            settings.context, {None: "On its own", **{name: f"Add to {name}" for name in known}}
-        )
+        levels.setdefault(settings.recipe.boxes, f"{settings.recipe.boxes} boxes a class")
+        self.supervision.show_value(settings.recipe.boxes, levels)
+        hosts = {name: f"Add to {name}" for name in document.known_classes}
+        self.residual.show_value(settings.context, {None: "On its own", **hosts})
 
     def _cell_choices(self, document: Document) -> dict[Tiling | None, str]:
         mask = parse_mask(document.tiling.mask)

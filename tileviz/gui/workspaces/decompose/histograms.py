@@ -1,6 +1,7 @@
 """The decomposition itself: the picture's word histogram, split among the classes and the residual."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -14,28 +15,45 @@ from tileviz.render.legend import Legend
 _GREY = "#8c93a0"
 
 
-def _parts(heatmap: Heatmap, colours: Mapping[str, str]) -> list[tuple[str, str, np.ndarray]]:
-    named = zip(
-        (*heatmap.classes, RESIDUAL),
-        (*map(colours.__getitem__, heatmap.classes), _GREY),
-        heatmap.histograms,
-        strict=True,
-    )
-    return [part for part in named if part[2].any()]
+class _Part(NamedTuple):
+    """A part is one class's share of the histogram, or the residual."""
+
+    name: str
+    colour: str
+    counts: np.ndarray
+
+
+def _parts(heatmap: Heatmap, colours: Mapping[str, str]) -> list[_Part]:
+    """Return the parts that hold any words."""
+    names = [*heatmap.classes, RESIDUAL]
+    codes = [*(colours[name] for name in heatmap.classes), _GREY]
+    parts = [_Part(*fields) for fields in zip(names, codes, heatmap.histograms, strict=True)]
+    return [part for part in parts if part.counts.any()]
 
 
 def histogram_legend(heatmap: Heatmap, colours: Mapping[str, str]) -> Legend:
-    return Legend(
-        "",
-        [
-            (f"{name} {counts.sum():,.0f}", [QColor(code)] * 2)
-            for name, code, counts in _parts(heatmap, colours)
-        ],
-    )
+    entries = []
+    for part in _parts(heatmap, colours):
+        colour = QColor(part.colour)
+        entries.append((f"{part.name} {part.counts.sum():,.0f}", [colour, colour]))
+    return Legend("", entries)
+
+
+def _stacked(parts: list[_Part]) -> np.ndarray:
+    """Return each part's upper edge, as (parts, words that occur).
+
+    Words have no order of their own, so they are grouped by the part that gets most of each.
+    """
+    counts = np.array([part.counts for part in parts])
+    totals = counts.sum(axis=0)
+    main_part = counts.argmax(axis=0)
+    order = np.lexsort((-totals, main_part))
+    occurring = order[totals[order] > 0]
+    return counts[:, occurring].cumsum(axis=0)
 
 
 class HistogramPlot(ThemedPlot):
-    """Stacked counts. Words are in no order of their own, so they are grouped by who gets most of each."""
+    """This plot stacks each word's count by the classes that take it."""
 
     def __init__(self) -> None:
         super().__init__("Histograms: words grouped by class, commonest first", left="Count")
@@ -45,17 +63,18 @@ class HistogramPlot(ThemedPlot):
     def show_heatmap(self, heatmap: Heatmap | None, colours: Mapping[str, str]) -> None:
         if (heatmap, colours) == self._shown:
             return
-        self._shown = heatmap, colours
+        self._shown = (heatmap, colours)
         self.clear()
-        if not heatmap or not (parts := _parts(heatmap, colours)):
+        parts = _parts(heatmap, colours) if heatmap else []
+        if not parts:
             return
-        counts = np.array([part[2] for part in parts])
-        order = np.lexsort((-counts.sum(axis=0), counts.argmax(axis=0)))
-        tops = counts[:, order[counts.sum(axis=0)[order] > 0]].cumsum(axis=0)
-        edges = np.arange(tops.shape[1] + 1)
-        for (_, code, _), top in reversed(list(zip(parts, tops, strict=True))):
-            self.addItem(pg.PlotCurveItem(edges, top, stepMode="center", fillLevel=0, brush=code, pen=None))
+        tops = _stacked(parts)
+        totals = tops[-1]
+        edges = np.arange(len(totals) + 1)
+        for part, top in zip(reversed(parts), reversed(tops), strict=True):
+            self.addItem(
+                pg.PlotCurveItem(edges, top, stepMode="center", fillLevel=0, brush=part.colour, pen=None)
+            )
         # One word, that of flat patches, can dwarf all the others.
-        self.setRange(
-            xRange=(0, edges[-1]), yRange=(0, min(tops.max(), 1.5 * np.percentile(tops[-1], 99))), padding=0
-        )
+        ceiling = min(totals.max(), 1.5 * np.percentile(totals, 99))
+        self.setRange(xRange=(0, len(totals)), yRange=(0, ceiling), padding=0)

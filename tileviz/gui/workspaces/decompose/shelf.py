@@ -6,6 +6,7 @@ from dataclasses import replace
 from PyQt6.QtWidgets import QStackedWidget, QWidget
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.dataset.model import Sample
 from tileviz.engine.project.document import Document
 from tileviz.gui.machinery.session import Session
 from tileviz.gui.widgets.controls import Switch
@@ -19,12 +20,15 @@ from tileviz.render.picture import Picture
 
 
 class Shelf(QWidget):
+    """The shelf shows one of three pages about the heatmap, under a switch and a legend."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.classes, self.methods = HeatmapCards("One heatmap a class", 256), HeatmapCards("Methods", 127)
-        self.histograms = HistogramPlot()
+        self.classes = HeatmapCards("One heatmap a class", width=256)
+        self.methods = HeatmapCards("Methods", width=127)
         self.methods.picked.connect(self._use_method)
+        self.histograms = HistogramPlot()
         self.mode = Switch({"classes": "Classes", "methods": "Methods", "histograms": "Histograms"})
         self.mode.chosen.connect(lambda mode: session.look_in("decompose", shelf=mode))
         self.legend = LegendBar()
@@ -44,26 +48,41 @@ class Shelf(QWidget):
         heatmap: Heatmap | None,
         compared: Mapping[str, Heatmap],
     ) -> None:
-        mode, style = (
-            document.view.decompose.shelf,
-            (picture, document.colours, document.view.decompose.shade),
-        )
-        # The drawn sample is too easy for its IoU to mean anything.
-        sample = replace(document.sample, boxes=()) if document.dataset.drawn else document.sample
-        self.mode.show_value(mode)
-        self._pages.setCurrentWidget(getattr(self, mode))
-        if mode == "classes":
-            self.classes.show_heatmaps(class_cards(heatmap, sample) if heatmap else [], *style)
-            self.legend.show_legend(SCORE_LEGEND)
-        elif mode == "methods":
-            current = next(
-                (n for n, each in enumerate(compared.values()) if each.settings == document.heatmap), None
-            )
-            self.methods.show_heatmaps(method_cards(compared, sample), *style, current)
-            note = "A percentage is the coverage" + ", and a number the IoU" * bool(sample.boxes)
-            self.legend.show_legend(Legend(f"{note}. Click a method to use it.", []))
+        page = document.view.decompose.shelf
+        self.mode.show_value(page)
+        if page == "classes":
+            self._show_classes(document, picture, heatmap)
+        elif page == "methods":
+            self._show_methods(document, picture, compared)
         else:
-            self.histograms.show_heatmap(heatmap, document.colours)
-            self.legend.show_legend(
-                histogram_legend(heatmap, document.colours) if heatmap else Legend("", [])
-            )
+            self._show_histograms(document, heatmap)
+
+    def _show_classes(self, document: Document, picture: Picture | None, heatmap: Heatmap | None) -> None:
+        cards = class_cards(heatmap, _truth(document)) if heatmap else []
+        self._pages.setCurrentWidget(self.classes)
+        self.classes.show_heatmaps(cards, picture, document.colours, document.view.decompose.shade)
+        self.legend.show_legend(SCORE_LEGEND)
+
+    def _show_methods(
+        self, document: Document, picture: Picture | None, compared: Mapping[str, Heatmap]
+    ) -> None:
+        truth = _truth(document)
+        settings = [heatmap.settings for heatmap in compared.values()]
+        in_use = settings.index(document.heatmap) if document.heatmap in settings else None
+        cards = method_cards(compared, truth)
+        self._pages.setCurrentWidget(self.methods)
+        self.methods.show_heatmaps(cards, picture, document.colours, document.view.decompose.shade, in_use)
+        note = "A percentage is the coverage"
+        if truth.boxes:
+            note += ", and a number the IoU"
+        self.legend.show_legend(Legend(f"{note}. Click a method to use it.", []))
+
+    def _show_histograms(self, document: Document, heatmap: Heatmap | None) -> None:
+        self._pages.setCurrentWidget(self.histograms)
+        self.histograms.show_heatmap(heatmap, document.colours)
+        self.legend.show_legend(histogram_legend(heatmap, document.colours) if heatmap else Legend("", []))
+
+
+def _truth(document: Document) -> Sample:
+    """Return the sample to measure against. A drawn one has no boxes here, being too easy for an IoU."""
+    return replace(document.sample, boxes=()) if document.dataset.drawn else document.sample

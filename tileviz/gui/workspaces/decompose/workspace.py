@@ -40,9 +40,6 @@ class DecomposeWorkspace(Workspace):
         super().__init__(context)
         session = context.session
         self.controls, self.shelf = DecomposeControls(context, selected_tiling), Shelf(session)
-        self.controls.classes.chosen.connect(
-            lambda classes: session.adjust("Classes", "heatmap", classes=classes)
-        )
         self.jobs, self.brush = HeatmapJobs(self), Brush(context)
         self.strips = [self.brush.strip]
         self.result: HeatmapResult | None = None

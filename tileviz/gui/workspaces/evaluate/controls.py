@@ -1,7 +1,7 @@
 """The controls of the Evaluate workspace."""
 
 from tileviz.engine.project.document import Document
-from tileviz.engine.settings import MACHINES, STUDIES
+from tileviz.engine.settings import MACHINES, STUDIES, EvaluationSettings
 from tileviz.engine.studies.protocol import DEFAULT_SPLITS
 from tileviz.engine.studies.running import label_source
 from tileviz.gui.machinery.context import Context
@@ -10,41 +10,49 @@ from tileviz.gui.widgets.panels import ControlPanel, Row
 from tileviz.gui.workspaces.shared_controls import FeatureControls, SourceSwitch
 
 _BY_GROUP = "groups"
+_SPLIT_COUNTS = (1, DEFAULT_SPLITS, 5, 10)
+_TRAINING_SIZES = (5, 15, 30, 100, 300)
+
+
+def _including(usual: tuple[int, ...], current: int | None) -> list[int]:
+    """Return the usual choices in order, with the current one among them."""
+    return sorted({*usual, current} if current else usual)
 
 
 class EvaluateControls(ControlPanel):
+    """This panel chooses the study, and how it divides and classifies the samples."""
+
     def __init__(self, context: Context) -> None:
         super().__init__()
-        session = self._session = context.session
-        self.study = Choice("Question", "Which experiment to run.", STUDIES)
-        self.study.chosen.connect(lambda study: session.adjust("Question", "evaluation", study=study))
-        self.splits = Choice(
-            "Splits", "How the samples are divided into training and test. More splits give a spread."
-        )
-        self.splits.chosen.connect(self._set_splits)
-        self.per_class = Choice("Train on", "How many samples of each class a random split learns from.")
-        self.per_class.chosen.connect(
-            lambda count: session.adjust("Training size", "evaluation", per_class=count)
-        )
-        self.machine = Choice(
-            "SVM", "The χ² kernel is more accurate; the linear SVM copes with large sets.", MACHINES
-        )
-        self.machine.chosen.connect(lambda machine: session.adjust("SVM", "evaluation", machine=machine))
-        self.features, self.source = FeatureControls(session), SourceSwitch(session, "tiling", target=None)
+        self._session = context.session
+        self._make_choices()
+        self.features = FeatureControls(self._session)
+        self.source = SourceSwitch(self._session, "tiling", target=None)
         self.run = action_button(context.actions["evaluate"])
         self.protocol = plain_label(wrap=True, quiet=True)
-        self.lay_out(
-            [
-                self.study,
-                Row("Splits", self.splits),
-                Row("Train on", self.per_class),
-                self.source,
-                self.features.main,
-                self.run,
-                self.protocol,
-            ],
-            [Row("SVM", self.machine), *self.features.advanced],
-        )
+        main = [
+            self.study,
+            Row("Splits", self.splits),
+            Row("Train on", self.per_class),
+            self.source,
+            self.features.main,
+            self.run,
+            self.protocol,
+        ]
+        self.lay_out(main, [Row("SVM", self.machine), *self.features.advanced])
+
+    def _make_choices(self) -> None:
+        adjust = self._session.adjust
+        self.study = Choice("Question", "Which experiment to run.", STUDIES)
+        self.study.chosen.connect(lambda study: adjust("Question", "evaluation", study=study))
+        tip = "How the samples are divided into training and test. More splits give a spread."
+        self.splits = Choice("Splits", tip)
+        self.splits.chosen.connect(self._set_splits)
+        self.per_class = Choice("Train on", "How many samples of each class a random split learns from.")
+        self.per_class.chosen.connect(lambda count: adjust("Training size", "evaluation", per_class=count))
+        tip = "The χ² kernel is more accurate; the linear SVM copes with large sets."
+        self.machine = Choice("SVM", tip, MACHINES)
+        self.machine.chosen.connect(lambda machine: adjust("SVM", "evaluation", machine=machine))
 
     def _set_splits(self, choice: int | str | None) -> None:
         count = choice if isinstance(choice, int) else None
@@ -53,21 +61,28 @@ class EvaluateControls(ControlPanel):
             "Splits", "evaluation", splits=count, by_group=choice == _BY_GROUP, per_class=per_class
         )
 
-    def show_document(self, document: Document, own: bool, protocol: str) -> None:
-        """`own` says that the dataset has a split of its own."""
+    def show_document(self, document: Document, own_split: bool, protocol: str) -> None:
+        """Show the document's settings. `own_split` says that the dataset has a split of its own."""
         settings = document.evaluation
-        count = settings.splits or (None if own and not settings.per_class else DEFAULT_SPLITS)
-        random = {n: f"{n} random" for n in sorted({1, DEFAULT_SPLITS, 5, 10, count or 1})}
-        self.splits.show_value(
-            _BY_GROUP if settings.by_group else count,
-            {**({None: "The dataset's own"} if own else {}), **random, _BY_GROUP: "Leave out each group"},
-        )
-        sizes = {n: f"{n:,} a class" for n in sorted({5, 15, 30, 100, 300, settings.per_class or 5})}
-        self.per_class.show_value(settings.per_class, {None: "Half", **sizes})
-        self.per_class.setEnabled(bool(count) and not settings.by_group)
+        self._show_splits(settings, own_split)
         self.study.show_value(settings.study)
         self.machine.show_value(settings.machine)
         self.features.show_document(document)
         self.source.show_value(document, label_source(document.inputs))
         self.source.setEnabled(settings.study in ("tilings", "fitness"))
         self.protocol.setText(protocol)
+
+    def _show_splits(self, settings: EvaluationSettings, own_split: bool) -> None:
+        uses_own_split = own_split and not settings.splits and not settings.per_class
+        count = None if uses_own_split else settings.splits or DEFAULT_SPLITS
+        choices: dict[int | str | None, str] = {}
+        if own_split:
+            choices[None] = "The dataset's own"
+        for number in _including(_SPLIT_COUNTS, count):
+            choices[number] = f"{number} random"
+        choices[_BY_GROUP] = "Leave out each group"
+        self.splits.show_value(_BY_GROUP if settings.by_group else count, choices)
+
+        sizes = {size: f"{size:,} a class" for size in _including(_TRAINING_SIZES, settings.per_class)}
+        self.per_class.show_value(settings.per_class, {None: "Half", **sizes})
+        self.per_class.setEnabled(not uses_own_split and not settings.by_group)

@@ -12,8 +12,9 @@ from tileviz.gui.library.thumbnails import Thumbnails
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.widgets.controls import Switch, plain_label
 from tileviz.gui.widgets.panels import lay_out_shelf
-from tileviz.gui.workspaces.tilings.cards import TilingCards, regions_text
+from tileviz.gui.workspaces.tilings.cards import CardText, TilingCards, regions_text
 
+#: Every title that a chart can have. Those that the report lacks are hidden.
 _PAGES = (
     *("Comparison", "Fusion", "By class", "Confusion", "Fitness", "Equal 3×3", "Simplicity"),
     *("2 objects", "3 objects", "4 objects", "By scale"),
@@ -21,10 +22,13 @@ _PAGES = (
 
 
 class EvaluateShelf(QWidget):
+    """The shelf shows a result's tilings, or the pictures in a cell of the confusion matrix."""
+
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._session = context.session
-        self.pages, self.note = Switch({title: title for title in _PAGES}), plain_label(quiet=True)
+        self.pages = Switch({title: title for title in _PAGES})
+        self.note = plain_label(quiet=True)
         self.tilings = TilingCards("The result's tilings", context.session, lambda number: None)
         self.pictures = Thumbnails(context)
         self.pictures.setAccessibleName("The cell's pictures")
@@ -40,7 +44,7 @@ class EvaluateShelf(QWidget):
 
     def show_tilings(self, note: str, tilings: Sequence[Tiling], current: int) -> None:
         entries = [Entry(parse_mask(tiling.mask), tiling.membership, 0, None) for tiling in tilings]
-        texts = [(entry.mask.title, regions_text(entry.regions), "") for entry in entries]
+        texts = [CardText(entry.mask.title, regions_text(entry.regions), "") for entry in entries]
         self.tilings.show_entries(entries, entries[current] if entries else None, texts)
         self._show(note, self.tilings)
 

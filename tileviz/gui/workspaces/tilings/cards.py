@@ -1,27 +1,41 @@
 """Tilings as cards."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from PyQt6.QtCore import QRectF, QSize
 from PyQt6.QtGui import QPainter
 
 from tileviz.engine.tiling.ranking import Entry, Ranking
+from tileviz.engine.wording import counted
 from tileviz.gui.machinery.session import Session
 from tileviz.gui.widgets.cards import CardGrid, paint_line
 from tileviz.render.tiling import paint_swatch
 
 CARD = QSize(118, 112)
+#: A ranking's entries are fetched in pages, of which so many are kept.
 _PAGE = 32
+_PAGES_KEPT = 64
+
+
+class CardText(NamedTuple):
+    """This is a card's title, and the two ends of its second line."""
+
+    title: str
+    left: str
+    right: str
 
 
 def regions_text(count: int) -> str:
-    return "1 region" if count == 1 else f"{count} regions"
+    return counted(count, "region")
 
 
 def rank_text(entry: Entry) -> str:
-    return (
-        "Not listed" if not entry.rank else f"{entry.rank:,}" if entry.fitness is None else f"#{entry.rank:,}"
-    )
+    if not entry.rank:
+        return "Not listed"
+    if entry.fitness is None:  # It has a place in the list, but was not ranked.
+        return f"{entry.rank:,}"
+    return f"#{entry.rank:,}"
 
 
 def fitness_text(entry: Entry) -> str:
@@ -29,28 +43,30 @@ def fitness_text(entry: Entry) -> str:
 
 
 class TilingCards(CardGrid):
-    """A short list of entries, or a whole ranking a page at a time. `pick` gets the card's number."""
+    """These cards show a short list of entries, or a whole ranking.
+
+    A click selects the card's tiling or, if there is a `pick`, calls that with the card's number.
+    """
 
     def __init__(self, name: str, session: Session, pick: Callable[[int], None] | None = None) -> None:
         super().__init__(name, CARD)
         self._session = session
         self._entries: Sequence[Entry] | Ranking = []
-        self._texts: Sequence[tuple[str, str, str]] = ()
+        self._texts: Sequence[CardText] = ()
         self._pages: dict[int, list[Entry]] = {}
-        self.picked.connect(
-            pick or (lambda number: session.look_in("tilings", selected=self.entry(number).tiling))
-        )
+        self.picked.connect(pick or self._select)
+
+    def _select(self, number: int) -> None:
+        self._session.look_in("tilings", selected=self.entry(number).tiling)
 
     def show_entries(
-        self,
-        entries: Sequence[Entry] | Ranking,
-        selected: Entry | None,
-        texts: Sequence[tuple[str, str, str]] = (),
+        self, entries: Sequence[Entry] | Ranking, selected: Entry | None, texts: Sequence[CardText] = ()
     ) -> None:
-        """`texts` replace each card's title and the two ends of its second line."""
+        """Show these entries, with `texts` in place of their ranks, sizes and fitness if it is given."""
         if entries is not self._entries:
             self._pages.clear()
-        self._entries, self._texts = entries, texts
+        self._entries = entries
+        self._texts = texts
         if isinstance(entries, Ranking):
             current = selected.rank - 1 if selected and selected.rank else None
         else:
@@ -62,7 +78,7 @@ class TilingCards(CardGrid):
             return self._entries[number]
         page, place = divmod(number, _PAGE)
         if page not in self._pages:
-            if len(self._pages) > 64:
+            if len(self._pages) > _PAGES_KEPT:
                 self._pages.clear()
             self._pages[page] = self._entries.page(page * _PAGE, _PAGE)
         return self._pages[page][place]
@@ -75,11 +91,11 @@ class TilingCards(CardGrid):
     def paint_card(self, painter: QPainter, rect: QRectF, number: int) -> None:
         entry = self.entry(number)
         paint_swatch(entry.mask, entry.membership, painter, rect.adjusted(0, 0, 0, -32))
-        title, *details = (
-            self._texts[number]
-            if self._texts
-            else (rank_text(entry), regions_text(entry.regions), fitness_text(entry))
-        )
+        if self._texts:
+            text = self._texts[number]
+        else:
+            text = CardText(rank_text(entry), regions_text(entry.regions), fitness_text(entry))
+        star = "★" if entry.tiling in self._session.document.starred else ""
         line = QRectF(rect.left(), rect.bottom() - 29, rect.width(), 15)
-        paint_line(painter, line, title, "★" * (entry.tiling in self._session.document.starred), strong=True)
-        paint_line(painter, line.translated(0, 15), *details)
+        paint_line(painter, line, text.title, star, strong=True)
+        paint_line(painter, line.translated(0, 15), text.left, text.right)

@@ -15,6 +15,14 @@ from tileviz.render.picture import to_image
 _REST = "#8c93a0"
 _BINS = 64
 _CARD = QSize(104, 126)
+_MOST_CARDS = 6
+
+
+def _bars(heights: list[float], colour: str) -> pg.PlotCurveItem:
+    fill = QColor(colour)
+    fill.setAlpha(90)
+    edges = np.arange(len(heights) + 1)
+    return pg.PlotCurveItem(edges, heights, stepMode="center", fillLevel=0, brush=fill, pen=colour)
 
 
 def story_legend(story: RegionStory, colour: str) -> Legend:
@@ -23,6 +31,8 @@ def story_legend(story: RegionStory, colour: str) -> Legend:
 
 
 class _Words(CardGrid):
+    """Each card shows four patches of one word, two by two."""
+
     def __init__(self) -> None:
         super().__init__("The most telling words", _CARD)
         self.words: list[TellingWord] = []
@@ -35,28 +45,26 @@ class _Words(CardGrid):
         )
 
     def paint_card(self, painter: QPainter, rect: QRectF, number: int) -> None:
-        word, side = self.words[number], rect.width() / 2
+        word = self.words[number]
+        side = rect.width() / 2
         for place, patch in enumerate(word.patches):
-            painter.drawImage(
-                QRectF(rect.left() + place % 2 * side, rect.top() + place // 2 * side, side - 2, side - 2),
-                to_image(patch),
-            )
-        paint_line(
-            painter,
-            QRectF(rect.left(), rect.bottom() - 16, rect.width(), 16),
-            f"{word.ratio:,.1f}×",
-            strong=True,
-        )
+            row, column = divmod(place, 2)
+            square = QRectF(rect.left() + column * side, rect.top() + row * side, side - 2, side - 2)
+            painter.drawImage(square, to_image(patch))
+        line = QRectF(rect.left(), rect.bottom() - 16, rect.width(), 16)
+        paint_line(painter, line, f"{word.ratio:,.1f}×", strong=True)
 
 
 class WhyPanel(QWidget):
+    """This page shows a region's two distributions of words, beside the most telling words."""
+
     def __init__(self) -> None:
         super().__init__()
         self._shown: object = None
         self.plot = ThemedPlot("Word distributions", left="Share, %", bottom="Words, the class's own first")
         self.plot.getAxis("bottom").setStyle(showValues=False, tickLength=0)
         self.words = _Words()
-        self.words.setMaximumWidth(6 * _CARD.width() + 18)
+        self.words.setMaximumWidth(_MOST_CARDS * _CARD.width() + 18)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
@@ -66,25 +74,16 @@ class WhyPanel(QWidget):
     def show_story(self, story: RegionStory | None, colour: str) -> None:
         if (story, colour) == self._shown:
             return
-        self._shown = story, colour
+        self._shown = (story, colour)
         self.plot.clear()
         self.words.words = story.telling if story else []
         self.words.show_cards(len(self.words.words))
-        if story:
-            # Neighbouring words in this order are summed, or a thousand bars would be a blur.
-            groups = np.array_split(np.argsort(story.rest / story.own), min(_BINS, len(story.own)))
-            for shares, code in ((story.rest, _REST), (story.own, colour)):
-                fill = QColor(code)
-                fill.setAlpha(90)
-                heights = [100 * shares[group].sum() for group in groups]
-                self.plot.addItem(
-                    pg.PlotCurveItem(
-                        np.arange(len(groups) + 1),
-                        heights,
-                        stepMode="center",
-                        fillLevel=0,
-                        brush=fill,
-                        pen=code,
-                    )
-                )
-            self.plot.autoRange(padding=0.02)
+        if not story:
+            return
+        own_words_first = np.argsort(story.rest / story.own)
+        # Neighbouring words in this order are summed, or a thousand bars would be a blur.
+        groups = np.array_split(own_words_first, min(_BINS, len(story.own)))
+        for shares, code in ((story.rest, _REST), (story.own, colour)):
+            percentages = [100 * shares[group].sum() for group in groups]
+            self.plot.addItem(_bars(percentages, code))
+        self.plot.autoRange(padding=0.02)

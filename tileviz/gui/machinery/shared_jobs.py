@@ -22,7 +22,14 @@ from tileviz.render.picture import Picture
 DISPLAY_PIXELS = 4_000_000
 
 
+def _files_of(samples: tuple[Sample, ...]) -> object:
+    """Return what the samples' words depend on, of which their labels are no part."""
+    return [sample.path for sample in samples], [sample.interval for sample in samples]
+
+
 class SharedJobs:
+    """These jobs follow the document, whichever workspace is on show."""
+
     def __init__(self, runner: Runner) -> None:
         self.picture: Job[Picture] = Job(runner, "Reading the picture", urgent=True)
         self.timing: Job[Timing] = Job(runner)
@@ -33,8 +40,9 @@ class SharedJobs:
         self.vocabulary: Vocabulary | None = None
         #: The address of the Dask scheduler that features are extracted on, if any.
         self.scheduler: str | None = None
-        #: The samples to learn from. Whether they are only unlabelled videos, or stretches of those.
+        #: The samples to learn from.
         self.samples: tuple[Sample, ...] = ()
+        #: Whether the data is only unlabelled videos, whose busy and quiet stretches are then the samples.
         self.unlabelled = False
         #: The values of `encoded` and `activity`, less the ignored areas.
         self.words: Encoded | None = None
@@ -45,8 +53,7 @@ class SharedJobs:
         self._examples: tuple[Sample, ...] = ()
         self._problems: tuple[Problem, ...] = ()
         self._reader: Reader | None = None
-        # Labels are no part of it.
-        self._files = Memo(lambda samples: ([s.path for s in samples], [s.interval for s in samples]))
+        self._files = Memo(_files_of)
         self._heed_words = Memo(Encoded.ignoring)
         self._heed_activity = Memo(lambda activity, areas: replace(activity, ignored=areas))
 
@@ -63,42 +70,51 @@ class SharedJobs:
         self._reader = None
 
     def _load(self, sample: Sample, frame: int, progress: Progress) -> Picture:
-        """A video stays open, so that a step forward decodes one frame."""
-        reader = self._reader
+        """Read a picture or a frame. A video stays open, so that a step forward decodes one frame."""
         if sample.frames is None:
             self._reader = None
             return Picture(read_picture(sample, frame, DISPLAY_PIXELS, progress))
+        reader = self._reader
         if reader is None or reader.path != sample.path:
-            reader = self._reader = Reader(sample.path, progress)
+            reader = Reader(sample.path, progress)
+            self._reader = reader
         return Picture(reader.read(frame, DISPLAY_PIXELS, progress), frame)
 
     def refresh(self, document: Document) -> None:
-        dataset, sample = document.dataset, document.sample
-        if dataset is not self._dataset or document.features.window != self._window:
-            self._dataset = dataset
+        """Request whatever the document calls for that is not already under way."""
+        if document.dataset is not self._dataset or document.features.window != self._window:
+            self._dataset = document.dataset
             self._window = document.features.window
             self._windowing = document.inputs.windowing
             self._examples = training_examples(document.inputs)
-            self._problems, self.unlabelled = document.problems, unlabelled_videos(self._examples)
-        self.picture.request(
-            self._load, sample, document.frame, key=(sample.path, document.frame), subject=sample.path
-        )
+            self._problems = document.problems
+            self.unlabelled = unlabelled_videos(self._examples)
+        self._request_picture(document)
+        self._request_samples(document)
+        self._request_words(document, waiting=self.unlabelled and not self.busy_and_quiet.value)
+        encoded = self.encoded.value
+        self.words = self._heed_words(encoded, document.ignored) if encoded else None
+
+    def _request_picture(self, document: Document) -> None:
+        """Request the picture on show and, for a video, its timing and activity."""
+        sample = document.sample
+        frame = document.frame
+        self.picture.request(self._load, sample, frame, key=(sample.path, frame), subject=sample.path)
         if sample.frames:
             self.timing.request(read_timing, sample.path)
             self.activity.request(measure_activity, sample, True, key=sample.path)
         else:
             self.timing.clear()
             self.activity.clear()
-        self.heeded_activity = self.activity.value and self._heed_activity(
-            self.activity.value, document.ignored
-        )
+        activity = self.activity.value
+        self.heeded_activity = self._heed_activity(activity, document.ignored) if activity else None
+
+    def _request_samples(self, document: Document) -> None:
         if not self.unlabelled:
             self.busy_and_quiet.clear()
         elif self.activity.value or not self.activity.running:  # By then its sparse pass is in the cache.
             self.busy_and_quiet.request(busy_and_quiet, self._examples, self._windowing, document.ignored)
         self.samples = self.busy_and_quiet.value or self._examples
-        self._request_words(document, waiting=self.unlabelled and not self.busy_and_quiet.value)
-        self.words = self.encoded.value and self._heed_words(self.encoded.value, document.ignored)
 
     def _request_words(self, document: Document, waiting: bool) -> None:
         """Keep the vocabulary through edits, unless it is from a few pictures and those have doubled."""

@@ -1,11 +1,13 @@
 """Export the heatmap on show, or those of all the listed pictures."""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from tileviz.engine.analysis.heatmaps.files import write_numbers
 from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
 from tileviz.engine.analysis.heatmaps.result import HeatmapResult
-from tileviz.engine.dataset.model import Problem
+from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.io.names import FileNames
 from tileviz.engine.io.video.timing import Timing
 from tileviz.engine.progress import Progress
@@ -20,48 +22,49 @@ FORMATS = FIGURES | {"npz": "NumPy weights and histograms", "csv": "CSV weights 
 
 
 def write_result(result: HeatmapResult, document: Document, path: Path, progress: Progress) -> None:
-    if path.suffix[1:].lower() in FIGURES:
+    """Write a heatmap as a figure or as numbers, as the path's suffix says."""
+    if path.suffix.removeprefix(".").lower() in FIGURES:
         write_overlay(result, document.colours, document.view.heatmap_style, path, progress)
     else:
         write_numbers(result.heatmap, path)
 
 
+def _write_all(
+    plan: HeatmapPlan, document: Document, samples: Sequence[Sample], path: Path, progress: Progress
+) -> str:
+    """Write each sample's heatmap into the folder of `path` and in its format, and say how that went."""
+    names = FileNames()
+    problems: list[Problem] = []
+    count = 0
+    for result in plan.run(samples, problems, progress):
+        write_result(result, document, path.with_stem(names(result.sample, result.frame)), progress)
+        count += 1
+    message = f"Exported {count:,} heatmaps to {path.parent}."
+    if problems:
+        file, cause = problems[0]
+        message += f" {len(problems):,} were skipped, such as {file}: {cause}."
+    return message
+
+
+def _video_export(
+    document: Document, plan: HeatmapPlan, sample: Sample, frames: range, timing: Timing
+) -> Export:
+    def write(path: Path, progress: Progress) -> None:
+        write_heatmap_movies(plan, document, sample, frames, [path], progress)
+
+    title = f"{stretch_title(frames, timing)} with its heatmaps"
+    formats = MOVIES | {"csv": "CSV of the classes' shares over time"}
+    return Export(title, FileNames()(sample), formats, write)
+
+
 def heatmap_exports(
     document: Document, plan: HeatmapPlan, result: HeatmapResult, extent: Extent, timing: Timing | None
 ) -> list[Export]:
-    samples = extent.samples
-
-    def write_video(path: Path, progress: Progress) -> None:
-        write_heatmap_movies(plan, document, result.sample, extent.frames, [path], progress)
-
-    def write_all(path: Path, progress: Progress) -> str:
-        names, problems, count = FileNames(), list[Problem](), 0
-        for each in plan.run(samples, problems, progress):
-            write_result(each, document, path.with_stem(names(each.sample, each.frame)), progress)
-            count += 1
-        skipped = f" {len(problems):,} were skipped, such as {': '.join(problems[0])}." if problems else ""
-        return f"Exported {count:,} heatmaps to {path.parent}.{skipped}"
-
-    formats = MOVIES | {"csv": "CSV of the classes' shares over time"}
-    videos = (
-        [
-            Export(
-                f"{stretch_title(extent.frames, timing)} with its heatmaps",
-                FileNames()(result.sample),
-                formats,
-                write_video,
-            )
-        ]
-        if timing
-        else []
-    )
-    return [
-        *videos,
-        Export(
-            "This heatmap",
-            FileNames()(result.sample, result.frame),
-            FORMATS,
-            lambda path, progress: write_result(result, document, path, progress),
-        ),
-        Export(f"Heatmaps of all {len(samples):,} listed pictures", None, FORMATS, write_all),
-    ]
+    exports = []
+    if timing:
+        exports.append(_video_export(document, plan, result.sample, extent.frames, timing))
+    stem = FileNames()(result.sample, result.frame)
+    exports.append(Export("This heatmap", stem, FORMATS, partial(write_result, result, document)))
+    title = f"Heatmaps of all {len(extent.samples):,} listed pictures"
+    exports.append(Export(title, None, FORMATS, partial(_write_all, plan, document, extent.samples)))
+    return exports

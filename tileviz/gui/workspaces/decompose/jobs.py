@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,32 +25,42 @@ from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.workspaces.base import Workspace
 from tileviz.render.heatmap_movie import heatmap_overlay
 
-Place = tuple[Sample, int, Codes]
+
+class _Picture(NamedTuple):
+    """This is the picture or frame to decompose, with its words."""
+
+    sample: Sample
+    frame: int
+    codes: Codes
 
 
-def _solve(plan: HeatmapPlan, place: Place, pyramid: np.ndarray | None, progress: Progress) -> HeatmapResult:
-    result = plan.decompose(*place, pyramid, progress)
-    _ = result.heatmap.outlines  # Traced here, off the window's thread.
+def _solve(
+    plan: HeatmapPlan, picture: _Picture, pyramid: np.ndarray | None, progress: Progress
+) -> HeatmapResult:
+    result = plan.decompose(picture.sample, picture.frame, picture.codes, pyramid, progress)
+    _ = result.heatmap.outlines  # They are traced here, off the window's thread.
     return result
 
 
 def _compare(
-    plan: HeatmapPlan, place: Place, pyramid: np.ndarray | None, progress: Progress
+    plan: HeatmapPlan, picture: _Picture, pyramid: np.ndarray | None, progress: Progress
 ) -> dict[str, Heatmap]:
+    """Decompose the picture by each method, and post the heatmaps as they come."""
     found: dict[str, Heatmap] = {}
     for title, settings in progress.track("Comparing methods", list(variants(plan.settings).items())):
-        if settings.method != "spm" or pyramid is not None:
-            try:
-                found = found | {
-                    title: _solve(replace(plan, settings=settings), place, pyramid, progress.silent()).heatmap
-                }
-            except UserError:  # The strokes leave no room for this coverage.
-                continue
-            progress.partial(found)
+        if settings.method == "spm" and pyramid is None:
+            continue
+        try:
+            result = _solve(replace(plan, settings=settings), picture, pyramid, progress.silent())
+        except UserError:  # The strokes leave no room for this coverage.
+            continue
+        found = found | {title: result.heatmap}  # The window may be reading the earlier dictionary.
+        progress.partial(found)
     return found
 
 
 def _rest(plan: HeatmapPlan, sample: Sample, known: Shares, progress: Progress) -> Shares:
+    """Stand in for the survey during playback, and keep what it has found."""
     return known
 
 
@@ -61,6 +72,8 @@ def _warm_up(progress: Progress) -> None:
 
 
 class HeatmapJobs:
+    """These jobs learn the classes, decompose the picture on show, and measure how good that is."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._shared = workspace.context.shared
         self.learned: Job[Model] = workspace.job("Learning the classes")
@@ -80,85 +93,104 @@ class HeatmapJobs:
     def error(self) -> str | None:
         return self.learned.error or self.codes.error or self.pyramid.error or self.heatmap.error
 
-    def _request_shares(self, plan: HeatmapPlan | None, sample: Sample, playing: bool) -> None:
-        """The survey rests during playback, and goes on from what it had."""
-        subject = plan and (
-            plan.model,
-            replace(plan.settings, steadiness=0),
-            plan.strokes,
-            sample.path,
-            followed_classes(plan, sample),
-        )
-        known = (subject == self._surveyed and self.shares.value) or {}
-        self._surveyed = subject
-        if not plan or not sample.frames:
-            self.shares.clear()
-        else:
-            self.shares.request(
-                _rest if playing else survey_shares, plan, sample, known, key=subject, subject=subject
-            )
-
     def request(self, document: Document, moving: bool, playing: bool) -> None:
-        """While a control is `moving`, only the live solver runs. A `playing` video gets the cores."""
-        shared, settings, view, sample = self._shared, document.heatmap, document.view, document.sample
-        encoded, source = shared.words, document.inputs.heatmap_labels
-        subject = (sample.path, document.frame, source)
-        if encoded and document.known_classes:
-            same = (encoded.store, source, settings.recipe, tuple(document.known_classes))
-            self.learned.request(
-                learn_classes, encoded, shared.samples, source, settings.recipe, subject=same
-            )
-            self.codes.request(
-                CodeStore.frame_codes, encoded.store, sample, document.frame, key=(encoded.store, subject)
-            )
-        else:
-            self.learned.clear()
-            self.codes.clear()
-        model = self.learned.value
-        if model and view.decompose.round is not None and view.decompose.round < len(model.rounds) - 1:
-            model = self._at_round(model, max(view.decompose.round, 0))
-        self.plan = plan = HeatmapPlan(model, settings, document.strokes) if model else None
-        finished = plan and not self.learned.running
-        self._request_shares(plan if finished and not moving else None, sample, playing)
+        """Request what the document calls for.
 
-        if finished and (settings.method == "spm" or view.decompose.shelf == "methods"):
-            self.pyramid.request(learn_pyramid, model)
-        elif not finished:
-            self.pyramid.clear()
-        pyramid = self.pyramid.value
-        if plan and self.codes.value is not None and (settings.method != "spm" or pyramid is not None):
-            place = (sample, document.frame, self.codes.value)
-            own = pyramid if settings.method == "spm" else None
-            now = replace(plan, solver="live") if moving else plan
-            self.heatmap.request(_solve, now, place, own, key=(now, place, id(own)), subject=subject)
-            if view.decompose.shelf != "methods":
-                self.compared.clear()
-            elif not moving:
-                key = (plan.model, plan.strokes, variants(settings), place, id(pyramid))
-                self.compared.request(_compare, plan, place, pyramid, key=key, subject=subject)
-        else:
-            self.heatmap.clear()
-            self.compared.clear()
+        While a control is `moving`, only the live solver runs. A `playing` video gets the cores.
+        """
+        self._request_model_and_codes(document)
+        self.plan = self._plan_for(document)
+        final_plan = None if self.learned.running else self.plan
+        self._request_shares(None if moving else final_plan, document.sample, playing)
+        self._request_pyramid(final_plan, document)
+        self._request_heatmaps(document, moving)
         if self.heatmap.value:
             self._warm.request(_warm_up)
+        self._request_overlaps(final_plan, document, moving)
 
-        if not (plan and finished and view.decompose.worst_first and source == "boxes"):
+    def _request_model_and_codes(self, document: Document) -> None:
+        words = self._shared.words
+        if not words or not document.known_classes:
+            self.learned.clear()
+            self.codes.clear()
+            return
+        source = document.inputs.heatmap_labels
+        recipe = document.heatmap.recipe
+        subject = (words.store, source, recipe, tuple(document.known_classes))
+        self.learned.request(learn_classes, words, self._shared.samples, source, recipe, subject=subject)
+        key = (words.store, _subject(document))
+        self.codes.request(CodeStore.frame_codes, words.store, document.sample, document.frame, key=key)
+
+    def _plan_for(self, document: Document) -> HeatmapPlan | None:
+        model = self.learned.value
+        if not model:
+            return None
+        chosen_round = document.view.decompose.round
+        if chosen_round is not None and chosen_round < len(model.rounds) - 1:
+            model = self._at_round(model, max(chosen_round, 0))
+        return HeatmapPlan(model, document.heatmap, document.strokes)
+
+    def _request_shares(self, plan: HeatmapPlan | None, sample: Sample, playing: bool) -> None:
+        """Survey a video's shares of classes. That rests during playback, and goes on from what it had."""
+        subject = None
+        if plan:
+            settings = replace(plan.settings, steadiness=0)
+            subject = (plan.model, settings, plan.strokes, sample.path, followed_classes(plan, sample))
+        known = self.shares.value if subject == self._surveyed else None
+        self._surveyed = subject
+        if plan and sample.frames:
+            survey = _rest if playing else survey_shares
+            self.shares.request(survey, plan, sample, known or {}, key=subject, subject=subject)
+        else:
+            self.shares.clear()
+
+    def _request_pyramid(self, plan: HeatmapPlan | None, document: Document) -> None:
+        if plan is None:
+            self.pyramid.clear()
+        elif plan.settings.method == "spm" or document.view.decompose.shelf == "methods":
+            self.pyramid.request(learn_pyramid, plan.model)
+
+    def _request_heatmaps(self, document: Document, moving: bool) -> None:
+        """Request the picture's heatmap and, while the shelf shows them, those of all the methods."""
+        plan = self.plan
+        pyramid = self.pyramid.value
+        needs_pyramid = document.heatmap.method == "spm"
+        if not plan or self.codes.value is None or (needs_pyramid and pyramid is None):
+            self.heatmap.clear()
+            self.compared.clear()
+            return
+        subject = _subject(document)
+        picture = _Picture(document.sample, document.frame, self.codes.value)
+        own_pyramid = pyramid if needs_pyramid else None
+        own_plan = replace(plan, solver="live") if moving else plan
+        key: object = (own_plan, picture, id(own_pyramid))
+        self.heatmap.request(_solve, own_plan, picture, own_pyramid, key=key, subject=subject)
+        if document.view.decompose.shelf != "methods":
+            self.compared.clear()
+        elif not moving:
+            key = (plan.model, plan.strokes, variants(plan.settings), picture, id(pyramid))
+            self.compared.request(_compare, plan, picture, pyramid, key=key, subject=subject)
+
+    def _request_overlaps(self, plan: HeatmapPlan | None, document: Document, moving: bool) -> None:
+        source = document.inputs.heatmap_labels
+        if plan is None or not document.view.decompose.worst_first or source != "boxes":
             self.overlaps.clear()
         elif not moving:
-            self.overlaps.request(
-                measure_overlaps,
-                plan.model,
-                replace(settings, classes=None, context=None),
-                document.dataset.samples,
-                "live",
-                subject=source,
-            )
+            settings = replace(plan.settings, classes=None, context=None)
+            samples = document.dataset.samples
+            self.overlaps.request(measure_overlaps, plan.model, settings, samples, "live", subject=source)
 
 
 def heatmap_analyser(
     plan: HeatmapPlan, sample: Sample, timing: Timing, colours: Mapping[str, str], style: HeatmapStyle
 ) -> Analyser:
+    """Return what makes each frame's heatmap while a video plays."""
     follower = Follower(plan, sample, timing)
     return Analyser(
         follower.kind, follower.see, lambda seen: heatmap_overlay(follower.solve(seen), colours, style)
     )
+
+
+def _subject(document: Document) -> object:
+    """Return what must stay the same for an old heatmap to stand in for a new one."""
+    return document.sample.path, document.frame, document.inputs.heatmap_labels

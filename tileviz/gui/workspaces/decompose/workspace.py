@@ -1,6 +1,6 @@
 """Decompose: which parts of this picture belong to which class."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
@@ -27,10 +27,28 @@ from tileviz.render.heatmap import HeatmapLayer, heatmap_legend
 from tileviz.render.shapes import Overlay, paint_boxes
 from tileviz.render.timeline import ShareStrip
 
+#: A control that is held but has not moved for this long is at rest, and gets the exact solver.
 _REST_MS = 250
+_NEEDS_EXAMPLES = "Heatmaps need examples. Draw a box around an object or two, or label some pictures."
+
+
+def _means(overlaps: Mapping[str, list[float]]) -> dict[str, float]:
+    return {sample_id: fmean(values) for sample_id, values in overlaps.items()}
+
+
+def _marks(document: Document) -> list[Overlay]:
+    """Return what the user has drawn on the picture: its boxes, if they are wanted, and the hints."""
+    marks: list[Overlay] = []
+    if document.view.decompose.boxes:
+        marks.append(partial(paint_boxes, document.sample, document.colours, False))
+    if strokes_on_show(document):
+        marks.append(partial(paint_hints, document))
+    return marks
 
 
 class DecomposeWorkspace(Workspace):
+    """This workspace shows the heatmap of the picture or frame on show."""
+
     name = "decompose"
     title = "Decompose"
     controls: DecomposeControls
@@ -38,83 +56,107 @@ class DecomposeWorkspace(Workspace):
 
     def __init__(self, context: Context, selected_tiling: Callable[[], Tiling | None]) -> None:
         super().__init__(context)
-        session = context.session
-        self.controls, self.shelf = DecomposeControls(context, selected_tiling), Shelf(session)
-        self.jobs, self.brush = HeatmapJobs(self), Brush(context)
+        self.controls = DecomposeControls(context, selected_tiling)
+        self.shelf = Shelf(context.session)
+        self.jobs = HeatmapJobs(self)
+        self.brush = Brush(context)
         self.strips = [self.brush.strip]
         self.result: HeatmapResult | None = None
-        self.heatmap: Heatmap | None = None
-        self._layer, self._quality = Memo(HeatmapLayer), Memo(quality_note)
-        self._means = Memo(lambda found: {name: fmean(values) for name, values in found.items()})
+        self._layer = Memo(HeatmapLayer)
+        self._quality = Memo(quality_note)
+        self._means = Memo(_means)
         self._analyser = Memo(heatmap_analyser)
-        self._last: object = None
+        self._last_settings: object = None
         self._rest = QTimer(self.controls)
         self._rest.setSingleShot(True)
-        self._rest.timeout.connect(session.changed)
+        self._rest.timeout.connect(context.session.changed)
+
+    @property
+    def heatmap(self) -> Heatmap | None:
+        return self.result.heatmap if self.result else None
 
     def _moving(self, document: Document) -> bool:
-        """Whether a control is held and has moved within the last moment."""
+        """Say whether a control is held and has moved within the last moment."""
         held = self.controls.moving or self.brush.drawing is not None
-        if held and (document.heatmap, document.strokes) != self._last:
+        settings = (document.heatmap, document.strokes)
+        if held and settings != self._last_settings:
             self._rest.start(_REST_MS)
-        self._last = document.heatmap, document.strokes
+        self._last_settings = settings
         return held and self._rest.isActive()
 
     def refresh(self, document: Document) -> Scene:
-        jobs, view, picture = self.jobs, document.view, self.context.shared.picture.value
-        jobs.request(document, self._moving(document), self.context.actions.is_on("play"))
-        # A heatmap never goes over another frame.
-        picture = picture if picture and picture.frame == document.frame else None
-        result = self.result = jobs.heatmap.value if picture else None
-        heatmap = self.heatmap = result.heatmap if result else None
-        model, ticked = jobs.plan.model if jobs.plan else None, document.heatmap.classes
-        own = document.sample.classes(document.dataset.source(document.heatmap.labels))
-        self.ticked = tuple(
-            c
-            for c in document.known_classes
-            if c in (ticked if ticked is not None else heatmap.classes if heatmap else own)
-        )
+        jobs = self.jobs
+        jobs.request(document, self._moving(document), playing=self.context.actions.is_on("play"))
+        picture = self.context.shared.picture.value
+        if picture and picture.frame != document.frame:
+            picture = None  # A heatmap never goes over another frame.
+        self.result = jobs.heatmap.value if picture else None
+        self.ticked = self._sought_classes(document)
         self.ratings = self._means(jobs.overlaps.value) if jobs.overlaps.value else None
+
+        model = jobs.plan.model if jobs.plan else None
         quality = self._quality(model, document.dataset.drawn, jobs.overlaps.value) if model else ""
         self.controls.show_document(document, model, quality)
-        self.shelf.show_results(document, picture, heatmap, jobs.compared.value or {})
+        self.shelf.show_results(document, picture, self.heatmap, jobs.compared.value or {})
         self.brush.show_document(document, self.ticked)
 
-        marks: list[Overlay] = [
-            partial(paint_boxes, document.sample, document.colours, False)
-        ] * view.decompose.boxes
-        marks += [partial(paint_hints, document)] * bool(strokes_on_show(document))
-        legend = heatmap_legend(self.ticked, document.colours, view.decompose.shade) if self.ticked else None
-        scene = Scene("", marks, legend=legend, tool=self.brush if self.brush.active else None)
-        if jobs.plan and (timing := self.context.shared.timing.value):
-            colours = {name: document.colours[name] for name in followed_classes(jobs.plan, document.sample)}
-            scene = replace(
-                scene,
-                legend=heatmap_legend(list(colours), colours, view.decompose.shade),
-                analyser=self._analyser(jobs.plan, document.sample, timing, colours, view.heatmap_style),
-                shares=ShareStrip(colours, jobs.shares.value or {}),
-            )
-        if result and heatmap and heatmap.classes:
-            layer = self._layer(heatmap, document.colours, view.decompose.shade, view.decompose.smooth)
-            overlays: list[Overlay] = [partial(layer.paint, view.opacity), *marks, layer.paint_names]
-            readout = None if self.brush.active else partial(captions.readout, heatmap)
-            return replace(scene, caption=result.caption, overlays=overlays, readout=readout)
+        scene = self._with_video(self._bare_scene(document), document)
+        if self.result and self.result.heatmap.classes:
+            return self._with_heatmap(scene, self.result, document)
+        return self._with_explanation(scene, document)
+
+    def _sought_classes(self, document: Document) -> tuple[str, ...]:
+        """Return the classes that the user has ticked, or else those that were chosen for them."""
+        if document.heatmap.classes is not None:
+            sought = document.heatmap.classes
+        elif self.heatmap:
+            sought = self.heatmap.classes
+        else:
+            sought = document.sample.classes(document.inputs.heatmap_labels)
+        return tuple(name for name in document.known_classes if name in sought)
+
+    def _bare_scene(self, document: Document) -> Scene:
+        legend = None
+        if self.ticked:
+            legend = heatmap_legend(self.ticked, document.colours, document.view.decompose.shade)
+        return Scene("", _marks(document), legend=legend, tool=self.brush if self.brush.active else None)
+
+    def _with_video(self, scene: Scene, document: Document) -> Scene:
+        """Add, for a video, what follows the classes during playback and along the timeline."""
+        plan = self.jobs.plan
+        timing = self.context.shared.timing.value
+        if not plan or not timing:
+            return scene
+        style = document.view.heatmap_style
+        colours = {name: document.colours[name] for name in followed_classes(plan, document.sample)}
+        return replace(
+            scene,
+            legend=heatmap_legend(list(colours), colours, style.shade),
+            analyser=self._analyser(plan, document.sample, timing, colours, style),
+            shares=ShareStrip(colours, self.jobs.shares.value or {}),
+        )
+
+    def _with_heatmap(self, scene: Scene, result: HeatmapResult, document: Document) -> Scene:
+        style = document.view.heatmap_style
+        layer = self._layer(result.heatmap, document.colours, style.shade, style.smooth)
+        overlays: list[Overlay] = [partial(layer.paint, style.opacity), *scene.overlays, layer.paint_names]
+        readout = None if self.brush.active else partial(captions.readout, result.heatmap)
+        return replace(scene, caption=result.caption, overlays=overlays, readout=readout)
+
+    def _with_explanation(self, scene: Scene, document: Document) -> Scene:
+        """Say why there is no heatmap, and offer the action that mends that."""
+        jobs = self.jobs
+        actions = self.context.actions
         if not document.known_classes or jobs.learned.error:
-            caption = (
-                jobs.learned.error
-                or "Heatmaps need examples. Draw a box around an object or two, or label some pictures."
-            )
-            return replace(scene, caption=caption, remedy=self.context.actions["edit_boxes"])
+            return replace(scene, caption=jobs.learned.error or _NEEDS_EXAMPLES, remedy=actions["edit_boxes"])
         if jobs.error:
-            return replace(
-                scene,
-                caption=jobs.error,
-                remedy=self.context.actions["clear_strokes"] if strokes_on_show(document) else None,
-            )
-        if heatmap:
+            remedy = actions["clear_strokes"] if strokes_on_show(document) else None
+            return replace(scene, caption=jobs.error, remedy=remedy)
+        if self.heatmap:
             return replace(scene, caption="Tick a class on the left to see where it is.")
-        doing = "Finding the classes in this picture…" if model else "Learning what the classes look like…"
-        return replace(scene, caption=self.waiting(doing))
+        if jobs.plan:
+            return replace(scene, caption=self.waiting("Finding the classes in this picture…"))
+        return replace(scene, caption=self.waiting("Learning what the classes look like…"))
 
     def exports(self, document: Document, extent: Extent) -> list[Export]:
         if not self.result or not self.jobs.plan or self.jobs.heatmap.running:

@@ -17,7 +17,14 @@ from tileviz.gui.widgets.legend_bar import LegendBar
 from tileviz.gui.widgets.panels import Row, lay_out_shelf
 from tileviz.gui.widgets.theme import tooltip
 from tileviz.gui.workspaces.tilings import sizes
-from tileviz.gui.workspaces.tilings.cards import CARD, TilingCards, fitness_text, rank_text, regions_text
+from tileviz.gui.workspaces.tilings.cards import (
+    CARD,
+    CardText,
+    TilingCards,
+    fitness_text,
+    rank_text,
+    regions_text,
+)
 from tileviz.gui.workspaces.tilings.jobs import TilingJobs, entry_of
 from tileviz.gui.workspaces.tilings.underlay import UnderlayCards
 from tileviz.gui.workspaces.tilings.why import WhyPanel, story_legend
@@ -25,7 +32,10 @@ from tileviz.render.legend import Legend
 
 _LISTS = {"best": "Best of each size", "distinct": "Distinct", "all": "All", "starred": "Starred"}
 _PAGES = {"classes": "By class", "sizes": "By size", "why": "Why"}
+#: The pixels that a page needs in height, where that is more than a card's.
 _TALL = {"sizes": 210, "why": 140}
+_USUAL_SHOWN = 3
+_NO_LEGEND = Legend("", [])
 
 
 def _starred(ranking: Ranking, results: list[RankedMask], starred: tuple[Tiling, ...]) -> list[Entry]:
@@ -33,26 +43,44 @@ def _starred(ranking: Ranking, results: list[RankedMask], starred: tuple[Tiling,
 
 
 def _usual(ranking: Ranking, results: list[RankedMask]) -> dict[str, Entry]:
-    """The first three of the usual grids that are tilings of this mask."""
+    """Return, by name, the first few of the usual grids that are tilings of this mask."""
     mask = ranking.tilings.listing.mask
-    grids = [(name, kappa) for shape, name in USUAL_GRIDS.items() if (kappa := mask.as_grid(*shape))][:3]
-    return {
-        name: entry
-        for name, kappa in grids
-        if (entry := entry_of(ranking, results, Tiling(mask.name, kappa)))
-    }
+    grids = []
+    for shape, name in USUAL_GRIDS.items():
+        if membership := mask.as_grid(*shape):
+            grids.append((name, Tiling(mask.name, membership)))
+    entries = {name: entry_of(ranking, results, tiling) for name, tiling in grids[:_USUAL_SHOWN]}
+    return {name: entry for name, entry in entries.items() if entry}
 
 
 class Gallery(QWidget):
+    """The gallery shows one list or page at a time, under a switch and the lists' filters."""
+
     def __init__(self, session: Session, jobs: TilingJobs) -> None:
         super().__init__()
-        self._session, self._jobs = session, jobs
-        self._leaders, self._starred, self._usual = Memo(Ranking.leaders), Memo(_starred), Memo(_usual)
-        self.cards, self.usual = TilingCards("Tilings", session), TilingCards("Usual grids", session)
-        self.by_class = TilingCards("Each class's best tiling", session, self._rank_for_class)
-        self.underlays = UnderlayCards(session, CARD)
+        self._session = session
+        self._jobs = jobs
+        self._leaders = Memo(Ranking.leaders)
+        self._starred = Memo(_starred)
+        self._usual = Memo(_usual)
+        self._make_pages()
+        self.mode = Switch(_LISTS | _PAGES, gap_before="classes")
+        self.mode.chosen.connect(lambda mode: session.look_in("tilings", gallery=mode))
+        self.mode.buttons["distinct"].setToolTip(
+            tooltip("The top of the ranking, with near-duplicates folded away.")
+        )
+        self.legend = LegendBar()
+        self._make_filters()
+        lay_out_shelf(self, [self.mode, self.legend, self._filters], self._stack)
+
+    def _make_pages(self) -> None:
+        self.cards = TilingCards("Tilings", self._session)
+        self.usual = TilingCards("Usual grids", self._session)
+        self.by_class = TilingCards("Each class's best tiling", self._session, self._rank_for_class)
+        self.underlays = UnderlayCards(self._session, CARD)
         self.underlays.setFixedWidth(2 * CARD.width() + 16)
-        self.sizes, self.why, self.legend = sizes.SizePlot(session), WhyPanel(), LegendBar()
+        self.sizes = sizes.SizePlot(self._session)
+        self.why = WhyPanel()
         self._pages: dict[str, QWidget] = {
             "list": Row(self.cards, self.usual, self.underlays),
             "classes": self.by_class,
@@ -63,20 +91,12 @@ class Gallery(QWidget):
         for page in self._pages.values():
             self._stack.addWidget(page)
 
-        self.mode = Switch(_LISTS | _PAGES, gap_before="classes")
-        self.mode.chosen.connect(lambda mode: session.look_in("tilings", gallery=mode))
-        self.mode.buttons["distinct"].setToolTip(
-            tooltip("The top of the ranking, with near-duplicates folded away.")
-        )
+    def _make_filters(self) -> None:
         self.regions = Choice("Regions", "Show only tilings with this many regions.")
-        self.regions.chosen.connect(
-            lambda count: session.look_in("tilings", regions=count, gallery="all", selected=None)
-        )
+        self.regions.chosen.connect(lambda count: self._filter(regions=count))
         self.equal = QCheckBox("Equal")
         self.equal.setToolTip(tooltip("Show only tilings whose regions all have the same number of tiles."))
-        self.equal.clicked.connect(
-            lambda on: session.look_in("tilings", equal=on, gallery="all", selected=None)
-        )
+        self.equal.clicked.connect(lambda on: self._filter(equal=on))
         self.jump = QSpinBox()
         self.jump.setAccessibleName("Go to rank")
         self.jump.setToolTip(tooltip("Type a rank and press Enter."))
@@ -89,79 +109,97 @@ class Gallery(QWidget):
         self.jump.valueChanged.connect(self._go_to)
         self.total = plain_label(quiet=True)
         self._filters = Row(self.regions, self.equal, "  Rank", self.jump, self.total)
-        lay_out_shelf(self, [self.mode, self.legend, self._filters], self._stack)
+
+    def _filter(self, **filters: object) -> None:
+        """List all the tilings that pass these filters, from the best of them."""
+        self._session.look_in("tilings", gallery="all", selected=None, **filters)
 
     @property
     def starred(self) -> list[Entry]:
-        jobs = self._jobs
-        return (
-            self._starred(jobs.ranking, jobs.results, self._session.document.starred) if jobs.ranking else []
-        )
+        if not self._jobs.ranking:
+            return []
+        return self._starred(self._jobs.ranking, self._jobs.results, self._session.document.starred)
 
     def show_document(self, document: Document) -> None:
-        jobs, mode = self._jobs, document.view.tilings.gallery
-        mode = "all" if jobs.obstacle and mode != "starred" else mode
-        self.mode.show_value(mode)
-        for name, button in self.mode.buttons.items():
-            button.setEnabled(name in ("all", "starred") or not jobs.obstacle)
-        self.mode.buttons["starred"].setVisible(bool(document.starred) or mode == "starred")
+        mode = document.view.tilings.gallery
+        if self._jobs.obstacle and mode != "starred":
+            mode = "all"  # Nothing else can be said of tilings that are not ranked.
+        self._show_switch(mode, document)
         self._stack.setCurrentWidget(self._pages.get(mode, self._pages["list"]))
         self._stack.setMinimumHeight(_TALL.get(mode, CARD.height()))
         self._filters.setVisible(mode in _LISTS)
-        legend = Legend("", [])
-        if mode in _LISTS:
+        if mode == "classes":
+            self._show_by_class(document)
+        elif mode == "sizes":
+            self._show_sizes()
+        elif mode == "why":
+            self._show_why(document)
+        else:
             self._show_list(mode)
             self._show_filters(document)
-        elif mode == "classes":
-            found = jobs.by_class.value or []
-            current = next((best.entry for best in found if best.name == document.tiling.target), None)
-            texts = [(best.name, regions_text(best.entry.regions), f"{best.gain:+.3f}") for best in found]
-            self.by_class.show_entries([best.entry for best in found], current, texts)
-            legend = Legend(
-                "Each class's best tiling against the rest, and its gain. Click one to rank for that class.",
-                [],
-            )
-        elif mode == "sizes":
-            self.sizes.show_gains(
-                jobs.result.leading if jobs.result else None,
-                jobs.usual.value,
-                jobs.stability.value,
-                jobs.selected,
-            )
-            legend = sizes.LEGEND
-        else:
-            story = jobs.story.value
-            code = document.colours.get(story.name, "grey") if story else ""
-            self.why.show_story(story, code)
-            legend = story_legend(story, code) if story else legend
-        self.legend.show_legend(legend)
+            self.legend.show_legend(_NO_LEGEND)
+
+    def _show_switch(self, mode: str, document: Document) -> None:
+        self.mode.show_value(mode)
+        for name, button in self.mode.buttons.items():
+            button.setEnabled(name in ("all", "starred") or not self._jobs.obstacle)
+        self.mode.buttons["starred"].setVisible(bool(document.starred) or mode == "starred")
+
+    def _show_by_class(self, document: Document) -> None:
+        found = self._jobs.by_class.value or []
+        current = next((best.entry for best in found if best.name == document.tiling.target), None)
+        texts = [CardText(best.name, regions_text(best.entry.regions), f"{best.gain:+.3f}") for best in found]
+        self.by_class.show_entries([best.entry for best in found], current, texts)
+        note = "Each class's best tiling against the rest, and its gain. Click one to rank for that class."
+        self.legend.show_legend(Legend(note, []))
+
+    def _show_sizes(self) -> None:
+        jobs = self._jobs
+        leading = jobs.result.leading if jobs.result else None
+        self.sizes.show_gains(leading, jobs.usual.value, jobs.stability.value, jobs.selected)
+        self.legend.show_legend(sizes.LEGEND)
+
+    def _show_why(self, document: Document) -> None:
+        story = self._jobs.story.value
+        colour = document.colours.get(story.name, "grey") if story else ""
+        self.why.show_story(story, colour)
+        self.legend.show_legend(story_legend(story, colour) if story else _NO_LEGEND)
+
+    def _entries(self, mode: str) -> list[Entry] | Ranking:
+        ranking = self._jobs.ranking
+        if not ranking:
+            return []
+        if mode == "best":
+            return self._leaders(ranking)
+        if mode == "starred":
+            return self.starred
+        if mode == "distinct":
+            return self._jobs.distinct.value or []
+        return ranking
 
     def _show_list(self, mode: str) -> None:
-        jobs, ranking = self._jobs, self._jobs.ranking
-        entries: list[Entry] | Ranking = []
-        if ranking and mode == "best":
-            entries = self._leaders(ranking)
-        elif ranking:
-            entries = (
-                ranking if mode == "all" else self.starred if mode == "starred" else jobs.distinct.value or []
-            )
-        self.cards.show_entries(entries, jobs.selected)
-        usual = self._usual(ranking, jobs.results) if ranking and mode == "best" else {}
-        texts = [(name, rank_text(entry), fitness_text(entry)) for name, entry in usual.items()]
+        jobs = self._jobs
+        self.cards.show_entries(self._entries(mode), jobs.selected)
+        usual = self._usual(jobs.ranking, jobs.results) if jobs.ranking and mode == "best" else {}
+        texts = [CardText(name, rank_text(entry), fitness_text(entry)) for name, entry in usual.items()]
         self.usual.setFixedWidth(len(usual) * CARD.width() + 16)
         self.usual.show_entries(list(usual.values()), jobs.selected, texts)
         self.usual.setVisible(bool(usual))
 
     def _show_filters(self, document: Document) -> None:
-        jobs, view = self._jobs, document.view
+        jobs = self._jobs
+        view = document.view.tilings
         parts = [result.tilings for result in jobs.results] or jobs.listed.value or []
-        counts = {k for part in parts for k in part.rows}.union(filter(None, [view.tilings.regions]))
-        self.regions.show_value(
-            view.tilings.regions, {None: "Any size"} | {k: regions_text(k) for k in sorted(counts)}
-        )
-        self.equal.setChecked(view.tilings.equal)
+        counts = {count for part in parts for count in part.rows}
+        if view.regions:
+            counts.add(view.regions)
+        titles = {count: regions_text(count) for count in sorted(counts)}
+        self.regions.show_value(view.regions, {None: "Any size", **titles})
+        self.equal.setChecked(view.equal)
+
         total = len(jobs.ranking or ())
-        self.total.setText(f"of {total:,}" + " found" * any(not part.listing.complete for part in parts))
+        complete = all(part.listing.complete for part in parts)
+        self.total.setText(f"of {total:,}" if complete else f"of {total:,} found")
         self.jump.setEnabled(total > 0)
         if self.jump.maximum() != total or not self.jump.hasFocus():
             with QSignalBlocker(self.jump):
@@ -174,16 +212,14 @@ class Gallery(QWidget):
             self._session.look_in("tilings", gallery="all", selected=self._jobs.ranking[rank - 1].tiling)
 
     def _rank_for_class(self, number: int) -> None:
-        """A second click goes back to all classes."""
-        document, name = self._session.document, (self._jobs.by_class.value or [])[number].name
+        """Rank for the class on this card, over its mean image. A second click goes back to all classes."""
+        document = self._session.document
+        name = (self._jobs.by_class.value or [])[number].name
         target = None if name == document.tiling.target else name
-        view = replace(
-            document.view.selecting(None).changed_in("tilings", underlay="mean" if target else "picture"),
-            only_class=target,
-        )
-        self._session.edit(
-            "Class", replace(document, tiling=replace(document.tiling, target=target), view=view)
-        )
+        view = replace(document.view, only_class=target).selecting(None)
+        view = view.changed_in("tilings", underlay="mean" if target else "picture")
+        tiling = replace(document.tiling, target=target)
+        self._session.edit("Class", replace(document, tiling=tiling, view=view))
 
     def step(self, by: int) -> None:
         if self._stack.currentWidget() is self.by_class:

@@ -14,6 +14,7 @@ from tileviz.engine.dataset.model import LabelSource, Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
+from tileviz.engine.project.view import TilingsView
 from tileviz.engine.settings import TilingSettings
 from tileviz.engine.tiling.counting import Count, quick_count
 from tileviz.engine.tiling.families import parse_mask
@@ -29,7 +30,7 @@ _DISTINCT = 24
 
 
 def _list(mask: Mask, progress: Progress) -> list[SortedTilings]:
-    """Empty if there are too many."""
+    """Return the mask's tilings, unscored, as a list of one part. It is empty if there are too many."""
     listing = listing_or_none(mask, progress)
     return [SortedTilings.unscored(listing)] if listing else []
 
@@ -41,8 +42,15 @@ def _narrow(
     together: tuple[int, ...],
     progress: Progress,
 ) -> list[SortedTilings]:
-    """Tile numbers belong to the first mask, so keeping tiles together leaves the others out."""
-    return [part.only(regions, equal, together) for part in (parts[:1] if together else parts)]
+    """Return only the tilings that pass the filters."""
+    if together:  # Tile numbers belong to the first mask, so the others are left out.
+        parts = parts[:1]
+    return [part.only(regions, equal, together) for part in parts]
+
+
+def _merged(parts: list[SortedTilings], lam: float) -> Ranking:
+    main, *others = parts
+    return Ranking(main, lam, others)
 
 
 def _unlike_pair(samples: Sequence[Sample], source: LabelSource) -> list[Sample]:
@@ -66,20 +74,28 @@ def _obstacle(inputs: Inputs, pair: list[Sample]) -> str | None:
 
 
 def entry_of(ranking: Ranking, results: list[RankedMask], tiling: Tiling) -> Entry | None:
-    """A tiling's entry. One that a search never met has a fitness but no rank."""
-    found = ranking.find(tiling.membership, tiling.mask)
-    searched = (r for r in results if r.mask.name == tiling.mask and not r.tilings.listing.complete)
-    return found or next((result.unranked(tiling.membership, ranking.lam) for result in searched), None)
+    """Return a tiling's entry. One that a search never met has a fitness but no rank."""
+    if found := ranking.find(tiling.membership, tiling.mask):
+        return found
+    for result in results:
+        if result.mask.name == tiling.mask and not result.tilings.listing.complete:
+            return result.unranked(tiling.membership, ranking.lam)
+    return None
 
 
 def _select(ranking: Ranking, results: list[RankedMask], tiling: Tiling | None) -> Entry | None:
-    """That tiling, or failing that the best, if there is a best."""
-    return (tiling and entry_of(ranking, results, tiling)) or (ranking[0] if results else None)
+    """Return that tiling's entry or, failing that, the best one if the tilings are ranked."""
+    if tiling and (entry := entry_of(ranking, results, tiling)):
+        return entry
+    return ranking[0] if results else None
 
 
 class TilingJobs:
+    """These jobs list and rank the tilings, and work out the pages that explain them."""
+
     def __init__(self, workspace: Workspace) -> None:
-        self._shared, runner = workspace.context.shared, workspace.context.runner
+        self._shared = workspace.context.shared
+        runner = workspace.context.runner
         self.count: Job[Count] = Job(runner)
         self.listed: Job[list[SortedTilings]] = Job(runner, "Listing tilings")
         self.ranked: Job[RankedMask] = workspace.job("Ranking tilings")
@@ -97,7 +113,7 @@ class TilingJobs:
         self._checked = Memo(TilingResult.with_leading)
         self._comparison: Comparison | None = None
         self.result: TilingResult | None = None
-        self._ranking = Memo(lambda parts, lam: Ranking(parts[0], lam, parts[1:]))
+        self._ranking = Memo(_merged)
         #: Why the data cannot be ranked, if it cannot.
         self.obstacle: str | None = None
         self.ranking: Ranking | None = None
@@ -110,30 +126,65 @@ class TilingJobs:
 
     @property
     def selected_result(self) -> RankedMask | None:
-        return next(
-            (result for result in self.results if self.selected and result.mask == self.selected.mask), None
-        )
+        """The ranking of the selected tiling's mask."""
+        if not self.selected:
+            return None
+        return next((result for result in self.results if result.mask == self.selected.mask), None)
 
     def request(self, document: Document, drawing: bool, sliding: bool) -> None:
-        """While the mask is being dragged, it is only counted."""
+        """Request what the document calls for. While the user is `drawing` the mask, it is only counted."""
+        view = document.view.tilings
         self._request_rankings(document, drawing, sliding)
-        view = document.view
-        parts = [result.tilings for result in self.results] or self.listed.value
-        together = tuple(
-            tile for tile in view.tilings.together if parts and 0 <= tile < len(parts[0].listing.mask)
-        )
-        filters = (view.tilings.regions, view.tilings.equal, together if len(together) > 1 else ())
-        if parts and any(filters):
-            self.narrowed.request(_narrow, parts, *filters, subject=(parts[0].listing.mask, parts[0].scored))
-            parts = self.narrowed.value
-        else:
-            self.narrowed.clear()
+        parts = self._filtered(view)
         lam = self.result.lam if self.result else 0
         self.ranking = self._ranking(parts, lam) if parts else None
-        self.selected = (
-            self._select(self.ranking, self.results, view.tilings.selected) if self.ranking else None
-        )
-        self._request_views(document)
+        self.selected = self._select(self.ranking, self.results, view.selected) if self.ranking else None
+        self._request_page(document)
+
+    def _filtered(self, view: TilingsView) -> list[SortedTilings] | None:
+        """Return each mask's tilings that pass the view's filters, once that is known."""
+        parts = [result.tilings for result in self.results] or self.listed.value
+        if not parts:
+            self.narrowed.clear()
+            return None
+        main = parts[0]
+        together = tuple(tile for tile in view.together if 0 <= tile < len(main.listing.mask))
+        if len(together) == 1:
+            together = ()
+        if not (view.regions or view.equal or together):
+            self.narrowed.clear()
+            return parts
+        subject = (main.listing.mask, main.scored)
+        self.narrowed.request(_narrow, parts, view.regions, view.equal, together, subject=subject)
+        return self.narrowed.value
+
+    def _request_page(self, document: Document) -> None:
+        """Request what the page on show needs. What another page has found stays while it is true."""
+        page = document.view.tilings.gallery
+        ranked = None if self.ranked.running else self.ranked.value
+        if not ranked:
+            for job in (self.distinct, self.by_class, self.usual, self.stability, self.story):
+                job.clear()
+        elif page == "distinct" and self.ranking:
+            self.distinct.request(distinct, self.ranking, _DISTINCT, subject=ranked)
+        elif page == "classes":
+            self.by_class.request(explain.best_by_class, ranked, document.tiling.lam)
+        elif page == "sizes":
+            self.usual.request(explain.usual_gains, ranked.comparison)
+            self.stability.request(explain.stability, ranked)
+        elif page == "why":
+            self._request_story(document, ranked.comparison.target or document.view.only_class)
+
+    def _request_story(self, document: Document, class_name: str | None) -> None:
+        result = self.selected_result
+        if not self.selected or not result:
+            self.story.clear()
+            return
+        membership = self.selected.membership
+        region = membership[document.view.tilings.tile % len(membership)]
+        first_tile = membership.index(region)  # So that a click on another of its tiles starts nothing anew.
+        key = (result.scorer, membership, first_tile, class_name)
+        self.story.request(explain.explain_region, result, membership, first_tile, class_name, key=key)
 
     def _request_rankings(self, document: Document, drawing: bool, sliding: bool) -> None:
         """Take the steps of `find_tilings`, each as a job."""
@@ -188,31 +239,3 @@ class TilingJobs:
         self.chance.request(with_chance, self.result.leading)
         if self.chance.value:
             self.result = self._checked(self.result, self.chance.value)
-
-    def _request_views(self, document: Document) -> None:
-        """Only for the page on show. What another page has already found stays while it is true."""
-        page, ranked = document.view.tilings.gallery, None if self.ranked.running else self.ranked.value
-        if not ranked:
-            for job in (self.distinct, self.by_class, self.usual, self.stability, self.story):
-                job.clear()
-            return
-        if page == "distinct" and self.ranking:
-            self.distinct.request(distinct, self.ranking, _DISTINCT, subject=ranked)
-        if page == "classes":
-            self.by_class.request(explain.best_by_class, ranked, document.tiling.lam)
-        if page == "sizes":
-            self.usual.request(explain.usual_gains, ranked.comparison)
-            self.stability.request(explain.stability, ranked)
-        if page == "why" and self.selected and (result := self.selected_result):
-            membership, name = self.selected.membership, ranked.comparison.target or document.view.only_class
-            tile = membership.index(membership[document.view.tilings.tile % len(membership)])
-            self.story.request(
-                explain.explain_region,
-                result,
-                membership,
-                tile,
-                name,
-                key=(result.scorer, membership, tile, name),
-            )
-        elif page == "why":
-            self.story.clear()

@@ -1,6 +1,8 @@
 """The plot of gain against number of regions, over the band that chance gives."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -18,24 +20,31 @@ from tileviz.render.legend import Legend
 from tileviz.render.shapes import faded
 from tileviz.render.style import Role, colour, font
 
-_BEST, _PYRAMID, _GRID, _CHANCE = "#2f7de1", "#d55e00", "#009e73", "#8c93a0"
-_LARGEST = 24
-LEGEND = Legend(
-    "",
-    [
-        (name, [QColor(code)] * 2)
-        for name, code in (
-            ("Best, % stable", _BEST),
-            ("Pyramid", _PYRAMID),
-            ("Usual grids", _GRID),
-            ("Chance", _CHANCE),
-        )
-    ],
-)
+_BEST = "#2f7de1"
+_PYRAMID = "#d55e00"
+_GRID = "#009e73"
+_CHANCE = "#8c93a0"
+_MOST_REGIONS = 24
+_KEY = {"Best, % stable": _BEST, "Pyramid": _PYRAMID, "Usual grids": _GRID, "Chance": _CHANCE}
+LEGEND = Legend("", [(name, [QColor(code), QColor(code)]) for name, code in _KEY.items()])
+#: Where a note's text lies from its point. These two grids' names would otherwise hit something.
+_ABOVE = (0.5, 1.1)
+_BESIDE = (-0.1, 0.2)
+_GRID_ANCHORS = {(4, 4): (1, 0), (1, 3): (1.1, 0.7)}
+
+
+class _Spot(NamedTuple):
+    """A spot is a tiling's point in the plot, with its symbol as pyqtgraph names it."""
+
+    regions: int
+    gain: float
+    symbol: str
+    colour: str
+    tiling: Tiling
 
 
 class SizePlot(ThemedPlot):
-    """A click on a point selects its tiling."""
+    """This plot shows the best tiling of each size beside the usual grids. A click selects a tiling."""
 
     def __init__(self, session: Session) -> None:
         super().__init__("Gain over the undivided frame by number of regions", left="Gain", bottom="Regions")
@@ -51,72 +60,83 @@ class SizePlot(ThemedPlot):
     ) -> None:
         if (ranked, usual, stability, selected) == self._shown:
             return
-        self._shown = ranked, usual, stability, selected
+        self._shown = (ranked, usual, stability, selected)
         self.clear()
         if not ranked:
             return
-        leaders = sorted(
-            (e for e in ranked.ranking().leaders() if e.regions <= _LARGEST), key=lambda entry: entry.regions
-        )
+        best = self._draw_best(ranked, stability or {})
+        grids = self._name_grids(ranked, usual or {})
+        spots = [*reversed(grids), *best]
+        self._draw_spots(spots, selected.tiling if selected else None)
+        self._fit(spots)
+
+    def _draw_best(self, ranked: RankedMask, stability: Mapping[int, float]) -> list[_Spot]:
+        """Draw the band of chance and the line through the best of each size, and return their spots."""
+        leaders = [entry for entry in ranked.ranking().leaders() if entry.regions <= _MOST_REGIONS]
+        leaders.sort(key=lambda entry: entry.regions)
         gains = [measure_gain(entry.regions, ranked.tilings.best(), ranked.shuffled) for entry in leaders]
         sizes = [gain.regions for gain in gains]
         if ranked.shuffled:
-            middle, top = np.array([(gain.chance, gain.bound) for gain in gains]).T
-            edges = (pg.PlotCurveItem(sizes, values) for values in (2 * middle - top, top))
+            middle = np.array([gain.chance for gain in gains])
+            top = np.array([gain.bound for gain in gains])
+            bottom = 2 * middle - top
+            edges = (pg.PlotCurveItem(sizes, bottom), pg.PlotCurveItem(sizes, top))
             self.addItem(pg.FillBetweenItem(*edges, brush=faded(_CHANCE, 0.45)))
-        self.addItem(
-            pg.PlotCurveItem(
-                sizes, [gain.gain for gain in gains], pen=pg.mkPen(_BEST, width=2), antialias=True
-            )
-        )
-        spots = [
-            (gain.regions, gain.gain, "o", _BEST, entry.tiling)
+        heights = [gain.gain for gain in gains]
+        self.addItem(pg.PlotCurveItem(sizes, heights, pen=pg.mkPen(_BEST, width=2), antialias=True))
+        for gain in gains[1:-1]:  # The smallest and the largest size have only one tiling each.
+            if gain.regions in stability:
+                self._note(f"{stability[gain.regions]:.0%}", gain.regions, gain.gain, _ABOVE, QColor(_BEST))
+        return [
+            _Spot(gain.regions, gain.gain, "o", _BEST, entry.tiling)
             for gain, entry in zip(gains, leaders, strict=True)
         ]
-        for size, height, *_ in spots[1:-1]:
-            if stability and size in stability:
-                self._note(f"{stability[size]:.0%}", size, height, (0.5, 1.1), QColor(_BEST))
-        for shape, height in (usual or {}).items():
-            if shape != (1, 1):
-                within = ranked.mask.as_grid(*shape)
-                tiling = (
-                    Tiling(ranked.mask.name, within)
-                    if within
-                    else parse_tiling("rectangle:{}x{}".format(*shape), None)
-                )
-                code = _PYRAMID if shape in PYRAMID else _GRID
-                spots.insert(0, (shape[0] * shape[1], height, "d" if shape in PYRAMID else "s", code, tiling))
-                self._note(
-                    USUAL_GRIDS[shape],
-                    shape[0] * shape[1],
-                    height,
-                    {(4, 4): (1, 0), (1, 3): (1.1, 0.7)}.get(shape, (-0.1, 0.2)),
-                    QColor(code),
-                )
+
+    def _name_grids(self, ranked: RankedMask, usual: Mapping[tuple[int, int], float]) -> list[_Spot]:
+        """Write each usual grid's name beside its place, and return their spots."""
+        spots = []
+        for shape, gain in usual.items():
+            regions = math.prod(shape)
+            if regions == 1:
+                continue
+            if membership := ranked.mask.as_grid(*shape):
+                tiling = Tiling(ranked.mask.name, membership)
+            else:
+                tiling = parse_tiling("rectangle:{}x{}".format(*shape), None)
+            symbol, code = ("d", _PYRAMID) if shape in PYRAMID else ("s", _GRID)
+            spots.append(_Spot(regions, gain, symbol, code, tiling))
+            self._note(USUAL_GRIDS[shape], regions, gain, _GRID_ANCHORS.get(shape, _BESIDE), QColor(code))
+        return spots
+
+    def _draw_spots(self, spots: Sequence[_Spot], selected: Tiling | None) -> None:
         ring = pg.mkPen(colour(Role.Text), width=2)
         self.points = pg.ScatterPlotItem(
             [
                 {
-                    "pos": (x, y),
-                    "symbol": symbol,
-                    "brush": code,
-                    "data": tiling,
+                    "pos": (spot.regions, spot.gain),
+                    "symbol": spot.symbol,
+                    "brush": spot.colour,
+                    "data": spot.tiling,
                     "size": 11,
-                    "pen": ring if selected and tiling == selected.tiling else None,
+                    "pen": ring if spot.tiling == selected else None,
                 }
-                for x, y, symbol, code, tiling in spots
+                for spot in spots
             ]
         )
-        self.points.sigClicked.connect(
-            lambda _, hit, event: self._session.attempt("Select a tiling", select_tiling, hit[0].data())
-        )
+        self.points.sigClicked.connect(self._clicked)
         self.addItem(self.points)
-        heights = [spot[1] for spot in spots]
-        reach = np.ptp(heights) or 1
+
+    def _clicked(self, _item: object, hit: Sequence[pg.SpotItem], _event: object) -> None:
+        self._session.attempt("Select a tiling", select_tiling, hit[0].data())
+
+    def _fit(self, spots: Sequence[_Spot]) -> None:
+        """Show all the spots, with room above them for their notes."""
+        heights = [spot.gain for spot in spots]
+        spread = np.ptp(heights) or 1
         self.getAxis("bottom").setTickSpacing(1, 1)
         self.setRange(
-            xRange=(0.6, max(spot[0] for spot in spots) + 0.4),
-            yRange=(min(heights) - 0.1 * reach, max(heights) + 0.28 * reach),
+            xRange=(0.6, max(spot.regions for spot in spots) + 0.4),
+            yRange=(min(heights) - 0.1 * spread, max(heights) + 0.28 * spread),
             padding=0,
         )
 

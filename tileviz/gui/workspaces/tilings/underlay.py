@@ -14,6 +14,7 @@ from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.features.encoding import Encoded
 from tileviz.engine.io.media import middle_frame, read_picture
 from tileviz.engine.progress import Progress
+from tileviz.engine.wording import counted
 from tileviz.gui.machinery.session import Session
 from tileviz.gui.widgets.cards import CardGrid, paint_line
 from tileviz.render.legend import Legend
@@ -30,7 +31,18 @@ TITLES = {
 #: These are colour scales, which a tiling's tints would falsify.
 SCALES = ("features", "boxes")
 _SHEET = 12
-_VIRIDIS = cv2.applyColorMap(np.arange(256, dtype=np.uint8)[:, None], cv2.COLORMAP_VIRIDIS)[:, 0, ::-1]
+_SHEET_PIXELS = 200_000
+#: How much of a colour scale's picture is the scale. The rest is the mean image, for orientation.
+_SCALE_SHARE = 0.85
+
+
+def _viridis() -> np.ndarray:
+    """Return the scale's 256 colours as rows of red, green and blue."""
+    levels = np.arange(256, dtype=np.uint8).reshape(-1, 1)
+    return cv2.cvtColor(cv2.applyColorMap(levels, cv2.COLORMAP_VIRIDIS), cv2.COLOR_BGR2RGB).reshape(-1, 3)
+
+
+_VIRIDIS = _viridis()
 
 
 @dataclass(frozen=True)
@@ -41,76 +53,82 @@ class Underlay:
 
 
 def scale_colours(shares: np.ndarray) -> np.ndarray:
-    """RGB for values from 0 to 1."""
+    """Return the scale's red, green and blue for values from 0 to 1."""
     return _VIRIDIS[np.rint(255 * np.clip(shares, 0, 1)).astype(int)]
 
 
 def scale_legend(title: str) -> Legend:
-    return Legend(title, [("", [QColor(*rgb) for rgb in scale_colours(np.linspace(0, 1, 9)).tolist()])])
+    colours = [QColor(*rgb) for rgb in scale_colours(np.linspace(0, 1, 9)).tolist()]
+    return Legend(title, [("", colours)])
 
 
 def _over(mean: np.ndarray, values: np.ndarray) -> list[Picture]:
-    shares = cv2.resize(
-        (values - values.min()) / (np.ptp(values) or 1), mean.shape[1::-1], interpolation=cv2.INTER_CUBIC
-    )
-    return [Picture((0.85 * scale_colours(shares) + 0.15 * mean).astype(np.uint8))]
+    """Return a map of values as one picture, in the colour scale and over the mean image."""
+    height, width, _ = mean.shape
+    shares = (values - values.min()) / (np.ptp(values) or 1)
+    shares = cv2.resize(shares, (width, height), interpolation=cv2.INTER_CUBIC)
+    blend = _SCALE_SHARE * scale_colours(shares) + (1 - _SCALE_SHARE) * mean
+    return [Picture(blend.astype(np.uint8))]
+
+
+def _sheet(
+    encoded: Encoded, samples: tuple[Sample, ...], only: str | None, progress: Progress
+) -> list[Picture]:
+    readable = [sample for sample in samples if sample.id in encoded.ready]
+    members = [sample for sample in readable if only is None or only in sample.all_classes]
+    return [
+        Picture(read_picture(sample, middle_frame(sample), _SHEET_PIXELS, progress))
+        for sample in progress.track("Reading pictures", stratified(members)[:_SHEET])
+    ]
 
 
 def make_underlays(
     encoded: Encoded, samples: tuple[Sample, ...], only: str | None, progress: Progress
 ) -> dict[str, Underlay]:
+    """Make every summary of the samples, or of those of the class `only`."""
     overview = survey(encoded, samples, only, progress)
     of_class = f" of “{only}”" if only else ""
-    subject = f"{overview.count:,} picture{'s' * (overview.count > 1)}{of_class}"
-    moves = encoded.store.vocabulary.kind.moves
+    subject = counted(overview.count, "picture") + of_class
     extremes = f"{overview.rarity.min():.1f} to {overview.rarity.max():.1f}"
-    rarity = scale_legend(
-        f"Words here in a sample, {extremes}" if moves else f"Rarity of words, {extremes} bits"
-    )
-    density = scale_legend(
+    if encoded.store.vocabulary.kind.moves:
+        features_text = f"Where motion falls in {subject}."
+        features_legend = scale_legend(f"Words here in a sample, {extremes}")
+    else:
+        features_text = f"Where uncommon features fall in {subject}."
+        features_legend = scale_legend(f"Rarity of words, {extremes} bits")
+    boxes_legend = scale_legend(
         f"Pictures with a box here, {overview.boxes.min():.0%} to {overview.boxes.max():.0%}"
     )
-    some = stratified([s for s in samples if s.id in encoded.ready and only in (None, *s.all_classes)])[
-        :_SHEET
-    ]
-    sheet = [
-        Picture(read_picture(sample, middle_frame(sample), 200_000, progress))
-        for sample in progress.track("Reading pictures", some)
-    ]
+    sheet = _sheet(encoded, samples, only, progress)
     return {
         "mean": Underlay([Picture(overview.mean)], f"The mean of {subject}."),
-        "features": Underlay(
-            _over(overview.mean, overview.rarity),
-            f"Where {'motion falls' if moves else 'uncommon features fall'} in {subject}.",
-            rarity,
-        ),
+        "features": Underlay(_over(overview.mean, overview.rarity), features_text, features_legend),
         "boxes": Underlay(
-            _over(overview.mean, overview.boxes), f"Where the boxes fall in {subject}.", density
+            _over(overview.mean, overview.boxes), f"Where the boxes fall in {subject}.", boxes_legend
         ),
         "sheet": Underlay(sheet, f"{len(sheet)} pictures{of_class}."),
     }
 
 
 class UnderlayCards(CardGrid):
-    """For data that cannot be ranked: what can be said of it without labels."""
+    """These cards offer what can be said without labels, for data that cannot be ranked."""
 
     _OFFERED = ("mean", "features")
 
     def __init__(self, session: Session, card: QSize) -> None:
         super().__init__("The pictures as a whole", card)
+        self._session = session
         self._underlays: dict[str, Underlay] = {}
-        self.picked.connect(
-            lambda n: session.look_in(
-                "tilings", underlay="picture" if n == self.current else self._OFFERED[n]
-            )
-        )
+        self.picked.connect(self._toggle)
+
+    def _toggle(self, number: int) -> None:
+        underlay = "picture" if number == self.current else self._OFFERED[number]
+        self._session.look_in("tilings", underlay=underlay)
 
     def show_underlays(self, underlays: dict[str, Underlay], current: str) -> None:
         self._underlays = underlays
-        self.show_cards(
-            len(self._OFFERED) if underlays else 0,
-            self._OFFERED.index(current) if underlays and current in self._OFFERED else None,
-        )
+        offered = self._OFFERED if underlays else ()
+        self.show_cards(len(offered), offered.index(current) if current in offered else None)
 
     def describe(self, number: int) -> str:
         return self._underlays[self._OFFERED[number]].description

@@ -3,14 +3,12 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-from PyQt6.QtGui import QColor
-
 from tileviz.engine.analysis.overview import aspect_warning
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.fitness import regions_of
 from tileviz.engine.tiling.notation import Tiling, parse_tiling
+from tileviz.engine.wording import counted
 from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.canvas.view import Tool
 from tileviz.gui.machinery.context import Context
@@ -19,30 +17,28 @@ from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.workspaces.base import Extent, Workspace
 from tileviz.gui.workspaces.tilings.captions import caption
-from tileviz.gui.workspaces.tilings.cards import fitness_text, rank_text, regions_text
 from tileviz.gui.workspaces.tilings.controls import TilingControls
 from tileviz.gui.workspaces.tilings.exporting import movie_export, tiling_exports
 from tileviz.gui.workspaces.tilings.gallery import Gallery
 from tileviz.gui.workspaces.tilings.jobs import TilingJobs
 from tileviz.gui.workspaces.tilings.mask_editor import MaskEditor
+from tileviz.gui.workspaces.tilings.scenes import over_underlay, shaded_scene, side_by_side
 from tileviz.gui.workspaces.tilings.tile_tools import TilePicker, TilingEditor, TogetherPicker
-from tileviz.gui.workspaces.tilings.underlay import (
-    SCALES,
-    Underlay,
-    make_underlays,
-    scale_colours,
-    scale_legend,
-)
+from tileviz.gui.workspaces.tilings.underlay import SCALES, Underlay, make_underlays
 from tileviz.render.motion_map import MotionMap
-from tileviz.render.panels import Panel, Panels
+from tileviz.render.panels import Panels
 from tileviz.render.shapes import Overlay
 from tileviz.render.tiling import TINT, paint_marked, paint_tiling
 
 _TINT_ON_MEAN = 0.18  # A mean image is faint.
-_MARK, _FAULT = "#ff5fd2", "#ff3b30"
+_MARK = "#ff5fd2"
+_FAULT = "#ff3b30"
+_MOST_SIDE_BY_SIDE = 4
 
 
 class TilingsWorkspace(Workspace):
+    """This workspace shows the selected tiling over the picture, and the ranking below it."""
+
     name = "tilings"
     title = "Tilings"
     controls: TilingControls
@@ -53,15 +49,21 @@ class TilingsWorkspace(Workspace):
         session = context.session
         self.jobs = TilingJobs(self)
         self.underlays: Job[dict[str, Underlay]] = self.job("Averaging pictures")
-        self.controls, self.shelf = TilingControls(context), Gallery(session, self.jobs)
-        self.mask_editor, self.editor = MaskEditor(context), TilingEditor(context, lambda: self.shown)
+        self.controls = TilingControls(context)
+        self.shelf = Gallery(session, self.jobs)
+
+        self.mask_editor = MaskEditor(context)
+        self.editor = TilingEditor(context, lambda: self.shown)
         self._together = TogetherPicker(context)
         self._region_picker = TilePicker(
             lambda: self.shown.mask, lambda tile: session.look_in("tilings", tile=tile)
         )
         self.strips = [self.mask_editor.strip, self.editor.strip, self._together.strip]
-        self._warning, self._motion_map = Memo(aspect_warning), Memo(MotionMap)
+
+        self._warning = Memo(aspect_warning)
+        self._motion_map = Memo(MotionMap)
         self._divergences = Memo(lambda scorer, membership: scorer(regions_of(membership)))
+        #: The scene without the tools' marks, which is what an export shows.
         self._scene = Scene("")
 
     @property
@@ -69,162 +71,144 @@ class TilingsWorkspace(Workspace):
         """The selected tiling. Before there is a ranking it can only be one that was chosen by hand."""
         document = self.context.session.document
         masks = (document.tiling.mask, *document.tiling.others)
-        candidates = (self.jobs.selected and self.jobs.selected.tiling, document.view.tilings.selected)
-        return next((tiling for tiling in candidates if tiling and tiling.mask in masks), None)
+        ranked = self.jobs.selected.tiling if self.jobs.selected else None
+        for tiling in (ranked, document.view.tilings.selected):
+            if tiling and tiling.mask in masks:
+                return tiling
+        return None
 
     @property
     def shown(self) -> Tiling:
         """What the canvas shows: the selected tiling, or the mask itself."""
-        return (None if self.mask_editor.active else self.tiling) or parse_tiling(
-            self.context.session.document.tiling.mask, None
-        )
+        if not self.mask_editor.active and (tiling := self.tiling):
+            return tiling
+        return parse_tiling(self.context.session.document.tiling.mask, None)
 
     def step(self, by: int) -> None:
         self.shelf.step(by)
 
     def exports(self, document: Document, extent: Extent) -> list[Export]:
-        shared, scene = self.context.shared, self._scene
+        shared = self.context.shared
+        scene = self._scene
         exports = list(tiling_exports(document, self.jobs, self.shown, scene, shared.picture.value))
         if shared.timing.value and scene.picture is None:
             exports.insert(1, movie_export(document.sample, extent.frames, shared.timing.value, scene))
         return exports
 
     def refresh(self, document: Document) -> Scene:
-        jobs, actions, mask = self.jobs, self.context.actions, parse_mask(document.tiling.mask)
-        jobs.request(document, self.mask_editor.dragging, self.controls.lam.held)
+        self.jobs.request(document, drawing=self.mask_editor.dragging, sliding=self.controls.lam.held)
         self.shelf.show_document(document)
-        count = f"{len(mask)} tile{'s' * (len(mask) > 1)}" + (
-            f", {jobs.count.value} tilings" if jobs.count.value else ""
-        )
-        warning = self._warning(self.context.shared.samples, document.dataset.source(document.tiling.labels))
-        self.controls.show_document(
-            document, jobs.ranked.value.default_lambda if jobs.ranked.value else None, count, warning
-        )
-        self.mask_editor.show_document(document)
-        self.editor.strip.setVisible(actions["edit_tiling"].isChecked())
-        self._together.strip.setVisible(
-            actions["keep_together"].isChecked() or bool(document.view.tilings.together)
-        )
+        self._show_controls(document)
+        self._show_strips(document)
+        self._request_underlays(document)
         self.starrable = self.shown
-        remedy = actions["label"] if jobs.obstacle else None
-        self._scene = self._with_underlay(replace(self._painted(document), remedy=remedy), document)
-        marks, tool = self._tool(document)
-        if isinstance(self._scene.picture, Panels):
+        scene = replace(
+            self._painted(document),
+            caption=caption(self, self.jobs, self.mask_editor.dragging),
+            remedy=self.context.actions["label"] if self.jobs.obstacle else None,
+        )
+        self._scene = self._with_underlay(scene, document)
+        if isinstance(self._scene.picture, Panels):  # No tool works on several pictures at once.
             return self._scene
-        refusal = self.editor.refusal
-        if refusal and refusal.tiling == self.shown:
-            marks.append(partial(paint_marked, parse_mask(self.shown.mask), refusal.tiles, _FAULT))
-            return replace(
-                self._scene,
-                caption=f"Not pasted. {refusal.reason}",
-                overlays=[*self._scene.overlays, *marks],
-                tool=tool,
-            )
-        self.editor.refusal = None
-        return replace(self._scene, overlays=[*self._scene.overlays, *marks], tool=tool)
+        return self._with_refusal(self._with_tool(self._scene, document))
 
-    def _tool(self, document: Document) -> tuple[list[Overlay], Tool | None]:
-        actions, view, shown = self.context.actions, document.view, self.shown
-        if self.mask_editor.active:
-            return [self.mask_editor.paint], self.mask_editor
-        marks: list[Overlay] = [
-            partial(paint_marked, parse_mask(document.tiling.mask), view.tilings.together, _MARK)
-        ]
-        if actions["edit_tiling"].isChecked() or actions["keep_together"].isChecked():
-            return marks, self.editor if actions["edit_tiling"].isChecked() else self._together
-        if view.tilings.gallery == "why" and self.jobs.selected_result:
-            region = np.flatnonzero(
-                np.equal(shown.membership, shown.membership[view.tilings.tile % len(shown.membership)])
-            )
-            return [
-                partial(paint_marked, parse_mask(shown.mask), region.tolist(), _MARK)
-            ], self._region_picker
-        return marks, None
+    def _show_controls(self, document: Document) -> None:
+        count = counted(len(parse_mask(document.tiling.mask)), "tile")
+        if self.jobs.count.value:
+            count += f", {self.jobs.count.value} tilings"
+        warning = self._warning(self.context.shared.samples, document.inputs.tiling_labels)
+        ranked = self.jobs.ranked.value
+        self.controls.show_document(document, ranked.default_lambda if ranked else None, count, warning)
 
-    def _painted(self, document: Document) -> Scene:
-        view, shown, result = document.view, self.shown, self.jobs.selected_result
-        text = caption(self, self.jobs, self.mask_editor.dragging)
-        mask, on_scale = parse_mask(shown.mask), view.tilings.underlay in SCALES
-        if (
-            not (view.tilings.divergence or view.tilings.gallery == "why")
-            or on_scale
-            or not result
-            or result.mask != mask
-        ):
-            activity = self.context.shared.heeded_activity
-            if activity and view.motion_map and view.tilings.underlay == "picture":
-                layer = self._motion_map(
-                    activity, document.sample.events, document.colours, document.only_class
-                )
-                overlays: list[Overlay] = [
-                    partial(layer.paint, view.opacity),
-                    partial(paint_tiling, mask, shown.membership, 0),
-                ]
-                return Scene(text, overlays, legend=layer.legend)
-            tint = (
-                0 if on_scale else (_TINT_ON_MEAN if view.tilings.underlay == "mean" else TINT) * view.opacity
-            )
-            return Scene(text, [partial(paint_tiling, mask, shown.membership, tint)])
-        values = self._divergences(result.scorer, shown.membership)
-        whose = f"of “{target}”" if (target := result.comparison.target) else "over all classes"
-        lowest = values.min() * (len(values) > 1)
-        colours = [
-            QColor(*rgb) for rgb in scale_colours((values - lowest) / (values.max() - lowest or 1)).tolist()
-        ]
-        return Scene(
-            text,
-            [partial(paint_tiling, mask, shown.membership, view.opacity, colours=colours)],
-            readout=lambda x, y: f"JS divergence {values[shown.membership[mask.tile_at(x, y)]]:.4f}",
-            legend=scale_legend(f"JS divergence {whose}, {lowest:.3f} to {values.max():.3f}"),
+    def _show_strips(self, document: Document) -> None:
+        actions = self.context.actions
+        self.mask_editor.show_document(document)
+        self.editor.strip.setVisible(actions.is_on("edit_tiling"))
+        self._together.strip.setVisible(
+            actions.is_on("keep_together") or bool(document.view.tilings.together)
         )
 
-    def _with_underlay(self, scene: Scene, document: Document) -> Scene:
-        shared, view, offer = self.context.shared, document.view, bool(self.jobs.obstacle)
-        if shared.words and (offer or view.tilings.underlay not in ("picture", "starred")):
+    def _request_underlays(self, document: Document) -> None:
+        """Request the summaries if one is on show, or if they are all that the shelf has to offer."""
+        shared = self.context.shared
+        chosen = document.view.tilings.underlay
+        offered = bool(self.jobs.obstacle)
+        if shared.words and (offered or chosen not in ("picture", "starred")):
             only = document.only_class
             self.underlays.request(make_underlays, shared.words, shared.samples, only, subject=(only,))
         else:
             self.underlays.clear()
-        self.shelf.underlays.show_underlays(self.underlays.value or {}, view.tilings.underlay)
-        self.shelf.underlays.setVisible(offer)
-        if view.tilings.underlay == "starred":
-            return self._side_by_side(scene, document)
-        underlay = (self.underlays.value or {}).get(view.tilings.underlay)
-        if not underlay:
-            return replace(scene, caption=self.underlays.error or scene.caption)
-        scene = replace(
-            scene, caption=f"{underlay.description} {scene.caption}", legend=underlay.legend or scene.legend
-        )
-        if view.tilings.underlay != "sheet":
-            return replace(scene, picture=underlay.pictures[0])
-        sheet = Panels(
-            [Panel(picture, scene.overlays[0]) for picture in underlay.pictures],
-            min(len(underlay.pictures), 5 if underlay.pictures[0].aspect < 1 else 4),
-        )
-        return replace(scene, picture=sheet, overlays=[], readout=None)
+        self.shelf.underlays.show_underlays(self.underlays.value or {}, chosen)
+        self.shelf.underlays.setVisible(offered)
 
-    def _side_by_side(self, scene: Scene, document: Document) -> Scene:
-        picture, starred = self.context.shared.picture.value, document.starred[-4:]
+    def _painted(self, document: Document) -> Scene:
+        """Return a scene of the tiling alone: shaded by divergence, over the map of motion, or tinted."""
+        view = document.view.tilings
+        opacity = document.view.opacity
+        shown = self.shown
+        mask = parse_mask(shown.mask)
+        outlines = partial(paint_tiling, mask, shown.membership, 0)
+        if view.underlay in SCALES:
+            return Scene("", [outlines])
+
+        result = self.jobs.selected_result
+        if (view.divergence or view.gallery == "why") and result and result.mask == mask:
+            divergences = self._divergences(result.scorer, shown.membership)
+            return shaded_scene(shown, divergences, result.comparison.target, opacity)
+
+        activity = self.context.shared.heeded_activity
+        if activity and document.view.motion_map and view.underlay == "picture":
+            layer = self._motion_map(activity, document.sample.events, document.colours, document.only_class)
+            return Scene("", [partial(layer.paint, opacity), outlines], legend=layer.legend)
+
+        tint = _TINT_ON_MEAN if view.underlay == "mean" else TINT
+        return Scene("", [partial(paint_tiling, mask, shown.membership, tint * opacity)])
+
+    def _with_underlay(self, scene: Scene, document: Document) -> Scene:
+        chosen = document.view.tilings.underlay
+        if chosen == "starred":
+            return self._with_starred(scene, document)
+        if underlay := (self.underlays.value or {}).get(chosen):
+            return over_underlay(scene, underlay, as_sheet=chosen == "sheet")
+        return replace(scene, caption=self.underlays.error or scene.caption)
+
+    def _with_starred(self, scene: Scene, document: Document) -> Scene:
+        picture = self.context.shared.picture.value
+        starred = document.starred[-_MOST_SIDE_BY_SIDE:]
         if len(starred) < 2 or not picture:
-            return replace(
-                scene,
-                caption="Star two to four tilings to see them side by side.",
-                remedy=self.context.actions["star"],
-            )
-        entries, panels = {entry.tiling: entry for entry in self.shelf.starred}, []
-        for tiling in starred:
-            mask, entry = parse_mask(tiling.mask), entries.get(tiling)
-            title = f"{mask.title}, {regions_text(max(tiling.membership) + 1)}"
-            note = f"{rank_text(entry)}   {fitness_text(entry)}" if entry else "Not in this ranking"
-            panels.append(
-                Panel(
-                    picture,
-                    partial(paint_tiling, mask, tiling.membership, TINT * document.view.opacity),
-                    title,
-                    note,
-                )
-            )
-        text = f"The last {len(starred)} starred tilings, with their ranks and fitness."
-        return Scene(
-            text, picture=Panels(panels, 3 if len(panels) == 3 else 2, 0.04 if len(panels) == 2 else 0.052)
-        )
+            advice = "Star two to four tilings to see them side by side."
+            return replace(scene, caption=advice, remedy=self.context.actions["star"])
+        return side_by_side(starred, self.shelf.starred, picture, document.view.opacity)
+
+    def _with_tool(self, scene: Scene, document: Document) -> Scene:
+        """Add the tool that a click on the canvas uses, and its marks."""
+        actions = self.context.actions
+        view = document.view.tilings
+        marks: Overlay = partial(paint_marked, parse_mask(document.tiling.mask), view.together, _MARK)
+        tool: Tool | None = None
+        if self.mask_editor.active:
+            tool = self.mask_editor
+            marks = self.mask_editor.paint
+        elif actions.is_on("edit_tiling"):
+            tool = self.editor
+        elif actions.is_on("keep_together"):
+            tool = self._together
+        elif view.gallery == "why" and self.jobs.selected_result:
+            tool = self._region_picker
+            marks = self._explained_region(view.tile)
+        return replace(scene, overlays=[*scene.overlays, marks], tool=tool)
+
+    def _explained_region(self, tile: int) -> Overlay:
+        shown = self.shown
+        explained = shown.membership[tile % len(shown.membership)]
+        tiles = [number for number, region in enumerate(shown.membership) if region == explained]
+        return partial(paint_marked, parse_mask(shown.mask), tiles, _MARK)
+
+    def _with_refusal(self, scene: Scene) -> Scene:
+        """Say why a paste was refused and mark the tiles at fault, until another tiling is shown."""
+        refusal = self.editor.refusal
+        if refusal is None or refusal.tiling != self.shown:
+            self.editor.refusal = None
+            return scene
+        marks = partial(paint_marked, parse_mask(refusal.tiling.mask), refusal.tiles, _FAULT)
+        return replace(scene, caption=f"Not pasted. {refusal.reason}", overlays=[*scene.overlays, marks])

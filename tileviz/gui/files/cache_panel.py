@@ -11,12 +11,13 @@ from tileviz.gui.widgets.dialogs import closing_buttons
 
 
 def _inspect(clear: bool, progress: Progress) -> str:
+    """Return a line for each of the cache's folders, after clearing them if that is asked."""
     if clear:
         cache.clear(progress)
-    usage = cache.usage(progress).items()
-    return "\n".join(
-        f"{cache.FOLDERS[name]}: {entries:,} entries, {size / 1e6:,.1f} MB" for name, (entries, size) in usage
-    )
+    lines = []
+    for name, (entries, size) in cache.usage(progress).items():
+        lines.append(f"{cache.FOLDERS[name]}: {entries:,} entries, {size / 1e6:,.1f} MB")
+    return "\n".join(lines)
 
 
 class CachePanel(QDialog):

@@ -217,7 +217,9 @@ class EventEditor:
         self._pick(next(iter(self.proposals), None))
 
     def _find(self) -> None:
-        document, vocabulary = self._session.document, self._context.shared.vocabulary
+        """Search this recording for more events of the selected one's class."""
+        document = self._session.document
+        vocabulary = self._context.shared.vocabulary
         if self.selected and vocabulary:
             self.search.clear()
             inputs = replace(document.inputs, scheduler=self._context.shared.scheduler)

@@ -41,6 +41,7 @@ from tileviz.gui.workspaces.base import Extent, Workspace
 from tileviz.gui.workspaces.decompose.workspace import DecomposeWorkspace
 from tileviz.gui.workspaces.evaluate.workspace import EvaluateWorkspace
 from tileviz.gui.workspaces.tilings.workspace import TilingsWorkspace
+from tileviz.render.picture import Picture
 
 #: How many slides each key moves on, beside the arrows that have actions.
 _SLIDE_KEYS: dict[int, int] = {
@@ -239,16 +240,20 @@ class MainWindow(QMainWindow):
 
     def refresh(self) -> None:
         """Bring the whole window up to date. This runs after every change and every result of a job."""
-        self.toolbar.setVisible(self.session.is_open and not self.presenter.active)
-        if self.session.is_open:
-            self._show_document(self.session.document)
-            workspace = self.workspace.name
-        else:
+        presenting = self.presenter.active
+        self.toolbar.setVisible(self.session.is_open and not presenting)
+        if not self.session.is_open:
             self.welcome.show_opening(self.files.opening.running)
-            workspace = None
-        self.commands.apply_conditions(Situation(workspace, self.presenter.active))
+            self.commands.apply_conditions(Situation(None, presenting))
+            return
+        document = self.session.document
+        scene, picture = self._decorated(self._refresh_workspace(document), document)
+        self._refresh_frame(document)
+        self.commands.apply_conditions(Situation(self.workspace.name, presenting))
+        # This comes last, since a change to an action resets the text on the scene's button for it.
+        self.stage.show_scene(scene, picture)
 
-    def _show_document(self, document: Document) -> None:
+    def _refresh_workspace(self, document: Document) -> Scene:
         workspace = self.workspace
         self.shared.refresh(document)
         self.commands.keep_tools_of(workspace.name)
@@ -256,20 +261,21 @@ class MainWindow(QMainWindow):
         if self.presenter.active and workspace is self.tilings:
             # So that the heatmaps are ready when their slides come.
             self.decompose.jobs.request(document, moving=False, playing=True)
-        self._show_scene(workspace.refresh(document), document)
-        self.library.show_document(document, workspace.ticked, workspace.ratings)
-        self.toolbar.show_document(document)
-        self.status.subject.setText(_describe_sample(document))
-        self._show_saving_state()
+        return workspace.refresh(document)
 
-    def _show_scene(self, scene: Scene, document: Document) -> None:
-        """Add the boxes, the video and the slide to a workspace's scene, and put it on the stage."""
+    def _decorated(self, scene: Scene, document: Document) -> tuple[Scene, Picture | None]:
+        """Add the boxes, the video and the slide to a workspace's scene, and return it with its picture."""
         scene = self.boxes.decorate(scene, document)
         if error := self.shared.picture.error:
             scene = replace(scene, caption=f"Cannot show {document.sample.id}: {error}.")
         scene, picture = self.video.decorate(scene, document)
-        scene = self.presenter.decorate(scene, document)
-        self.stage.show_scene(scene, picture)
+        return self.presenter.decorate(scene, document), picture
+
+    def _refresh_frame(self, document: Document) -> None:
+        self.library.show_document(document, self.workspace.ticked, self.workspace.ratings)
+        self.toolbar.show_document(document)
+        self.status.subject.setText(_describe_sample(document))
+        self._show_saving_state()
 
     def _show_saving_state(self) -> None:
         assert self.session.history

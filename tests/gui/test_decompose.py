@@ -39,18 +39,18 @@ def test_ticks_and_sliders_solve_again(app, boxes):
     controls = app.window.decompose.controls
     job = app.window.decompose.jobs.heatmap
     app.click(classes.viewport(), classes.visualItemRect(classes.rows["checks"]).topLeft() + QPoint(10, 8))
-    assert (job.value.classes, app.document.view.only_class) == (("slant",), None)
+    assert (job.value.heatmap.classes, app.document.view.only_class) == (("slant",), None)
     app.slide(controls.coverage, 0.8)
-    assert job.value.shares.sum() == pytest.approx(app.document.heatmap.coverage)
+    assert job.value.heatmap.shares.sum() == pytest.approx(app.document.heatmap.coverage)
     assert app.document.heatmap.coverage > 0.7
-    before = job.value.objective
+    before = job.value.heatmap.objective
     app.slide(controls.gamma, 1)
-    assert job.value.objective < before
+    assert job.value.heatmap.objective < before
     app.slide(controls.grid, 0)
-    assert job.value.cells.shape == (4, 4)
+    assert job.value.heatmap.cells.shape == (4, 4)
     for _ in range(4):
         app.control(Qt.Key.Key_Z)
-    assert (job.value.classes, job.value.cells.shape) == (("checks", "slant"), (16, 16))
+    assert (job.value.heatmap.classes, job.value.heatmap.cells.shape) == (("checks", "slant"), (16, 16))
 
 
 def test_live_while_a_control_moves_and_exact_when_it_rests(app, boxes):

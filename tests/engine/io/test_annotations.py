@@ -8,7 +8,7 @@ from tests.pictures import save
 from tileviz.engine.dataset.model import UNLISTED
 from tileviz.engine.dataset.splits import training
 from tileviz.engine.errors import UserError
-from tileviz.engine.io.annotations import records
+from tileviz.engine.io.annotations import loading
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.io.media import read_picture
 
@@ -111,7 +111,7 @@ def test_tables_as_people_save_them(tmp_path, text):
     ],
 )
 def test_unusable_annotations_name_the_cause(tmp_path, monkeypatch, name, content, cause):
-    monkeypatch.setattr(records, "MAX_ANNOTATION_BYTES", 1000)
+    monkeypatch.setattr(loading, "MAX_ANNOTATION_BYTES", 1000)
     save(tmp_path / "a" / "1.png")
     save(tmp_path / "b" / "1.png")
     (tmp_path / name).write_bytes(content)

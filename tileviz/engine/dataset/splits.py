@@ -11,14 +11,34 @@ from tileviz.engine.dataset.model import UNLISTED, Sample
 from tileviz.engine.errors import UserError
 
 _SPLIT = re.compile(
-    r"(?:obj_|seg_)?(train|val|dev|test)(?:ing|id|idation)?(?:[ _-]?(?:\d+|set|data|images))?"
+    r"(?:obj_|seg_)?(train|val|dev|test)(?:ing|id|idation)?(?:[ _-]?(?:set|data|images|list)?[ _-]?\d*)"
 )
+#: What parts the words of a name: punctuation, or a capital after a small letter.
+_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 
 
 def split_named(text: str) -> str | None:
-    """ "train", "val" or "test" for the names that those go by, such as ``Training`` or ``val2017``."""
+    """Return "train", "val" or "test" for a name that one goes by, such as ``Training`` or ``val2017``."""
     match = _SPLIT.fullmatch(text.strip().casefold())
     return match[1].replace("dev", "val") if match else None
+
+
+def split_and_rest(text: str) -> tuple[str, str] | None:
+    """Return the split that a name such as ``SHORE_train`` has among its words, and its other words.
+
+    Returns None if the name has no split, or several, as ``train_test_split`` has.
+    """
+    words = _WORD_BREAK.split(re.sub("(?i)test[_-]dev", "test", text))
+    splits = {split for word in words if (split := split_named(word))}
+    if len(splits) != 1:
+        return None
+    return splits.pop(), "_".join(word for word in words if word and not split_named(word))
+
+
+def split_within(text: str) -> str | None:
+    """Return the split that a name such as ``instances_val2017`` has among its words."""
+    split, _ = split_and_rest(text) or (None, "")
+    return split
 
 
 def training(samples: Sequence[Sample], split: str | None = None) -> tuple[Sample, ...]:

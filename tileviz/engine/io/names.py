@@ -1,24 +1,50 @@
-"""Names for exported files that are safe on any system."""
+"""Names of files: forms in which to compare them, and names for exports that are safe on any system."""
 
 import re
+import unicodedata
 
 from tileviz.engine.dataset.model import Sample
+from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix
+
+#: The most characters that an exported file's name takes from its picture's.
+_LONGEST_STEM = 70
+
+
+def composed(text: str) -> str:
+    """Return text with each accent joined to its letter, which macOS keeps apart in the names of files."""
+    return unicodedata.normalize("NFC", text)
+
+
+def folded(text: str) -> str:
+    """Return text in a form that is the same whatever its letter case and however its accents are stored."""
+    return composed(text).casefold()
+
+
+def media_stem(name: str) -> str:
+    """Return a name without its extension, if that is a picture's or a video's."""
+    ending = suffix(name)
+    return name[: -len(ending)] if ending in MEDIA_SUFFIXES else name
 
 
 def file_stem(text: str) -> str:
-    return re.sub(r"[^\w-]+", "_", text).strip("_-")[-70:] or "picture"
+    """Return the end of a text with only letters, digits, hyphens and underscores."""
+    safe = re.sub(r"[^\w-]+", "_", text).strip("_-")
+    return safe[-_LONGEST_STEM:] or "picture"
 
 
 class FileNames:
-    """Safe file stems, all different even where letter case is ignored."""
+    """Gives safe stems for the files of heatmaps, all different even where letter case is ignored."""
 
     def __init__(self) -> None:
         self._used: set[str] = set()
 
     def __call__(self, sample: Sample, frame: int | None = None) -> str:
-        base = file_stem(sample.id.rpartition(".")[0] or sample.id)
-        base += "" if sample.frames is None or frame is None else f"-frame{frame}"
-        stem, copy = base, 1
+        without_extension, _, _ = sample.id.rpartition(".")
+        base = file_stem(without_extension or sample.id)
+        if sample.frames is not None and frame is not None:
+            base += f"-frame{frame}"
+        stem = base
+        copy = 1
         while stem.casefold() in self._used:
             copy += 1
             stem = f"{base}-{copy}"

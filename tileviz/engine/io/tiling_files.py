@@ -10,7 +10,7 @@ import shapely
 from PIL import Image
 
 from tileviz.engine.errors import UserError
-from tileviz.engine.io.annotations.records import malformed, read_text
+from tileviz.engine.io.annotations.loading import malformed, read_text
 from tileviz.engine.io.storage import replacing
 from tileviz.engine.io.tables import write_csv
 from tileviz.engine.progress import QUIET, Progress

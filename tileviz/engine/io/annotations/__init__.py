@@ -1,1 +1,4 @@
-"""One reader for each annotation format. A reader only parses: `assembly` finds and checks the pictures."""
+"""A small parser for each annotation format, listed in `detection.FORMATS`.
+
+A parser only turns a file into `records.Record`s. The `datasets` package finds and checks their pictures.
+"""

@@ -1,53 +1,104 @@
-"""Recognise the annotation formats among a folder's files, and read them."""
+"""The table of annotation formats, and the reading of a folder's files with it."""
 
-import json
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from tileviz.engine.errors import UserError
-from tileviz.engine.io.annotations.coco import add_coco, is_coco
-from tileviz.engine.io.annotations.labelme import add_labelme, is_labelme
-from tileviz.engine.io.annotations.records import Annotations, read_text
-from tileviz.engine.io.annotations.table import read_tables
-from tileviz.engine.io.annotations.voc import read_voc
-from tileviz.engine.io.annotations.yolo import holds_names, read_yolo
+from tileviz.engine.dataset.model import Problem
+from tileviz.engine.io.annotations.coco import Coco
+from tileviz.engine.io.annotations.createml import CreateMl
+from tileviz.engine.io.annotations.cub import Cub
+from tileviz.engine.io.annotations.cvat import Cvat
+from tileviz.engine.io.annotations.fiftyone import FiftyOne
+from tileviz.engine.io.annotations.hugging_face import HuggingFace
+from tileviz.engine.io.annotations.label_studio import LabelStudio
+from tileviz.engine.io.annotations.labelme import LabelMe
+from tileviz.engine.io.annotations.lists import AttributeList, LabelList, SplitList
+from tileviz.engine.io.annotations.loading import (
+    MALFORMED,
+    malformed,
+    read_json,
+    read_json_lines,
+    read_lines,
+    read_text,
+    read_xml,
+)
+from tileviz.engine.io.annotations.mot import Mot
+from tileviz.engine.io.annotations.records import Annotations, Parser, Sources
+from tileviz.engine.io.annotations.tables.parser import Table, TextTable
+from tileviz.engine.io.annotations.voc import Voc
+from tileviz.engine.io.annotations.yolo import Yolo
+from tileviz.engine.io.annotations.yolo_configs import CONFIG_SUFFIXES, holds_names
 from tileviz.engine.progress import Progress
 
-YOLO_SUFFIXES = frozenset({".yaml", ".yml", ".names", ".labels", ".data"})
-ANNOTATION_SUFFIXES = YOLO_SUFFIXES | {".json", ".xml", ".txt", ".csv", ".tsv"}
+
+class Syntax(NamedTuple):
+    """How files with one ending are loaded, and the formats that they may hold, in the order of trial."""
+
+    load: Callable[[Path, Progress], Any]
+    parsers: tuple[type[Parser], ...]
 
 
-def read_annotations(files: list[Path], split_lists: list[Path], progress: Progress) -> Iterator[Annotations]:
-    """What `files` hold in each format. `split_lists` are VOC's."""
-    by_suffix = defaultdict(list)
-    for path in files:
-        by_suffix[path.suffix.lower()].append(path)
-    coco, labelme = Annotations("COCO"), Annotations("LabelMe", typed=True)
-    for path in progress.track("Reading annotations", by_suffix[".json"]):
-        with coco.skipping(path):
-            content = _load_json(path, progress)
-            if is_coco(content):
-                add_coco(content, path, coco, progress)
-            elif is_labelme(content):
-                add_labelme(content, path, labelme)
-    yield coco
-    yield read_voc(by_suffix[".xml"], split_lists, progress)
-    yield read_yolo([path for path in files if holds_names(path)], by_suffix[".txt"], progress)
-    yield labelme
-    # A text file that is named alone can only be a table, as spreadsheets save "Unicode text".
-    yield read_tables(by_suffix[".csv"] + by_suffix[".tsv"] + by_suffix[".txt"] * (len(files) == 1), progress)
+_DELIMITED = Syntax(lambda path, _: read_text(path), (Table,))
+
+FORMATS = {
+    ".json": Syntax(read_json, (Coco, LabelMe, LabelStudio, FiftyOne, CreateMl, HuggingFace)),
+    ".jsonl": Syntax(read_json_lines, (HuggingFace,)),
+    ".xml": Syntax(lambda path, _: read_xml(path), (Voc, Cvat)),
+    ".txt": Syntax(
+        lambda path, _: read_lines(path), (Mot, Cub, AttributeList, TextTable, SplitList, LabelList, Yolo)
+    ),
+    ".csv": _DELIMITED,
+    ".tsv": _DELIMITED,
+}
+ANNOTATION_SUFFIXES = CONFIG_SUFFIXES | frozenset(FORMATS)
+
+NOT_UNDERSTOOD = (
+    "it holds no annotations in a form that tileviz reads; if it has labels, "
+    "export them as COCO, or as a CSV with a 'file' column and a 'label' column"
+)
+#: How the names of a dataset's documents start.
+_DOCUMENTS = ("readme", "license", "licence", "notes", "copying", "citation", "changelog", "requirements")
 
 
-def _load_json(path: Path, progress: Progress) -> Any:
-    def slim(item: dict[str, Any]) -> dict[str, Any]:
-        """Drops the bulk of a COCO file. Any hook also lets other threads run during the parse."""
-        progress.check()
-        item.pop("segmentation", None)
-        return item
+class Detected(NamedTuple):
+    """The labels in each format, the lists of the pictures in each split, and the files that are neither."""
 
-    try:
-        return json.loads(read_text(path), object_hook=slim)
-    except json.JSONDecodeError as error:
-        raise UserError(f"not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}") from None
+    formats: list[Annotations]
+    split_lists: Annotations
+    problems: list[Problem]
+
+
+def read_annotations(sources: Sources) -> Detected:
+    """Give each file to the first parser that recognises it. A file that none takes is a problem."""
+    parsers = {kind: kind(sources) for syntax in FORMATS.values() for kind in syntax.parsers}
+    problems = []
+    for path in sources.progress.track("Reading annotations", sources.files):
+        syntax = FORMATS.get(path.suffix.lower())
+        if syntax is None or _is_document(path, sources):
+            continue
+        try:
+            content = syntax.load(path, sources.progress)
+            candidates = (parsers[kind] for kind in syntax.parsers)
+            parser = next((parser for parser in candidates if parser.recognises(content, path)), None)
+        except MALFORMED as error:
+            problems.append(Problem(str(path), malformed(error)))
+            for kind in syntax.parsers:
+                parsers[kind].unreadable(path)
+            continue
+        if parser:
+            with parser.found.skipping(path):
+                parser.read(content, path)
+        elif not holds_names(path):
+            problems.append(Problem(str(path), NOT_UNDERSTOOD))
+    for parser in parsers.values():
+        parser.finish()
+    split_lists = parsers.pop(SplitList).found
+    formats = [parser.found for parser in parsers.values()]
+    return Detected(formats, split_lists, list(dict.fromkeys([*sources.problems, *problems])))
+
+
+def _is_document(path: Path, sources: Sources) -> bool:
+    """Say whether a file is a text for people, and not the labels of a picture such as license_plate.jpg."""
+    is_text = path.suffix.lower() == ".txt" and path != sources.named
+    return is_text and path.name.lower().startswith(_DOCUMENTS) and not sources.has_picture(path.stem)

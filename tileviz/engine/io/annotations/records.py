@@ -1,37 +1,35 @@
-"""What every reader produces, and the little that they share."""
+"""The records that every parser produces, and the base of the parsers."""
 
-import json
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from tileviz.engine.dataset.model import Box, Problem
-from tileviz.engine.errors import UserError, reason
+from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections, Offer
+from tileviz.engine.io.annotations.loading import MALFORMED, malformed
 from tileviz.engine.io.annotations.times import TypedEvent
-
-MAX_ANNOTATION_BYTES = 1_000_000_000
-#: What parsing a file of the wrong shape can raise.
-MALFORMED = (
-    OSError,
-    ValueError,
-    TypeError,
-    LookupError,
-    AttributeError,
-    SyntaxError,
-    RecursionError,
-    OverflowError,
-)
+from tileviz.engine.io.annotations.yolo_configs import Config, Configs, holds_names, read_config
+from tileviz.engine.io.names import folded, media_stem
+from tileviz.engine.progress import QUIET, Progress
 
 
 @dataclass(slots=True)
 class Record:
-    """What `source` says of one picture, which goes by the first of `names` that can be found.
+    """What the file `source` says of one picture, which goes by the first of `names` that can be found.
 
-    Boxes are in pixels of a picture of `size`, where that is given, or shares of it if `relative`.
-    `embedded` means that `source` holds a copy of the picture.
+    Attributes
+    ----------
+    size, relative
+        Boxes are in pixels of a picture of `size`, where that is given, or shares of it if `relative`.
+    embedded
+        `source` holds a copy of the picture.
+    incomplete
+        Some of the picture's labels could not be read, so a lack of labels does not make it background.
+    any_video
+        `source` names no video, so the record is for the dataset's only one if `names` finds none.
     """
 
     source: Path
@@ -44,86 +42,116 @@ class Record:
     group: str | None = None
     relative: bool = False
     embedded: bool = False
+    incomplete: bool = False
+    any_video: bool = False
 
 
 @dataclass
 class Annotations:
-    """Everything read in one format.
+    """Everything that was read in one format.
 
-    `split_folders` maps the ends of folder paths to splits. If `rest_is_background`, a picture with
-    no record is known to hold nothing. `typed` labels were typed one by one, so their case may vary.
+    Attributes
+    ----------
+    helpers
+        Files that gave no records but were needed, such as lists of class names.
+    split_folders
+        The split of each folder of pictures, by the end of the folder's path.
+    rest_is_background
+        A picture with no record is known to hold nothing.
+    typed
+        Labels were typed one by one, so their letter case may vary.
+    names_are_paths
+        Records with different names mean different pictures.
     """
 
     format: str
     records: list[Record] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    offers: list[Offer] = field(default_factory=list)
+    helpers: list[Path] = field(default_factory=list)
     split_folders: dict[str, str] = field(default_factory=dict)
     rest_is_background: bool = False
     typed: bool = False
+    names_are_paths: bool = False
 
-    def skip(self, source: Path, place: str, error: Exception) -> None:
+    def note(self, source: Path, text: str) -> None:
+        self.problems.append(Problem(str(source), text))
+
+    def skip(self, source: Path, place: str, error: Exception, record: Record | None = None) -> None:
+        """List a malformed part as a problem. `record` is that of the picture which the part was about."""
         cause = malformed(error)
-        self.problems.append(Problem(str(source), f"{place}: {cause}" if place else cause))
+        self.note(source, f"{place}: {cause}" if place else cause)
+        if record:
+            record.incomplete = True
 
     @contextmanager
-    def skipping(self, source: Path, place: str = "") -> Iterator[None]:
-        """List a malformed part as a problem, and go on with the rest."""
+    def skipping(self, source: Path, place: str = "", record: Record | None = None) -> Iterator[None]:
+        """Call `skip` if the block finds its part malformed, and go on with the rest."""
         try:
             yield
         except MALFORMED as error:
-            self.skip(source, place, error)
+            self.skip(source, place, error, record)
 
 
-def malformed(error: Exception) -> str:
-    """What is wrong with a file, from the exception that reading it raised."""
-    return f"{error} is missing" if isinstance(error, KeyError) else reason(error)
+@dataclass
+class Sources:
+    """The files that may hold annotations, and what a parser may need to know beside its own file.
+
+    `named` is the file or folder that the user gave as the annotations, if any.
+    """
+
+    files: list[Path]
+    pictures: list[str] = field(default_factory=list)
+    named: Path | None = None
+    corrections: Corrections = NO_CORRECTIONS
+    progress: Progress = QUIET
+    problems: list[Problem] = field(default_factory=list)
+
+    def has_picture(self, name: str) -> bool:
+        """Say whether some picture goes by this name, in any folder and with any extension."""
+        last = folded(name.replace("\\", "/").rpartition("/")[2])
+        return last in self._stems or media_stem(last) in self._stems
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return {media_stem(folded(picture.rpartition("/")[2])) for picture in self.pictures}
+
+    @cached_property
+    def configs(self) -> Configs:
+        """The files that name YOLO's classes and splits. Those that are broken go to `problems`."""
+        configs: list[Config] = []
+        for path in filter(holds_names, self.files):
+            try:
+                configs.append(read_config(path))
+            except MALFORMED as error:
+                self.problems.append(Problem(str(path), malformed(error)))
+        return Configs(configs, self.named)
 
 
-def read_bytes(path: Path) -> bytes:
-    size = path.stat().st_size
-    if size > MAX_ANNOTATION_BYTES:
-        raise UserError(
-            f"{size / 1e9:.1f} GB is past the limit of {MAX_ANNOTATION_BYTES / 1e9:g} GB for annotations"
-        )
-    return path.read_bytes()
+class Parser:
+    """The reader of one format. It is shown each file of its syntax, and collects the records in `found`."""
 
+    #: The format's name, as users know it.
+    name: ClassVar[str]
+    #: These two are as in `Annotations`.
+    typed: ClassVar[bool] = False
+    names_are_paths: ClassVar[bool] = False
 
-def read_text(path: Path) -> str:
-    """UTF-8, or what a byte-order mark says."""
-    data = read_bytes(path)
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise UserError(f"line {line} is not UTF-8 text; save the file with the UTF-8 encoding") from None
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        self.found = Annotations(self.name, typed=self.typed, names_are_paths=self.names_are_paths)
 
+    def recognises(self, content: Any, path: Path) -> bool:
+        """Say whether a loaded file is in this format."""
+        raise NotImplementedError
 
-def read_lines(path: Path) -> list[tuple[int, str]]:
-    """The lines that are neither blank nor comments, stripped, with their numbers."""
-    lines = enumerate(map(str.strip, read_text(path).splitlines()), 1)
-    return [(number, line) for number, line in lines if line and not line.startswith("#")]
+    def read(self, content: Any, path: Path) -> None:
+        """Add a recognised file's records to `found`. It may raise any of `MALFORMED`."""
+        raise NotImplementedError
 
+    def unreadable(self, path: Path) -> None:
+        """Take note of a file of this format's syntax that could not even be loaded."""
 
-def number(value: Any) -> float:
-    """A coordinate, which may be text with a decimal comma."""
-    try:
-        return float(value.replace(",", ".") if isinstance(value, str) else value)
-    except (TypeError, ValueError):
-        raise ValueError(f"{value!r} is not a number") from None
-
-
-def label(value: Any) -> str:
-    text = "" if value is None else " ".join(str(value).split())
-    if not text:
-        raise ValueError("the label is empty")
-    return text
-
-
-def size(width: Any, height: Any) -> tuple[float, float] | None:
-    """A stated picture size, which tools often leave out or write as zero."""
-    stated = number(width or 0), number(height or 0)
-    return stated if all(0 < side < math.inf for side in stated) else None
-
-
-def bounds(xs: list[float], ys: list[float]) -> tuple[float, float, float, float]:
-    return min(xs), min(ys), max(xs), max(ys)
+    def finish(self) -> None:
+        """Do what has to wait until every file has been read."""

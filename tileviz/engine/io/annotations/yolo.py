@@ -1,129 +1,171 @@
-"""YOLO: a text file of boxes for each picture, with class names in data.yaml or a names file."""
+"""YOLO: a text file for each picture, with a row of numbers for each object."""
 
 import re
-from contextlib import suppress
+from collections import defaultdict
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import yaml
+from tileviz.engine.dataset.model import Box
+from tileviz.engine.io.annotations.loading import MALFORMED, Line
+from tileviz.engine.io.annotations.records import Parser, Record, Sources
+from tileviz.engine.io.annotations.values import bounds, from_centre, number, paired
+from tileviz.engine.io.annotations.yolo_configs import Config, holds_names
+from tileviz.engine.wording import listed
 
-from tileviz.engine.dataset.model import Box, Problem
-from tileviz.engine.dataset.splits import split_named
-from tileviz.engine.errors import UserError
-from tileviz.engine.io.annotations.records import (
-    Annotations,
-    Record,
-    bounds,
-    label,
-    number,
-    read_lines,
-    read_text,
-)
-from tileviz.engine.progress import Progress
-
-_BOX = re.compile(r"\d+(\s+[\d.,eE+-]+){4}")
-_NOT_BOXES = ("readme", "license", "licence", "notes")
-
-
-def holds_names(path: Path) -> bool:
-    name = path.name.lower()
-    return name.endswith((".yaml", ".yml", ".names", ".labels")) or name in (
-        "classes.txt",
-        "names.txt",
-        "labels.txt",
-    )
+_ROW = re.compile(r"\d+(\.0*)?([\s,;]+[-+]?[\d.][\d.eE+-]*){4}")
+_SEPARATOR = re.compile(r"\s*;\s*|,?\s+")
+# How many numbers follow the class for each shape.
+_BOX = 4
+_TRIANGLE = 6
+_TURNED_BOX = 8
+#: Coordinates run from 0 to 1, and overshoot a little. One past this is in pixels.
+_LARGEST_SHARE = 2
+#: The key points of a person in COCO, which the published pose models predict.
+_BODY_KEY_POINTS = 17
 
 
-def read_config(path: Path) -> dict[str, Any]:
-    """The keys of a data.yaml; a names file gives just "names". All values are text, so "no" is a name."""
-    if path.suffix.lower() not in (".yaml", ".yml"):
-        return {"names": [line for _, line in read_lines(path)]}
-    try:
-        content = yaml.load(read_text(path), yaml.BaseLoader)
-    except yaml.YAMLError as error:
-        raise UserError(f"not valid YAML: {error}") from None
-    return {key.lower(): value for key, value in content.items()} if isinstance(content, dict) else {}
+class _Row(NamedTuple):
+    """One object: the record and line that it is from, its class's number, and the numbers after that."""
+
+    record: Record
+    line: int
+    kind: int
+    values: list[float]
 
 
-def read_yolo(configs: list[Path], texts: list[Path], progress: Progress) -> Annotations:
-    """Boxes take the names of the config in their own folder, or else of the first that names classes."""
-    found = Annotations("YOLO")
-    named: dict[Path, dict[str, Any]] = {}
-    for path in configs:
-        with found.skipping(path):
-            config = read_config(path)
-            if names := config.get("names"):
-                if isinstance(names, str):
-                    raise ValueError("'names' must be a list of classes")
-                pairs = names.items() if isinstance(names, dict) else enumerate(names)
-                named.setdefault(
-                    path.parent, config | {"names": {int(key): label(name) for key, name in pairs}}
-                )
-    if named:
-        with found.skipping(configs[0]):
-            _read(named, texts, found, progress)
-    elif not found.problems and (boxes := next(filter(_holds_boxes, texts[:20]), None)):
-        found.problems.append(
-            Problem(str(boxes), "YOLO boxes need their class names, in data.yaml or classes.txt")
-        )
-    return found
+class Yolo(Parser):
+    name = "YOLO"
+
+    def __init__(self, sources: Sources) -> None:
+        super().__init__(sources)
+        self._rows: dict[Path, list[_Row]] = defaultdict(list)  # By the folder of their files.
+
+    def recognises(self, content: list[Line], path: Path) -> bool:
+        if holds_names(path):
+            return False
+        if content and _ROW.match(content[0].text):
+            return True
+        expected = not content or bool(self.sources.configs.naming) or "labels" in path.parts[-3:-1]
+        return expected and self.sources.has_picture(path.stem)
+
+    def read(self, content: list[Line], path: Path) -> None:
+        record = self._new_record(path)
+        rows = self._rows[path.parent]
+        for line in content:
+            try:
+                kind, *values = _numbers(line.text)
+                if not kind.is_integer() or kind < 0 or len(values) < _BOX:
+                    raise ValueError("expected a class and then 4 numbers, or the corners of a polygon")
+                rows.append(_Row(record, line.number, int(kind), values))
+            except MALFORMED as error:
+                self.found.skip(path, f"line {line.number}", error, record)
+
+    def unreadable(self, path: Path) -> None:
+        if self.sources.has_picture(path.stem):
+            self._new_record(path).incomplete = True
+
+    def finish(self) -> None:
+        """Make boxes of the rows. That waits until now, since only all of a dataset's rows show its kind."""
+        if not any(self._rows.values()):
+            self.found.records.clear()  # The files were empty, or were captions.
+            return
+        datasets = self._rows_by_config()
+        for config, rows in datasets.items():
+            self._add_boxes(rows, config)
+        configs = [config for config in datasets if config]
+        self.found.helpers += [config.path for config in configs]
+        self.found.split_folders = self.sources.configs.splits
+        self.found.rest_is_background = not any(config.skips_unlabelled for config in configs)
+
+    def _new_record(self, path: Path) -> Record:
+        folders = ["images" if part.lower() == "labels" else part for part in path.parts[-3:-1]]
+        record = Record(path, ("/".join([*folders, path.stem]),), relative=True)
+        self.found.records.append(record)
+        return record
+
+    def _rows_by_config(self) -> dict[Config | None, list[_Row]]:
+        configs = self.sources.configs
+        ruling = {folder: configs.ruling(folder) for folder in self._rows}
+        # A config that has no label files of its own, as in a folder cfg/, serves those that have no config.
+        homes = {config.home for own in ruling.values() for config in own}
+        spare = [config for config in configs.naming if config.home not in homes]
+        spare.sort(key=lambda config: not config.is_yaml)
+        datasets: dict[Config | None, list[_Row]] = defaultdict(list)
+        for folder, rows in self._rows.items():
+            candidates = ruling[folder] or spare
+            if not candidates:
+                datasets[None] += rows
+                continue
+            config, *others = candidates
+            datasets[config] += rows
+            for other in others:
+                if other.names != config.names:
+                    self.found.doubts.append(
+                        f"{other.path.name} names the classes otherwise than {config.path.name}, which was "
+                        "used. Name it as the annotations to use it."
+                    )
+        return datasets
+
+    def _add_boxes(self, rows: list[_Row], config: Config | None) -> None:
+        names = config.names if config else {}
+        long_rows = [row.values for row in rows if len(row.values) >= _TRIANGLE]
+        are_boxes = bool(config and config.has_key_points) or _start_with_boxes(long_rows)
+        for row in rows:
+            self.sources.progress.check()
+            try:
+                row.record.boxes.append(_box(names.get(row.kind, str(row.kind)), row.values, are_boxes))
+            except ValueError as error:
+                self.found.skip(row.record.source, f"line {row.line}", error, row.record)
+        unnamed = [str(kind) for kind in sorted({row.kind for row in rows} - names.keys())]
+        if unnamed and config:
+            self.found.note(config.path, f"it has no name for class {listed(unnamed)}, so the number is used")
+        elif unnamed:
+            self.found.doubts.append(
+                "The YOLO classes go by their numbers. Put their names in a data.yaml or a classes.txt."
+            )
 
 
-def _holds_boxes(path: Path) -> bool:
-    with suppress(OSError, UserError):
-        return any(_BOX.match(line) for _, line in read_lines(path)[:1])
-    return False
+def _numbers(text: str) -> list[float]:
+    text = text.partition("#")[0].strip()
+    cells = _SEPARATOR.split(text)
+    if len(cells) == 1:
+        cells = text.split(",")
+    return [number(cell) for cell in cells]
 
 
-def _read(
-    named: dict[Path, dict[str, Any]], texts: list[Path], found: Annotations, progress: Progress
-) -> None:
-    config = next(iter(named.values()))
-    lists: dict[str, str] = {}
-    for split in ("test", "val", "train"):  # Where two splits are one folder, it is for training.
-        places = config.get(split) or (config.get("valid") if split == "val" else None) or []
-        for place in [places] if isinstance(places, str) else places:
-            parts = [part for part in re.split(r"[\\/]", place.lower()) if part.strip(".")] or [""]
-            if parts[-1].endswith(".txt"):
-                lists[parts[-1]] = split
-            else:
-                found.split_folders["/".join(parts[-2:])] = split
-    listed = False
-    for path in progress.track("Reading annotations", texts):
-        if holds_names(path) or path.name.lower().startswith(_NOT_BOXES):
-            continue
-        with found.skipping(path):
-            lines = read_lines(path)
-            listing = lists.get(path.name.lower()) or split_named(path.stem)
-            if listing and not (lines and _BOX.match(lines[0][1])):
-                found.records += [Record(path, (line,), split=listing) for _, line in lines]
-                listed = True
-            else:
-                found.records.append(_boxes(path, lines, named.get(path.parent, config), found))
-    found.rest_is_background = not listed
+def _box(name: str, values: list[float], starts_with_box: bool) -> Box:
+    """Return a row's object. A confidence may follow a box or a polygon."""
+    if starts_with_box or len(values) < _TRIANGLE:
+        corners = from_centre(*values[:_BOX])
+    else:
+        coordinates = values[:-1] if len(values) % 2 else values
+        corners = bounds(paired(coordinates))
+    if max(corners) > _LARGEST_SHARE:
+        raise ValueError("YOLO boxes run from 0 to 1, not in pixels")
+    return Box(name, corners)
 
 
-def _boxes(path: Path, lines: list[tuple[int, str]], config: dict[str, Any], found: Annotations) -> Record:
-    names = config["names"]
-    folders = ["images" if part.lower() == "labels" else part for part in path.parts[-3:-1]]
-    record = Record(path, ("/".join([*folders, path.stem]),), relative=True)
-    for place, line in lines:
-        with found.skipping(path, f"line {place}"):
-            cells = re.split(r"\s*;\s*|,?\s+", line.partition("#")[0].strip())
-            kind, *values = map(number, cells if len(cells) > 1 else line.split(","))
-            if kind not in names:
-                raise ValueError(f"class {kind:g} is not among the {len(names)} names")
-            if len(values) in (4, 5) or "kpt_shape" in config:  # A confidence, or key points, may follow.
-                x, y, width, height = values[:4]
-                xyxy = (x - width / 2, y - height / 2, x + width / 2, y + height / 2)
-            elif len(values) >= 6 and len(values) % 2 == 0:
-                xyxy = bounds(values[::2], values[1::2])
-            else:
-                raise ValueError("expected a class and then 4 numbers, or the corners of a polygon")
-            if max(xyxy) > 2:
-                found.problems.append(
-                    Problem(str(path), f"line {place}: YOLO boxes run from 0 to 1, not in pixels")
-                )
-            else:
-                record.boxes.append(Box(names[int(kind)], xyxy))
-    return record
+def _start_with_boxes(rows: list[list[float]]) -> bool:
+    """Say whether rows that are long enough for polygons are really boxes with something after them."""
+    if len({len(values) for values in rows}) != 1:
+        return False
+    return all(map(_is_tracked_box, rows)) or all(map(_is_pose, rows))
+
+
+def _is_tracked_box(values: list[float]) -> bool:
+    """Say whether a row could be a box, a confidence and the number of a track."""
+    return len(values) == _BOX + 2 and values[-1].is_integer() and values[-1] >= 1
+
+
+def _is_pose(values: list[float]) -> bool:
+    """Say whether a row could be a box and then key points, each an x, a y and how visible it is."""
+    key_points = values[_BOX:]
+    if len(key_points) % 3 == 1:
+        key_points = key_points[:-1]  # A prediction may end with its confidence.
+    if len(key_points) % 3 or len(values) == _TURNED_BOX:
+        return False
+    visibilities = key_points[2::3]
+    if set(visibilities) <= {0, 1, 2}:
+        return True
+    # A prediction has confidences in place of those flags, so only the number of its points tells.
+    return len(visibilities) == _BODY_KEY_POINTS

@@ -1,0 +1,1 @@
+"""Tables of labels, boxes or events: `sheet` finds the rows, `columns` their meaning, `parser` the records."""

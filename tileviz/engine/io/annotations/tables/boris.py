@@ -1,0 +1,59 @@
+"""BORIS's event exports, rewritten as tables with a row for each event.
+
+The aggregated export is one already. The tabular export has a START row and a STOP row for each event.
+"""
+
+from pathlib import Path
+
+from tileviz.engine.io.annotations.records import Annotations
+from tileviz.engine.io.annotations.tables.sheet import Row, Sheet, plain
+
+_STATUSES = {"START", "STOP", "POINT"}
+
+
+def is_tabular(headings: list[str]) -> bool:
+    """Say whether plain headings are those of the tabular export, in its older or its newer form."""
+    return {"time", "behavior"} <= set(headings) and bool({"status", "behaviortype"} & set(headings))
+
+
+def is_boris(sheet: Sheet) -> bool:
+    headings = [plain(heading) for heading in sheet.headings]
+    return is_tabular(headings) or {"behavior", "behaviortype"} <= set(headings)
+
+
+def with_spans(sheet: Sheet, path: Path, found: Annotations) -> Sheet:
+    """Return a tabular export with a start and a stop in each row. A POINT stops when it starts."""
+    headings = [plain(heading) for heading in sheet.headings]
+    if not is_tabular(headings):
+        return sheet
+    time = headings.index("time")
+    status = headings.index("status" if "status" in headings else "behaviortype")
+    # A STOP ends the event that agrees with it in all of these.
+    identifying = [
+        column
+        for column, heading in enumerate(headings)
+        if heading in ("observationid", "subject", "behavior")
+        or heading.startswith(("modifier", "mediafile"))
+    ]
+    started: dict[tuple[str, ...], Row] = {}
+    events = []
+    for row in sheet.rows:
+        key = tuple(row.cell(column) for column in identifying)
+        word = row.cell(status).upper()
+        if word == "POINT":
+            events.append(_spanning(row, row, time))
+        elif word == "START" and key not in started:
+            started[key] = row
+        elif word == "STOP" and key in started:
+            events.append(_spanning(started.pop(key), row, time))
+        elif word in _STATUSES:
+            found.note(path, f"line {row.line}: this {word} is out of turn")
+        else:
+            found.note(path, f"line {row.line}: expected START, STOP or POINT, not {word!r}")
+    for row in started.values():
+        found.note(path, f"line {row.line}: this START has no STOP")
+    return Sheet(["start", "stop", *sheet.headings], events)
+
+
+def _spanning(first: Row, last: Row, time: int) -> Row:
+    return Row(first.line, [first.cell(time), last.cell(time), *first.cells])

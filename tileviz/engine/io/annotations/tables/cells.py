@@ -1,0 +1,96 @@
+"""Read the cells of a table that hold more than one word: lists of labels, regions, spans and boxes."""
+
+import ast
+import json
+import re
+from typing import Any
+
+from tileviz.engine.dataset.model import Box
+from tileviz.engine.io.annotations.label_studio import add_region
+from tileviz.engine.io.annotations.records import Record
+from tileviz.engine.io.annotations.tables.columns import BoxForm
+from tileviz.engine.io.annotations.times import TypedEvent
+from tileviz.engine.io.annotations.values import (
+    Corners,
+    bounds,
+    from_centre,
+    from_corner,
+    label,
+    number,
+    paired,
+)
+
+_TIME = r"\d[\d:.]*\s*s?"
+#: An event within a label, such as "peck[2 to 4]".
+_TIMED_LABEL = re.compile(rf"(.+?)\s*\[\s*({_TIME})\s*(?:to|-|–)\s*({_TIME})\s*\]")
+_QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+
+
+def is_structured(cell: str) -> bool:
+    """Say whether a cell holds JSON objects, or Python's printing of them."""
+    return re.match(r"""\[?\s*\{\s*['"][^'"]*['"]\s*:""", cell) is not None
+
+
+def split_labels(cell: str, separators: str) -> list[str]:
+    """Return the labels in a cell, which has `separators` between them or is a list in brackets."""
+    is_list = cell.startswith("[") and cell.endswith("]")
+    is_tuple_or_set = cell.startswith(("('", '("', "{'", '{"'))
+    if not is_list and not is_tuple_or_set:
+        names = re.split(f"[{separators}]", cell)
+    elif '"' in cell and "\\" in cell:
+        names = json.loads(cell)
+    elif quoted := _QUOTED.findall(cell):
+        names = [single or double for single, double in quoted]
+    else:
+        inside = cell[1:-1]
+        are_numbers = all(word.isdecimal() for word in inside.split())
+        names = inside.split() if are_numbers else re.split("[,;]", inside)
+    return [label(name) for name in names if str(name).strip()]
+
+
+def timed_event(name: str) -> TypedEvent | None:
+    """Return the event that a label such as "peck[2 to 4]" stands for, or None for a plain label."""
+    match = _TIMED_LABEL.fullmatch(name)
+    return TypedEvent(match[1], match[2].strip(), match[3].strip()) if match else None
+
+
+def add_structured(cell: str, record: Record) -> None:
+    """Add the objects in a cell to a record. They are Label Studio's regions or Hugging Face's lists."""
+    content = _parsed(cell)
+    for item in content if isinstance(content, list) else [content]:
+        if "bbox" not in item:
+            add_region(item, record)
+            continue
+        names = next(
+            (item[key] for key in ("label", "category", "categories", "labels") if key in item), None
+        )
+        if names is None:
+            raise ValueError("its boxes have no 'category'")
+        pairs = zip(names, item["bbox"], strict=True) if isinstance(names, list) else [(names, item["bbox"])]
+        record.boxes += [Box(label(name), from_corner(*map(number, bbox))) for name, bbox in pairs]
+
+
+def _parsed(cell: str) -> Any:
+    try:
+        return json.loads(cell)
+    except json.JSONDecodeError:
+        return ast.literal_eval(cell)
+
+
+def corners_of(cells: list[str], form: BoxForm) -> Corners | None:
+    """Return the box in these cells, or None if they are empty."""
+    if len(cells) == 1:
+        cells = re.findall(r"[^\s,;\[\]()]+", cells[0])
+        if cells and len(cells) != 4:
+            raise ValueError(f"its box has {len(cells)} numbers, not 4")
+    if not any(cells):
+        return None
+    values = [number(cell) for cell in cells]
+    if form == "corner":
+        return from_corner(*values)
+    if form == "centre":
+        return from_centre(*values)
+    if form == "quad":
+        return bounds(paired(values))
+    x0, y0, x1, y1 = values
+    return x0, y0, x1, y1

@@ -101,7 +101,7 @@ def test_tables_as_people_save_them(tmp_path, text):
     [
         ("a.csv", b"x,y\n1,2\n", "header row"),
         ("a.csv", "file,label\n1.png,é\n".encode("cp1252"), "line 2 is not UTF-8"),
-        ("a.csv", b"file,label\n1.png,cat\n", "could be a/1.png or b/1.png"),
+        ("c.csv", b"file,label\n1.png,cat\n", "could be a/1.png or b/1.png"),
         ("a.json", b'{"images": [', "not valid JSON at line 1"),
         ("a.csv", b"file,split\na/1.png,train\n", "header row"),
         ("a.json", b"[1, 2]", "holds no annotations"),
@@ -232,4 +232,6 @@ def test_other_tools_exports(tmp_path, files):
 def test_yolo_without_names_says_so(tmp_path):
     save(tmp_path / "a.jpg")
     write(tmp_path, {"a.txt": "0 .5 .5 .2 .2"})
-    assert "class names" in open_dataset(tmp_path).problems[0].reason
+    dataset = open_dataset(tmp_path)
+    assert dataset.classes == ["0"]
+    assert "classes.txt" in dataset.reading.doubts[0]

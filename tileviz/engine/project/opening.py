@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tileviz.engine.analysis.video.recordings import from_fixed_cameras
 from tileviz.engine.dataset.model import Dataset
+from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections
 from tileviz.engine.dataset.splits import training
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.datasets.opening import existing, open_dataset
@@ -27,19 +28,31 @@ def new_document(dataset: Dataset, progress: Progress = QUIET) -> Document:
     return replace(document, features=replace(document.features, kind="motion"), view=view)
 
 
-def open_document(path: Path, annotations: Path | None = None, progress: Progress = QUIET) -> Document:
+def open_document(
+    path: Path,
+    annotations: Path | None = None,
+    progress: Progress = QUIET,
+    corrections: Corrections = NO_CORRECTIONS,
+) -> Document:
     if not is_project(path):
-        return new_document(open_dataset(path, annotations, progress), progress)
+        return new_document(open_dataset(path, annotations, progress, corrections), progress)
     if annotations:
         raise UserError("A project has its own labels, so it cannot be opened with other annotations.")
+    if corrections != NO_CORRECTIONS:
+        raise UserError("A project has its own labels, so it takes no corrections. Open its folder instead.")
     from tileviz.engine.project.file import load_project  # pydantic is slow to import.
 
     return load_project(existing(path), progress)
 
 
-def open_with_pictures(path: Path, annotations: Path | None = None, progress: Progress = QUIET) -> Document:
+def open_with_pictures(
+    path: Path,
+    annotations: Path | None = None,
+    progress: Progress = QUIET,
+    corrections: Corrections = NO_CORRECTIONS,
+) -> Document:
     """Open a dataset or a project for a caller that cannot ask where a project's pictures have gone."""
-    document = open_document(path, annotations, progress)
+    document = open_document(path, annotations, progress, corrections)
     if not document.dataset.samples:
         raise UserError(
             f"The project's pictures are no longer in {document.dataset.root}. "

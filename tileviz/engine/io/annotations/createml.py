@@ -1,4 +1,4 @@
-"""Create ML's JSON, which Roboflow and LabelImg also write: a list of pictures with boxes by their centres."""
+"""Create ML's JSON, which Roboflow and LabelImg also write: pictures with boxes by their centres."""
 
 from pathlib import Path
 from typing import Any

@@ -1,5 +1,6 @@
 """The table of annotation formats, and the reading of a folder's files with it."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from tileviz.engine.io.annotations.labelme import LabelMe
 from tileviz.engine.io.annotations.lists import AttributeList, LabelList, SplitList
 from tileviz.engine.io.annotations.loading import (
     MALFORMED,
+    Line,
     malformed,
     read_json,
     read_json_lines,
@@ -29,6 +31,7 @@ from tileviz.engine.io.annotations.tables.parser import Table, TextTable
 from tileviz.engine.io.annotations.voc import Voc
 from tileviz.engine.io.annotations.yolo import Yolo
 from tileviz.engine.io.annotations.yolo_configs import CONFIG_SUFFIXES, holds_names
+from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix
 from tileviz.engine.progress import Progress
 
 
@@ -72,9 +75,11 @@ class Detected(NamedTuple):
 def read_annotations(sources: Sources) -> Detected:
     """Give each file to the first parser that recognises it. A file that none takes is a problem."""
     parsers = {kind: kind(sources) for syntax in FORMATS.values() for kind in syntax.parsers}
-    problems = []
+    problems = list(sources.configs.problems)
     for path in sources.progress.track("Reading annotations", sources.files):
         syntax = FORMATS.get(path.suffix.lower())
+        if path in sources.configs.foreign:
+            problems.append(Problem(str(path), NOT_UNDERSTOOD))
         if syntax is None or _is_document(path, sources):
             continue
         try:
@@ -89,13 +94,19 @@ def read_annotations(sources: Sources) -> Detected:
         if parser:
             with parser.found.skipping(path):
                 parser.read(content, path)
-        elif not holds_names(path):
+        elif not (holds_names(path) and _are_names(content)):
             problems.append(Problem(str(path), NOT_UNDERSTOOD))
     for parser in parsers.values():
         parser.finish()
     split_lists = parsers.pop(SplitList).found
     formats = [parser.found for parser in parsers.values()]
-    return Detected(formats, split_lists, list(dict.fromkeys([*sources.problems, *problems])))
+    return Detected(formats, split_lists, list(dict.fromkeys(problems)))
+
+
+def _are_names(lines: list[Line]) -> bool:
+    """Say whether a file such as labels.txt names classes, and does not describe pictures."""
+    first_words = [re.split(r"[\s,;]", line.text)[0] for line in lines]
+    return not any(suffix(word) in MEDIA_SUFFIXES for word in first_words)
 
 
 def _is_document(path: Path, sources: Sources) -> bool:

@@ -32,10 +32,7 @@ class SplitList(Parser):
         return self._split_of(path) is not None and are_names and not are_pairs
 
     def read(self, content: list[Line], path: Path) -> None:
-        if _is_image_set(path):
-            split = self._split_of_image_set(path)
-        else:
-            split = self._split_of(path)
+        split = self._split_of_image_set(path) if _is_image_set(path) else self._split_of(path)
         if split:
             self.found.records += [Record(path, (line.text,), split=split) for line in content]
 
@@ -121,7 +118,7 @@ def _labels(text: str) -> list[str]:
 
 
 class AttributeList(Parser):
-    """CelebA's list: a count, the attributes' names, and then a picture on each line with 1 or -1 for each."""
+    """CelebA's list: a count, the attributes' names, and then a line of 1 and -1 for each picture."""
 
     name = "attribute list"
 

@@ -11,7 +11,7 @@ from tileviz.engine.dataset.model import Box, Problem
 from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections, Offer
 from tileviz.engine.io.annotations.loading import MALFORMED, malformed
 from tileviz.engine.io.annotations.times import TypedEvent
-from tileviz.engine.io.annotations.yolo_configs import Config, Configs, holds_names, read_config
+from tileviz.engine.io.annotations.yolo_configs import Configs
 from tileviz.engine.io.names import folded, media_stem
 from tileviz.engine.progress import QUIET, Progress
 
@@ -106,7 +106,6 @@ class Sources:
     named: Path | None = None
     corrections: Corrections = NO_CORRECTIONS
     progress: Progress = QUIET
-    problems: list[Problem] = field(default_factory=list)
 
     def has_picture(self, name: str) -> bool:
         """Say whether some picture goes by this name, in any folder and with any extension."""
@@ -119,14 +118,7 @@ class Sources:
 
     @cached_property
     def configs(self) -> Configs:
-        """The files that name YOLO's classes and splits. Those that are broken go to `problems`."""
-        configs: list[Config] = []
-        for path in filter(holds_names, self.files):
-            try:
-                configs.append(read_config(path))
-            except MALFORMED as error:
-                self.problems.append(Problem(str(path), malformed(error)))
-        return Configs(configs, self.named)
+        return Configs(self.files, self.named)
 
 
 class Parser:

@@ -30,7 +30,7 @@ class TypedEvent(NamedTuple):
 
 
 def seconds_of(text: str, rate: float) -> float:
-    """Return the seconds in plain seconds, [hours:]minutes:seconds or SMPTE's hours:minutes:seconds:frames."""
+    """Return a time in seconds, from seconds, [hours:]minutes:seconds, or an SMPTE timecode."""
     if match := _SMPTE.fullmatch(text):
         return _smpte_frames(match, rate) / rate
     if match := _CLOCK.fullmatch(text.casefold()):

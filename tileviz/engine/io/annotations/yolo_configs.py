@@ -7,9 +7,10 @@ from typing import Any
 
 import yaml
 
+from tileviz.engine.dataset.model import Problem
 from tileviz.engine.dataset.splits import split_named
 from tileviz.engine.errors import UserError
-from tileviz.engine.io.annotations.loading import read_lines, read_text
+from tileviz.engine.io.annotations.loading import MALFORMED, malformed, read_lines, read_text
 from tileviz.engine.io.annotations.values import label
 
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -107,9 +108,23 @@ def _splits(keys: dict[str, Any]) -> dict[str, str]:
 
 
 class Configs:
-    """All the configs in a folder tree, which may hold several datasets."""
+    """All the configs in a folder tree, which may hold several datasets.
 
-    def __init__(self, configs: list[Config], named: Path | None) -> None:
+    `naming` are those that name classes. `foreign` are the YAML files that turned out to be something else,
+    and `problems` the files that are broken.
+    """
+
+    def __init__(self, files: list[Path], named: Path | None) -> None:
+        self.problems: list[Problem] = []
+        configs = []
+        for path in filter(holds_names, files):
+            try:
+                configs.append(read_config(path))
+            except MALFORMED as error:
+                self.problems.append(Problem(str(path), malformed(error)))
+        self.foreign = {
+            config.path for config in configs if config.is_yaml and not (config.names or config.splits)
+        }
         self.naming = [config for config in configs if config.names]
         self._named = [config for config in self.naming if config.path == named]
         #: The splits that any of them states, where those of the one that the user named prevail.

@@ -43,7 +43,12 @@ def _place(path: str) -> _Place:
 
 def _common_ending(first: list[str], second: list[str]) -> int:
     """Return how many of their last folders two paths share."""
-    return len(os.path.commonprefix([first[::-1], second[::-1]]))
+    shared = 0
+    for mine, theirs in zip(reversed(first), reversed(second), strict=False):
+        if mine != theirs:
+            break
+        shared += 1
+    return shared
 
 
 class _Likeness(NamedTuple):

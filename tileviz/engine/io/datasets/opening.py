@@ -58,7 +58,7 @@ def open_dataset(
             target if inventory.is_lone else root, assembled.problems, joined, inventory.files
         )
     problems = [*inventory.problems, *problems, *inventory.foreign_files(), *assembled.problems]
-    problems += _note_of_unlisted(samples, joined, inventory)
+    problems += _note_of_unlisted(samples, inventory)
 
     dataset = Dataset(root, tuple(samples), tuple(problems), corrections=corrections)
     stated = relative_path(named, root) if named else None
@@ -130,13 +130,15 @@ def _check_corrections(corrections: Corrections, account: Account) -> None:
             )
 
 
-def _note_of_unlisted(samples: list[Sample], joined: Joined, inventory: Inventory) -> list[Problem]:
+def _note_of_unlisted(samples: list[Sample], inventory: Inventory) -> list[Problem]:
     """Count the stills that nothing is known of. Videos beside annotated stills are expected, and do not."""
     unlisted = sum(sample.split == UNLISTED and sample.frames is None for sample in samples)
     if not unlisted:
         return []
-    what = f"the {joined.found.format} annotations" if joined.matched else "the labels or the lists of splits"
-    note = f"{what} omit {unlisted:,} of the pictures; those are shown but not learned from"
+    note = (
+        f"the labels or the lists of splits omit {unlisted:,} of the pictures; "
+        "those are shown but not learned from"
+    )
     return [Problem(str(inventory.named or inventory.root), note)]
 
 

@@ -158,7 +158,7 @@ def _are_numbers_of_folders(joined: Joined, own: dict[str, Folder]) -> bool:
 def _read_file_names(
     result: PathLabels, pictures: list[str], joined: Joined, corrections: Corrections
 ) -> None:
-    """Take classes from names such as cat.0.jpg if the user says so or the form is plain, or else offer to."""
+    """Take classes from names such as cat.0.jpg if told to or if the form is plain, or else offer to."""
     wanted = corrections.classes_from_names
     if joined.matched and not wanted:
         return

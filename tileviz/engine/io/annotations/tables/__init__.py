@@ -1,1 +1,1 @@
-"""Tables of labels, boxes or events: `sheet` finds the rows, `columns` their meaning, `parser` the records."""
+"""Tables of labels, boxes or events. `header` finds the rows, `columns` their meaning, `parser` records."""

@@ -5,13 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
-from scipy.optimize import linprog
 
 from tests.oracles import grid_pairs
 from tileviz.engine.decomposition.cells import grid
 from tileviz.engine.decomposition.methods import rounded, solve, split_histogram, vote
 from tileviz.engine.decomposition.program import Program
-from tileviz.engine.decomposition.spm import solve_spm
 
 
 def best_labelling(scores, pairs, gamma):
@@ -49,49 +47,6 @@ def test_trws_finds_the_optimum_of_small_grids_wherever_the_relaxation_is_tight(
 def test_voting_is_the_optimum_without_smoothness():
     program = Program(np.random.default_rng(0).normal(-0.5, 1, (3, 25)), grid(5, 5), 0, 0)
     assert vote(program) == pytest.approx(solve(program, "exact"))
-
-
-def written_out(histograms, classifiers, pairs, gamma, coverage):
-    """LP-SPM as Section 3 prints it, with a variable for each class, sub-region and word."""
-    (classes, _, words), cells = classifiers.shape, len(histograms)
-    sizes = {"b": (classes, cells), "t": (classes, len(pairs)), "r": (classes, 7, words)}
-    size = sum(np.prod(shape) for shape in sizes.values())
-    ends = np.cumsum([np.prod(shape) for shape in sizes.values()])[:-1]
-    b, t, r = (
-        part.reshape(*shape, size)
-        for part, shape in zip(np.split(np.eye(size), ends), sizes.values(), strict=True)
-    )
-    whole = np.einsum("iv,pix->pvx", histograms, b)
-    gain = (
-        np.einsum("pkv,pkvx->x", classifiers[:, :7], r)
-        + np.einsum("pv,pvx->x", classifiers[:, 7], whole)
-        - gamma * t.sum(axis=(0, 1))
-    )
-    counts = r.sum(axis=2)
-    equal = [
-        r[:, :3].sum(axis=1) - whole,
-        r[:, 3:].sum(axis=1) - whole,
-        np.diff(counts[:, :3], axis=1),
-        np.diff(counts[:, 3:], axis=1),
-    ]
-    equal = np.vstack([rows.reshape(-1, size) for rows in equal])
-    jumps = [sign * (b[:, i] - b[:, j]) - t[:, e] for e, (i, j, _) in enumerate(pairs) for sign in (1, -1)]
-    upper = np.vstack([*jumps, b.sum(axis=0), -b.sum(axis=(0, 1))])
-    limits = np.concatenate([np.zeros(len(jumps) * classes), np.ones(cells), [-coverage * cells]])
-    return -linprog(-gain, upper, limits, equal, np.zeros(len(equal))).fun
-
-
-@given(st.integers(0, 999), st.integers(1, 3), st.sampled_from([0, 0.3, 2]), st.sampled_from([0, 0.6]))
-def test_lp_spm_equals_the_written_out_model(seed, classes, gamma, coverage):
-    random = np.random.default_rng(seed)
-    histograms = random.poisson(0.5, (9, 12)).astype(float)
-    classifiers = random.normal(-0.35, 0.5, (classes, 8, 12))
-    program = Program(classifiers[:, 7] @ histograms.T, grid(3, 3), gamma, coverage)
-    weights, objective = solve_spm(program, sparse.csr_array(histograms), classifiers[:, :7])
-    assert objective == pytest.approx(
-        written_out(histograms, classifiers, grid_pairs(3, 3), gamma, coverage), rel=1e-4, abs=1e-4
-    )
-    assert weights.sum(axis=0).mean() >= coverage - 1e-9
 
 
 @given(st.integers(0, 999), st.booleans(), st.sampled_from([None, 0]))

@@ -32,7 +32,8 @@ def decompose(
 
     where (i, j) runs once over each pair of 8-neighbours. `scores` has shape (classes, rows, columns)
     and is used as given. `solver` is "exact", or "live" for a feasible answer within 0.5% of the optimum
-    in a fraction of the time. Raises `ValueError` for bad input.
+    in a fraction of the time. Raises `ValueError` for bad input, such as numbers so large that the
+    objective overflows.
     """
     values = np.asarray(scores, float)
     if values.ndim != 3 or not values.size:

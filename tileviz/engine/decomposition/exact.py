@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 from ortools.linear_solver.python import model_builder_helper as glop
 from scipy import sparse
 
-from tileviz.engine.decomposition.program import Program
+from tileviz.engine.decomposition.program import Program, SolverError
 from tileviz.engine.progress import QUIET, Progress
 
-#: On the plain program, GLOP's presolve takes longer than it saves. LP-SPM's badly scaled bounds need it.
-_PLAIN_PARAMETERS = "dual_price_prioritize_norm: true use_preprocessing: false"
+#: On these programs the dual simplex is the quicker, and GLOP's presolve takes longer than it saves.
+_PARAMETERS = "use_dual_simplex: true dual_price_prioritize_norm: true use_preprocessing: false"
 
 
 class LinearProgram(NamedTuple):
@@ -23,8 +23,8 @@ class LinearProgram(NamedTuple):
     lower: np.ndarray
     upper: np.ndarray
 
-    def solve(self, progress: Progress = QUIET, parameters: str = "") -> np.ndarray:
-        """Return the optimal x. `parameters` are GLOP's, in protobuf's text format."""
+    def solve(self, progress: Progress = QUIET) -> np.ndarray:
+        """Return the optimal x. Raises `SolverError` if GLOP finds none."""
         gains = self.gains / (np.abs(self.gains).max() or 1)  # GLOP's tolerances are absolute.
         no_lower_limits = np.full(len(self.limits), -np.inf)
         model = glop.ModelBuilderHelper()
@@ -33,11 +33,14 @@ class LinearProgram(NamedTuple):
         )
         model.set_maximize(True)
         solver = glop.ModelSolverHelper("glop")
-        solver.set_solver_specific_parameters(f"use_dual_simplex: true {parameters}")
+        solver.set_solver_specific_parameters(_PARAMETERS)
         with progress.interrupting(solver.interrupt_solve):
             solver.solve(model)
         if solver.status() != glop.SolveStatus.OPTIMAL:  # An interrupted solve reports FEASIBLE.
-            raise RuntimeError(f"GLOP stopped without an optimum: {solver.status()}")
+            raise SolverError(
+                f"The solver found no optimum (GLOP's status is {solver.status().name}). "
+                "Try another smoothness or method."
+            )
         return solver.variable_values()
 
 
@@ -46,7 +49,7 @@ def solve_exact(program: Program, progress: Progress = QUIET) -> np.ndarray:
     kept = contenders(program)
     weights = np.zeros(program.scores.shape)
     if kept.any():
-        solution = linearise(program, kept).solve(progress, _PLAIN_PARAMETERS)
+        solution = linearise(program, kept).solve(progress)
         weights[kept] = solution[: kept.sum()].clip(0, 1)
     return weights
 

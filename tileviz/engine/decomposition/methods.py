@@ -27,8 +27,24 @@ def solve(
 ) -> np.ndarray:
     """Return the weights, (classes, cells), by the solver "exact", "live" or "mrf".
 
-    Only the live solver uses `start`. Each is loaded on first use, as OR-Tools and numba are slow to import.
+    Only the live solver uses `start`. Raises `SolverError` if the solver fails.
     """
+    stakes = np.abs(program.scores)
+    conditioned = program.conditioned(stakes)
+    if not program.is_rigid(stakes):
+        return _run_solver(conditioned, solver, progress, start)
+    # The true γ may be far above the conditioned one, where the least roughness would spoil the answer.
+    if solver == "live":
+        solver = "exact"
+    if program.hinted:
+        return _run_solver(conditioned, solver, progress)
+    return _run_solver(conditioned.as_one_cell(), solver, progress).repeat(len(program.cells), axis=1)
+
+
+def _run_solver(
+    program: Program, solver: str, progress: Progress, start: WarmStart | None = None
+) -> np.ndarray:
+    """Run a solver. Each is loaded on first use, since OR-Tools and numba are slow to import."""
     if solver == "live":
         from tileviz.engine.decomposition.live import solve_live
 

@@ -1,12 +1,12 @@
 """The linear program, apart from any way of solving it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from tileviz.engine.decomposition.cells import Cells
+from tileviz.engine.decomposition.cells import Cells, grid
 from tileviz.engine.errors import UserError
 
 #: This suits scores with a standard deviation of 1. `benchmarks/heatmaps.py` chose it by cross-validation.
@@ -15,6 +15,10 @@ DEFAULT_GAMMA = 0.05
 # The values in `Program.hints` which say that a cell is a class, or is not.
 IS = 1
 IS_NOT = -1
+
+
+class SolverError(UserError):
+    """A program has no answer that its solver can find, or that a number can hold."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +70,41 @@ class Program:
         """Return the value that these weights reach, whether or not they are feasible."""
         first, second = self.cells.edges.T
         jumps = np.abs(weights[:, first] - weights[:, second]).sum(axis=0)
-        return float((self.scores * weights).sum() - self.gamma * jumps @ self.cells.weights)
+        with np.errstate(over="ignore", invalid="ignore"):
+            value = (self.scores * weights).sum() - self.gamma * jumps @ self.cells.weights
+        return finite_objective(float(value))
+
+    @property
+    def hinted(self) -> bool:
+        return self.hints is not None and bool(self.hints.any())
+
+    def is_rigid(self, stakes: np.ndarray) -> bool:
+        """Return whether γ is so great that no difference between neighbours can pay for itself.
+
+        `stakes`, (classes, cells), are the most that each weight can earn or lose by, as in `conditioned`.
+        """
+        unit = unit_of(stakes)
+        return float(self.gamma) / unit > self._rigid_gamma(stakes / unit)
+
+    def conditioned(self, stakes: np.ndarray) -> "Program":
+        """Return a program with the same optimal weights, whose numbers no solver loses to rounding.
+
+        `stakes`, (classes, cells), are the most that each weight can earn or lose by: the size of its score,
+        unless the solver adds terms of its own. Scores and γ are divided by `unit_of` them, and γ is
+        lowered to where the program becomes rigid, since more would only drown the scores.
+        """
+        unit = unit_of(stakes)
+        gamma = min(float(self.gamma) / unit, self._rigid_gamma(stakes / unit))
+        return replace(self, scores=self.scores / unit, gamma=gamma)
+
+    def _rigid_gamma(self, stakes: np.ndarray) -> float:
+        """Return a γ at which the weakest edge costs more than any class has at stake in all the cells."""
+        most_at_stake = max(float(stakes.sum(axis=1).max()), 1)
+        return 2 * most_at_stake / float(self.cells.weights.min(initial=np.inf))
+
+    def as_one_cell(self) -> "Program":
+        """Return the program with its cells merged, which is what a rigid one without hints comes to."""
+        return Program(self.scores.sum(axis=1, keepdims=True), grid(1, 1), 0, self.coverage)
 
 
 @dataclass
@@ -84,3 +122,18 @@ def check_controls(gamma: float, coverage: float) -> None:
         raise UserError(f"Smoothness (gamma) must be zero or more, not {gamma:g}.")
     if not 0 <= coverage <= 1:
         raise UserError(f"Coverage is a share of the picture from 0 to 1, not {coverage:g}.")
+
+
+def unit_of(stakes: np.ndarray) -> float:
+    """Return a power of two near the greatest of these. Dividing by it brings them near 1, exactly."""
+    _, exponent = math.frexp(stakes.max())
+    return math.ldexp(0.5, exponent)
+
+
+def finite_objective(value: float) -> float:
+    """Return an objective's value, or raise `SolverError` if it has overflowed."""
+    if not math.isfinite(value):
+        raise SolverError(
+            "The objective is too large to compute. Lower the smoothness (gamma) or the scores."
+        )
+    return value

@@ -42,3 +42,16 @@ def test_a_dataset_without_boxes_is_refused(scenes, study):
     inputs = replace(open_document(scenes).inputs, evaluation=EvaluationSettings(study))
     with pytest.raises(UserError, match="true boxes"):
         run_study(inputs)
+
+
+def test_a_solvers_failure_costs_only_its_own_rows(patchworks):
+    """Voting ignores γ, so its objective overflows, while the other methods answer with flat weights."""
+    report = run_study(replace(patchworks, heatmap=HeatmapSettings(grid=6, gamma=1e308)))
+    assert report.finished
+    assert len(report.results) == 12
+    assert "voting-decomposed" not in report.results
+    [problem] = report.problems
+    assert problem.path == "Cell voting"
+    assert "split 1 of 1" in problem.reason
+    assert "Lower the smoothness" in problem.reason
+    assert report.failure_note.startswith("Cell voting failed.")

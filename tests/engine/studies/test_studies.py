@@ -13,12 +13,15 @@ from tests.pictures import save, texture, write_scenes
 from tests.recordings import write_events, write_recording
 from tileviz.engine.dataset.model import Box, Sample
 from tileviz.engine.dataset.splits import random_split
+from tileviz.engine.decomposition.methods import solve
+from tileviz.engine.decomposition.program import SolverError
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import QUIET
 from tileviz.engine.project.opening import open_document
 from tileviz.engine.settings import EvaluationSettings, FeatureSettings, TilingSettings
 from tileviz.engine.studies import composed, objects, proxy, tilings
 from tileviz.engine.studies.charts import charts_of, confusion
+from tileviz.engine.studies.protocol import draw_splits
 from tileviz.engine.studies.running import plan_study, prepare_trial, run_study
 from tileviz.engine.studies.tables import number_rows
 from tileviz.engine.tiling.notation import Tiling
@@ -164,15 +167,52 @@ def test_the_fitness_study_correlates_what_it_plots(scenes):
     )
 
 
-def test_composed_pictures_are_recognised_and_trivially_so_when_k_is_their_own(tmp_path):
+@pytest.fixture
+def four_textures(tmp_path):
     random = np.random.default_rng(0)
     for name in TEXTURES:
         for number in range(6):
             save(tmp_path / name / f"{number}.png", np.tile(texture(name, random), (2, 2)))
-    report = run_study(configured(tmp_path, study="composed", splits=1).inputs)
+    return tmp_path
+
+
+def test_composed_pictures_are_recognised_and_trivially_so_when_k_is_their_own(four_textures):
+    report = run_study(configured(four_textures, study="composed", splits=1).inputs)
     assert report.results["bow-told-2-of-2"].value("map")[0] == 100
     assert report.results["lp-sum-2-of-4"].value("map")[0] > 80
     assert list(charts_of(report)) == ["2 objects", "3 objects", "By scale"]
+
+
+def test_a_solver_that_fails_on_composed_pictures_costs_only_its_own_rows(four_textures, monkeypatch):
+    def solve_unless_covered(program, solver, progress):
+        if program.coverage:
+            raise SolverError("No optimum.")
+        return solve(program, solver, progress)
+
+    monkeypatch.setattr(composed, "solve", solve_unless_covered)
+    monkeypatch.setattr(composed, "PICTURES", 3)
+    report = run_study(configured(four_textures, study="composed", splits=1).inputs)
+    kept = {result.first.title for result in report.results.values()}
+    assert set(composed.METHODS.values()) - kept == {"LP, coverage 50%", "The same, not normalised"}
+    reasons = dict(report.problems)
+    assert reasons["LP, coverage 50% (2 objects, k = 3)"].endswith("No optimum.")
+    assert list(charts_of(report)) == ["2 objects", "3 objects", "By scale"]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "asked", "words"),
+    [
+        ((7, 7), 3, "3 a class"),
+        ((7, 7), 1000, "6 a class (not the 1,000 asked for)"),
+        ((4, 20), 10, "3 to 10 a class (10 asked for)"),
+    ],
+)
+def test_the_protocol_says_how_many_a_class_it_really_trains_on(sizes, asked, words):
+    samples = []
+    for label, size in zip("ab", sizes, strict=True):
+        samples += [Sample(f"{label}{number}", Path(), 1, 1, labels=(label,)) for number in range(size)]
+    plan = draw_splits(samples, "pictures", EvaluationSettings(splits=2, per_class=asked))
+    assert plan.description == f"2 random splits, {words} to train"
 
 
 def test_events_are_tested_on_other_blocks_of_time_and_get_a_dcr(tmp_path):

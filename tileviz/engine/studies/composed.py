@@ -4,9 +4,9 @@ Each picture is decomposed into k candidate classes, its own among them, by the 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.decomposition.cells import STANDARD_GRID, standard_grid
 from tileviz.engine.decomposition.methods import cell_histograms, solve, vote
-from tileviz.engine.decomposition.program import Program
+from tileviz.engine.decomposition.program import Program, SolverError
 from tileviz.engine.decomposition.word_classifiers import MeanScorer
 from tileviz.engine.errors import UserError
 from tileviz.engine.evaluation.metrics import Scored, score
@@ -23,7 +23,7 @@ from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
 from tileviz.engine.settings import Recipe
 from tileviz.engine.studies.compositions import Composition, draw_composition
-from tileviz.engine.studies.report import Outcome
+from tileviz.engine.studies.report import Failure, Outcome
 from tileviz.engine.studies.trial import Trial
 
 #: The report has this section, and one for each number of objects.
@@ -67,13 +67,17 @@ class _Row(NamedTuple):
 
 
 class _ScoredPicture(NamedTuple):
-    """A composed picture, and each row's score for every class that takes part in the study."""
+    """A composed picture, and each row's score for every class that takes part in the study.
+
+    A row whose solver failed on this picture has no scores, but a reason in `failures`.
+    """
 
     composition: Composition
     scores: dict[_Row, np.ndarray]
+    failures: dict[_Row, str]
 
 
-def compare_composed(trial: Trial, progress: Progress) -> Iterator[Outcome]:
+def compare_composed(trial: Trial, progress: Progress) -> Iterator[Outcome | Failure]:
     """Test every method for each number of objects and of candidates, and then some by the object's scale."""
     model = learn_classes(trial.encoded, trial.train, trial.source, Recipe("svm"), progress)
     members = _test_pictures_by_class(trial, model.classes)
@@ -122,26 +126,25 @@ class _PictureScorer:
         part_of_cell = np.tile(composition.part_at(column_centres), STANDARD_GRID)
         by_part = [self._classify_area(part_of_cell == part) for part in range(len(composition.parts))]
         self._by_best_part = np.max(by_part, axis=0)
-        self._by_whole = self._classify_area(np.ones(len(part_of_cell), bool))
+        self.by_whole = self._classify_area(np.ones(len(part_of_cell), bool))
 
-    def scores(self, candidates: np.ndarray) -> dict[str, np.ndarray]:
-        """Return each method's score for every class, where all but "bow" are told the candidates."""
+    def methods(self, candidates: np.ndarray) -> dict[str, Callable[[], np.ndarray]]:
+        """Return, for each method that is told the candidates, a function that scores them."""
         uncovered = Program(self._cell_scores[candidates], standard_grid(), _GAMMA, coverage=0)
-        covered_weights = solve(replace(uncovered, coverage=_COVERAGE), "live", self._progress)
-        told = {
-            "bow-told": self._by_whole[candidates],
-            "voting": self._classify(candidates, vote(uncovered)),
-            "mrf": self._classify(candidates, solve(uncovered, "mrf", self._progress)),
-            "lp": self._classify(candidates, solve(uncovered, "live", self._progress)),
-            "lp-covered": self._classify(candidates, covered_weights),
-            "lp-sum": np.vecdot(covered_weights, uncovered.scores - uncovered.scores.min()),
-            "truth": self._by_best_part[candidates],
+
+        @cache
+        def covered_weights() -> np.ndarray:
+            return solve(replace(uncovered, coverage=_COVERAGE), "live", self._progress)
+
+        return {
+            "bow-told": lambda: self.by_whole[candidates],
+            "voting": lambda: self._classify(candidates, vote(uncovered)),
+            "mrf": lambda: self._classify(candidates, solve(uncovered, "mrf", self._progress)),
+            "lp": lambda: self._classify(candidates, solve(uncovered, "live", self._progress)),
+            "lp-covered": lambda: self._classify(candidates, covered_weights()),
+            "lp-sum": lambda: np.vecdot(covered_weights(), uncovered.scores - uncovered.scores.min()),
+            "truth": lambda: self._by_best_part[candidates],
         }
-        scores = {"bow": self._by_whole}
-        for method, values in told.items():
-            scores[method] = np.full(len(self._svms), _SCORE_OF_NON_CANDIDATE)
-            scores[method][candidates] = values
-        return scores
 
     def _classify(self, classes: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Return each class's score by its SVM, on the normalised histogram of its own cells.
@@ -164,22 +167,35 @@ def _score_picture(
 ) -> _ScoredPicture:
     """Compose a picture, and score it by every method with each of these counts of candidates."""
     scorer = _PictureScorer(model, labels, composition, progress)
-    scores = {}
+    picture = _ScoredPicture(composition, scores={}, failures={})
     for count in counts:
-        for method, values in scorer.scores(composition.candidates(count)).items():
-            scores[_Row(count, method)] = values
-    return _ScoredPicture(composition, scores)
+        candidates = composition.candidates(count)
+        picture.scores[_Row(count, "bow")] = scorer.by_whole
+        for method, score_candidates in scorer.methods(candidates).items():
+            scores = np.full(len(labels), _SCORE_OF_NON_CANDIDATE)
+            try:
+                scores[candidates] = score_candidates()
+            except SolverError as error:
+                picture.failures[_Row(count, method)] = str(error)
+            else:
+                picture.scores[_Row(count, method)] = scores
+    return picture
 
 
 def _by_candidates(
     trial: Trial, names: Sequence[str], objects: int, pictures: Sequence[_ScoredPicture]
-) -> Iterator[Outcome]:
+) -> Iterator[Outcome | Failure]:
     """Measure each row on pictures of one number of objects. `names` are the classes that take part."""
     columns = np.array([trial.classes.index(name) for name in names])
     truth = np.zeros((len(pictures), len(trial.classes)), bool)
     for number, picture in enumerate(pictures):
         truth[number, columns[picture.composition.own_classes]] = True
+    failures = {row: reason for picture in pictures for row, reason in picture.failures.items()}
+    for row, reason in failures.items():
+        yield Failure(f"{METHODS[row.method]} ({objects} objects, k = {row.candidates})", reason)
     for row in pictures[0].scores:
+        if row in failures:
+            continue
         scores = np.full(truth.shape, _SCORE_OF_NON_CANDIDATE)
         scores[:, columns] = [picture.scores[row] for picture in pictures]
         scored = score(truth, scores)
@@ -196,9 +212,12 @@ def _by_scale(pictures: Sequence[_ScoredPicture], candidates: int) -> Iterator[O
     """Measure how often an object of each scale scores above every candidate that is not in its picture."""
     upper_ends = [high for _, high in _SCALE_RANGES]
     for method in _SCALE_METHODS:
+        row = _Row(candidates, method)
+        if any(row in picture.failures for picture in pictures):
+            continue  # Its failure has been reported already.
         recognised = defaultdict(list)
-        for composition, scores in pictures:
-            candidate_scores = scores[_Row(candidates, method)][composition.candidates(candidates)]
+        for composition, scores, _ in pictures:
+            candidate_scores = scores[row][composition.candidates(candidates)]
             own_scores, rival_scores = np.split(candidate_scores, [len(composition.parts)])
             for share, own_score in zip(composition.shares, own_scores, strict=True):
                 scale_range = _SCALE_RANGES[np.searchsorted(upper_ends, share)]

@@ -15,11 +15,12 @@ from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes, lear
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.decomposition.methods import METHODS
+from tileviz.engine.decomposition.program import SolverError
 from tileviz.engine.evaluation.machines import LinearMachine, PlainMachine
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
 from tileviz.engine.settings import HeatmapSettings
-from tileviz.engine.studies.report import Outcome
+from tileviz.engine.studies.report import Failure, Outcome
 from tileviz.engine.studies.trial import Trial, sparse_rows
 
 # The report's sections.
@@ -64,7 +65,7 @@ class _Decomposer(NamedTuple):
     settings: HeatmapSettings
 
 
-def compare_objects(trial: Trial, progress: Progress) -> Iterator[Outcome]:
+def compare_objects(trial: Trial, progress: Progress) -> Iterator[Outcome | Failure]:
     """Test every method of decomposing, with classes learned from all the training boxes."""
     settings = trial.inputs.heatmap
     model = learn_classes(trial.encoded, trial.train, "boxes", settings.recipe, progress.part())
@@ -72,7 +73,7 @@ def compare_objects(trial: Trial, progress: Progress) -> Iterator[Outcome]:
     yield from _compare(trial, model, decomposers, [_SIMPLE, _MAPPED], progress)
 
 
-def compare_objects_weakly(trial: Trial, progress: Progress) -> Iterator[Outcome]:
+def compare_objects_weakly(trial: Trial, progress: Progress) -> Iterator[Outcome | Failure]:
     """Test the linear programs with classes learned from `WEAK_BOXES` boxes each, as in Section 4.4."""
     settings = trial.inputs.heatmap
     recipe = replace(settings.recipe, boxes=WEAK_BOXES)
@@ -95,7 +96,7 @@ def _compare(
     decomposers: Sequence[_Decomposer],
     representations: Sequence[_Representation],
     progress: Progress,
-) -> Iterator[Outcome]:
+) -> Iterator[Outcome | Failure]:
     """Test the whole picture, the true boxes and then each decomposer, in every representation."""
 
     def tested(name: str, title: str, objects: _Objects) -> Iterator[Outcome]:
@@ -115,8 +116,12 @@ def _compare(
     suggestions = parallel_map(suggest, trial.samples, progress, "Suggesting classes")
     suggested = dict(zip(trial.samples, suggestions, strict=True))
     for decomposer in decomposers:
-        objects = _decomposed_objects(trial, model, suggested, decomposer, progress)
-        yield from tested(decomposer.name, decomposer.title, objects)
+        try:
+            objects = _decomposed_objects(trial, model, suggested, decomposer, progress)
+        except SolverError as error:
+            yield Failure(decomposer.title, str(error))
+        else:
+            yield from tested(decomposer.name, decomposer.title, objects)
 
 
 def _decomposed_objects(

@@ -1,5 +1,6 @@
 """Which samples an experiment learns from, and which it tests on."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -62,7 +63,7 @@ def _plan(
     classes_to_compare(pool, source)  # Refuses samples with nothing to tell apart.
     if settings.by_group:
         return _each_group_left_out(pool)
-    return _random_splits(pool, settings)
+    return _random_splits(pool, source, settings)
 
 
 def _own_split(samples: Sequence[Sample], windowing: Windowing, split: str | None) -> Split:
@@ -102,13 +103,30 @@ def _each_group_left_out(pool: Sequence[Sample]) -> SplitPlan:
     return SplitPlan(splits, f"each of {len(groups)} groups left out in turn")
 
 
-def _random_splits(pool: Sequence[Sample], settings: EvaluationSettings) -> SplitPlan:
+def _random_splits(pool: Sequence[Sample], source: LabelSource, settings: EvaluationSettings) -> SplitPlan:
     splits = []
     for seed in range(settings.splits or DEFAULT_SPLITS):
         train, test = random_split(pool, seed, settings.per_class)
         splits.append(Split(tuple(train), tuple(test)))
-    share = f"{settings.per_class:,} a class" if settings.per_class else "half"
+    share = _used_a_class(splits, source, settings.per_class) if settings.per_class else "half"
     return SplitPlan(splits, f"{counted(len(splits), 'random split')}, {share} to train")
+
+
+def _used_a_class(splits: Sequence[Split], source: LabelSource, asked: int) -> str:
+    """Return in words how many samples of a class the splits really train on.
+
+    That is fewer than were `asked` for where a class is small, and may be more where groups stay whole or
+    samples have several classes.
+    """
+    used = set()
+    for train, test in splits:
+        counts = Counter(name for sample in train for name in sample.classes(source))
+        used.update(counts[name] for sample in train + test for name in sample.classes(source))
+    if used == {asked}:
+        return f"{asked:,} a class"
+    if len(used) == 1:
+        return f"{min(used):,} a class (not the {asked:,} asked for)"
+    return f"{min(used):,} to {max(used):,} a class ({asked:,} asked for)"
 
 
 def _check(split: Split, source: LabelSource) -> None:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +30,13 @@ class Outcome:
     scored: Scored
     tilings: tuple[Tiling, ...] = ()
     places: Mapping[str, float] = field(default_factory=dict)
+
+
+class Failure(NamedTuple):
+    """A method whose solver failed on one split, which a study yields in place of its outcome."""
+
+    title: str
+    reason: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +84,8 @@ class Report:
     """A study's findings, which grow as it runs.
 
     `description` gives the protocol in words. `fitness` names the function that ranked the tilings.
-    `planned` is the number of splits, and `runs` are those that have begun. `problems` say what was left out.
+    `planned` is the number of splits, and `runs` are those that have begun. `problems` say which files and
+    rows were left out, and why. Those rows are also in `failures`.
     """
 
     study: str
@@ -87,10 +96,26 @@ class Report:
     runs: tuple[Run, ...] = ()
     problems: tuple[Problem, ...] = ()
     finished: bool = False
+    failures: tuple[Failure, ...] = ()
 
     def with_problems(self, problems: Iterable[Problem]) -> "Report":
         """Return the report with these problems added. One that several splits meet is listed once."""
         return replace(self, problems=tuple(dict.fromkeys([*self.problems, *problems])))
+
+    def with_failure(self, failure: Failure, split: int) -> "Report":
+        """Return the report with a row's failure on a split at the head of its problems, where it is seen."""
+        problem = Problem(
+            failure.title, f"This row failed on split {split} of {self.planned}. {failure.reason}"
+        )
+        return replace(self, problems=(problem, *self.problems), failures=(*self.failures, failure))
+
+    @property
+    def failure_note(self) -> str:
+        """A sentence or two on the rows that failed, with the first one's reason. It is empty if none did."""
+        if not self.failures:
+            return ""
+        titles = dict.fromkeys(failure.title for failure in self.failures)
+        return f"{', '.join(titles)} failed. {self.failures[0].reason}"
 
     @cached_property
     def results(self) -> dict[str, MethodResult]:

@@ -18,7 +18,7 @@ from tileviz.engine.studies.composed import compare_composed
 from tileviz.engine.studies.objects import compare_objects, compare_objects_weakly
 from tileviz.engine.studies.protocol import Split, SplitPlan, draw_splits
 from tileviz.engine.studies.proxy import check_fitness
-from tileviz.engine.studies.report import Outcome, Report, Run
+from tileviz.engine.studies.report import Failure, Outcome, Report, Run
 from tileviz.engine.studies.tilings import compare_tilings
 from tileviz.engine.studies.trial import Trial, machine_kind
 
@@ -26,11 +26,12 @@ from tileviz.engine.studies.trial import Trial, machine_kind
 class _Study(NamedTuple):
     """An experiment, and what it asks of the data and the settings.
 
-    `run` yields each method's outcome on one split. `labels` and `coding` overrule the user's settings,
-    unless they are None. A study that is `always_linear` does not use the user's choice of SVM.
+    `run` yields each method's outcome, or its failure, on one split. `labels` and `coding` overrule
+    the user's settings, unless they are None. A study that is `always_linear` does not use the user's
+    choice of SVM.
     """
 
-    run: Callable[[Trial, Progress], Iterator[Outcome]]
+    run: Callable[[Trial, Progress], Iterator[Outcome | Failure]]
     labels: LabelSource | None = None
     coding: str | None = None
     ranks_tilings: bool = False
@@ -100,6 +101,9 @@ def run_study(inputs: Inputs, progress: Progress = QUIET) -> Report:
         earlier_runs = report.runs
         run = Run(trial.test, trial.truth(trial.test))
         for outcome in study.run(trial, split_progress):
+            if isinstance(outcome, Failure):
+                report = report.with_failure(outcome, number)
+                continue
             run = replace(run, outcomes=(*run.outcomes, outcome))
             report = replace(report, runs=(*earlier_runs, run))
             progress.partial(report)

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from scipy import sparse
 
-from tileviz.engine.analysis.heatmaps.learning import SUB_REGIONS, WHOLE_FRAME, Model, spread_evenly, truth_of
+from tileviz.engine.analysis.heatmaps.learning import Model, spread_evenly, truth_of
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.strokes import Stroke
@@ -16,6 +16,7 @@ from tileviz.engine.decomposition import methods
 from tileviz.engine.decomposition.cells import Cells
 from tileviz.engine.decomposition.examples import on_cells, overlaps
 from tileviz.engine.decomposition.program import IS, IS_NOT, Program, WarmStart
+from tileviz.engine.decomposition.pyramid import SUB_REGIONS, WHOLE_OBJECT
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import HeatmapSettings
 
@@ -175,7 +176,7 @@ def _by_pyramid(
     if not model.recipe.raw:  # Scale the counts to one point in a cell, whatever the picture's size.
         counts = words * (cells.sizes.sum() / (words.sum() or 1))
     sought = pyramid[[model.classes.index(name) for name in query.classes]]
-    program = replace(program, scores=sought[:, WHOLE_FRAME] @ counts.T)
+    program = replace(program, scores=sought[:, WHOLE_OBJECT] @ counts.T)
     weights, objective = solve_spm(program, counts, sought[:, SUB_REGIONS], progress)
     scores = spread_evenly(sought) @ counts.T / cells.sizes
     return Heatmap(query.classes, settings, scores, weights, objective, words)

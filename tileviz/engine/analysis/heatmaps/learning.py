@@ -13,6 +13,7 @@ from tileviz.engine.dataset.model import LabelSource, Sample
 from tileviz.engine.dataset.splits import folds, stratified
 from tileviz.engine.decomposition.calibration import Calibration, fit_cuts
 from tileviz.engine.decomposition.examples import WHOLE, Truth, box_image
+from tileviz.engine.decomposition.pyramid import BANDS, QUARTERS, WHOLE_OBJECT
 from tileviz.engine.decomposition.training import (
     FOLDS,
     Classifier,
@@ -32,12 +33,6 @@ from tileviz.engine.settings import Recipe
 MAX_EXAMPLES = 1000
 _MOST_SUGGESTED = 3
 _CALIBRATION_PICTURES = 200
-
-# Where each sub-region is among the eight of a class in LP-SPM's weights.
-BANDS = slice(0, 3)
-QUARTERS = slice(3, 7)
-SUB_REGIONS = slice(0, 7)
-WHOLE_FRAME = 7
 
 
 class Round(NamedTuple):
@@ -178,10 +173,10 @@ def learn_pyramid(model: Model, progress: Progress = QUIET) -> np.ndarray:
     raw = np.array([svm.grid_scores(word_weights, picture) for picture in pictures])
     shares = np.array([model.truths[picture].shares(len(model.classes)) for picture in pictures])
     calibration = fit_cuts(raw, shares, shared=False)
-    pyramid[:, WHOLE_FRAME] -= calibration.cuts[:, None]
+    pyramid[:, WHOLE_OBJECT] -= calibration.cuts[:, None]
     return pyramid / calibration.scale
 
 
 def spread_evenly(pyramid: np.ndarray) -> np.ndarray:
     """Return a word's weight for each class if the word were spread evenly over the sub-regions."""
-    return pyramid[:, BANDS].mean(axis=1) + pyramid[:, QUARTERS].mean(axis=1) + pyramid[:, WHOLE_FRAME]
+    return pyramid[:, BANDS].mean(axis=1) + pyramid[:, QUARTERS].mean(axis=1) + pyramid[:, WHOLE_OBJECT]

@@ -166,7 +166,7 @@ class EvaluateWorkspace(Workspace):
         caveats = captions.caveats(
             kept.report, running=running, outdated=outdated, drawn=document.dataset.drawn
         )
-        caption = sentences(trouble, caveats, self.view.chart.caption)
+        caption = sentences(trouble, kept.report.failure_note, caveats, self.view.chart.caption)
         remedy = None
         if outdated and not self._readiness.obstacle:
             remedy = self.context.actions["evaluate"]

@@ -43,6 +43,20 @@ def real_data():
 
 
 @pytest.fixture(scope="session")
+def real_model():
+    """The folder of the published DINOv2, which is downloaded if this machine lacks it."""
+    from tileviz.engine.features.backbones import base, models
+    from tileviz.engine.settings import DEFAULT_MODEL
+
+    try:
+        return models.obtain(DEFAULT_MODEL)
+    except base.ModelError as error:
+        if os.environ.get("TILEVIZ_TEST_DATA"):  # A run with the real data is meant to skip nothing.
+            raise
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
 def scenes(tmp_path_factory):
     """Never change this folder: copy it."""
     return write_scenes(tmp_path_factory.mktemp("data") / "scenes")

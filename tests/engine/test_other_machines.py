@@ -9,7 +9,6 @@ import runpy
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from types import SimpleNamespace
 
 import numba
 import numpy as np
@@ -17,9 +16,11 @@ import pytest
 from numba.core import caching
 
 import tileviz
+from tests.networks import write_dinov2
 from tileviz.engine.compiling import kernel
 from tileviz.engine.errors import UserError
-from tileviz.engine.features import dinov2, extraction
+from tileviz.engine.features import extraction
+from tileviz.engine.features.backbones.pytorch import TorchDinov2
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import fit_vocabulary
 from tileviz.engine.io.cache import read_entry, write_entry
@@ -95,24 +96,21 @@ def test_a_bundles_helper_process_is_caught_before_the_program_starts(monkeypatc
     assert calls == ["freeze_support", "main"]
 
 
-def test_one_thread_at_a_time_enters_an_apple_gpu(monkeypatch):
-    torch = pytest.importorskip("torch")
+def test_one_thread_at_a_time_enters_a_gpu(tmp_path, monkeypatch):
+    transformers = pytest.importorskip("transformers")
+    backbone = TorchDinov2(Path(write_dinov2(tmp_path)), "cpu")
+    forward = transformers.Dinov2Model.forward
     inside = []
     counts = []
 
-    class Network:
-        device = SimpleNamespace(type="mps")
-        config = SimpleNamespace(patch_size=dinov2.INPUT_SIDE)
+    def watched(network, **inputs):
+        inside.append(network)
+        time.sleep(0.2)
+        counts.append(len(inside))
+        inside.pop()
+        return forward(network, **inputs)
 
-        def __call__(self, pixel_values):
-            inside.append(self)
-            time.sleep(0.2)
-            counts.append(len(inside))
-            inside.pop()
-            return SimpleNamespace(last_hidden_state=torch.ones(1, 2, 4))
-
-    monkeypatch.setattr(dinov2, "load", lambda model: Network())
-    monkeypatch.setattr(torch.Tensor, "to", lambda tensor, device: tensor)
+    monkeypatch.setattr(transformers.Dinov2Model, "forward", watched)
     with ThreadPoolExecutor(3) as pool:
-        list(pool.map(dinov2.tokens, np.zeros((3, 8, 8, 3), np.uint8), ["a model"] * 3))
+        list(pool.map(backbone.feature_map, np.zeros((3, 84, 84, 3), np.float32)))
     assert counts == [1, 1, 1]

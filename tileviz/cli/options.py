@@ -1,12 +1,14 @@
 """The options that several commands share, and the steps that those commands start with."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import check_area, with_feature_options
 from tileviz.engine.dataset.model import Area
-from tileviz.engine.settings import CODINGS, FEATURE_KINDS
+from tileviz.engine.features.backbones.models import is_own_network
+from tileviz.engine.settings import CODINGS, DETAILS, FEATURE_KINDS, PRECISIONS, RELEASED_TOKENS
 from tileviz.engine.tiling.fitness import FITNESS
 
 
@@ -66,7 +68,20 @@ def add_learning(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--step", metavar="N", type=positive, help="pixels between SIFT's points (default: 6)"
     )
-    parser.add_argument("--model", metavar="NAME", help="DINOv2's folder, or its name on Hugging Face")
+    parser.add_argument(
+        "--model",
+        metavar="NAME",
+        help="DINOv2's folder or its name on Hugging Face, or your own .onnx network",
+    )
+    parser.add_argument(
+        "--detail",
+        type=int,
+        choices=list(DETAILS),
+        help="crops a side that a network sees: 1 is the quickest, and more find smaller objects",
+    )
+    parser.add_argument(
+        "--precision", choices=list(PRECISIONS), help="DINOv2's numbers; auto is float32 on a GPU, else int8"
+    )
     parser.add_argument("--words", metavar="N", type=positive, help="the vocabulary's size (default: 1024)")
     parser.add_argument(
         "--window",
@@ -92,6 +107,8 @@ def add_learning(parser: ArgumentParser) -> None:
 
 def with_learning_options(inputs: Inputs, options: Namespace) -> Inputs:
     """Apply the options of `add_learning`, but for `--labels`, which each question takes for itself."""
+    if _asks_for_released_tokens(inputs, options):
+        inputs = replace(inputs, features=replace(inputs.features, **RELEASED_TOKENS))
     return with_feature_options(
         inputs,
         kind=options.features,
@@ -100,7 +117,21 @@ def with_learning_options(inputs: Inputs, options: Namespace) -> Inputs:
         step=options.step,
         model=options.model,
         window=options.window,
+        detail=options.detail,
+        precision=options.precision,
         ignore=options.ignore,
         split=options.split,
         scheduler=options.scheduler,
     )
+
+
+def _asks_for_released_tokens(inputs: Inputs, options: Namespace) -> bool:
+    """Say whether a command line chooses DINOv2 as release 0.1.0 could, and so expects the same results."""
+    chooses_dinov2 = options.features == "dinov2" and inputs.features.kind != "dinov2"
+    newer_options = [
+        options.detail,
+        options.precision,
+        getattr(options, "outline", False),
+        is_own_network(options.model or ""),
+    ]
+    return chooses_dinov2 and not any(newer_options)

@@ -27,6 +27,8 @@ FEATURE_KINDS = {
     "motion+sift": "Motion and SIFT",
 }
 CODINGS = {"hard": "Nearest word", "soft": "Soft, 5 words", "llc": "LLC, 5 words"}
+DETAILS = {1: "Standard", 2: "Fine (4 crops)", 3: "Finest (9 crops)"}
+PRECISIONS = {"auto": "Float32 on a GPU, else int8", "int8": "Int8 (quick)", "float32": "Float32 (exact)"}
 CLASSIFIERS = {"logistic": "Logistic regression", "log-odds": "Log-odds of words", "svm": "Linear SVM"}
 STUDIES = {
     "tilings": "Do tilings help?",
@@ -39,6 +41,9 @@ MACHINES = {"auto": "Automatic", "kernel": "χ² kernel", "linear": "Linear, fea
 
 DEFAULT_STEP = 6
 DEFAULT_MODEL = "facebook/dinov2-small"
+#: Release 0.1.0 stretched every picture to 24×24 tokens, and computed in float32. These fields of
+#: `FeatureSettings` give its projects, command lines and estimators the tokens that they had.
+RELEASED_TOKENS: dict[str, Any] = {"square": True, "precision": "float32"}
 MAX_WORDS = 16_384
 MAX_SPLITS = 50
 
@@ -47,9 +52,12 @@ MAX_SPLITS = 50
 class FeatureSettings:
     """How pictures become visual words.
 
-    `step` is the distance between SIFT's points, in pixels. `model` is DINOv2's name on Hugging Face,
-    or a folder that holds it. `window` is the number of frames in each window of a recording, or None
-    to fit the windows to its events.
+    `step` is the distance between SIFT's points, in pixels. `window` is the number of frames in each
+    window of a recording, or None to fit the windows to its events.
+
+    `model` is DINOv2's name on Hugging Face, a folder that holds it, or an ONNX file. The network sees a
+    picture in `detail` crops a side, and computes in `precision`. `square` stretches every picture to a
+    square first, where otherwise its grid of tokens follows its shape.
     """
 
     kind: str = "sift"
@@ -58,6 +66,9 @@ class FeatureSettings:
     step: int = DEFAULT_STEP
     model: str = DEFAULT_MODEL
     window: int | None = None
+    detail: int = 1
+    precision: str = "auto"
+    square: bool = False
 
     def __post_init__(self) -> None:
         check_choice("features", self.kind, FEATURE_KINDS)
@@ -68,6 +79,9 @@ class FeatureSettings:
             raise UserError(f"SIFT's step is from 2 to 32 pixels, not {self.step}.")
         if self.window is not None and self.window < 4:
             raise UserError(f"A window has at least 4 frames, not {self.window}.")
+        if self.detail not in DETAILS:
+            raise UserError(f"Detail is a whole number from 1 to {max(DETAILS)}, not {self.detail!r}.")
+        check_choice("precision", self.precision, PRECISIONS)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Turn pictures, or the user's own descriptors, into visual words."""
 
 import math
+import os
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -14,7 +15,7 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import KINDS, Described
 from tileviz.engine.features.vocabulary import DESCRIPTORS_PER_WORD, Vocabulary, cluster
 from tileviz.engine.parallel import parallel_map
-from tileviz.engine.settings import DEFAULT_STEP, FeatureSettings
+from tileviz.engine.settings import DEFAULT_MODEL, DEFAULT_STEP, RELEASED_TOKENS, FeatureSettings
 from tileviz.estimators.samples import PRECOMPUTED, describe_picture, read_precomputed
 from tileviz.estimators.words import VocabularyId, Words
 
@@ -39,6 +40,11 @@ class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         Whether a point counts for its nearest word, or is shared among five by rank or by LLC.
     step : int, default=6
         The distance between SIFT's points, in pixels.
+    model : str, default="facebook/dinov2-small"
+        For "dinov2": the model's name on Hugging Face, its folder, or your own network as an ONNX file.
+    detail : {1, 2, 3} or None, default=None
+        For "dinov2": the network sees this many crops a side, in the picture's shape, and computes in int8
+        unless there is a GPU. With None it sees the picture as one square, and computes in float32.
 
     Attributes
     ----------
@@ -56,12 +62,20 @@ class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
     """
 
     def __init__(
-        self, features: str = "sift", n_words: int = 1024, coding: str = "hard", step: int = DEFAULT_STEP
+        self,
+        features: str = "sift",
+        n_words: int = 1024,
+        coding: str = "hard",
+        step: int = DEFAULT_STEP,
+        model: str = DEFAULT_MODEL,
+        detail: int | None = None,
     ) -> None:
         self.features = features
         self.n_words = n_words
         self.coding = coding
         self.step = step
+        self.model = model
+        self.detail = detail
 
     def fit(self, X: Sequence[Any], y: object = None) -> Self:
         """Learn the vocabulary from a random subset of the descriptors, which is the same in every run.
@@ -72,9 +86,7 @@ class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
             The samples, as `features` describes them.
         y : ignored
         """
-        # Precomputed features need only the vocabulary's size and the coding, so any kind will do.
-        kind = "sift" if self.features == PRECOMPUTED else self.features
-        settings = FeatureSettings(kind, self.n_words, self.coding, self.step)
+        settings = self._settings()
         centres = cluster(self._some_descriptors(list(X), settings), self.n_words)
         self._vocabulary = Vocabulary(settings, centres, ())
         self.centres_ = centres
@@ -123,6 +135,12 @@ class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         tags.input_tags.string = kind is not None
         tags.transformer_tags.preserves_dtype = []
         return tags
+
+    def _settings(self) -> FeatureSettings:
+        # Precomputed features need only the vocabulary's size and the coding, so any kind will do.
+        kind = "sift" if self.features == PRECOMPUTED else self.features
+        tokens = RELEASED_TOKENS if self.detail is None else {"detail": self.detail}
+        return FeatureSettings(kind, self.n_words, self.coding, self.step, os.fspath(self.model), **tokens)
 
     def _describe(self, sample: Any, settings: FeatureSettings) -> list[Described]:
         if self.features == PRECOMPUTED:

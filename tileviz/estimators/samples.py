@@ -8,6 +8,7 @@ import numpy as np
 
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError
+from tileviz.engine.features.backbones.base import ModelError
 from tileviz.engine.features.kinds import KINDS, Described
 from tileviz.engine.features.sift import lattice
 from tileviz.engine.features.views import described_frames, read_views
@@ -23,6 +24,8 @@ def describe_picture(sample: Any, settings: FeatureSettings) -> list[Described]:
     if isinstance(sample, str | os.PathLike):
         try:
             return _describe_file(Path(sample), settings)
+        except ModelError:
+            raise
         except UserError as error:
             raise UserError(f"Cannot read {sample}: {error}.") from None
     return [_describe_pixels(np.asarray(sample), settings)]

@@ -69,6 +69,8 @@ def evaluate(
     words: int | None = None,
     coding: str | None = None,
     model: PathLike | None = None,
+    detail: int | None = None,
+    precision: str | None = None,
     labels: str | None = None,
     split: str | None = None,
     annotations: PathLike | None = None,
@@ -80,8 +82,10 @@ def evaluate(
     dataset : path
         Anything that the window opens. A project brings its settings, which the other parameters override.
     study : "tilings", "fitness", "objects", "weak" or "composed"
-    splits, train_per_class, by_group, mask, features, words, coding, model, labels, split, annotations
+    splits, train_per_class, by_group, mask, features, words, coding
         As the options of ``tileviz evaluate``.
+    model, detail, precision, labels, split, annotations
+        Likewise.
 
     Raises
     ------
@@ -95,7 +99,16 @@ def evaluate(
     >>> found.plot(chart="Confusion")
     """
     inputs = opened(dataset, annotations).inputs
-    inputs = with_feature_options(inputs, kind=features, words=words, coding=coding, model=model, split=split)
+    inputs = with_feature_options(
+        inputs,
+        kind=features,
+        words=words,
+        coding=coding,
+        model=model,
+        detail=detail,
+        precision=precision,
+        split=split,
+    )
     inputs = with_tiling_options(inputs, masks=as_list(mask), labels=labels)
     inputs = with_evaluation_options(
         inputs, study=study, splits=splits, per_class=train_per_class, by_group=by_group

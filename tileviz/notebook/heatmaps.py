@@ -123,6 +123,8 @@ def find_classes(
     words: int | None = None,
     coding: str | None = None,
     model: PathLike | None = None,
+    detail: int | None = None,
+    precision: str | None = None,
     labels: str | None = None,
     split: str | None = None,
     target_split: str | None = None,
@@ -138,8 +140,10 @@ def find_classes(
         Images, videos or datasets. A video gives eight evenly spaced frames.
     classes : list of str
         The classes to look for. By default they are chosen as in the window.
-    gamma, coverage, grid, method, features, words, coding, model, labels, split, target_split, annotations
+    gamma, coverage, grid, method, features, words, coding
         As the options of ``tileviz decompose``.
+    model, detail, precision, labels, split, target_split, annotations
+        Likewise.
 
     Raises
     ------
@@ -154,7 +158,16 @@ def find_classes(
     """
     document = opened(dataset, annotations)
     inputs = document.inputs
-    inputs = with_feature_options(inputs, kind=features, words=words, coding=coding, model=model, split=split)
+    inputs = with_feature_options(
+        inputs,
+        kind=features,
+        words=words,
+        coding=coding,
+        model=model,
+        detail=detail,
+        precision=precision,
+        split=split,
+    )
     inputs = with_heatmap_options(
         inputs, gamma=gamma, coverage=coverage, grid=grid, method=method, labels=labels
     )

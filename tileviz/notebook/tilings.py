@@ -106,6 +106,8 @@ def rank_tilings(
     words: int | None = None,
     coding: str | None = None,
     model: PathLike | None = None,
+    detail: int | None = None,
+    precision: str | None = None,
     labels: str | None = None,
     split: str | None = None,
     annotations: PathLike | None = None,
@@ -120,7 +122,7 @@ def rank_tilings(
         A name such as "hexagon:2", or a mask file. Several masks share one ranking.
     target : str
         Set this one class against the rest.
-    fitness, lam, features, words, coding, model, labels, split, annotations
+    fitness, lam, features, words, coding, model, detail, precision, labels, split, annotations
         As the options of ``tileviz rank``, where `lam` is ``--lambda``.
 
     Raises
@@ -135,6 +137,15 @@ def rank_tilings(
     >>> ranked.plot()
     """
     inputs = opened(dataset, annotations).inputs
-    inputs = with_feature_options(inputs, kind=features, words=words, coding=coding, model=model, split=split)
+    inputs = with_feature_options(
+        inputs,
+        kind=features,
+        words=words,
+        coding=coding,
+        model=model,
+        detail=detail,
+        precision=precision,
+        split=split,
+    )
     inputs = with_tiling_options(inputs, masks=as_list(mask), fitness=fitness, lam=lam, labels=labels)
     return RankedTilings(find_tilings(inputs, target))

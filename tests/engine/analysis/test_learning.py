@@ -8,13 +8,11 @@ from tileviz.engine.analysis.heatmaps.heatmap import variants
 from tileviz.engine.analysis.heatmaps.learning import learn_classes, truth_of
 from tileviz.engine.analysis.heatmaps.plan import measure_overlaps
 from tileviz.engine.decomposition.logistic import place_vectors
-from tileviz.engine.errors import UserError
-from tileviz.engine.features import dinov2
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
-from tileviz.engine.settings import DEFAULT_MODEL, FeatureSettings, HeatmapSettings, Recipe
+from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
 
 
 @pytest.fixture(scope="module")
@@ -96,8 +94,7 @@ def test_llc_rebuilds_descriptors_better_than_the_nearest_word():
     )
 
 
-@pytest.mark.skipif(not dinov2.installed(), reason='needs the extra "deep"')
-def test_the_real_dinov2_finds_aeroplanes_by_name_and_from_a_folder(real_data, tmp_path):
+def test_the_real_dinov2_finds_aeroplanes(real_data, real_model):
     voc = open_dataset(real_data / "voc")
     samples = [
         sample for sample in voc.samples if sample.all_classes == ("aeroplane",) and sample.split == "train"
@@ -105,15 +102,3 @@ def test_the_real_dinov2_finds_aeroplanes_by_name_and_from_a_folder(real_data, t
     model = learn(voc, samples[:9], kind="dinov2")
     painted_whole = np.mean([truth_of(sample, "boxes", model.classes).shares(1) for sample in samples[9:]])
     assert mean_overlap(model, samples[9:]) > 1.25 * painted_whole
-    dinov2.load(DEFAULT_MODEL).save_pretrained(tmp_path)
-    picture = np.random.default_rng(0).integers(0, 255, (50, 70, 3), np.uint8)
-    assert dinov2.tokens(picture, str(tmp_path)) == pytest.approx(dinov2.tokens(picture, DEFAULT_MODEL))
-    (tmp_path / "empty").mkdir()
-    with pytest.raises(UserError, match="Cannot load"):
-        dinov2.load(str(tmp_path / "empty"))
-
-
-def test_without_the_extra_the_message_says_how_to_get_it(monkeypatch):
-    monkeypatch.setattr(dinov2, "installed", lambda: False)
-    with pytest.raises(UserError, match=r"pip install .*\[deep\]"):
-        dinov2.load("not/loaded")

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests.networks import write_dinov2
 from tests.pictures import save
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.tilings.asking import find_tilings
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError
-from tileviz.engine.features import dinov2
 from tileviz.engine.features.fitting import vocabulary_samples
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.project.file import load_project, save_project
@@ -67,20 +67,12 @@ def test_a_copy_whose_accents_were_decomposed_chooses_the_same_pictures():
 
 def write_network(folder, seed):
     """A tiny DINOv2 with random weights. Its files always have the same size and time."""
-    import torch
-    from transformers import Dinov2Config, Dinov2Model
-
-    torch.manual_seed(seed)
-    config = Dinov2Config(
-        hidden_size=8, num_hidden_layers=1, num_attention_heads=1, patch_size=42, image_size=336
-    )
-    Dinov2Model(config).save_pretrained(folder)
+    write_dinov2(folder, seed)
     for path in folder.iterdir():
         os.utime(path, (1e9, 1e9))
     return str(folder)
 
 
-@pytest.mark.skipif(not dinov2.installed(), reason='needs the extra "deep"')
 def test_weights_replaced_in_a_folder_give_new_results(scenes, tmp_path):
     inputs = inputs_of(scenes, kind="dinov2", model=write_network(tmp_path / "model", 0))
     first = find_tilings(inputs)

@@ -11,8 +11,9 @@ from typing import Literal
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.dataset.model import Area
 from tileviz.engine.errors import UserError, check_choice
+from tileviz.engine.features.backbones.models import is_own_network
 from tileviz.engine.io.tiling_files import read_mask
-from tileviz.engine.settings import PRESETS, overridden
+from tileviz.engine.settings import PRESETS, FeatureSettings, overridden
 from tileviz.engine.tiling.notation import parse_tiling
 
 
@@ -40,13 +41,28 @@ def with_feature_options(
     step: int | None = None,
     model: str | os.PathLike[str] | None = None,
     window: int | Literal["fitted"] | None = None,
+    detail: int | None = None,
+    precision: str | None = None,
     ignore: Sequence[Sequence[float]] = (),
     split: str | None = None,
     scheduler: str | None = None,
 ) -> Inputs:
     if model is not None:
-        model = os.path.abspath(model) if os.path.isdir(model) else os.fspath(model)
-    features = overridden(inputs.features, kind=kind, words=words, coding=coding, step=step, model=model)
+        model = os.path.abspath(model) if os.path.exists(model) else os.fspath(model)
+        if kind is None and is_own_network(model):
+            kind = "dinov2"
+    features = overridden(
+        inputs.features,
+        kind=kind,
+        words=words,
+        coding=coding,
+        step=step,
+        model=model,
+        detail=detail,
+        precision=precision,
+    )
+    if detail is not None:
+        features = replace(features, square=False, precision=precision or FeatureSettings.precision)
     if window is not None:
         features = replace(features, window=None if window == "fitted" else window)
     ignored = (*inputs.ignored, *map(check_area, ignore))

@@ -8,7 +8,7 @@ from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.windows import examples
 from tileviz.engine.features.encoding import Encoded, encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
-from tileviz.engine.features.kinds import KINDS
+from tileviz.engine.features.kinds import weights_of
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.progress import QUIET, Progress
 
@@ -26,7 +26,7 @@ def vocabulary_for(inputs: Inputs, samples: Sequence[Sample], progress: Progress
     """
     kept = inputs.vocabulary
     if kept is not None and kept.settings == inputs.features and inputs.split is None:
-        weights = KINDS[inputs.features.kind].weights(inputs.features)
+        weights = weights_of(inputs.features, progress)
         if kept.weights == weights:
             return kept
         if not kept.weights:  # Projects before format 3 do not state them.

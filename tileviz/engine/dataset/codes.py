@@ -22,7 +22,8 @@ class Codes:
     """`xy` (points, 2) uint16 positions and `words` (points,) uint16.
 
     A point with several words is listed once for each, with `weights` that add up to 1. `patches`
-    is (frames, rows, columns, values) on an even lattice: DINOv2's tokens, or SIFT's cue words.
+    is (frames, rows, columns, values) on an even lattice: a network's tokens, or SIFT's cue words. A lattice
+    of tokens follows its picture's shape, so it differs from one picture to the next.
     """
 
     xy: np.ndarray

@@ -93,13 +93,13 @@ def _root_shares(counts: np.ndarray) -> np.ndarray:
 
 
 def _smoothed(lattices: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """Return square lattices of scores, (classes, side, side), blurred and resampled to (width, height)."""
-    _, side, _ = lattices.shape
-    width, _ = size
-    interpolation = cv2.INTER_AREA if width <= side else cv2.INTER_LINEAR
+    """Return lattices of scores, (classes, rows, columns), blurred and resampled to (width, height)."""
+    _, rows, columns = lattices.shape
+    width, height = size
+    interpolation = cv2.INTER_AREA if width * height <= rows * columns else cv2.INTER_LINEAR
     images = []
     for lattice in lattices:
-        blurred = cv2.GaussianBlur(lattice, (0, 0), _BLUR * side)
+        blurred = cv2.GaussianBlur(lattice, (0, 0), sigmaX=_BLUR * columns, sigmaY=_BLUR * rows)
         images.append(cv2.resize(blurred, size, interpolation=interpolation))
     return np.array(images)
 
@@ -165,12 +165,9 @@ class Logistic:
     def _on_grid(self, codes: Codes) -> np.ndarray:
         """Return a picture's vectors on the standard grid, (cells, dimensions)."""
         vectors = place_vectors(codes, self._words)
-        side = len(vectors)
-        if side != STANDARD_GRID:
-            # OpenCV cannot resize so many channels, so it gives the matrix that resizes one axis.
-            identity = np.eye(side, dtype=np.float32)
-            resize_axis = cv2.resize(identity, (side, STANDARD_GRID), interpolation=cv2.INTER_AREA)
-            vectors = resize_axis @ np.tensordot(resize_axis, vectors, 1)
+        rows, columns, _ = vectors.shape
+        if (rows, columns) != (STANDARD_GRID, STANDARD_GRID):
+            vectors = _axis_to_grid(columns) @ np.tensordot(_axis_to_grid(rows), vectors, 1)
         return vectors.reshape(_GRID_CELLS, -1)
 
     def _reduced(self, codes: Codes) -> np.ndarray:
@@ -219,6 +216,11 @@ class Logistic:
         in_basis, biases = np.hsplit(weights, [self._basis.shape[1]])
         unreduced = in_basis @ self._basis.T
         return PlaceScorer(unreduced, biases.ravel() - unreduced @ self._mean, self._words)
+
+
+def _axis_to_grid(length: int) -> np.ndarray:
+    """Return the matrix that resizes one axis to the standard grid. OpenCV cannot resize so many channels."""
+    return cv2.resize(np.eye(length, dtype=np.float32), (length, STANDARD_GRID), interpolation=cv2.INTER_AREA)
 
 
 def _basis(probe: np.ndarray) -> np.ndarray:

@@ -1,15 +1,20 @@
 """Extract the codes that the cache lacks, on this machine's cores or on a cluster."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.cluster import map_on_cluster
-from tileviz.engine.features.store import CodeStore, Unreadable, extract
+from tileviz.engine.features.fingerprints import Unreadable
+from tileviz.engine.features.kinds import KINDS
+from tileviz.engine.features.store import CodeStore, extract, token_store
+from tileviz.engine.features.tokens import TokenStore
 from tileviz.engine.features.views import described_frames
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.io.video.reader import Reader
@@ -24,8 +29,10 @@ _RUNS_A_BATCH = 8
 
 #: Samples of one file that one worker decodes in one go: an image, a video, or neighbouring windows.
 Run = list[Sample]
-#: A sample's codes as bytes, or the reason why it has none.
-Outcome = bytes | str
+#: A sample's codes as bytes, or a network's tokens, or the reason why it has neither.
+Outcome = bytes | np.ndarray | str
+#: Gives the codes or the tokens of a sample. The reader, if any, is already open on its file.
+Describe = Callable[[Sample, Progress, Reader | None], bytes | np.ndarray]
 #: A sample that has been dealt with, and what went wrong with it, if anything.
 Finished = tuple[Sample, Problem | None]
 
@@ -60,7 +67,6 @@ def fill_cache(
     if scheduler:
         yield from _fill_on_cluster(store, runs, scheduler, progress)
         return
-    store.vocabulary.kind.prepare(store.vocabulary.settings, progress)
     for finished in parallel_map(partial(_fill_here, store, progress=progress), runs, progress, _STAGE):
         yield from finished
 
@@ -81,8 +87,18 @@ def _file_of(run: Run) -> Path:
     return run[0].path
 
 
-def _extract_run(vocabulary: Vocabulary, run: Run, progress: Progress = QUIET) -> list[Outcome]:
-    """Return the outcome for each sample of a run. It writes nothing."""
+def _fresh_codes(vocabulary: Vocabulary, sample: Sample, progress: Progress, reader: Reader | None) -> bytes:
+    frames = described_frames(sample, vocabulary.kind)
+    return extract(sample, vocabulary, frames, progress, reader).to_bytes()
+
+
+def _fresh_tokens(store: TokenStore, sample: Sample, progress: Progress, reader: Reader | None) -> np.ndarray:
+    frames = described_frames(sample, KINDS[store.settings.kind])
+    return store.compute(sample, frames, progress, reader)
+
+
+def _extract_run(describe: Describe, run: Run, progress: Progress = QUIET) -> list[Outcome]:
+    """Return the outcome for each sample of a run."""
     reader = None
     if len(run) > 1:
         with suppress(UserError):  # Each window then meets the trouble itself.
@@ -91,9 +107,8 @@ def _extract_run(vocabulary: Vocabulary, run: Run, progress: Progress = QUIET) -
     outcomes: list[Outcome] = []
     with reader or nullcontext():
         for sample in run:
-            frames = described_frames(sample, vocabulary.kind)
             try:
-                outcomes.append(extract(sample, vocabulary, frames, progress, reader).to_bytes())
+                outcomes.append(describe(sample, progress, reader))
             except Unreadable as error:
                 outcomes.append(error.cause)
     return outcomes
@@ -103,29 +118,40 @@ def _keep(store: CodeStore, sample: Sample, outcome: Outcome) -> Finished:
     if isinstance(outcome, str):
         return sample, Problem(str(sample.path), outcome)
     try:
-        store.keep(sample, outcome)
+        if isinstance(outcome, bytes):
+            store.keep(sample, outcome)
+        else:
+            store.keep_tokens(sample, outcome)
     except Unreadable as error:  # The file has gone meanwhile.
         return sample, Problem(str(sample.path), error.cause)
     return sample, None
 
 
 def _fill_here(store: CodeStore, run: Run, progress: Progress) -> list[Finished]:
-    outcomes = _extract_run(store.vocabulary, run, progress)
+    tokens = token_store(store.vocabulary, progress)
+    describe = tokens.tokens if tokens else partial(_fresh_codes, store.vocabulary)
+    outcomes = _extract_run(describe, run, progress)
     return [_keep(store, sample, outcome) for sample, outcome in zip(run, outcomes, strict=True)]
 
 
 def _fill_on_cluster(
     store: CodeStore, runs: Sequence[Run], scheduler: str, progress: Progress
 ) -> Iterator[Finished]:
-    present = []
+    """The workers write nothing. What they send back is kept here."""
+    tokens = token_store(store.vocabulary, progress)
+    to_send = []
     for run in runs:
-        if _file_of(run).exists():
-            present.append(run)
-        else:  # That is no fault of the workers'.
+        has_tokens = tokens is not None and all(map(tokens.has, run))
+        if has_tokens or not _file_of(run).exists():  # A file that has gone is no fault of the workers'.
             yield from _fill_here(store, run, progress)
+        else:
+            to_send.append(run)
 
-    batches = [present[first : first + _RUNS_A_BATCH] for first in range(0, len(present), _RUNS_A_BATCH)]
-    work = partial(_extract_on_worker, store.vocabulary)
+    batches = [to_send[first : first + _RUNS_A_BATCH] for first in range(0, len(to_send), _RUNS_A_BATCH)]
+    describe = (
+        partial(_fresh_tokens, tokens.portable()) if tokens else partial(_fresh_codes, store.vocabulary)
+    )
+    work = partial(_extract_on_worker, describe)
     answers = map_on_cluster(scheduler, _STAGE, work, [_portable(batch) for batch in batches], progress)
     with closing(answers):
         for outcomes, batch in zip(answers, batches, strict=True):
@@ -138,10 +164,10 @@ def _portable(batch: Sequence[Run]) -> list[list[_PortableSample]]:
     return [list(map(_PortableSample.of, run)) for run in batch]
 
 
-def _extract_on_worker(vocabulary: Vocabulary, batch: Sequence[Sequence[_PortableSample]]) -> list[Outcome]:
+def _extract_on_worker(describe: Describe, batch: Sequence[Sequence[_PortableSample]]) -> list[Outcome]:
     """Return the outcomes of all the samples in a batch of runs, in order."""
     runs = [list(map(_PortableSample.sample, run)) for run in batch]
     files = [_file_of(run) for run in runs]
     if not any(file.exists() for file in files):
         raise UserError(f"A Dask worker cannot see {files[0]}. Workers need the data at the same path.")
-    return [outcome for run in runs for outcome in _extract_run(vocabulary, run)]
+    return [outcome for run in runs for outcome in _extract_run(describe, run)]

@@ -10,8 +10,9 @@ import numpy as np
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.kinds import KINDS, identity
-from tileviz.engine.features.store import Unreadable, fingerprint
+from tileviz.engine.features.fingerprints import Unreadable, blaming_file, fingerprint
+from tileviz.engine.features.kinds import KINDS, identity, weights_of
+from tileviz.engine.features.tokens import TokenStore
 from tileviz.engine.features.views import described_frames, read_views
 from tileviz.engine.features.vocabulary import DESCRIPTORS_PER_WORD, Vocabulary, cluster
 from tileviz.engine.io.cache import read_entry, write_entry
@@ -39,7 +40,7 @@ def obtain_vocabulary(
     samples: Sequence[Sample], settings: FeatureSettings, progress: Progress = QUIET
 ) -> Vocabulary:
     """Return what `fit_vocabulary` would, from the cache if it was fitted on the very same files."""
-    weights = KINDS[settings.kind].weights(settings)
+    weights = weights_of(settings, progress)
     chosen = vocabulary_samples(samples, settings)
     folder = cache_root() / "vocabularies" / key(REVISION, identity(settings), weights)
     entry = folder / key(*[(sample.id, _version(sample)) for sample in chosen])
@@ -75,18 +76,14 @@ def fit_vocabulary(
         raise UserError(
             "Motion features need videos, and there are none to learn from. Choose other features."
         )
-    weights = kind.weights(settings)
-    kind.prepare(settings, progress)
+    weights = weights_of(settings, progress)
     chosen = vocabulary_samples(samples, settings)
     per_sample = math.ceil(settings.words * DESCRIPTORS_PER_WORD / max(len(chosen), 1))
 
     def some_descriptors(place: int) -> np.ndarray | None:
-        frames = described_frames(chosen[place], kind)
-        stride = max(3, len(frames) // _FRAMES)
-        views = read_views(chosen[place], frames[::stride], kind, progress)
         try:
-            descriptors = np.concatenate([kind.describe(view, settings).descriptors for view in views])
-        except UserError:
+            descriptors = _descriptors(chosen[place], settings, weights, progress)
+        except Unreadable:
             return None  # The file is listed as a problem when it is encoded.
         order = np.random.default_rng(place).permutation(len(descriptors))
         return descriptors[order[:per_sample]]
@@ -99,3 +96,16 @@ def fit_vocabulary(
     if not len(descriptors):
         raise UserError("Nothing moves in the videos to learn from. Choose other features.")
     return Vocabulary(settings, cluster(descriptors, settings.words, progress), tuple(by_id), weights)
+
+
+def _descriptors(sample: Sample, settings: FeatureSettings, weights: str, progress: Progress) -> np.ndarray:
+    """Return the descriptors of an image, or of some of a video's frames. Tokens are kept for later."""
+    kind = KINDS[settings.kind]
+    frames = described_frames(sample, kind)
+    stride = max(3, len(frames) // _FRAMES)
+    if kind.network:
+        tokens = TokenStore(settings, weights).tokens(sample, progress)[::stride]
+        return tokens.reshape(-1, tokens.shape[-1]).astype(np.float32)
+    with blaming_file(sample):
+        views = read_views(sample, frames[::stride], kind, progress)
+        return np.concatenate([kind.describe(view, settings).descriptors for view in views])

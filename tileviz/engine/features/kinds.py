@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tileviz.engine.features import dinov2, motion, sift
+from tileviz.engine.features import motion, sift
+from tileviz.engine.features.backbones import models, running
 from tileviz.engine.features.cues import cue_words
-from tileviz.engine.progress import Progress
+from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import FeatureSettings
 
 #: The `patches` of features that keep nothing beside their words.
@@ -37,10 +38,8 @@ class Kind:
     vocabulary_samples: int
     #: About the share of a picture's side that one word sees.
     patch: float
-    #: Does any slow set-up, with progress.
-    prepare: Callable[[FeatureSettings, Progress], object] = lambda settings, progress: None
-    #: Gives a digest of the learned weights that `describe` uses, where a user can replace them.
-    weights: Callable[[FeatureSettings], str] = lambda settings: ""
+    #: Whether its descriptors are a network's tokens, which a `TokenStore` keeps apart from any words.
+    network: bool = False
     #: Raise this whenever `describe` changes, since it is part of every cache key.
     revision: int = 1
     #: Whether it describes motion, and so has no words where nothing moves.
@@ -55,10 +54,15 @@ def _sift_kind(bin_sizes: tuple[int, ...], patch: float) -> Kind:
     return Kind(describe, "step", sift.MAX_PIXELS, vocabulary_samples=120, patch=patch, revision=2)
 
 
-def _describe_tokens(picture: np.ndarray, settings: FeatureSettings) -> Described:
-    tokens = dinov2.tokens(picture, settings.model)
+def described_tokens(tokens: np.ndarray) -> Described:
+    """Return one frame's tokens, (rows, columns, dimensions), as descriptors on their lattice."""
     rows, columns, dimensions = tokens.shape
-    return Described(sift.lattice(columns, rows), tokens.reshape(-1, dimensions), tokens.astype(np.float16))
+    descriptors = tokens.reshape(-1, dimensions).astype(np.float32)
+    return Described(sift.lattice(columns, rows), descriptors, tokens.astype(np.float16))
+
+
+def _describe_with_network(picture: np.ndarray, settings: FeatureSettings) -> Described:
+    return described_tokens(running.tokens(picture, settings))
 
 
 def _motion_kind(describe_pair: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]) -> Kind:
@@ -73,13 +77,13 @@ KINDS = {
     "sift": _sift_kind(sift.BIN_SIZES, patch=0.11),
     "sift4": _sift_kind(sift.FOUR_BIN_SIZES, patch=0.22),
     "dinov2": Kind(
-        _describe_tokens,
+        _describe_with_network,
         "model",
         max_pixels=1_000_000,
         vocabulary_samples=60,
         patch=0.14,
-        prepare=lambda settings, progress: dinov2.load(settings.model, progress),
-        weights=lambda settings: dinov2.weights_digest(settings.model),
+        network=True,
+        revision=2,
     ),
     "motion": _motion_kind(motion.describe_motion),
     "motion+sift": _motion_kind(motion.describe_both),
@@ -90,4 +94,15 @@ def identity(settings: FeatureSettings) -> tuple[object, ...]:
     """Return those of the settings that decide the codes, for cache keys."""
     kind = KINDS[settings.kind]
     own_setting = getattr(settings, kind.setting, None)
-    return settings.kind, kind.revision, settings.words, settings.coding, own_setting
+    shared = (settings.kind, kind.revision, settings.words, settings.coding, own_setting)
+    return (*shared, grid_identity(settings)) if kind.network else shared
+
+
+def grid_identity(settings: FeatureSettings) -> tuple[object, ...]:
+    """Return what decides a picture's tokens beside the network's weights, for cache keys."""
+    return KINDS[settings.kind].revision, settings.detail, settings.square, running.precision_of(settings)
+
+
+def weights_of(settings: FeatureSettings, progress: Progress = QUIET) -> str:
+    """Return a digest of the network's weights, which may need a download, or "" for other features."""
+    return models.weights_digest(settings.model, progress) if KINDS[settings.kind].network else ""

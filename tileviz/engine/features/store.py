@@ -1,36 +1,31 @@
 """Each sample's codes, extracted once and then read from the cache."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Area, Sample, outside
-from tileviz.engine.errors import UserError, reason
+from tileviz.engine.features.fingerprints import Unreadable, blaming_file, fingerprint
+from tileviz.engine.features.kinds import NO_PATCHES
+from tileviz.engine.features.tokens import TokenStore
 from tileviz.engine.features.views import described_frames, read_views
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.io.cache import read_entry, write_entry
-from tileviz.engine.io.media import DECODING_REVISION, stamp_of
-from tileviz.engine.io.storage import cache_root, key
+from tileviz.engine.io.storage import cache_root
 from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.progress import QUIET, Progress
 
 
-class Unreadable(UserError):
-    """One sample's file cannot be decoded. Jobs list it and go on."""
-
-    def __init__(self, sample: Sample, cause: str) -> None:
-        super().__init__(f"Cannot read {sample.path}: {cause}.")
-        self.cause = cause
-
-
-def fingerprint(sample: Sample) -> str:
-    """Return a name for this version of a sample, which changes whenever its pixels may have."""
-    try:
-        stamp = stamp_of(sample.path)
-    except OSError as error:
-        raise Unreadable(sample, reason(error)) from error
-    return key(str(sample.path), *stamp, sample.interval, DECODING_REVISION)
+def token_store(vocabulary: Vocabulary, progress: Progress = QUIET) -> TokenStore | None:
+    """Return the store of the tokens that a vocabulary's words stand for, if its features have any."""
+    if not vocabulary.kind.network:
+        return None
+    if not vocabulary.weights:  # Projects before format 3 do not state them.
+        return TokenStore.open(vocabulary.settings, progress)
+    return TokenStore(vocabulary.settings, vocabulary.weights)
 
 
 def extract(
@@ -40,15 +35,12 @@ def extract(
     progress: Progress = QUIET,
     reader: Reader | None = None,
 ) -> Codes:
-    """Extract the codes of an image, or of these frames of a video together."""
-    if vocabulary.weights and vocabulary.kind.weights(vocabulary.settings) != vocabulary.weights:
-        raise UserError(f"The weights in {vocabulary.settings.model} have changed. Open the data again.")
-    vocabulary.kind.prepare(vocabulary.settings, progress)
-    try:
+    """Compute the codes of an image, or of these frames of a video together, without the cache."""
+    if tokens := token_store(vocabulary, progress):
+        return vocabulary.encode_tokens(tokens.compute(sample, frames, progress, reader))
+    with blaming_file(sample):
         views = read_views(sample, frames, vocabulary.kind, progress, reader)
         return Codes.joined([vocabulary.encode(view) for view in views])
-    except UserError as error:
-        raise Unreadable(sample, str(error)) from error
 
 
 @dataclass(frozen=True)
@@ -56,6 +48,7 @@ class CodeStore:
     """The cached codes of one vocabulary. It holds nothing in memory.
 
     A video's words in the `ignored` areas are dropped as they are read, so changing those costs nothing.
+    A network's tokens are not in these entries: they are read from the `TokenStore`, and joined to the words.
     """
 
     vocabulary: Vocabulary
@@ -69,8 +62,9 @@ class CodeStore:
         return self._folder / fingerprint(sample)
 
     def has(self, sample: Sample) -> bool:
+        tokens = token_store(self.vocabulary)
         try:
-            return self._entry(sample).exists()
+            return self._entry(sample).exists() and (tokens is None or tokens.has(sample))
         except Unreadable:
             return False
 
@@ -83,12 +77,29 @@ class CodeStore:
     def keep(self, sample: Sample, data: bytes) -> None:
         write_entry(self._entry(sample), data)
 
+    def keep_tokens(self, sample: Sample, tokens: np.ndarray) -> None:
+        """Keep the words of a sample's tokens, and the tokens too unless their store has them already."""
+        store = token_store(self.vocabulary)
+        if store and not store.has(sample):
+            store.keep(sample, tokens)
+        self._with_words(sample, tokens)
+
     def codes(self, sample: Sample, progress: Progress = QUIET) -> Codes:
+        if tokens := token_store(self.vocabulary, progress):
+            return self.heeded(sample, self._with_words(sample, tokens.tokens(sample, progress)))
         if (data := read_entry(self._entry(sample))) is not None:
             return self.heeded(sample, Codes.from_bytes(data))
         codes = extract(sample, self.vocabulary, described_frames(sample, self.vocabulary.kind), progress)
         self.keep(sample, codes.to_bytes())
         return self.heeded(sample, codes)
+
+    def _with_words(self, sample: Sample, tokens: np.ndarray) -> Codes:
+        """Return a sample's tokens with their words, which are found and kept if the cache lacks them."""
+        if (data := read_entry(self._entry(sample))) is not None:
+            return replace(Codes.from_bytes(data), patches=tokens.astype(np.float16, copy=False))
+        codes = self.vocabulary.encode_tokens(tokens)
+        self.keep(sample, replace(codes, patches=NO_PATCHES).to_bytes())
+        return codes
 
     def frame_codes(self, sample: Sample, frame: int, progress: Progress = QUIET) -> Codes:
         """Return the codes of what is on screen: an image, or one frame of a video."""

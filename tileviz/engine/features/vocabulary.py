@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from tileviz.engine.dataset.codes import POSITIONS, Codes
-from tileviz.engine.features.kinds import KINDS, Described, Kind, identity
+from tileviz.engine.features.kinds import KINDS, Described, Kind, described_tokens, identity
 from tileviz.engine.io.storage import key
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import FeatureSettings
@@ -30,7 +30,7 @@ class Vocabulary:
     """The centres of the visual words, as (words, dimensions) float32.
 
     `fitted_on` holds the ids of the samples that made it. `weights` is the digest of the network's weights
-    that it was fitted with, where a user can replace those.
+    that it was fitted with, if its features have a network.
     """
 
     settings: FeatureSettings
@@ -96,6 +96,10 @@ class Vocabulary:
 
     def encode(self, picture: np.ndarray) -> Codes:
         return self.quantise(self.kind.describe(picture, self.settings))
+
+    def encode_tokens(self, tokens: np.ndarray) -> Codes:
+        """Return the codes of a network's tokens, (frames, rows, columns, dimensions)."""
+        return Codes.joined([self.quantise(described_tokens(frame)) for frame in tokens])
 
     def quantise(self, described: Described) -> Codes:
         xy = np.minimum(described.xy * POSITIONS, POSITIONS - 1).astype(np.uint16)

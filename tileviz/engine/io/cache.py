@@ -14,6 +14,7 @@ from tileviz.engine.progress import QUIET, Progress
 #: The cache's folders, and what each holds. An entry is FOLDER/KEY/NAME, where KEY is a `storage.key`.
 FOLDERS = {
     "codes": "Features of pictures",
+    "tokens": "Tokens of networks",
     "vocabularies": "Vocabularies",
     "activity": "Activity of videos",
     "rankings": "Latest rankings",

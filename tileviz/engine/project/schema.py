@@ -15,7 +15,13 @@ from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.dataset.windows import PAPER_WINDOW
 from tileviz.engine.errors import UserError
 from tileviz.engine.project.view import View
-from tileviz.engine.settings import EvaluationSettings, FeatureSettings, HeatmapSettings, TilingSettings
+from tileviz.engine.settings import (
+    RELEASED_TOKENS,
+    EvaluationSettings,
+    FeatureSettings,
+    HeatmapSettings,
+    TilingSettings,
+)
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling
 
@@ -101,6 +107,7 @@ def upgrade(content: Any) -> dict[str, Any]:
         content = content | {"view": _nested_view(content["view"])}
     if version < 3:
         content = _with_fixed_windows(content)
+        content = _with_square_tokens(content)
     return content
 
 
@@ -110,6 +117,17 @@ def _with_fixed_windows(content: dict[str, Any]) -> dict[str, Any]:
     with suppress(KeyError, TypeError):  # There may be no vocabulary, and other faults are reported later.
         content["features"]["window"] = PAPER_WINDOW
         content["vocabulary"]["settings"]["window"] = PAPER_WINDOW
+    return content
+
+
+def _with_square_tokens(content: dict[str, Any]) -> dict[str, Any]:
+    """State how DINOv2 was always run, so that the results of a project that uses it stay the same."""
+    content = deepcopy(content)
+    with suppress(KeyError, TypeError):  # There may be no vocabulary, and other faults are reported later.
+        if content["features"]["kind"] == "dinov2":
+            content["features"] |= RELEASED_TOKENS
+        if content["vocabulary"]["settings"]["kind"] == "dinov2":
+            content["vocabulary"]["settings"] |= RELEASED_TOKENS
     return content
 
 

@@ -6,9 +6,9 @@ from PyQt6.QtWidgets import QFileDialog, QToolButton
 
 from tileviz.engine.dataset.model import LabelSource
 from tileviz.engine.dataset.windows import PAPER_WINDOW
-from tileviz.engine.features import dinov2
+from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.project.document import Document
-from tileviz.engine.settings import CODINGS, DEFAULT_MODEL, FEATURE_KINDS
+from tileviz.engine.settings import CODINGS, DEFAULT_MODEL, DETAILS, FEATURE_KINDS
 from tileviz.gui.machinery.session import Session
 from tileviz.gui.widgets.controls import Choice, Slider
 from tileviz.gui.widgets.dialogs import choose
@@ -23,15 +23,11 @@ class FeatureControls:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._dinov2_installed = dinov2.installed()
-        titles = dict(FEATURE_KINDS)
-        if not self._dinov2_installed:
-            titles["dinov2"] = "DINOv2 (not installed)"
         tip = (
             "What describes each patch. Four scales of SIFT take twice as long, and classify a little "
-            "better. DINOv2 is a neural network: about 15 times slower, and far better on photographs."
+            "better. DINOv2 is a neural network: about 8 times slower, and far better on photographs."
         )
-        self.kind = Choice("Features", tip, titles)
+        self.kind = Choice("Features", tip, FEATURE_KINDS)
         self.kind.chosen.connect(self._set_kind)
         self.words = Choice("Words", "|V|: the size of the vocabulary. Changing it extracts features again.")
         self.words.chosen.connect(lambda words: session.adjust("Words", "features", words=words))
@@ -42,19 +38,30 @@ class FeatureControls:
         self.window = Choice("Windows", "How recordings are cut into the stretches that are learned from.")
         self.window.chosen.connect(lambda frames: session.adjust("Windows", "features", window=frames))
         self._window_row = Row("Windows", self.window)
+        tip = (
+            "The network looks at each picture in overlapping crops. More crops find smaller objects, "
+            "and each takes as long as a whole picture."
+        )
+        self.detail = Choice("Detail", tip, DETAILS)
+        self.detail.chosen.connect(lambda detail: session.adjust("Detail", "features", detail=detail))
+        self._detail_row = Row("Detail", self.detail)
         self.model = QToolButton()
         self.model.setText("DINOv2 from a folder…")
-        self.model.setEnabled(self._dinov2_installed)
         self.model.clicked.connect(self._choose_model)
         self.main = Row("Features", self.kind)
-        self.advanced = [Row("Words", self.words), Row("Coding", self.coding), self._window_row, self.model]
+        self.advanced = [
+            Row("Words", self.words),
+            Row("Coding", self.coding),
+            self._detail_row,
+            self._window_row,
+            self.model,
+        ]
 
     def _set_kind(self, kind: str) -> None:
-        if kind == "dinov2" and not self._dinov2_installed:
-            self._session.redraw()  # This puts the choice back.
-            self._session.refused.emit(f"{dinov2.HOW_TO_INSTALL}, then start tileviz again.")
-        else:
-            self._session.adjust("Features", "features", kind=kind, model=DEFAULT_MODEL)
+        """Choose a kind with its default network, which also leaves an old project's square grids behind."""
+        self._session.adjust(
+            "Features", "features", kind=kind, model=DEFAULT_MODEL, precision="auto", square=False
+        )
 
     def _choose_model(self) -> None:
         choose(
@@ -74,6 +81,8 @@ class FeatureControls:
         fixed = {size: f"{size} frames" for size in (PAPER_WINDOW, features.window) if size}
         self.window.show_value(features.window, {None: "Fit the events", **fixed})
         self._window_row.setVisible(document.sample.frames is not None)
+        self.detail.show_value(features.detail)
+        self._detail_row.setVisible(KINDS[features.kind].network)
         self.model.setToolTip(tooltip(f"The model is now {features.model}."))
 
 

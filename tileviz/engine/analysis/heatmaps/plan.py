@@ -13,7 +13,7 @@ from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.dataset.strokes import Stroke, strokes_on
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.store import Unreadable
+from tileviz.engine.features.fingerprints import Unreadable
 from tileviz.engine.io.media import sampled_frames
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress

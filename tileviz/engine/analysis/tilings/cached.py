@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask, rank_mask, shuffled_bests
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.store import fingerprint
+from tileviz.engine.features.fingerprints import fingerprint
 from tileviz.engine.io.cache import read_entry, write_entry
 from tileviz.engine.io.storage import cache_root, key
 from tileviz.engine.progress import QUIET, Progress

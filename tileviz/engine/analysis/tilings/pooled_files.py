@@ -10,7 +10,8 @@ from scipy import sparse
 
 from tileviz.engine.dataset.model import UNLISTED, LabelSource, Sample
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.store import CodeStore, Unreadable
+from tileviz.engine.features.fingerprints import Unreadable
+from tileviz.engine.features.store import CodeStore
 from tileviz.engine.io.storage import replacing
 from tileviz.engine.io.tables import write_csv
 from tileviz.engine.parallel import parallel_map

@@ -9,7 +9,8 @@ from tileviz.engine.dataset.model import Event, Sample
 from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.dataset.windows import blank_windows, in_windows, touched, window_edges
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.store import CodeStore, Unreadable
+from tileviz.engine.features.fingerprints import Unreadable
+from tileviz.engine.features.store import CodeStore
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.tiling.families import parse_mask

@@ -8,6 +8,7 @@ from tileviz.cli.options import add_dataset
 from tileviz.cli.output import Bars, print_json, print_table, printable
 from tileviz.engine.analysis.overview import aspect_warning
 from tileviz.engine.dataset.model import LabelSource, Sample
+from tileviz.engine.io.label_images.rasterising import areas
 from tileviz.engine.project.opening import open_with_pictures
 
 
@@ -57,7 +58,8 @@ def _described(sample: Sample, source: LabelSource) -> dict[str, Any]:
         "height": sample.height,
         **({} if sample.frames is None else {"frames": sample.frames}),
         "labels": sample.classes(source),
-        "boxes": [box._asdict() for box in sample.boxes],
+        "boxes": [{"label": box.label, "xyxy": box.xyxy} for box in sample.boxes],
+        "areas": areas(sample),
         **({"events": [event._asdict() for event in sample.events]} if sample.events else {}),
         "split": sample.split,
     }

@@ -5,14 +5,14 @@ import pytest
 from PIL import Image
 
 from tests.pictures import save
-from tileviz.engine.dataset.model import UNLISTED
+from tileviz.engine.dataset.model import UNLISTED, Box
 from tileviz.engine.dataset.splits import training
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.annotations import loading
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.io.media import read_picture
 
-BOX = ("chat é", (4, 6, 24, 18))
+BOX = Box("chat é", (4, 6, 24, 18))
 VOC = """<annotation><filename>a b.JPG</filename><size><width>40</width><height>30</height></size>
 <object><name>chat é</name>
 <part><name>head</name><bndbox><xmin>1</xmin><ymin>1</ymin><xmax>2</xmax><ymax>2</ymax></bndbox></part>
@@ -62,7 +62,7 @@ def test_real_exports_give_the_same_boxes(real_data, export):
     assert len(listed) == (3 if export == "labelme" else 100)
     for sample in listed:
         assert len(sample.boxes) == len(truth[sample.id].boxes)
-        for label, xyxy in truth[sample.id].boxes:
+        for label, xyxy, _ in truth[sample.id].boxes:
             assert (
                 min(np.abs(np.subtract(box.xyxy, xyxy)).max() for box in sample.boxes if box.label == label)
                 <= 1

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tileviz.engine.analysis.tilings.scoring import Comparison, rank_mask
+from tileviz.engine.dataset.model import Box
 from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.dataset.windows import examples
 from tileviz.engine.features.encoding import encode_samples
@@ -22,7 +23,7 @@ def test_version_1_opens_whole():
     document = load_project(Path(__file__).parent / "version1" / "project.tileviz")
     samples, bands = document.dataset.samples, Tiling("rectangle:2x2", (0, 1, 0, 1))
     assert [sample.labels for sample in samples] == [("day",), ("day",), ("night",), ("night", "day")]
-    assert samples[0].boxes == (("été", (2, 3, 40.5, 20)),)
+    assert samples[0].boxes == (Box("été", (2, 3, 40.5, 20)),)
     assert (list(document.colours), document.colours["day"]) == (["day", "night", "été", "unused"], "#123456")
     assert [len(parse_mask(mask)) for mask in document.drawn_masks] == [4]
     assert (document.tiling.lam, document.tiling.target, document.tiling.others) == (

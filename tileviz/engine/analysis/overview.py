@@ -87,7 +87,7 @@ def _word_map(encoded: Encoded, samples: Sequence[Sample], progress: Progress) -
 
 
 def _box_map(samples: Sequence[Sample], only: str | None) -> np.ndarray:
-    names = sorted({box.label for sample in samples for box in sample.boxes})
+    names = sorted({name for sample in samples for name in sample.classes("boxes")})
     if only in names:
         names = [only]
     return np.mean([truth_of(sample, "boxes", names).covered for sample in samples], axis=0)

@@ -1,4 +1,4 @@
-"""Codes at points: what both methods consume."""
+"""Codes at points, which are what both methods consume."""
 
 import json
 from dataclasses import dataclass
@@ -17,9 +17,13 @@ CUE_LEVELS = 12
 CUE_WORDS = COLOUR_WORDS + 9 * CUE_LEVELS
 
 
+#: The bytes of JSON in front of stored codes. With the cache's checksum before them, the arrays stay aligned.
+_HEADER_BYTES = 124
+
+
 @dataclass(frozen=True, eq=False)
 class Codes:
-    """`xy` (points, 2) uint16 positions and `words` (points,) uint16.
+    """A picture's visual words, each at a point. `xy` is (points, 2) and `words` is (points,), both uint16.
 
     A point with several words is listed once for each, with `weights` that add up to 1. `patches`
     is (frames, rows, columns, values) on an even lattice: a network's tokens, or SIFT's cue words. A lattice
@@ -36,7 +40,7 @@ class Codes:
 
     @property
     def positions(self) -> np.ndarray:
-        """In the unit square."""
+        """Each entry's x and y in the unit square."""
         return (self.xy + np.float32(0.5)) / POSITIONS
 
     @property
@@ -45,33 +49,42 @@ class Codes:
         return np.ones(len(self), np.float32) if self.weights is None else self.weights
 
     def pixels(self, height: int, width: int) -> np.ndarray:
-        """Each entry's flat index in an image of the frame."""
+        """Return each entry's flat index in an image of the frame that has this size."""
         x, y = self.xy.astype(np.intp).T
-        return y * height // POSITIONS * width + x * width // POSITIONS
+        row = y * height // POSITIONS
+        column = x * width // POSITIONS
+        return row * width + column
 
     def only(self, chosen: np.ndarray) -> "Codes":
+        """Return the chosen entries, with all of the patches."""
         weights = None if self.weights is None else self.weights[chosen]
         return Codes(self.xy[chosen], self.words[chosen], self.patches, weights)
 
     @classmethod
     def joined(cls, parts: list["Codes"]) -> "Codes":
-        return cls(*map(np.concatenate, zip(*(part._arrays() for part in parts), strict=True)))
+        """Return the codes of several frames as one."""
+        by_field = zip(*(part._arrays() for part in parts), strict=True)
+        return cls(*(np.concatenate(arrays) for arrays in by_field))
 
     def _arrays(self) -> list[np.ndarray]:
-        return [self.xy, self.words, self.patches, *([] if self.weights is None else [self.weights])]
+        arrays = [self.xy, self.words, self.patches]
+        if self.weights is not None:
+            arrays.append(self.weights)
+        return arrays
 
     def to_bytes(self) -> bytes:
-        """A line of JSON that gives each array's type and shape, then the arrays."""
-        layout = json.dumps([(array.dtype.str, array.shape) for array in self._arrays()]).encode()
-        return b"".join([layout.ljust(_HEADER), *(array.tobytes() for array in self._arrays())])
+        """Return a line of JSON that gives each array's type and shape, and then the arrays."""
+        arrays = self._arrays()
+        header = json.dumps([(array.dtype.str, array.shape) for array in arrays]).encode()
+        return b"".join([header.ljust(_HEADER_BYTES), *(array.tobytes() for array in arrays)])
 
     @classmethod
     def from_bytes(cls, data: memoryview) -> "Codes":
-        arrays, offset = [], _HEADER
-        for dtype, shape in json.loads(bytes(data[:_HEADER])):
-            arrays.append(np.ndarray(shape, dtype, data, offset))
-            offset += arrays[-1].nbytes
+        """Return the codes that `to_bytes` stored, as views of `data`."""
+        arrays = []
+        offset = _HEADER_BYTES
+        for dtype, shape in json.loads(bytes(data[:_HEADER_BYTES])):
+            array = np.ndarray(shape, dtype, data, offset)
+            arrays.append(array)
+            offset += array.nbytes
         return cls(*arrays)
-
-
-_HEADER = 124  # With the cache's checksum in front, the arrays stay aligned.

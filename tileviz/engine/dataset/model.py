@@ -1,4 +1,9 @@
-"""What a dataset is. Everything here is an immutable value."""
+"""What a dataset is. Everything here is an immutable value.
+
+An annotation is a class with a geometry. A sample's `labels` cover the whole picture, its `boxes` a rectangle
+or a shape within one, and its `label_images` any pixels. Brush strokes are in `strokes`. A pixel that no
+annotation covers is either background or unknown, and `coverage` says which.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -11,36 +16,68 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections, Reading
+from tileviz.engine.dataset.shapes import UPRIGHT, Area, Shape
 
-#: Which labels to learn from: those of whole pictures, or those of their boxes.
+#: Which labels to learn from. "pictures" are those of whole pictures, and "boxes" are all that have a place:
+#: boxes, shapes and label images.
 LabelSource = Literal["pictures", "boxes"]
 
 #: The split of a picture that its dataset's annotations do not mention. It is shown, but nothing
 #: learns from it, since it may hold any class.
 UNLISTED = "unlisted"
 
-
 #: A file's size in bytes and its time of change in nanoseconds.
 Stamp = tuple[int, int]
-#: A rectangle x0, y0, x1, y1 in the unit square.
-Area = tuple[float, float, float, float]
 
 
 def outside(areas: Iterable[Area], positions: np.ndarray, margin: float = 0.0) -> np.ndarray:
-    """Which of these (x, y) lie in none of the areas, nor within `margin` of one."""
+    """Return which of these positions, (points, 2), lie in none of the areas, nor within `margin` of one."""
     free = np.ones(len(positions), bool)
-    for area in areas:
-        free &= ((positions < np.subtract(area[:2], margin)) | (positions > np.add(area[2:], margin))).any(
-            axis=1
-        )
+    for x0, y0, x1, y1 in areas:
+        before = positions < (x0 - margin, y0 - margin)
+        beyond = positions > (x1 + margin, y1 + margin)
+        free &= (before | beyond).any(axis=1)
     return free
 
 
 class Box(NamedTuple):
-    """An object's bounds, in pixels of the picture as displayed."""
+    """An object's bounds, in pixels of the picture as displayed. With no `shape`, it fills them."""
 
     label: str
-    xyxy: tuple[float, float, float, float]
+    xyxy: Area
+    shape: Shape | None = None
+
+
+class Region(NamedTuple):
+    """The pixels of one `value` in a label image, and their number. With no `label` they are background."""
+
+    value: int
+    label: str | None
+    pixels: int
+
+
+class LabelImage(NamedTuple):
+    """A file that gives each pixel of a picture a value: an index, a grey level, or a colour as 0xRRGGBB.
+
+    `regions` say what its values mean, and any other value is unknown. A `soft` image is black and white
+    with greys at its edges, and is read as 0 and 255. `orientation` is the EXIF turn that it needs to lie on
+    its picture.
+    """
+
+    path: Path
+    regions: tuple[Region, ...]
+    stamp: Stamp = (0, 0)
+    soft: bool = False
+    orientation: int = UPRIGHT
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return _once_each(region.label for region in self.regions if region.label)
+
+    def renamed(self, old: str, new: str | None) -> "LabelImage":
+        """Return this image with the class `new` for `old`. With `new` None, those pixels are background."""
+        regions = (region._replace(label=new) if region.label == old else region for region in self.regions)
+        return self._replace(regions=tuple(regions))
 
 
 class Event(NamedTuple):
@@ -64,6 +101,7 @@ class Sample:
 
     `id` never changes, even when the data moves. Samples of one `group` are never split apart.
     `stamp` is that of the file when it was opened: the version that the labels speak of.
+    `unknown` are the parts of the picture that its annotator marked to be left out.
     """
 
     id: str
@@ -78,6 +116,8 @@ class Sample:
     group: str | None = None
     stamp: Stamp = (0, 0)
     events: tuple[Event, ...] = ()
+    label_images: tuple[LabelImage, ...] = ()
+    unknown: tuple[Box, ...] = ()
 
     @property
     def span(self) -> tuple[int, int]:
@@ -88,25 +128,45 @@ class Sample:
     def held_out(self) -> bool:
         return self.split in ("val", "test")
 
+    @property
+    def has_places(self) -> bool:
+        """Whether anything says where in the picture its classes are, or that there are none."""
+        return bool(self.boxes) or any(image.regions for image in self.label_images)
+
+    @property
+    def has_shapes(self) -> bool:
+        """Whether any of its places is more exact than a rectangle."""
+        return bool(self.label_images) or any(box.shape for box in self.boxes)
+
     def classes(self, source: LabelSource) -> tuple[str, ...]:
-        """A recording's events count among its picture labels."""
+        """Return the classes of one kind of label. A recording's events count among its picture labels."""
         if source == "boxes":
-            return tuple({box[0]: None for box in self.boxes})
-        return (
-            tuple(dict.fromkeys([*self.labels, *(e.label for e in self.events)]))
-            if self.events
-            else self.labels
-        )
+            names = [box.label for box in self.boxes]
+            for image in self.label_images:
+                names += image.classes
+            return _once_each(names)
+        if self.events:
+            return _once_each([*self.labels, *(event.label for event in self.events)])
+        return self.labels
 
     @property
     def all_classes(self) -> tuple[str, ...]:
         labels = self.classes("pictures")
-        return tuple(dict.fromkeys(labels + self.classes("boxes"))) if self.boxes else labels
+        return _once_each(labels + self.classes("boxes")) if self.has_places else labels
+
+
+def _once_each(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names))
+
+
+def places_noun(samples: Iterable[Sample]) -> str:
+    """Return what to call these samples' places, for users: "outlines" if any has a shape, else "boxes"."""
+    return "outlines" if any(sample.has_shapes for sample in samples) else "boxes"
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`drawn` marks the built-in sample, which must never pass for real data.
+    """The samples below `root`. `drawn` marks the built-in sample, which must never pass for real data.
 
     `reading` says how the files were understood under `corrections`. Older projects have none.
     """
@@ -124,20 +184,27 @@ class Dataset:
 
     @cached_property
     def counts(self) -> dict[LabelSource, Counter[str]]:
-        """How many samples each class has."""
+        """How many samples each class has, by each kind of label."""
+        of_pictures = [sample.classes("pictures") for sample in self.samples]
+        of_places = [sample.classes("boxes") for sample in self.samples if sample.has_places]
         return {
-            "pictures": Counter(chain.from_iterable([s.classes("pictures") for s in self.samples])),
-            "boxes": Counter(chain.from_iterable([s.classes("boxes") for s in self.samples if s.boxes])),
+            "pictures": Counter(chain.from_iterable(of_pictures)),
+            "boxes": Counter(chain.from_iterable(of_places)),
         }
 
     @cached_property
     def classes(self) -> list[str]:
-        """Picture classes, then box classes, each in alphabetical order."""
-        return list(
-            dict.fromkeys(name for names in self.counts.values() for name in sorted(names, key=str.casefold))
-        )
+        """The classes of pictures, then those of places, each in alphabetical order."""
+        of_pictures = sorted(self.counts["pictures"], key=str.casefold)
+        of_places = sorted(self.counts["boxes"], key=str.casefold)
+        return list(_once_each(of_pictures + of_places))
+
+    @cached_property
+    def places_noun(self) -> str:
+        """What to call the labels that have a place: "boxes" or "outlines"."""
+        return places_noun(self.samples)
 
     def source(self, preferred: LabelSource) -> LabelSource:
-        """`preferred`, unless only the other kind of label exists."""
+        """Return `preferred`, unless only the other kind of label exists."""
         other: LabelSource = "boxes" if preferred == "pictures" else "pictures"
         return other if self.counts[other] and not self.counts[preferred] else preferred

@@ -8,7 +8,10 @@ from tileviz.engine.dataset.model import Sample
 
 @dataclass(frozen=True)
 class Stroke:
-    """A brush stroke on a sample's frame: the cells along `points` are `label`, or if not `wanted` are not.
+    """A brush stroke on one frame of the sample with this id.
+
+    It says that the picture along `points`, which lie in the unit square, is `label`. If it is not `wanted`,
+    it says that the picture there is not.
 
     `radius` is half a cell of the grid that it was drawn on, so that it keeps its width on a finer one.
     """
@@ -22,4 +25,5 @@ class Stroke:
 
 
 def strokes_on(strokes: Iterable[Stroke], sample: Sample, frame: int) -> tuple[Stroke, ...]:
+    """Return the strokes on one frame of a sample, in the order in which they were drawn."""
     return tuple(stroke for stroke in strokes if (stroke.sample, stroke.frame) == (sample.id, frame))

@@ -1,7 +1,7 @@
 """Give raw scores a zero and a scale, so that "above zero" means "this class" and γ means something.
 
-Throughout, `raw` holds a classifier's scores and `shares` the true share of each cell that each class
-covers. Both are (pictures, classes, cells), on the standard grid.
+Throughout, `raw` holds a classifier's scores on the standard grid, (pictures, classes, cells), and `truth`
+is that of the same pictures. A cell counts only as far as it is known.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from itertools import product
 
 import numpy as np
 
-from tileviz.engine.decomposition.examples import overlaps
+from tileviz.engine.decomposition.examples import GridTruth, overlaps
 
 #: A cut is chosen among this many even steps from the lowest score to the highest.
 _CUT_STEPS = 512
@@ -51,23 +51,26 @@ class Calibration:
         return self.centre * mean + self.peak * peak + self.shift
 
 
-def fit_cuts(raw: np.ndarray, shares: np.ndarray, shared: bool) -> Calibration:
+def fit_cuts(raw: np.ndarray, truth: GridTruth, shared: bool) -> Calibration:
     """Return the calibration whose cuts best match the truth. `shared` finds one cut for all classes."""
     classes = raw.shape[1]
+    known = np.broadcast_to(truth.known, raw.shape)
     if shared:
-        cuts = np.full(classes, _best_cut(raw, shares))
+        cuts = np.full(classes, _best_cut(raw, truth.shares, known))
     else:
-        cuts = np.array([_best_cut(raw[:, label], shares[:, label]) for label in range(classes)])
+        cuts = np.array(
+            [_best_cut(raw[:, label], truth.shares[:, label], known[:, label]) for label in range(classes)]
+        )
     return Calibration(cuts, _spread(raw))
 
 
-def cautious_cuts(raw: np.ndarray, shares: np.ndarray) -> Calibration:
+def cautious_cuts(raw: np.ndarray, truth: GridTruth) -> Calibration:
     """Return a calibration for so few examples that they must be scored by weights that have seen them.
 
     Such scores promise too much, so the cut is well short of halfway from the rest to the class.
     """
-    on_class = _class_means(raw, shares)
-    off_class = _class_means(raw, 1 - shares)
+    on_class = _class_means(raw, truth.shares)
+    off_class = _class_means(raw, (truth.known - truth.shares).clip(0))
     return Calibration(off_class + _CAUTIOUS_SHARE * (on_class - off_class), _spread(raw))
 
 
@@ -81,14 +84,14 @@ def _spread(raw: np.ndarray) -> float:
     return float(np.sqrt(raw.var(axis=(0, 2)).mean())) or 1.0
 
 
-def _best_cut(scores: np.ndarray, shares: np.ndarray) -> float:
+def _best_cut(scores: np.ndarray, shares: np.ndarray, known: np.ndarray) -> float:
     """Return the cut above which the cells of all pictures together have the best IoU with the truth.
 
     Pictures without the class count too, so that no class floods its usual background.
     """
     scores = scores.astype(float)
     span = (scores.min(), scores.max() + 1e-6)
-    cells_in_step, edges = np.histogram(scores, _CUT_STEPS, span)
+    cells_in_step, edges = np.histogram(scores, _CUT_STEPS, span, weights=known.astype(float))
     truth_in_step, _ = np.histogram(scores, _CUT_STEPS, span, weights=shares)
     # Each step's lower edge is a cut. From here on they run from the highest down.
     cuts = np.flip(edges[:-1])
@@ -100,19 +103,19 @@ def _best_cut(scores: np.ndarray, shares: np.ndarray) -> float:
     return float(np.median(cuts[overlap >= _NEARLY_BEST * overlap.max()]))
 
 
-def own_overlap(calibration: Calibration, raw: np.ndarray, shares: np.ndarray) -> float:
+def own_overlap(calibration: Calibration, raw: np.ndarray, truth: GridTruth) -> float:
     """Return the mean IoU over each picture's own classes, if a cell goes to the best of them above zero."""
-    [overlap] = _own_overlaps(calibration, raw, shares, [calibration.shift])
+    [overlap] = _own_overlaps(calibration, raw, truth, [calibration.shift])
     return overlap
 
 
-def fit_presence(calibration: Calibration, raw: np.ndarray, shares: np.ndarray) -> Calibration:
+def fit_presence(calibration: Calibration, raw: np.ndarray, truth: GridTruth) -> Calibration:
     """Return the calibration with the `centre`, `peak` and `shift` that give the best `own_overlap`."""
     best = calibration
     best_overlap = -np.inf
     for centre, peak in product(_PRESENCE_WEIGHTS, repeat=2):
         candidate = replace(calibration, centre=centre, peak=peak)
-        by_shift = _own_overlaps(candidate, raw, shares, _PRESENCE_SHIFTS)
+        by_shift = _own_overlaps(candidate, raw, truth, _PRESENCE_SHIFTS)
         for shift, overlap in zip(_PRESENCE_SHIFTS, by_shift, strict=True):
             if overlap > best_overlap:
                 best = replace(candidate, shift=shift)
@@ -121,12 +124,13 @@ def fit_presence(calibration: Calibration, raw: np.ndarray, shares: np.ndarray) 
 
 
 def _own_overlaps(
-    calibration: Calibration, raw: np.ndarray, shares: np.ndarray, shifts: Sequence[float]
+    calibration: Calibration, raw: np.ndarray, truth: GridTruth, shifts: Sequence[float]
 ) -> list[float]:
     """Return `own_overlap` with each of `shifts` in place of the calibration's own."""
     # The arrays below have a row for each pair of a picture and one of its own classes.
-    pictures, labels = np.nonzero(shares.any(axis=2))
-    truth = shares[pictures, labels]
+    pictures, labels = np.nonzero(truth.has_class)
+    shares = truth.shares[pictures, labels]
+    known = truth.known[pictures].squeeze(axis=1)
     scores = (raw[pictures, labels] - calibration.cuts[labels, None]) / calibration.scale
     scores -= replace(calibration, shift=0).zero_if_present(scores)
 
@@ -134,4 +138,4 @@ def _own_overlaps(
     best_in_cell = np.full((picture_count, cell_count), -np.inf)
     np.maximum.at(best_in_cell, pictures, scores)
     wins = scores >= best_in_cell[pictures]
-    return [float(overlaps(wins & (scores > shift), truth).mean()) for shift in shifts]
+    return [float(overlaps(wins & (scores > shift), shares, known).mean()) for shift in shifts]

@@ -1,13 +1,14 @@
 """What classifiers learn from, and what each way of learning must offer."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import cv2
 import numpy as np
 
+from tileviz.engine.dataset import coverage
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.decomposition.cells import STANDARD_GRID, Cells
 from tileviz.engine.progress import Progress
@@ -16,29 +17,35 @@ from tileviz.engine.progress import Progress
 TRUTH_SIDE = 32
 #: The truth image of a class that fills its picture.
 WHOLE = np.ones((TRUTH_SIDE, TRUTH_SIDE), np.float32)
+#: The truth image of nothing.
+EMPTY = np.zeros_like(WHOLE)
+#: Less of a pixel than this is rounding noise.
+_NOISE = 1e-3
 
 
 def box_image(x0: float, y0: float, x1: float, y1: float) -> np.ndarray:
     """Return the truth image of a box in the unit square: how much of each pixel it covers."""
-    return np.outer(_covered_between(y0, y1), _covered_between(x0, x1)).astype(np.float32)
+    return coverage.box_image((x0, y0, x1, y1), (TRUTH_SIDE, TRUTH_SIDE))
 
 
-def _covered_between(start: float, end: float) -> np.ndarray:
-    """Return how much of each pixel along one side of a truth image lies between two places from 0 to 1."""
-    pixels = np.arange(TRUTH_SIDE)
-    return (end * TRUTH_SIDE - pixels).clip(0, 1) - (start * TRUTH_SIDE - pixels).clip(0, 1)
+def _on_grid(image: np.ndarray) -> np.ndarray:
+    """Return a truth image's mean in each cell of the standard grid."""
+    return cv2.resize(image, (STANDARD_GRID, STANDARD_GRID), interpolation=cv2.INTER_AREA).ravel()
 
 
-def on_cells(image: np.ndarray, cells: Cells) -> np.ndarray:
-    """Return each cell's mean of an image of the frame, which may have any size."""
-    return cells.means(cv2.resize(image, cells.raster_size, interpolation=cv2.INTER_AREA))
+def _without_noise(image: np.ndarray) -> np.ndarray:
+    return np.where(image > _NOISE, image, np.float32(0))
 
 
 @dataclass(frozen=True, eq=False)
 class Truth:
-    """What is known of one picture. Each of its `objects` is a class number and a truth image."""
+    """What is known of one picture. Each of its `objects` is a class number and a truth image.
+
+    `unknown` is a truth image of the pixels that may be anything. They must teach nothing and score nothing.
+    """
 
     objects: Sequence[tuple[int, np.ndarray]]
+    unknown: np.ndarray = field(default_factory=lambda: EMPTY)
 
     @cached_property
     def images(self) -> dict[int, np.ndarray]:
@@ -51,15 +58,54 @@ class Truth:
     @property
     def covered(self) -> np.ndarray:
         """A truth image of all the objects together."""
-        return np.max([np.zeros_like(WHOLE), *self.images.values()], axis=0)
+        return sum(self.images.values(), EMPTY).clip(0, 1)
+
+    @property
+    def known(self) -> np.ndarray:
+        """A truth image of all that is known, whether object or background."""
+        return _without_noise(1 - self.unknown)
+
+    @property
+    def background(self) -> np.ndarray:
+        """A truth image of what is known to hold no object."""
+        return _without_noise(self.known - self.covered)
+
+    @property
+    def known_shares(self) -> np.ndarray:
+        """The share of each cell of the standard grid that is known, (cells,)."""
+        return _on_grid(self.known)
 
     def shares(self, classes: int) -> np.ndarray:
         """Return the share of each cell of the standard grid that each class covers, (classes, cells)."""
         shares = np.zeros((classes, STANDARD_GRID**2), np.float32)
         for label, image in self.images.items():
-            on_grid = cv2.resize(image, (STANDARD_GRID, STANDARD_GRID), interpolation=cv2.INTER_AREA)
-            shares[label] = on_grid.ravel()
+            shares[label] = _on_grid(image)
         return shares
+
+
+class GridTruth(NamedTuple):
+    """Several pictures' truths on the standard grid.
+
+    `shares`, (pictures, classes, cells), is how much of each cell each class covers, and `known`,
+    (pictures, 1, cells), is how much of it is known at all.
+    """
+
+    shares: np.ndarray
+    known: np.ndarray
+
+    @classmethod
+    def of(cls, truths: Collection[Truth], classes: int) -> "GridTruth":
+        shares = np.array([truth.shares(classes) for truth in truths])
+        known = np.array([[truth.known_shares] for truth in truths])
+        return cls(shares, known)
+
+    @property
+    def has_class(self) -> np.ndarray:
+        """Whether each picture holds each class, (pictures, classes)."""
+        return self.shares.any(axis=2)
+
+    def only(self, pictures: np.ndarray) -> "GridTruth":
+        return GridTruth(self.shares[pictures], self.known[pictures])
 
 
 class RawScorer(Protocol):
@@ -88,8 +134,13 @@ class Learner(Protocol):
         """Return the classifier that has these weights, which can score any picture."""
 
 
-def overlaps(chosen: np.ndarray, shares: np.ndarray, areas: np.ndarray | float = 1.0) -> np.ndarray:
-    """Return the IoU, along the last axis, of the chosen cells with a truth that covers `shares` of each."""
+def overlaps(
+    chosen: np.ndarray, shares: np.ndarray, known: np.ndarray | float = 1.0, areas: np.ndarray | float = 1.0
+) -> np.ndarray:
+    """Return the IoU, along the last axis, of the chosen cells with a truth that covers `shares` of each.
+
+    Only the `known` share of each cell counts, so choosing unknown pixels is neither right nor wrong.
+    """
     intersection = (chosen * shares * areas).sum(axis=-1)
-    union = ((chosen + shares) * areas).sum(axis=-1) - intersection
+    union = ((chosen * known + shares) * areas).sum(axis=-1) - intersection
     return intersection / np.maximum(union, 1e-12)

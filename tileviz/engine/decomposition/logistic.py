@@ -12,7 +12,7 @@ from scipy import sparse
 
 from tileviz.engine.dataset.codes import COLOUR_WORDS, CUE_GRID, CUE_WORDS, Codes
 from tileviz.engine.decomposition.cells import STANDARD_GRID, Cells
-from tileviz.engine.decomposition.examples import Truth
+from tileviz.engine.decomposition.examples import GridTruth, Truth
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
 
@@ -192,18 +192,23 @@ class Logistic:
 
     def _examples(self, truths: dict[int, Truth], classes: int) -> _Examples:
         places_each = min(_MAX_PLACES // len(truths), _GRID_CELLS)
-        shares = np.array([truth.shares(classes) for truth in truths.values()])
+        truth = GridTruth.of(truths.values(), classes)
+        picture_importance = _picture_importance(truth) * _PICTURE_WEIGHT / places_each
         vectors = []
         targets = []
-        for picture, picture_shares in zip(truths, shares, strict=True):
-            places = self._shuffled_places[picture][:places_each]
+        importance = []
+        for row, picture in enumerate(truths):
+            known = truth.known[row].ravel()
+            shuffled = self._shuffled_places[picture]
+            places = shuffled[known[shuffled] > 0][:places_each]
+            known_part = known[places, None]
             vectors.append(self._vectors[picture][places])
-            targets.append(picture_shares.T[places])
-        place_importance = (_picture_importance(shares) * _PICTURE_WEIGHT / places_each).astype(np.float32)
+            targets.append((truth.shares[row].T[places] / known_part).clip(0, 1))
+            importance.append(known_part * picture_importance[row])
         return _Examples(
             vectors=np.vstack(vectors).astype(np.float32),
             targets=np.vstack(targets),
-            importance=place_importance.repeat(places_each, axis=0),
+            importance=np.vstack(importance).astype(np.float32),
         )
 
     def grid_scores(self, weights: np.ndarray, picture: int) -> np.ndarray:
@@ -237,17 +242,18 @@ def _basis(probe: np.ndarray) -> np.ndarray:
     return basis / (typical_length or 1)
 
 
-def _picture_importance(shares: np.ndarray) -> np.ndarray:
-    """Return how much each picture counts for each class, from true `shares`, (pictures, classes, cells).
+def _picture_importance(truth: GridTruth) -> np.ndarray:
+    """Return how much each picture counts for each class, (pictures, classes).
 
     A picture that has the class counts 1. The others count for little, since the best negatives are the
-    rest of the class's own pictures. But a class that fills its pictures has no such negatives, so then the
-    others together count as much as its own.
+    rest of the class's own pictures. But a class that fills what is known of its pictures has no such
+    negatives, so then the others together count as much as its own.
     """
-    has_class = shares.any(axis=2)
+    has_class = truth.has_class
     with_class = has_class.sum(axis=0)
     without_class = (~has_class).sum(axis=0)
-    fills_pictures = shares.sum(axis=(0, 2)) >= _FILLING_SHARE * _GRID_CELLS * with_class
+    known_cells = (truth.known.sum(axis=2) * has_class).sum(axis=0)
+    fills_pictures = truth.shares.sum(axis=(0, 2)) >= _FILLING_SHARE * known_cells
     all_others = np.where(fills_pictures, 1, _OTHER_PICTURES_WEIGHT) * with_class.clip(1)
     return np.where(has_class, 1, all_others / without_class.clip(1))
 

@@ -16,7 +16,15 @@ from tileviz.engine.decomposition.calibration import (
     own_overlap,
 )
 from tileviz.engine.decomposition.cells import STANDARD_GRID, Cells, standard_grid
-from tileviz.engine.decomposition.examples import TRUTH_SIDE, WHOLE, Learner, RawScorer, Truth
+from tileviz.engine.decomposition.examples import (
+    TRUTH_SIDE,
+    WHOLE,
+    GridTruth,
+    Learner,
+    RawScorer,
+    Truth,
+    overlaps,
+)
 from tileviz.engine.decomposition.logistic import Logistic
 from tileviz.engine.decomposition.methods import solve
 from tileviz.engine.decomposition.program import DEFAULT_GAMMA, Program
@@ -43,7 +51,7 @@ _STAGE = "Learning the classes"
 class Quality:
     """How well a classifier does, on `pictures` training pictures whose truth its weights had not seen.
 
-    With boxes, `value` is the mean IoU and `baseline` that of painting the whole picture. With whole
+    With places, `value` is the mean IoU and `baseline` that of painting the whole picture. With whole
     pictures, they are how often the top class is right, and how often the commonest class is.
     """
 
@@ -106,25 +114,26 @@ def train(
     progress.update(_STAGE, 0, FOLDS + 1)
     weights = learner.fit(dict(enumerate(truths)), classes, progress.silent())
     scorer = learner.scorer(weights)
-    shares = np.array([truth.shares(classes) for truth in truths])
-    raw, unseen = _cross_validate(learner, truths, shares, folds, weights, progress)
+    truth = GridTruth.of(truths, classes)
+    raw, unseen = _cross_validate(learner, truths, truth.shares, folds, weights, progress)
 
     # A picture is a fair test if it has a class, and none of its classes was scored by weights that saw it.
-    has_class = shares.any(axis=2)
+    has_class = truth.has_class
     fair = has_class.any(axis=1) & (unseen | ~has_class).all(axis=1)
     if has_class[fair].sum() < _MIN_UNSEEN_OBJECTS:
         seen_scores = np.array([learner.grid_scores(weights, picture) for picture in range(len(truths))])
-        return Classifier(scorer, cautious_cuts(seen_scores, shares))
+        return Classifier(scorer, cautious_cuts(seen_scores, truth))
 
-    calibration = fit_cuts(raw, shares, learner.calibrated)
+    calibration = fit_cuts(raw, truth, learner.calibrated)
     raw = raw[fair]
-    shares = shares[fair]
+    truth = truth.only(fair)
     has_class = has_class[fair]
-    boxed = shares[has_class].min() < 1
+    boxed = truth.shares[has_class].min() < 1
     if boxed:
-        calibration = fit_presence(calibration, raw, shares)
-        value = own_overlap(calibration, raw, shares)
-        baseline = shares[has_class].mean()
+        calibration = fit_presence(calibration, raw, truth)
+        value = own_overlap(calibration, raw, truth)
+        everything = np.ones(STANDARD_GRID**2, bool)
+        baseline = overlaps(everything, truth.shares, truth.known)[has_class].mean()
     else:
         top = evidence(calibration.plain(raw), boxed=False).argmax(axis=1)
         value = has_class[np.arange(len(top)), top].mean()
@@ -191,8 +200,7 @@ def train_weakly(
         weights = learner.fit(truths, classes, progress.silent())
         scores = [learner.grid_scores(weights, picture) for picture in progress.track(stage, pictures)]
         raw = np.array(scores, np.float32)
-        shares = np.array([truth.shares(classes) for truth in truths.values()])
-        calibration = fit_cuts(raw[list(truths)], shares, learner.calibrated)
+        calibration = fit_cuts(raw[list(truths)], GridTruth.of(truths.values(), classes), learner.calibrated)
         calibration = replace(calibration, centre=_WEAK_CENTRE, peak=_WEAK_PEAK)
         yield Classifier(learner.scorer(weights), calibration), truths
 

@@ -88,10 +88,10 @@ class LogOdds(WordLearner):
         on_class = np.zeros((classes, self._words))
         for picture, truth in truths.items():
             progress.check()
-            everywhere += self.histogram(picture)
+            everywhere += self.histogram(picture, truth.known)
             for label, image in truth.images.items():
                 on_class[label] += self.histogram(picture, image)
-        off_class = everywhere - on_class
+        off_class = (everywhere - on_class).clip(0)
         prior = _PRIOR_POINTS * self._words * _frequencies(everywhere + 1)
         return np.log(_frequencies(on_class + prior) / _frequencies(off_class + prior))
 
@@ -103,7 +103,7 @@ def _frequencies(counts: np.ndarray) -> np.ndarray:
 class Svm(WordLearner):
     """A learner of linear SVMs, one against all and with no bias.
 
-    Their examples are the normalised histograms of each object, and of what a picture's objects leave over.
+    Their examples are the normalised histograms of each object, and of each picture's known background.
     """
 
     def fit(self, truths: dict[int, Truth], classes: int, progress: Progress) -> np.ndarray:
@@ -152,8 +152,7 @@ def _svm_examples(
     for picture, truth in truths.items():
         progress.check()
         object_images = [image for _, image in truth.objects]
-        background = 1 - truth.covered
-        for area in (*object_images, background):
+        for area in (*object_images, truth.background):
             if not area.any():
                 continue
             counts = pool(picture, area)

@@ -17,6 +17,7 @@ FOLDERS = {
     "tokens": "Tokens of networks",
     "vocabularies": "Vocabularies",
     "activity": "Activity of videos",
+    "label-images": "Contents of label images",
     "rankings": "Latest rankings",
 }
 _ANY_KEY = "[0-9a-f]" * 32

@@ -53,7 +53,7 @@ def read_header(path: Path) -> Header:
         if 0 < width * height <= MAX_PIXELS:
             return Header(width, height)
 
-    with _opened(path) as file:
+    with opened(path) as file:
         if tiff := _scientific_tiff(file):
             return _turned_header(tiff.size, tiff.orientation)
         with open_with_pillow(file) as image:
@@ -69,7 +69,7 @@ def read_image(path: Path, max_pixels: int = MAX_PIXELS, progress: Progress = QU
 
     It waits while other threads are decoding too many pixels, and `progress` can cancel that wait.
     """
-    with _opened(path) as file:
+    with opened(path) as file:
         if tiff := _scientific_tiff(file):
             needed = 2 * tiff.unpacked_bytes + _PLAIN_PIXEL_BYTES * math.prod(tiff.size)
             with DECODING.reserved(needed, progress):
@@ -126,7 +126,7 @@ def _check_size(width: int, height: int) -> None:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[BinaryIO]:
+def opened(path: Path) -> Iterator[BinaryIO]:
     """Give the bytes of a picture, and turn whatever its decoder raises into a `UserError`."""
     try:
         with open_regular(path) as file:

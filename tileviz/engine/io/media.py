@@ -40,7 +40,7 @@ def suffix(name: str) -> str:
     return name[dot:].lower() if dot >= 0 else ""
 
 
-def stamp_of(path: Path) -> Stamp:
+def stamp_of(path: str | Path) -> Stamp:
     status = os.stat(path)
     return status.st_size, status.st_mtime_ns
 

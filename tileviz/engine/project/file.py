@@ -6,13 +6,13 @@ import os
 import zipfile
 import zlib
 from collections import Counter
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from pydantic import ValidationError
 
-from tileviz.engine.dataset.model import Box, Dataset, Event, Sample
+from tileviz.engine.dataset.model import Dataset, Event, Sample
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.io.datasets.matching import relative_path
@@ -21,8 +21,9 @@ from tileviz.engine.io.media import stamp_of
 from tileviz.engine.io.storage import replacing
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.project.document import Document, FileIdentity, MissingSample
-from tileviz.engine.project.identity import identify, recognised
+from tileviz.engine.project.identity import EditedLabels, identify, recognised
 from tileviz.engine.project.palette import with_colours
+from tileviz.engine.project.places import box_from, box_values, label_image_from, label_image_values
 from tileviz.engine.project.schema import ProjectRecord, SampleRecord, VocabularyRecord, upgrade
 
 MAX_PROJECT_BYTES = 1_000_000_000
@@ -38,9 +39,7 @@ _DOCUMENT_FIELDS = (
     "ignored",
     "view",
 )
-_SAMPLE_FIELDS = [
-    field.name for field in fields(Sample) if field.name not in ("path", "boxes", "events", "stamp")
-]
+_SAMPLE_FIELDS = ("id", "width", "height", "frames", "interval", "labels", "split", "group")
 
 
 def save_project(document: Document, path: Path, progress: Progress = QUIET, *, quick: bool = False) -> None:
@@ -75,6 +74,8 @@ def _project_record(document: Document, folder: Path) -> ProjectRecord:
         drawn=dataset.drawn,
         classes=dict(document.colours),
         vocabulary=vocabulary_record,
+        corrections=dataset.corrections,
+        reading=dataset.reading,
         **{name: getattr(document, name) for name in _DOCUMENT_FIELDS},
     )
 
@@ -86,11 +87,17 @@ def _sample_lines(document: Document, progress: Progress, *, quick: bool) -> lis
     ]
     for lost in document.missing:
         entries.insert(lost.place, (lost.sample, lost.identity))
+    root = document.dataset.root
     lines = []
     for sample, known in progress.track("Saving", entries):
-        values = {name: getattr(sample, name) for name in (*_SAMPLE_FIELDS, "boxes", "events")}
+        values = {name: getattr(sample, name) for name in (*_SAMPLE_FIELDS, "events")}
+        values["boxes"] = tuple(map(box_values, sample.boxes))
+        values["unknown"] = tuple(map(box_values, sample.unknown))
+        values["label_images"] = tuple(
+            label_image_values(image, root, quick=quick) for image in sample.label_images
+        )
         stated = {name: value for name, value in values.items() if value not in (None, ())}
-        path = relative_path(sample.path, document.dataset.root)
+        path = relative_path(sample.path, root)
         identity = known or identify(sample, quick=quick)
         lines.append(json.dumps({**stated, "path": path, **identity._asdict()}))
     return lines
@@ -116,7 +123,13 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
     all_samples = [*samples, *(lost.sample for lost in missing)]
     class_names = (name for sample in all_samples for name in sample.all_classes)
     return Document(
-        Dataset(root, tuple(samples), drawn=project.drawn),
+        Dataset(
+            root,
+            tuple(samples),
+            drawn=project.drawn,
+            corrections=project.corrections,
+            reading=project.reading,
+        ),
         with_colours(project.classes, class_names),
         vocabulary=vocabulary,
         missing=tuple(missing),
@@ -144,7 +157,9 @@ def _read_archive(
 def _sample(record: SampleRecord, root: Path) -> Sample:
     return Sample(
         path=Path(os.path.normpath(os.path.join(root, record.path))),
-        boxes=tuple(Box(*box) for box in record.boxes),
+        boxes=tuple(map(box_from, record.boxes)),
+        unknown=tuple(map(box_from, record.unknown)),
+        label_images=tuple(label_image_from(image, root) for image in record.label_images),
         events=tuple(Event(*event) for event in record.events),
         **{name: getattr(record, name) for name in _SAMPLE_FIELDS},
     )
@@ -158,13 +173,17 @@ def _find_files(
     missing = []
     # Frames from one archive can share a size and a time, which then prove nothing.
     files_with_stamp = Counter((record.size, record.changed) for record in records)
+    saved = [_sample(record, root) for record in progress.track("Reading", records)]
+    edited = EditedLabels(saved)
     for place, record in enumerate(progress.track("Checking files", records)):
-        sample = _sample(record, root)
+        sample = saved[place]
         known = FileIdentity(record.size, record.changed, record.digest)
         # The built-in sample is drawn anew on each machine, where its bytes may differ.
         if drawn and sample.path.is_relative_to(root) and sample.path.exists():
             samples.append(replace(sample, stamp=stamp_of(sample.path)))
-        elif found := recognised(sample, known, trust_time=files_with_stamp[known.stamp] == 1):
+            continue
+        pictured = recognised(sample, known, trust_time=files_with_stamp[known.stamp] == 1)
+        if pictured and (found := edited.followed(pictured)):
             samples.append(found)
         else:
             missing.append(MissingSample(place, sample, known))

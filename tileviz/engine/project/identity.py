@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from tileviz.engine.dataset.model import Sample, Stamp
+from tileviz.engine.dataset.model import LabelImage, Sample, Stamp
 from tileviz.engine.errors import UserError
+from tileviz.engine.io.label_images.census import recounted
 from tileviz.engine.io.media import stamp_of, walk
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.project.document import Document, FileIdentity, MissingSample
@@ -42,17 +44,24 @@ def _digest(path: Path, stamp: Stamp) -> str:
     return _digests.get((path, stamp), "")
 
 
-def identify(sample: Sample, *, quick: bool = False) -> FileIdentity:
-    """Identify a sample's file as it was when opened, whatever has its name now. `quick` reads no file."""
-    digest = _digests.get((sample.path, sample.stamp), "") if quick else _digest(sample.path, sample.stamp)
-    return FileIdentity(*sample.stamp, digest)
+def identify(file: Sample | LabelImage, *, quick: bool = False) -> FileIdentity:
+    """Identify a file as it was when opened, whatever has its name now. `quick` reads no file."""
+    digest = _digests.get((file.path, file.stamp), "") if quick else _digest(file.path, file.stamp)
+    return FileIdentity(*file.stamp, digest)
+
+
+def remember(path: Path, identity: FileIdentity) -> None:
+    """Take note of a saved identity, so that `identify` gives it even if the file has gone."""
+    if identity.digest:
+        _digests[path, identity.stamp] = identity.digest
 
 
 def learn_identities(samples: Sequence[Sample], progress: Progress = QUIET) -> bool:
     """Read the digests while the files are still there, and say whether any is new."""
     known = len(_digests)
     for sample in progress.track("Reading files", samples):
-        identify(sample)
+        for file in (sample, *sample.label_images):
+            identify(file)
     return len(_digests) > known
 
 
@@ -73,11 +82,58 @@ def recognised(sample: Sample, known: FileIdentity, *, trust_time: bool) -> Samp
     return None
 
 
-def _candidates(document: Document, folder: Path, progress: Progress) -> dict[object, list[_Candidate]]:
-    """List the unused files of a missing file's size, under their digest and under their name and stamp."""
+def _unchanged(image: LabelImage) -> LabelImage | None:
+    """Return the label image with its file's stamp if that file is as it was, and else None."""
+    with suppress(OSError):
+        stamp = stamp_of(image.path)
+        if stamp == image.stamp:
+            return image
+        digest = identify(image, quick=True).digest
+        if digest and _digest(image.path, stamp) == digest:
+            return image._replace(stamp=stamp)
+    return None
+
+
+class EditedLabels:
+    """Follows the edits that were made to saved samples' label images, as in a painting program."""
+
+    def __init__(self, samples: Sequence[Sample]) -> None:
+        self._samples = samples
+
+    @cached_property
+    def _meanings(self) -> dict[Path, dict[int, str | None]]:
+        """What each value means in the label images of each folder."""
+        by_folder: dict[Path, dict[int, str | None]] = defaultdict(dict)
+        for sample in self._samples:
+            for image in sample.label_images:
+                by_folder[image.path.parent].update((region.value, region.label) for region in image.regions)
+        return by_folder
+
+    def followed(self, sample: Sample) -> Sample | None:
+        """Return the sample with its label images as they are now, or None if one is gone or unreadable."""
+        if not sample.label_images:
+            return sample
+        try:
+            images = [
+                _unchanged(image) or recounted(image, sample, self._meanings[image.path.parent])
+                for image in sample.label_images
+            ]
+        except (OSError, UserError):
+            return None
+        return replace(sample, label_images=tuple(images))
+
+
+#: Files under their digest, and under their name and stamp.
+_Candidates = dict[object, list[_Candidate]]
+
+
+def _candidates(document: Document, folder: Path, progress: Progress) -> _Candidates:
+    """List the unused files that have the size of a missing sample's picture or label image."""
     taken = {sample.path for sample in document.dataset.samples}
     sizes = {lost.identity.size for lost in document.missing}
-    found: dict[object, list[_Candidate]] = defaultdict(list)
+    for lost in document.missing:
+        sizes.update(identify(image, quick=True).size for image in lost.sample.label_images)
+    found: _Candidates = defaultdict(list)
     for name in progress.track("Comparing files", walk(folder, [], progress)):
         path = folder / name
         if path in taken:
@@ -101,30 +157,58 @@ def _shared_ending(one: Path, other: Path) -> int:
     return count
 
 
-def _best_copy(lost: MissingSample, candidates: dict[object, list[_Candidate]]) -> _Candidate | None:
-    """Return the missing sample's file. Among copies it is the one whose path ends most like the old one."""
-    old_path = lost.sample.path
-    if lost.identity.digest:
-        copies = candidates[lost.identity.digest]
+def _best_copy(old_path: Path, identity: FileIdentity, candidates: _Candidates) -> _Candidate | None:
+    """Return a missing file. Among copies it is the one whose path ends most like the old one."""
+    if identity.digest:
+        copies = candidates[identity.digest]
         return max(copies, key=lambda copy: _shared_ending(copy.path, old_path), default=None)
-    namesakes = candidates[old_path.name, lost.identity.stamp]
+    namesakes = candidates[old_path.name, identity.stamp]
     return namesakes[0] if len(namesakes) == 1 else None
+
+
+def _found_picture(lost: MissingSample, candidates: _Candidates) -> Sample | None:
+    if copy := _best_copy(lost.sample.path, lost.identity, candidates):
+        return replace(lost.sample, path=copy.path, stamp=copy.stamp)
+    return recognised(lost.sample, lost.identity, trust_time=False)
+
+
+def _found_label_image(image: LabelImage, candidates: _Candidates) -> LabelImage | None:
+    if copy := _best_copy(image.path, identify(image, quick=True), candidates):
+        return image._replace(path=copy.path, stamp=copy.stamp)
+    return _unchanged(image)
+
+
+def _with_found_files(lost: MissingSample, candidates: _Candidates) -> tuple[Sample, bool]:
+    """Return a missing sample with those of its files that were found, and whether all were."""
+    pictured = _found_picture(lost, candidates)
+    old_images = lost.sample.label_images
+    found_images = [_found_label_image(image, candidates) for image in old_images]
+    images = tuple(found or old for found, old in zip(found_images, old_images, strict=True))
+    return replace(pictured or lost.sample, label_images=images), bool(pictured) and all(found_images)
+
+
+def _paths(sample: Sample) -> list[Path]:
+    return [sample.path, *(image.path for image in sample.label_images)]
 
 
 def locate(document: Document, folder: Path, progress: Progress = QUIET) -> Document:
     """Find the missing samples' files anywhere below `folder`, by content, whatever they are called now.
 
     A file whose content was never read must have the same name, size and time of change, and be the only one.
+    A sample stays missing until its label images are found too, which may take a search of another folder.
     """
     candidates = _candidates(document, folder, progress)
     samples = list(document.dataset.samples)
     missing: list[MissingSample] = []
+    any_found = False
     for lost in document.missing:
-        if copy := _best_copy(lost, candidates):
-            samples.insert(lost.place - len(missing), replace(lost.sample, path=copy.path, stamp=copy.stamp))
+        sample, whole = _with_found_files(lost, candidates)
+        any_found = any_found or whole or _paths(sample) != _paths(lost.sample)
+        if whole:
+            samples.insert(lost.place - len(missing), sample)
         else:
-            missing.append(lost)
-    if len(missing) == len(document.missing):
+            missing.append(lost._replace(sample=sample))
+    if not any_found:
         raise UserError(
             f"None of the missing files is in {folder}. Files are recognised by content, not by name."
         )

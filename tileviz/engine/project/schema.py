@@ -8,9 +8,10 @@ from contextlib import suppress
 from copy import deepcopy
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
+from pydantic import AfterValidator, Base64Bytes, BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from tileviz.engine.dataset.model import Area
+from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections, Reading
 from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.dataset.windows import PAPER_WINDOW
 from tileviz.engine.errors import UserError
@@ -45,10 +46,61 @@ _MOVED_VIEW_FIELDS = {
 
 FORMAT = "tileviz-project"
 VERSION = 3
+#: A polygon's corner is two float32.
+_CORNER_BYTES = 8
 
 
 class _Record(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+def _with_area(frame: Area) -> Area:
+    x0, y0, x1, y1 = frame
+    if x1 <= x0 or y1 <= y0:
+        raise ValueError("it has no area")
+    return frame
+
+
+def _whole_corners(points: bytes) -> bytes:
+    if len(points) % _CORNER_BYTES:
+        raise ValueError("it is cut short")
+    return points
+
+
+_Orientation = Annotated[int, Field(ge=1, le=8)]
+
+
+class _FramedRecord(_Record):
+    frame: Annotated[Area, AfterValidator(_with_area)]
+    orientation: _Orientation
+
+
+class PolygonsRecord(_FramedRecord):
+    points: Annotated[Base64Bytes, AfterValidator(_whole_corners)]
+
+
+class RunLengthsRecord(_FramedRecord):
+    counts: str
+    width: PositiveInt
+    height: PositiveInt
+
+
+class SegmentRecord(_FramedRecord):
+    value: int
+
+
+ShapeRecord = PolygonsRecord | RunLengthsRecord | SegmentRecord
+BoxRecord = tuple[str, Area] | tuple[str, Area, ShapeRecord]
+
+
+class LabelImageRecord(_Record):
+    path: str
+    size: int
+    changed: int
+    digest: str
+    regions: tuple[tuple[int, str | None, NonNegativeInt], ...]
+    soft: bool
+    orientation: _Orientation
 
 
 class SampleRecord(_Record):
@@ -62,10 +114,12 @@ class SampleRecord(_Record):
     frames: PositiveInt | None = None
     interval: tuple[int, int] | None = None
     labels: tuple[str, ...] = ()
-    boxes: tuple[tuple[str, tuple[float, float, float, float]], ...] = ()
+    boxes: tuple[BoxRecord, ...] = ()
     split: str | None = None
     group: str | None = None
     events: tuple[tuple[str, NonNegativeInt, PositiveInt], ...] = ()
+    label_images: tuple[LabelImageRecord, ...] = ()
+    unknown: tuple[BoxRecord, ...] = ()
 
 
 class VocabularyRecord(_Record):
@@ -90,6 +144,8 @@ class ProjectRecord(_Record):
     strokes: tuple[Stroke, ...]
     ignored: tuple[Area, ...] = ()
     view: View
+    corrections: Corrections = NO_CORRECTIONS
+    reading: Reading | None = None
 
 
 def upgrade(content: Any) -> dict[str, Any]:

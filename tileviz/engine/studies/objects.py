@@ -1,7 +1,8 @@
 """Classify by the object's histogram beside the background's (the decomposition paper's Tables 2 and 3).
 
 Each picture is decomposed once, into the classes that the model suggests for it, and its object is all
-that they take. With true boxes the object is all of those, so that no row is told a picture's classes.
+that they take. With true boxes or outlines the object is all of those, so that no row is told a picture's
+classes. Pixels whose truth is unknown are then neither object nor background.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +14,8 @@ import numpy as np
 from tileviz.engine.analysis.heatmaps.heatmap import Query, decompose_picture
 from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes, learn_pyramid, truth_of
 from tileviz.engine.dataset.codes import Codes
-from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset.model import Sample, places_noun
+from tileviz.engine.decomposition.examples import EMPTY, WHOLE
 from tileviz.engine.decomposition.methods import METHODS
 from tileviz.engine.decomposition.program import SolverError
 from tileviz.engine.evaluation.machines import LinearMachine, PlainMachine
@@ -30,8 +32,16 @@ MAX_POOLED = "Max-pooled LLC, pyramid"
 #: Weak learning is given this many boxes of each class.
 WEAK_BOXES = 10
 
-#: For each sample, an image of its object's weight from 0 to 1, or None to leave the picture whole.
-_Objects = dict[Sample, np.ndarray | None]
+
+class _Sides(NamedTuple):
+    """Images of how far each pixel is the object and how far it is the background, from 0 to 1."""
+
+    object: np.ndarray
+    background: np.ndarray
+
+
+#: The sides of each sample, or None to leave the picture whole.
+_Objects = dict[Sample, _Sides | None]
 
 
 class _Representation(NamedTuple):
@@ -104,14 +114,20 @@ def _compare(
             scores = _test_scores(trial, objects, representation, f"Testing: {title}", progress)
             yield Outcome(name + representation.suffix, title, representation.section, trial.scored(scores))
 
-    def true_boxes(sample: Sample) -> np.ndarray:
-        return truth_of(sample, "boxes", trial.classes).covered
+    def true_sides(sample: Sample) -> _Sides:
+        if not sample.has_places:  # The study takes such a picture to hold none of the classes.
+            return _Sides(EMPTY, WHOLE)
+        truth = truth_of(sample, "boxes", trial.classes)
+        return _Sides(truth.covered, truth.background)
 
     def suggest(sample: Sample) -> tuple[str, ...]:
         return model.suggest(trial.encoded.store.codes(sample))
 
     yield from tested("bow", "Whole histogram", dict.fromkeys(trial.samples))
-    yield from tested("boxes", "True boxes", _find_objects(trial, true_boxes, "Reading boxes", progress))
+    places = places_noun(trial.samples)
+    yield from tested(
+        "boxes", f"True {places}", _find_objects(trial, true_sides, f"Reading {places}", progress)
+    )
 
     suggestions = parallel_map(suggest, trial.samples, progress, "Suggesting classes")
     suggested = dict(zip(trial.samples, suggestions, strict=True))
@@ -135,18 +151,17 @@ def _decomposed_objects(
     settings = decomposer.settings
     pyramid = learn_pyramid(model, progress) if settings.method == "spm" else None
 
-    def object_of(sample: Sample) -> np.ndarray:
+    def object_of(sample: Sample) -> _Sides:
         query = Query(trial.encoded.store.codes(sample), suggested[sample], present=True)
         heatmap = decompose_picture(model, query, settings, pyramid, "live", progress.silent())
         taken = heatmap.weights.sum(axis=0).clip(0, 1)
-        return taken[heatmap.cells.raster].astype(np.float32)
+        image = taken[heatmap.cells.raster].astype(np.float32)
+        return _Sides(image, 1 - image)
 
     return _find_objects(trial, object_of, f"Decomposing: {decomposer.title}", progress)
 
 
-def _find_objects(
-    trial: Trial, find: Callable[[Sample], np.ndarray], stage: str, progress: Progress
-) -> _Objects:
+def _find_objects(trial: Trial, find: Callable[[Sample], _Sides], stage: str, progress: Progress) -> _Objects:
     return dict(zip(trial.samples, parallel_map(find, trial.samples, progress, stage), strict=True))
 
 
@@ -164,19 +179,12 @@ def _test_scores(
     return machine.scores(embedding, progress)
 
 
-def _vector(
-    codes: Codes, object_image: np.ndarray | None, words: int, representation: _Representation
-) -> np.ndarray:
+def _vector(codes: Codes, sides: _Sides | None, words: int, representation: _Representation) -> np.ndarray:
     """Return the object's histograms and then the background's, or with no object the whole picture's."""
-    if object_image is None:
+    if sides is None:
         return _pooled(codes, np.ones(len(codes)), words, representation)
-    on_object = object_image.ravel()[codes.pixels(*object_image.shape)]
-    return np.concatenate(
-        [
-            _pooled(codes, on_object, words, representation),
-            _pooled(codes, 1 - on_object, words, representation),
-        ]
-    )
+    pixels = codes.pixels(*sides.object.shape)
+    return np.concatenate([_pooled(codes, side.ravel()[pixels], words, representation) for side in sides])
 
 
 def _pooled(codes: Codes, weights: np.ndarray, words: int, representation: _Representation) -> np.ndarray:

@@ -60,7 +60,9 @@ def plan_study(inputs: Inputs) -> SplitPlan:
     settings = inputs.evaluation
     study = _STUDIES[settings.study]
     if study.labels == "boxes" and not inputs.dataset.counts["boxes"]:
-        raise UserError("This study sets decompositions against true boxes, and the dataset has none.")
+        raise UserError(
+            "This study sets decompositions against true boxes or outlines, and the dataset has none."
+        )
     if study.composes_pictures and KINDS[inputs.features.kind].moves:
         raise UserError("Composed pictures are still, so they have no motion words. Choose other features.")
     plan = draw_splits(inputs.dataset.samples, label_source(inputs), settings, inputs.windowing, inputs.split)

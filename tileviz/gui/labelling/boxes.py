@@ -180,7 +180,7 @@ class BoxEditor(Tool):
             shift = shift.clip(-top_left, picture_size - bottom_right)
         corners = _corners(box) + np.where(edges.reshape(2, 2), shift, 0)
         corners = np.sort(corners.clip(0, picture_size), axis=0)
-        self._draft = Box(box.label, tuple(corners.ravel().round(1).tolist()))
+        self._draft = box._replace(xyxy=tuple(corners.ravel().round(1).tolist()))
 
     def release(self, position: QPointF) -> None:
         self.drag(position)

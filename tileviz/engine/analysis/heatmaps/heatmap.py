@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import shapely
 from scipy import sparse
 
-from tileviz.engine.analysis.heatmaps.learning import Model, spread_evenly, truth_of
+from tileviz.engine.analysis.heatmaps.learning import Model, spread_evenly
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.decomposition import methods
 from tileviz.engine.decomposition.cells import Cells
-from tileviz.engine.decomposition.examples import on_cells, overlaps
+from tileviz.engine.decomposition.examples import overlaps
 from tileviz.engine.decomposition.program import IS, IS_NOT, Program, WarmStart
 from tileviz.engine.decomposition.pyramid import SUB_REGIONS, WHOLE_OBJECT
+from tileviz.engine.io.label_images.rasterising import rasterise
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import HeatmapSettings
 
@@ -64,14 +65,24 @@ class Heatmap:
         return methods.split_histogram(self.words, self.weights, context)
 
     def overlaps(self, sample: Sample) -> dict[str, float]:
-        """Return, for each class with boxes in `sample`, their IoU with its cells above a half."""
+        """Return, for each class with a place in `sample`, that place's IoU with the cells above a half.
+
+        Unknown pixels are left out.
+        """
+        shares, known = truth_on_cells(sample, self.cells)
         found = {}
-        for label, image in truth_of(sample, "boxes", self.classes).images.items():
-            chosen = self.weights[label] > 0.5
-            found[self.classes[label]] = float(
-                overlaps(chosen, on_cells(image, self.cells), self.cells.areas)
-            )
+        for name, weights in zip(self.classes, self.weights, strict=True):
+            if name in shares:
+                found[name] = float(overlaps(weights > 0.5, shares[name], known, self.cells.areas))
         return found
+
+
+@lru_cache(maxsize=32)
+def truth_on_cells(sample: Sample, cells: Cells) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """Return the share of each cell that each of a sample's classes covers, and the share that is known."""
+    coverage = rasterise(sample, cells.raster_size)
+    shares = {name: cells.means(image) for name, image in coverage.classes.items() if image.any()}
+    return shares, 1 - cells.means(coverage.unknown)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import LabelSource, Sample
 from tileviz.engine.dataset.splits import folds, stratified
 from tileviz.engine.decomposition.calibration import Calibration, fit_cuts
-from tileviz.engine.decomposition.examples import WHOLE, Truth, box_image
+from tileviz.engine.decomposition.examples import TRUTH_SIDE, GridTruth, Truth
 from tileviz.engine.decomposition.pyramid import BANDS, QUARTERS, WHOLE_OBJECT
 from tileviz.engine.decomposition.training import (
     FOLDS,
@@ -26,6 +26,8 @@ from tileviz.engine.decomposition.word_classifiers import MeanScorer, SumScorer,
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.encoding import Encoded
 from tileviz.engine.features.store import CodeStore
+from tileviz.engine.io.label_images.rasterising import rasterise
+from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import Recipe
 
@@ -83,7 +85,7 @@ class Model:
 
 
 def own_classes(sample: Sample, classes: Sequence[str]) -> tuple[str, ...]:
-    """Return those of `classes` that a sample is labelled with, as a whole or by its boxes.
+    """Return those of `classes` that a sample is labelled with, as a whole or in some place.
 
     A recording's events do not count, since they are absent from most of its frames.
     """
@@ -92,24 +94,24 @@ def own_classes(sample: Sample, classes: Sequence[str]) -> tuple[str, ...]:
 
 
 def truth_of(sample: Sample, source: LabelSource, classes: Sequence[str]) -> Truth:
-    """Return where a sample's labels put each of `classes`: in its boxes, or all over the picture."""
-    if source == "pictures":
-        return Truth([(classes.index(name), WHOLE) for name in sample.labels if name in classes])
-    extent = (sample.width, sample.height, sample.width, sample.height)
-    boxes = [box for box in sample.boxes if box.label in classes]
-    return Truth([(classes.index(box.label), box_image(*np.divide(box.xyxy, extent))) for box in boxes])
+    """Return where a sample's labels put each of `classes`: in their places, or all over the picture."""
+    coverage = rasterise(sample, (TRUTH_SIDE, TRUTH_SIDE), source, keep_objects=True)
+    objects = [(classes.index(name), image) for name, image in coverage.objects if name in classes]
+    return Truth(objects, coverage.unknown)
 
 
 def learnable(samples: Sequence[Sample], source: LabelSource) -> tuple[list[Sample], list[str]]:
     """Return the samples to learn from, and their classes. Raise `UserError` if nothing can be learned.
 
-    With boxes, a picture that has none is left out: it may just be waiting for its turn.
+    With places, a picture that has none is left out: it may just be waiting for its turn.
     """
-    boxed = [sample for sample in samples if sample.boxes] if source == "boxes" else []
-    chosen = stratified(boxed or samples)[:MAX_EXAMPLES]
-    if not boxed:
+    placed = [sample for sample in samples if sample.has_places] if source == "boxes" else []
+    chosen = stratified(placed or samples)[:MAX_EXAMPLES]
+    if not placed:
         return chosen, classes_to_compare(chosen, source)
-    classes = sorted({box.label for sample in chosen for box in sample.boxes}, key=str.casefold)
+    classes = sorted({name for sample in chosen for name in sample.classes("boxes")}, key=str.casefold)
+    if not classes:
+        raise UserError("The label images of the training pictures hold no class, only background.")
     if len(classes) > MAX_CLASSES:
         raise UserError(f"The dataset has more than {MAX_CLASSES} classes, which is the limit.")
     return chosen, classes
@@ -126,7 +128,9 @@ def learn_classes(
     ready = [sample for sample in samples if sample.id in encoded.ready]
     chosen, classes = learnable(ready, source)
     pictures = [codes for _, codes in encoded.read(chosen, "Reading features", progress)]
-    truths = [truth_of(sample, source, classes) for sample in chosen]
+    truths = list(
+        parallel_map(lambda sample: truth_of(sample, source, classes), chosen, progress, "Reading labels")
+    )
     learner = make_learner(recipe.classifier, pictures, len(encoded.store.vocabulary), progress)
     model = Model(tuple(classes), (), source, recipe, tuple(chosen), encoded.store, encoded.provisional)
 
@@ -171,8 +175,8 @@ def learn_pyramid(model: Model, progress: Progress = QUIET) -> np.ndarray:
     pictures = list(model.truths)[:_CALIBRATION_PICTURES]
     word_weights = spread_evenly(pyramid)
     raw = np.array([svm.grid_scores(word_weights, picture) for picture in pictures])
-    shares = np.array([model.truths[picture].shares(len(model.classes)) for picture in pictures])
-    calibration = fit_cuts(raw, shares, shared=False)
+    truth = GridTruth.of([model.truths[picture] for picture in pictures], len(model.classes))
+    calibration = fit_cuts(raw, truth, shared=False)
     pyramid[:, WHOLE_OBJECT] -= calibration.cuts[:, None]
     return pyramid / calibration.scale
 

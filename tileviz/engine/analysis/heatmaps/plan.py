@@ -95,14 +95,14 @@ def measure_overlaps(
     solver: str = "exact",
     progress: Progress = QUIET,
 ) -> dict[str, list[float]]:
-    """Return the IoU of each class that has boxes, by sample id.
+    """Return the IoU of each class that has a true place, by sample id.
 
     Each picture is told its own classes and gets no strokes, so this measures the model and not the user.
     """
     unaided = HeatmapPlan(model, replace(settings, classes=None, context=None), solver=solver)
-    boxed = [sample for sample in samples if sample.boxes]
+    placed = [sample for sample in samples if sample.has_places]
     by_id: dict[str, list[float]] = {}
-    for result in unaided.run(boxed, [], progress):
+    for result in unaided.run(placed, [], progress):
         if overlaps := result.overlaps:
             by_id.setdefault(result.sample.id, []).extend(overlaps.values())
     return by_id

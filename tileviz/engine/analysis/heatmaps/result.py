@@ -40,7 +40,7 @@ class HeatmapResult:
 
     @property
     def overlaps(self) -> dict[str, float]:
-        """Each class's IoU with its true boxes, if the classes are those of boxes."""
+        """Each class's IoU with its true place, if the classes were learned from places."""
         return self.heatmap.overlaps(self.sample) if self.model.source == "boxes" else {}
 
     @property
@@ -83,7 +83,7 @@ class HeatmapReport:
 
     @property
     def mean_iou(self) -> float | None:
-        """The mean over every class that has true boxes in a picture, or None if none has."""
+        """The mean over every class that has a true place in a picture, or None if none has."""
         overlaps = [value for result in self.results for value in result.overlaps.values()]
         return fmean(overlaps) if overlaps else None
 
@@ -113,7 +113,8 @@ def quality_note(model: Model, drawn: bool, overlaps: Mapping[str, list[float]] 
     else:
         text = (
             f"The top class is right on {measured.value:.0%} of unseen pictures, and always naming the "
-            f"commonest class would be on {measured.baseline:.0%}. Without boxes, its place is unchecked."
+            f"commonest class would be on {measured.baseline:.0%}. "
+            "Without boxes or outlines, its place is unchecked."
         )
     if measured is None or measured.value >= measured.baseline + _MARGIN:
         return text

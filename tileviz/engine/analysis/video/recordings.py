@@ -31,7 +31,7 @@ def unlabelled_videos(samples: Sequence[Sample]) -> bool:
 
 def from_fixed_cameras(samples: Sequence[Sample], progress: Progress = QUIET) -> bool:
     """Say whether these are all videos without boxes, and most of a few were shot with a still camera."""
-    if not all(sample.frames and not sample.boxes for sample in samples):
+    if not all(sample.frames and not sample.has_places for sample in samples):
         return False
     some = stratified(samples)[:_CAMERAS_CHECKED]
     try:

@@ -1,0 +1,53 @@
+"""Turn any sample's annotations into images. Learning, scoring and the canvas all go through `rasterise`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tileviz.engine.dataset.coverage import (
+    Coverage,
+    Size,
+    count_areas,
+    cover_places,
+    cover_whole,
+    needs_pixels_for_areas,
+)
+from tileviz.engine.dataset.model import LabelImage, LabelSource, Sample
+from tileviz.engine.dataset.strokes import Stroke
+from tileviz.engine.errors import UserError
+from tileviz.engine.io.label_images.pixels import read_raster
+from tileviz.engine.io.pictures.turns import EXIF_TURNS
+
+
+def rasterise(
+    sample: Sample,
+    size: Size,
+    source: LabelSource = "boxes",
+    strokes: Sequence[Stroke] = (),
+    keep_objects: bool = False,
+) -> Coverage:
+    """Return each class's coverage and the unknown part of a picture, as images of `size`, (width, height).
+
+    The `source` "pictures" spreads the picture's labels all over it. "boxes" takes all that has a place:
+    boxes, their shapes, label images and these `strokes`, by the rules of `engine.dataset.coverage`.
+    `keep_objects` also keeps each object's own image. Raise `UserError` if a label image cannot be read.
+    """
+    if source == "pictures":
+        return cover_whole(sample.labels, size)
+    values = [_values(image) for image in sample.label_images]
+    return cover_places(sample, values, size, strokes, keep_objects)
+
+
+def areas(sample: Sample) -> dict[str, int]:
+    """Count each class's pixels in a sample's label images and shapes, at the picture's own size."""
+    values = [_values(image) for image in sample.label_images] if needs_pixels_for_areas(sample) else []
+    return count_areas(sample, values)
+
+
+def _values(image: LabelImage) -> np.ndarray:
+    try:
+        raster = read_raster(image.path)
+    except UserError as error:
+        raise UserError(f"Cannot read the label image {image.path}: {error}.") from error
+    values = raster.black_and_white() if image.soft else raster.values
+    return np.ascontiguousarray(EXIF_TURNS[image.orientation].apply(values))

@@ -1,0 +1,62 @@
+"""Boxes, shapes and label images as a project file has them. docs/projects.md describes the records."""
+
+import base64
+import os
+from pathlib import Path
+from typing import Any
+
+from tileviz.engine.dataset.model import Box, LabelImage, Region
+from tileviz.engine.dataset.shapes import Polygons, RunLengths, Segment, Shape
+from tileviz.engine.io.datasets.matching import relative_path
+from tileviz.engine.project.document import FileIdentity
+from tileviz.engine.project.identity import identify, remember
+from tileviz.engine.project.schema import (
+    BoxRecord,
+    LabelImageRecord,
+    PolygonsRecord,
+    RunLengthsRecord,
+    ShapeRecord,
+)
+
+
+def box_values(box: Box) -> tuple[Any, ...]:
+    """Return a box as JSON values: its label, its corners, and its shape if it has one."""
+    if box.shape is None:
+        return box.label, box.xyxy
+    shape = box.shape._asdict()
+    if isinstance(box.shape, Polygons):
+        shape["points"] = base64.b64encode(box.shape.points).decode()
+    return box.label, box.xyxy, shape
+
+
+def box_from(record: BoxRecord) -> Box:
+    label, xyxy, *shapes = record
+    return Box(label, xyxy, *map(_shape_from, shapes))
+
+
+def _shape_from(record: ShapeRecord) -> Shape:
+    if isinstance(record, PolygonsRecord):
+        return Polygons(record.points, record.frame, record.orientation)
+    if isinstance(record, RunLengthsRecord):
+        return RunLengths(record.counts, record.width, record.height, record.frame, record.orientation)
+    return Segment(record.value, record.frame, record.orientation)
+
+
+def label_image_values(image: LabelImage, root: Path, *, quick: bool) -> dict[str, Any]:
+    """Return a label image as JSON values. `quick` does not read it for its digest."""
+    return {
+        "path": relative_path(image.path, root),
+        **identify(image, quick=quick)._asdict(),
+        "regions": image.regions,
+        "soft": image.soft,
+        "orientation": image.orientation,
+    }
+
+
+def label_image_from(record: LabelImageRecord, root: Path) -> LabelImage:
+    """Return a label image as it was saved, whether or not its file is still there."""
+    path = Path(os.path.normpath(os.path.join(root, record.path)))
+    identity = FileIdentity(record.size, record.changed, record.digest)
+    remember(path, identity)
+    regions = tuple(Region(*region) for region in record.regions)
+    return LabelImage(path, regions, identity.stamp, record.soft, record.orientation)

@@ -12,8 +12,8 @@ from tileviz.engine.settings import FeatureSettings, TilingSettings
 
 #: Each menu's actions, with a bar where a line divides them.
 MENUS = {
-    "&File": "open_folder open_file open_demo recent | add_files annotations locate | save save_as export "
-    "| problems cache scheduler | quit",
+    "&File": "open_folder open_file open_demo recent | add_files annotations locate summary | "
+    "save save_as export | problems cache scheduler | quit",
     "&Edit": "undo redo | label remove_pictures | edit_boxes delete "
     "| new_class rename_class recolour_class remove_class | brush clear_strokes",
     "&Tiling": "draw_mask clear_mask open_mask other_masks "

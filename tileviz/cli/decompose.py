@@ -7,6 +7,7 @@ from typing import Any
 
 from tileviz.cli.heatmap_files import DEFAULT_FORMATS, FORMATS, HeatmapFiles, formats_named
 from tileviz.cli.idle_options import idle_in_decompose, idle_in_learning, warn_of_idle
+from tileviz.cli.opening import open_to_learn
 from tileviz.cli.options import add_learning, positive, with_learning_options
 from tileviz.cli.output import Bars, print_json, print_table, report_skipped
 from tileviz.engine.analysis.heatmaps.asking import (
@@ -22,7 +23,6 @@ from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import class_named, classes_named, with_heatmap_options, with_preset
 from tileviz.engine.decomposition.methods import METHODS, SOLVERS
 from tileviz.engine.errors import UserError
-from tileviz.engine.project.opening import open_with_pictures
 from tileviz.engine.settings import CLASSIFIERS, PRESETS
 
 
@@ -72,7 +72,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     with Bars() as progress:
-        document = open_with_pictures(options.dataset, options.annotations, progress)
+        document = open_to_learn(options, progress)
         inputs = _configured(document.inputs, options)
         known = learnable_classes(inputs)
         inputs = _with_classes(inputs, known, options)

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from tileviz.cli.idle_options import idle_in_evaluate, idle_in_learning, warn_of_idle
+from tileviz.cli.opening import open_to_learn
 from tileviz.cli.options import add_fitness, add_learning, positive, with_learning_options
 from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import with_evaluation_options, with_heatmap_options, with_tiling_options
 from tileviz.engine.io.names import file_stem
-from tileviz.engine.project.opening import open_with_pictures
 from tileviz.engine.settings import CLASSIFIERS, MACHINES, STUDIES
 from tileviz.engine.studies import proxy
 from tileviz.engine.studies.charts import Chart, Matrix, charts_of
@@ -51,7 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     with Bars() as progress:
-        inputs = open_with_pictures(options.dataset, options.annotations, progress).inputs
+        inputs = open_to_learn(options, progress).inputs
         inputs = _configured(inputs, options)
         warn_of_idle(options, idle_in_learning(options, inputs), idle_in_evaluate(inputs))
         report = run_study(inputs, progress)

@@ -1,15 +1,19 @@
-"""``tileviz info``"""
+"""``tileviz info``: what a dataset holds, and how its files were read."""
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from dataclasses import asdict
 from typing import Any
 
-from tileviz.cli.options import add_dataset
+from tileviz.cli.opening import add_dataset, correcting_option, open_named
 from tileviz.cli.output import Bars, print_json, print_table, printable
 from tileviz.engine.analysis.overview import aspect_warning
-from tileviz.engine.dataset.model import LabelSource, Sample
+from tileviz.engine.dataset.model import Dataset, LabelSource, Sample
+from tileviz.engine.dataset.reading import Reading
 from tileviz.engine.io.label_images.rasterising import areas
-from tileviz.engine.project.opening import open_with_pictures
+from tileviz.engine.project.opening import is_project
+
+_UNUSED_NAMED = 20
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,37 +22,70 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     with Bars() as progress:
-        document = open_with_pictures(options.dataset, options.annotations, progress)
-    dataset, source = document.dataset, document.dataset.source("pictures")
-    warning = aspect_warning(dataset.samples, source)
+        document = open_named(options, progress)
+    dataset = document.dataset
+    reading = dataset.reading
+    shape_warning = aspect_warning(dataset.samples, document.inputs.tiling_labels)
+    warnings = [shape_warning] if shape_warning else []
     if options.json:
+        source = dataset.source("pictures")
         print_json(
             {
                 "classes": dataset.classes,
                 "samples": [_described(sample, source) for sample in dataset.samples],
                 "skipped": [problem._asdict() for problem in document.problems],
-                "warnings": [warning] if warning else [],
+                "warnings": [*warnings, *(reading.doubts if reading else ())],
+                "reading": _described_reading(reading) if reading else None,
             }
         )
         return
+    if reading:
+        print(printable(reading.source_of_labels()))
+    _print_counts(dataset)
+    for warning in warnings:
+        print(printable(warning))
+    for problem in document.problems:
+        print(printable(f"Skipped {problem.path}: {problem.reason}"))
+    if reading:
+        _print_remainder(reading, can_correct=not is_project(options.dataset))
+
+
+def _print_counts(dataset: Dataset) -> None:
     videos = sum(sample.frames is not None for sample in dataset.samples)
     boxes = Counter(box.label for sample in dataset.samples for box in sample.boxes)
     print(f"Images: {len(dataset.samples) - videos:,}   Videos: {videos:,}   Boxes: {boxes.total():,}")
     if events := sum(len(sample.events) for sample in dataset.samples):
         print(f"Events: {events:,}")
     if splits := Counter(sample.split for sample in dataset.samples if sample.split):
-        print(
-            printable("Splits: " + ", ".join(f"{name} {count:,}" for name, count in sorted(splits.items())))
-        )
+        sizes = [f"{name} {count:,}" for name, count in sorted(splits.items())]
+        print(printable(f"Splits: {', '.join(sizes)}"))
     if dataset.classes:
         samples = Counter(name for sample in dataset.samples for name in sample.all_classes)
-        print_table(
-            [("Class", "Samples", "Boxes"), *((name, samples[name], boxes[name]) for name in dataset.classes)]
-        )
-    if warning:
-        print(printable(warning))
-    for problem in document.problems:
-        print(printable(f"Skipped {problem.path}: {problem.reason}"))
+        rows = [(name, samples[name], boxes[name]) for name in dataset.classes]
+        print_table([("Class", "Samples", "Boxes"), *rows])
+
+
+def _print_remainder(reading: Reading, *, can_correct: bool) -> None:
+    """Print the files that were left unused, the doubts, and the options that would read them otherwise."""
+    if unused := reading.left_unused(most=_UNUSED_NAMED):
+        print(printable(unused))
+    for doubt in reading.doubts:
+        print(printable(f"Check: {doubt}"))
+    if reading.offers and can_correct:
+        print("To read it otherwise:")
+        print_table([("", *correcting_option(offer)) for offer in reading.offers])
+
+
+def _described_reading(reading: Reading) -> dict[str, Any]:
+    return {
+        "summary": " ".join(reading.sentences()),
+        "layout": reading.layout,
+        "label_files": reading.label_files,
+        "splits": dict(reading.splits),
+        "unused": reading.unused,
+        "doubts": reading.doubts,
+        "offers": [asdict(offer) for offer in reading.offers],
+    }
 
 
 def _described(sample: Sample, source: LabelSource) -> dict[str, Any]:

@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
-from pathlib import Path
 
+from tileviz.cli.opening import add_dataset
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import check_area, with_feature_options
 from tileviz.engine.dataset.model import Area
@@ -29,15 +29,6 @@ def area(text: str) -> Area:
         raise ArgumentTypeError(
             f"expected left,top,right,bottom as shares of the frame from 0 to 1, not {text!r}"
         ) from None
-
-
-def add_dataset(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "dataset", metavar="DATASET", type=Path, help="a folder, image, video, annotation file or project"
-    )
-    parser.add_argument(
-        "--annotations", type=Path, metavar="PATH", help="a COCO, VOC, YOLO, LabelMe or CSV file or folder"
-    )
 
 
 def add_scheduler(parser: ArgumentParser) -> None:

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from tileviz.cli.idle_options import idle_in_learning, warn_of_idle
+from tileviz.cli.opening import open_to_learn
 from tileviz.cli.options import add_fitness, add_learning, positive, with_learning_options
 from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
 from tileviz.engine.analysis.options import with_tiling_options
@@ -15,7 +16,6 @@ from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.tiling_files import read_mask
 from tileviz.engine.progress import Progress
-from tileviz.engine.project.opening import open_with_pictures
 from tileviz.engine.settings import TilingSettings
 from tileviz.engine.tiling.families import DEFAULT_MASK, parse_mask
 from tileviz.engine.tiling.folding import distinct
@@ -51,7 +51,7 @@ def _tiles(text: str) -> list[int]:
 
 def run(options: Namespace) -> None:
     with Bars() as progress:
-        inputs = open_with_pictures(options.dataset, options.annotations, progress).inputs
+        inputs = open_to_learn(options, progress).inputs
         inputs = with_learning_options(inputs, options)
         inputs = with_tiling_options(
             inputs, masks=options.mask or (), fitness=options.fitness, lam=options.lam, labels=options.labels

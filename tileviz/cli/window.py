@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from tileviz.cli.opening import add_corrections, corrections_in
 from tileviz.cli.options import add_scheduler
 from tileviz.engine.errors import UserError
 from tileviz.gui.frame.display import check_display
@@ -15,6 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--annotations", metavar="PATH", type=Path, help="annotations for PATH")
     parser.add_argument("--demo", action="store_true", help="open the built-in sample")
     add_scheduler(parser)
+    add_corrections(parser)
 
 
 def run(options: Namespace) -> None:
@@ -28,4 +30,4 @@ def run(options: Namespace) -> None:
     check_display()
     from tileviz.gui.app import run_window
 
-    run_window(options.path, options.annotations, options.demo, options.scheduler)
+    run_window(options.path, options.annotations, options.demo, options.scheduler, corrections_in(options))

@@ -10,6 +10,7 @@ from PyQt6.QtCore import QTimer
 from PyQt6.QtGui import QIcon
 from PyQt6.QtWidgets import QApplication
 
+from tileviz.engine.dataset.reading import Corrections
 from tileviz.gui.frame.preferences import apply_saved_theme
 from tileviz.gui.frame.window import MainWindow
 
@@ -67,7 +68,9 @@ def _show(window: MainWindow) -> None:
         window.showMaximized()
 
 
-def run_window(path: Path | None, annotations: Path | None, demo: bool, scheduler: str | None) -> None:
+def run_window(
+    path: Path | None, annotations: Path | None, demo: bool, scheduler: str | None, corrections: Corrections
+) -> None:
     application = QApplication(["tileviz"])
     prepare(application)
     window = MainWindow()
@@ -80,7 +83,7 @@ def run_window(path: Path | None, annotations: Path | None, demo: bool, schedule
     if demo:
         window.files.open_demo()
     elif path:
-        window.files.open_path(path, annotations)
+        window.files.open_path(path, annotations, corrections)
     window.files.offer_recovery()
     try:
         application.exec()

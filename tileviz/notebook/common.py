@@ -1,10 +1,12 @@
 """What the public calls share: opening their data, and an Axes to draw on."""
 
 import os
-from collections.abc import Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from tileviz.engine.dataset.reading import Corrections
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.opening import open_with_pictures
 
@@ -14,8 +16,16 @@ if TYPE_CHECKING:
 PathLike = str | os.PathLike[str]
 
 
-def opened(dataset: PathLike, annotations: PathLike | None) -> Document:
-    return open_with_pictures(Path(dataset), None if annotations is None else Path(annotations))
+def opened(
+    dataset: PathLike, annotations: PathLike | None, corrections: Mapping[str, Any] | None
+) -> Document:
+    """Open a public call's dataset, and warn its caller of each doubt about how the files were read."""
+    named = None if annotations is None else Path(annotations)
+    document = open_with_pictures(Path(dataset), named, corrections=Corrections.stated(corrections or {}))
+    if reading := document.dataset.reading:
+        for doubt in reading.doubts:
+            warnings.warn(doubt, stacklevel=3)
+    return document
 
 
 def as_list(paths: PathLike | Sequence[PathLike] | None) -> list[str]:

@@ -1,6 +1,6 @@
 """Run a study from Python."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tileviz.engine.analysis.options import with_evaluation_options, with_feature_options, with_tiling_options
@@ -74,6 +74,7 @@ def evaluate(
     labels: str | None = None,
     split: str | None = None,
     annotations: PathLike | None = None,
+    corrections: Mapping[str, Any] | None = None,
 ) -> Evaluation:
     """Test whether tilings or decompositions help to classify a dataset's pictures. It can take minutes.
 
@@ -86,6 +87,8 @@ def evaluate(
         As the options of ``tileviz evaluate``.
     model, detail, precision, labels, split, annotations
         Likewise.
+    corrections : dict
+        The options of ``tileviz info`` that correct how the files are read, as in {"label_column": "breed"}.
 
     Raises
     ------
@@ -98,7 +101,7 @@ def evaluate(
     >>> found.results["best-tiling"]["accuracy"]
     >>> found.plot(chart="Confusion")
     """
-    inputs = opened(dataset, annotations).inputs
+    inputs = opened(dataset, annotations, corrections).inputs
     inputs = with_feature_options(
         inputs,
         kind=features,

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tileviz.engine.analysis.heatmaps.asking import (
     find_heatmaps,
@@ -129,6 +129,7 @@ def find_classes(
     split: str | None = None,
     target_split: str | None = None,
     annotations: PathLike | None = None,
+    corrections: Mapping[str, Any] | None = None,
 ) -> Heatmaps:
     """Learn what a dataset's classes look like, and find where they are in the targets.
 
@@ -144,6 +145,8 @@ def find_classes(
         As the options of ``tileviz decompose``.
     model, detail, precision, labels, split, target_split, annotations
         Likewise.
+    corrections : dict
+        The options of ``tileviz info`` that correct how the files are read, as in {"label_column": "breed"}.
 
     Raises
     ------
@@ -156,7 +159,7 @@ def find_classes(
     >>> heatmap.shares
     >>> heatmap.plot()
     """
-    document = opened(dataset, annotations)
+    document = opened(dataset, annotations, corrections)
     inputs = document.inputs
     inputs = with_feature_options(
         inputs,

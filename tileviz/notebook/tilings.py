@@ -1,7 +1,7 @@
 """Rank tilings from Python."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tileviz.engine.analysis.options import with_feature_options, with_tiling_options
 from tileviz.engine.analysis.overview import MAX_AVERAGED, mean_image
@@ -111,6 +111,7 @@ def rank_tilings(
     labels: str | None = None,
     split: str | None = None,
     annotations: PathLike | None = None,
+    corrections: Mapping[str, Any] | None = None,
 ) -> RankedTilings:
     """Rank every way of dividing the frame by how well it tells a dataset's classes apart.
 
@@ -124,6 +125,8 @@ def rank_tilings(
         Set this one class against the rest.
     fitness, lam, features, words, coding, model, detail, precision, labels, split, annotations
         As the options of ``tileviz rank``, where `lam` is ``--lambda``.
+    corrections : dict
+        The options of ``tileviz info`` that correct how the files are read, as in {"label_column": "breed"}.
 
     Raises
     ------
@@ -136,7 +139,7 @@ def rank_tilings(
     >>> ranked.best.membership, ranked.beats_chance
     >>> ranked.plot()
     """
-    inputs = opened(dataset, annotations).inputs
+    inputs = opened(dataset, annotations, corrections).inputs
     inputs = with_feature_options(
         inputs,
         kind=features,

@@ -1,9 +1,18 @@
 """How a dataset's files were understood, and what a user can state to have them understood otherwise."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal
 
+from tileviz.engine.errors import check_choice
 from tileviz.engine.wording import counted, listed
+
+#: The name of a field of `Corrections`.
+CorrectionName = Literal[
+    "label_images", "not_label_images", "label_column", "not_classes", "class_folders", "classes_from_names"
+]
+#: The corrections that list folders or patterns.
+_LISTS = ("label_images", "not_label_images", "not_classes")
 
 
 @dataclass(frozen=True)
@@ -32,13 +41,48 @@ class Corrections:
     class_folders: bool = False
     classes_from_names: bool | None = None
 
+    @classmethod
+    def stated(cls, values: Mapping[str, Any]) -> "Corrections":
+        """Return the corrections with these fields. None leaves one out, and a text is a list of one."""
+        given = {}
+        for name, value in values.items():
+            check_choice("correction", name, [field.name for field in fields(cls)])
+            if value is None:
+                continue
+            if name in _LISTS:
+                entries = value if isinstance(value, list | tuple | set) else [value]
+                value = tuple(map(str, entries))
+            given[name] = value
+        return cls(**given)
+
+    def choosing(self, offer: "Offer", chosen: tuple[str, ...]) -> "Corrections":
+        """Return these corrections, changed so that `chosen` takes the place of an offer's own `chosen`."""
+        added = [choice for choice in chosen if choice not in offer.chosen]
+        removed = [choice for choice in offer.chosen if choice not in chosen]
+
+        def changed(entries: tuple[str, ...], gained: list[str], lost: list[str]) -> tuple[str, ...]:
+            return tuple(entry for entry in dict.fromkeys([*entries, *gained]) if entry not in lost)
+
+        match offer.correction:
+            case "label_column":
+                return replace(self, label_column=chosen[0] if chosen else None)
+            case "class_folders":
+                return replace(self, class_folders=bool(chosen))
+            case "classes_from_names":
+                return replace(self, classes_from_names=bool(chosen))
+            case "not_classes":
+                # The folders are spelt out, since a pattern cannot give up just one of them.
+                return replace(self, not_classes=chosen)
+            case "not_label_images":
+                return replace(self, not_label_images=changed(self.not_label_images, added, removed))
+        return replace(
+            self,
+            label_images=changed(self.label_images, added, removed),
+            not_label_images=changed(self.not_label_images, removed, added),
+        )
+
 
 NO_CORRECTIONS = Corrections()
-
-#: The name of a field of `Corrections`.
-CorrectionName = Literal[
-    "label_images", "not_label_images", "label_column", "not_classes", "class_folders", "classes_from_names"
-]
 
 
 @dataclass(frozen=True)
@@ -85,21 +129,27 @@ class Reading:
     opened: str = "."
     annotations: str | None = None
 
-    def sentences(self) -> list[str]:
-        """Return the summary as a few plain sentences, with the doubts last."""
-        said = [self._source_of_labels()]
+    def sentences(self, most: int = 6) -> list[str]:
+        """Return the summary as a few plain sentences, with the doubts last. Lists name `most` things."""
+        said = [self.source_of_labels(most)]
         if self.classes:
-            said.append(f"Found {counted(len(self.classes), 'class', 'classes')}: {listed(self.classes)}.")
+            number = counted(len(self.classes), "class", "classes")
+            said.append(f"Found {number}: {listed(self.classes, most)}.")
         if self.splits:
             sizes = [f"{name} ({count:,})" for name, count in self.splits]
             said.append(f"Split into {listed(sizes)}.")
-        if self.unused:
-            said.append(f"Left unused: {listed(self.unused)}.")
+        if unused := self.left_unused(most):
+            said.append(unused)
         return [*said, *self.doubts]
 
-    def _source_of_labels(self) -> str:
+    def left_unused(self, most: int = 6) -> str | None:
+        """Return a sentence that names the first `most` of the unused files, if there are any."""
+        return f"Left unused: {listed(self.unused, most)}." if self.unused else None
+
+    def source_of_labels(self, most: int = 6) -> str:
+        """Return a sentence that names the layout and the files that gave the labels."""
         if not self.layout:
             return "Found no labels."
         if not self.label_files:
             return f"Read as {self.layout}."
-        return f"Read as {self.layout}, with labels from {listed(self.label_files)}."
+        return f"Read as {self.layout}, with labels from {listed(self.label_files, most)}."

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tileviz.engine.analysis.inputs import Inputs
-from tileviz.engine.dataset.model import Area, Dataset, Problem, Sample
+from tileviz.engine.dataset.model import UNLISTED, Area, Dataset, LabelSource, Problem, Sample
 from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.project.palette import with_colours
@@ -67,7 +67,8 @@ class Document:
         boxes_first = sorted(dataset.classes, key=lambda name: name not in dataset.counts["boxes"])
         colours = with_colours({}, boxes_first)
         in_dataset_order = {name: colours[name] for name in dataset.classes}
-        return cls(dataset, in_dataset_order, view=View(sample=_first_to_show(dataset).id))
+        tiling = TilingSettings(labels=starting_labels(dataset))
+        return cls(dataset, in_dataset_order, tiling=tiling, view=View(sample=_first_to_show(dataset).id))
 
     @property
     def work(self) -> tuple[object, ...]:
@@ -118,6 +119,20 @@ class Document:
     @property
     def frame(self) -> int:
         return min(max(self.view.frame, 0), (self.sample.frames or 1) - 1)
+
+
+def starting_labels(dataset: Dataset) -> LabelSource:
+    """Return the kind of label that tilings start from: that of whole pictures, unless those are strays.
+
+    Beside boxes, picture labels are strays if they are on under half as many pictures, or all alike.
+    """
+    if not dataset.counts["boxes"] or not dataset.counts["pictures"]:
+        return "pictures"
+    listed = [sample for sample in dataset.samples if sample.split != UNLISTED]
+    label_sets = [frozenset(sample.classes("pictures")) for sample in listed]
+    boxed = sum(bool(sample.classes("boxes")) for sample in listed)
+    are_few = 2 * sum(map(bool, label_sets)) < boxed
+    return "boxes" if are_few or len(set(label_sets)) == 1 else "pictures"
 
 
 def _first_to_show(dataset: Dataset) -> Sample:

@@ -104,7 +104,7 @@ def rename_class(document: Document, old: str, new: str | None) -> Document:
     )
 
 
-def _learned_split(dataset: Dataset) -> str | None:
+def learned_split(dataset: Dataset) -> str | None:
     """Return the split that a newly labelled picture joins. On its own it could displace all the others."""
     return next((sample.split for sample in training(dataset.samples)), None)
 
@@ -115,7 +115,7 @@ def _classes_of(samples: Iterable[Sample]) -> list[str]:
 
 def _change(document: Document, ids: Collection[str], change: Callable[[Sample], Sample]) -> Document:
     """Change these samples. One that the annotations omit is learned from once the user has labelled it."""
-    split = _learned_split(document.dataset)
+    split = learned_split(document.dataset)
     changed = {}
     for sample_id in ids:
         before = document.dataset.by_id[sample_id]
@@ -165,7 +165,7 @@ def _new_samples(document: Document, offered: Iterable[Sample]) -> list[Sample]:
     dataset = document.dataset
     paths: set[Path] = {sample.path for sample in dataset.samples}
     ids = {*dataset.by_id, *(lost.sample.id for lost in document.missing)}
-    learned_split = _learned_split(dataset)
+    joined_split = learned_split(dataset)
     new = []
     for sample in offered:
         if sample.path in paths:
@@ -175,7 +175,7 @@ def _new_samples(document: Document, offered: Iterable[Sample]) -> list[Sample]:
             sample_id += "+"
         paths.add(sample.path)
         ids.add(sample_id)
-        split = sample.split or learned_split
+        split = sample.split or joined_split
         if dataset.classes and not sample.all_classes:
             split = UNLISTED  # It is something to look at, not an example of background.
         new.append(replace(sample, id=sample_id, split=split))

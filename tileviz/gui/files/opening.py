@@ -8,6 +8,7 @@ from typing import Any
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
 from tileviz.engine.dataset.model import Dataset
+from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections
 from tileviz.engine.io.annotations.detection import ANNOTATION_SUFFIXES
 from tileviz.engine.io.datasets.opening import open_dataset, open_files
 from tileviz.engine.io.demo.build import open_demo
@@ -34,8 +35,8 @@ def _filter(title: str, suffixes: frozenset[str]) -> str:
     return f"{title} ({patterns});;All files (*)"
 
 
-def _open(path: Path, annotations: Path | None, progress: Progress) -> Document:
-    document = open_document(path, annotations, progress)
+def _open(path: Path, annotations: Path | None, corrections: Corrections, progress: Progress) -> Document:
+    document = open_document(path, annotations, progress, corrections)
     _ = document.dataset.by_id, document.dataset.counts  # Indexed here, off the window's thread.
     return document
 
@@ -154,21 +155,25 @@ class Files:
         elif value is not None and self._then:
             self._then(value)
 
-    def open_path(self, path: Path, annotations: Path | None = None) -> None:
+    def open_path(
+        self, path: Path, annotations: Path | None = None, corrections: Corrections = NO_CORRECTIONS
+    ) -> None:
         path = path.absolute()
 
         def opened(document: Document) -> None:
             self.recent.add(path, annotations)
             self._present(document, path if is_project(path) else None)
 
-        self._run(opened, _open, path, annotations)
+        self._run(opened, _open, path, annotations, corrections)
 
     def open_demo(self, then: Callable[[], object] | None = None) -> None:
         self._run(partial(self._present, then=then), _demo)
 
     def offer_recovery(self) -> None:
         def recover(copy: Path, project: Path | None) -> None:
-            self._run(partial(self._present, project=project, recovered=copy), _open, copy, None)
+            self._run(
+                partial(self._present, project=project, recovered=copy), _open, copy, None, NO_CORRECTIONS
+            )
 
         self.recovery.offer(recover)
 

@@ -15,6 +15,7 @@ from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.canvas.stage import Stage
 from tileviz.gui.files.cache_panel import CachePanel
 from tileviz.gui.files.opening import Files
+from tileviz.gui.files.summary import Summary
 from tileviz.gui.frame.commands import declare_delete, declare_history, declare_zoom, name_history_steps
 from tileviz.gui.frame.crashes import CrashReporter
 from tileviz.gui.frame.layout import Panes
@@ -96,6 +97,8 @@ class MainWindow(QMainWindow):
         self.video = VideoPanel(context, self.stage, self.labelling.ask_for_class)
         self.presenter = Presenter(context, self.tilings.jobs, self.video)
         self.stage.add_strip(self.presenter)
+        self.summary = Summary(self, context)
+        self.stage.add_strip(self.summary)
         self.exporter = Exporter(self, self.runner, self.commands, self._exports)
         self._cache = CachePanel(self, self.runner)
 
@@ -274,6 +277,7 @@ class MainWindow(QMainWindow):
     def _refresh_frame(self, document: Document) -> None:
         self.library.show_document(document, self.workspace.ticked, self.workspace.ratings)
         self.toolbar.show_document(document)
+        self.summary.refresh(presenting=self.presenter.active)
         self.status.subject.setText(_describe_sample(document))
         self._show_saving_state()
 

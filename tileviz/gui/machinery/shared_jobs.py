@@ -125,7 +125,7 @@ class SharedJobs:
         else:
             size = min(len(self.samples), KINDS[document.features.kind].vocabulary_samples).bit_length()
         if not waiting:
-            key = (root, document.features, kept, size)
+            key = (root, document.dataset.corrections, document.features, kept, size)
             self._fitted.request(vocabulary_for, document.inputs, self.samples, key=key)
         self.vocabulary = self._fitted.value
         if self.vocabulary is None or waiting:

@@ -45,7 +45,7 @@ QTabBar#workspaces::tab:selected { border-bottom-color: palette(highlight); colo
 QToolButton:checked {
     background: rgba(76, 141, 240, 60); border: 1px solid palette(highlight); border-radius: 3px;
 }
-QCheckBox::indicator:unchecked, QTreeView::indicator:unchecked {
+QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {
     width: 12px; height: 12px; border: 1px solid palette(placeholder-text); border-radius: 2px;
 }
 QStatusBar { border-top: 1px solid palette(mid); }
@@ -70,9 +70,9 @@ def apply_theme(application: QApplication, dark: bool | None = None) -> None:
     application.setStyleSheet(_STYLE)
 
 
-def icon(name: str) -> QIcon:
-    """Return a Material Design icon, in a grey that suits both themes, since the theme can change."""
-    return qtawesome.icon(f"mdi6.{name}", color=_ICON_GREY, color_disabled=(_ICON_GREY, 80))
+def icon(name: str, colour: str = _ICON_GREY) -> QIcon:
+    """Return a Material Design icon. Its colour must suit both themes, since the theme can change."""
+    return qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=(colour, 80))
 
 
 def tooltip(text: str) -> str:

@@ -80,6 +80,9 @@ def _merged(offers: list[Offer]) -> tuple[Offer, ...]:
         choices = dict.fromkeys(earlier.choices + offer.choices)
         chosen = dict.fromkeys(earlier.chosen + offer.chosen)
         merged[offer.correction] = Offer(offer.correction, tuple(choices), tuple(chosen))
+    columns = merged.get("label_column")
+    if columns and len(columns.choices) == len(columns.chosen) == 1:
+        del merged["label_column"]  # There is no other column to choose.
     return tuple(merged.values())
 
 

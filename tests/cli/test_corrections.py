@@ -48,22 +48,20 @@ def test_a_misspelt_correction_is_refused(capsys, tmp_path, option):
 
 
 def test_learning_warns_of_doubts_takes_corrections_and_names_its_classes(run, capsys, tmp_path):
-    write_scenes(tmp_path / "day1", count=2)
-    write_scenes(tmp_path / "day2", count=2)
+    write_scenes(tmp_path / "north", count=2)
+    write_scenes(tmp_path / "south", count=2)
     assert main(["rank", str(tmp_path), *map(str, QUICK)]) == 0
     output = capsys.readouterr()
-    assert "Classes: day1, day2." in output.out and "may be only storage" in output.err
-    storage = ("--not-classes", "day?")
-    assert "Classes: day, night." in run("rank", tmp_path, *QUICK, *storage)
-    assert "Classes: day, night." in run("evaluate", tmp_path, *QUICK, *storage, "--splits", 1)
-    found = run("decompose", tmp_path, tmp_path / "day1/day/0.png", "--words", 8, *storage, "--json")
+    assert "Classes: north, south." in output.out and "may be the classes" in output.err
+    places = ("--not-classes", "*th")
+    assert "Classes: day, night." in run("rank", tmp_path, *QUICK, *places)
+    assert "Classes: day, night." in run("evaluate", tmp_path, *QUICK, *places, "--splits", 1)
+    found = run("decompose", tmp_path, tmp_path / "north/day/0.png", "--words", 8, *places, "--json")
     assert list(found["images"][0]["shares"]) == ["day", "night"]
 
-    with pytest.warns(UserWarning, match="may be only storage"):
+    with pytest.warns(UserWarning, match="may be the classes"):
         tileviz.rank_tilings(tmp_path, words=8, mask="rectangle:2x1")
-    ranked = tileviz.rank_tilings(
-        tmp_path, words=8, mask="rectangle:2x1", corrections={"not_classes": "day?"}
-    )
+    ranked = tileviz.rank_tilings(tmp_path, words=8, mask="rectangle:2x1", corrections={"not_classes": "*th"})
     assert list(ranked.classes) == ["day", "night"]
 
 

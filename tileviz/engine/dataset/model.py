@@ -102,6 +102,7 @@ class Sample:
     `id` never changes, even when the data moves. Samples of one `group` are never split apart.
     `stamp` is that of the file when it was opened: the version that the labels speak of.
     `unknown` are the parts of the picture that its annotator marked to be left out.
+    `difficult` are the classes of which it has only objects that VOC marks so, and its measure passes over.
     """
 
     id: str
@@ -118,6 +119,7 @@ class Sample:
     events: tuple[Event, ...] = ()
     label_images: tuple[LabelImage, ...] = ()
     unknown: tuple[Box, ...] = ()
+    difficult: tuple[str, ...] = ()
 
     @property
     def span(self) -> tuple[int, int]:

@@ -89,13 +89,18 @@ def minimum_dcr(truth: np.ndarray, scores: np.ndarray, hours: float) -> float:
 
 
 def score(
-    truth: np.ndarray, scores: np.ndarray, hours: float | None = None, background: bool = False
+    truth: np.ndarray,
+    scores: np.ndarray,
+    hours: float | None = None,
+    background: bool = False,
+    difficult: np.ndarray | None = None,
 ) -> Scored:
     """Measure `scores` against `truth`, both (samples, classes). Each measure is a mean over classes.
 
     `hours` is the length of the samples, where they are windows of recordings. `background` says that
     training had samples with no class. Those then count as one more class for accuracy. Otherwise a
-    sample with no class counts only as a negative.
+    sample with no class counts only as a negative. `difficult` is like `truth`, and marks the samples that
+    VOC's measure passes over for a class.
     """
     present = np.flatnonzero(truth.any(axis=0))
     precisions = np.full(truth.shape[1], np.nan)
@@ -105,7 +110,7 @@ def score(
     by_class = {
         "accuracy": _accuracies(truth, top, background),
         "map": precisions[present] / 100,
-        "voc_map": [interpolated_precision(truth[:, label], scores[:, label]) for label in present],
+        "voc_map": _voc_precisions(truth, scores, difficult),
     }
     several = truth.sum(axis=1) > 1
     if several.any() and not several.all():
@@ -114,6 +119,18 @@ def score(
         by_class["min_dcr"] = [minimum_dcr(truth[:, label], scores[:, label], hours) for label in present]
     values = {name: 100 * float(np.mean(shares)) for name, shares in by_class.items()}
     return Scored(values, precisions, top)
+
+
+def _voc_precisions(truth: np.ndarray, scores: np.ndarray, difficult: np.ndarray | None) -> list[float]:
+    """Return VOC's average precision of each class, over the samples in which it is not `difficult`."""
+    counted = np.ones_like(truth)
+    if difficult is not None and (truth & ~difficult).any():
+        counted = ~difficult
+    precisions = []
+    for label in np.flatnonzero((truth & counted).any(axis=0)):
+        rows = counted[:, label]
+        precisions.append(interpolated_precision(truth[rows, label], scores[rows, label]))
+    return precisions
 
 
 def average_precisions(truth: np.ndarray, scores: np.ndarray) -> list[float]:

@@ -26,6 +26,11 @@ def media_stem(name: str) -> str:
     return name[: -len(ending)] if ending in MEDIA_SUFFIXES else name
 
 
+def without_zeros(stem: str) -> str:
+    """Return a name that is a number as a spreadsheet saves it, which is without its leading zeros."""
+    return stem.lstrip("0") or "0" if stem.isdecimal() else stem
+
+
 def file_stem(text: str) -> str:
     """Return the end of a text with only letters, digits, hyphens and underscores."""
     safe = re.sub(r"[^\w-]+", "_", text).strip("_-")

@@ -39,7 +39,7 @@ _DOCUMENT_FIELDS = (
     "ignored",
     "view",
 )
-_SAMPLE_FIELDS = ("id", "width", "height", "frames", "interval", "labels", "split", "group")
+_SAMPLE_FIELDS = ("id", "width", "height", "frames", "interval", "labels", "split", "group", "difficult")
 
 
 def save_project(document: Document, path: Path, progress: Progress = QUIET, *, quick: bool = False) -> None:

@@ -120,6 +120,7 @@ class SampleRecord(_Record):
     events: tuple[tuple[str, NonNegativeInt, PositiveInt], ...] = ()
     label_images: tuple[LabelImageRecord, ...] = ()
     unknown: tuple[BoxRecord, ...] = ()
+    difficult: tuple[str, ...] = ()
 
 
 class VocabularyRecord(_Record):

@@ -155,7 +155,9 @@ class Trial:
     def scored(self, scores: np.ndarray) -> Scored:
         """Measure scores, (test samples, classes), against the test samples' labels."""
         has_a_class = self.machine.truth.any(axis=1)
-        return score(self.truth(self.test), scores, self._test_hours, background=not has_a_class.all())
+        truth = self.truth(self.test)
+        marked = np.array([[name in sample.difficult for name in self.classes] for sample in self.test], bool)
+        return score(truth, scores, self._test_hours, not has_a_class.all(), difficult=marked & truth)
 
     @cached_property
     def _test_hours(self) -> float | None:

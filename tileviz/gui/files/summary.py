@@ -1,6 +1,5 @@
 """The summary of how the data was read: a line above the canvas after opening, and a dialog to correct it."""
 
-
 from PyQt6 import sip
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QPainter, QPaintEvent

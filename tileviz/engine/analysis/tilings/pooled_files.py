@@ -44,7 +44,10 @@ def write_pooled(
     regions = regions_of(tiling.membership)
     as_arrays = path.suffix.lower() == ".npz"
     # LIBSVM has no way to say that a label is unknown, so an unlisted picture would pass for background.
-    wanted = [sample for sample in samples if as_arrays or sample.split != UNLISTED]
+    # So would the pictures of a held-out split that came without its labels.
+    labelled_splits = {sample.split for sample in samples if sample.all_classes}
+    unknown_splits = {UNLISTED, *({"val", "test"} - labelled_splits)}
+    wanted = [sample for sample in samples if as_arrays or sample.split not in unknown_splits]
 
     def pool(sample: Sample) -> _Pooled | None:
         try:

@@ -60,7 +60,10 @@ class Coco(Parser):
                 if key in records:
                     raise ValueError(f"its id {image['id']} is used twice")
                 stated_size = size(image.get("width"), image.get("height"))
-                records[key] = Record(path, (str(image["file_name"]),), stated_size, split=split)
+                name = (
+                    image.get("file_name") or image.get("coco_url") or image["file_name"]
+                )  # LVIS has the URL.
+                records[key] = Record(path, (str(name),), stated_size, split=split)
         return records
 
 

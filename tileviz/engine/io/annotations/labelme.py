@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from tileviz.engine.dataset.model import Box
-from tileviz.engine.io.annotations.records import Parser, Record
+from tileviz.engine.io.annotations.records import PictureParser, Record
 from tileviz.engine.io.annotations.values import bounds, label, number, size
 
 
-class LabelMe(Parser):
+class LabelMe(PictureParser):
     name = "LabelMe"
     typed = True
 

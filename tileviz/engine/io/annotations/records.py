@@ -12,7 +12,8 @@ from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections, Offer
 from tileviz.engine.io.annotations.loading import MALFORMED, malformed
 from tileviz.engine.io.annotations.times import TypedEvent
 from tileviz.engine.io.annotations.yolo_configs import Configs
-from tileviz.engine.io.names import folded, media_stem
+from tileviz.engine.io.media import VIDEO_SUFFIXES, suffix
+from tileviz.engine.io.names import folded, media_stem, without_zeros
 from tileviz.engine.progress import QUIET, Progress
 
 
@@ -28,6 +29,8 @@ class Record:
         `source` holds a copy of the picture.
     incomplete
         Some of the picture's labels could not be read, so a lack of labels does not make it background.
+    difficult
+        The classes whose objects in this picture are all marked as difficult.
     any_video
         `source` names no video, so the record is for the dataset's only one if `names` finds none.
     """
@@ -44,6 +47,7 @@ class Record:
     embedded: bool = False
     incomplete: bool = False
     any_video: bool = False
+    difficult: tuple[str, ...] = ()
 
 
 @dataclass
@@ -98,7 +102,8 @@ class Annotations:
 class Sources:
     """The files that may hold annotations, and what a parser may need to know beside its own file.
 
-    `named` is the file or folder that the user gave as the annotations, if any.
+    `named` is the file or folder that the user gave as the annotations, if any. `in_class_folders` says that
+    the pictures' folders could give their classes.
     """
 
     files: list[Path]
@@ -106,6 +111,7 @@ class Sources:
     named: Path | None = None
     corrections: Corrections = NO_CORRECTIONS
     progress: Progress = QUIET
+    in_class_folders: bool = False
 
     def has_picture(self, name: str) -> bool:
         """Say whether some picture goes by this name, in any folder and with any extension."""
@@ -113,8 +119,13 @@ class Sources:
         return last in self._stems or media_stem(last) in self._stems
 
     @cached_property
+    def has_videos(self) -> bool:
+        return any(suffix(picture) in VIDEO_SUFFIXES for picture in self.pictures)
+
+    @cached_property
     def _stems(self) -> set[str]:
-        return {media_stem(folded(picture.rpartition("/")[2])) for picture in self.pictures}
+        stems = {media_stem(folded(picture.rpartition("/")[2])) for picture in self.pictures}
+        return stems | {without_zeros(stem) for stem in stems}
 
     @cached_property
     def configs(self) -> Configs:
@@ -147,3 +158,15 @@ class Parser:
 
     def finish(self) -> None:
         """Do what has to wait until every file has been read."""
+
+
+class PictureParser(Parser):
+    """The reader of a format that has a file for each picture, named after it."""
+
+    def unreadable(self, path: Path) -> None:
+        if self.sources.has_picture(path.stem):
+            self.found.records.append(Record(path, (path.stem,), incomplete=True))
+
+    def finish(self) -> None:
+        if all(record.incomplete and not (record.boxes or record.labels) for record in self.found.records):
+            self.found.records.clear()  # Nothing shows that these files were in this format at all.

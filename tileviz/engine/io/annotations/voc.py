@@ -4,11 +4,11 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from tileviz.engine.dataset.model import Box
-from tileviz.engine.io.annotations.records import Parser, Record
-from tileviz.engine.io.annotations.values import label, number, size
+from tileviz.engine.io.annotations.records import PictureParser, Record
+from tileviz.engine.io.annotations.values import bounds, label, number, size, turned
 
 
-class Voc(Parser):
+class Voc(PictureParser):
     name = "VOC"
     typed = True
 
@@ -18,9 +18,14 @@ class Voc(Parser):
     def read(self, content: Element, path: Path) -> None:
         stated_size = size(content.findtext("size/width"), content.findtext("size/height"))
         record = Record(path, _names(content, path), stated_size)
+        easy = set()
         for place, item in enumerate(content.findall("object"), 1):
             with self.found.skipping(path, f"object {place}", record):
-                record.boxes.append(_box(item))
+                box = _box(item)
+                record.boxes.append(box)
+                if (item.findtext("difficult") or "").strip().lower() not in ("1", "true"):
+                    easy.add(box.label)
+        record.difficult = tuple(sorted({box.label for box in record.boxes} - easy))
         self.found.records.append(record)
 
 
@@ -38,4 +43,8 @@ def _box(item: Element) -> Box:
     """Return an object's own box, and not one of those of its <part>s."""
     edges = {edge.tag: edge.text for edge in item.findall("bndbox/*")}
     x0, y0, x1, y1 = (number(edges[edge]) for edge in ("xmin", "ymin", "xmax", "ymax"))
-    return Box(label(item.findtext("name")), (x0, y0, x1, y1))
+    corners = (x0, y0, x1, y1)
+    for attribute in item.iterfind("attributes/attribute"):
+        if attribute.findtext("name") == "rotation":  # CVAT turns a box about its centre.
+            corners = bounds(turned(corners, number(attribute.findtext("value") or 0)))
+    return Box(label(item.findtext("name")), corners)

@@ -20,6 +20,7 @@ _TRIANGLE = 6
 _TURNED_BOX = 8
 #: Coordinates run from 0 to 1, and overshoot a little. One past this is in pixels.
 _LARGEST_SHARE = 2
+_OVERSHOOT = 0.02
 #: The key points of a person in COCO, which the published pose models predict.
 _BODY_KEY_POINTS = 17
 
@@ -110,6 +111,15 @@ class Yolo(Parser):
         names = config.names if config else {}
         long_rows = [row.values for row in rows if len(row.values) >= _TRIANGLE]
         are_boxes = bool(config and config.has_key_points) or _start_with_boxes(long_rows)
+        if not are_boxes and _hold_their_points(long_rows):
+            are_boxes = True
+            self.found.doubts.append(
+                "The YOLO rows were read as boxes with key points, and not as polygons, "
+                "since all are of one length and have their points inside the box."
+            )
+        if _have_confidence_first([row.values for row in rows]):
+            rows = [row._replace(values=row.values[1:]) for row in rows]
+            self.found.doubts.append("The number after each YOLO class was taken for a confidence.")
         for row in rows:
             self.sources.progress.check()
             try:
@@ -149,12 +159,40 @@ def _start_with_boxes(rows: list[list[float]]) -> bool:
     """Say whether rows that are long enough for polygons are really boxes with something after them."""
     if len({len(values) for values in rows}) != 1:
         return False
-    return all(map(_is_tracked_box, rows)) or all(map(_is_pose, rows))
+    are_tracked = all(map(_is_tracked_box, rows)) and any(values[-1] for values in rows)
+    return are_tracked or all(map(_is_pose, rows))
+
+
+def _is_inside_picture(values: list[float]) -> bool:
+    """Say whether the box that these numbers start with lies in the picture, as a real one does."""
+    x0, y0, x1, y1 = from_centre(*values[:_BOX])
+    return min(x0, y0) >= -_OVERSHOOT and max(x1, y1) <= 1 + _OVERSHOOT
+
+
+def _hold_their_points(rows: list[list[float]]) -> bool:
+    """Say whether rows are boxes and then key points that have only an x and a y."""
+    lengths = {len(values) for values in rows}
+    if len(rows) < 2 or len(lengths) != 1 or lengths == {_TURNED_BOX} or lengths.pop() % 2:
+        return False
+    for values in rows:
+        x0, y0, x1, y1 = from_centre(*values[:_BOX])
+        seen = [point for point in paired(values[_BOX:]) if point != (0, 0)]
+        beyond = max((max(x0 - x, x - x1, y0 - y, y - y1) for x, y in seen), default=0)
+        if beyond > _OVERSHOOT or not _is_inside_picture(values):
+            return False
+    return True
+
+
+def _have_confidence_first(rows: list[list[float]]) -> bool:
+    """Say whether rows of five numbers give real boxes only if the first of them is left out."""
+    if any(len(values) != _BOX + 1 for values in rows):
+        return False
+    return all(_is_inside_picture(values[1:]) for values in rows) and not all(map(_is_inside_picture, rows))
 
 
 def _is_tracked_box(values: list[float]) -> bool:
     """Say whether a row could be a box, a confidence and the number of a track."""
-    return len(values) == _BOX + 2 and values[-1].is_integer() and values[-1] >= 1
+    return len(values) == _BOX + 2 and values[-1].is_integer()
 
 
 def _is_pose(values: list[float]) -> bool:

@@ -63,6 +63,9 @@ def read_config(path: Path) -> Config:
         return Config(path, _listed_names(path))
     try:
         content = yaml.load(read_text(path), yaml.BaseLoader)  # Every value stays text, so "no" is a name.
+    except yaml.MarkedYAMLError as error:
+        place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise UserError(f"not valid YAML{place}: {error.problem}") from None
     except yaml.YAMLError as error:
         raise UserError(f"not valid YAML: {error}") from None
     if not isinstance(content, dict):
@@ -79,11 +82,14 @@ def read_config(path: Path) -> Config:
 
 
 def _listed_names(path: Path) -> dict[int, str]:
-    """Return the names in a file that has one on each line, perhaps after its number from 0."""
+    """Return the names in a file that has one on each line, perhaps after its number, or all on one."""
     lines = [line.text for line in read_lines(path, comments=False)]
     numbered = {int(match[1]): match[2] for line in lines if (match := _NUMBERED_NAME.fullmatch(line))}
-    if list(numbered) == list(range(len(lines))):
-        lines = list(numbered.values())
+    are_distinct = len(set(numbered.values())) == len(lines)
+    if are_distinct and list(numbered) in (list(range(len(lines))), list(range(1, len(lines) + 1))):
+        return {number: label(name) for number, name in numbered.items()}
+    if len(lines) == 1:
+        lines = [name for name in lines[0].split(",") if name.strip()]
     return dict(enumerate(map(label, lines)))
 
 

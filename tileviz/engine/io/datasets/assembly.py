@@ -55,7 +55,7 @@ def assemble(
         boxes = placer.boxes(records, header, path)
         events = placer.events(records, timing, path)
         split = membership.split_of(picture, records, paths.describe_all)
-        if not (labels or boxes or events):
+        if not (boxes or events or any(record.labels for record in records)):
             # A picture whose labels could not be read may hold anything, so it is not background.
             is_unknown = picture in paths.unknown or any(record.incomplete for record in records)
             split = UNLISTED if is_unknown else split
@@ -71,6 +71,7 @@ def assemble(
             events=events,
             split=split,
             group=next((record.group for record in records if record.group), None),
+            difficult=tuple(placer.spelled(name) for record in records for name in record.difficult),
         )
         result.samples.append(sample)
     return result

@@ -14,6 +14,7 @@ from tileviz.engine.io.annotations.yolo_configs import (
     holds_names,
     read_config,
 )
+from tileviz.engine.io.datasets.previews import is_output
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix, walk
 from tileviz.engine.progress import Progress
 
@@ -44,12 +45,13 @@ class Inventory:
     def foreign_files(self) -> list[Problem]:
         """Return a problem for each file that is neither a picture nor text that could hold annotations."""
         foreign = [file for file in self.files if suffix(file) not in _EXPECTED_SUFFIXES]
+        foreign = [file for file in foreign if not is_output(file)]
         return [Problem(str(self.root / file), _why_foreign(suffix(file))) for file in foreign]
 
     def annotation_files(self, progress: Progress) -> list[Path]:
         """Return the files to look for annotations in: those that were named, or else all."""
         if self.named is None:
-            return _possible_annotations(self.root, self.files)
+            return _possible_annotations(self.root, [file for file in self.files if not is_output(file)])
         files = _named_files(self.named, progress)
         if any(path.suffix.lower() == ".xml" for path in files):
             # VOC keeps its lists of splits apart from its annotations.

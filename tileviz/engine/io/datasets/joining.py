@@ -9,6 +9,7 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.io.annotations.records import Annotations, Record
 from tileviz.engine.io.datasets.matching import Matcher
 from tileviz.engine.progress import Progress
+from tileviz.engine.wording import counted, listed
 
 
 @dataclass
@@ -97,7 +98,33 @@ def choose_format(
                 "name them to use them"
             )
             problems += [Problem(str(source), note) for source in _one_file_a_folder(found)]
+    rivals = [joined.found.format for joined in tried if joined.matched and joined is not best]
+    if rivals:
+        best.found.doubts.append(
+            f"The {best.found.format} annotations were used, and not the {listed(rivals)} ones. "
+            "Name those as the annotations to use them."
+        )
     return best, problems
+
+
+def rival_files(joined: Joined, matcher: Matcher) -> list[str]:
+    """Return a doubt if several files give a picture different classes, as an old copy of the labels does."""
+    disputes = []
+    for records in joined.matched.values():
+        if records[0].source == records[-1].source:
+            continue
+        classes: dict[Path, set[str]] = defaultdict(set)
+        for record in records:
+            classes[record.source].update(record.labels, [box.label for box in record.boxes])
+        if len(set(map(frozenset, classes.values()))) > 1:
+            disputes.append(classes)
+    if not disputes:
+        return []
+    files = [matcher.relative(source) for source in disputes[0]]
+    return [
+        f"Files such as {listed(files)} differ about {counted(len(disputes), 'picture')}, and all their "
+        "labels were kept. Name one file or folder as the annotations to use it alone."
+    ]
 
 
 def _one_file_a_folder(found: Annotations) -> list[Path]:

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from tileviz.engine.dataset.splits import split_named
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.media import MEDIA_SUFFIXES, VIDEO_SUFFIXES, suffix
-from tileviz.engine.io.names import folded, media_stem
+from tileviz.engine.io.names import folded, media_stem, without_zeros
 
 #: What Label Studio puts before the name of a file that is uploaded to it.
 _UPLOAD_HASH = re.compile(r"^[0-9a-f]{8}(-|__)")
@@ -87,6 +87,14 @@ class Matcher:
         return places
 
     @cached_property
+    def _by_number(self) -> dict[str, list[_Place]]:
+        """The pictures whose names are numbers, by those numbers without their leading zeros."""
+        places = defaultdict(list)
+        for stem in filter(str.isdecimal, self._by_stem):
+            places[without_zeros(stem)] += self._by_stem[stem]
+        return places
+
+    @cached_property
     def _picture_folders(self) -> set[str]:
         return set(map(posixpath.dirname, self._pictures))
 
@@ -138,6 +146,8 @@ class Matcher:
         # A name such as "p1.webp" may be the stem of "p1.webp.jpg".
         stems = dict.fromkeys([media_stem(wanted.name), wanted.name])
         candidates = [place for stem in stems for place in self._by_stem.get(stem, ())]
+        if not candidates and name.isdecimal() and not _is_own_file(source, name):
+            candidates = self._by_number.get(name, [])
         home = self.home(source)
         if home in self._picture_folders and home and _is_own_file(source, name):
             # A picture's own annotation file that lies among pictures speaks only of one of those.

@@ -2,11 +2,11 @@
 
 import posixpath
 
-from tileviz.engine.dataset.model import UNLISTED, Problem
+from tileviz.engine.dataset.model import UNLISTED, Problem, Sample
 from tileviz.engine.io.annotations.records import Record
 from tileviz.engine.io.datasets.joining import Joined
 from tileviz.engine.io.datasets.matching import Matcher
-from tileviz.engine.wording import counted
+from tileviz.engine.wording import counted, listed
 
 
 class SplitLists:
@@ -100,6 +100,19 @@ class Membership:
         if self._lists and of_folder in (None, "train") and self._lists.leave_out(picture):
             return UNLISTED
         return of_folder
+
+
+def doubts_of_background(samples: list[Sample], joined: Joined) -> list[str]:
+    """Return a doubt if whole folders count as background only because they have no label files."""
+    if not joined.found.rest_is_background:
+        return []
+    labelled = {posixpath.dirname(picture) for picture in joined.matched}
+    blank = [sample for sample in samples if sample.split != UNLISTED and not sample.all_classes]
+    folders = sorted({posixpath.dirname(sample.id) for sample in blank} - labelled)
+    if not folders:
+        return []
+    names = [folder or "the top folder" for folder in folders]
+    return [f"No picture in {listed(names)} has a label file, so all were taken for background."]
 
 
 def _stated_split(folder: str, split_folders: dict[str, str]) -> str | None:

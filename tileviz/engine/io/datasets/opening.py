@@ -11,10 +11,11 @@ from tileviz.engine.io.annotations.detection import NOT_UNDERSTOOD, read_annotat
 from tileviz.engine.io.annotations.records import Annotations, Sources
 from tileviz.engine.io.annotations.tables.sheet import plain
 from tileviz.engine.io.datasets.assembly import assemble
+from tileviz.engine.io.datasets.folders import in_class_folders
 from tileviz.engine.io.datasets.inventory import ARCHIVE_SUFFIXES, Inventory, existing, take_inventory
-from tileviz.engine.io.datasets.joining import Joined, choose_format, join
+from tileviz.engine.io.datasets.joining import Joined, choose_format, join, rival_files
 from tileviz.engine.io.datasets.matching import Matcher, relative_path
-from tileviz.engine.io.datasets.membership import SplitLists
+from tileviz.engine.io.datasets.membership import SplitLists, doubts_of_background
 from tileviz.engine.io.datasets.path_labels import PathLabels, read_path_labels
 from tileviz.engine.io.datasets.placing import Placer
 from tileviz.engine.io.datasets.previews import without_previews
@@ -42,9 +43,11 @@ def open_dataset(
     inventory = take_inventory(target, named, progress)
     root = inventory.root
     account = Account()
-    pictures = without_previews(_without_label_images(inventory.media), corrections.not_label_images)
+    pictures = _without_label_images(inventory.media)
+    pictures = without_previews(pictures, corrections.not_label_images, account.offers)
 
-    sources = Sources(inventory.annotation_files(progress), pictures, inventory.named, corrections, progress)
+    files = inventory.annotation_files(progress)
+    sources = Sources(files, pictures, inventory.named, corrections, progress, in_class_folders(pictures))
     joined, lists, problems = _read_labels(sources, inventory, account)
     pictures = sorted({*pictures, *joined.matched})  # Records may hold a picture, or point outside the root.
     paths = read_path_labels(root, pictures, joined, corrections)
@@ -59,6 +62,7 @@ def open_dataset(
         )
     problems = [*inventory.problems, *problems, *inventory.foreign_files(), *assembled.problems]
     problems += _note_of_unlisted(samples, inventory)
+    account.doubts += doubts_of_background(samples, joined)
 
     dataset = Dataset(root, tuple(samples), tuple(problems), corrections=corrections)
     stated = relative_path(named, root) if named else None
@@ -95,7 +99,7 @@ def _read_labels(
         giving_labels = {record.source for records in joined.matched.values() for record in records}
         account.layouts.append(f"{found.format} annotations")
         account.label_files |= relative_files([*giving_labels, *found.helpers], matcher)
-        account.doubts += found.doubts
+        account.doubts += [*found.doubts, *rival_files(joined, matcher)]
     account.other_files |= relative_files(lists.sources, matcher)
     account.doubts += lists.doubts()
     account.offers += found.offers

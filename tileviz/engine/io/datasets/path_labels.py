@@ -8,17 +8,17 @@ from pathlib import Path
 
 from tileviz.engine.dataset.classes import MAX_CLASSES
 from tileviz.engine.dataset.reading import Corrections, Offer
-from tileviz.engine.io.datasets.folders import Folder, read_folders
+from tileviz.engine.io.datasets.class_folders import (
+    class_names,
+    doubts_of_classes,
+    with_one_spelling,
+    without_structure,
+)
+from tileviz.engine.io.datasets.folders import STORAGE, Folder, read_folders
 from tileviz.engine.io.datasets.joining import Joined
 from tileviz.engine.io.names import composed, media_stem
 from tileviz.engine.wording import listed
 
-#: Names that tell when or where pictures were stored, such as day1, batch_02 or 2024-05-01.
-_STORAGE = re.compile(
-    r"(day|week|batch|cam|camera|part|seq|sequence|session|video|clip|run|task|job|shard|set|fold)[ _-]?\d+"
-    r"|\d{4}[_-]?\d\d[_-]?\d\d.*",
-    re.IGNORECASE,
-)
 #: The words before the first number in a file's name, as in cat.0.jpg or Great_Dane_12.jpg.
 _LEADING_WORDS = re.compile(r"([^\W\d_][^\d.]*?)[ ._(-]*(\d|\.|$)")
 #: The one form of name that is taken for a class unasked.
@@ -69,15 +69,26 @@ def read_path_labels(root: Path, pictures: list[str], joined: Joined, correction
     folders = every_folder
     if not (beside or joined.found.rest_is_background or corrections.class_folders):
         folders = read_folders({folder_of[picture] for picture in joined.matched}, corrections.not_classes)
+    structure: tuple[str, ...] = ()
+    if not joined.matched:
+        checked, structure = without_structure(folders, [] if corrections.class_folders else result.doubts)
+        folders = folders if corrections.class_folders else checked
+    if structure:
+        result.offers.append(
+            Offer("class_folders", structure, structure if corrections.class_folders else ())
+        )
+    folders = with_one_spelling(folders)
     own = {picture: folders[path] for picture, path in folder_of.items() if path in folders}
-    names = tuple(sorted({folder.name for folder in folders.values() if folder.name}, key=str.casefold))
+    names = class_names(folders.values())
 
     if len(names) < 2 or corrections.classes_from_names:
         _read_file_names(result, pictures, joined, corrections)
     if not result.classes and names and _folders_are_classes(result, names, own, joined, corrections):
         result.layout = "class folders"
         result.classes = {picture: folder.name for picture, folder in own.items() if folder.name}
-        result.unknown = {picture for picture, folder in own.items() if folder.excluded and not folder.name}
+        result.unknown = {picture for picture, folder in own.items() if _is_unknown(folder)}
+        if not (joined.matched or corrections.class_folders):
+            result.doubts += doubts_of_classes(own)
         result.describe_all = beside or corrections.class_folders
         result.replace_labels = _labels_pictures(joined)
     excluded = tuple(sorted({folder.excluded for folder in folders.values() if folder.excluded}))
@@ -85,6 +96,12 @@ def read_path_labels(root: Path, pictures: list[str], joined: Joined, correction
     if in_use or excluded:
         result.offers.append(Offer("not_classes", (*in_use, *excluded), excluded))
     return result
+
+
+def _is_unknown(folder: Folder) -> bool:
+    """Say whether the pictures of a folder that gives no class may hold any. A held-out split stays whole."""
+    is_set_aside = folder.is_aside and folder.split not in ("val", "test")
+    return not folder.name and bool(folder.excluded or is_set_aside)
 
 
 def _folders_are_classes(
@@ -98,8 +115,12 @@ def _folders_are_classes(
     if corrections.class_folders:
         result.offers.append(Offer("class_folders", names, names))
         return True
-    look_like_storage = all(map(_STORAGE.fullmatch, names))
+    look_like_storage = all(map(STORAGE.fullmatch, names))
     if not joined.matched:
+        if look_like_storage and all(folder.is_structure for folder in own.values() if folder.name):
+            result.offers.append(Offer("class_folders", names))
+            result.doubts.append(f"The folders {listed(names)} were taken for storage, and not for classes.")
+            return False
         if look_like_storage:
             result.doubts.append(
                 f"The folders {listed(names)} were taken for classes, but may be only storage."
@@ -167,7 +188,8 @@ def _read_file_names(
     sizes = Counter(classes.values())
     names = tuple(sorted(sizes, key=str.casefold))
     names_repeat = 2 * len(names) <= len(classes)
-    is_plausible = 1 < len(names) <= MAX_CLASSES and names_repeat and 2 * len(classes) >= len(pictures)
+    learned = [picture for picture in pictures if result.splits[posixpath.dirname(picture)] != "test"]
+    is_plausible = 1 < len(names) <= MAX_CLASSES and names_repeat and 2 * len(classes) >= len(learned)
     if not is_plausible and not wanted:
         return
     if wanted is None:

@@ -44,7 +44,12 @@ class Placer:
             for box in record.boxes:
                 x0, y0, x1, y1 = box.xyxy
                 is_inside = 0 <= x0 < x1 <= width and 0 <= y0 < y1 <= height
-                if in_these_pixels and is_inside and box.label not in self._spellings:
+                if (
+                    in_these_pixels
+                    and is_inside
+                    and not _is_in_shares(box.xyxy)
+                    and box.label not in self._spellings
+                ):
                     boxes.append(box)  # Nearly all of a large dataset's boxes need nothing done.
                     continue
                 try:
@@ -95,7 +100,7 @@ def _laid(box: Box, record: Record, header: Header) -> Corners:
     x0, y0, x1, y1 = box.xyxy
     if not math.isfinite(x0 + y0 + x1 + y1) or x1 <= x0 or y1 <= y0:
         raise UserError("has no area")
-    if not record.relative:
+    if not record.relative and not _is_in_shares(box.xyxy):
         x0, y0, x1, y1 = _shares(box.xyxy, record.size or (header.width, header.height), header)
     left = max(x0, 0) * header.width
     top = max(y0, 0) * header.height
@@ -104,6 +109,12 @@ def _laid(box: Box, record: Record, header: Header) -> Corners:
     if right <= left or bottom <= top:
         raise UserError("lies outside the picture")
     return round(left, 2), round(top, 2), round(right, 2), round(bottom, 2)
+
+
+def _is_in_shares(corners: Corners) -> bool:
+    """Say whether a box that should be in pixels lies within the first one, and so runs from 0 to 1."""
+    _, _, x1, y1 = corners
+    return x1 <= 1 and y1 <= 1 and (x1, y1) != (1, 1)
 
 
 def _shares(corners: Corners, drawn_on: tuple[float, float], header: Header) -> Corners:

@@ -13,6 +13,7 @@ import importlib.util
 import os
 import runpy
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -61,22 +62,32 @@ def install_project(extras: list[str]) -> None:
         stamp.touch()
 
 
+def run_module(module: str, arguments: list[str], folder: Path | None = None) -> int:
+    """Run a module in .venv, and leave Ctrl+C to it, so that the window can ask about unsaved work."""
+    signal.signal(signal.SIGINT, lambda *_: None)  # Unlike SIG_IGN, a handler is not inherited.
+    return subprocess.call([PYTHON, "-m", module, *arguments], cwd=folder)
+
+
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("tileviz needs Python 3.11 or later.")
-    deep = arguments[:1] == ["--deep"]
-    arguments = arguments[deep:]
+    extras = []
+    if arguments[:1] == ["--deep"]:
+        extras.append("deep")
+        arguments = arguments[1:]
     command = arguments[0] if arguments else ""
+    if command in ("test", "setup"):
+        extras.append("dev")
     install_system_packages()
     try:
-        install_project(["dev"] * (command in ("test", "setup")) + ["deep"] * deep)
+        install_project(extras)
     except subprocess.CalledProcessError:
         sys.exit("The installation failed; the cause is above.")
     if command == "setup":
         return 0
     if command == "test":
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
-    return subprocess.call([PYTHON, "-m", "tileviz", *(arguments or ["--demo"])])
+        return run_module("pytest", arguments[1:], ROOT)
+    return run_module("tileviz", arguments or ["--demo"])
 
 
 if __name__ == "__main__":

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.pictures import write_objects
+from tests.pictures import save, write_objects
+from tileviz.cli.main import main
 
 NAME = "=<b>&x"
 
@@ -82,3 +83,24 @@ def test_cells_of_a_tiling(run, folder):
         NAME: [1, 0],
         "checks": [0, 1],
     }
+
+
+def test_a_second_run_says_what_it_replaced_and_each_file_is_traceable(tmp_path, capsys):
+    write_objects(tmp_path / "data", 4)
+    out = tmp_path / "out"
+    answers = []
+    for day, name in (("day1", "IMG_1.png"), ("day1", "IMG_2.png"), ("day2", "IMG_1.png")):
+        picture = save(tmp_path / day / name, size=(64, 64))
+        arguments = [tmp_path / "data", picture, "--words", 16, "--out", out, "--formats", "csv", "--json"]
+        assert main(["decompose", *map(str, arguments)]) == 0
+        output = capsys.readouterr()
+        answers.append(json.loads(output.out))
+
+    files = ["IMG_1-heatmap.csv", "IMG_1-heatmap-histograms.csv"]
+    assert [answer["replaced"] for answer in answers] == [[], [], files]
+    assert answers[-1]["images"][0]["files"] == files
+    assert f"replaced {out / files[0]}, which showed {tmp_path / 'day1' / 'IMG_1.png'}" in output.err
+    index = (out / "heatmap-files.csv").read_text().splitlines()
+    assert f"IMG_1-heatmap.csv,{tmp_path / 'day2' / 'IMG_1.png'}," in index
+    assert f"IMG_2-heatmap.csv,{tmp_path / 'day1' / 'IMG_2.png'}," in index
+    assert (out / files[0]).read_bytes().startswith(b"class,")  # Scripts get no byte order mark.

@@ -1,12 +1,14 @@
 import gc
+import random
 import sys
 
 import pytest
 from PyQt6.QtCore import QEvent, QPoint, Qt
-from PyQt6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMessageBox
+from PyQt6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QListView, QMessageBox
 
 from tileviz.gui.app import prepare
 from tileviz.gui.frame.window import MainWindow
+from tileviz.gui.machinery.tasks import Task
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -141,6 +143,7 @@ class Driver:
 
     def choose_file(self, path):
         dialog = self.dialog(QFileDialog)
+        dialog.findChild(QListView, "listView").clearSelection()  # As typing does.
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
         self.settle()
@@ -175,6 +178,25 @@ def launch(application, qtbot):
     for driver in drivers:
         driver.dispose()
     assert not [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]
+
+
+@pytest.fixture
+def slow_jobs(monkeypatch):
+    """Delay each job by a seeded moment, so that results arrive in unusual orders."""
+    chance = random.Random(0)
+    run = Task.run
+
+    def run_slowly(task):
+        work = task.work
+
+        def delayed(progress):
+            progress.sleep(chance.choice([0, 0, 0.02, 0.1, 0.4]))
+            return work(progress)
+
+        task.work = delayed
+        run(task)
+
+    monkeypatch.setattr(Task, "run", run_slowly)
 
 
 @pytest.fixture

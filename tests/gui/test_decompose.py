@@ -112,5 +112,6 @@ def test_export_one_picture_and_all(app, boxes, tmp_path):
     assert "Exported 9" in app.answer("OK")
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
         "one.svg",
+        "heatmap-files.csv",
         *(f"{n}-heatmap.npz" for n in range(9)),
     }

@@ -1,5 +1,8 @@
 import ctypes
+import os
 import runpy
+import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -28,3 +31,25 @@ def test_a_missing_library_is_installed_or_its_command_printed(monkeypatch, root
         with pytest.raises(SystemExit, match="sudo apt-get install -y libxcb-cursor0"):
             install()
         assert not calls
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a terminal's Ctrl+C is imitated with a process group")
+def test_ctrl_c_is_left_to_the_program_that_was_started(tmp_path):
+    (tmp_path / "patient.py").write_text(
+        "import signal, sys, time\n"
+        "def ask(*_):\n"
+        "    time.sleep(0.6)\n"  # Longer than subprocess waits before it kills a child.
+        "    sys.exit(7)\n"
+        "signal.signal(signal.SIGINT, ask)\n"
+        "print('ready', flush=True)\n"
+        "time.sleep(60)\n"
+    )
+    launcher = (
+        f"import runpy, sys; run = runpy.run_path({str(SCRIPT)!r})['run_module']; "
+        "run.__globals__['PYTHON'] = sys.executable; sys.exit(run('patient', []))"
+    )
+    command = [sys.executable, "-c", launcher]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, start_new_session=True) as process:
+        assert process.stdout.readline().strip() == b"ready"
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.wait(30) == 7

@@ -86,18 +86,18 @@ def run(options: Namespace) -> None:
             idle_in_learning(options, inputs, targets.samples),
             idle_in_decompose(options, inputs, targets.samples),
         )
-        files = HeatmapFiles(options.out, options.formats, document, progress)
-
         choice: ClassChoice = "suggested" if options.suggest else "own"
-        plan, unread = plan_heatmaps(inputs, choice, options.solver, progress)
-        report = find_heatmaps(plan, targets, progress, each=files.write_picture)
-        unwritten = files.write_videos(plan, report)
+        with HeatmapFiles(options.out, options.formats, document, progress) as files:
+            plan, unread = plan_heatmaps(inputs, choice, options.solver, progress)
+            report = find_heatmaps(plan, targets, progress, each=files.write_picture)
+            unwritten = files.write_videos(plan, report)
 
     skipped = report_skipped(list(dict.fromkeys([*unread, *report.problems, *unwritten])))
     quality = quality_note(plan.model, inputs.dataset.drawn)
     if options.json:
-        images = [_described(result) for result in report.results]
-        print_json({"images": images, "mean_iou": report.mean_iou, "quality": quality, "skipped": skipped})
+        images = [_described(result) | {"files": files.written[result]} for result in report.results]
+        answer = {"images": images, "mean_iou": report.mean_iou, "quality": quality}
+        print_json(answer | {"replaced": list(files.replaced), "skipped": skipped})
     else:
         _print(report, quality)
 

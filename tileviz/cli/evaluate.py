@@ -98,10 +98,18 @@ def _print(report: Report, charts: Mapping[str, Chart]) -> None:
 def _write(report: Report, charts: Mapping[str, Chart], folder: Path) -> None:
     from tileviz.render.chart_files import write_chart  # matplotlib is slow to import.
 
-    write_results(report, folder / "results.csv")
-    for title, chart in charts.items():
-        for suffix in ("png", "csv"):
-            write_chart(chart, report, folder / f"{file_stem(title).lower()}.{suffix}")
+    results_path = folder / "results.csv"
+    chart_paths = {
+        folder / f"{file_stem(title).lower()}.{suffix}": chart
+        for title, chart in charts.items()
+        for suffix in ("png", "csv")
+    }
+    replaced = [path.name for path in (results_path, *chart_paths) if path.exists()]
+    write_results(report, results_path)
+    for path, chart in chart_paths.items():
+        write_chart(chart, report, path)
+    if replaced:
+        warn(f"replaced {', '.join(replaced)} in {folder}")
 
 
 def _described(report: Report) -> dict[str, Any]:

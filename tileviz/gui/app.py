@@ -68,6 +68,12 @@ def _show(window: MainWindow) -> None:
         window.showMaximized()
 
 
+def _interrupt(window: MainWindow) -> None:
+    """Take Ctrl+C in the terminal as a wish to quit, unless a question is still waiting for its answer."""
+    if not QApplication.activeModalWidget():
+        window.close()
+
+
 def run_window(
     path: Path | None, annotations: Path | None, demo: bool, scheduler: str | None, corrections: Corrections
 ) -> None:
@@ -78,7 +84,7 @@ def run_window(
     window.shared.scheduler = scheduler or window.shared.scheduler
     if hints := application.styleHints():
         hints.colorSchemeChanged.connect(window.preferences.apply_theme)
-    signal.signal(signal.SIGINT, lambda *_: window.close())
+    signal.signal(signal.SIGINT, lambda *_: _interrupt(window))
     _show(window)
     if demo:
         window.files.open_demo()

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix
@@ -38,20 +39,23 @@ def file_stem(text: str) -> str:
 
 
 class FileNames:
-    """Gives safe stems for the files of heatmaps, all different even where letter case is ignored."""
+    """Gives safe stems for the files of heatmaps, all different even where letter case is ignored.
 
-    def __init__(self) -> None:
-        self._used: set[str] = set()
+    None of them is among the `taken` stems.
+    """
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._used = {folded(stem) for stem in taken}
 
     def __call__(self, sample: Sample, frame: int | None = None) -> str:
         without_extension, _, _ = sample.id.rpartition(".")
         base = file_stem(without_extension or sample.id)
         if sample.frames is not None and frame is not None:
             base += f"-frame{frame}"
-        stem = base
+        stem = f"{base}-heatmap"
         copy = 1
-        while stem.casefold() in self._used:
+        while folded(stem) in self._used:
             copy += 1
-            stem = f"{base}-{copy}"
-        self._used.add(stem.casefold())
-        return f"{stem}-heatmap"
+            stem = f"{base}-{copy}-heatmap"
+        self._used.add(folded(stem))
+        return stem

@@ -44,6 +44,7 @@ class Document:
     `masks` are the drawn masks that were kept when another mask took their place.
     `vocabulary` is the one that the work was saved with; without it, one is learned or recalled.
     `ignored` are areas of every video that count for nothing, such as a burnt-in clock.
+    `file_digest` stands for the content of the project file that the document was loaded from.
     """
 
     dataset: Dataset
@@ -59,6 +60,7 @@ class Document:
     missing: tuple[MissingSample, ...] = ()
     ignored: tuple[Area, ...] = ()
     view: View = field(default_factory=View)
+    file_digest: str = field(default="", compare=False)
 
     @classmethod
     def new(cls, dataset: Dataset) -> "Document":

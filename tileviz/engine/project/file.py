@@ -20,6 +20,7 @@ from tileviz.engine.io.demo.build import open_demo
 from tileviz.engine.io.media import stamp_of
 from tileviz.engine.io.storage import replacing
 from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.project.conflicts import check_unchanged, project_digest
 from tileviz.engine.project.document import Document, FileIdentity, MissingSample
 from tileviz.engine.project.identity import EditedLabels, identify, recognised
 from tileviz.engine.project.palette import with_colours
@@ -42,10 +43,18 @@ _DOCUMENT_FIELDS = (
 _SAMPLE_FIELDS = ("id", "width", "height", "frames", "interval", "labels", "split", "group", "difficult")
 
 
-def save_project(document: Document, path: Path, progress: Progress = QUIET, *, quick: bool = False) -> None:
+def save_project(
+    document: Document,
+    path: Path,
+    progress: Progress = QUIET,
+    *,
+    quick: bool = False,
+    only_over: str | None = None,
+) -> None:
     """Save a document, keeping the old file whole until the new one is on the disk.
 
-    `quick` reads no picture for its digest.
+    `quick` reads no picture for its digest. `only_over` is the digest of the one file that may be replaced;
+    any other raises `ChangedOnDisk`.
     """
     path = Path(os.path.abspath(path))
     project = _project_record(document, path.parent)
@@ -60,6 +69,8 @@ def save_project(document: Document, path: Path, progress: Progress = QUIET, *, 
             with archive.open("vocabulary.npy", "w") as member:
                 np.save(member, document.vocabulary.centres, allow_pickle=False)
         progress.check()
+        if only_over is not None:
+            check_unchanged(path, only_over)
 
 
 def _project_record(document: Document, folder: Path) -> ProjectRecord:
@@ -105,6 +116,7 @@ def _sample_lines(document: Document, progress: Progress, *, quick: bool) -> lis
 
 def load_project(path: Path, progress: Progress = QUIET) -> Document:
     """Load a project. Samples whose files are gone or changed go to `missing`, so it may have no others."""
+    digest = project_digest(path)  # This comes first, so that a change during the reading is noticed too.
     try:
         project, records, vocabulary = _read_archive(path, progress)
     except ValidationError as error:
@@ -133,6 +145,7 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
         with_colours(project.classes, class_names),
         vocabulary=vocabulary,
         missing=tuple(missing),
+        file_digest=digest,
         **{name: getattr(project, name) for name in _DOCUMENT_FIELDS},
     )
 

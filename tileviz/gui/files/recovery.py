@@ -24,9 +24,10 @@ from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.widgets.dialogs import tell
 
-#: The files in a window's folder: the copy, and the path of the project that it is a copy of.
+#: The files in a window's folder: the copy, and the path and digest of the project that it is a copy of.
 _COPY = "work.tileviz"
 _ORIGIN = "origin"
+_DIGEST = "digest"
 _PAUSE_MS = 300
 
 
@@ -45,6 +46,7 @@ def _keep(
     document: Document | None,
     original: Dataset,
     project: Path | None,
+    project_digest: str,
     others: list[Path],
     progress: Progress,
 ) -> None:
@@ -54,6 +56,8 @@ def _keep(
 
         with replacing(folder / _ORIGIN) as stream:
             stream.write(os.fsencode(project or ""))
+        with replacing(folder / _DIGEST) as stream:
+            stream.write(project_digest.encode())
         save_project(document, folder / _COPY, progress, quick=True)
     else:
         (folder / _COPY).unlink(missing_ok=True)
@@ -88,7 +92,8 @@ class Recovery:
                 self._folder.mkdir(parents=True, exist_ok=True)
             self._lock.tryLock(0)
         document = snapshot(self._context) if session.unsaved else None
-        self.job.request(_keep, self._folder, document, session.original, session.path, list(self._adopted))
+        origin = (session.path, session.file_digest)
+        self.job.request(_keep, self._folder, document, session.original, *origin, list(self._adopted))
 
     def _written(self) -> None:
         if self.job.error and not self._warned:
@@ -100,6 +105,8 @@ class Recovery:
 
     def adopt(self, copy: Path) -> None:
         """Take over a crash's copy, which is open again. It goes once this window's own copy is written."""
+        with suppress(OSError):  # Without a digest, the first save asks before it replaces the project.
+            self._context.session.file_digest = copy.with_name(_DIGEST).read_text(errors="replace")
         self._adopted.append(copy.parent)
 
     def offer(self, recover: Callable[[Path, Path | None], None]) -> None:

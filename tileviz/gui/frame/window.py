@@ -316,9 +316,10 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent | None) -> None:
         self.presenter.stop()
-        if event and not self._may_close and (self.session.unsaved or self.files.saving.job.running):
+        work_at_stake = self.session.unsaved or self.files.saving.job.running or self.exporter.job.running
+        if event and work_at_stake and not self._may_close:
             event.ignore()
-            self.files.saving.before_leaving(self._close_now)
+            self.exporter.before_quitting(lambda: self.files.saving.before_leaving(self._close_now))
             return
         self.preferences.save_layout()
         self.hide()

@@ -31,6 +31,8 @@ class Session(QObject):
         self.history: History | None = None
         #: The project's file, once it has one.
         self.path: Path | None = None
+        #: The digest of that file when this window last read or wrote it.
+        self.file_digest = ""
         #: The dataset as it was opened.
         self.original: Dataset | None = None
         self._saved: Document | None = None
@@ -69,14 +71,16 @@ class Session(QObject):
     def open(self, document: Document, path: Path | None = None, *, saved: bool = True) -> None:
         self.history = History(document)
         self.path = path
+        self.file_digest = document.file_digest
         self.original = document.dataset
         self._saved = document if saved else None
         self.opened.emit()
         self.edited.emit()
 
-    def mark_saved(self, document: Document, path: Path) -> None:
+    def mark_saved(self, document: Document, path: Path, file_digest: str) -> None:
         self._saved = document
         self.path = path
+        self.file_digest = file_digest
         self.edited.emit()
 
     def show_view(self, view: View) -> None:

@@ -78,12 +78,6 @@ def ask_text(
     present(dialog)
 
 
-def _suffix_of(name_filter: str) -> str:
-    """Return the last suffix of a filter, such as "png" for "PNG image (*.png)"."""
-    _, _, ending = name_filter.rpartition(".")
-    return ending.rstrip(")")
-
-
 def choose(
     parent: QWidget,
     title: str,
@@ -92,12 +86,36 @@ def choose(
     filters: str = "",
     start: Path | None = None,
 ) -> None:
-    """Ask for files or a folder, and pass the paths to `then`. `AnyFile` asks where to save."""
+    """Ask for files or a folder, and pass the paths to `then`."""
     dialog = QFileDialog(parent, title, str(start or ""), filters)
     dialog.setFileMode(mode)
-    if mode == QFileDialog.FileMode.AnyFile:
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(start.suffix if start else "")
-        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(_suffix_of(chosen)))
     dialog.accepted.connect(lambda: then(*map(Path, dialog.selectedFiles())))
+    present(dialog)
+
+
+def ask_where_to_save(
+    parent: QWidget, title: str, kind: str, suggestion: Path, then: Callable[[Path], object]
+) -> None:
+    """Ask for a file of this `kind`, and pass its path to `then` with the suffix of `suggestion`.
+
+    The user has agreed to replace any file that is there.
+    """
+    suffix = suggestion.suffix
+
+    def chosen() -> None:
+        [typed] = map(Path, dialog.selectedFiles())
+        if typed.suffix.lower() == suffix:
+            then(typed)
+            return
+        # The dialog took the end of a name such as "fig0.5" for a suffix, and so checked another file.
+        path = Path(f"{typed}{suffix}")
+        if path.exists():
+            tell(parent, f"“{path.name}” already exists. Replace it?", {"Replace": lambda: then(path)})
+        else:
+            then(path)
+
+    dialog = QFileDialog(parent, title, str(suggestion), f"{kind} (*{suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    dialog.accepted.connect(chosen)
     present(dialog)

@@ -1,11 +1,14 @@
 """A heatmap's numbers as files. docs/formats.md describes them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.dataset.model import Sample
+from tileviz.engine.io.media import sampled_frames
+from tileviz.engine.io.names import FileNames
 from tileviz.engine.io.storage import replacing
 from tileviz.engine.io.tables import write_csv
 from tileviz.engine.io.video.timing import Timing
@@ -13,14 +16,34 @@ from tileviz.engine.io.video.timing import Timing
 RESIDUAL = "(residual)"
 
 
+def heatmap_paths(
+    samples: Iterable[Sample], folder: Path, suffix: str, taken: Iterable[str] = ()
+) -> dict[tuple[str, int], Path]:
+    """Return a path for each heatmap of these samples, by id and frame, with none of the `taken` stems."""
+    names = FileNames(taken)
+    return {
+        (sample.id, frame): folder / f"{names(sample, frame)}{suffix}"
+        for sample in samples
+        for frame in sampled_frames(sample)
+    }
+
+
+def files_of(path: Path) -> list[Path]:
+    """Return the files that a heatmap is written to, given the first. A CSV has its histograms beside it."""
+    if path.suffix.lower() == ".csv":
+        return [path, path.with_stem(f"{path.stem}-histograms")]
+    return [path]
+
+
 def write_numbers(heatmap: Heatmap, path: Path) -> None:
     """Write one .npz with everything, or a .csv of the cells and beside it one of the histograms."""
     if path.suffix.lower() == ".npz":
         _write_arrays(heatmap, path)
         return
-    write_csv(path, _cell_rows(heatmap))
+    cells_path, histograms_path = files_of(path)
+    write_csv(cells_path, _cell_rows(heatmap))
     counts = ((word, *by_class) for word, by_class in enumerate(heatmap.histograms.T.tolist()))
-    write_csv(path.with_stem(f"{path.stem}-histograms"), [("word", *heatmap.classes, RESIDUAL), *counts])
+    write_csv(histograms_path, [("word", *heatmap.classes, RESIDUAL), *counts])
 
 
 def _write_arrays(heatmap: Heatmap, path: Path) -> None:

@@ -31,6 +31,13 @@ class _Pooled(NamedTuple):
     counts: sparse.csr_matrix
 
 
+def pooled_files(path: Path) -> list[Path]:
+    """Return the files that `write_pooled` writes. LIBSVM's format has a table of its rows beside it."""
+    if path.suffix.lower() == ".npz":
+        return [path]
+    return [path, path.with_name(f"{path.stem}-rows.csv")]
+
+
 def write_pooled(
     store: CodeStore,
     samples: Sequence[Sample],
@@ -100,4 +107,5 @@ def _write_libsvm(rows: list[_Pooled], classes: list[str], path: Path, progress:
     for row in rows:
         labels = "; ".join(f"{number_of[name]}={name}" for name in row.classes)
         table.append((row.sample.id, row.sample.split or "", labels))
-    write_csv(path.with_name(f"{path.stem}-rows.csv"), table)
+    _, rows_path = pooled_files(path)
+    write_csv(rows_path, table)

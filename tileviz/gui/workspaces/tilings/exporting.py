@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from tileviz.engine.analysis.tilings.pooled_files import write_pooled
+from tileviz.engine.analysis.tilings.pooled_files import pooled_files, write_pooled
 from tileviz.engine.analysis.tilings.scoring import RankedMask
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.windows import in_windows
@@ -73,5 +73,5 @@ def _ranking_exports(
         Export("Figure for a paper: each class's best", "tilings-by-class", FIGURES, by_class),
         Export("Report: the best of each size", "tilings-by-size", FIGURES, by_size),
         Export(f"The ranking, {counted(len(ranking), 'row')}", "ranking", _RANKING_FORMATS, table),
-        Export("Features pooled by this tiling", "features", _FEATURE_FORMATS, pooled),
+        Export("Features pooled by this tiling", "features", _FEATURE_FORMATS, pooled, pooled_files),
     ]

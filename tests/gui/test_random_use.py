@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import random
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -14,6 +15,7 @@ from tests.pictures import write_objects, write_video
 from tests.recordings import write_recording
 from tileviz.engine.project import edits
 from tileviz.engine.project.opening import open_document
+from tileviz.engine.tiling.ranking import Ranking, SortedTilings
 from tileviz.gui.widgets.cards import CardGrid
 from tileviz.gui.widgets.controls import Choice, Slider, Switch
 
@@ -34,7 +36,7 @@ def in_use(app):
 
 @pytest.mark.timeout(500)
 @pytest.mark.parametrize("seed", range(int(os.environ.get("TILEVIZ_RANDOM_RUNS", "1"))))
-def test_random_use_raises_nothing_and_leaks_nothing(app, scenes, tmp_path, caplog, seed):
+def test_random_use_raises_nothing_and_leaks_nothing(app, scenes, tmp_path, caplog, slow_jobs, seed):
     """The fixtures fail it on an exception in a slot, or on a thread that outlives the window."""
     write_objects(tmp_path / "objects", 5)
     write_video(tmp_path / "objects" / "clip.mp4")
@@ -144,3 +146,38 @@ def test_random_use_raises_nothing_and_leaks_nothing(app, scenes, tmp_path, capl
     assert not [record.exc_text for record in caplog.records if record.levelno >= logging.ERROR]
     megabytes, objects = in_use(app)
     assert megabytes < halfway[0] + 300 and objects < 1.2 * halfway[1], (halfway, megabytes, objects)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_presentation_can_be_stepped_through_at_random_while_jobs_are_slow(
+    app, scenes, slow_jobs, empty_cache, seed
+):
+    chance, window = random.Random(seed), app.window
+    document = open_document(scenes)
+    window.session.open(replace(document, tiling=replace(document.tiling, mask="rectangle:3x3")))
+    presenter = window.presenter
+    presenter.start()
+    while window.runner.busy:
+        on_last_slide = presenter.place == len(presenter.slides) - 1
+        presenter.step(-1 if on_last_slide else chance.choice([1, 1, -1]))
+        app.bot.wait(chance.choice([0, 10, 60, 200]))
+
+    presenter.step(-len(presenter.slides))
+    titles = []
+    while presenter.active:
+        app.settle()
+        titles.append(presenter.title.text())
+        presenter.step(1)
+    assert len(titles) == 7
+    assert titles[2].startswith("The best with")
+
+
+def test_slides_wait_while_the_tilings_are_listed_but_not_yet_ranked(app, scenes):
+    """The ranking can arrive while a heatmap's slide is on show, and so before Tilings has taken it in."""
+    app.open(scenes)
+    jobs = app.window.tilings.jobs
+    app.window.presenter.start()
+    app.window.presenter.step(4)
+    jobs.ranking = Ranking(SortedTilings.unscored(jobs.ranking.tilings.listing))
+    app.window.refresh()
+    assert app.window.presenter.slides[2].title == "The best of another size"

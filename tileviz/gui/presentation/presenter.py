@@ -172,7 +172,9 @@ class Presenter(QWidget):
     def _current_slide(self, document: Document) -> Slide:
         """Make the slides anew from the latest results, and return the one on show."""
         jobs = self._tilings
-        leaders = self._leaders(jobs.ranking) if jobs.results and jobs.ranking else []
+        # Until the words are ready, the ranking is only a list of the tilings, which have no fitness.
+        is_ranked = jobs.ranking is not None and jobs.ranking.tilings.scored
+        leaders = self._leaders(jobs.ranking) if is_ranked else []
         self.slides = make_slides(document, self._pictures, not jobs.obstacle, leaders)
         self.place = min(self.place, len(self.slides) - 1)
         return self.slides[self.place]

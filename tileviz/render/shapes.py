@@ -17,6 +17,10 @@ INK = QColor("#10141c")
 _TAG_HEIGHT = 21
 _TAG_PADDING = 7
 _LONGEST_TAG = 220
+#: A name that would cover another moves down by the first of these distances that frees it.
+_TAG_DROPS = range(0, 5 * _TAG_HEIGHT, 6)
+#: With more boxes than this, each is a thin line, and only the first of each class is named.
+_CROWD = 60
 _HANDLE = QRectF(-4, -4, 8, 8)
 
 
@@ -75,7 +79,10 @@ def stroke(painter: QPainter, path: QPainterPath, colour: QColor | str, width: f
 
 
 def paint_tags(painter: QPainter, frame: QRectF, tags: Iterable[tuple[str, str, QPointF]]) -> None:
-    """Paint each name on its colour, standing on its point, but within the frame and off the others."""
+    """Paint each name on its colour, standing on its point, but within the frame and off the others.
+
+    A name that finds no room near its point is left out.
+    """
     painter.setFont(font(13, bold=True))
     metrics = QFontMetricsF(painter.font())
     placed: list[QRectF] = []
@@ -84,9 +91,10 @@ def paint_tags(painter: QPainter, frame: QRectF, tags: Iterable[tuple[str, str, 
         width = metrics.horizontalAdvance(text) + 2 * _TAG_PADDING
         left = max(min(foot.x(), frame.right() - width), frame.left())
         top = max(foot.y() - _TAG_HEIGHT - 1, frame.top())
-        tag = QRectF(left, top, width, _TAG_HEIGHT)
-        while any(tag.intersects(other) for other in placed):
-            tag.translate(0, 6)
+        places = (QRectF(left, top + drop, width, _TAG_HEIGHT) for drop in _TAG_DROPS)
+        tag = next((place for place in places if not any(map(place.intersects, placed))), None)
+        if tag is None:
+            continue
         placed.append(tag)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colour))
@@ -107,16 +115,46 @@ def paint_boxes(
     sample: Sample, colours: Mapping[str, str], named: bool, painter: QPainter, rect: QRectF
 ) -> None:
     """Paint a sample's boxes: solid and `named` as the subject, or dotted if only there to compare with."""
-    tags = []
+    x_scale = rect.width() / sample.width
+    y_scale = rect.height() / sample.height
+    by_class: dict[str, list[QRectF]] = {}
     for box in sample.boxes:
         x0, y0, x1, y1 = box.xyxy
-        top_left = QPointF(x0 / sample.width, y0 / sample.height)
-        bottom_right = QPointF(x1 / sample.width, y1 / sample.height)
-        path = QPainterPath()
-        path.addRect(onto(rect).mapRect(QRectF(top_left, bottom_right)))
-        stroke(painter, path, colours[box.label], 2)
-        if named:
-            tags.append((box.label, colours[box.label], path.boundingRect().topLeft()))
+        place = QRectF(x0 * x_scale, y0 * y_scale, (x1 - x0) * x_scale, (y1 - y0) * y_scale)
+        by_class.setdefault(box.label, []).append(place.translated(rect.topLeft()))
+
+    crowded = len(sample.boxes) > _CROWD
+    tags = []
+    for label, places in by_class.items():
+        if crowded:
+            _paint_crowd(painter, places, faded(colours[label], _crowd_opacity(places, rect)))
         else:
+            _paint_few(painter, places, colours[label], dotted=not named)
+        tags += [(label, colours[label], place.topLeft()) for place in (places[:1] if crowded else places)]
+    if named:
+        paint_tags(painter, rect, tags[:_CROWD])
+
+
+def _paint_few(painter: QPainter, boxes: list[QRectF], colour: str, *, dotted: bool) -> None:
+    for box in boxes:
+        path = QPainterPath()
+        path.addRect(box)
+        stroke(painter, path, colour, 2)
+        if dotted:
             painter.strokePath(path, pen("white", 2, Qt.PenStyle.DotLine))
-    paint_tags(painter, rect, tags)
+
+
+def _crowd_opacity(boxes: list[QRectF], frame: QRectF) -> float:
+    """Return an opacity at which the boxes' lines together hide no more than about half of the picture."""
+    line_pixels = sum(2 * (box.width() + box.height()) for box in boxes)
+    return 0.5 * frame.width() * frame.height() / max(line_pixels, 1)
+
+
+def _paint_crowd(painter: QPainter, boxes: list[QRectF], colour: QColor) -> None:
+    """Paint boxes with a plain line one pixel wide, which Qt draws many times faster than any other."""
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setPen(QPen(colour, 0))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRects(boxes)
+    painter.restore()

@@ -46,9 +46,14 @@ def _size(box: Box) -> np.ndarray:
     return bottom_right - top_left
 
 
-def _surrounds(box: Box, point: np.ndarray, margin: float) -> bool:
-    top_left, bottom_right = _corners(box)
-    return bool((point >= top_left - margin).all() and (point <= bottom_right + margin).all())
+def _area(box: Box) -> float:
+    x0, y0, x1, y1 = box.xyxy
+    return (x1 - x0) * (y1 - y0)
+
+
+def _surrounds(box: Box, x: float, y: float, margin: float) -> bool:
+    x0, y0, x1, y1 = box.xyxy
+    return x0 - margin <= x <= x1 + margin and y0 - margin <= y <= y1 + margin
 
 
 class BoxEditor(Tool):
@@ -137,8 +142,9 @@ class BoxEditor(Tool):
     def _under(self, point: np.ndarray) -> list[Box]:
         """Return the boxes at or near a point, the selected one first and then from small to large."""
         reach = self._reach
-        around = [box for box in self._sample.boxes if _surrounds(box, point, reach)]
-        return sorted(around, key=lambda box: (box != self.selected, _size(box).prod()))
+        x, y = point.tolist()
+        around = [box for box in self._sample.boxes if _surrounds(box, x, y, reach)]
+        return sorted(around, key=lambda box: (box != self.selected, _area(box)))
 
     def _grab(self, point: np.ndarray) -> _Grip | None:
         """Return what a drag from this point would change, or None if it would draw a new box."""

@@ -35,6 +35,7 @@ from tileviz.render.shapes import Overlay, paint_each
 
 _LIVE_CAPTION = "Live estimates, for as many frames as there is time for. Pause for a frame's exact optimum."
 
+_NARROWEST_CLOCK = 60
 _SPEEDS = {speed: f"{speed:g}×" for speed in (0.25, 0.5, 1, 2, 4, 16, 64, 256)}
 
 
@@ -144,6 +145,7 @@ class VideoPanel(QWidget):
         self.speed.chosen.connect(self._set_speed)
         self.clock = plain_label(quiet=True)
         self.clock.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.clock.setMinimumWidth(_NARROWEST_CLOCK)
         bar = QHBoxLayout()
         bar.setSpacing(2)
         for name in ("previous_frame", "play", "next_frame", "loop"):

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PyQt6.QtCore import QEvent, QSignalBlocker, Qt, QTimer
-from PyQt6.QtGui import QAction, QKeyEvent
+from PyQt6.QtCore import QEvent, QSignalBlocker, QSize, Qt, QTimer
+from PyQt6.QtGui import QAction, QKeyEvent, QPaintEvent
 from PyQt6.QtWidgets import (
     QComboBox,
     QGridLayout,
@@ -12,6 +12,7 @@ from PyQt6.QtWidgets import (
     QLabel,
     QSizePolicy,
     QSlider,
+    QStyleOptionToolButton,
     QToolButton,
     QWidget,
 )
@@ -23,14 +24,19 @@ from tileviz.render.style import Role
 _ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
 #: A dragged slider reports at most once in this many milliseconds.
 _REPORT_INTERVAL = 33
+_NARROWEST_TEXT = 120
+#: A button's name still fits when the button is this many pixels narrower than it asks to be.
+_SLACK = 4
 
 
 def plain_label(text: str = "", *, wrap: bool = False, quiet: bool = False) -> QLabel:
-    """Return a label that never reads its text as markup."""
+    """Return a label that never reads its text as markup. One that may `wrap` never widens the window."""
     label = QLabel()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setText(text)
     label.setWordWrap(wrap)
+    if wrap:
+        label.setMinimumWidth(_NARROWEST_TEXT)  # Otherwise its longest word would set its least width.
     if quiet:
         label.setForegroundRole(Role.PlaceholderText)
     return label
@@ -176,9 +182,30 @@ class Switch(QWidget):
             button.setChecked(option == value)
 
 
+class _YieldingButton(QToolButton):
+    """A button with an icon and a name, which keeps only the icon where there is no room for both."""
+
+    _cramped = False
+
+    def minimumSizeHint(self) -> QSize:
+        size = super().sizeHint()
+        return size if self.icon().isNull() else QSize(size.height(), size.height())
+
+    def initStyleOption(self, option: QStyleOptionToolButton | None) -> None:
+        super().initStyleOption(option)
+        if option and self._cramped:
+            option.toolButtonStyle = Qt.ToolButtonStyle.ToolButtonIconOnly
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        # Only the painting changes. The size hint must go on asking for the room that the name needs.
+        self._cramped = self.width() < self.sizeHint().width() - _SLACK and not self.icon().isNull()
+        super().paintEvent(event)
+        self._cramped = False
+
+
 def action_button(action: QAction) -> QToolButton:
     """Return a button with an action's icon and name."""
-    button = QToolButton()
+    button = _YieldingButton()
     button.setDefaultAction(action)
     button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     button.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)

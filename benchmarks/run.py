@@ -10,7 +10,7 @@ from pathlib import Path
 #: Each benchmark's scripts, with their arguments.
 BENCHMARKS = {
     **{name: [[name]] for name in ("hot_loops", "window", "video", "scale", "solvers", "search")},
-    **{name: [[name]] for name in ("evaluation", "actions", "fitness")},
+    **{name: [[name]] for name in ("evaluation", "actions", "fitness", "label_images")},
     "heatmaps": [["heatmaps", kind, step] for step in ("choose", "measure") for kind in ("sift", "dinov2")],
 }
 

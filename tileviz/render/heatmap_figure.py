@@ -7,13 +7,14 @@ from PyQt6.QtCore import QRectF
 from PyQt6.QtGui import QPainter
 
 from tileviz.engine.analysis.heatmaps.result import HeatmapResult
+from tileviz.engine.io.label_images.tracing import trace_shapes
 from tileviz.engine.io.media import read_picture
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.view import HeatmapStyle
 from tileviz.render.figures import WIDTH, write_captioned
 from tileviz.render.heatmap import HeatmapLayer, heatmap_legend
 from tileviz.render.picture import Picture, fitted
-from tileviz.render.shapes import paint_boxes
+from tileviz.render.true_shapes import paint_truth
 
 _MOST_PIXELS = 2_500_000
 #: However wide or tall the picture is, it gets a height between these.
@@ -35,7 +36,7 @@ def write_overlay(
         layer = HeatmapLayer(heatmap, colours, style.shade, style.smooth)
         layer.paint(style.opacity, painter, rect)
         if style.boxes:
-            paint_boxes(sample, colours, named=False, painter=painter, rect=rect)
+            paint_truth(sample, trace_shapes(sample, progress), colours, painter, rect)
         layer.paint_names(painter, rect)
 
     height = round(min(max(WIDTH / picture.aspect, _LEAST_HEIGHT), _MOST_HEIGHT))

@@ -51,7 +51,8 @@ def test_each_format_is_recognised_however_it_is_saved(tmp_path, name, saved):
     save(tmp_path / "images" / "a b.JPG")
     write(tmp_path, FORMATS[name], *saved)
     dataset = open_dataset(tmp_path)
-    assert ([(s.labels, s.boxes) for s in dataset.samples], dataset.problems) == ([((), (BOX,))], ())
+    [sample] = dataset.samples
+    assert (sample.labels, [box[:2] for box in sample.boxes], dataset.problems) == ((), [BOX[:2]], ())
 
 
 @pytest.mark.parametrize("export", ["coco.json", "yolo", "yolo/obj.data", "voc", "labelme"])

@@ -1,6 +1,5 @@
 """Shapes as COCO's run lengths, through pycocotools."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,9 +11,6 @@ from tileviz.engine.errors import UserError
 
 #: A set of pixels as pycocotools has it: a dictionary of its `size`, (height, width), and its `counts`.
 Encoded = dict[str, Any]
-
-# pycocotools 2.0.11 decodes through an interface that NumPy 2 deprecates.
-warnings.filterwarnings("ignore", "__array__ implementation", DeprecationWarning, "pycocotools")
 
 
 def run_lengths(counts: str | Sequence[int], width: int, height: int, frame: Area | None) -> RunLengths:

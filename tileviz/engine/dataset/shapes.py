@@ -79,14 +79,6 @@ def pack_points(parts: Iterable[Sequence[float]]) -> bytes:
     return _BETWEEN_PARTS.join(whole)
 
 
-def polygon(xs: Sequence[float], ys: Sequence[float]) -> Polygons | None:
-    """Return the polygon with these corners, framed by its own bounds, or None if it has too few."""
-    points = pack_points([[value for corner in zip(xs, ys, strict=True) for value in corner]])
-    if not points:
-        return None
-    return Polygons(points, (min(xs), min(ys), max(xs), max(ys)))
-
-
 def stretching(area: Area) -> np.ndarray:
     """Return the 3×3 matrix that takes the unit square onto a rectangle."""
     x0, y0, x1, y1 = area

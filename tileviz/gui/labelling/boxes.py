@@ -20,6 +20,7 @@ from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.menus import Section
 from tileviz.gui.widgets.panels import ToolStrip
 from tileviz.render.shapes import paint_boxes, paint_handles
+from tileviz.render.true_shapes import paint_true_shapes
 
 _REACH = 6  # Screen pixels within which an edge is grabbed, and below which a drag is a click.
 Cursor = Qt.CursorShape
@@ -62,6 +63,7 @@ class BoxEditor(Tool):
     def __init__(self, context: Context, stage: Stage, ask_for_class: AskForClass) -> None:
         self._session = context.session
         self._actions = context.actions
+        self._traced = context.shared.traced
         self._canvas = stage.canvas
         self._ask_for_class = ask_for_class
         self.label: str | None = None
@@ -221,6 +223,7 @@ class BoxEditor(Tool):
                 boxes = [box for box in boxes if box != self._grip.box]
             boxes.append(self._draft)
         colours = {"": "#ffffff", **self._session.document.colours}  # The first box has no class yet.
+        paint_true_shapes(self._traced.value or {}, colours, not boxes, painter, rect)
         paint_boxes(replace(sample, boxes=tuple(boxes)), colours, True, painter, rect)
         if marked := self._draft or self.selected:
             x0, y0, x1, y1 = marked.xyxy

@@ -95,7 +95,7 @@ class ClassList(QTreeWidget):
             item = QTreeWidgetItem(self, [name, f"{counts[name]:,}"])
             item.setIcon(_NAME_COLUMN, swatch(colour, boxed=name in boxes))
             item.setData(_NAME_COLUMN, _NAME, name)
-            tip = f"{name}\nLabels {pictures[name]:,} pictures; has boxes in {boxes[name]:,}."
+            tip = f"{name}\nLabels {pictures[name]:,} pictures; has {dataset.places_noun} in {boxes[name]:,}."
             item.setToolTip(_NAME_COLUMN, tooltip(tip))
             self.rows[name] = item
         for item in self.rows.values():

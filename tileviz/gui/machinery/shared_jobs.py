@@ -10,6 +10,7 @@ from tileviz.engine.dataset.windows import Windowing
 from tileviz.engine.features.encoding import Encoded, encode_samples
 from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.features.vocabulary import Vocabulary
+from tileviz.engine.io.label_images.tracing import Traced, trace_shapes
 from tileviz.engine.io.media import read_picture
 from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.io.video.timing import Timing, read_timing
@@ -32,6 +33,8 @@ class SharedJobs:
 
     def __init__(self, runner: Runner) -> None:
         self.picture: Job[Picture] = Job(runner, "Reading the picture", urgent=True)
+        #: The outlines of the picture's own label images and shapes.
+        self.traced: Job[Traced] = Job(runner, urgent=True)
         self.timing: Job[Timing] = Job(runner)
         self.activity: Job[Activity] = Job(runner, "Looking for activity")
         self.busy_and_quiet: Job[tuple[Sample, ...]] = Job(runner, "Looking for activity")
@@ -60,6 +63,7 @@ class SharedJobs:
     def clear(self) -> None:
         for job in (
             self.picture,
+            self.traced,
             self.timing,
             self.activity,
             self.busy_and_quiet,
@@ -100,6 +104,10 @@ class SharedJobs:
         sample = document.sample
         frame = document.frame
         self.picture.request(self._load, sample, frame, key=(sample.path, frame), subject=sample.path)
+        if sample.has_shapes:
+            self.traced.request(trace_shapes, sample, subject=sample.path)
+        else:
+            self.traced.clear()
         if sample.frames:
             self.timing.request(read_timing, sample.path)
             self.activity.request(measure_activity, sample, True, key=sample.path)

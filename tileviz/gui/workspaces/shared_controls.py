@@ -91,16 +91,14 @@ class SourceSwitch(Row):
 
     def __init__(self, session: Session, part: str, **resets: Any) -> None:
         """Edit the document's `part`. `resets` are its settings that mean nothing under the other labels."""
-        options = {"pictures": "Picture labels", "boxes": "Box labels"}
-        choice = Choice(
-            "Labels", "Whether the classes are those of whole pictures or of their boxes.", options
-        )
+        choice = Choice("Labels", "Whether the classes are those of whole pictures or of places in them.")
         super().__init__("Learn from", choice)
         self.choice = choice
         self.choice.chosen.connect(lambda labels: session.adjust("Labels", part, labels=labels, **resets))
 
     def show_value(self, document: Document, source: LabelSource) -> None:
-        self.choice.show_value(source)
+        places = "Outlines" if document.dataset.places_noun == "outlines" else "Box labels"
+        self.choice.show_value(source, {"pictures": "Picture labels", "boxes": places})
         self.setVisible(all(document.dataset.counts.values()))
 
 

@@ -3,11 +3,15 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from tileviz.engine.dataset.model import Box
+from tileviz.engine.dataset.run_lengths import run_lengths
+from tileviz.engine.dataset.shapes import Polygons, Segment, Shape, pack_points
 from tileviz.engine.dataset.splits import split_within
 from tileviz.engine.io.annotations.loading import MALFORMED
 from tileviz.engine.io.annotations.records import Parser, Record
-from tileviz.engine.io.annotations.values import bounds, label, number, paired, size, turned
+from tileviz.engine.io.annotations.values import Corners, bounds, label, number, outlined, size, turned
 
 _ANNOTATIONS_A_REPORT = 4096
 
@@ -36,7 +40,8 @@ class Coco(Parser):
                 record = records.get(_id(item["image_id"]))
                 if record is None:
                     raise ValueError(f"its image_id {item['image_id']} is not in the file")
-                _add_annotation(item, names, record)
+                for part in item.get("segments_info", (item,)):
+                    _add_annotation(part, names, record, is_segment=part is not item)
             except MALFORMED as error:
                 self.found.skip(path, f"annotation {place + 1}", error, record)
         self.found.records += records.values()
@@ -67,24 +72,55 @@ class Coco(Parser):
         return records
 
 
-def _add_annotation(item: dict[str, Any], names: dict[str, str], record: Record) -> None:
-    """Add an object to its picture's record. An annotation with no geometry labels the whole picture."""
+def _add_annotation(item: dict[str, Any], names: dict[str, str], record: Record, is_segment: bool) -> None:
+    """Add an object, or a segment of a panoptic image, to its picture's record.
+
+    An annotation with no geometry labels the whole picture.
+    """
     name = names.get(_id(item["category_id"]))
     if name is None:
         raise ValueError(f"its category_id {item['category_id']} is not in the file")
+    corners = None
     if bbox := item.get("bbox"):
         if len(bbox) != 4:
             raise ValueError(f"its bbox has {len(bbox)} numbers, not 4")
         x, y, width, height = map(number, bbox)
         corners = (x, y, x + width, y + height)
-        if "attributes" in item and (degrees := _rotation(item["attributes"])):
-            corners = bounds(turned(corners, degrees))
+    if corners and is_segment:
+        record.boxes.append(Box(name, corners, Segment(_segment_colour(int(item["id"])), corners)))
+    elif corners and "attributes" in item and (degrees := _rotation(item["attributes"])):
+        record.boxes.append(outlined(name, turned(corners, degrees)))
+    elif shape := _shape(item.get("segmentation"), corners):
+        record.boxes.append(Box(name, shape.frame, shape))
+    elif corners:
         record.boxes.append(Box(name, corners))
-    elif polygons := item.get("segmentation"):
-        points = [point for polygon in polygons for point in paired([number(value) for value in polygon])]
-        record.boxes.append(Box(name, bounds(points)))
+    elif item.get("segmentation"):
+        raise ValueError("it has no bbox, and its polygons have fewer than three corners")
     else:
         record.labels.append(name)
+
+
+def _shape(segmentation: Any, corners: Corners | None) -> Shape | None:
+    """Return an object's run lengths or polygons, framed by its stated `corners` or else by their bounds."""
+    if not segmentation:
+        return None
+    if corners and (corners[2] <= corners[0] or corners[3] <= corners[1]):
+        corners = None  # Some tools write zeros beside a shape.
+    if isinstance(segmentation, dict):
+        height, width = map(int, segmentation["size"])
+        return run_lengths(segmentation["counts"], width, height, corners)
+    if not isinstance(segmentation, bytes):  # Loading has packed all but unusual ones.
+        parts = segmentation if isinstance(segmentation[0], list) else [segmentation]
+        segmentation = pack_points([[number(value) for value in np.ravel(part)] for part in parts])
+    if corners:
+        return Polygons(segmentation, corners) if segmentation else None
+    points = [(x, y) for part in Polygons(segmentation, (0, 0, 1, 1)).parts for x, y in part.tolist()]
+    return Polygons(segmentation, bounds(points)) if points else None
+
+
+def _segment_colour(segment: int) -> int:
+    """Return a panoptic segment's colour as 0xRRGGBB. Its id has red in the lowest byte."""
+    return int.from_bytes(segment.to_bytes(3, "little"), "big")
 
 
 def _rotation(attributes: Any) -> float:

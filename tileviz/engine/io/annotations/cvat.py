@@ -4,17 +4,20 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from tileviz.engine.dataset.model import Box
+from tileviz.engine.dataset.run_lengths import from_pixels, run_lengths, to_pixels
+from tileviz.engine.dataset.shapes import RunLengths
 from tileviz.engine.dataset.splits import split_within
 from tileviz.engine.io.annotations.records import Parser, Record
 from tileviz.engine.io.annotations.values import (
-    Corners,
-    bounds,
+    ellipse,
     from_centre,
     from_corner,
     label,
     number,
+    outlined,
     size,
     turned,
+    turned_points,
 )
 
 
@@ -59,27 +62,27 @@ class Cvat(Parser):
 
 
 def _box(name: str, shape: Element) -> Box:
-    corners = _corners(shape)
-    if degrees := number(shape.get("rotation", 0)):
-        corners = bounds(turned(corners, degrees))
-    return Box(name, corners)
-
-
-def _corners(shape: Element) -> Corners:
-    """Return a shape's bounds before any rotation."""
-
     def stated(*keys: str) -> list[float]:
         return [number(shape.attrib[key]) for key in keys]
 
+    degrees = number(shape.get("rotation", 0))
     if shape.tag == "box":
         x0, y0, x1, y1 = stated("xtl", "ytl", "xbr", "ybr")
-        return x0, y0, x1, y1
+        return outlined(name, turned((x0, y0, x1, y1), degrees)) if degrees else Box(name, (x0, y0, x1, y1))
     if shape.tag == "ellipse":
         x, y, across, down = stated("cx", "cy", "rx", "ry")
-        return from_centre(x, y, 2 * across, 2 * down)
+        return outlined(name, turned_points(ellipse(from_centre(x, y, 2 * across, 2 * down)), degrees))
     if shape.tag == "mask":
-        return from_corner(*stated("left", "top", "width", "height"))
+        left, top, width, height = stated("left", "top", "width", "height")
+        painted = _painted(shape.attrib["rle"], int(width), int(height)) if shape.get("rle") else None
+        return Box(name, from_corner(left, top, width, height), painted)
     if shape.tag == "polygon":
         pairs = [point.split(",") for point in shape.attrib["points"].split(";")]
-        return bounds([(number(x), number(y)) for x, y in pairs])
+        return outlined(name, [(number(x), number(y)) for x, y in pairs])
     raise ValueError("only boxes, ellipses, polygons, masks and tags are read")
+
+
+def _painted(runs: str, width: int, height: int) -> RunLengths:
+    """Return the shape of a mask's runs, which go along its rows and so are COCO's of its transpose."""
+    transposed = run_lengths([int(run) for run in runs.split(",")], height, width, (0, 0, height, width))
+    return from_pixels(to_pixels(transposed).T, (0, 0, width, height))

@@ -11,14 +11,15 @@ from tileviz.engine.io.annotations.records import Parser, Record
 from tileviz.engine.io.annotations.times import TypedEvent
 from tileviz.engine.io.annotations.values import (
     UNNAMED,
-    Corners,
-    bounds,
+    ellipse,
     from_centre,
     from_corner,
     label,
     number,
+    outlined,
     size,
     turned,
+    turned_points,
 )
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix
 from tileviz.engine.wording import counted
@@ -92,19 +93,20 @@ def add_region(region: dict[str, Any], record: Record) -> None:
     elif chosen and not stated and not region.keys() & {"x", "points"}:
         record.labels += names
     else:
-        corners = _shares(region)
+        box = _shape(region)
         record.relative = True
-        record.boxes += [Box(name, corners) for name in names or [UNNAMED]]
+        record.boxes += [box._replace(label=name) for name in names or [UNNAMED]]
 
 
-def _shares(region: dict[str, Any]) -> Corners:
-    """Return a shape's bounds from 0 to 1."""
+def _shape(region: dict[str, Any]) -> Box:
+    """Return a shape, with coordinates from 0 to 1 and no name."""
     # A rotation is in pixels, and so depends on the picture's shape.
     width, height = size(region.get("original_width"), region.get("original_height")) or (100, 100)
 
     def in_pixels(x: Any, y: Any) -> tuple[float, float]:
         return number(x) * width / 100, number(y) * height / 100
 
+    degrees = number(region.get("rotation") or 0)
     if "points" in region:
         points = [in_pixels(x, y) for x, y in region["points"]]
     elif "height" in region or "radiusX" in region:
@@ -112,10 +114,11 @@ def _shares(region: dict[str, Any]) -> Corners:
         anchor = in_pixels(region["x"], region["y"])
         if "height" in region:
             upright = from_corner(*anchor, *in_pixels(region["width"], region["height"]))
+            points = turned(upright, degrees, anchor)
         else:
             across, down = in_pixels(region["radiusX"], region["radiusY"])
-            upright = from_centre(*anchor, 2 * across, 2 * down)
-        points = turned(upright, number(region.get("rotation") or 0), anchor)
+            points = turned_points(ellipse(from_centre(*anchor, 2 * across, 2 * down)), degrees, anchor)
     else:
         raise ValueError("only rectangles, ellipses, polygons and choices are read; export brushes as PNG")
-    return bounds([(x / width, y / height) for x, y in points])
+    box = outlined("", [(x / width, y / height) for x, y in points])
+    return box._replace(shape=None) if "height" in region and not degrees else box

@@ -1,10 +1,12 @@
 """Load annotation files as text, lines, JSON or XML, whatever format they turn out to hold."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
+from tileviz.engine.dataset.shapes import pack_points
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.progress import QUIET, Progress
 
@@ -64,10 +66,11 @@ def read_lines(path: Path, comments: bool = True) -> list[Line]:
 
 def read_json(path: Path, progress: Progress = QUIET) -> Any:
     def slim(item: dict[str, Any]) -> dict[str, Any]:
-        """Drop the bulk of a COCO file. Any hook also lets other threads run during the parse."""
+        """Pack COCO's polygons, which are its bulk. Any hook also lets other threads run during the parse."""
         progress.check()
-        if item.get("bbox"):
-            item.pop("segmentation", None)
+        if "category_id" in item and isinstance(polygons := item.get("segmentation"), list):
+            with suppress(TypeError, OverflowError):  # The parser looks further into these.
+                item["segmentation"] = pack_points(polygons) or polygons
         return item
 
     try:

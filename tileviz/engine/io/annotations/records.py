@@ -25,6 +25,8 @@ class Record:
     ----------
     size, relative
         Boxes are in pixels of a picture of `size`, where that is given, or shares of it if `relative`.
+    unknown
+        The parts of the picture that are marked to be left out, given like boxes.
     embedded
         `source` holds a copy of the picture.
     incomplete
@@ -47,6 +49,7 @@ class Record:
     embedded: bool = False
     incomplete: bool = False
     any_video: bool = False
+    unknown: tuple[Box, ...] = ()
     difficult: tuple[str, ...] = ()
 
 

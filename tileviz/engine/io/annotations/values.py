@@ -5,12 +5,16 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
+from tileviz.engine.dataset.model import Box
+from tileviz.engine.dataset.shapes import Polygons, pack_points
+
 #: A rectangle x0, y0, x1, y1.
 Corners = tuple[float, float, float, float]
 Point = tuple[float, float]
 
 #: The class of a box that its annotation gives no name.
 UNNAMED = "object"
+_ELLIPSE_CORNERS = 64
 
 
 def number(value: Any) -> float:
@@ -48,6 +52,21 @@ def bounds(points: Sequence[Point]) -> Corners:
     return min(xs), min(ys), max(xs), max(ys)
 
 
+def outlined(name: str, points: Sequence[Point]) -> Box:
+    """Return the object that a polygon outlines. With fewer than three corners it is only their bounds."""
+    corners = bounds(points)
+    packed = pack_points([[coordinate for point in points for coordinate in point]])
+    return Box(name, corners, Polygons(packed, corners) if packed else None)
+
+
+def ellipse(box: Corners) -> list[Point]:
+    """Return the corners of a polygon that stands for the ellipse in a box."""
+    x0, y0, x1, y1 = box
+    angles = [2 * math.pi * step / _ELLIPSE_CORNERS for step in range(_ELLIPSE_CORNERS)]
+    shares = [(round((1 + math.cos(angle)) / 2, 9), round((1 + math.sin(angle)) / 2, 9)) for angle in angles]
+    return [(x0 + (x1 - x0) * across, y0 + (y1 - y0) * down) for across, down in shares]
+
+
 def paired(coordinates: Sequence[float]) -> list[Point]:
     """Return the points of a flat list x, y, x, y and so on."""
     return list(zip(coordinates[::2], coordinates[1::2], strict=True))
@@ -64,11 +83,17 @@ def from_centre(x: float, y: float, width: float, height: float) -> Corners:
 def turned(box: Corners, degrees: float, pivot: Point | None = None) -> list[Point]:
     """Return a box's four corners after a clockwise turn about `pivot`, or else about its centre."""
     x0, y0, x1, y1 = box
+    return turned_points([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], degrees, pivot)
+
+
+def turned_points(points: Sequence[Point], degrees: float, pivot: Point | None = None) -> list[Point]:
+    """Return points after a clockwise turn about `pivot`, or else about the centre of their bounds."""
+    x0, y0, x1, y1 = bounds(points)
     pivot_x, pivot_y = pivot or ((x0 + x1) / 2, (y0 + y1) / 2)
     cosine = math.cos(math.radians(degrees))
     sine = math.sin(math.radians(degrees))
     corners = []
-    for x, y in ((x0, y0), (x1, y0), (x1, y1), (x0, y1)):
+    for x, y in points:
         across = (x - pivot_x) * cosine - (y - pivot_y) * sine
         down = (x - pivot_x) * sine + (y - pivot_y) * cosine
         # Rounding keeps a quarter turn exact.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tileviz.engine.dataset.model import Box
 from tileviz.engine.io.annotations.loading import MALFORMED, Line
 from tileviz.engine.io.annotations.records import Parser, Record, Sources
-from tileviz.engine.io.annotations.values import bounds, from_centre, number, paired
+from tileviz.engine.io.annotations.values import from_centre, number, outlined, paired
 from tileviz.engine.io.annotations.yolo_configs import Config, holds_names
 from tileviz.engine.wording import listed
 
@@ -146,13 +146,13 @@ def _numbers(text: str) -> list[float]:
 def _box(name: str, values: list[float], starts_with_box: bool) -> Box:
     """Return a row's object. A confidence may follow a box or a polygon."""
     if starts_with_box or len(values) < _TRIANGLE:
-        corners = from_centre(*values[:_BOX])
+        box = Box(name, from_centre(*values[:_BOX]))
     else:
         coordinates = values[:-1] if len(values) % 2 else values
-        corners = bounds(paired(coordinates))
-    if max(corners) > _LARGEST_SHARE:
+        box = outlined(name, paired(coordinates))
+    if max(box.xyxy) > _LARGEST_SHARE:
         raise ValueError("YOLO boxes run from 0 to 1, not in pixels")
-    return Box(name, corners)
+    return box
 
 
 def _start_with_boxes(rows: list[list[float]]) -> bool:

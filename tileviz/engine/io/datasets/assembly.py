@@ -23,6 +23,8 @@ class Assembled:
 
     samples: list[Sample] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    #: The split that each picture which the annotations omit would be in, if something else described it.
+    omitted: dict[str, str | None] = field(default_factory=dict)
 
 
 def assemble(
@@ -55,6 +57,8 @@ def assemble(
         boxes = placer.boxes(records, header, path)
         events = placer.events(records, timing, path)
         split = membership.split_of(picture, records, paths.describe_all)
+        if split == UNLISTED and not records:
+            result.omitted[picture] = membership.split_of(picture, records, is_described=True)
         if not (boxes or events or any(record.labels for record in records)):
             # A picture whose labels could not be read may hold anything, so it is not background.
             is_unknown = picture in paths.unknown or any(record.incomplete for record in records)
@@ -68,6 +72,7 @@ def assemble(
             stamp=stamp,
             labels=tuple(dict.fromkeys(labels)),
             boxes=boxes,
+            unknown=placer.unknown(records, header),
             events=events,
             split=split,
             group=next((record.group for record in records if record.group), None),

@@ -17,9 +17,11 @@ from tileviz.engine.io.datasets.joining import Joined, choose_format, join, riva
 from tileviz.engine.io.datasets.matching import Matcher, relative_path
 from tileviz.engine.io.datasets.membership import SplitLists, doubts_of_background
 from tileviz.engine.io.datasets.path_labels import PathLabels, read_path_labels
+from tileviz.engine.io.datasets.pixel_labels import add_label_images, without_storage
 from tileviz.engine.io.datasets.placing import Placer
 from tileviz.engine.io.datasets.previews import without_previews
 from tileviz.engine.io.datasets.summary import Account, relative_files, summarise
+from tileviz.engine.io.label_images.finding import find_label_images
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix, walk
 from tileviz.engine.io.video.timing import read_timing
 from tileviz.engine.progress import QUIET, Progress
@@ -43,19 +45,21 @@ def open_dataset(
     inventory = take_inventory(target, named, progress)
     root = inventory.root
     account = Account()
-    pictures = _without_label_images(inventory.media)
-    pictures = without_previews(pictures, corrections.not_label_images, account.offers)
+    media = without_previews(inventory.media, corrections.not_label_images, account.offers)
+    sorted_media = find_label_images(root, media, inventory.files, corrections, progress)
+    pictures = sorted_media.pictures
 
-    files = inventory.annotation_files(progress)
+    files = sorted_media.not_explaining(root, inventory.annotation_files(progress))
     sources = Sources(files, pictures, inventory.named, corrections, progress, in_class_folders(pictures))
     joined, lists, problems = _read_labels(sources, inventory, account)
     pictures = sorted({*pictures, *joined.matched})  # Records may hold a picture, or point outside the root.
     paths = read_path_labels(root, pictures, joined, corrections)
+    paths = without_storage(paths, sorted_media, corrections)
     _account_for_paths(paths, account)
     _check_corrections(corrections, account)
 
     assembled = assemble(root, pictures, joined, paths, lists, progress)
-    samples = assembled.samples
+    samples = add_label_images(assembled, sorted_media, root, account, bool(joined.matched), progress)
     if not samples:
         raise _nothing_to_open(
             target if inventory.is_lone else root, assembled.problems, joined, inventory.files
@@ -69,12 +73,6 @@ def open_dataset(
     return replace(
         dataset, reading=summarise(dataset, inventory, account, relative_path(target, root), stated)
     )
-
-
-def _without_label_images(media: list[str]) -> list[str]:
-    if any("/jpegimages/" in f"/{file.lower()}" for file in media):
-        return [file for file in media if "/segmentation" not in f"/{file.lower()}"]
-    return media
 
 
 def _read_labels(

@@ -2,9 +2,11 @@
 
 import math
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from tileviz.engine.dataset.model import Box, Event, Problem
+from tileviz.engine.dataset.shapes import cut_to
 from tileviz.engine.dataset.windows import in_order
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.annotations.records import Annotations, Record
@@ -53,11 +55,20 @@ class Placer:
                     boxes.append(box)  # Nearly all of a large dataset's boxes need nothing done.
                     continue
                 try:
-                    boxes.append(box._replace(label=self.spelled(box.label), xyxy=_laid(box, record, header)))
+                    boxes.append(_laid(box, record, header)._replace(label=self.spelled(box.label)))
                 except UserError as error:
                     corners = ", ".join(f"{value:g}" for value in box.xyxy)
                     self._refuse(f"the {box.label} box ({corners})", record, path, error)
         return tuple(dict.fromkeys(boxes))
+
+    def unknown(self, records: list[Record], header: Header) -> tuple[Box, ...]:
+        """Return the parts to leave out, like `boxes`. One that is not on the picture leaves nothing out."""
+        parts = []
+        for record in records:
+            for box in record.unknown:
+                with suppress(UserError):
+                    parts.append(_laid(box, record, header))
+        return tuple(parts)
 
     def events(self, records: list[Record], timing: Timing | None, path: Path) -> tuple[Event, ...]:
         """Return the events in order of time, each once."""
@@ -95,20 +106,26 @@ def _commonest_spellings(found: Annotations) -> dict[str, str]:
     return {name: usual for name, usual in spellings.items() if name != usual}
 
 
-def _laid(box: Box, record: Record, header: Header) -> Corners:
-    """Return a box's corners in pixels of the picture as displayed, clipped to it."""
+def _laid(box: Box, record: Record, header: Header) -> Box:
+    """Return a box in pixels of the picture as displayed, clipped to it."""
     x0, y0, x1, y1 = box.xyxy
     if not math.isfinite(x0 + y0 + x1 + y1) or x1 <= x0 or y1 <= y0:
         raise UserError("has no area")
+    shape = box.shape
     if not record.relative and not _is_in_shares(box.xyxy):
-        x0, y0, x1, y1 = _shares(box.xyxy, record.size or (header.width, header.height), header)
+        width, height = record.size or (header.width, header.height)
+        x0, y0, x1, y1 = _shares(box.xyxy, (width, height), header)
+        if shape and not _has_shape(header, width / height):
+            shape = shape._replace(orientation=header.orientation)
     left = max(x0, 0) * header.width
     top = max(y0, 0) * header.height
     right = min(x1, 1) * header.width
     bottom = min(y1, 1) * header.height
     if right <= left or bottom <= top:
         raise UserError("lies outside the picture")
-    return round(left, 2), round(top, 2), round(right, 2), round(bottom, 2)
+    if shape:
+        shape = cut_to(shape, (x0, y0, x1, y1), (max(x0, 0), max(y0, 0), min(x1, 1), min(y1, 1)))
+    return Box(box.label, (round(left, 2), round(top, 2), round(right, 2), round(bottom, 2)), shape)
 
 
 def _is_in_shares(corners: Corners) -> bool:

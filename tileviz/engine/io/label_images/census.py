@@ -29,7 +29,11 @@ _NEAR = 24
 #: Soft edges have more levels than this, and of the pixels between black and white, no level has many.
 _FEW_LEVELS = 8
 _LONGEST_SOFT_RUN = 3
-_FILES_A_TASK = 16
+#: A flat image has few values, in runs of at least the short length on average, or any number in long runs.
+_FEW_VALUES = 40
+_SHORT_RUN = 3
+_LONG_RUN = 12
+_FILES_A_TASK = 64
 #: This changes whenever a census is taken in another way, so that no old one is used.
 _CACHE_VERSION = 1
 
@@ -39,6 +43,7 @@ class Census(NamedTuple):
 
     A `soft` image is black and white but for its edges, and is counted as if it had only 0 and 255.
     `runs` is the number of stretches of one value along its rows, which tells flat areas from a photograph.
+    A `blurred` image has values that compression made up.
     """
 
     width: int
@@ -49,16 +54,26 @@ class Census(NamedTuple):
     values: Sequence[int]
     pixels: Sequence[int]
     colours: Sequence[int] = ()
+    blurred: bool = False
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether it is made of areas of one value, as a label image is and a photograph is not."""
+        if self.blurred:
+            return False
+        mean_run = self.width * self.height / self.runs
+        return mean_run >= (_SHORT_RUN if len(self.values) <= _FEW_VALUES else _LONG_RUN)
 
 
 def take_census(path: Path) -> Census:
     """Decode a file and count its values. Raise `UserError` with the cause if that cannot be done."""
     raster = read_raster(path)
     census = _counted(raster)
-    blurred = len(census.values) > _FEW_LEVELS or suffix(path.name) in LOSSY_SUFFIXES
-    if blurred and _is_softly_black_and_white(raster, suffix(path.name) in LOSSY_SUFFIXES):
+    lossy = suffix(path.name) in LOSSY_SUFFIXES
+    has_many_levels = len(census.values) > _FEW_LEVELS
+    if (has_many_levels or lossy) and _is_softly_black_and_white(raster, lossy):
         return _counted(Raster(raster.black_and_white(), "grey"))._replace(soft=True)
-    return census
+    return census._replace(blurred=True) if lossy and has_many_levels else census
 
 
 def _counted(raster: Raster) -> Census:

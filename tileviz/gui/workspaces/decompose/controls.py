@@ -28,10 +28,13 @@ _SWITCHES = {
         "Weights are mostly 0 or 1. This shows how sure the classifier is within them.",
     ),
     "smooth": ("Smooth shading", "Blend the cells and round their outlines. The weights stay the same."),
-    "boxes": ("Show the true boxes", "The picture's own boxes, dotted. The cards below give their IoU."),
+    "boxes": (
+        "Show the true places",
+        "The picture's own boxes and outlines, dotted. The cards give their IoU.",
+    ),
     "worst_first": (
         "Sort pictures by IoU",
-        "Decompose every picture that has boxes, and list the worst first.",
+        "Decompose every picture that has boxes or outlines, and list the worst first.",
     ),
 }
 

@@ -10,6 +10,7 @@ from PyQt6.QtCore import QTimer
 from tileviz.engine.analysis.heatmaps.frames import followed_classes
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.result import HeatmapResult, quality_note
+from tileviz.engine.io.label_images.tracing import Traced
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.gui.canvas.scene import Scene
@@ -24,8 +25,9 @@ from tileviz.gui.workspaces.decompose.exporting import heatmap_exports
 from tileviz.gui.workspaces.decompose.jobs import HeatmapJobs, heatmap_analyser
 from tileviz.gui.workspaces.decompose.shelf import Shelf
 from tileviz.render.heatmap import HeatmapLayer, heatmap_legend
-from tileviz.render.shapes import Overlay, paint_boxes
+from tileviz.render.shapes import Overlay
 from tileviz.render.timeline import ShareStrip
+from tileviz.render.true_shapes import paint_truth
 
 #: A control that is held but has not moved for this long is at rest, and gets the exact solver.
 _REST_MS = 250
@@ -36,11 +38,11 @@ def _means(overlaps: Mapping[str, list[float]]) -> dict[str, float]:
     return {sample_id: fmean(values) for sample_id, values in overlaps.items()}
 
 
-def _marks(document: Document) -> list[Overlay]:
-    """Return what the user has drawn on the picture: its boxes, if they are wanted, and the hints."""
+def _marks(document: Document, traced: Traced) -> list[Overlay]:
+    """Return what the user has drawn: the boxes and outlines, if they are wanted, and the hints."""
     marks: list[Overlay] = []
     if document.view.decompose.boxes:
-        marks.append(partial(paint_boxes, document.sample, document.colours, False))
+        marks.append(partial(paint_truth, document.sample, traced, document.colours))
     if strokes_on_show(document):
         marks.append(partial(paint_hints, document))
     return marks
@@ -119,7 +121,8 @@ class DecomposeWorkspace(Workspace):
         legend = None
         if self.ticked:
             legend = heatmap_legend(self.ticked, document.colours, document.view.decompose.shade)
-        return Scene("", _marks(document), legend=legend, tool=self.brush if self.brush.active else None)
+        marks = _marks(document, self.context.shared.traced.value or {})
+        return Scene("", marks, legend=legend, tool=self.brush if self.brush.active else None)
 
     def _with_video(self, scene: Scene, document: Document) -> Scene:
         """Add, for a video, what follows the classes during playback and along the timeline."""

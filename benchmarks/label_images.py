@@ -1,0 +1,50 @@
+"""Listing 10,000 pictures with label images, against listing the same pictures without.
+
+The first opening decodes every label image to learn its classes, and later ones find that in the cache.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from common import data, header, row, timed  # isort: skip
+
+from tileviz.engine.io.datasets.opening import open_dataset
+
+PICTURES = 10_000
+TURNS = 3
+
+
+def link_copies(source: Path, target: Path) -> None:
+    originals = sorted(source.iterdir())
+    target.mkdir(parents=True)
+    for number in range(PICTURES):
+        original = originals[number % len(originals)]
+        (target / f"{number:05}{original.suffix}").symlink_to(original)
+
+
+def by_command(folder: Path) -> None:
+    subprocess.run([sys.executable, "-m", "tileviz", "info", folder], check=True, capture_output=True)
+
+
+def main(scratch: Path) -> None:
+    for name in ("plain", "labelled"):
+        link_copies(data("msrc") / "JPEGImages", scratch / name / "images")
+    link_copies(data("msrc") / "SegmentationClass", scratch / "labelled" / "masks")
+    header("Listing", "Without", "With, first time", "With, again")
+    for title, listing in (("`tileviz info`", by_command), ("The engine alone", open_dataset)):
+        turns = []
+        for _ in range(TURNS):
+            os.environ["TILEVIZ_CACHE"] = tempfile.mkdtemp(dir=scratch)
+            names = ("plain", "labelled", "labelled")
+            turns.append([timed(partial(listing, scratch / name))[0] for name in names])
+        plain, *others = map(min, zip(*turns, strict=True))
+        row(title, f"{plain:.2f} s", *(f"{time:.2f} s ({time / plain:.1f}×)" for time in others))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))

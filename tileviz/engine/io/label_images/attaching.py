@@ -1,0 +1,270 @@
+"""Give a dataset's samples their label images, with the meaning of each value."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from tileviz.engine.dataset.classes import MAX_CLASSES
+from tileviz.engine.dataset.model import LabelImage, Problem, Sample
+from tileviz.engine.dataset.shapes import UPRIGHT, Segment
+from tileviz.engine.errors import UserError
+from tileviz.engine.io.annotations.loading import MALFORMED, malformed
+from tileviz.engine.io.images import read_header
+from tileviz.engine.io.label_images import legends
+from tileviz.engine.io.label_images.census import Census, Counted, regions_of, take_censuses
+from tileviz.engine.io.label_images.finding import Found, Series
+from tileviz.engine.io.label_images.legends import FOREGROUND, Legend, Values
+from tileviz.engine.io.label_images.names import Entry
+from tileviz.engine.io.label_images.pairing import Pair
+from tileviz.engine.io.label_images.published import ADE_FILE, ade_names, published_names
+from tileviz.engine.io.label_images.roles import folder_role, numbers_objects, preference
+from tileviz.engine.io.pictures.turns import EXIF_TURNS
+from tileviz.engine.progress import Progress
+
+#: A label image lies on a picture of another size if their aspect ratios differ by no more than this share.
+_SHAPE_TOLERANCE = 0.03
+
+
+@dataclass
+class Attached:
+    """The label images of each picture, and what there is to say about them.
+
+    `files` are all that were used, lists of classes included.
+    """
+
+    images: dict[str, list[LabelImage]] = field(default_factory=lambda: defaultdict(list))
+    files: set[str] = field(default_factory=set)
+    problems: list[Problem] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+
+class _Item(NamedTuple):
+    """A label image that could be read, with its picture."""
+
+    pair: Pair
+    sample: Sample
+    counted: Counted
+
+    @property
+    def file(self) -> str:
+        return self.pair.label_image.path
+
+    @property
+    def census(self) -> Census:
+        return self.counted.census
+
+
+def read_label_images(root: Path, found: Found, samples: Sequence[Sample], progress: Progress) -> Attached:
+    """Read the label images of these samples."""
+    attached = Attached()
+    by_id = {sample.id: sample for sample in samples}
+    in_use = _best_series(found.series, by_id, attached.doubts)
+    wanted = [pair.label_image.path for series in in_use for pair in series.pairs]
+    counts = take_censuses(root, wanted, attached.problems, progress)
+    reader = _Reader(root, found.lists, attached)
+    for series in in_use:
+        items = [
+            _Item(pair, by_id[pair.picture.path], counts[pair.label_image.path])
+            for pair in series.pairs
+            if pair.label_image.path in counts
+        ]
+        reader.read(series.name, items, progress)
+    return attached
+
+
+def with_label_images(sample: Sample, images: Sequence[LabelImage]) -> Sample:
+    """Return a sample with its label images. Without them, its panoptic segments are plain boxes."""
+    if images:
+        return replace(sample, label_images=tuple(images))
+    if not _has_segments(sample):
+        return sample
+    boxes = [box._replace(shape=None) if isinstance(box.shape, Segment) else box for box in sample.boxes]
+    return replace(sample, boxes=tuple(boxes))
+
+
+def _has_segments(sample: Sample) -> bool:
+    return any(isinstance(box.shape, Segment) for box in sample.boxes)
+
+
+def _best_series(
+    every_series: list[Series], samples: Mapping[str, Sample], doubts: list[str]
+) -> list[Series]:
+    """Return the series with only those pairs to use, since a picture takes its label images from one."""
+    owners: dict[str, Series] = {}
+    in_use = []
+    for series in sorted(every_series, key=lambda series: (preference(series.name), -len(series.pairs))):
+        pairs = []
+        rivals = set()
+        is_of_objects = numbers_objects(series.name)
+        is_panoptic = "panoptic" in series.pairs[0].label_image.folder.lower()
+        for pair in series.pairs:
+            sample = samples.get(pair.picture.path)
+            if sample is None:
+                continue
+            if sample.boxes and _has_segments(sample):
+                if not is_panoptic and len(every_series) > 1:
+                    continue
+            elif is_of_objects and sample.has_shapes:
+                continue
+            owner = owners.setdefault(sample.id, series)
+            # A picture's second object may be in p1_mask_1.png, beside p1_mask.png.
+            if owner is series or series.name.replace("_?.", ".") == owner.name:
+                pairs.append(pair)
+            elif preference(owner.name) == preference(series.name):
+                rivals.add(owner.name)
+        doubts += [
+            f"The label images of {rival} were used, and not those of {series.name}." for rival in rivals
+        ]
+        if pairs:
+            in_use.append(Series(series.name, pairs))
+    return in_use
+
+
+class _Reader:
+    """Reads one series after another into `attached`."""
+
+    def __init__(self, root: Path, lists: Mapping[str, list[Entry]], attached: Attached) -> None:
+        self._root = root
+        self._lists = lists
+        self._attached = attached
+
+    def read(self, series: str, items: list[_Item], progress: Progress) -> None:
+        by_legend: dict[tuple[str, ...], list[_Item]] = defaultdict(list)
+        nearest: dict[str, tuple[str, ...]] = {}
+        for item in items:
+            folder = item.pair.label_image.folder
+            if item.sample.boxes and _has_segments(item.sample):
+                self._add(item, _segments_as_known(item))
+            elif ADE_FILE.fullmatch(posixpath.basename(item.file)):
+                self._add_from_ade(item)
+            else:
+                if folder not in nearest:
+                    nearest[folder] = self._names_files_for(folder)
+                by_legend[nearest[folder]].append(item)
+        for names_files, group in by_legend.items():
+            self._read_group(series, group, names_files, progress)
+
+    def _names_files_for(self, folder: str) -> tuple[str, ...]:
+        """Return the lists of classes that may speak for a folder, the nearest first."""
+        words = folder_role(folder).words
+
+        def distance(file: str) -> tuple[bool, int]:
+            home = posixpath.dirname(file)
+            return not f"{folder}/".startswith(f"{home}/".lstrip("/")), -len(home)
+
+        possible = [file for file in self._lists if folder_role(posixpath.dirname(file)).words <= words]
+        return tuple(sorted(possible, key=distance))
+
+    def _read_group(
+        self, series: str, items: list[_Item], names_files: Sequence[str], progress: Progress
+    ) -> None:
+        values = Values([item.census for item in items])
+        legend = self._legend(series, items, values, names_files)
+        classes = set(legend.meanings.values()) - {None}
+        if len(classes) > MAX_CLASSES:
+            reason = (
+                f"these label images have {len(classes):,} values, and the limit is {MAX_CLASSES} classes; "
+                "save them as PNG with one value for each class"
+            )
+            self._attached.problems.append(
+                Problem(str(self._root / items[0].pair.label_image.folder), reason)
+            )
+            return
+        self._attached.doubts += legend.doubts
+        own_names = _foreground_names(items) if classes == {FOREGROUND} else {}
+        for item in progress.track("Checking label images", items):
+            meanings = legend.meanings
+            keys = values.keys_of(item.census)
+            if keys is not item.census.values:
+                pairs = zip(item.census.values, keys, strict=True)
+                meanings = {value: meanings[key] for value, key in pairs if key in meanings}
+            if name := own_names.get(item.file):
+                meanings = {value: meaning and name for value, meaning in meanings.items()}
+            self._add(item, meanings)
+
+    def _legend(self, series: str, items: list[_Item], values: Values, names_files: Sequence[str]) -> Legend:
+        if numbers_objects(series):
+            return legends.object_numbers(values)
+        for file in names_files:
+            if legend := legends.from_names(values, self._lists[file], posixpath.basename(file), series):
+                self._attached.files.add(file)
+                return legend
+        box_classes = {box.label for item in items for box in item.sample.boxes}
+        entries = published_names((self._root / items[0].file).as_posix(), values.keys, box_classes)
+        if entries and (legend := legends.from_names(values, entries, "The published list", series)):
+            return legend
+        return legends.without_names(
+            values, series, [(item.census, item.sample.all_classes) for item in items]
+        )
+
+    def _add_from_ade(self, item: _Item) -> None:
+        try:
+            source, meanings = ade_names(self._root / item.file, item.census.values)
+        except MALFORMED as error:
+            reason = f"the file that names its classes cannot be read: {malformed(error)}"
+            self._attached.problems.append(Problem(str(self._root / item.file), reason))
+            return
+        self._attached.files.add(posixpath.join(item.pair.label_image.folder, source.name))
+        self._add(item, meanings)
+
+    def _add(self, item: _Item, meanings: Mapping[int, str | None]) -> None:
+        path = self._root / item.file
+        census = item.census
+        try:
+            if census.blurred:
+                raise UserError("compression has blurred this label image's values; save it as PNG")
+            orientation = _orientation(census, item.sample)
+        except UserError as error:
+            self._attached.problems.append(Problem(str(path), str(error)))
+            return
+        regions = regions_of(census, meanings, item.sample.width * item.sample.height)
+        image = LabelImage(path, regions, item.counted.stamp, census.soft, orientation)
+        self._attached.images[item.sample.id].append(image)
+        self._attached.files.add(item.file)
+
+
+def _orientation(census: Census, sample: Sample) -> int:
+    """Return the EXIF turn that lays a label image on its picture. Raise `UserError` if none does."""
+
+    def fits(width: int, height: int) -> bool:
+        return abs(width * sample.height / (height * sample.width) - 1) <= _SHAPE_TOLERANCE
+
+    if fits(census.width, census.height):
+        return UPRIGHT
+    # The tool that made it may have ignored the picture's EXIF rotation.
+    orientation = read_header(sample.path).orientation
+    if fits(*EXIF_TURNS[orientation].size(census.width, census.height)):
+        return orientation
+    raise UserError(
+        f"this label image is {census.width}×{census.height}, "
+        f"but its picture is {sample.width}×{sample.height}"
+    )
+
+
+def _segments_as_known(item: _Item) -> dict[int, str | None]:
+    """Return the meanings of a panoptic image. Its boxes name its segments, and all else is unknown."""
+    return {box.shape.value: None for box in item.sample.boxes if isinstance(box.shape, Segment)}
+
+
+def _foreground_names(items: list[_Item]) -> dict[str, str]:
+    """Name the white of each black and white file, after its own folder or name, or its picture's class."""
+    own = {item.file: _own_name(item.pair) for item in items}
+    names = set(own.values())
+    if 1 < len(names) <= len(items) / 2 and all(names):
+        return own
+    return {item.file: classes[0] for item in items if len(classes := _other_classes(item.sample)) == 1}
+
+
+def _other_classes(sample: Sample) -> tuple[str, ...]:
+    return sample.classes("boxes") if sample.boxes else sample.labels
+
+
+def _own_name(pair: Pair) -> str:
+    """Return what a label image's path adds to its picture's: masks/kite/p1 and p1_kite both give kite."""
+    if pair.extra:
+        return pair.extra.rstrip("0123456789 ._-")
+    name = posixpath.basename(pair.label_image.folder)
+    return name if folder_role(name).words - folder_role(pair.picture.folder).words else ""

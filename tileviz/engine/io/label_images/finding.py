@@ -1,0 +1,261 @@
+"""Tell a dataset's label images from its pictures.
+
+Files are judged in series, such as all those in folders called ``masks`` or all those named ``*_seg.png``.
+A series holds label images if its name or its place suggests so, a few of its files look like flat areas
+and not like photographs, and they have pictures to belong to. What the user states overrules all that.
+"""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from tileviz.engine.dataset.model import Problem
+from tileviz.engine.dataset.reading import Corrections, Offer
+from tileviz.engine.errors import UserError
+from tileviz.engine.io.annotations.yolo_configs import holds_names
+from tileviz.engine.io.images import IMAGE_SUFFIXES
+from tileviz.engine.io.label_images.census import LOSSY_SUFFIXES, Census, take_census
+from tileviz.engine.io.label_images.names import Entry, read_lists_of_classes
+from tileviz.engine.io.label_images.pairing import File, Pair, Partners
+from tileviz.engine.io.label_images.published import COMPANION
+from tileviz.engine.io.label_images.roles import folder_role
+from tileviz.engine.io.media import suffix
+from tileviz.engine.io.names import folded
+from tileviz.engine.progress import Progress
+
+#: This many files of a series are looked at.
+_LOOKED_AT = 3
+#: Folders whose names say nothing are only suspected in a dataset with at most this many names of folders.
+_FEW_FOLDERS = 3
+_NOT_FLAT = (
+    "these seem to be label images, but their values are blurred or shaded, so they were left out; "
+    "save them as PNG with one value for each class"
+)
+
+
+class Series(NamedTuple):
+    """Label images of one kind. `name` is their folder's name or their pattern, as a correction takes it."""
+
+    name: str
+    pairs: list[Pair]
+
+
+@dataclass
+class Found:
+    """A dataset's `pictures`, the `series` of its label images, and what there is to say about that.
+
+    `lists` has the entries of each file that lists classes, if there are label images for it to explain.
+    """
+
+    pictures: list[str]
+    series: list[Series] = field(default_factory=list)
+    lists: dict[str, list[Entry]] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    offers: list[Offer] = field(default_factory=list)
+
+    def not_explaining(self, root: Path, files: list[Path]) -> list[Path]:
+        """Return the files but for those that only explain label images, which are no annotations."""
+        if not self.series:
+            return files
+        lists = {root / file for file in self.lists}
+        return [
+            path
+            for path in files
+            if holds_names(path) or not (path in lists or COMPANION.fullmatch(path.name))
+        ]
+
+
+class _Suspects(NamedTuple):
+    """Files that may be a series. They are `stated` by the user, or `named` like label images, or neither."""
+
+    name: str
+    files: list[File]
+    stated: bool = False
+    named: bool = False
+
+
+def find_label_images(
+    root: Path, media: list[str], files: list[str], corrections: Corrections, progress: Progress
+) -> Found:
+    """Sort the `media` among the `files` below `root`. Raise `UserError` for a correction that names none."""
+    stills = [File.at(path) for path in media if suffix(path) in IMAGE_SUFFIXES]
+    suspects = _stated(stills, corrections.label_images)
+    decided = {file.path for group in suspects for file in group.files}
+    undecided = [file for file in stills if file.path not in decided]
+    suspects += _named(undecided) or _beside_pictures(undecided) or _in_parallel_folders(undecided)
+    found = Found(media)
+    if suspects:
+        _Judge(root, found, progress).sort(stills, suspects, corrections.not_label_images)
+    if found.series:
+        found.lists = read_lists_of_classes(root, files)
+    return found
+
+
+def _matches(file: File, entry: str) -> bool:
+    """Say whether an entry of a correction, which is a folder's name, a path or a pattern, covers a file."""
+    entry = folded(entry).replace("\\", "/").removeprefix("./").strip("/")
+    path = folded(file.path)
+    return f"/{entry}/" in f"/{path}/" or fnmatchcase(path, entry) or fnmatchcase(path, f"*/{entry}")
+
+
+def _stated(stills: list[File], entries: Sequence[str]) -> list[_Suspects]:
+    suspects = []
+    for entry in entries:
+        files = [_with_mark(file, entry) for file in stills if _matches(file, entry)]
+        if not files:
+            raise UserError(f"No pictures are in or match “{entry}”, so it cannot hold label images.")
+        suspects.append(_Suspects(entry, files, stated=True))
+    return suspects
+
+
+def _with_mark(file: File, entry: str) -> File:
+    """Return a file without the words that a pattern such as ``*_cells.png`` puts around its name."""
+    start, star, end = folded(posixpath.basename(entry)).partition("*")
+    if not star or file.mark:
+        return file
+    return file._replace(core=file.stem.removeprefix(start).removesuffix(end.rpartition(".")[0] or end))
+
+
+def _named(stills: list[File]) -> list[_Suspects]:
+    """Return the series whose folders or whose own names speak of label images."""
+    folders = {file.folder for file in stills}
+    shared = len(posixpath.commonpath(folders)) if folders else 0  # It is the dataset's name, at most.
+    label_folders = {folder: folder_role(folder[shared:]).labels for folder in folders}
+    groups: dict[tuple[str, str, str], list[File]] = defaultdict(list)
+    for file in stills:
+        if file.mark or label_folders[file.folder]:
+            groups[label_folders[file.folder], file.mark, file.ending].append(file)
+    series_in_folder = Counter(folder for folder, _, _ in groups)
+    suspects = []
+    for (folder, mark, ending), files in groups.items():
+        folder_says_it = folder and (not mark or series_in_folder[folder] == 1)
+        suspects.append(_Suspects(folder if folder_says_it else f"{mark}.{ending}", files, named=True))
+    return suspects
+
+
+def _beside_pictures(stills: list[File]) -> list[_Suspects]:
+    """Return the files that have a namesake of another type in their own folder, by their type."""
+    if len({file.ending for file in stills}) < 2:
+        return []
+    namesakes = Counter((file.folder, file.stem) for file in stills)
+    groups = defaultdict(list)
+    for file in stills:
+        if namesakes[file.folder, file.stem] > 1 and f".{file.ending}" not in LOSSY_SUFFIXES:
+            groups[f"*.{file.ending}"].append(file)
+    return [_Suspects(name, files) for name, files in groups.items()]
+
+
+def _in_parallel_folders(stills: list[File]) -> list[_Suspects]:
+    """Return the folders, of a few, in which every file has a namesake in another."""
+    groups = defaultdict(list)
+    for file in stills:
+        groups[file.folder.rpartition("/")[2]].append(file)
+    if not 1 < len(groups) <= _FEW_FOLDERS:
+        return []
+    namesakes = Counter(file.stem for file in stills)
+    return [
+        _Suspects(name, files)
+        for name, files in groups.items()
+        if name
+        and all(namesakes[file.stem] > 1 and f".{file.ending}" not in LOSSY_SUFFIXES for file in files)
+    ]
+
+
+class _Judge:
+    """Decides which suspects are label images, and writes the outcome into `found`."""
+
+    def __init__(self, root: Path, found: Found, progress: Progress) -> None:
+        self._root = root
+        self._found = found
+        self._progress = progress
+        self._set_aside: set[str] = set()
+        self._choices: list[str] = []
+
+    def sort(self, stills: list[File], suspects: list[_Suspects], not_label_images: Sequence[str]) -> None:
+        flat = []
+        shaded = []
+        for group in suspects:
+            is_denied = any(_matches(group.files[0], entry) for entry in not_label_images)
+            if is_denied and not group.stated:
+                self._choices.append(group.name)
+            elif group.stated or self._look_flat(group):
+                flat.append(group)
+            elif group.named and folder_role(group.files[0].folder).is_plain:
+                shaded.append(group)
+
+        suspected = {file.path for group in (*flat, *shaded) for file in group.files}
+        pictures = [file for file in stills if file.path not in suspected]
+        has_picture_folder = any(
+            folder_role(folder).holds_pictures for folder in {f.folder for f in pictures}
+        )
+        partners = Partners(pictures)
+        for group in flat:
+            self._judge_flat(group, partners, has_picture_folder)
+        for group in shaded:
+            if has_picture_folder and 2 * len(partners.pairs(group.files, loosely=False)) > len(group.files):
+                self._take(group)
+                self._found.problems.append(Problem(str(self._root / group.files[0].folder), _NOT_FLAT))
+
+        self._found.pictures = [path for path in self._found.pictures if path not in self._set_aside]
+        if self._choices:
+            chosen = [group.name for group in suspects if group.files[0].path in self._set_aside]
+            offer = Offer("label_images", tuple(dict.fromkeys(self._choices)), tuple(dict.fromkeys(chosen)))
+            self._found.offers.append(offer)
+
+    def _judge_flat(self, group: _Suspects, partners: Partners, has_picture_folder: bool) -> None:
+        in_plain_folder = folder_role(group.files[0].folder).is_plain
+        is_certain = group.stated or (group.named and in_plain_folder and has_picture_folder)
+        pairs = partners.pairs(group.files, loosely=is_certain or (group.named and has_picture_folder))
+        if not is_certain and 2 * len(pairs) <= len(group.files):
+            return
+        if not (group.stated or group.named):
+            if not self._differ_in_kind(pairs[0]):
+                return
+            self._found.doubts.append(
+                f"The files of {group.name} were taken for label images, since they are flat areas "
+                "and have their pictures' names."
+            )
+        self._take(group)
+        if pairs:
+            self._found.series.append(Series(group.name, pairs))
+        paired = {pair.label_image.path for pair in pairs}
+        self._found.problems += [
+            Problem(str(self._root / file.path), "it is a label image, but no single picture has its name")
+            for file in group.files
+            if file.path not in paired
+        ]
+
+    def _take(self, group: _Suspects) -> None:
+        self._set_aside.update(file.path for file in group.files)
+        self._choices.append(group.name)
+
+    def _censuses(self, files: Sequence[File]) -> list[Census]:
+        """Return the censuses of a few evenly spaced files, but for those that cannot be read."""
+        censuses = []
+        for file in files[:: -(-len(files) // _LOOKED_AT)]:
+            self._progress.check()
+            with suppress(UserError):
+                censuses.append(take_census(self._root / file.path))
+        return censuses
+
+    def _look_flat(self, group: _Suspects) -> bool:
+        censuses = self._censuses(group.files)
+        flat = [census for census in censuses if census.is_flat]
+        if not group.named:  # With no name to go by, flat colours are a drawing, unless they are on black.
+            flat = [census for census in flat if census.kind != "colour" or 0 in census.values]
+        return 2 * len(flat) > len(censuses)
+
+    def _differ_in_kind(self, pair: Pair) -> bool:
+        """Say whether a picture has its label image's size, and could not be a label image itself."""
+        censuses = self._censuses([pair.label_image]) + self._censuses([pair.picture])
+        if len(censuses) < 2:
+            return False
+        labels, picture = censuses
+        is_richer = not picture.is_flat or (picture.kind == "colour" and labels.kind != "colour")
+        return is_richer and (labels.width, labels.height) == (picture.width, picture.height)

@@ -1,0 +1,236 @@
+"""Decide what the values of a series of label images mean: a class, background, or unknown."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from tileviz.engine.io.label_images.census import Census
+from tileviz.engine.io.label_images.names import Entry
+from tileviz.engine.io.label_images.pixels import GREY_TO_COLOUR, WHITE
+from tileviz.engine.io.label_images.published import VOC_PALETTE
+from tileviz.engine.wording import listed
+
+#: Stands for the one class of a black and white image, until something gives it a name.
+FOREGROUND = "foreground"
+
+_BACKGROUND_NAME = re.compile(r"_*(background|bg|none)_*", re.IGNORECASE)
+_UNKNOWN_NAME = re.compile(r"_*(void|ignored?|unlabell?ed|unknown|undefined|unannotated)_*", re.IGNORECASE)
+#: The values that stand for unknown in images of 8 bits, of 16, and of signed numbers.
+_UNKNOWN_VALUES = (WHITE, 65_535, -1)
+#: Levels that are at least this far apart were chosen to be seen, and are no indices.
+_VISIBLE_STEP = 30
+#: Images that count 1, 2, 3… with no gap, and past this number, count objects and not classes.
+_MANY_OBJECTS = 20
+#: A value takes the name of the class that is in the same pictures, if their lists agree this well (IoU).
+_AGREEMENT = 0.8
+
+
+class Values:
+    """The values of a series of label images, as `keys` that mean the same in every file.
+
+    A key is a colour, 0xRRGGBB, if any file is in colour or their palettes disagree. Else it is the value.
+    """
+
+    def __init__(self, censuses: Sequence[Census]) -> None:
+        self._censuses = censuses
+        in_palettes = {
+            pair for census in censuses for pair in zip(census.values, census.colours, strict=False)
+        }
+        #: The colour of each value, in palette images.
+        self.palette = dict(in_palettes)
+        palettes_disagree = len(self.palette) < len(in_palettes)
+        has_colour_files = any(census.kind == "colour" for census in censuses)
+        #: Palettes of greys that disagree, as those of GIF files do, stand for plain numbers.
+        self._are_greys = palettes_disagree and not any(colour % GREY_TO_COLOUR for _, colour in in_palettes)
+        self.are_colours = has_colour_files or (palettes_disagree and not self._are_greys)
+        if palettes_disagree:
+            self.palette = {}
+        self.keys = {key for census in censuses for key in self.keys_of(census)}
+
+    def keys_of(self, census: Census) -> Sequence[int]:
+        """Return the key of each of a file's values."""
+        if census.kind == "colour":
+            return census.values
+        if not self.are_colours:
+            greys = [colour // GREY_TO_COLOUR for colour in census.colours] if self._are_greys else []
+            return greys or census.values
+        return census.colours or [value * GREY_TO_COLOUR for value in census.values]
+
+    def colour_of(self, key: int) -> int:
+        return key if self.are_colours else self.palette.get(key, key * GREY_TO_COLOUR)
+
+    @cached_property
+    def are_black_and_white(self) -> bool:
+        """Whether there is only background and one thing, which some files may mark with 1 and some 255."""
+        marked = self.keys - {0}
+        if self.are_colours:
+            return len(marked) <= 1 and 0 in self.keys
+        with_both = any(1 in census.values and WHITE in census.values for census in self._censuses)
+        return marked <= {1, WHITE} and not with_both
+
+    @property
+    def count_objects(self) -> bool:
+        """Whether each file numbers its objects 1, 2, 3…, as programs that segment cells do."""
+        counts = {len(census.values) for census in self._censuses}
+        have_no_gap = all(census.values[-1] < len(census.values) + 1 for census in self._censuses)
+        return not self.are_colours and have_no_gap and len(counts) > 1 and max(counts) > _MANY_OBJECTS
+
+    @property
+    def are_grey_levels(self) -> bool:
+        """Whether the values are spread evenly from black to white, such as 0, 128 and 255."""
+        levels = sorted(self.keys | {0})
+        step = WHITE / max(len(levels) - 1, 1)
+        are_even = all(abs(level - place * step) <= 2 for place, level in enumerate(levels))
+        return not self.palette and len(levels) > 2 and step >= _VISIBLE_STEP and are_even
+
+
+@dataclass
+class Legend:
+    """The class of each key, or None for background. A key that it lacks is unknown."""
+
+    meanings: dict[int, str | None] = field(default_factory=dict)
+    doubts: list[str] = field(default_factory=list)
+
+    def name(self, key: int, name: str) -> None:
+        """Give a key the meaning of a name from a list, which may say background or unknown."""
+        if not _UNKNOWN_NAME.fullmatch(name):
+            self.meanings[key] = None if _BACKGROUND_NAME.fullmatch(name) else name
+
+
+def one_class(values: Values, name: str = FOREGROUND) -> Legend:
+    """Return the legend in which all but black is one class."""
+    return Legend({key: name if key else None for key in values.keys})
+
+
+def object_numbers(values: Values) -> Legend:
+    """Return the legend of images that give each object its own value. In VOC's, 255 is still unknown."""
+    legend = one_class(values)
+    if WHITE - 1 not in values.keys and not values.are_black_and_white:
+        legend.meanings.pop(WHITE, None)
+    return legend
+
+
+def from_names(values: Values, entries: Sequence[Entry], source: str, series: str) -> Legend | None:
+    """Return the legend that a list of classes gives, or None if the list is not about these values."""
+    classes = [entry.name for entry in entries if _is_class(entry.name)]
+    if values.are_black_and_white and len(classes) == 1:
+        return one_class(values, classes[0])
+    legend = Legend()
+    names = _names_by_key(values, entries, source, legend.doubts)
+    if not names.keys() & (values.keys - {0}):
+        return None
+    for key in values.keys & names.keys():
+        legend.name(key, names[key])
+    rest = values.keys - names.keys()
+    if 0 in rest and not source.lower().startswith("objectinfo"):  # In ADE20K, 0 is every other class.
+        legend.meanings[0] = None
+    unnamed = sorted(key for key in rest - {0} if not _stands_for_unknown(key, values))
+    if unnamed:
+        shown = [_key_text(key, values) for key in unnamed]
+        legend.doubts.append(
+            f"{source} has no name for {listed(shown)} in {series}, so those pixels were left out."
+        )
+    return legend
+
+
+def _is_class(name: str) -> bool:
+    return not (_BACKGROUND_NAME.fullmatch(name) or _UNKNOWN_NAME.fullmatch(name))
+
+
+def _names_by_key(values: Values, entries: Sequence[Entry], source: str, doubts: list[str]) -> dict[int, str]:
+    by_colour = {entry.colour: entry.name for entry in entries if entry.colour is not None}
+    named = {
+        key: by_colour[values.colour_of(key)] for key in values.keys if values.colour_of(key) in by_colour
+    }
+    if by_colour and (values.are_colours or len(named) >= len(values.keys - {WHITE})):
+        return named
+
+    by_value = {entry.value: entry.name for entry in entries if entry.value is not None}
+    if not by_value:
+        by_value = _numbered([entry.name for entry in entries], values, source, doubts)
+    if values.are_colours:
+        return {VOC_PALETTE[value]: name for value, name in by_value.items() if 0 <= value < WHITE}
+    return by_value
+
+
+def _numbered(names: list[str], values: Values, source: str, doubts: list[str]) -> dict[int, str]:
+    """Number a plain list from 0, or from 1 if it leaves background out and the values show that."""
+    if names[:1] == ["__ignore__"]:  # LabelMe numbers this one -1.
+        names = names[1:]
+    if values.are_grey_levels and len(names) == len(values.keys):
+        return dict(zip(sorted(values.keys), names, strict=True))
+    if not all(map(_is_class, names)):
+        return dict(enumerate(names))
+    last_from_one = VOC_PALETTE[len(names) % WHITE] if values.are_colours else len(names)
+    if last_from_one in values.keys:
+        return dict(enumerate(names, 1))
+    if names and len(names) - 1 not in values.keys:
+        doubts.append(
+            f"The first name in {source}, {names[0]}, was given to the value 0. "
+            "If 0 is background, put a line “background” above it."
+        )
+    return dict(enumerate(names))
+
+
+def _stands_for_unknown(key: int, values: Values) -> bool:
+    if values.are_colours:
+        return key == VOC_PALETTE[WHITE]
+    return key in _UNKNOWN_VALUES and key - 1 not in values.keys - {-2}
+
+
+def _key_text(key: int, values: Values) -> str:
+    return f"#{key:06x}" if values.are_colours else str(key)
+
+
+def without_names(values: Values, series: str, company: Sequence[tuple[Census, Collection[str]]]) -> Legend:
+    """Return the legend of label images that no file explains.
+
+    `company` has each file's census and the classes that its picture's other labels give it.
+    """
+    if values.are_black_and_white:
+        return one_class(values)
+    if values.count_objects:
+        legend = object_numbers(values)
+        legend.doubts.append(
+            f"The values in {series} were taken for the numbers of objects of one class. "
+            "If they are classes, list their names in a class_names.txt."
+        )
+        return legend
+
+    legend = Legend({0: None})
+    classes = sorted(key for key in values.keys - {0} if not _stands_for_unknown(key, values))
+    if values.are_grey_levels:
+        classes.append(WHITE)
+        legend.doubts.append(f"The values in {series} are even steps of grey, so 255 was taken for a class.")
+    names = _names_from_company(values, company)
+    legend.meanings |= {key: names.get(key) or _key_text(key, values) for key in classes}
+    if not names.keys() >= set(classes):
+        what = "colours, and black" if values.are_colours else "numbers, and 0"
+        how = "a class_dict.csv with the columns name, r, g, b" if values.are_colours else "a class_names.txt"
+        legend.doubts.append(f"The classes in {series} go by their {what} is background. Name them in {how}.")
+    return legend
+
+
+def _names_from_company(
+    values: Values, company: Sequence[tuple[Census, Collection[str]]]
+) -> Mapping[int, str]:
+    """Name each key after the one class that is in the same pictures as it, and as no other key."""
+    with_key = defaultdict(set)
+    with_class = defaultdict(set)
+    for picture, (census, classes) in enumerate(company):
+        if classes:
+            for key in values.keys_of(census):
+                with_key[key].add(picture)
+            for name in classes:
+                with_class[name].add(picture)
+    matches = [
+        (key, name)
+        for key, pictures in with_key.items()
+        for name, others in with_class.items()
+        if key and len(pictures & others) >= _AGREEMENT * len(pictures | others)
+    ]
+    keys = [key for key, _ in matches]
+    names = [name for _, name in matches]
+    return {key: name for key, name in matches if keys.count(key) == names.count(name) == 1}

@@ -104,7 +104,7 @@ def test_tables_as_people_save_them(tmp_path, text):
         ("a.csv", "file,label\n1.png,é\n".encode("cp1252"), "line 2 is not UTF-8"),
         ("c.csv", b"file,label\n1.png,cat\n", "could be a/1.png or b/1.png"),
         ("a.json", b'{"images": [', "not valid JSON at line 1"),
-        ("a.csv", b"file,split\na/1.png,train\n", "header row"),
+        ("a.csv", b"file,text\na/1.png,A cat\n", "say if text is the label column"),
         ("a.json", b"[1, 2]", "holds no annotations"),
         ("a.xml", b"<annotation><object>", "line 1"),
         ("a.yaml", b"names: [a", "not valid YAML"),

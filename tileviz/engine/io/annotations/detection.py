@@ -11,7 +11,7 @@ from tileviz.engine.io.annotations.createml import CreateMl
 from tileviz.engine.io.annotations.cub import Cub
 from tileviz.engine.io.annotations.cvat import Cvat
 from tileviz.engine.io.annotations.fiftyone import FiftyOne
-from tileviz.engine.io.annotations.hugging_face import HuggingFace
+from tileviz.engine.io.annotations.hugging_face import HuggingFace, JsonLabels
 from tileviz.engine.io.annotations.label_studio import LabelStudio
 from tileviz.engine.io.annotations.labelme import LabelMe
 from tileviz.engine.io.annotations.lists import AttributeList, LabelList, SplitList
@@ -45,7 +45,7 @@ class Syntax(NamedTuple):
 _DELIMITED = Syntax(lambda path, _: read_text(path), (Table,))
 
 FORMATS = {
-    ".json": Syntax(read_json, (Coco, LabelMe, LabelStudio, FiftyOne, CreateMl, HuggingFace)),
+    ".json": Syntax(read_json, (Coco, LabelMe, LabelStudio, FiftyOne, CreateMl, HuggingFace, JsonLabels)),
     ".jsonl": Syntax(read_json_lines, (HuggingFace,)),
     ".xml": Syntax(lambda path, _: read_xml(path), (Voc, Cvat)),
     ".txt": Syntax(
@@ -100,13 +100,14 @@ def read_annotations(sources: Sources) -> Detected:
         parser.finish()
     split_lists = parsers.pop(SplitList).found
     formats = [parser.found for parser in parsers.values()]
+    split_lists.records += [record for found in formats for record in found.split_records]
     return Detected(formats, split_lists, list(dict.fromkeys(problems)))
 
 
 def _are_names(lines: list[Line]) -> bool:
     """Say whether a file such as labels.txt names classes, and does not describe pictures."""
-    first_words = [re.split(r"[\s,;]", line.text)[0] for line in lines]
-    return not any(suffix(word) in MEDIA_SUFFIXES for word in first_words)
+    words = [word for line in lines for word in re.split(r"[\s,;]", line.text)]
+    return not any(suffix(word) in MEDIA_SUFFIXES for word in words)
 
 
 def _is_document(path: Path, sources: Sources) -> bool:

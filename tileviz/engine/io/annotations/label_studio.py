@@ -51,6 +51,8 @@ class LabelStudio(Parser):
                         reversed(finished), key=lambda annotation: bool(annotation.get("ground_truth"))
                     )
                     self._read_task(_picture_of(task["data"]), best["result"], path)
+        if not any(task.get("annotations") or task.get("completions") for task in tasks):
+            raise ValueError("none of its tasks has been annotated")
         if repeated:
             self.found.doubts.append(
                 f"{path.name} has several annotations for {counted(repeated, 'picture')}; the last was used."

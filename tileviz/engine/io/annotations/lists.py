@@ -2,9 +2,11 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from tileviz.engine.dataset.splits import split_named, split_within
 from tileviz.engine.io.annotations.loading import Line
+from tileviz.engine.io.annotations.numbering import name_numbers
 from tileviz.engine.io.annotations.records import Parser, Record
 from tileviz.engine.io.annotations.values import is_number, label
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix
@@ -15,7 +17,15 @@ _GLANCE = 20
 _BOX_NUMBERS = 4
 _ENDINGS = "|".join(ending.removeprefix(".") for ending in sorted(MEDIA_SUFFIXES))
 _NAME_AND_REST = re.compile(rf'"?(.+?\.(?:{_ENDINGS}))"?[\s,;]+(\S.*)', re.IGNORECASE)
-_WORD_AND_REST = re.compile(r"(\S+)\s+(\S.*)")
+_WORD_AND_REST = re.compile(r"([^\s,;]+)[\s,;]+(\S.*)")
+_WORD_BREAK = re.compile(r"[\s,;]+")
+_INTEGER = re.compile(r"-?\d+")
+#: What a spreadsheet may leave around a label.
+_SPARE = '" \t,;'
+#: Lines with more words than this, on average, describe their pictures and do not label them.
+_CAPTION_WORDS = 5
+#: The numbers of the splits in CelebA's list_eval_partition.txt.
+_PARTITIONS = {"0": "train", "1": "val", "2": "test"}
 
 
 class SplitList(Parser):
@@ -26,7 +36,7 @@ class SplitList(Parser):
     def recognises(self, content: list[Line], path: Path) -> bool:
         if _is_image_set(path):
             return True
-        names = [line.text for line in content[:_GLANCE]]
+        names = [_listed_name(line.text) for line in content[:_GLANCE]]
         are_names = all(suffix(name) in MEDIA_SUFFIXES or len(name.split()) == 1 for name in names)
         are_pairs = any(_NAME_AND_REST.fullmatch(name) for name in names)
         return self._split_of(path) is not None and are_names and not are_pairs
@@ -34,7 +44,7 @@ class SplitList(Parser):
     def read(self, content: list[Line], path: Path) -> None:
         split = self._split_of_image_set(path) if _is_image_set(path) else self._split_of(path)
         if split:
-            self.found.records += [Record(path, (line.text,), split=split) for line in content]
+            self.found.records += [Record(path, (_listed_name(line.text),), split=split) for line in content]
 
     def _split_of(self, path: Path) -> str | None:
         if self.sources.has_picture(path.stem):
@@ -52,8 +62,21 @@ class SplitList(Parser):
         return split_named(path.stem)
 
 
+def _listed_name(text: str) -> str:
+    """Return the picture on a line of a split's list. Some lists have its annotation file after it."""
+    match = _NAME_AND_REST.fullmatch(text)
+    return match[1] if match and _is_file(match[2]) else text
+
+
 def _is_image_set(path: Path) -> bool:
     return any(folder.lower() == "imagesets" for folder in path.parts[-3:-1])
+
+
+class _Entry(NamedTuple):
+    """A line of a list of labels: the name of a picture, and what is said of it."""
+
+    name: str
+    rest: str
 
 
 class LabelList(Parser):
@@ -67,54 +90,79 @@ class LabelList(Parser):
         if self.sources.has_picture(path.stem):
             return False
         entries = [entry for line in content[:_GLANCE] if (entry := self._entry(line.text))]
-        are_labels = all(_is_label(rest) for _, rest in entries)
-        return are_labels and 2 * len(entries) > len(content[:_GLANCE])
+        are_labels = all(_is_label(entry.rest) for entry in entries)
+        return are_labels and 2 * len(entries) > len(content[:_GLANCE]) and not _are_captions(entries)
 
     def read(self, content: list[Line], path: Path) -> None:
-        split = split_within(path.stem)
+        entries: list[_Entry] = []
         for line in self.sources.progress.track("Reading annotations", content):
-            with self.found.skipping(path, f"line {line.number}"):
-                entry = self._entry(line.text)
-                if entry is None:
-                    raise ValueError("expected the name of a picture and then its label")
-                name, rest = entry
-                self.found.records.append(Record(path, (name,), labels=_labels(rest), split=split))
+            if entry := self._entry(line.text):
+                entries.append(entry)
+            elif entries:  # What comes before the first is a title or a header.
+                self.found.note(
+                    path, f"line {line.number}: expected the name of a picture and then its label"
+                )
+        if splits := _stated_splits(entries, path):
+            self.found.split_records += [Record(path, (name,), split=splits[rest]) for name, rest in entries]
+            return
+        split = split_within(path.stem)
+        for entry, labels in zip(entries, self._labels(entries, path), strict=True):
+            self.found.records.append(Record(path, (entry.name,), labels=labels, split=split))
 
     def finish(self) -> None:
-        """Put names in the place of numbers, if they count from 0 and a file of names has them all."""
-        records = self.found.records
-        kinds = {kind for record in records for kind in record.labels}
-        if "0" not in kinds:
-            return
-        lists = {record.source for record in records}
-        for config in self.sources.configs.naming:
-            if config.path not in lists and kinds <= set(map(str, config.names)):
-                self.found.helpers.append(config.path)
-                for record in records:
-                    record.labels = [config.names[int(kind)] for kind in record.labels]
-                return
+        name_numbers(self.found, self.sources)
 
-    def _entry(self, text: str) -> tuple[str, str] | None:
-        """Return a line's picture and what follows it. A name without an extension must be a known one."""
+    def _labels(self, entries: list[_Entry], path: Path) -> list[list[str]]:
+        """Return each entry's labels. Numbers in columns are one-hot, or several kinds of label."""
+        rows = [_WORD_BREAK.split(entry.rest) for entry in entries]
+        words = {word for row in rows for word in row}
+        if not all(map(_INTEGER.fullmatch, words)):
+            return [[label(name) for name in re.split("[,;|]", rest) if name.strip()] for _, rest in entries]
+        if len(set(map(len, rows))) > 1 or len(rows[0]) == 1:
+            return rows
+        if words <= {"0", "1"}:
+            return [[str(place) for place, mark in enumerate(row) if mark == "1"] for row in rows]
+        self.found.doubts.append(
+            f"Each line of {path.name} has several numbers; the first was taken for its class."
+        )
+        return [row[:1] for row in rows]
+
+    def _entry(self, text: str) -> _Entry | None:
+        """Return a line's picture and what is beside it. A name without an extension must be a known one."""
         if match := _NAME_AND_REST.fullmatch(text):
-            return match[1], match[2]
-        if (match := _WORD_AND_REST.fullmatch(text)) and self.sources.has_picture(match[1]):
-            return match[1], match[2]
+            return _Entry(match[1], match[2].strip(_SPARE))
+        if match := _WORD_AND_REST.fullmatch(text):
+            first, rest = match[1], match[2].strip(_SPARE)
+            if suffix(rest) in MEDIA_SUFFIXES and self.sources.has_picture(rest):
+                return None if self.sources.has_picture(text) else _Entry(rest, first)
+            if self.sources.has_picture(first):
+                return _Entry(first, rest)
         return None
 
 
 def _is_label(text: str) -> bool:
     """Say whether what follows a picture's name is a label, and not a box, a measure or a second file."""
-    words = re.split(r"[\s,;]+", text)
-    numbers = [word for word in words if is_number(word)]
-    are_classes = len(numbers) < _BOX_NUMBERS and all(word.isdecimal() for word in numbers)
-    return are_classes and suffix(text) not in MEDIA_SUFFIXES
+    numbers = [word for word in _WORD_BREAK.split(text) if is_number(word)]
+    is_short = len(numbers) < _BOX_NUMBERS or set(numbers) <= {"0", "1"}
+    return is_short and all(map(_INTEGER.fullmatch, numbers)) and not _is_file(text)
 
 
-def _labels(text: str) -> list[str]:
-    words = text.split()
-    names = words if all(word.isdecimal() for word in words) else re.split("[,;|]", text)
-    return [label(name) for name in names if name.strip()]
+def _is_file(text: str) -> bool:
+    return suffix(text) in MEDIA_SUFFIXES or suffix(text) in (".xml", ".json", ".txt")
+
+
+def _are_captions(entries: list[_Entry]) -> bool:
+    words = sum(not is_number(word) for entry in entries for word in entry.rest.split())
+    return words > _CAPTION_WORDS * len(entries)
+
+
+def _stated_splits(entries: list[_Entry], path: Path) -> dict[str, str] | None:
+    """Return the split that each "label" stands for, if the list gives splits and not classes."""
+    values = {entry.rest for entry in entries}
+    if "partition" in path.name.lower() and values <= _PARTITIONS.keys():
+        return _PARTITIONS
+    splits = {value: split for value in values if (split := split_named(value))}
+    return splits if len(splits) == len(values) > 1 else None
 
 
 class AttributeList(Parser):

@@ -61,6 +61,8 @@ class Annotations:
     ----------
     helpers
         Files that gave no records but were needed, such as lists of class names.
+    split_records
+        Records from files that give only splits, which hold for the labels of any format.
     split_folders
         The split of each folder of pictures, by the end of the folder's path.
     rest_is_background
@@ -77,6 +79,7 @@ class Annotations:
     doubts: list[str] = field(default_factory=list)
     offers: list[Offer] = field(default_factory=list)
     helpers: list[Path] = field(default_factory=list)
+    split_records: list[Record] = field(default_factory=list)
     split_folders: dict[str, str] = field(default_factory=dict)
     rest_is_background: bool = False
     typed: bool = False

@@ -15,6 +15,9 @@ Ending = Literal["stop", "last", "length"]
 _SECONDS_IN = {"seconds": 1, "milliseconds": 0.001, "minutes": 60}
 _SMPTE = re.compile(r"(\d+):([0-5]?\d):([0-5]?\d)([:;])(\d{1,3})")
 _CLOCK = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?|[.,]\d+)\s*(?:s|secs?|seconds?)?")
+_TIME = r"\d[\d:.]*(?:\s*s)?"
+#: A span in one cell, such as "2-4", "0:02 to 0:04" or "[2, 4]".
+SPAN = re.compile(rf"[\[(]?\s*({_TIME})\s*(?:to|-+>?|–|,\s|,(?=.*[\])]))\s*({_TIME})\s*[\])]?")
 #: How many seconds before its end an event's last frame is looked for. Times are typed to the millisecond.
 _JUST_BEFORE = 0.0012
 
@@ -71,7 +74,9 @@ def placed(typed: TypedEvent, timing: Timing) -> Event:
         past_last = int(end) + 1 if includes_end else int(end)
         return Event(typed.label, int(start), min(past_last, len(timing)))
     if start >= timing.duration:
-        raise UserError(f"starts after the video's end at {timecode(timing.duration)}")
+        could_be_frames = typed.start.isdecimal() and int(typed.start) < len(timing)
+        hint = "; if these are frames, head the columns start_frame and end_frame" if could_be_frames else ""
+        raise UserError(f"starts after the video's end at {timecode(timing.duration)}{hint}")
     last = end if includes_end else max(end - _JUST_BEFORE, start)
     return Event(typed.label, timing.frame_at(start), timing.frame_at(last) + 1)
 

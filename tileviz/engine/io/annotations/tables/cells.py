@@ -8,7 +8,7 @@ from typing import Any
 from tileviz.engine.dataset.model import Box
 from tileviz.engine.io.annotations.label_studio import add_region
 from tileviz.engine.io.annotations.records import Record
-from tileviz.engine.io.annotations.tables.columns import BoxForm
+from tileviz.engine.io.annotations.tables.places import BoxForm, numbers_in
 from tileviz.engine.io.annotations.times import TypedEvent
 from tileviz.engine.io.annotations.values import (
     Corners,
@@ -45,7 +45,12 @@ def split_labels(cell: str, separators: str) -> list[str]:
         inside = cell[1:-1]
         are_numbers = all(word.isdecimal() for word in inside.split())
         names = inside.split() if are_numbers else re.split("[,;]", inside)
-    return [label(name) for name in names if str(name).strip()]
+    return [label(_whole(name)) for name in names if str(name).strip()]
+
+
+def _whole(name: Any) -> Any:
+    """Return a class's number without the ".0" that it gets in a column of floats."""
+    return name[:-2] if isinstance(name, str) and name.endswith(".0") and name[:-2].isdecimal() else name
 
 
 def timed_event(name: str) -> TypedEvent | None:
@@ -77,15 +82,22 @@ def _parsed(cell: str) -> Any:
         return ast.literal_eval(cell)
 
 
-def corners_of(cells: list[str], form: BoxForm) -> Corners | None:
-    """Return the box in these cells, or None if they are empty."""
-    if len(cells) == 1:
-        cells = re.findall(r"[^\s,;\[\]()]+", cells[0])
-        if cells and len(cells) != 4:
-            raise ValueError(f"its box has {len(cells)} numbers, not 4")
-    if not any(cells):
-        return None
-    values = [number(cell) for cell in cells]
+def boxes_in(cells: list[str], form: BoxForm) -> list[Corners]:
+    """Return the box whose numbers are in these cells, or the boxes that a single cell lists."""
+    if len(cells) > 1:
+        is_empty = all(cell.casefold() in ("", "nan", "na") for cell in cells)
+        return [] if is_empty else [_corners([_coordinate(cell) for cell in cells], form)]
+    values = [_coordinate(cell) for cell in numbers_in(cells[0])]
+    if len(values) % 4:
+        raise ValueError(f"its box has {len(values)} numbers, not 4")
+    return [_corners(values[start : start + 4], form) for start in range(0, len(values), 4)]
+
+
+def _coordinate(cell: str) -> float:
+    return number(cell[:-1]) / 100 if cell.endswith("%") else number(cell)
+
+
+def _corners(values: list[float], form: BoxForm) -> Corners:
     if form == "corner":
         return from_corner(*values)
     if form == "centre":

@@ -1,14 +1,17 @@
 """Work out what each column of a table holds, from its heading and its cells."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
 
 from tileviz.engine.dataset.classes import MAX_CLASSES
+from tileviz.engine.dataset.splits import split_named
+from tileviz.engine.io.annotations.records import Sources
+from tileviz.engine.io.annotations.tables import places
+from tileviz.engine.io.annotations.tables.cells import is_structured
+from tileviz.engine.io.annotations.tables.places import BoxColumns, TimeColumns
 from tileviz.engine.io.annotations.tables.sheet import Sheet, plain
-from tileviz.engine.io.annotations.times import Ending, Unit
-from tileviz.engine.io.annotations.values import is_number
+from tileviz.engine.io.annotations.values import is_number, number
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix
 
 # Headings are given as `plain` returns them, and the best comes first.
@@ -22,89 +25,41 @@ PLURAL_HEADINGS = ("labels", "classes", "categories", "tags", "choices")
 LABEL_HEADINGS = (
     *("label", "labelname", "classname", "class", "categoryname", "category", "tag", "choice"),
     *PLURAL_HEADINGS,
-    *("behavior", "behaviour", "event", "action", "activity", "objects", "target"),
+    *("behavior", "behaviour", "event", "eventtype", "action", "activity", "annotation", "objects", "target"),
     *("classid", "categoryid", "labelid"),
 )
+#: How other headings of labels end.
+_LABEL_ENDING = re.compile(r".*(labels?|class(es)?|categor(y|ies)|tags?|species|breed|diagnosis)")
 _SPLIT_HEADINGS = ("split", "set", "subset")
+#: These hold splits only if their cells do.
+_OTHER_SPLIT_HEADINGS = ("dataset", "usage", "partition", "phase", "stage", "mode", "fold", "datasplit")
+#: Columns that are true for the pictures of one split, with that split and the split of the rest.
+SPLIT_FLAGS = {
+    **dict.fromkeys(("isvalid", "isval", "isvalidation"), ("val", "train")),
+    **dict.fromkeys(("istest", "test"), ("test", "train")),
+    **dict.fromkeys(("istrain", "istraining", "istrainingimage"), ("train", "test")),
+}
+_CONFIDENCE_HEADINGS = ("conf", "probability", "prob", "score", "present", "ispresent", "presence")
 #: Columns that are never taken for the labels unasked.
 _REMARKS = re.compile(
     r".*(text|caption|prompt|description|comment|note|url|date|time|width|height|size|license|pixels|rle)s?"
     r"|.*(id|fold|index|annotator|createdat|updatedat)|unnamed\d*|source|"
 )
-PRESENT = frozenset({"1", "1.0", "1,0", "true", "yes"})
-_ABSENT = frozenset({"0", "0.0", "0,0", "-1", "-1.0", "false", "no"})
+#: Columns of 0 and 1 that are no class. Unlike `_REMARKS`, these are whole words, as "orchid" is a class.
+_BOOKKEEPING = re.compile(r"(.*[\W_])?(id|index|k?fold|count|annotator|occluded|truncated|difficult)|.*#")
+PRESENT = frozenset({"1", "1.0", "1,0", "1.00", "1,00", "true", "yes", "y", "x", "✓"})
+ABSENT = frozenset({"0", "0.0", "0,0", "0.00", "0,00", "-1", "-1.0", "false", "no", "n"})
 #: How many cells of a column are looked at to tell whether it names files.
 _GLANCE = 50
-
-#: How numbers give a box: two corners, a corner and a size, the centre and a size, or four corners.
-BoxForm = Literal["edges", "corner", "centre", "quad"]
-
-_SIZES = (("w", "h"), ("width", "height"))
-_STARTS = (
-    *(("xmin", "ymin"), ("minx", "miny"), ("x0", "y0"), ("x1", "y1")),
-    *(("left", "top"), ("xtl", "ytl"), ("x", "y")),
-)
-_ENDS = (("xmax", "ymax"), ("maxx", "maxy"), ("x2", "y2"), ("x1", "y1"), ("right", "bottom"), ("xbr", "ybr"))
-_CENTRES = (
-    *(("xcenter", "ycenter"), ("centerx", "centery"), ("xcentre", "ycentre"), ("centrex", "centrey")),
-    *(("cx", "cy"), ("xc", "yc")),
-)
-_BOX_FORMS: list[tuple[BoxForm, tuple[str, ...]]] = [
-    ("quad", ("x1", "y1", "x2", "y2", "x3", "y3", "x4", "y4")),
-    ("quad", ("x0", "y0", "x1", "y1", "x2", "y2", "x3", "y3")),
-    *(("edges", start + end) for start in _STARTS for end in _ENDS if start != end),
-    *(("centre", centre + sides) for centre in _CENTRES for sides in _SIZES),
-    *(("corner", start + sides) for start in _STARTS for sides in _SIZES),
-]
-_BOX_PREFIXES = ("bbox", "box", "roi", "")
-#: Columns that have a whole box in each cell.
-_BOX_CELLS: dict[str, BoxForm] = {
-    "xyxy": "edges",
-    "xywh": "corner",
-    "bbox": "corner",
-    "box": "corner",
-    "boundingbox": "corner",
-}
-
-_UNIT_WORDS: dict[Unit, str] = {
-    "seconds": "(time|t)?(s|secs?|seconds?|code|tc|stamp|hhmmssms|ssmsec)?",
-    "frames": "(frames?|imageindex)(number|no|index|idx|id)?",
-    "milliseconds": "(time|t)?(ms|msec|millis|milliseconds?)",
-    "minutes": "(time|t)?(mins?|minutes?)",
-}
-_START_WORDS = "start|begin|from|onset|in|first"
-_END_WORDS: dict[Ending, str] = {
-    "stop": "end|stop|to|offset|out|finish",
-    "last": "last",
-    "length": "duration|length",
-}
-_LOOKS_PLACED = re.compile(
-    r"(bbox|box|roi)?([xy](min|max|tl|br|\d)?|[xy]?cent(er|re)[xy]?|left|top|right|bottom)|b?box(es)?"
-    r"|boundingbox(es)?|polygon|points|segmentation|encodedpixels|predictionstring|regionshapeattributes"
-    rf"|({_START_WORDS}|end|stop|offset)(time|frame).*|(time|frame)(s|stamp|id|number|index)?|start|end|stop"
-)
-
-
-class BoxColumns(NamedTuple):
-    """Where a box's numbers are: one in each of `columns`, or all of them in the only one."""
-
-    form: BoxForm
-    columns: list[int]
-
-
-class TimeColumns(NamedTuple):
-    start: int
-    end: int
-    unit: Unit
-    ending: Ending
 
 
 @dataclass
 class Columns:
     """The number of the column that has each meaning, where the table has one.
 
-    `marks` are one-hot columns, each of which is a class. `candidates` are the columns that could hold the
-    labels, and `guessed` says that no known heading singled out the one in `label`.
+    `more_labels` are read with `label`, as label2 is with label1. `marks` are one-hot columns, each of which
+    is a class. `candidates` are the columns that could hold the labels, and `guessed` says that no known
+    heading singled out the one in `label`. A row with nothing under `annotation` was never labelled.
     """
 
     file: int | None = None
@@ -112,20 +67,25 @@ class Columns:
     split: int | None = None
     group: int | None = None
     confidence: int | None = None
+    annotation: int | None = None
     width: int | None = None
     height: int | None = None
     box: BoxColumns | None = None
     times: TimeColumns | None = None
+    more_labels: list[int] = field(default_factory=list)
     marks: list[int] = field(default_factory=list)
     candidates: list[int] = field(default_factory=list)
     guessed: bool = False
 
+    @property
+    def labels(self) -> list[int]:
+        return [] if self.label is None else [self.label, *self.more_labels]
 
-def find_columns(sheet: Sheet, has_picture: Callable[[str], bool], label_heading: str | None) -> Columns:
-    """Return a table's columns. `label_heading` is the one that the user gave for the labels, if any."""
+
+def find_columns(sheet: Sheet, sources: Sources) -> Columns:
     headings = [plain(heading) for heading in sheet.headings]
-    box = _find_box(headings)
-    times = find_times(headings)
+    box = places.find_box(sheet)
+    times = (places.find_times(headings) or places.find_span(sheet)) if sources.has_videos else None
     taken = {*(box.columns if box else ()), *((times.start, times.end) if times else ())}
 
     def take(names: Iterable[str]) -> int | None:
@@ -135,118 +95,153 @@ def find_columns(sheet: Sheet, has_picture: Callable[[str], bool], label_heading
                 return headings.index(name)
         return None
 
+    def values_under(heading: str) -> set[str]:
+        return set(sheet.filled(headings.index(heading))) if heading in headings else set()
+
     columns = Columns(box=box, times=times)
-    if label_heading:
-        columns.label = take([plain(label_heading)])
-    columns.file = _find_files(sheet, headings, taken, has_picture)
+    if wanted := sources.corrections.label_column:
+        columns.label = take([plain(wanted)])
+    columns.file = _find_files(sheet, headings, taken, sources)
     if columns.file is not None:
         taken.add(columns.file)
-    columns.split = take(_SPLIT_HEADINGS)
+    named_splits = [name for name in _OTHER_SPLIT_HEADINGS if _are_splits(values_under(name))]
+    split_flags = [name for name in SPLIT_FLAGS if _are_marks(values_under(name))]
+    columns.split = take([*_SPLIT_HEADINGS, *named_splits, *split_flags])
     columns.group = take(["group"])
-    columns.confidence = take(["confidence"])
+    if "annotator" in headings:
+        columns.annotation = take(["annotationid"])
     columns.width = take(["imagewidth", "imgwidth", "width"])
     columns.height = take(["imageheight", "imgheight", "height"])
+    columns.confidence = take(["confidence"])
     columns.candidates = [
         column
         for column, heading in enumerate(headings)
         if heading and (column not in taken or column == columns.label) and sheet.filled(column)
     ]
     if columns.label is None:
-        columns.label = take(LABEL_HEADINGS)
-    if columns.label is None:
-        _guess_labels(sheet, headings, columns)
+        _find_labels(sheet, columns, take(LABEL_HEADINGS))
+    if columns.label is not None and columns.confidence is None:
+        taken.update(columns.labels)
+        columns.confidence = take(name for name in _CONFIDENCE_HEADINGS if _are_shares(values_under(name)))
     return columns
 
 
-def _find_files(
-    sheet: Sheet, headings: list[str], taken: set[int], has_picture: Callable[[str], bool]
-) -> int | None:
+def _find_files(sheet: Sheet, headings: list[str], taken: set[int], sources: Sources) -> int | None:
     """Return the column whose cells are most like the names of pictures. Headings settle a tie."""
     known = [headings.index(name) for name in FILE_HEADINGS if name in headings]
-    others = [column for column, heading in enumerate(headings) if heading not in LABEL_HEADINGS]
-    free = [column for column in dict.fromkeys(known + others) if column not in taken]
+    free = [column for column in dict.fromkeys([*known, *range(len(headings))]) if column not in taken]
 
-    def likeness(column: int) -> tuple[bool, bool, bool]:
+    def likeness(column: int) -> tuple[bool, bool, bool, bool]:
         cells = [row.cell(column) for row in sheet.rows[:_GLANCE]]
         has_extensions = any(suffix(cell) in MEDIA_SUFFIXES for cell in cells)
         # A bare number is too likely to be a picture's name by chance, unless its heading agrees.
-        names = [cell for cell in cells if cell and (column in known or not is_number(cell))]
+        may_be_numbers = column in known or headings[column].endswith("id")
+        names = [cell for cell in cells if cell and (may_be_numbers or not is_number(cell))]
+        if headings[column] in LABEL_HEADINGS and not has_extensions:
+            return False, False, False, False
+        are_found = any(map(sources.has_picture, names))
         is_vague = headings[column] in ("id", "name")
-        return has_extensions, any(map(has_picture, names)), column in known and not is_vague
+        return has_extensions and are_found, has_extensions, are_found, column in known and not is_vague
 
     best = max(free, key=likeness, default=None)
     if best is not None and any(likeness(best)):
         return best
     # In a table of events, an id or a name that is no video's is that of the event.
-    return None if find_times(headings) else next(iter(known), None)
+    return None if places.find_times(headings) else next(iter(known), None)
 
 
-def _guess_labels(sheet: Sheet, headings: list[str], columns: Columns) -> None:
-    """Find the labels of a table that has no known heading for them: one-hot columns, or the only other."""
-    possible = [column for column in columns.candidates if not _is_remark(headings[column], sheet, column)]
-    marks = [column for column in columns.candidates if _is_one_hot(sheet.filled(column))]
-    marks = [column for column in marks if not _LOOKS_PLACED.fullmatch(headings[column])]
-    marks = [column for column in marks if headings[column] not in ("id", "index", "fold", "kfold")]
-    if len(marks) > 1 and not columns.box:
+def _find_labels(sheet: Sheet, columns: Columns, known: int | None) -> None:
+    """Find the columns of the labels. `known` is the one with the best of `LABEL_HEADINGS`, if any."""
+    headings = {column: plain(sheet.headings[column]) for column in columns.candidates}
+    regions = [column for column in headings if _holds_regions(sheet.filled(column))]
+    marks = [column for column in headings if _is_one_hot(sheet, column)]
+    is_one_hot = len(marks) > 1 and not columns.box and not columns.times
+    # Among one-hot columns, one that is called "event" or "tag" is just another class.
+    if (
+        known is not None
+        and is_one_hot
+        and known in marks
+        and headings[known] not in ("label", "class", "target")
+    ):
+        known = None
+
+    numbered = [
+        column for column, heading in headings.items() if re.fullmatch(r"(label|class|tag)\d", heading)
+    ]
+    if known is not None:
+        twins = [column for column, heading in headings.items() if heading == plain(sheet.headings[known])]
+        # Label Studio has a column for each of a project's controls.
+        choices = [column for column, heading in headings.items() if regions and heading == "choice"]
+        columns.label, *columns.more_labels = dict.fromkeys([known, *twins, *regions, *choices])
+        return
+    if regions or (numbered and not set(numbered) <= set(marks)):
+        columns.label, *columns.more_labels = regions or numbered
+        return
+
+    possible = [column for column in headings if not _is_remark(sheet, column)]
+    likely = [
+        column for column in possible if _LABEL_ENDING.fullmatch(headings[column]) and column not in marks
+    ]
+    if is_one_hot and not likely:
         columns.marks = marks
-    elif len(possible) == 1:
-        columns.label = possible[0]
+    elif likely or len(possible) == 1:
+        columns.label = (likely or possible)[0]
         columns.guessed = True
 
 
-def _is_remark(heading: str, sheet: Sheet, column: int) -> bool:
+def _holds_regions(cells: list[str]) -> bool:
+    """Say whether cells hold Label Studio's regions or Hugging Face's objects."""
+    return any(is_structured(cell) and re.search("""(labels|bbox)["']""", cell) for cell in cells[:_GLANCE])
+
+
+def _is_remark(sheet: Sheet, column: int) -> bool:
     """Say whether a column holds something other than classes, such as a caption, an id or a measure."""
-    if _REMARKS.fullmatch(heading) or _LOOKS_PLACED.fullmatch(heading):
+    heading = sheet.headings[column]
+    if _REMARKS.fullmatch(plain(heading)) or _BOOKKEEPING.fullmatch(heading.lower()):
+        return True
+    if places.speaks_of_place(heading) or places.speaks_of_time(heading):
         return True
     cells = sheet.filled(column)
     values = set(cells)
     never_repeats = len(values) == len(cells) > _GLANCE
-    are_measures = any(is_number(value) and not value.removesuffix(".0").isdecimal() for value in values)
     are_files = any(suffix(value) in MEDIA_SUFFIXES for value in values)
-    return never_repeats or are_measures or are_files or len(values) > MAX_CLASSES
+    are_objects = any(value.startswith("{") for value in values)
+    return never_repeats or are_measures(values) or are_files or are_objects or len(values) > MAX_CLASSES
 
 
-def _is_one_hot(cells: list[str]) -> bool:
-    return {cell.casefold() for cell in set(cells)} <= PRESENT | _ABSENT
+def are_measures(values: set[str]) -> bool:
+    return bool(values) and all(map(is_number, values)) and any(number(value) % 1 for value in values)
 
 
-def _find_box(headings: list[str]) -> BoxColumns | None:
-    for form, names in _BOX_FORMS:
-        for prefix in _BOX_PREFIXES:
-            if all(prefix + name in headings for name in names):
-                return BoxColumns(form, [headings.index(prefix + name) for name in names])
-    for name, form in _BOX_CELLS.items():
-        if name in headings:
-            return BoxColumns(form, [headings.index(name)])
-    return None
+def _is_one_hot(sheet: Sheet, column: int) -> bool:
+    return _are_marks(set(sheet.filled(column))) and not _BOOKKEEPING.fullmatch(
+        sheet.headings[column].lower()
+    )
 
 
-def find_times(headings: list[str]) -> TimeColumns | None:
-    """Return the columns of a time span, whose headings have a unit before or after a word like "start"."""
-
-    def find(words: str, unit: Unit) -> int | None:
-        unit_words = _UNIT_WORDS[unit]
-        pattern = re.compile(f"({words})({unit_words})|({unit_words})({words})")
-        return next((column for column, heading in enumerate(headings) if pattern.fullmatch(heading)), None)
-
-    for unit in _UNIT_WORDS:
-        start = find(_START_WORDS, unit)
-        for ending, words in _END_WORDS.items():
-            end = find(words, unit)
-            if start is not None and end is not None:
-                return TimeColumns(start, end, unit, ending)
-    return None
+def _are_marks(values: set[str]) -> bool:
+    return bool(values) and {value.casefold() for value in values} <= PRESENT | ABSENT
 
 
-def unused_places(sheet: Sheet, columns: Columns) -> list[str]:
-    """Return the headings that look like part of a box or a time, in a table that gave neither."""
-    has_box = columns.box is not None
-    has_times = columns.times is not None
+def _are_splits(values: set[str]) -> bool:
+    return any(split_named(value) == "train" for value in values)
+
+
+def _are_shares(values: set[str]) -> bool:
+    """Say whether cells could each say how surely a class is present."""
+    are_numbers = bool(values) and all(is_number(value) and 0 <= number(value) <= 1 for value in values)
+    return are_numbers or _are_marks(values)
+
+
+def unused_places(sheet: Sheet, columns: Columns, has_videos: bool) -> list[str]:
+    """Return the headings that look like part of a box or a time, and that gave neither."""
     unused = []
     for column in columns.candidates:
-        heading = plain(sheet.headings[column])
-        is_time = re.search("time|frame|start|end|stop", heading) is not None
-        is_covered = has_times if is_time else has_box
-        if _LOOKS_PLACED.fullmatch(heading) and column != columns.label and not is_covered:
-            unused.append(sheet.headings[column])
+        heading = sheet.headings[column]
+        if column in columns.labels or column in columns.marks:
+            continue
+        is_place = places.speaks_of_turn(heading) if columns.box else places.speaks_of_place(heading)
+        is_time = has_videos and not columns.times and places.speaks_of_time(heading)
+        if (is_place or is_time) and any(re.search(r"\d", cell) for cell in sheet.filled(column)):
+            unused.append(heading)
     return unused

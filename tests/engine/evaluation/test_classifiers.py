@@ -131,3 +131,12 @@ def test_one_class_is_told_from_a_rare_background_in_unseen_clips(kind):
 
     assert accuracy(None) < 60
     assert accuracy(clips[:48] % 3) > 90
+
+
+def test_vocs_measure_alone_passes_over_difficult_objects():
+    truth = np.array([[True], [False], [False], [True]])
+    scores = np.array([[4.0], [3.0], [2.0], [1.0]])
+    plain = score(truth, scores).values
+    lenient = score(truth, scores, difficult=np.array([[False], [False], [False], [True]])).values
+    assert plain["voc_map"] == pytest.approx(100 * (6 + 5 * 0.5) / 11)
+    assert (lenient["voc_map"], lenient["map"]) == (100, plain["map"])

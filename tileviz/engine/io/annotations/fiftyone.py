@@ -6,7 +6,7 @@ from typing import Any
 from tileviz.engine.dataset.model import Box
 from tileviz.engine.io.annotations.records import Parser, Record
 from tileviz.engine.io.annotations.times import TypedEvent
-from tileviz.engine.io.annotations.values import from_corner, label, number
+from tileviz.engine.io.annotations.values import from_corner, is_number, label, number
 
 
 class FiftyOne(Parser):
@@ -30,7 +30,8 @@ class FiftyOne(Parser):
 
 def _add(item: dict[str, Any], classes: list[str], record: Record) -> None:
     target = item["label"]
-    name = label(classes[target] if classes and isinstance(target, int) else target)
+    is_place_in_list = classes and target not in classes and (isinstance(target, float) or is_number(target))
+    name = label(classes[int(number(target))] if is_place_in_list else target)
     if "bounding_box" in item:
         record.boxes.append(Box(name, from_corner(*map(number, item["bounding_box"]))))
     elif "support" in item:

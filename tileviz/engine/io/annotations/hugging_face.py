@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from tileviz.engine.io.annotations.tables.columns import FILE_HEADINGS
+from tileviz.engine.io.annotations.tables.columns import FILE_HEADINGS, LABEL_HEADINGS
 from tileviz.engine.io.annotations.tables.parser import Table
 from tileviz.engine.io.annotations.tables.sheet import Row, Sheet, plain
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix
@@ -23,8 +23,12 @@ class HuggingFace(Table):
         if path.stem == "metadata":
             self.found.format = "Hugging Face"
         headings = list(dict.fromkeys(key for entry in content for key in entry))
+        # A label that is null or left out is unknown, unlike an empty list of labels.
+        missing = {heading: "null" if plain(heading) in LABEL_HEADINGS else "" for heading in headings}
+        if "annotation_id" in headings:
+            missing = dict.fromkeys(headings, "")  # Label Studio leaves out whatever control was not used.
         rows = [
-            Row(place, [_cell(entry.get(heading)) for heading in headings])
+            Row(place, [_cell(entry.get(heading), missing[heading]) for heading in headings])
             for place, entry in enumerate(content, 1)
         ]
         self.read_sheet(Sheet(headings, rows), path)
@@ -45,12 +49,15 @@ class JsonLabels(Table):
         return are_plain and suffix(name) in MEDIA_SUFFIXES
 
     def read(self, content: dict[str, Any], path: Path) -> None:
-        rows = [Row(place, [name, _cell(labels)]) for place, (name, labels) in enumerate(content.items(), 1)]
+        rows = [
+            Row(place, [name, _cell(labels, "null")])
+            for place, (name, labels) in enumerate(content.items(), 1)
+        ]
         self.read_sheet(Sheet(["file", "label"], rows), path)
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any, missing: str) -> str:
     """Return a value as it would stand in a CSV file."""
     if value is None:
-        return ""
+        return missing
     return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

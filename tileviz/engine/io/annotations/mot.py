@@ -1,5 +1,6 @@
 """The MOT challenge: gt/gt.txt has a row for each box in the numbered frames of the folder img1 beside it."""
 
+import re
 from pathlib import Path
 
 from tileviz.engine.dataset.model import Box
@@ -19,8 +20,12 @@ class Mot(Parser):
         sequence = path.parent.parent.name
         frames: dict[int, Record] = {}
         for line in self.sources.progress.track("Reading annotations", content):
+            separator = "[;\t]" if re.search("[;\t]", line.text) else ","
+            cells = [cell.strip('" ') for cell in re.split(separator, line.text.rstrip(",;"))]
+            if not any(cells):
+                continue
             with self.found.skipping(path, f"line {line.number}"):
-                frame, _track, x, y, width, height, *more = map(number, line.text.split(","))
+                frame, _track, x, y, width, height, *more = map(number, cells)
                 record = frames.setdefault(int(frame), Record(path, (f"{sequence}/img1/{int(frame):06}",)))
                 # Older sequences have no class, or -1 for it. A box that does not count has a 0 before it.
                 counts, kind, *_ = [*more, -1, -1]

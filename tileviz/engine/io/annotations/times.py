@@ -34,6 +34,8 @@ class TypedEvent(NamedTuple):
 
 def seconds_of(text: str, rate: float) -> float:
     """Return a time in seconds, from seconds, [hours:]minutes:seconds, or an SMPTE timecode."""
+    if is_number(text) and number(text) >= 0:
+        return number(text)
     if match := _SMPTE.fullmatch(text):
         return _smpte_frames(match, rate) / rate
     if match := _CLOCK.fullmatch(text.casefold()):

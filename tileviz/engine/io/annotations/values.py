@@ -16,12 +16,20 @@ Point = tuple[float, float]
 UNNAMED = "object"
 _ELLIPSE_CORNERS = 64
 
+_DECIMAL_MARKS = str.maketrans(",\N{FULLWIDTH FULL STOP}", "..")
+#: Characters that exports leave in text, and that nobody can see.
+_INVISIBLE = dict.fromkeys(map(ord, "\0\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"))
+
 
 def number(value: Any) -> float:
     """Return a coordinate, which may be text with a decimal comma."""
     try:
-        return float(value.replace(",", ".") if isinstance(value, str) else value)
+        return float(value)  # This is the usual case, so it has to be quick.
     except (TypeError, ValueError):
+        pass
+    try:
+        return float(str(value).translate(_DECIMAL_MARKS))
+    except ValueError:
         raise ValueError(f"{value!r} is not a number") from None
 
 
@@ -34,7 +42,7 @@ def is_number(text: str) -> bool:
 
 def label(value: Any) -> str:
     """Return a class's name, with single spaces and with its accents composed."""
-    text = "" if value is None else " ".join(str(value).split())
+    text = "" if value is None else " ".join(str(value).translate(_INVISIBLE).split())
     if not text:
         raise ValueError("the label is empty")
     return unicodedata.normalize("NFC", text)

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from tileviz.engine.io.annotations.records import Annotations
 from tileviz.engine.io.annotations.tables.sheet import Row, Sheet, plain
+from tileviz.engine.io.annotations.values import is_number, number
+from tileviz.engine.io.names import folded
 
 _STATUSES = {"START", "STOP", "POINT"}
 
@@ -19,6 +21,24 @@ def is_tabular(headings: list[str]) -> bool:
 def is_boris(sheet: Sheet) -> bool:
     headings = [plain(heading) for heading in sheet.headings]
     return is_tabular(headings) or {"behavior", "behaviortype"} <= set(headings)
+
+
+def doubts_of_times(sheet: Sheet, file: str) -> list[str]:
+    """Return a doubt for each sign that an export's times do not count from the start of their videos."""
+    column_of = {plain(heading): column for column, heading in enumerate(sheet.headings)}
+    doubts = []
+    offsets = sheet.filled(column_of["timeoffsets"]) if "timeoffsets" in column_of else []
+    if any(is_number(offset) and number(offset) for offset in set(offsets)):
+        doubts.append(f"{file} has a time offset, which was not taken off its events.")
+    if "observationid" in column_of:
+        media = column_of.get("mediafilename", column_of.get("mediafilepath"))
+        pairs = {(row.cell(column_of["observationid"]), row.cell(media)) for row in sheet.rows}
+        if len(pairs) > len({observation for observation, _ in pairs}):
+            doubts.append(
+                f"An observation in {file} spans several videos. Its times were counted from the start of "
+                "each video, but BORIS counts them from the start of the first."
+            )
+    return doubts
 
 
 def with_spans(sheet: Sheet, path: Path, found: Annotations) -> Sheet:
@@ -38,7 +58,7 @@ def with_spans(sheet: Sheet, path: Path, found: Annotations) -> Sheet:
     started: dict[tuple[str, ...], Row] = {}
     events = []
     for row in sheet.rows:
-        key = tuple(row.cell(column) for column in identifying)
+        key = tuple(folded(row.cell(column)) for column in identifying)
         word = row.cell(status).upper()
         if word == "POINT":
             events.append(_spanning(row, row, time))

@@ -194,12 +194,14 @@ def _holds_regions(cells: list[str]) -> bool:
     return any(is_structured(cell) and re.search("""(labels|bbox)["']""", cell) for cell in cells[:_GLANCE])
 
 
+def is_remark_heading(heading: str) -> bool:
+    return bool(_REMARKS.fullmatch(plain(heading)) or _BOOKKEEPING.fullmatch(heading.lower()))
+
+
 def _is_remark(sheet: Sheet, column: int) -> bool:
     """Say whether a column holds something other than classes, such as a caption, an id or a measure."""
     heading = sheet.headings[column]
-    if _REMARKS.fullmatch(plain(heading)) or _BOOKKEEPING.fullmatch(heading.lower()):
-        return True
-    if places.speaks_of_place(heading) or places.speaks_of_time(heading):
+    if is_remark_heading(heading) or places.speaks_of_place(heading) or places.speaks_of_time(heading):
         return True
     cells = sheet.filled(column)
     values = set(cells)

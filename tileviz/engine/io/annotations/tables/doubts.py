@@ -1,7 +1,13 @@
 """Say what had to be assumed of a table's columns."""
 
 from tileviz.engine.dataset.splits import split_named
-from tileviz.engine.io.annotations.tables.columns import LABEL_HEADINGS, SPLIT_FLAGS, Columns, are_measures
+from tileviz.engine.io.annotations.tables.columns import (
+    LABEL_HEADINGS,
+    SPLIT_FLAGS,
+    Columns,
+    are_measures,
+    is_remark_heading,
+)
 from tileviz.engine.io.annotations.tables.rows import says_absent
 from tileviz.engine.io.annotations.tables.sheet import Sheet, plain
 from tileviz.engine.io.annotations.values import UNNAMED
@@ -23,7 +29,7 @@ def doubts_of(columns: Columns, sheet: Sheet, file: str, wanted: str | None) -> 
 def _of_labels(columns: Columns, sheet: Sheet, file: str, wanted: str | None) -> str | None:
     read = [*columns.labels, *columns.marks]
     others = [sheet.headings[column] for column in columns.candidates if column not in read]
-    if columns.marks and others:
+    if columns.marks and (others := [name for name in others if not is_remark_heading(name)]):
         marks = [sheet.headings[column] for column in columns.marks]
         return f"In {file}, {listed(marks)} were each taken for a class, and {listed(others)} not used."
     if columns.label is None:

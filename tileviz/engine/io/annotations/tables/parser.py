@@ -46,6 +46,7 @@ class Table(Parser):
         sheet = read_sheet(content, self.sources.has_picture)
         if boris.is_boris(sheet):
             self.found.format = "BORIS"
+            self.found.doubts += boris.doubts_of_times(sheet, path.name)
             sheet = boris.with_spans(sheet, path, self.found)
         self.read_sheet(sheet, path)
 
@@ -56,6 +57,8 @@ class Table(Parser):
         columns = find_columns(sheet, self.sources)
         if columns.file is None and columns.times is None:
             raise UserError(NO_HEADER)
+        if not sheet.rows:
+            raise UserError("it has no rows under its header")
         choices = tuple(sheet.headings[column] for column in columns.candidates)
         if columns.guessed and not is_named:
             self._guessed.append((sheet, columns, path))
@@ -114,6 +117,8 @@ class Table(Parser):
 
     def _account_for(self, columns: Columns, sheet: Sheet, path: Path) -> None:
         """State which column gave the labels, and what was guessed or left unused."""
+        if columns.labels and not any(map(sheet.filled, columns.labels)):
+            raise UserError(f"its column “{sheet.headings[columns.labels[0]]}” is empty")
         if columns.label in columns.candidates:
             chosen = (sheet.headings[columns.label],)
             self.found.offers.append(Offer("label_column", chosen, chosen))

@@ -149,7 +149,9 @@ def find_times(headings: list[str]) -> TimeColumns | None:
     def find(words: str, unit: Unit) -> int | None:
         unit_words = _UNIT_WORDS[unit]
         pattern = re.compile(f"({words})({unit_words})|({unit_words})({words})")
-        return next((column for column, heading in enumerate(headings) if pattern.fullmatch(heading)), None)
+        found = [column for column, heading in enumerate(headings) if pattern.fullmatch(heading)]
+        # Beside "Start (s)", BORIS has a "Start time" that is the time of day.
+        return min(found, key=lambda column: headings[column].endswith("time"), default=None)
 
     for unit in _UNIT_WORDS:
         start = find(_START_WORDS, unit)

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tileviz.engine.errors import UserError
@@ -26,10 +26,13 @@ class Row(NamedTuple):
 class Sheet:
     headings: list[str]
     rows: list[Row]
+    _filled: dict[int, list[str]] = field(default_factory=dict, init=False, compare=False)
 
     def filled(self, column: int) -> list[str]:
         """Return the cells of a column that are not empty."""
-        return [cell for row in self.rows if (cell := row.cell(column))]
+        if column not in self._filled:
+            self._filled[column] = [cell for row in self.rows if (cell := row.cell(column))]
+        return self._filled[column]
 
 
 def plain(heading: str) -> str:

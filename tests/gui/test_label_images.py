@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 from PyQt6.QtCore import Qt
 
@@ -20,9 +22,13 @@ def test_label_images_are_shown_and_learned_from(app, tmp_path):
     assert min(overlaps.values()) > 0.7
 
     def white_dots():
+        """Count the white pixels along the bottom edge of the true place."""
         x0, _, x1, y1 = np.divide(boxes["0.png"]["slant"], SIDE)
-        return sum(app.pixel(x, y1 - 0.001).lightness() > 240 for x in np.linspace(x0, x1, 20))
+        left, right = app.on_picture(x0, y1), app.on_picture(x1, y1)
+        image = app.window.stage.canvas.grab().toImage()
+        places = product(range(left.x(), right.x()), range(left.y() - 3, left.y() + 3))
+        return sum(image.pixelColor(x, y).lightness() > 240 for x, y in places)
 
-    assert white_dots() == 0
+    assert white_dots() < 10
     app.key(Qt.Key.Key_B)
-    assert white_dots() > 2
+    assert white_dots() > 40

@@ -65,11 +65,11 @@ class Census(NamedTuple):
         return mean_run >= (_SHORT_RUN if len(self.values) <= _FEW_VALUES else _LONG_RUN)
 
 
-def take_census(path: Path) -> Census:
+def take_census(path: str | Path) -> Census:
     """Decode a file and count its values. Raise `UserError` with the cause if that cannot be done."""
     raster = read_raster(path)
     census = _counted(raster)
-    lossy = suffix(path.name) in LOSSY_SUFFIXES
+    lossy = suffix(os.fspath(path)) in LOSSY_SUFFIXES
     has_many_levels = len(census.values) > _FEW_LEVELS
     if (has_many_levels or lossy) and _is_softly_black_and_white(raster, lossy):
         return _counted(Raster(raster.black_and_white(), "grey"))._replace(soft=True)
@@ -79,16 +79,25 @@ def take_census(path: Path) -> Census:
 def _counted(raster: Raster) -> Census:
     """Count by runs of one value, of which a label image has far fewer than it has pixels."""
     flat = raster.values.ravel()
-    starts = np.append(0, np.flatnonzero(flat[1:] != flat[:-1]) + 1)
-    values, value_of_run = np.unique(flat[starts], return_inverse=True)
-    pixels = np.bincount(value_of_run, np.diff(starts, append=len(flat))).astype(np.int64)
-    kept = np.sort(np.argsort(-pixels, kind="stable")[:MAX_VALUES])
-    values = values[kept]
-    colours = np.take(raster.palette, values, mode="clip").tolist() if raster.palette else []
+    ends = np.flatnonzero(flat[1:] != flat[:-1])
+    edges = np.concatenate(([-1], ends, [len(flat) - 1]))
+    run_values = flat[edges[1:]]
+    run_lengths = edges[1:] - edges[:-1]
+    if flat.dtype == np.uint8:
+        pixels = np.bincount(run_values, run_lengths)
+        [values] = pixels.nonzero()
+        pixels = pixels[values]
+    else:
+        values, value_of_run = np.unique(run_values, return_inverse=True)
+        pixels = np.bincount(value_of_run, run_lengths)
+        kept = np.sort(np.argsort(-pixels, kind="stable")[:MAX_VALUES])
+        values = values[kept]
+        pixels = pixels[kept]
+    listed = values.tolist()
+    palette = raster.palette
+    colours = [palette[min(value, len(palette) - 1)] for value in listed] if palette else []
     height, width = raster.values.shape
-    return Census(
-        width, height, raster.kind, False, len(starts), values.tolist(), pixels[kept].tolist(), colours
-    )
+    return Census(width, height, raster.kind, False, len(run_values), listed, list(map(int, pixels)), colours)
 
 
 def _is_softly_black_and_white(raster: Raster, lossy: bool) -> bool:
@@ -161,7 +170,7 @@ def _count_new(
         for file, stamp in batch:
             progress.check()
             try:
-                outcomes.append((file, Counted(stamp, take_census(root / file))))
+                outcomes.append((file, Counted(stamp, take_census(f"{root}/{file}"))))
             except UserError as error:
                 outcomes.append(
                     (file, Problem(str(root / file), f"this label image cannot be read: {error}"))

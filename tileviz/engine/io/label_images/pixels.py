@@ -1,5 +1,6 @@
 """Read a label image's values exactly as they are stored, with no scaling and no colour management."""
 
+import os
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -8,6 +9,7 @@ from PIL import Image
 
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.images import open_with_pillow, opened
+from tileviz.engine.io.label_images.plain_png import read_plain_png
 from tileviz.engine.io.pictures import pillow
 from tileviz.engine.io.pictures.turns import EXIF_TURNS
 
@@ -50,9 +52,12 @@ def channels(colours: np.ndarray) -> list[np.ndarray]:
     return [colours >> 16, colours >> 8 & 0xFF, colours & 0xFF]
 
 
-def read_raster(path: Path) -> Raster:
+def read_raster(path: str | Path) -> Raster:
     """Read a label image. Raise `UserError` with the cause if that cannot be done."""
-    with opened(path) as file, open_with_pillow(file) as image:
+    if os.path.isfile(path) and (plain := read_plain_png(path)):
+        values, palette = plain
+        return Raster(values, "palette" if palette else "grey", palette)
+    with opened(Path(path)) as file, open_with_pillow(file) as image:
         turn = EXIF_TURNS[pillow.orientation(image)]
         pillow.allocate(image)
         raster = _as_stored(image)

@@ -7,7 +7,9 @@ from PyQt6.QtCore import QEvent, QPoint, Qt
 from PyQt6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QListView, QMessageBox
 
 from tileviz.gui.app import prepare
+from tileviz.gui.frame.preferences import preferences_file
 from tileviz.gui.frame.window import MainWindow
+from tileviz.gui.machinery.networks import ANSWER, DECLINED
 from tileviz.gui.machinery.tasks import Task
 
 LEFT = Qt.MouseButton.LeftButton
@@ -171,8 +173,9 @@ def application(qapp):
 
 
 @pytest.fixture
-def launch(application, qtbot):
-    """Opens windows, and fails the test if one leaves a widget behind."""
+def launch(application, qtbot, isolated):
+    """Opens windows, and fails the test if one leaves a widget behind. Their user has declined DINOv2."""
+    preferences_file().setValue(ANSWER, DECLINED)
     drivers = []
     yield lambda: drivers.append(Driver(qtbot)) or drivers[-1]
     for driver in drivers:

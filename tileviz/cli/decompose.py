@@ -73,7 +73,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     with Bars() as progress:
         document = open_to_learn(options, progress)
-        inputs = _configured(document.inputs, options)
+        inputs = _configured(document.heatmap_inputs, options)
         known = learnable_classes(inputs)
         inputs = _with_classes(inputs, known, options)
         targets = open_targets(

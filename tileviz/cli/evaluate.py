@@ -51,7 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     with Bars() as progress:
-        inputs = open_to_learn(options, progress).inputs
+        inputs = open_to_learn(options, progress).study_inputs(options.study)
         inputs = _configured(inputs, options)
         warn_of_idle(options, idle_in_learning(options, inputs), idle_in_evaluate(inputs))
         report = run_study(inputs, progress)

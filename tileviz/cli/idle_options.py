@@ -29,6 +29,9 @@ def idle_in_learning(options: Namespace, inputs: Inputs, targets: Sequence[Sampl
     for setting in ("step", "model"):
         if KINDS[kind].setting != setting:
             yield setting, f"{kind} features do not use it"
+    if not KINDS[kind].network:
+        yield "detail", f"{kind} features do not use it"
+        yield "precision", f"{kind} features do not use it"
     if not any(sample.frames for sample in (*samples, *targets)):
         yield "ignore", "it applies to videos, and there are none"
     if not any(sample.events for sample in samples) and not unlabelled_videos(samples):

@@ -37,6 +37,8 @@ STUDIES = {
     "weak": "…from only 10 boxes?",
     "composed": "Composed pictures",
 }
+#: These studies are of heatmaps, and the others of tilings.
+HEATMAP_STUDIES = ("objects", "weak", "composed")
 MACHINES = {"auto": "Automatic", "kernel": "χ² kernel", "linear": "Linear, feature map"}
 
 DEFAULT_STEP = 6

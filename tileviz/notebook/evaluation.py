@@ -101,7 +101,7 @@ def evaluate(
     >>> found.results["best-tiling"]["accuracy"]
     >>> found.plot(chart="Confusion")
     """
-    inputs = opened(dataset, annotations, corrections).inputs
+    inputs = opened(dataset, annotations, corrections).study_inputs(study)
     inputs = with_feature_options(
         inputs,
         kind=features,

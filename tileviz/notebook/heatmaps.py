@@ -160,7 +160,7 @@ def find_classes(
     >>> heatmap.plot()
     """
     document = opened(dataset, annotations, corrections)
-    inputs = document.inputs
+    inputs = document.heatmap_inputs
     inputs = with_feature_options(
         inputs,
         kind=features,

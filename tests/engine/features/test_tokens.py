@@ -2,20 +2,24 @@
 
 import shutil
 from argparse import ArgumentParser
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from tests.networks import write_dinov2
+from tests.pictures import write_scenes
 from tileviz import WordExtractor
 from tileviz.cli.options import add_learning, with_learning_options
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.features.backbones import running
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
+from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.features.tokens import TokenStore
 from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.progress import Progress
 from tileviz.engine.project.schema import upgrade
 from tileviz.engine.settings import FeatureSettings
 
@@ -93,3 +97,14 @@ def test_an_old_project_and_its_vocabulary_keep_their_square_float32_tokens():
     upgraded = upgrade(old | {"vocabulary": {"settings": {"kind": "dinov2"}}})
     assert upgraded["features"] == upgraded["vocabulary"]["settings"]
     assert upgraded["features"].items() >= {"square": True, "precision": "float32"}.items()
+
+
+def test_a_first_result_comes_from_a_few_pictures_a_class(tmp_path, settings, monkeypatch):
+    samples = open_dataset(write_scenes(tmp_path / "scenes", count=20)).samples
+    monkeypatch.setitem(KINDS, "dinov2", replace(KINDS["dinov2"], vocabulary_samples=4))
+    previews = []
+    progress = Progress()
+    progress.partial = previews.append
+    encode_samples(samples, obtain_vocabulary(samples, settings), progress=progress)
+    first = Counter(sample.labels for sample in samples if sample.id in previews[0].ready)
+    assert list(first.values()) == [3, 3]

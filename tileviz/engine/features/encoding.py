@@ -17,6 +17,11 @@ _FIRST_SUBSET = 120
 _GROWTH = 4
 #: A provisional result is given only if this many seconds of work remain.
 _WORTH_A_PREVIEW = 3.0
+#: A network is slow, so its first result waits only for this many samples a class, or for its vocabulary's.
+_FEW_A_CLASS = 3
+#: A network takes about this many seconds a sample on two cores. Its first samples say nothing of the pace,
+#: since the vocabulary has left their tokens in the cache.
+_NETWORK_SECONDS = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +71,8 @@ def encode_samples(
     if not missing:
         return so_far()
     started = time.monotonic()
-    next_preview = _FIRST_SUBSET
+    next_preview = _first_subset(samples, vocabulary)
+    least_seconds = _NETWORK_SECONDS if vocabulary.kind.network else 0
     for done, (sample, problem) in enumerate(
         fill_cache(store, missing, _FIRST_SUBSET, scheduler, progress), 1
     ):
@@ -74,9 +80,17 @@ def encode_samples(
             problems.append(problem)
         else:
             ready.add(sample.id)
-        seconds_each = (time.monotonic() - started) / done
+        seconds_each = max((time.monotonic() - started) / done, least_seconds)
         seconds_left = seconds_each * (len(missing) - done)
         if len(ready) >= next_preview and seconds_left > _WORTH_A_PREVIEW:
             progress.partial(so_far())
             next_preview = _GROWTH * len(ready)
     return so_far()
+
+
+def _first_subset(samples: Sequence[Sample], vocabulary: Vocabulary) -> int:
+    """Return the number of samples that the first provisional result is made from."""
+    if not vocabulary.kind.network:
+        return _FIRST_SUBSET
+    classes = {name for sample in samples for name in sample.all_classes}
+    return min(max(_FEW_A_CLASS * len(classes), len(vocabulary.fitted_on)), _FIRST_SUBSET)

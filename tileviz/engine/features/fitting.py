@@ -33,7 +33,13 @@ def vocabulary_samples(samples: Sequence[Sample], settings: FeatureSettings) -> 
     Names are relative to the dataset, so a folder and its copy agree. A new file changes the choice only
     if it is itself among the lowest, which in a large dataset is seldom.
     """
-    return stratified(samples)[: KINDS[settings.kind].vocabulary_samples]
+    return stratified(samples)[: vocabulary_sample_count(settings)]
+
+
+def vocabulary_sample_count(settings: FeatureSettings) -> int:
+    """Return the most samples that a vocabulary is fitted on. With more detail, each gives more tokens."""
+    kind = KINDS[settings.kind]
+    return kind.vocabulary_samples // settings.detail if kind.network else kind.vocabulary_samples
 
 
 def obtain_vocabulary(

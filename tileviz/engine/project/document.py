@@ -1,7 +1,7 @@
 """The document: everything that a user has chosen, as one immutable value. Views only render it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,7 +11,13 @@ from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.project.palette import with_colours
 from tileviz.engine.project.view import View
-from tileviz.engine.settings import EvaluationSettings, FeatureSettings, HeatmapSettings, TilingSettings
+from tileviz.engine.settings import (
+    HEATMAP_STUDIES,
+    EvaluationSettings,
+    FeatureSettings,
+    HeatmapSettings,
+    TilingSettings,
+)
 from tileviz.engine.tiling.drawing import PREFIX
 from tileviz.engine.tiling.notation import Tiling
 
@@ -42,7 +48,8 @@ class Document:
 
     `colours` lists every class, even one without samples yet.
     `masks` are the drawn masks that were kept when another mask took their place.
-    `vocabulary` is the one that the work was saved with; without it, one is learned or recalled.
+    `features` are those of tilings. Heatmaps use them too, until they are given `heatmap_features`.
+    Each vocabulary is the one that the work was saved with; without it, one is learned or recalled.
     `ignored` are areas of every video that count for nothing, such as a burnt-in clock.
     `file_digest` stands for the content of the project file that the document was loaded from.
     """
@@ -60,6 +67,8 @@ class Document:
     missing: tuple[MissingSample, ...] = ()
     ignored: tuple[Area, ...] = ()
     view: View = field(default_factory=View)
+    heatmap_features: FeatureSettings | None = None
+    heatmap_vocabulary: Vocabulary | None = None
     file_digest: str = field(default="", compare=False)
 
     @classmethod
@@ -79,7 +88,7 @@ class Document:
 
     @cached_property
     def inputs(self) -> Inputs:
-        """The parts that results depend on."""
+        """The parts that results depend on, with the features of tilings."""
         return Inputs(
             dataset=self.dataset,
             features=self.features,
@@ -91,6 +100,33 @@ class Document:
             starred=self.starred,
             vocabulary=self.vocabulary,
             problems=self.problems,
+        )
+
+    @cached_property
+    def heatmap_inputs(self) -> Inputs:
+        """The `inputs` with the features of heatmaps. Recordings are cut into the same windows for both."""
+        if self.heatmap_features is None:
+            return self.inputs
+        features = replace(self.heatmap_features, window=self.features.window)
+        if features == self.features:
+            return self.inputs
+        return replace(self.inputs, features=features, vocabulary=self.heatmap_vocabulary)
+
+    def study_inputs(self, study: str | None = None) -> Inputs:
+        """Return the inputs of a study, by default the chosen one. It has the features of what it studies."""
+        of_heatmaps = (study or self.evaluation.study) in HEATMAP_STUDIES
+        return self.heatmap_inputs if of_heatmaps else self.inputs
+
+    def with_features(self, features: FeatureSettings, *, of_heatmaps: bool) -> "Document":
+        """Return the document with new features for heatmaps or for tilings. The other keeps what it has."""
+        current = self.heatmap_inputs
+        if features == (current.features if of_heatmaps else self.features):
+            return self
+        if of_heatmaps:
+            same_windows = replace(self.features, window=features.window)
+            return replace(self, features=same_windows, heatmap_features=features)
+        return replace(
+            self, features=features, heatmap_features=current.features, heatmap_vocabulary=current.vocabulary
         )
 
     @property

@@ -1,4 +1,4 @@
-"""Save and load a project: a ZIP of JSON and one NumPy array, with no pickles."""
+"""Save and load a project: a ZIP of JSON and NumPy arrays, with no pickles."""
 
 import io
 import json
@@ -31,6 +31,7 @@ MAX_PROJECT_BYTES = 1_000_000_000
 #: The fields that a document and its record, and a sample and its record, hold in the same form.
 _DOCUMENT_FIELDS = (
     "features",
+    "heatmap_features",
     "tiling",
     "heatmap",
     "evaluation",
@@ -40,6 +41,8 @@ _DOCUMENT_FIELDS = (
     "ignored",
     "view",
 )
+#: Each of these fields has a record in project.json, and its centres in a NumPy file of the same name.
+_VOCABULARIES = ("vocabulary", "heatmap_vocabulary")
 _SAMPLE_FIELDS = ("id", "width", "height", "frames", "interval", "labels", "split", "group", "difficult")
 
 
@@ -65,9 +68,10 @@ def save_project(
     ):
         archive.writestr("project.json", json.dumps(project.model_dump(), indent=1))
         archive.writestr("samples.jsonl", "\n".join(lines))
-        if document.vocabulary:
-            with archive.open("vocabulary.npy", "w") as member:
-                np.save(member, document.vocabulary.centres, allow_pickle=False)
+        for name in _VOCABULARIES:
+            if vocabulary := getattr(document, name):
+                with archive.open(f"{name}.npy", "w") as member:
+                    np.save(member, vocabulary.centres, allow_pickle=False)
         progress.check()
         if only_over is not None:
             check_unchanged(path, only_over)
@@ -75,19 +79,23 @@ def save_project(
 
 def _project_record(document: Document, folder: Path) -> ProjectRecord:
     dataset = document.dataset
-    vocabulary_record = None
-    if vocabulary := document.vocabulary:
-        vocabulary_record = VocabularyRecord(
-            settings=vocabulary.settings, fitted_on=vocabulary.fitted_on, weights=vocabulary.weights
-        )
     return ProjectRecord(
         root="" if dataset.drawn else relative_path(dataset.root, folder),
         drawn=dataset.drawn,
         classes=dict(document.colours),
-        vocabulary=vocabulary_record,
+        vocabulary=_vocabulary_record(document.vocabulary),
+        heatmap_vocabulary=_vocabulary_record(document.heatmap_vocabulary),
         corrections=dataset.corrections,
         reading=dataset.reading,
         **{name: getattr(document, name) for name in _DOCUMENT_FIELDS},
+    )
+
+
+def _vocabulary_record(vocabulary: Vocabulary | None) -> VocabularyRecord | None:
+    if vocabulary is None:
+        return None
+    return VocabularyRecord(
+        settings=vocabulary.settings, fitted_on=vocabulary.fitted_on, weights=vocabulary.weights
     )
 
 
@@ -118,7 +126,7 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
     """Load a project. Samples whose files are gone or changed go to `missing`, so it may have no others."""
     digest = project_digest(path)  # This comes first, so that a change during the reading is noticed too.
     try:
-        project, records, vocabulary = _read_archive(path, progress)
+        project, records, vocabularies = _read_archive(path, progress)
     except ValidationError as error:
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"]))
@@ -143,7 +151,8 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
             reading=project.reading,
         ),
         with_colours(project.classes, class_names),
-        vocabulary=vocabulary,
+        vocabulary=vocabularies["vocabulary"],
+        heatmap_vocabulary=vocabularies["heatmap_vocabulary"],
         missing=tuple(missing),
         file_digest=digest,
         **{name: getattr(project, name) for name in _DOCUMENT_FIELDS},
@@ -152,7 +161,7 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
 
 def _read_archive(
     path: Path, progress: Progress
-) -> tuple[ProjectRecord, list[SampleRecord], Vocabulary | None]:
+) -> tuple[ProjectRecord, list[SampleRecord], dict[str, Vocabulary | None]]:
     with zipfile.ZipFile(path) as archive:
         size = sum(member.file_size for member in archive.infolist())
         if size > MAX_PROJECT_BYTES:
@@ -161,10 +170,10 @@ def _read_archive(
         project = ProjectRecord.model_validate(content)
         lines = archive.read("samples.jsonl").splitlines()
         records = [SampleRecord.model_validate(json.loads(line)) for line in progress.track("Reading", lines)]
-        vocabulary = _vocabulary(project.vocabulary, archive) if project.vocabulary else None
+        vocabularies = {name: _vocabulary(name, getattr(project, name), archive) for name in _VOCABULARIES}
     if not records:
         raise ValueError("it lists no pictures")
-    return project, records, vocabulary
+    return project, records, vocabularies
 
 
 def _sample(record: SampleRecord, root: Path) -> Sample:
@@ -203,8 +212,10 @@ def _find_files(
     return samples, missing
 
 
-def _vocabulary(record: VocabularyRecord, archive: zipfile.ZipFile) -> Vocabulary:
-    centres = np.load(io.BytesIO(archive.read("vocabulary.npy")), allow_pickle=False)
+def _vocabulary(name: str, record: VocabularyRecord | None, archive: zipfile.ZipFile) -> Vocabulary | None:
+    if record is None:
+        return None
+    centres = np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
     if centres.ndim != 2 or not 0 < len(centres) <= record.settings.words or centres.dtype != np.float32:
         raise ValueError("its vocabulary has the wrong shape")
     return Vocabulary(record.settings, centres, record.fitted_on, record.weights)

@@ -1,6 +1,7 @@
 """Undo and redo, as lists of documents."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -44,6 +45,13 @@ class History:
         self.future.clear()
         self.current = document
         self._gesture = name if continuing else None
+
+    def amend(self, change: Callable[[Document], Document]) -> None:
+        """Change every document, as if it had been so from the start. There is then nothing new to undo."""
+        self.current = change(self.current)
+        for steps in (self.past, self.future):
+            for place, step in enumerate(list(steps)):
+                steps[place] = step._replace(document=change(step.document))
 
     def end_gesture(self) -> None:
         self._gesture = None

@@ -137,6 +137,8 @@ class ProjectRecord(_Record):
     classes: dict[str, Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")]]
     features: FeatureSettings
     vocabulary: VocabularyRecord | None
+    heatmap_features: FeatureSettings | None = None
+    heatmap_vocabulary: VocabularyRecord | None = None
     tiling: TilingSettings
     heatmap: HeatmapSettings
     evaluation: EvaluationSettings = EvaluationSettings()

@@ -1,7 +1,6 @@
 """Saving, and the question that guards unsaved changes."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -25,9 +24,8 @@ Then = Callable[[], object]
 
 
 def snapshot(context: Context) -> Document:
-    """Return the document with the vocabulary in use, without which its results could not be had again."""
-    document = context.session.document
-    return replace(document, vocabulary=context.shared.vocabulary or document.vocabulary)
+    """Return the document as it is saved."""
+    return context.shared.with_vocabularies(context.session.document)
 
 
 class _Attempt(NamedTuple):

@@ -19,12 +19,12 @@ _THEMES = {"theme_system": None, "theme_light": False, "theme_dark": True}
 _PANELS = ("left_panel", "right_panel")
 
 
-def _file() -> QSettings:
+def preferences_file() -> QSettings:
     return QSettings(str(state_root() / "window.ini"), QSettings.Format.IniFormat)
 
 
 def _saved_theme() -> str:
-    theme = str(_file().value("theme"))
+    theme = str(preferences_file().value("theme"))
     return theme if theme in _THEMES else "theme_system"
 
 
@@ -41,7 +41,7 @@ class Preferences:
         self._context = context
         self._actions = context.actions
         self._splitters = splitters
-        self._file = _file()
+        self._file = preferences_file()
         context.shared.scheduler = str(self._file.value("scheduler") or "") or None
         self._actions.declare(
             Section.UPKEEP,

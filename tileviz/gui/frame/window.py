@@ -19,7 +19,7 @@ from tileviz.gui.files.summary import Summary
 from tileviz.gui.frame.commands import declare_delete, declare_history, declare_zoom, name_history_steps
 from tileviz.gui.frame.crashes import CrashReporter
 from tileviz.gui.frame.layout import Panes
-from tileviz.gui.frame.preferences import Preferences
+from tileviz.gui.frame.preferences import Preferences, preferences_file
 from tileviz.gui.frame.problems import ProblemsPanel
 from tileviz.gui.frame.shortcuts import ShortcutSheet
 from tileviz.gui.frame.status import StatusBar
@@ -32,6 +32,7 @@ from tileviz.gui.machinery.actions import Actions, Command, Situation
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.exporter import Export, Exporter
 from tileviz.gui.machinery.menus import Section
+from tileviz.gui.machinery.networks import Networks
 from tileviz.gui.machinery.session import Session
 from tileviz.gui.machinery.shared_jobs import SharedJobs
 from tileviz.gui.machinery.tasks import Runner
@@ -67,7 +68,8 @@ class MainWindow(QMainWindow):
         self.shared = SharedJobs(self.runner)
         self.crashes = CrashReporter(self)
         self._may_close = False
-        context = Context(self.session, self.runner, self.shared, self.commands)
+        self.networks = Networks(self, self.session, self.runner, preferences_file())
+        context = Context(self.session, self.runner, self.shared, self.commands, self.networks)
         self.files = Files(self, context)
 
         self._workspaces: dict[str, Workspace] = {}
@@ -261,6 +263,8 @@ class MainWindow(QMainWindow):
         self.shared.refresh(document)
         self.commands.keep_tools_of(workspace.name)
         self._panes.show_workspace(workspace, presenting=self.presenter.active)
+        if workspace is self.decompose and not self.presenter.active:
+            self.networks.offer_default()
         if self.presenter.active and workspace is self.tilings:
             # So that the heatmaps are ready when their slides come.
             self.decompose.jobs.request(document, moving=False, playing=True)

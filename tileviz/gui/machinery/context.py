@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tileviz.gui.machinery.actions import Actions
+from tileviz.gui.machinery.networks import Networks
 from tileviz.gui.machinery.session import Session
 from tileviz.gui.machinery.shared_jobs import SharedJobs
 from tileviz.gui.machinery.tasks import Runner
@@ -16,3 +17,4 @@ class Context:
     runner: Runner
     shared: SharedJobs
     actions: Actions
+    networks: Networks

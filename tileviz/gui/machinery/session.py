@@ -65,7 +65,10 @@ class Session(QObject):
         if not self.history or not saved:
             return self.is_open
         if self.path:
-            return replace(self.document, view=saved.view, vocabulary=saved.vocabulary) != saved
+            same_words = replace(
+                self.document, vocabulary=saved.vocabulary, heatmap_vocabulary=saved.heatmap_vocabulary
+            )
+            return replace(same_words, view=saved.view) != saved
         return self.document.work != saved.work
 
     def open(self, document: Document, path: Path | None = None, *, saved: bool = True) -> None:
@@ -99,6 +102,12 @@ class Session(QObject):
     def edit(self, name: str, document: Document, *, continuing: bool = False) -> None:
         assert self.history
         self.history.edit(name, document, continuing=continuing)
+        self.edited.emit()
+
+    def amend(self, change: Callable[[Document], Document]) -> None:
+        """Make a change that is not the user's, and so is no step to undo."""
+        assert self.history
+        self.history.amend(change)
         self.edited.emit()
 
     def adjust(self, name: str, part: str, *, continuing: bool = False, **values: Any) -> None:

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.video.activity import Activity, measure_activity
 from tileviz.engine.analysis.video.recordings import busy_and_quiet, unlabelled_videos
-from tileviz.engine.analysis.words import training_examples, vocabulary_for
+from tileviz.engine.analysis.words import training_examples
 from tileviz.engine.dataset.model import Dataset, Problem, Sample
 from tileviz.engine.dataset.windows import Windowing
-from tileviz.engine.features.encoding import Encoded, encode_samples
-from tileviz.engine.features.kinds import KINDS
+from tileviz.engine.features.encoding import Encoded
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.io.label_images.tracing import Traced, trace_shapes
 from tileviz.engine.io.media import read_picture
@@ -18,14 +18,10 @@ from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.machinery.tasks import Job, Runner
+from tileviz.gui.machinery.word_jobs import HeatmapWordJobs, WordJobs
 from tileviz.render.picture import Picture
 
 DISPLAY_PIXELS = 4_000_000
-
-
-def _files_of(samples: tuple[Sample, ...]) -> object:
-    """Return what the samples' words depend on, of which their labels are no part."""
-    return [sample.path for sample in samples], [sample.interval for sample in samples]
 
 
 class SharedJobs:
@@ -38,17 +34,16 @@ class SharedJobs:
         self.timing: Job[Timing] = Job(runner)
         self.activity: Job[Activity] = Job(runner, "Looking for activity")
         self.busy_and_quiet: Job[tuple[Sample, ...]] = Job(runner, "Looking for activity")
-        self.encoded: Job[Encoded] = Job(runner, "Extracting features")
-        self._fitted: Job[Vocabulary] = Job(runner, "Learning visual words")
-        self.vocabulary: Vocabulary | None = None
+        self._tiling_words = WordJobs(runner)
+        self._heatmap_words = HeatmapWordJobs(runner)
+        self._on_show = self._tiling_words
         #: The address of the Dask scheduler that features are extracted on, if any.
         self.scheduler: str | None = None
         #: The samples to learn from.
         self.samples: tuple[Sample, ...] = ()
         #: Whether the data is only unlabelled videos, whose busy and quiet stretches are then the samples.
         self.unlabelled = False
-        #: The values of `encoded` and `activity`, less the ignored areas.
-        self.words: Encoded | None = None
+        #: The value of `activity`, less the ignored areas.
         self.heeded_activity: Activity | None = None
         self._dataset: Dataset | None = None
         self._window: int | None = None
@@ -56,21 +51,13 @@ class SharedJobs:
         self._examples: tuple[Sample, ...] = ()
         self._problems: tuple[Problem, ...] = ()
         self._reader: Reader | None = None
-        self._files = Memo(_files_of)
-        self._heed_words = Memo(Encoded.ignoring)
         self._heed_activity = Memo(lambda activity, areas: replace(activity, ignored=areas))
 
     def clear(self) -> None:
-        for job in (
-            self.picture,
-            self.traced,
-            self.timing,
-            self.activity,
-            self.busy_and_quiet,
-            self.encoded,
-            self._fitted,
-        ):
+        for job in (self.picture, self.traced, self.timing, self.activity, self.busy_and_quiet):
             job.clear()
+        self._tiling_words.clear()
+        self._heatmap_words.clear()
         self._reader = None
 
     def _load(self, sample: Sample, frame: int, progress: Progress) -> Picture:
@@ -95,9 +82,7 @@ class SharedJobs:
             self.unlabelled = unlabelled_videos(self._examples)
         self._request_picture(document)
         self._request_samples(document)
-        self._request_words(document, waiting=self.unlabelled and not self.busy_and_quiet.value)
-        encoded = self.encoded.value
-        self.words = self._heed_words(encoded, document.ignored) if encoded else None
+        self._request_words(document)
 
     def _request_picture(self, document: Document) -> None:
         """Request the picture on show and, for a video, its timing and activity."""
@@ -124,30 +109,59 @@ class SharedJobs:
             self.busy_and_quiet.request(busy_and_quiet, self._examples, self._windowing, document.ignored)
         self.samples = self.busy_and_quiet.value or self._examples
 
-    def _request_words(self, document: Document, waiting: bool) -> None:
-        """Keep the vocabulary through edits, unless it is from a few pictures and those have doubled."""
-        root = document.dataset.root
-        kept = document.vocabulary
-        if kept is not None and kept.settings == document.features:
-            size = None
-        else:
-            size = min(len(self.samples), KINDS[document.features.kind].vocabulary_samples).bit_length()
-        if not waiting:
-            key = (root, document.dataset.corrections, document.features, kept, size)
-            self._fitted.request(vocabulary_for, document.inputs, self.samples, key=key)
-        self.vocabulary = self._fitted.value
-        if self.vocabulary is None or waiting:
-            self.encoded.clear()
-        else:
-            digest = self.vocabulary.digest
-            files = (root, digest, self._files(self.samples))
-            self.encoded.request(
-                encode_samples, self.samples, self.vocabulary, self.scheduler, key=files, subject=digest
-            )
+    def word_jobs(self, document: Document, *, of_heatmaps: bool) -> WordJobs:
+        """Request the words of heatmaps or of tilings, and return their jobs. Equal features share them."""
+        inputs = document.heatmap_inputs if of_heatmaps else document.inputs
+        jobs = self._tiling_words if inputs is document.inputs else self._heatmap_words
+        waiting = self.unlabelled and not self.busy_and_quiet.value
+        jobs.request(inputs, self.samples, self.scheduler, waiting)
+        return jobs
+
+    def _request_words(self, document: Document) -> None:
+        """Request the words of the workspace on show. While they are being made, the others give way."""
+        if document.heatmap_inputs is document.inputs:
+            self._heatmap_words.clear()
+        self._on_show = self.word_jobs(document, of_heatmaps=document.view.workspace == "decompose")
+        if self._on_show.busy:
+            for jobs in {self._tiling_words, self._heatmap_words} - {self._on_show}:
+                jobs.give_way()
+
+    def with_vocabularies(self, document: Document) -> Document:
+        """Return the document with the vocabularies in use, without which its results could not be had."""
+        in_use = [
+            self._tiling_words.fitted.value,
+            self._heatmap_words.fitted.value,
+            document.vocabulary,
+            document.heatmap_vocabulary,
+        ]
+
+        def vocabulary_of(inputs: Inputs) -> Vocabulary | None:
+            return next((each for each in in_use if each and each.settings == inputs.features), None)
+
+        apart = document.heatmap_inputs is not document.inputs
+        return replace(
+            document,
+            vocabulary=vocabulary_of(document.inputs),
+            heatmap_vocabulary=vocabulary_of(document.heatmap_inputs) if apart else None,
+        )
+
+    @property
+    def vocabulary(self) -> Vocabulary | None:
+        """The vocabulary of the workspace on show."""
+        return self._on_show.fitted.value
+
+    @property
+    def encoded(self) -> Job[Encoded]:
+        return self._on_show.encoded
+
+    @property
+    def words(self) -> Encoded | None:
+        """The words of the workspace on show, less the ignored areas."""
+        return self._on_show.words
 
     @property
     def error(self) -> str | None:
-        return self.busy_and_quiet.error or self._fitted.error or self.encoded.error
+        return self.busy_and_quiet.error or self._on_show.error
 
     @property
     def problems(self) -> tuple[Problem, ...]:

@@ -116,14 +116,16 @@ class Runner(QObject):
         return any(job.stopped for job in self.jobs)
 
     def shown(self) -> list[Task]:
-        """Return the running tasks that the status bar shows, oldest first."""
+        """Return the running tasks that the status bar shows: any that is apart, and then oldest first."""
         tasks = [job.task for job in self.jobs if job.task and job.title]
-        return sorted(tasks, key=lambda task: task.started)
+        apart = [job.task for job in self.jobs if job.apart]
+        return sorted(tasks, key=lambda task: (task not in apart, task.started))
 
     def stop(self) -> None:
         """Stop the jobs that have a title, but one that writes only if the status bar names it."""
         named = next(iter(self.shown()), None)
-        for job in self.jobs:
+        apart = [job for job in self.jobs if job.apart and job.running]
+        for job in apart or self.jobs:
             if job.title and (not job.writes or job.task is named):
                 job.stop()
 
@@ -152,6 +154,7 @@ class Job(QObject, Generic[T]):
     A new request cancels the task before it, and whatever that task has already posted is dropped.
     A job without a `title` is housekeeping: the status bar neither shows nor stops it.
     One that `writes` the user's files is stopped only while it is the one that the status bar names.
+    One that is `apart` is named before the others, and is stopped without them.
     Unless it is `urgent`, a job gives way to the window when the cores are full.
     """
 
@@ -159,12 +162,19 @@ class Job(QObject, Generic[T]):
     _posted = Signal(object, object, object)
 
     def __init__(
-        self, runner: Runner, title: str = "", *, writes: bool = False, urgent: bool = False
+        self,
+        runner: Runner,
+        title: str = "",
+        *,
+        writes: bool = False,
+        apart: bool = False,
+        urgent: bool = False,
     ) -> None:
         super().__init__(runner)  # type: ignore[arg-type]
         runner.jobs.append(self)
         self.title = title
         self.writes = writes
+        self.apart = apart
         self._urgent = urgent
         self.value: T | None = None
         self.error: str | None = None

@@ -222,7 +222,9 @@ class EventEditor:
         vocabulary = self._context.shared.vocabulary
         if self.selected and vocabulary:
             self.search.clear()
-            inputs = replace(document.inputs, scheduler=self._context.shared.scheduler)
+            inputs = replace(
+                document.inputs, features=vocabulary.settings, scheduler=self._context.shared.scheduler
+            )
             self.search.request(find_similar, inputs, document.sample, self.selected.label, vocabulary)
 
     def _found(self) -> None:

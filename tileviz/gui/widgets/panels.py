@@ -22,15 +22,16 @@ class Row(QWidget):
                 layout.addWidget(part, stretch=1)
 
 
-def column(*parts: QWidget, margin: int = 0) -> QWidget:
-    """Return a widget that stacks these from the top."""
+def column(*parts: QWidget, margin: int = 0, stretch: bool = True) -> QWidget:
+    """Return a widget that stacks these from the top. With `stretch`, it takes the spare room below."""
     widget = QWidget()
     layout = QVBoxLayout(widget)
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(7)
     for part in parts:
         layout.addWidget(part)
-    layout.addStretch()
+    if stretch:
+        layout.addStretch()
     return widget
 
 

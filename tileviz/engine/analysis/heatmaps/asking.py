@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from tileviz.engine.analysis.heatmaps.learning import learn_classes, learnable, own_classes
+from tileviz.engine.analysis.heatmaps.learning import MAX_EXAMPLES, learn_classes, learnable, own_classes
 from tileviz.engine.analysis.heatmaps.plan import ClassChoice, HeatmapPlan
 from tileviz.engine.analysis.heatmaps.result import HeatmapReport, HeatmapResult
 from tileviz.engine.analysis.inputs import Inputs
@@ -17,6 +17,7 @@ from tileviz.engine.analysis.words import find_words, training_examples, vocabul
 from tileviz.engine.dataset.model import Dataset, Problem, Sample
 from tileviz.engine.dataset.splits import training
 from tileviz.engine.errors import UserError
+from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.io.datasets.opening import existing, open_dataset
 from tileviz.engine.progress import QUIET, Progress
 
@@ -32,6 +33,17 @@ def learnable_classes(inputs: Inputs) -> list[str]:
     """Return the classes that heatmaps can be made of. Raise `UserError` if there are none."""
     _, classes = learnable(training_examples(inputs), inputs.heatmap_labels)
     return classes
+
+
+def needed_examples(inputs: Inputs, samples: Sequence[Sample]) -> list[Sample]:
+    """Return those of the training samples that heatmaps are learned from. No others need features.
+
+    Learning holds all their tokens in memory, so there are fewer where each has more crops.
+    """
+    chosen, classes = learnable(samples, inputs.heatmap_labels)
+    features = inputs.features
+    crops = features.detail**2 if KINDS[features.kind].network else 1
+    return chosen[: max(MAX_EXAMPLES // crops, 2 * len(classes))]
 
 
 def open_targets(
@@ -73,7 +85,7 @@ def plan_heatmaps(
     """Learn the classes. Return the plan, and the files that could not be learned from."""
     source = inputs.heatmap_labels
     samples = training_examples(inputs)
-    chosen, _ = learnable(samples, source)
+    chosen = needed_examples(inputs, samples)
     words = find_words(inputs, chosen, vocabulary_for(inputs, samples, progress), progress)
     model = learn_classes(words, chosen, source, inputs.heatmap.recipe, progress.part())
     plan = HeatmapPlan(model, inputs.heatmap, inputs.strokes, choice, solver)

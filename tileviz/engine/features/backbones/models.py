@@ -7,17 +7,34 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tileviz.engine.errors import Cancelled, reason
 from tileviz.engine.features.backbones.base import ModelError
 from tileviz.engine.features.backbones.checkpoint import weight_files
 from tileviz.engine.io.storage import key, open_regular
 from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.settings import DEFAULT_MODEL
 
+
+class Published(NamedTuple):
+    """A published model's title in the window, and the size of its download."""
+
+    title: str
+    megabytes: int
+
+
+#: The models that the window offers. Any other DINOv2 can be named on the command line, or be in a folder.
+PUBLISHED = {
+    DEFAULT_MODEL: Published("DINOv2 small", 88),
+    "facebook/dinov2-with-registers-small": Published("DINOv2 small, with registers", 88),
+    "facebook/dinov2-base": Published("DINOv2 base", 346),
+    "facebook/dinov2-large": Published("DINOv2 large", 1217),
+}
 _PUBLISHED_FILES = ("config.json", "model.safetensors")
 #: Hugging Face counts as out of reach if it has not answered in this many seconds.
 _PATIENCE = 5
+_CHUNK_BYTES = 65_536
 
 _downloading = threading.Lock()
 
@@ -83,7 +100,7 @@ def _download(model: str, progress: Progress) -> Path:
     try:
         # With no connection this fails at once, where the download itself would retry for a long time.
         get_hf_file_metadata(hf_hub_url(model, "model.safetensors"), timeout=_PATIENCE)
-        with _over_plain_http():
+        with _stoppable():
             for name in _PUBLISHED_FILES:
                 path = hf_hub_download(model, name, tqdm_class=_bar_reporting_to(progress, stage))
     except Cancelled:
@@ -100,17 +117,21 @@ def _download(model: str, progress: Progress) -> Path:
 
 
 @contextmanager
-def _over_plain_http() -> Iterator[None]:
-    """Keep the client from its Xet protocol, which runs in native threads that a bar cannot stop."""
+def _stoppable() -> Iterator[None]:
+    """Have the client report often, since only its reports can stop it.
+
+    Its Xet protocol runs in native threads that nothing stops, and its own chunks are 10 MB.
+    """
     from huggingface_hub import constants
 
     with _downloading:
-        was_disabled = constants.HF_HUB_DISABLE_XET
+        before = constants.HF_HUB_DISABLE_XET, constants.DOWNLOAD_CHUNK_SIZE
         constants.HF_HUB_DISABLE_XET = True
+        constants.DOWNLOAD_CHUNK_SIZE = _CHUNK_BYTES
         try:
             yield
         finally:
-            constants.HF_HUB_DISABLE_XET = was_disabled
+            constants.HF_HUB_DISABLE_XET, constants.DOWNLOAD_CHUNK_SIZE = before
 
 
 def _bar_reporting_to(progress: Progress, stage: str) -> Any:

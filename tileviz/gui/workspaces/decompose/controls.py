@@ -19,7 +19,8 @@ from tileviz.gui.machinery.context import Context
 from tileviz.gui.widgets.controls import Choice, Slider, action_button, plain_label
 from tileviz.gui.widgets.panels import ControlPanel, Row
 from tileviz.gui.widgets.theme import tooltip
-from tileviz.gui.workspaces.shared_controls import FeatureControls, SourceSwitch, opacity_slider
+from tileviz.gui.workspaces.feature_controls import FeatureControls
+from tileviz.gui.workspaces.shared_controls import SourceSwitch, opacity_slider
 
 #: For each switch of the view, its title and its tooltip.
 _SWITCHES = {
@@ -57,8 +58,9 @@ class DecomposeControls(ControlPanel):
     def __init__(self, context: Context, selected_tiling: Callable[[], Tiling | None]) -> None:
         super().__init__()
         self._session = context.session
+        self._networks = context.networks
         self._selected_tiling = selected_tiling
-        self.features = FeatureControls(self._session)
+        self.features = FeatureControls(context, of_heatmaps=lambda document: True)
         self.source = SourceSwitch(self._session, "heatmap", classes=None)
         self.classes = Choice("Classes", "Which classes to look for. Tick them in the list on the left.")
         self.classes.chosen.connect(partial(self._set, "Classes", "classes"))
@@ -171,8 +173,11 @@ class DecomposeControls(ControlPanel):
     def _use_preset(self, name: str) -> None:
         document = self._session.document
         features, heatmap = PRESETS[name]
+        if name == "default":
+            features = self._networks.default_features(document) or features
+        document = document.with_features(features, of_heatmaps=True)
         heatmap = replace(heatmap, labels=document.heatmap.labels, classes=document.heatmap.classes)
-        self._session.edit("Preset", replace(document, features=features, heatmap=heatmap))
+        self._session.edit("Preset", replace(document, heatmap=heatmap))
 
     def show_document(self, document: Document, model: Model | None, quality: str) -> None:
         source = document.dataset.source(document.heatmap.labels)

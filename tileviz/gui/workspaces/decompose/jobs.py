@@ -14,11 +14,14 @@ from tileviz.engine.analysis.heatmaps.result import HeatmapResult
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError
+from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.features.store import CodeStore
+from tileviz.engine.features.tokens import TokenStore
 from tileviz.engine.io.video.timing import Timing
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import HeatmapStyle
+from tileviz.engine.settings import FeatureSettings
 from tileviz.gui.canvas.scene import Analyser
 from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.machinery.tasks import Job
@@ -64,6 +67,10 @@ def _rest(plan: HeatmapPlan, sample: Sample, known: Shares, progress: Progress) 
     return known
 
 
+def _find_tokens(features: FeatureSettings, sample: Sample, progress: Progress) -> None:
+    TokenStore.open(features, progress).tokens(sample, progress)
+
+
 def _warm_up(progress: Progress) -> None:
     """Compile the live solver before a control first moves."""
     from tileviz.engine.decomposition.api import decompose
@@ -85,6 +92,7 @@ class HeatmapJobs:
         self.shares: Job[Shares] = workspace.job("Following the classes")
         self._surveyed: object = None
         self._warm: Job[None] = Job(workspace.context.runner)
+        self._tokens: Job[None] = Job(workspace.context.runner, "Describing the picture", urgent=True)
         self._at_round = Memo(Model.at_round)
         #: How pictures are decomposed now, once the classes are learned.
         self.plan: HeatmapPlan | None = None
@@ -109,7 +117,8 @@ class HeatmapJobs:
         self._request_overlaps(final_plan, document, moving)
 
     def _request_model_and_codes(self, document: Document) -> None:
-        words = self._shared.words
+        self._request_tokens(document)
+        words = self._shared.word_jobs(document, of_heatmaps=True).words
         if not words or not document.known_classes:
             self.learned.clear()
             self.codes.clear()
@@ -120,6 +129,15 @@ class HeatmapJobs:
         self.learned.request(learn_classes, words, self._shared.samples, source, recipe, subject=subject)
         key = (words.store, _subject(document))
         self.codes.request(CodeStore.frame_codes, words.store, document.sample, document.frame, key=key)
+
+    def _request_tokens(self, document: Document) -> None:
+        """Run a network on the picture on show at once, without waiting for a vocabulary or its turn."""
+        features = document.heatmap_inputs.features
+        sample = document.sample
+        if KINDS[features.kind].network and sample.frames is None:
+            self._tokens.request(_find_tokens, features, sample, key=(features, sample.path))
+        else:
+            self._tokens.clear()
 
     def _plan_for(self, document: Document) -> HeatmapPlan | None:
         model = self.learned.value

@@ -1,13 +1,14 @@
 """The controls of the Evaluate workspace."""
 
 from tileviz.engine.project.document import Document
-from tileviz.engine.settings import MACHINES, STUDIES, EvaluationSettings
+from tileviz.engine.settings import HEATMAP_STUDIES, MACHINES, STUDIES, EvaluationSettings
 from tileviz.engine.studies.protocol import DEFAULT_SPLITS
 from tileviz.engine.studies.running import label_source
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.widgets.controls import Choice, action_button, plain_label
 from tileviz.gui.widgets.panels import ControlPanel, Row
-from tileviz.gui.workspaces.shared_controls import FeatureControls, SourceSwitch
+from tileviz.gui.workspaces.feature_controls import FeatureControls
+from tileviz.gui.workspaces.shared_controls import SourceSwitch
 
 _BY_GROUP = "groups"
 _SPLIT_COUNTS = (1, DEFAULT_SPLITS, 5, 10)
@@ -26,7 +27,9 @@ class EvaluateControls(ControlPanel):
         super().__init__()
         self._session = context.session
         self._make_choices()
-        self.features = FeatureControls(self._session)
+        self.features = FeatureControls(
+            context, of_heatmaps=lambda document: document.evaluation.study in HEATMAP_STUDIES
+        )
         self.source = SourceSwitch(self._session, "tiling", target=None)
         self.run = action_button(context.actions["evaluate"])
         self.protocol = plain_label(wrap=True, quiet=True)

@@ -34,7 +34,7 @@ from tileviz.render.tiling import TINT, paint_tiling
 
 def _inputs(document: Document) -> Inputs:
     """Return the inputs without the fields that no study reads, so that changing them keeps the report."""
-    return replace(document.inputs, strokes=(), vocabulary=None)
+    return replace(document.study_inputs(), strokes=(), vocabulary=None)
 
 
 class _Readiness(NamedTuple):

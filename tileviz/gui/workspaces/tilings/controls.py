@@ -8,7 +8,8 @@ from tileviz.gui.machinery.context import Context
 from tileviz.gui.widgets.controls import Choice, Slider, action_button, plain_label
 from tileviz.gui.widgets.panels import ControlPanel, Row
 from tileviz.gui.widgets.theme import tooltip
-from tileviz.gui.workspaces.shared_controls import FeatureControls, SourceSwitch, opacity_slider
+from tileviz.gui.workspaces.feature_controls import FeatureControls
+from tileviz.gui.workspaces.shared_controls import SourceSwitch, opacity_slider
 from tileviz.gui.workspaces.tilings.mask_controls import MaskControls
 from tileviz.gui.workspaces.tilings.underlay import TITLES
 
@@ -29,7 +30,7 @@ class TilingControls(ControlPanel):
             "⚠ Classes differ in aspect ratio, which may pass for layout.", wrap=True, quiet=True
         )
         self.masks = MaskControls(context, self, complain=self.count.setText)
-        self.features = FeatureControls(self._session)
+        self.features = FeatureControls(context, of_heatmaps=lambda document: False)
         self.source = SourceSwitch(self._session, "tiling", target=None)
         self._make_simplicity()
         self._make_ranking_choices()

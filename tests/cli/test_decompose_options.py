@@ -104,3 +104,20 @@ def test_a_second_run_says_what_it_replaced_and_each_file_is_traceable(tmp_path,
     assert f"IMG_1-heatmap.csv,{tmp_path / 'day2' / 'IMG_1.png'}," in index
     assert f"IMG_2-heatmap.csv,{tmp_path / 'day1' / 'IMG_2.png'}," in index
     assert (out / files[0]).read_bytes().startswith(b"class,")  # Scripts get no byte order mark.
+
+
+@pytest.mark.parametrize("outline", [[], ["--outline"]])
+def test_the_priors_limit_a_share_and_pull_to_the_centre(run, tmp_path, outline):
+    write_objects(tmp_path, 5)
+
+    def decompose(*priors):
+        answer = run("decompose", tmp_path, tmp_path / "0.png", "--words", 32, *outline, *priors, "--json")
+        return answer["images"][0]
+
+    plain = decompose()
+    assert plain["shares"]["slant"] > 0.1
+    limited = decompose("--share", "SLANT=:0.05", "--share", "checks=0.4:")
+    assert limited["shares"] == pytest.approx({"slant": 0.05, "checks": 0.4}, abs=0.01)
+    pulled = decompose("--centre", 10)
+    taken = np.sum(list(pulled["weights"].values()), axis=0)
+    assert taken[7:9, 7:9].min() > 0.99 and taken[0, 0] == 0

@@ -59,7 +59,7 @@ def test_live_while_a_control_moves_and_exact_when_it_rests(app, boxes):
     groove.setSliderDown(True)
     groove.setValue(40)
     app.bot.waitUntil(
-        lambda: any("Live estimate" in text for text in captions) and "Exact optimum" in app.caption
+        lambda: any("Live estimate" in text for text in captions) and "Live estimate" not in app.caption
     )
     assert groove.isSliderDown()
 

@@ -1,6 +1,6 @@
 """``tileviz decompose``: learn a dataset's classes, and find them in pictures."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,20 @@ from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import class_named, classes_named, with_heatmap_options, with_preset
 from tileviz.engine.decomposition.methods import METHODS, SOLVERS
 from tileviz.engine.errors import UserError
-from tileviz.engine.settings import CLASSIFIERS, PRESETS
+from tileviz.engine.settings import CLASSIFIERS, PRESETS, ShareRange
+
+
+def _share_range(text: str) -> ShareRange:
+    name, _, limits = text.rpartition("=")
+    try:
+        least, most = limits.split(":")
+        numbers = (float(least or 0), float(most or 1))
+    except ValueError:
+        raise ArgumentTypeError(f"expected CLASS=MIN:MAX, such as cat=0.1:0.4, not {text!r}") from None
+    try:
+        return ShareRange(name, *numbers)
+    except UserError as error:
+        raise ArgumentTypeError(str(error).rstrip(".")) from None
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -40,10 +53,24 @@ def add_arguments(parser: ArgumentParser) -> None:
     which.add_argument(
         "--suggest", action="store_true", help="the classes that each target most likely holds"
     )
+    parser.add_argument(
+        "--outline",
+        action=BooleanOptionalAction,
+        help="follow the picture's edges, and count shares in pixels (default: as the project says, else no)",
+    )
     parser.add_argument("--gamma", metavar="X", type=float, help="smoothness")
     parser.add_argument(
         "--coverage", metavar="X", type=float, help="the least share of the picture to label, 0 to 1"
     )
+    parser.add_argument(
+        "--share",
+        metavar="CLASS=MIN:MAX",
+        type=_share_range,
+        action="append",
+        default=[],
+        help="the range of a class's share of each picture, from 0 to 1; may be repeated",
+    )
+    parser.add_argument("--centre", metavar="X", type=float, help="pull the classes to the centre, 0 to 10")
     parser.add_argument("--grid", metavar="N", type=positive, help="cells a side (default: 16)")
     parser.add_argument("--cells", metavar="MASK", help="decompose over this mask's tiles instead of a grid")
     parser.add_argument(
@@ -116,6 +143,8 @@ def _configured(inputs: Inputs, options: Namespace) -> Inputs:
         classifier=options.classifier,
         weak=options.weak,
         steadiness=options.steadiness,
+        outline=options.outline,
+        centre=options.centre,
         labels=options.labels,
     )
 
@@ -130,7 +159,9 @@ def _with_classes(inputs: Inputs, known: list[str], options: Namespace) -> Input
     else:
         classes = settings.classes or tuple(known)
     context = class_named(options.context, known) if options.context else settings.context
-    return replace(inputs, heatmap=replace(settings, classes=classes, context=context))
+    ranges = tuple(replace(limit, label=class_named(limit.label, known)) for limit in options.share)
+    heatmap = replace(settings, classes=classes, context=context, ranges=ranges or settings.ranges)
+    return replace(inputs, heatmap=heatmap)
 
 
 def _described(result: HeatmapResult) -> dict[str, Any]:

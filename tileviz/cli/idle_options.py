@@ -45,6 +45,9 @@ def idle_in_decompose(options: Namespace, inputs: Inputs, targets: Sequence[Samp
     formats = set(options.formats) if options.out else set()
     if method in WITHOUT_COVERAGE:
         yield "coverage", f"{METHODS[method]} cannot enforce it"
+        yield "share", f"{METHODS[method]} cannot enforce it"
+    if options.outline and not inputs.heatmap.outlined:
+        yield "outline", "outlines refine only LP-relax on a grid"
     if method == "voting":
         yield "gamma", f"{METHODS[method]} does not smooth"
     if options.solver == "live" and method not in ("lp", "round"):

@@ -48,6 +48,7 @@ DEFAULT_MODEL = "facebook/dinov2-small"
 RELEASED_TOKENS: dict[str, Any] = {"square": True, "precision": "float32"}
 MAX_WORDS = 16_384
 MAX_SPLITS = 50
+MAX_CENTRE = 10
 
 
 @dataclass(frozen=True)
@@ -138,12 +139,30 @@ class Recipe:
 
 
 @dataclass(frozen=True)
+class ShareRange:
+    """The least and the greatest share of a picture that a class may have, wherever it is looked for."""
+
+    label: str
+    least: float = 0.0
+    most: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.least <= self.most <= 1:
+            raise UserError(
+                f"A share's range lies from 0 to 1, lowest first, not {self.least:g} to {self.most:g}."
+            )
+
+
+@dataclass(frozen=True)
 class HeatmapSettings:
     """How a picture is shared among classes.
 
     `classes` are those to look for, or None to choose them picture by picture. The regions of `tiling`
     take the place of the grid. `context` names the class that also gets the residual histogram.
     `steadiness` is the number of seconds over which a video's scores are smoothed.
+
+    `outline` refines the cells into outlines. Two priors are off by default: `ranges` limit classes' shares,
+    and `centre` is added to every class's score in the middle of the picture, and taken off at its rim.
     """
 
     labels: LabelSource = "boxes"
@@ -156,6 +175,9 @@ class HeatmapSettings:
     recipe: Recipe = Recipe()
     context: str | None = None
     steadiness: float = 0.0
+    outline: bool = False
+    ranges: tuple[ShareRange, ...] = ()
+    centre: float = 0.0
 
     def __post_init__(self) -> None:
         check_choice("labels", self.labels, get_args(LabelSource))
@@ -165,6 +187,15 @@ class HeatmapSettings:
         if not 0 <= self.steadiness <= 60:
             raise UserError(f"Smoothing over time is from 0 to 60 seconds, not {self.steadiness:g}.")
         check_choice("method", self.method, METHODS)
+        if not 0 <= self.centre <= MAX_CENTRE:
+            raise UserError(f"The pull to the centre is from 0 to {MAX_CENTRE}, not {self.centre:g}.")
+        if sum(limit.least for limit in self.ranges) > 1 + 1e-9:
+            raise UserError("The classes' least shares add up to more than the whole picture.")
+
+    @property
+    def outlined(self) -> bool:
+        """Whether outlines are made. They refine only the plain program on a grid."""
+        return self.outline and self.method == "lp" and self.tiling is None
 
     @property
     def cells(self) -> Cells:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from tileviz.engine.analysis.heatmaps.asking import (
     find_heatmaps,
     learnable_classes,
@@ -35,6 +37,8 @@ class PictureHeatmap:
         The classes that were looked for.
     weights : dict of str to array (rows, columns)
         How much of each cell goes to each class, from 0 to 1.
+    label_image : array (height, width)
+        Each pixel's class: 0 for none, and n for the n-th of `classes`.
     shares : dict of str to float
         Each class's share of the picture.
     iou : dict of str to float
@@ -56,6 +60,11 @@ class PictureHeatmap:
         self.iou = result.overlaps
         self.trained_on = result.trained_on
         self.caption = result.caption
+
+    @property
+    def label_image(self) -> np.ndarray:
+        sample = self._result.sample
+        return self._result.heatmap.label_image((sample.width, sample.height))
 
     @property
     def _name(self) -> str:
@@ -115,6 +124,7 @@ def find_classes(
     targets: PathLike | Sequence[PathLike],
     *,
     classes: str | Sequence[str] | None = None,
+    outline: bool | None = None,
     gamma: float | None = None,
     coverage: float | None = None,
     grid: int | None = None,
@@ -141,6 +151,8 @@ def find_classes(
         Images, videos or datasets. A video gives eight evenly spaced frames.
     classes : list of str
         The classes to look for. By default they are chosen as in the window.
+    outline : bool
+        Whether the classes follow the picture's edges, or keep to the cells. By default, as in the window.
     gamma, coverage, grid, method, features, words, coding
         As the options of ``tileviz decompose``.
     model, detail, precision, labels, split, target_split, annotations
@@ -172,7 +184,7 @@ def find_classes(
         split=split,
     )
     inputs = with_heatmap_options(
-        inputs, gamma=gamma, coverage=coverage, grid=grid, method=method, labels=labels
+        inputs, outline=outline, gamma=gamma, coverage=coverage, grid=grid, method=method, labels=labels
     )
     if classes is not None:
         named = classes_named(classes, learnable_classes(inputs))

@@ -13,6 +13,7 @@ from tests.pictures import save, texture, write_scenes
 from tests.recordings import write_events, write_recording
 from tileviz.engine.dataset.model import Box, Sample
 from tileviz.engine.dataset.splits import random_split
+from tileviz.engine.dataset.windows import Windowing
 from tileviz.engine.decomposition.methods import solve
 from tileviz.engine.decomposition.program import SolverError
 from tileviz.engine.errors import UserError
@@ -211,7 +212,7 @@ def test_the_protocol_says_how_many_a_class_it_really_trains_on(sizes, asked, wo
     samples = []
     for label, size in zip("ab", sizes, strict=True):
         samples += [Sample(f"{label}{number}", Path(), 1, 1, labels=(label,)) for number in range(size)]
-    plan = draw_splits(samples, "pictures", EvaluationSettings(splits=2, per_class=asked))
+    plan = draw_splits(samples, "pictures", EvaluationSettings(splits=2, per_class=asked), Windowing())
     assert plan.description == f"2 random splits, {words} to train"
 
 

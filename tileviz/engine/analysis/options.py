@@ -98,6 +98,8 @@ def with_heatmap_options(
     weak: int | None = None,
     steadiness: float | None = None,
     labels: str | None = None,
+    outline: bool | None = None,
+    centre: float | None = None,
 ) -> Inputs:
     """`cells` is a mask to decompose over in place of a grid, and `membership` a tiling of it."""
     heatmap = overridden(
@@ -107,6 +109,8 @@ def with_heatmap_options(
         grid=grid,
         method=method,
         steadiness=steadiness,
+        outline=outline,
+        centre=centre,
         labels=labels,
         recipe=overridden(inputs.heatmap.recipe, classifier=classifier, boxes=weak),
     )

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import shapely
@@ -66,6 +66,17 @@ class Cells:
         sums = [np.bincount(cell_of_pixel, image, len(self)) for image in images.reshape(-1, height * width)]
         pixels = np.bincount(cell_of_pixel, minlength=len(self))
         return np.reshape(sums, (*leading_shape, len(self))) / pixels.clip(1)
+
+    @cached_property
+    def centrality(self) -> np.ndarray:
+        """Each cell's mean of 1 − 6r², where r is the distance from the middle of the unit square.
+
+        That is 1 in the middle, −2 in a corner, and 0 on average.
+        """
+        height, width = self.raster.shape
+        ys, xs = np.ogrid[:height, :width]
+        squared_distances = ((xs + 0.5) / width - 0.5) ** 2 + ((ys + 0.5) / height - 0.5) ** 2
+        return self.means(1 - 6 * squared_distances)
 
     def pieces(self, chosen: np.ndarray) -> np.ndarray:
         """Return polygons in the unit square that make up the chosen cells.

@@ -61,6 +61,8 @@ def contenders(program: Program) -> np.ndarray:
     another class would earn there with none. Without coverage, leaving the cell empty earns 0. A class that
     is out at one cell counts against itself next door, so this is repeated.
     """
+    if program.ranges is not None:  # A range can force a class in anywhere, or its rival out.
+        return program.allowed
     scores = program.scores
     penalties = _penalties(program)
     all_edges = penalties.sum(axis=1)
@@ -85,10 +87,10 @@ def linearise(program: Program, kept: np.ndarray) -> LinearProgram:
     a and b that an edge joins. The pair pays for |a − b| = 2s − a + b, which needs one slack, not two.
     A weight beside one that is fixed at 0 just pays for itself, and needs none.
 
-    The rows are the slacks' bounds, then each cell's limit of 1, and last the coverage.
+    The rows are the slacks' bounds, then each cell's limit of 1, the coverage, and last any ranges.
     """
     cells = program.cells
-    _, cell_of_weight = np.nonzero(kept)
+    class_of_weight, cell_of_weight = np.nonzero(kept)
     weight_count = len(cell_of_weight)
     variable_of = (kept.cumsum() - 1).reshape(kept.shape)
 
@@ -121,10 +123,17 @@ def linearise(program: Program, kept: np.ndarray) -> LinearProgram:
         ],
         shape=(coverage_row + 1, weight_count + pair_count),
     )
+    limits = [np.zeros(pair_count), np.ones(len(cells)), np.array([-program.coverage * len(cells)])]
+    if program.ranges is not None:
+        areas = len(cells) * cells.areas[cell_of_weight]
+        shares = _sparse_matrix([(class_of_weight, weights, areas)], (len(kept), matrix.shape[1]))
+        least, most = len(cells) * program.ranges.T
+        matrix = sparse.vstack([matrix, -shares, shares], "csr")
+        limits += [-least, most]
     return LinearProgram(
         gains=np.concatenate([weight_gains, slack_gains]),
         matrix=matrix,
-        limits=np.concatenate([np.zeros(pair_count), np.ones(len(cells)), [-program.coverage * len(cells)]]),
+        limits=np.concatenate(limits),
         lower=np.concatenate([program.required[kept], np.zeros(pair_count)]),
         upper=np.concatenate([program.allowed[kept], np.ones(pair_count)]),
     )

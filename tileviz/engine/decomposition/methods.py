@@ -16,7 +16,7 @@ METHODS = {
     "mrf": "MRF by TRW-S",
     "voting": "Cell voting",
 }
-#: These methods have no way to enforce coverage.
+#: These methods have no way to enforce coverage, or a range for a share.
 WITHOUT_COVERAGE = ("mrf", "voting")
 #: The solvers of the linear program.
 SOLVERS = ("exact", "live")
@@ -27,8 +27,11 @@ def solve(
 ) -> np.ndarray:
     """Return the weights, (classes, cells), by the solver "exact", "live" or "mrf".
 
-    Only the live solver uses `start`. Raises `SolverError` if the solver fails.
+    Only the live solver uses `start`, and it leaves a program with ranges to the exact one.
+    Raises `SolverError` if the solver fails.
     """
+    if solver == "live" and program.ranges is not None:
+        solver = "exact"
     stakes = np.abs(program.scores)
     conditioned = program.conditioned(stakes)
     if not program.is_rigid(stakes):

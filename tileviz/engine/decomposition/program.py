@@ -31,6 +31,7 @@ class Program:
         subject to  b ≥ 0,  Σ_p b[p,i] ≤ 1 for each cell,  Σ area_i · b[p,i] ≥ coverage
 
     `hints`, shaped like the scores, fixes b at 1 where it is `IS` (once in a cell) and 0 where `IS_NOT`.
+    `ranges`, (classes, 2), are the least and the greatest share Σ_i area_i · b[p,i] of each class.
     """
 
     scores: np.ndarray
@@ -38,6 +39,7 @@ class Program:
     gamma: float
     coverage: float
     hints: np.ndarray | None = None
+    ranges: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         check_controls(self.gamma, self.coverage)
@@ -50,6 +52,19 @@ class Program:
                 f"leave only {math.floor(100 * room)}% that any class may take. "
                 "Lower the coverage, or clear the strokes."
             )
+        if self.ranges is not None:
+            self._check_ranges(self.ranges)
+
+    def _check_ranges(self, ranges: np.ndarray) -> None:
+        least, most = ranges.T
+        areas = self.cells.areas
+        if most.sum() < self.coverage - 1e-9:
+            raise UserError(
+                f"Coverage asks for {self.coverage:.0%} of the picture, but the classes' ranges allow only "
+                f"{most.sum():.0%}. Lower the coverage, or widen the ranges."
+            )
+        if (self.required @ areas > most + 1e-9).any() or (self.allowed @ areas < least - 1e-9).any():
+            raise UserError("The strokes put a class's share outside its range. Widen it, or clear them.")
 
     @cached_property
     def required(self) -> np.ndarray:
@@ -104,7 +119,9 @@ class Program:
 
     def as_one_cell(self) -> "Program":
         """Return the program with its cells merged, which is what a rigid one without hints comes to."""
-        return Program(self.scores.sum(axis=1, keepdims=True), grid(1, 1), 0, self.coverage)
+        return Program(
+            self.scores.sum(axis=1, keepdims=True), grid(1, 1), 0, self.coverage, ranges=self.ranges
+        )
 
 
 @dataclass

@@ -33,7 +33,7 @@ from tileviz.render import video_marks as painting
 from tileviz.render.picture import Picture
 from tileviz.render.shapes import Overlay, paint_each
 
-_LIVE_CAPTION = "Live estimates, for as many frames as there is time for. Pause for a frame's exact optimum."
+_LIVE_CAPTION = "Quick heatmaps, for as many frames as there is time for. Pause for a frame's finer one."
 
 _NARROWEST_CLOCK = 60
 _SPEEDS = {speed: f"{speed:g}×" for speed in (0.25, 0.5, 1, 2, 4, 16, 64, 256)}

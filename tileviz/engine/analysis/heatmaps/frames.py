@@ -10,6 +10,7 @@ import numpy as np
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, Query, decompose_picture, picture_scores
 from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.refining import lattice_scores, refined
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.strokes import strokes_on
 from tileviz.engine.decomposition.program import WarmStart
@@ -27,9 +28,13 @@ _FRAMES_BETWEEN_PARTIALS = 12
 
 
 class ScoredFrame(NamedTuple):
+    """A frame's scores on the cells. For outlines it also has its `lattice_scores`, and its picture."""
+
     frame: int
     query: Query
     scores: np.ndarray
+    lattice: np.ndarray
+    picture: np.ndarray
 
 
 def followed_classes(plan: HeatmapPlan, sample: Sample) -> tuple[str, ...]:
@@ -45,15 +50,16 @@ def followed_classes(plan: HeatmapPlan, sample: Sample) -> tuple[str, ...]:
 class Follower:
     """Makes the heatmaps of one video. `see` may run for several frames at once; `solve` takes them in order.
 
-    LP-SPM is too slow for this, so LP-relax stands in for it.
+    LP-SPM is too slow for this, so LP-relax stands in for it. `quick` makes coarser outlines, for playback.
     """
 
-    def __init__(self, plan: HeatmapPlan, sample: Sample, timing: Timing) -> None:
+    def __init__(self, plan: HeatmapPlan, sample: Sample, timing: Timing, quick: bool = False) -> None:
+        self._quick = quick
         self.classes = followed_classes(plan, sample)
         self.kind = plan.model.store.vocabulary.kind
         self._present = plan.settings.classes is None and bool(plan.own_classes(sample))
         if plan.settings.method == "spm":
-            plan = replace(plan, settings=replace(plan.settings, method="lp"))
+            plan = replace(plan, settings=replace(plan.settings, method="lp", outline=False))
         self._plan = plan
         self._sample = sample
         self._timing = timing
@@ -66,15 +72,23 @@ class Follower:
         store = plan.model.store
         codes = store.heeded(self._sample, store.vocabulary.encode(view))
         query = Query(codes, self.classes, self._present, strokes_on(plan.strokes, self._sample, frame))
-        return ScoredFrame(frame, query, picture_scores(plan.model, query, plan.settings))
+        scores = picture_scores(plan.model, query, plan.settings)
+        lattice = lattice_scores(plan.model, query, plan.settings) if plan.settings.outlined else np.empty(0)
+        picture = view[-1] if self.kind.moves else view
+        return ScoredFrame(frame, query, scores, lattice, picture)
 
     def solve(self, scored: ScoredFrame, progress: Progress = QUIET) -> Heatmap:
         plan = self._plan
         scored = self._last = self._steadied(scored)
         with self._solving:  # After a seek, the last frame before it may still be using the warm start.
-            return decompose_picture(
+            heatmap = decompose_picture(
                 plan.model, scored.query, plan.settings, None, "live", progress, scored.scores, self._start
             )
+        if not plan.settings.outlined:
+            return heatmap
+        return refined(
+            heatmap, scored.query, scored.lattice, scored.picture, self._sample, self._quick, progress
+        )
 
     def _steadied(self, scored: ScoredFrame) -> ScoredFrame:
         """Blend in the earlier scores, by an exponential mean that forgets by the clock, not by the frame."""
@@ -84,7 +98,9 @@ class Follower:
             return scored
         elapsed = self._timing.time(scored.frame) - self._timing.time(last.frame)
         kept = math.exp(-elapsed / steadiness)
-        return scored._replace(scores=kept * last.scores + (1 - kept) * scored.scores)
+        scores = kept * last.scores + (1 - kept) * scored.scores
+        lattice = kept * last.lattice + (1 - kept) * scored.lattice
+        return scored._replace(scores=scores, lattice=lattice)
 
 
 def follow(

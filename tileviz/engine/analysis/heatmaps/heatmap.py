@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+import cv2
 import numpy as np
 import shapely
 from scipy import sparse
 
 from tileviz.engine.analysis.heatmaps.learning import Model, spread_evenly
+from tileviz.engine.analysis.heatmaps.outline import Outline
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.decomposition import methods
 from tileviz.engine.decomposition.cells import Cells
 from tileviz.engine.decomposition.examples import overlaps
+from tileviz.engine.decomposition.outlines import fine_size
 from tileviz.engine.decomposition.program import IS, IS_NOT, Program, WarmStart
 from tileviz.engine.decomposition.pyramid import SUB_REGIONS, WHOLE_OBJECT
 from tileviz.engine.io.label_images.rasterising import rasterise
@@ -24,6 +27,8 @@ from tileviz.engine.settings import HeatmapSettings
 #: With motion words, a cell where nothing moves scores at most this.
 _STILL_SCORE = -0.5
 _PAPER_COVERAGE = 0.5
+#: Outlines are compared with the truth in an image of at most this many pixels.
+_SCORED_PIXELS = 80_000
 #: The brush touches the cells under these offsets from its centre, in units of its radius.
 _BRISTLES = 0.9 * np.mgrid[-1:1:7j, -1:1:7j].reshape(2, -1).T
 
@@ -33,6 +38,7 @@ class Heatmap:
     """How a picture's cells are shared among `classes`.
 
     `weights` and `scores`, which are each cell's mean, are (classes, cells). `words` is (cells, words).
+    If the cells have been refined into an `outline`, then the areas, the shares and the overlaps are its.
     """
 
     classes: tuple[str, ...]
@@ -42,6 +48,7 @@ class Heatmap:
     objective: float
     words: sparse.csr_array
     solver: str = "exact"
+    outline: Outline | None = None
 
     @property
     def cells(self) -> Cells:
@@ -49,13 +56,23 @@ class Heatmap:
 
     @cached_property
     def outlines(self) -> list[shapely.Geometry]:
-        """The area in which each class's weight is above a half."""
+        """Each class's area in the unit square: its outline, or the cells where it weighs over a half."""
+        if self.outline:
+            return self.outline.shapes
         return [self.cells.outline(weights > 0.5) for weights in self.weights]
 
     @property
     def shares(self) -> np.ndarray:
         """Each class's share of the picture."""
-        return self.weights @ self.cells.areas
+        return self.outline.shares if self.outline else self.weights @ self.cells.areas
+
+    def label_image(self, size: tuple[int, int]) -> np.ndarray:
+        """Return each pixel's class for a picture of this (width, height): 0 for none, and n for the n-th."""
+        if self.outline:
+            return self.outline.label_image()
+        layers = np.vstack([np.full(len(self.cells), 0.5), self.weights])
+        labels = layers.argmax(axis=0).astype(np.uint16)
+        return cv2.resize(labels[self.cells.raster], size, interpolation=cv2.INTER_NEAREST_EXACT)
 
     @cached_property
     def histograms(self) -> np.ndarray:
@@ -65,16 +82,33 @@ class Heatmap:
         return methods.split_histogram(self.words, self.weights, context)
 
     def overlaps(self, sample: Sample) -> dict[str, float]:
-        """Return, for each class with a place in `sample`, that place's IoU with the cells above a half.
+        """Return, for each class with a place in `sample`, that place's IoU with the class's area.
 
         Unknown pixels are left out.
         """
+        if self.outline:
+            return _pixel_overlaps(self.outline, self.classes, sample)
         shares, known = truth_on_cells(sample, self.cells)
         found = {}
         for name, weights in zip(self.classes, self.weights, strict=True):
             if name in shares:
                 found[name] = float(overlaps(weights > 0.5, shares[name], known, self.cells.areas))
         return found
+
+
+def _pixel_overlaps(outline: Outline, classes: tuple[str, ...], sample: Sample) -> dict[str, float]:
+    size = fine_size(sample.width, sample.height, _SCORED_PIXELS)
+    truth = _truth_in_pixels(sample, size)
+    labels = outline.at_size(size).ravel()
+    known = 1 - truth.unknown.ravel()
+    return {
+        name: float(overlaps(labels == label, truth.classes[name].ravel(), known))
+        for label, name in enumerate(classes, 1)
+        if name in truth.classes and truth.classes[name].any()
+    }
+
+
+_truth_in_pixels = lru_cache(maxsize=4)(rasterise)
 
 
 @lru_cache(maxsize=32)
@@ -116,10 +150,23 @@ def hints(strokes: Sequence[Stroke], classes: tuple[str, ...], cells: Cells) -> 
     return marks
 
 
-def picture_scores(model: Model, query: Query, settings: HeatmapSettings) -> np.ndarray:
-    """Return each cell's mean score for the classes that are sought, as (classes, cells)."""
-    cells = settings.cells
+def share_ranges(settings: HeatmapSettings, classes: tuple[str, ...]) -> np.ndarray:
+    """Return each class's least and greatest share, (classes, 2)."""
+    stated = {limit.label: (limit.least, limit.most) for limit in settings.ranges}
+    return np.array([stated.get(name, (0, 1)) for name in classes], float)
+
+
+def picture_scores(
+    model: Model, query: Query, settings: HeatmapSettings, cells: Cells | None = None
+) -> np.ndarray:
+    """Return each cell's mean score for the classes that are sought, as (classes, cells).
+
+    The cells are by default those of the settings.
+    """
+    cells = cells or settings.cells
     scores = model.classifier.scores(query.codes, cells, query.present)
+    if settings.centre:
+        scores = scores + settings.centre * cells.centrality
     if model.store.vocabulary.kind.moves:
         moving_points = np.bincount(cells.at(query.codes.positions), minlength=len(cells))
         scores = np.where(moving_points == 0, np.minimum(scores, _STILL_SCORE), scores)
@@ -150,8 +197,14 @@ def decompose_picture(
         return Heatmap((), settings, scores, scores, 0.0, words)
 
     coverage = 0 if method in methods.WITHOUT_COVERAGE else settings.coverage
+    has_ranges = any(limit.label in query.classes for limit in settings.ranges)
+    ranges = (
+        share_ranges(settings, query.classes)
+        if has_ranges and method not in methods.WITHOUT_COVERAGE
+        else None
+    )
     marks = hints(query.strokes, query.classes, cells)
-    program = Program(scores * cells.sizes, cells, settings.gamma, coverage, marks)
+    program = Program(scores * cells.sizes, cells, settings.gamma, coverage, marks, ranges)
     progress.update("Solving")
     if method == "spm":
         assert pyramid is not None
@@ -187,14 +240,16 @@ def _by_pyramid(
     if not model.recipe.raw:  # Scale the counts to one point in a cell, whatever the picture's size.
         counts = words * (cells.sizes.sum() / (words.sum() or 1))
     sought = pyramid[[model.classes.index(name) for name in query.classes]]
-    program = replace(program, scores=sought[:, WHOLE_OBJECT] @ counts.T)
+    pull = settings.centre * cells.centrality
+    program = replace(program, scores=sought[:, WHOLE_OBJECT] @ counts.T + pull * cells.sizes)
     weights, objective = solve_spm(program, counts, sought[:, SUB_REGIONS], progress)
-    scores = spread_evenly(sought) @ counts.T / cells.sizes
+    scores = spread_evenly(sought) @ counts.T / cells.sizes + pull
     return Heatmap(query.classes, settings, scores, weights, objective, words)
 
 
 def variants(settings: HeatmapSettings) -> dict[str, HeatmapSettings]:
     """Return every method by title, with and without coverage. If that is off, the paper's is used."""
+    settings = replace(settings, outline=False)
     coverage = settings.coverage or _PAPER_COVERAGE
     found = {methods.METHODS[method]: replace(settings, method=method) for method in ("voting", "mrf")}
     for method in ("lp", "round", "spm"):

@@ -8,6 +8,7 @@ import numpy as np
 
 from tileviz.engine.analysis.heatmaps.heatmap import Query, decompose_picture
 from tileviz.engine.analysis.heatmaps.learning import Model, learn_pyramid
+from tileviz.engine.analysis.heatmaps.refining import lattice_scores, read_guide, refined
 from tileviz.engine.analysis.heatmaps.result import HeatmapResult
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Problem, Sample
@@ -59,9 +60,27 @@ class HeatmapPlan:
         self, sample: Sample, frame: int, codes: Codes, pyramid: np.ndarray | None, progress: Progress = QUIET
     ) -> HeatmapResult:
         """Decompose one picture, given its codes. `pyramid` is from `learn_pyramid`, for LP-SPM."""
+        result = self.on_cells(sample, frame, codes, pyramid, progress)
+        if not self.settings.outlined:
+            return result
+        return self.refine(result, codes, read_guide(sample, frame, progress), progress)
+
+    def on_cells(
+        self, sample: Sample, frame: int, codes: Codes, pyramid: np.ndarray | None, progress: Progress = QUIET
+    ) -> HeatmapResult:
+        """Take the first step of `decompose`, which makes no outlines."""
         query = self.query(sample, frame, codes)
         heatmap = decompose_picture(self.model, query, self.settings, pyramid, self.solver, progress)
         return HeatmapResult(sample, frame, heatmap, self.model, self.suggests_for(sample))
+
+    def refine(
+        self, result: HeatmapResult, codes: Codes, guide: np.ndarray, progress: Progress, quick: bool = False
+    ) -> HeatmapResult:
+        """Take the second step of `decompose`, which adds outlines. `guide` is from `read_guide`."""
+        query = self.query(result.sample, result.frame, codes)
+        scores = lattice_scores(self.model, query, self.settings)
+        heatmap = refined(result.heatmap, query, scores, guide, result.sample, quick, progress)
+        return replace(result, heatmap=heatmap)
 
     def run(
         self, samples: Sequence[Sample], problems: list[Problem], progress: Progress = QUIET

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
@@ -38,7 +39,7 @@ class HeatmapResult:
         largest_first = sorted(self.shares.items(), key=lambda item: -item[1])
         return [f"{name} {share:.0%}" for name, share in largest_first if share >= _LEAST_SHARE]
 
-    @property
+    @cached_property
     def overlaps(self) -> dict[str, float]:
         """Each class's IoU with its true place, if the classes were learned from places."""
         return self.heatmap.overlaps(self.sample) if self.model.source == "boxes" else {}
@@ -68,10 +69,11 @@ class HeatmapResult:
         return f"{verb}: {listed} of the picture."
 
     def _solver_note(self) -> str:
-        if self.heatmap.solver == "live":
-            return "Live estimate."
+        """Name the method if it is not the usual one. That a solver is exact says nothing of the truth."""
         method = self.heatmap.settings.method
-        return "Exact optimum." if method == "lp" else f"{METHODS[method]}."
+        if self.heatmap.solver == "live" and not self.heatmap.settings.outlined:
+            return "Live estimate."
+        return "" if method == "lp" else f"{METHODS[method]}."
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,14 +1,17 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from tests.annotated import PETS, marks, read, splits
+from tests.pictures import save
 from tileviz.engine.dataset.model import UNLISTED, Box
 from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections, Offer
 from tileviz.engine.io.datasets.opening import open_files
 from tileviz.engine.project import edits
 from tileviz.engine.project.correcting import correct, reread
 from tileviz.engine.project.document import Document
+from tileviz.engine.project.file import load_project, save_project
 
 BY_ROOM = Corrections(label_column="room")
 
@@ -62,3 +65,26 @@ def test_renamed_and_removed_classes_stay_so_in_pictures_that_come_back(tmp_path
 def test_choosing_in_an_offer_of_label_images_states_both_sides():
     offer = Offer("label_images", ("masks", "edges"), chosen=("masks",))
     assert NO_CORRECTIONS.choosing(offer, ("edges",)) == Corrections(("edges",), ("masks",))
+
+
+def test_a_project_keeps_its_corrections_and_can_be_corrected_again(pets, tmp_path):
+    document = edits.add_label(corrected(pets, BY_ROOM), ["1.png"], "asleep")
+    save_project(document, tmp_path / "pets.tileviz")
+    loaded = load_project(tmp_path / "pets.tileviz")
+    assert (loaded.dataset.corrections, loaded.dataset.reading) == (BY_ROOM, document.dataset.reading)
+    assert marks(corrected(loaded, NO_CORRECTIONS).dataset)[:2] == [["cat", "asleep"], ["dog"]]
+
+
+def test_label_images_can_be_made_pictures_and_back(tmp_path):
+    for name in "123":
+        save(tmp_path / "images" / f"{name}.png", size=(64, 48))
+        save(tmp_path / "masks" / f"{name}.png", np.pad(np.full((16, 32), 255, np.uint8), 16))
+    first = edits.add_label(Document.new(read(tmp_path, "")), ["images/1.png"], "asleep")
+
+    def ticking(document, *folders):
+        [offer] = [offer for offer in document.dataset.reading.offers if offer.correction == "label_images"]
+        return corrected(document, document.dataset.corrections.choosing(offer, folders))
+
+    as_pictures = ticking(first)
+    assert (len(as_pictures.dataset.samples), list(as_pictures.colours)) == (6, ["asleep", "masks"])
+    assert ticking(as_pictures, "masks").dataset.samples == first.dataset.samples

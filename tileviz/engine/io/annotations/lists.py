@@ -36,10 +36,12 @@ class SplitList(Parser):
     def recognises(self, content: list[Line], path: Path) -> bool:
         if _is_image_set(path):
             return True
+        if self._split_of(path) is None:
+            return False
         names = [_listed_name(line.text) for line in content[:_GLANCE]]
         are_names = all(suffix(name) in MEDIA_SUFFIXES or len(name.split()) == 1 for name in names)
         are_pairs = any(_NAME_AND_REST.fullmatch(name) for name in names)
-        return self._split_of(path) is not None and are_names and not are_pairs
+        return are_names and not are_pairs
 
     def read(self, content: list[Line], path: Path) -> None:
         split = self._split_of_image_set(path) if _is_image_set(path) else self._split_of(path)

@@ -1,6 +1,7 @@
 """Check the single values that annotations are made of: labels, numbers, sizes and corners."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +19,7 @@ _ELLIPSE_CORNERS = 64
 
 _DECIMAL_MARKS = str.maketrans(",\N{FULLWIDTH FULL STOP}", "..")
 #: Characters that exports leave in text, and that nobody can see.
-_INVISIBLE = dict.fromkeys(map(ord, "\0\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"))
+_INVISIBLE = re.compile("[\0\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}]")
 
 
 def number(value: Any) -> float:
@@ -42,7 +43,7 @@ def is_number(text: str) -> bool:
 
 def label(value: Any) -> str:
     """Return a class's name, with single spaces and with its accents composed."""
-    text = "" if value is None else " ".join(str(value).translate(_INVISIBLE).split())
+    text = "" if value is None else " ".join(_INVISIBLE.sub("", str(value)).split())
     if not text:
         raise ValueError("the label is empty")
     return unicodedata.normalize("NFC", text)

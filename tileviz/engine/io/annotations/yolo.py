@@ -137,7 +137,7 @@ class Yolo(Parser):
 
 def _numbers(text: str) -> list[float]:
     text = text.partition("#")[0].strip()
-    cells = _SEPARATOR.split(text)
+    cells = _SEPARATOR.split(text) if "," in text or ";" in text else text.split()
     if len(cells) == 1:
         cells = text.split(",")
     return [number(cell) for cell in cells]

@@ -153,7 +153,9 @@ def open_files(paths: list[Path], progress: Progress = QUIET) -> Dataset:
     files = [file for file in in_folders if suffix(file.name) in MEDIA_SUFFIXES] or paths
     pictures = sorted({relative_path(file, root) for file in files})
     joined = Joined(Annotations(""))
-    labels = read_path_labels(root, pictures, joined, Corrections(classes_from_names=False))
+    labels = read_path_labels(
+        root, pictures, joined, Corrections(class_folders=True, classes_from_names=False)
+    )
     assembled = assemble(root, pictures, joined, labels, None, progress)
     problems += assembled.problems
     if not assembled.samples:

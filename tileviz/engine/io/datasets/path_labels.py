@@ -126,7 +126,8 @@ def _folders_are_classes(
                 f"The folders {listed(names)} were taken for classes, but may be only storage."
             )
         return True
-    if len(names) < 2:
+    split_names = {ending.rpartition("/")[2] for ending in joined.found.split_folders}
+    if len(names) < 2 or split_names.issuperset(map(str.lower, names)):
         return False
     # Folders that are named like the annotations' own classes leave nothing in doubt.
     is_rival = not _class_names(joined) & {name.casefold() for name in names}

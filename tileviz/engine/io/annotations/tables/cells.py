@@ -23,6 +23,7 @@ from tileviz.engine.io.annotations.values import (
 _TIME = r"\d[\d:.]*\s*s?"
 #: An event within a label, such as "peck[2 to 4]".
 _TIMED_LABEL = re.compile(rf"(.+?)\s*\[\s*({_TIME})\s*(?:to|-|–)\s*({_TIME})\s*\]")
+_NO_NUMBER = frozenset({"", "nan", "NaN", "NA"})
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 
 
@@ -85,7 +86,7 @@ def _parsed(cell: str) -> Any:
 def boxes_in(cells: list[str], form: BoxForm) -> list[Corners]:
     """Return the box whose numbers are in these cells, or the boxes that a single cell lists."""
     if len(cells) > 1:
-        is_empty = all(cell.casefold() in ("", "nan", "na") for cell in cells)
+        is_empty = _NO_NUMBER.issuperset(cells)
         return [] if is_empty else [_corners([_coordinate(cell) for cell in cells], form)]
     values = [_coordinate(cell) for cell in numbers_in(cells[0])]
     if len(values) % 4:

@@ -30,6 +30,8 @@ class RowReader:
         if columns.split is not None:
             self._flagged_splits = SPLIT_FLAGS.get(plain(sheet.headings[columns.split]))
         self._has_instants = boris.is_boris(sheet)  # Its POINT events stop when they start.
+        #: The labels in each cell that has been read, since a long table has few different ones.
+        self._labels_in: dict[str, list[str]] = {}
         #: The characters that part the labels in one cell.
         self.separators = _label_separators(sheet, columns.label)
 
@@ -48,17 +50,19 @@ class RowReader:
         )
 
     def _split(self, cell: str) -> str | None:
-        if cell and self._flagged_splits:
+        if not cell:
+            return self._file_split
+        if self._flagged_splits:
             flagged, other = self._flagged_splits
             return flagged if cell.casefold() in PRESENT else other
-        return split_named(cell) or cell.casefold() or self._file_split
+        return split_named(cell) or cell.casefold()
 
     def fill(self, record: Record, row: Row) -> None:
         columns = self._columns
         if columns.annotation is not None and not row.cell(columns.annotation):
             record.incomplete = True
             return
-        if says_absent(row.cell(columns.confidence)):
+        if columns.confidence is not None and says_absent(row.cell(columns.confidence)):
             return
         names = self._labels(row, record)
         if events := self._events(names, row):
@@ -84,18 +88,21 @@ class RowReader:
             cell = row.cell(column)
             if cell in _NO_VALUE:
                 raise ValueError(f"its label is {cell}, which stands for a missing value")
-            if cells.is_structured(cell):
+            if cell in self._labels_in and not spilled:
+                names += self._labels_in[cell]
+            elif cells.is_structured(cell):
                 cells.add_structured(cell, record)
             elif spilled and cell.startswith("["):
                 return [*names, *cells.split_labels(",".join([cell, *spilled]), self.separators)]
             else:
-                names += cells.split_labels(cell, self.separators)
+                self._labels_in[cell] = cells.split_labels(cell, self.separators)
+                names += self._labels_in[cell]
         return [*names, *map(label, spilled)]
 
     def _events(self, names: list[str], row: Row) -> tuple[TypedEvent, ...]:
         times = self._columns.times
         if times is None:
-            return tuple(filter(None, map(cells.timed_event, names)))
+            return tuple(event for name in names if name.endswith("]") and (event := cells.timed_event(name)))
         start = row.cell(times.start)
         end = row.cell(times.end)
         if not start and not end:

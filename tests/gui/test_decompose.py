@@ -2,12 +2,13 @@ import pytest
 from PyQt6.QtCore import QPoint, Qt
 
 from tests.pictures import SIDE, overlap, write_objects
-from tileviz.engine.settings import Recipe
+from tileviz.engine.project import edits
+from tileviz.engine.settings import Recipe, ShareRange
 
 
 @pytest.fixture
-def boxes(app, tmp_path):
-    """The boxes of the picture on show, in the Decompose workspace."""
+def outlined(app, tmp_path):
+    """The boxes of the picture on show, in the Decompose workspace as it opens."""
     found = write_objects(tmp_path / "objects")
     app.open(tmp_path / "objects")
     tabs = app.window.toolbar.tabs
@@ -15,8 +16,59 @@ def boxes(app, tmp_path):
     return found["0.png"]
 
 
+@pytest.fixture
+def boxes(app, outlined):
+    """The same, with the paper's cells on show."""
+    app.click(app.window.decompose.controls.shape.buttons[False])
+    return outlined
+
+
 def centre(box):
     return (box[0] + box[2]) / 2 / SIDE, (box[1] + box[3]) / 2 / SIDE
+
+
+def test_outlines_are_the_default_and_leave_the_picture_as_it_is(app, outlined):
+    workspace = app.window.decompose
+    labels = workspace.heatmap.outline.label_image()
+    for label, name in enumerate(workspace.heatmap.classes, 1):
+        assert overlap(labels == label, outlined[name]) > 0.7
+        assert f"{name} {(labels == label).mean():.0%}" in app.caption
+    assert "optimum" not in app.caption
+    beside_objects = app.pixel(0.5, 0.99)
+    app.window.session.look(opacity=0)
+    assert app.pixel(0.5, 0.99) == beside_objects
+
+    app.click(workspace.controls.shape.buttons[False])
+    assert workspace.heatmap.outline is None
+    assert workspace.controls.grid.isVisible()
+
+
+def test_the_cells_show_first_and_a_moving_slider_gets_quick_outlines(app, outlined):
+    workspace, grids = app.window.decompose, []
+
+    def note_grid():
+        outline = workspace.jobs.heatmap.value.heatmap.outline
+        grids.append(outline and outline.certainty.shape)
+
+    workspace.jobs.heatmap.changed.connect(note_grid)
+    app.window.session.look(sample="1.png")
+    app.settle()
+    assert list(dict.fromkeys(grids)) == [None, (SIDE, SIDE)]
+    grids.clear()
+    workspace.controls.gamma.groove.setSliderDown(True)
+    workspace.controls.gamma.groove.setValue(40)
+    app.bot.waitUntil(lambda: (SIDE, SIDE) in grids)
+    assert None not in grids
+
+
+def test_a_share_is_limited_from_the_panel_and_follows_its_class(app, outlined):
+    controls = app.window.decompose.controls
+    app.click(controls.advanced)
+    app.pick(controls.shares.choice, "slant")
+    app.type_into(controls.shares.most, "5")
+    assert app.window.decompose.result.shares["slant"] == pytest.approx(0.05, abs=0.005)
+    app.window.session.attempt("Rename", edits.rename_class, "slant", "stripes")
+    assert app.document.heatmap.ranges == (ShareRange("stripes", 0, 0.05),)
 
 
 def test_heatmaps_appear_in_the_classes_colours(app, boxes):
@@ -40,6 +92,7 @@ def test_ticks_and_sliders_solve_again(app, boxes):
     job = app.window.decompose.jobs.heatmap
     app.click(classes.viewport(), classes.visualItemRect(classes.rows["checks"]).topLeft() + QPoint(10, 8))
     assert (job.value.heatmap.classes, app.document.view.only_class) == (("slant",), None)
+    app.click(controls.advanced)
     app.slide(controls.coverage, 0.8)
     assert job.value.heatmap.shares.sum() == pytest.approx(app.document.heatmap.coverage)
     assert app.document.heatmap.coverage > 0.7

@@ -11,8 +11,10 @@ from PyQt6.QtGui import QColor, QImage, QPainter, QPainterPath
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.decomposition.cells import Cells
+from tileviz.engine.settings import HeatmapSettings
 from tileviz.engine.tiling.mask import FRAME
 from tileviz.render.legend import Legend
+from tileviz.render.outlines import OutlineLayer, outline_legend
 from tileviz.render.picture import to_image
 from tileviz.render.shapes import INK, faded, onto, paint_tags, rgb, stroke, to_path
 
@@ -35,8 +37,12 @@ SCORE_LEGEND = Legend(
 )
 
 
-def heatmap_legend(classes: Sequence[str], colours: Mapping[str, str], shade: bool) -> Legend:
-    """Return the key to a heatmap of these classes, which is shaded by score if `shade`."""
+def heatmap_legend(
+    classes: Sequence[str], colours: Mapping[str, str], shade: bool, settings: HeatmapSettings
+) -> Legend:
+    """Return the key to a heatmap of these classes, whose cells are shaded by score if `shade`."""
+    if settings.outlined:
+        return outline_legend(classes, colours)
     shown = {name: colours[name] for name in classes}
     if shade:
         return Legend.fading(f"Shaded by score, 0 to {FULL_SCORE:g}", shown, FAINTEST)
@@ -157,3 +163,12 @@ class HeatmapLayer:
         place = onto(rect)
         tags = [(region.name, region.colour, place.map(region.anchor)) for region in self._regions]
         paint_tags(painter, rect, tags)
+
+
+def heatmap_layer(
+    heatmap: Heatmap, colours: Mapping[str, str], shade: bool, smooth: bool = False, only: int | None = None
+) -> HeatmapLayer | OutlineLayer:
+    """Return what paints a heatmap. Cells that stand in until their outlines come are drawn as outlines."""
+    if heatmap.settings.outlined:
+        return OutlineLayer(heatmap, colours, only)
+    return HeatmapLayer(heatmap, colours, shade, smooth, only)

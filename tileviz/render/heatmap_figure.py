@@ -12,7 +12,7 @@ from tileviz.engine.io.media import read_picture
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.view import HeatmapStyle
 from tileviz.render.figures import WIDTH, write_captioned
-from tileviz.render.heatmap import HeatmapLayer, heatmap_legend
+from tileviz.render.heatmap import heatmap_layer, heatmap_legend
 from tileviz.render.picture import Picture, fitted
 from tileviz.render.true_shapes import paint_truth
 
@@ -33,12 +33,12 @@ def write_overlay(
     def paint(painter: QPainter, room: QRectF) -> None:
         rect = fitted(picture.aspect, room)
         picture.paint(painter, rect)
-        layer = HeatmapLayer(heatmap, colours, style.shade, style.smooth)
+        layer = heatmap_layer(heatmap, colours, style.shade, style.smooth)
         layer.paint(style.opacity, painter, rect)
         if style.boxes:
             paint_truth(sample, trace_shapes(sample, progress), colours, painter, rect)
         layer.paint_names(painter, rect)
 
     height = round(min(max(WIDTH / picture.aspect, _LEAST_HEIGHT), _MOST_HEIGHT))
-    legend = heatmap_legend(heatmap.classes, colours, style.shade)
+    legend = heatmap_legend(heatmap.classes, colours, style.shade, heatmap.settings)
     write_captioned(path, height, paint, caption="", legend=legend)

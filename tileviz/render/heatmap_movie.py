@@ -13,14 +13,14 @@ from tileviz.engine.io.video.timing import read_timing
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import HeatmapStyle
-from tileviz.render.heatmap import HeatmapLayer, heatmap_legend
+from tileviz.render.heatmap import heatmap_layer, heatmap_legend
 from tileviz.render.movies import write_movies
 from tileviz.render.shapes import Overlay, paint_each
 
 
 def heatmap_overlay(heatmap: Heatmap, colours: Mapping[str, str], style: HeatmapStyle) -> Overlay:
     """Return the overlay that paints a heatmap and names its classes."""
-    layer = HeatmapLayer(heatmap, colours, style.shade, style.smooth)
+    layer = heatmap_layer(heatmap, colours, style.shade, style.smooth)
     return partial(paint_each, [partial(layer.paint, style.opacity), layer.paint_names])
 
 
@@ -48,7 +48,7 @@ def write_heatmap_movies(
             shares[frame] = heatmap.shares
             yield [heatmap_overlay(heatmap, document.colours, style)]
 
-    legend = heatmap_legend(classes, document.colours, style.shade)
+    legend = heatmap_legend(classes, document.colours, style.shade, plan.settings)
     write_movies(sample, frames, overlays(), legend, movies, progress)
     for path in tables:
         write_shares(path, classes, shares, timing)

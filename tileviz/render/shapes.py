@@ -78,10 +78,12 @@ def stroke(painter: QPainter, path: QPainterPath, colour: QColor | str, width: f
     painter.strokePath(path, pen(colour, width))
 
 
-def paint_tags(painter: QPainter, frame: QRectF, tags: Iterable[tuple[str, str, QPointF]]) -> None:
+def paint_tags(
+    painter: QPainter, frame: QRectF, tags: Iterable[tuple[str, str, QPointF]], centred: bool = False
+) -> None:
     """Paint each name on its colour, standing on its point, but within the frame and off the others.
 
-    A name that finds no room near its point is left out.
+    A name starts at its point, unless it is `centred`. One that finds no room near there is left out.
     """
     painter.setFont(font(13, bold=True))
     metrics = QFontMetricsF(painter.font())
@@ -89,7 +91,8 @@ def paint_tags(painter: QPainter, frame: QRectF, tags: Iterable[tuple[str, str, 
     for name, colour, foot in tags:
         text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, _LONGEST_TAG)
         width = metrics.horizontalAdvance(text) + 2 * _TAG_PADDING
-        left = max(min(foot.x(), frame.right() - width), frame.left())
+        start = foot.x() - width / 2 if centred else foot.x()
+        left = max(min(start, frame.right() - width), frame.left())
         top = max(foot.y() - _TAG_HEIGHT - 1, frame.top())
         places = (QRectF(left, top + drop, width, _TAG_HEIGHT) for drop in _TAG_DROPS)
         tag = next((place for place in places if not any(map(place.intersects, placed))), None)

@@ -39,7 +39,9 @@ _PLAUSIBLE = 0.3
 _ROUNDING = 0.7
 #: Where the weights tie, the probabilities decide, at this strength.
 _TIE_BREAK = 0.05
-_PRICING_ROUNDS = 8
+_PRICING_ROUNDS = 60
+#: A share this near its range is within it.
+_SHARE_TOLERANCE = 0.001
 #: This outweighs any score and any price.
 _CERTAIN = 100.0
 
@@ -152,12 +154,16 @@ def _within_ranges(layers: np.ndarray, ranges: np.ndarray) -> np.ndarray:
         return layers
     layers = layers + _ordering(layers)
     for _ in range(_PRICING_ROUNDS):
+        settled = True
         for layer in limited:
             lead = layers[layer] - np.delete(layers, layer, axis=0).max(axis=0)
             share = (lead > 0).mean()
             wanted = np.clip(share, *ranges[layer])
-            if wanted != share:
+            if abs(wanted - share) > _SHARE_TOLERANCE:
                 layers[layer] -= _cut_for(lead, wanted)
+                settled = False
+        if settled:
+            break
     return layers
 
 

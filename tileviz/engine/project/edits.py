@@ -61,6 +61,10 @@ def _rename_in_settings(document: Document, old: str, new: str | None) -> Docume
     heatmap = document.heatmap
     if heatmap.classes:
         heatmap = replace(heatmap, classes=_renamed(heatmap.classes, old, new))
+    ranges = {limit.label: limit for limit in heatmap.ranges}
+    if (limit := ranges.pop(old, None)) and new:
+        ranges.setdefault(new, replace(limit, label=new))
+    heatmap = replace(heatmap, ranges=tuple(ranges.values()))
     if heatmap.context == old:
         heatmap = replace(heatmap, context=new)
     tiling = document.tiling

@@ -28,6 +28,13 @@ def new_document(dataset: Dataset, progress: Progress = QUIET) -> Document:
     return replace(document, features=replace(document.features, kind="motion"), view=view)
 
 
+def as_in_the_window(document: Document) -> Document:
+    """Give a document that is not a saved project the window's defaults. The command line keeps its own."""
+    if document.file_digest:
+        return document
+    return replace(document, heatmap=replace(document.heatmap, outline=True))
+
+
 def open_document(
     path: Path,
     annotations: Path | None = None,

@@ -17,7 +17,7 @@ from tileviz.engine.progress import Progress
 from tileviz.engine.project import edits
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.identity import locate
-from tileviz.engine.project.opening import SUFFIX, is_project, new_document, open_document
+from tileviz.engine.project.opening import SUFFIX, as_in_the_window, is_project, new_document, open_document
 from tileviz.gui.files.recent import RecentFiles
 from tileviz.gui.files.recovery import Recovery
 from tileviz.gui.files.saving import Saving
@@ -197,7 +197,7 @@ class Files:
             return
 
         def show() -> None:
-            self._session.open(document, project, saved=saved and not recovered)
+            self._session.open(as_in_the_window(document), project, saved=saved and not recovered)
             if then:
                 then()
             if recovered:

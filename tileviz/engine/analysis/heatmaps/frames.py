@@ -104,11 +104,16 @@ class Follower:
 
 
 def follow(
-    plan: HeatmapPlan, sample: Sample, frames: range | list[int], stage: str, progress: Progress = QUIET
+    plan: HeatmapPlan,
+    sample: Sample,
+    frames: range | list[int],
+    stage: str,
+    progress: Progress = QUIET,
+    quick: bool = False,
 ) -> Iterator[tuple[int, Heatmap]]:
     """Yield the heatmaps of these rising frames, with the features spread over the cores."""
     with Reader(sample.path, progress) as reader:
-        follower = Follower(plan, sample, reader.timing)
+        follower = Follower(plan, sample, reader.timing, quick)
         views = ((frame, read_view(reader, frame, follower.kind, progress)) for frame in frames)
         for scored in parallel_map(lambda item: follower.see(*item), views, progress, stage, len(frames)):
             yield scored.frame, follower.solve(scored, progress.silent())
@@ -121,7 +126,8 @@ def survey_shares(plan: HeatmapPlan, sample: Sample, known: Shares, progress: Pr
     plan = replace(plan, settings=replace(plan.settings, steadiness=0))
     for stretches in _SURVEY_PASSES:
         ends = {min(place * count // stretches, count - 1) for place in range(stretches + 1)}
-        heatmaps = follow(plan, sample, sorted(ends - shares.keys()), "Following the classes", progress)
+        frames = sorted(ends - shares.keys())
+        heatmaps = follow(plan, sample, frames, "Following the classes", progress, quick=True)
         for done, (frame, heatmap) in enumerate(heatmaps, 1):
             shares[frame] = heatmap.shares
             if done % _FRAMES_BETWEEN_PARTIALS == 0:

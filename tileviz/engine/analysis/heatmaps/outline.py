@@ -39,6 +39,13 @@ class Outline:
             np.maximum(best, strength, out=best)
         return found
 
+    def at_point(self, x: float, y: float) -> tuple[int, float]:
+        """Return the label and the certainty at a point of the unit square."""
+        rows, columns = self.certainty.shape
+        row = min(max(int(y * rows), 0), rows - 1)
+        column = min(max(int(x * columns), 0), columns - 1)
+        return int(self.labels[self.strengths[:, row, column].argmax()]), float(self.certainty[row, column])
+
     def _working_image(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return an image of labels of bounded size, with its row and column for each of the picture's."""
         width, height = self.size

@@ -5,10 +5,15 @@ import numpy as np
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 
 _CLASSES_NAMED = 4
+_SURE = 0.7
 
 
 def readout(heatmap: Heatmap, x: float, y: float) -> str:
-    """List the cell's classes by weight, and then by score."""
+    """Name the class that is outlined here, or else list the cell's classes by weight and then by score."""
+    if heatmap.outline:
+        label, certainty = heatmap.outline.at_point(x, y)
+        name = heatmap.classes[label - 1] if label else "No class"
+        return name if certainty >= _SURE else f"{name}, but unsure"
     [cell] = heatmap.cells.at(np.array([[x, y]]))
     weights = heatmap.weights[:, cell]
     scores = heatmap.scores[:, cell]

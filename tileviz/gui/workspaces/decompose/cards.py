@@ -10,7 +10,8 @@ from PyQt6.QtGui import QImage, QPainter
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.dataset.model import Sample
 from tileviz.gui.widgets.cards import CardGrid, paint_line
-from tileviz.render.heatmap import HeatmapLayer, score_image
+from tileviz.render.heatmap import HeatmapLayer, heatmap_layer, score_image
+from tileviz.render.outlines import OutlineLayer
 from tileviz.render.picture import Picture, fitted
 
 _HEIGHT = 112
@@ -66,7 +67,7 @@ class HeatmapCards(CardGrid):
         super().__init__(name, QSize(width, _HEIGHT))
         self.cards: list[Card] = []
         self._style: _Style | None = None
-        self._drawn: dict[int, tuple[HeatmapLayer, QImage | None]] = {}
+        self._drawn: dict[int, tuple[HeatmapLayer | OutlineLayer, QImage | None]] = {}
 
     def show_heatmaps(
         self,
@@ -89,7 +90,7 @@ class HeatmapCards(CardGrid):
             return f"{card.title}\nMean IoU: {card.note or 'no boxes'}"
         return f"{card.title}: {card.note}"
 
-    def _drawing(self, number: int, style: _Style) -> tuple[HeatmapLayer, QImage | None]:
+    def _drawing(self, number: int, style: _Style) -> tuple[HeatmapLayer | OutlineLayer, QImage | None]:
         """Return a card's weights and, if it is of one class, its scores. They are drawn once."""
         if number not in self._drawn:
             card = self.cards[number]
@@ -97,7 +98,7 @@ class HeatmapCards(CardGrid):
             if card.label is not None:
                 scores = score_image(card.heatmap.scores[card.label], card.heatmap.cells)
             self._drawn[number] = (
-                HeatmapLayer(card.heatmap, style.colours, style.shade, only=card.label),
+                heatmap_layer(card.heatmap, style.colours, style.shade, only=card.label),
                 scores,
             )
         return self._drawn[number]

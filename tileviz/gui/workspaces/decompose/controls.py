@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PyQt6.QtWidgets import QCheckBox, QToolButton
+from PyQt6.QtWidgets import QCheckBox, QSizePolicy, QToolButton
 
 from tileviz.engine.analysis.heatmaps.learning import Model
 from tileviz.engine.dataset.model import LabelSource
@@ -16,9 +16,10 @@ from tileviz.engine.settings import CLASSIFIERS, PRESETS, Recipe
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.gui.machinery.context import Context
-from tileviz.gui.widgets.controls import Choice, Slider, action_button, plain_label
+from tileviz.gui.widgets.controls import Choice, Slider, Switch, action_button, plain_label
 from tileviz.gui.widgets.panels import ControlPanel, Row
 from tileviz.gui.widgets.theme import tooltip
+from tileviz.gui.workspaces.decompose.priors import ShareControls
 from tileviz.gui.workspaces.feature_controls import FeatureControls
 from tileviz.gui.workspaces.shared_controls import SourceSwitch, opacity_slider
 
@@ -44,6 +45,10 @@ def _seconds_or_off(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds else "Off"
 
 
+def _strength_or_off(strength: float) -> str:
+    return f"{strength:.2f}" if strength else "Off"
+
+
 _SUPERVISION = {
     None: "All the labels",
     10: "10 boxes a class",
@@ -65,6 +70,12 @@ class DecomposeControls(ControlPanel):
         self.classes = Choice("Classes", "Which classes to look for. Tick them in the list on the left.")
         self.classes.chosen.connect(partial(self._set, "Classes", "classes"))
         self.quality = plain_label(wrap=True, quiet=True)
+        self.shape = Switch({True: "Outlines", False: "Cells"})
+        self.shape.setToolTip(tooltip("Outlines follow the picture's edges. Cells are the paper's squares."))
+        for button in self.shape.buttons.values():
+            button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.shape.chosen.connect(self._set_outlined)
+        self.shares = ShareControls(self._session)
         self._make_sliders()
         self._make_view_controls()
         self._make_method_choices()
@@ -74,7 +85,10 @@ class DecomposeControls(ControlPanel):
             self.features.main,
             self.source,
             Row("Find", self.classes),
-            *self._sliders.values(),
+            self.shape,
+            self.gamma,
+            self.grid,
+            self.steadiness,
             self.round,
             action_button(context.actions["brush"]),
             self.quality,
@@ -83,6 +97,9 @@ class DecomposeControls(ControlPanel):
         advanced = [
             self.opacity,
             *self.switches.values(),
+            self.coverage,
+            self.shares.widget,
+            self.centre,
             *(Row(choice.accessibleName(), choice) for choice in choices),
             *self.features.advanced,
             Row("Preset", *self.presets.values()),
@@ -98,12 +115,15 @@ class DecomposeControls(ControlPanel):
         self.grid = Slider("Grid", tip, 4, 48, 1, "{0:.0f}×{0:.0f}".format)
         tip = "Smooth the scores over this much time while the video plays, and in exported videos."
         self.steadiness = Slider("Steadiness", tip, 0, 2, 0.05, _seconds_or_off)
+        tip = "Favour the middle of the picture over its rim, for objects that are usually centred."
+        self.centre = Slider("Pull to the centre", tip, 0, 3, 0.05, _strength_or_off)
         #: Each slider, under the name of the setting that it moves.
         self._sliders = {
             "gamma": self.gamma,
             "coverage": self.coverage,
             "grid": self.grid,
             "steadiness": self.steadiness,
+            "centre": self.centre,
         }
         for field, slider in self._sliders.items():
             slider.moved.connect(partial(self._move, field))
@@ -152,6 +172,12 @@ class DecomposeControls(ControlPanel):
     def _set(self, edit_name: str, field: str, value: Any) -> None:
         self._session.adjust(edit_name, "heatmap", **{field: value})
 
+    def _set_outlined(self, outlined: bool) -> None:
+        if outlined:  # Outlines refine only the plain program on a grid.
+            self._session.adjust("Outlines", "heatmap", outline=True, method="lp", tiling=None)
+        else:
+            self._session.adjust("Cells", "heatmap", outline=False)
+
     def _switch(self, field: str, on: bool) -> None:
         self._session.look_in("decompose", **{field: on})
 
@@ -175,6 +201,7 @@ class DecomposeControls(ControlPanel):
         features, heatmap = PRESETS[name]
         if name == "default":
             features = self._networks.default_features(document) or features
+            heatmap = replace(heatmap, outline=True)
         document = document.with_features(features, of_heatmaps=True)
         heatmap = replace(heatmap, labels=document.heatmap.labels, classes=document.heatmap.classes)
         self._session.edit("Preset", replace(document, heatmap=heatmap))
@@ -204,6 +231,12 @@ class DecomposeControls(ControlPanel):
             slider.show_value(getattr(settings, field))
         self.coverage.setEnabled(settings.method not in WITHOUT_COVERAGE)
         self.gamma.setEnabled(settings.method != "voting")
+        self.shares.widget.setEnabled(
+            settings.method not in WITHOUT_COVERAGE and bool(document.known_classes)
+        )
+        self.shares.show_document(document)
+        self.shape.show_value(settings.outlined)
+        self.grid.setVisible(not settings.outlined)
         self.grid.setEnabled(settings.tiling is None)
         self.steadiness.setVisible(document.sample.frames is not None)
 
@@ -213,6 +246,8 @@ class DecomposeControls(ControlPanel):
         self.round.show_value(len(model.rounds) - 1 if model else 0)
         for field, box in self.switches.items():
             box.setChecked(getattr(document.view.decompose, field))
+        for only_for_cells in ("shade", "smooth"):
+            self.switches[only_for_cells].setVisible(not document.heatmap.outlined)
         self.switches["worst_first"].setEnabled(source == "boxes" and bool(document.known_classes))
 
     def _show_method_choices(self, document: Document, source: LabelSource) -> None:

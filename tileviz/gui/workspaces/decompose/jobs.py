@@ -10,6 +10,7 @@ from tileviz.engine.analysis.heatmaps.frames import Follower, Shares, followed_c
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, variants
 from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes, learn_pyramid
 from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan, measure_overlaps
+from tileviz.engine.analysis.heatmaps.refining import read_guide
 from tileviz.engine.analysis.heatmaps.result import HeatmapResult
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Sample
@@ -40,9 +41,34 @@ class _Picture(NamedTuple):
 def _solve(
     plan: HeatmapPlan, picture: _Picture, pyramid: np.ndarray | None, progress: Progress
 ) -> HeatmapResult:
-    result = plan.decompose(picture.sample, picture.frame, picture.codes, pyramid, progress)
-    _ = result.heatmap.outlines  # They are traced here, off the window's thread.
+    return _ready_to_show(plan.on_cells(picture.sample, picture.frame, picture.codes, pyramid, progress))
+
+
+def _ready_to_show(result: HeatmapResult) -> HeatmapResult:
+    """Trace and measure a result here, off the window's thread."""
+    _ = result.heatmap.outlines, result.heatmap.shares, result.overlaps
     return result
+
+
+def _outline(
+    plan: HeatmapPlan, picture: _Picture, guide: np.ndarray, cells_first: bool, progress: Progress
+) -> HeatmapResult:
+    """Outline the picture. With the live solver the outlines are quick ones, for a moving control.
+
+    `cells_first` posts the cells at once, for a picture that has no heatmap on show yet.
+    """
+    rough = replace(plan, solver="live").on_cells(
+        picture.sample, picture.frame, picture.codes, None, progress
+    )
+    if cells_first:
+        progress.partial(_ready_to_show(rough))
+    quick = plan.solver == "live"
+    outlined = _ready_to_show(plan.refine(rough, picture.codes, guide, progress, quick))
+    if quick:
+        return outlined
+    progress.partial(outlined)
+    exact = plan.on_cells(picture.sample, picture.frame, picture.codes, None, progress)
+    return _ready_to_show(replace(exact, heatmap=replace(exact.heatmap, outline=outlined.heatmap.outline)))
 
 
 def _compare(
@@ -72,10 +98,13 @@ def _find_tokens(features: FeatureSettings, sample: Sample, progress: Progress) 
 
 
 def _warm_up(progress: Progress) -> None:
-    """Compile the live solver before a control first moves."""
+    """Compile the solvers before they are first needed."""
     from tileviz.engine.decomposition.api import decompose
+    from tileviz.engine.decomposition.fine_grid import solve_fine
 
-    decompose(np.ones((1, 2, 2)), solver="live")
+    scores = np.ones((1, 2, 2))
+    decompose(scores, solver="live")
+    solve_fine(scores, np.zeros((4, 2, 2)), scores)
 
 
 class HeatmapJobs:
@@ -86,11 +115,13 @@ class HeatmapJobs:
         self.learned: Job[Model] = workspace.job("Learning the classes")
         self.pyramid: Job[np.ndarray] = workspace.job("Learning for LP-SPM")
         self.codes: Job[Codes] = workspace.job("Describing the picture")
+        self.guide: Job[np.ndarray] = workspace.job("Reading the picture")
         self.heatmap: Job[HeatmapResult] = workspace.job("Solving")
         self.compared: Job[dict[str, Heatmap]] = workspace.job("Comparing methods")
         self.overlaps: Job[dict[str, list[float]]] = workspace.job("Measuring IoU")
         self.shares: Job[Shares] = workspace.job("Following the classes")
         self._surveyed: object = None
+        self._solved: object = None
         self._warm: Job[None] = Job(workspace.context.runner)
         self._tokens: Job[None] = Job(workspace.context.runner, "Describing the picture", urgent=True)
         self._at_round = Memo(Model.at_round)
@@ -99,7 +130,8 @@ class HeatmapJobs:
 
     @property
     def error(self) -> str | None:
-        return self.learned.error or self.codes.error or self.pyramid.error or self.heatmap.error
+        steps = (self.learned, self.codes, self.guide, self.pyramid, self.heatmap)
+        return next((job.error for job in steps if job.error), None)
 
     def request(self, document: Document, moving: bool, playing: bool) -> None:
         """Request what the document calls for.
@@ -112,7 +144,7 @@ class HeatmapJobs:
         self._request_shares(None if moving else final_plan, document.sample, playing)
         self._request_pyramid(final_plan, document)
         self._request_heatmaps(document, moving)
-        if self.heatmap.value:
+        if self.heatmap.value or (document.heatmap.outlined and self.learned.running):
             self._warm.request(_warm_up)
         self._request_overlaps(final_plan, document, moving)
 
@@ -173,7 +205,11 @@ class HeatmapJobs:
         plan = self.plan
         pyramid = self.pyramid.value
         needs_pyramid = document.heatmap.method == "spm"
-        if not plan or self.codes.value is None or (needs_pyramid and pyramid is None):
+        self.guide.request(
+            read_guide, document.sample, document.frame, key=(document.sample.path, document.frame)
+        )
+        guide = self.guide.value
+        if not plan or self.codes.value is None or guide is None or (needs_pyramid and pyramid is None):
             self.heatmap.clear()
             self.compared.clear()
             return
@@ -182,7 +218,12 @@ class HeatmapJobs:
         own_pyramid = pyramid if needs_pyramid else None
         own_plan = replace(plan, solver="live") if moving else plan
         key: object = (own_plan, picture, id(own_pyramid))
-        self.heatmap.request(_solve, own_plan, picture, own_pyramid, key=key, subject=subject)
+        if plan.settings.outlined:
+            cells_first = subject != self._solved or self.heatmap.value is None
+            self.heatmap.request(_outline, own_plan, picture, guide, cells_first, key=key, subject=subject)
+        else:
+            self.heatmap.request(_solve, own_plan, picture, own_pyramid, key=key, subject=subject)
+        self._solved = subject
         if document.view.decompose.shelf != "methods":
             self.compared.clear()
         elif not moving:
@@ -203,7 +244,7 @@ def heatmap_analyser(
     plan: HeatmapPlan, sample: Sample, timing: Timing, colours: Mapping[str, str], style: HeatmapStyle
 ) -> Analyser:
     """Return what makes each frame's heatmap while a video plays."""
-    follower = Follower(plan, sample, timing)
+    follower = Follower(plan, sample, timing, quick=True)
     return Analyser(
         follower.kind, follower.see, lambda seen: heatmap_overlay(follower.solve(seen), colours, style)
     )

@@ -39,7 +39,9 @@ class Shelf(QWidget):
 
     def _use_method(self, number: int) -> None:
         settings = self.methods.cards[number].heatmap.settings
-        self._session.adjust("Method", "heatmap", method=settings.method, coverage=settings.coverage)
+        self._session.adjust(
+            "Method", "heatmap", method=settings.method, coverage=settings.coverage, outline=False
+        )
 
     def show_results(
         self,

@@ -24,7 +24,7 @@ from tileviz.gui.workspaces.decompose.controls import DecomposeControls
 from tileviz.gui.workspaces.decompose.exporting import heatmap_exports
 from tileviz.gui.workspaces.decompose.jobs import HeatmapJobs, heatmap_analyser
 from tileviz.gui.workspaces.decompose.shelf import Shelf
-from tileviz.render.heatmap import HeatmapLayer, heatmap_legend
+from tileviz.render.heatmap import heatmap_layer, heatmap_legend
 from tileviz.render.shapes import Overlay
 from tileviz.render.timeline import ShareStrip
 from tileviz.render.true_shapes import paint_truth
@@ -64,7 +64,7 @@ class DecomposeWorkspace(Workspace):
         self.brush = Brush(context)
         self.strips = [self.brush.strip]
         self.result: HeatmapResult | None = None
-        self._layer = Memo(HeatmapLayer)
+        self._layer = Memo(heatmap_layer)
         self._quality = Memo(quality_note)
         self._means = Memo(_means)
         self._analyser = Memo(heatmap_analyser)
@@ -120,7 +120,9 @@ class DecomposeWorkspace(Workspace):
     def _bare_scene(self, document: Document) -> Scene:
         legend = None
         if self.ticked:
-            legend = heatmap_legend(self.ticked, document.colours, document.view.decompose.shade)
+            legend = heatmap_legend(
+                self.ticked, document.colours, document.view.decompose.shade, document.heatmap
+            )
         marks = _marks(document, self.context.shared.traced.value or {})
         return Scene("", marks, legend=legend, tool=self.brush if self.brush.active else None)
 
@@ -134,7 +136,7 @@ class DecomposeWorkspace(Workspace):
         colours = {name: document.colours[name] for name in followed_classes(plan, document.sample)}
         return replace(
             scene,
-            legend=heatmap_legend(list(colours), colours, style.shade),
+            legend=heatmap_legend(list(colours), colours, style.shade, plan.settings),
             analyser=self._analyser(plan, document.sample, timing, colours, style),
             shares=ShareStrip(colours, self.jobs.shares.value or {}),
         )

@@ -1,0 +1,70 @@
+"""Draw a heatmap's outlines over its picture, which stays as bright as it was."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import shapely
+from PyQt6.QtCore import QPointF, QRectF
+from PyQt6.QtGui import QColor, QPainter, QPainterPath
+
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.render.legend import Legend
+from tileviz.render.shapes import faded, onto, paint_tags, pen, to_path
+
+#: The tint within an outline, as a multiple of the chosen opacity.
+_TINT = 0.36
+#: An area that is less of the picture than this gets no name, which would hide it.
+_LEAST_NAMED = 0.0002
+#: A name lies within an area that is at least this much of the picture, and otherwise above it.
+_LEAST_TO_HOLD_A_NAME = 0.04
+
+
+def outline_legend(classes: Sequence[str], colours: Mapping[str, str]) -> Legend:
+    return Legend("Outlines", [(name, [QColor(colours[name])] * 2) for name in classes])
+
+
+class _Area(NamedTuple):
+    """Where one class is. Its name stands on `anchor`, if it has one."""
+
+    name: str
+    colour: str
+    path: QPainterPath
+    anchor: QPointF | None
+
+
+def _anchor(shape: shapely.Geometry) -> QPointF | None:
+    largest = max(shapely.get_parts(shape), key=shapely.area)
+    if largest.area < _LEAST_NAMED:
+        return None
+    if largest.area < _LEAST_TO_HOLD_A_NAME:
+        left, top, right, _ = largest.bounds
+        return QPointF((left + right) / 2, top)
+    [middle, _] = shapely.get_coordinates(shapely.maximum_inscribed_circle(largest, 0.02))
+    return QPointF(*middle)
+
+
+class OutlineLayer:
+    """Outlines, lightly tints and names each class. `only` is the number of a single class to draw."""
+
+    def __init__(self, heatmap: Heatmap, colours: Mapping[str, str], only: int | None = None) -> None:
+        self._areas = [
+            _Area(name, colours[name], to_path(shape), _anchor(shape))
+            for label, (name, shape) in enumerate(zip(heatmap.classes, heatmap.outlines, strict=True))
+            if only in (None, label) and not shape.is_empty
+        ]
+
+    def paint(self, opacity: float, painter: QPainter, rect: QRectF, small: bool = False) -> None:
+        """Paint all but the names. A `small` picture, such as a card's, gets a strong tint and no lines."""
+        paths = [onto(rect).map(area.path) for area in self._areas]
+        for area, path in zip(self._areas, paths, strict=True):
+            painter.fillPath(path, faded(area.colour, opacity if small else _TINT * opacity))
+        if not small:
+            for path in paths:  # A light edge shows a line on a picture of its own colour.
+                painter.strokePath(path, pen(faded("white", 0.8), 3.6))
+            for area, path in zip(self._areas, paths, strict=True):
+                painter.strokePath(path, pen(area.colour, 2))
+
+    def paint_names(self, painter: QPainter, rect: QRectF) -> None:
+        place = onto(rect)
+        tags = [(area.name, area.colour, place.map(area.anchor)) for area in self._areas if area.anchor]
+        paint_tags(painter, rect, tags, centred=True)

@@ -39,7 +39,7 @@ _PLAUSIBLE = 0.3
 _ROUNDING = 0.7
 #: Where the weights tie, the probabilities decide, at this strength.
 _TIE_BREAK = 0.05
-_PRICING_ROUNDS = 60
+_PRICING_ROUNDS = 20
 #: A share this near its range is within it.
 _SHARE_TOLERANCE = 0.001
 #: This outweighs any score and any price.
@@ -153,14 +153,17 @@ def _within_ranges(layers: np.ndarray, ranges: np.ndarray) -> np.ndarray:
     if not len(limited) or len(layers) == 1:
         return layers
     layers = layers + _ordering(layers)
+    groups = [[layer] for layer in limited]
+    if 1 < len(limited) < len(layers):  # Rivals that only take turns would need many rounds to move together.
+        groups.append(list(limited))
     for _ in range(_PRICING_ROUNDS):
         settled = True
-        for layer in limited:
-            lead = layers[layer] - np.delete(layers, layer, axis=0).max(axis=0)
+        for group in groups:
+            lead = layers[group].max(axis=0) - np.delete(layers, group, axis=0).max(axis=0)
             share = (lead > 0).mean()
-            wanted = np.clip(share, *ranges[layer])
+            wanted = np.clip(share, *ranges[group].sum(axis=0))
             if abs(wanted - share) > _SHARE_TOLERANCE:
-                layers[layer] -= _cut_for(lead, wanted)
+                layers[group] -= _cut_for(lead, wanted)
                 settled = False
         if settled:
             break

@@ -5,7 +5,7 @@ from tileviz.engine.io.annotations.records import Annotations, Sources
 
 def name_numbers(found: Annotations, sources: Sources) -> None:
     """Put names in the place of numbers, if one list has a name for each and it is plain where they start."""
-    kinds = set()
+    kinds: set[str] = set()
     for record in found.records:
         kinds.update(record.labels, [box.label for box in record.boxes])
     if not kinds or not all(map(str.isdecimal, kinds)):

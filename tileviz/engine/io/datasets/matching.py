@@ -89,7 +89,7 @@ class Matcher:
     @cached_property
     def _by_number(self) -> dict[str, list[_Place]]:
         """The pictures whose names are numbers, by those numbers without their leading zeros."""
-        places = defaultdict(list)
+        places: dict[str, list[_Place]] = defaultdict(list)
         for stem in filter(str.isdecimal, self._by_stem):
             places[without_zeros(stem)] += self._by_stem[stem]
         return places

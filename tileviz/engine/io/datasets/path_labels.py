@@ -158,7 +158,7 @@ def _labels_pictures(joined: Joined) -> bool:
 
 
 def _class_names(joined: Joined) -> set[str]:
-    names = set()
+    names: set[str] = set()
     for record in joined.found.records:
         names.update(record.labels, [box.label for box in record.boxes])
     return {name.casefold() for name in names}

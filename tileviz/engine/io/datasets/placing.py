@@ -98,7 +98,8 @@ def _commonest_spellings(found: Annotations) -> dict[str, str]:
     uses: Counter[str] = Counter()
     for record in found.records:
         uses.update(record.labels)
-        uses.update(item.label for item in (*record.boxes, *record.events))
+        uses.update(box.label for box in record.boxes)
+        uses.update(event.label for event in record.events)
     commonest: dict[str, str] = {}
     for name, _ in uses.most_common():
         commonest.setdefault(name.casefold(), name)

@@ -43,13 +43,13 @@ def read_sheet(text: str, has_picture: Callable[[str], bool]) -> Sheet:
     starts[" "] = split_rows(text[:_CHARACTERS], " ")[:_ROWS]
     for separator, rows in starts.items():
         kinds = [_kinds(row.cells, has_picture) for row in rows]
-        place = next((place for place, row in enumerate(kinds) if re.search(".[pv]|[pv].", row)), None)
-        if place is None:
+        first = next((place for place, row in enumerate(kinds) if re.search(".[pv]|[pv].", row)), None)
+        if first is None:
             continue
-        above = rows[place - 1].cells if place else []
-        has_headings = len(above) == len(rows[place].cells) and all(_trimmed(above)[1:]) and any(above[1:])
-        if headings := above if has_headings else _assumed_headings(kinds[place:]):
-            return _under(headings, split_rows(text, separator)[place:])
+        above = rows[first - 1].cells if first else []
+        has_headings = len(above) == len(rows[first].cells) and all(_trimmed(above)[1:]) and any(above[1:])
+        if headings := above if has_headings else _assumed_headings(kinds[first:]):
+            return _under(headings, split_rows(text, separator)[first:])
     raise UserError(NO_HEADER)
 
 

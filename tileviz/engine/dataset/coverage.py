@@ -6,7 +6,7 @@ The rules, in order:
 2. Otherwise what nothing covers is background, but for the values that a label image does not explain.
 3. Boxes and their shapes add to the label images. A plain box around pixels that a label image gives to the
    same class only bounds those pixels, and adds nothing.
-4. The sample's `unknown` parts overrule all of these, and brush strokes overrule everything.
+4. The sample's `unknown` parts overrule all of these, and paint overrules everything.
 
 Nothing here reads a file. `engine.io.label_images.rasterising` does, and is what other code calls.
 """
@@ -22,7 +22,6 @@ import numpy as np
 from tileviz.engine.dataset import run_lengths
 from tileviz.engine.dataset.model import Box, LabelImage, Sample
 from tileviz.engine.dataset.shapes import Area, Polygons, RunLengths, Segment, mapped, placement, stretching
-from tileviz.engine.dataset.strokes import Stroke
 
 #: An image's width and height.
 Size = tuple[int, int]
@@ -31,6 +30,8 @@ Size = tuple[int, int]
 _DRAWING_SIDE = 256
 #: A large label image is read at this many points along each side of a pixel that is asked for.
 _POINTS_A_PIXEL = 16
+#: OpenCV draws no thicker line.
+_THICKEST = 32_767
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,11 +60,7 @@ def cover_whole(labels: Sequence[str], size: Size) -> Coverage:
 
 
 def cover_places(
-    sample: Sample,
-    values: Sequence[np.ndarray],
-    size: Size,
-    strokes: Sequence[Stroke] = (),
-    keep_objects: bool = False,
+    sample: Sample, values: Sequence[np.ndarray], size: Size, keep_objects: bool = False
 ) -> Coverage:
     """Return the coverage of all that has a place. `values` are the pixels of the sample's label images."""
     left_out = _filled(size, 0)
@@ -83,9 +80,7 @@ def cover_places(
     for image in classes.values():
         np.minimum(unknown, 1 - image, out=unknown)
     coverage = Coverage(classes, unknown, tuple(objects))
-    for stroke in strokes:
-        coverage = _with_stroke(coverage, stroke, size, keep_objects)
-    return coverage
+    return _with_paint(coverage, sample, size, keep_objects) if sample.paint else coverage
 
 
 def _objects(sample: Sample, values: Sequence[np.ndarray], size: Size) -> Iterator[tuple[str, np.ndarray]]:
@@ -108,7 +103,7 @@ def _objects(sample: Sample, values: Sequence[np.ndarray], size: Size) -> Iterat
 
 def _unexplained(sample: Sample, values: Sequence[np.ndarray], size: Size) -> np.ndarray:
     """Return an image of where it is not known that what no class covers is background."""
-    if not sample.has_places:
+    if not sample.is_annotated:
         return _filled(size, 1)
     unexplained = _filled(size, 0)
     for label_image, pixels in zip(sample.label_images, values, strict=True):
@@ -185,32 +180,37 @@ def _filled_polygons(shape: Polygons, box: Area, sample: Sample, size: Size) -> 
     return run_lengths.fill([mapped(part, matrix) for part in shape.parts], width, height)
 
 
-def _with_stroke(coverage: Coverage, stroke: Stroke, size: Size, keep_objects: bool) -> Coverage:
-    """Paint a stroke. One that is not wanted takes its class away, and says nothing of the others."""
-    brushed = _stroke_image(stroke, size)
-    spared = 1 - brushed
-
-    def under_stroke(name: str, image: np.ndarray) -> np.ndarray:
-        return image * spared if stroke.wanted or name == stroke.label else image
-
-    classes = {name: under_stroke(name, image) for name, image in coverage.classes.items()}
-    objects = [(name, under_stroke(name, image)) for name, image in coverage.objects]
-    if not stroke.wanted:
-        return Coverage(classes, coverage.unknown, tuple(objects))
-    classes[stroke.label] = classes.get(stroke.label, 0) + brushed
-    if keep_objects:
-        objects.append((stroke.label, brushed))
+def _with_paint(coverage: Coverage, sample: Sample, size: Size, keep_objects: bool) -> Coverage:
+    """Lay a sample's strokes over all else, each later one over the earlier."""
+    labels = list(dict.fromkeys(stroke.label for stroke in sample.paint))
+    canvas = _painted_canvas(sample, labels, _drawing_size(size))
+    spared = _resized(canvas == 0, size)
+    classes = {name: image * spared for name, image in coverage.classes.items()}
+    objects = [(name, image * spared) for name, image in coverage.objects]
+    for number, label in enumerate(labels, 1):
+        if label is not None:
+            brushed = _resized(canvas == number, size)
+            classes[label] = classes.get(label, 0) + brushed
+            if keep_objects:
+                objects.append((label, brushed))
     return Coverage(classes, coverage.unknown * spared, tuple(objects))
 
 
-def _stroke_image(stroke: Stroke, size: Size) -> np.ndarray:
-    """Return how much of each pixel a stroke covers. Its brush is round in the unit square."""
-    side = max(_drawing_size(size))
-    canvas = np.zeros((side, side), np.uint8)
-    points = (np.array(stroke.points) * side).astype(np.int32)
-    path = np.vstack([points[:1], points])  # A single point makes no line.
-    cv2.polylines(canvas, [path], isClosed=False, color=1, thickness=max(round(2 * stroke.radius * side), 1))
-    return _resized(canvas, size)
+def _painted_canvas(sample: Sample, labels: list[str | None], size: Size) -> np.ndarray:
+    """Return an image that is 0 where there is no paint, and n where the paint is the n-th of `labels`."""
+    width, height = size
+    # The brush is round only in an image of the picture's own shape.
+    scale = max(width / sample.width, height / sample.height)
+    scale = min(scale, 4 * max(size) / max(sample.width, sample.height))
+    canvas = np.zeros((math.ceil(sample.height * scale), math.ceil(sample.width * scale)), np.uint16)
+    for stroke in sample.paint:
+        points = np.floor(np.array(stroke.points) * scale).astype(np.int32)
+        path = np.vstack([points[:1], points])  # A single point makes no line.
+        thickness = min(max(round(2 * stroke.radius * scale), 1), _THICKEST)
+        cv2.polylines(
+            canvas, [path], isClosed=False, color=labels.index(stroke.label) + 1, thickness=thickness
+        )
+    return canvas
 
 
 def _drawing_size(size: Size) -> Size:

@@ -1,7 +1,7 @@
 """What a dataset is. Everything here is an immutable value.
 
 An annotation is a class with a geometry. A sample's `labels` cover the whole picture, its `boxes` a rectangle
-or a shape within one, and its `label_images` any pixels. Brush strokes are in `strokes`. A pixel that no
+or a shape within one, its `label_images` any pixels, and its `paint` those under a brush. A pixel that no
 annotation covers is either background or unknown, and `coverage` says which.
 """
 
@@ -80,6 +80,18 @@ class LabelImage(NamedTuple):
         return self._replace(regions=tuple(regions))
 
 
+class Paint(NamedTuple):
+    """A stroke of a round brush along `points`, in pixels of the picture as displayed, on one `frame`.
+
+    It says that the picture under it is `label`, or with None that it is background.
+    """
+
+    label: str | None
+    points: tuple[tuple[float, float], ...]
+    radius: float
+    frame: int = 0
+
+
 class Event(NamedTuple):
     """A labelled stretch of a video: its first frame, and the one after its last."""
 
@@ -120,6 +132,7 @@ class Sample:
     label_images: tuple[LabelImage, ...] = ()
     unknown: tuple[Box, ...] = ()
     difficult: tuple[str, ...] = ()
+    paint: tuple[Paint, ...] = ()
 
     @property
     def span(self) -> tuple[int, int]:
@@ -133,12 +146,17 @@ class Sample:
     @property
     def has_places(self) -> bool:
         """Whether anything says where in the picture its classes are, or that there are none."""
+        return self.is_annotated or bool(self.paint)
+
+    @property
+    def is_annotated(self) -> bool:
+        """Whether it has boxes or label images. Unlike paint, those also say that the rest is background."""
         return bool(self.boxes) or any(image.regions for image in self.label_images)
 
     @property
     def has_shapes(self) -> bool:
         """Whether any of its places is more exact than a rectangle."""
-        return bool(self.label_images) or any(box.shape for box in self.boxes)
+        return bool(self.label_images or self.paint) or any(box.shape for box in self.boxes)
 
     def classes(self, source: LabelSource) -> tuple[str, ...]:
         """Return the classes of one kind of label. A recording's events count among its picture labels."""
@@ -146,6 +164,7 @@ class Sample:
             names = [box.label for box in self.boxes]
             for image in self.label_images:
                 names += image.classes
+            names += [stroke.label for stroke in self.paint if stroke.label]
             return _once_each(names)
         if self.events:
             return _once_each([*self.labels, *(event.label for event in self.events)])

@@ -1,4 +1,4 @@
-"""Brush strokes, with which a user corrects a heatmap."""
+"""Pins: strokes that hold one picture's cells at a class, or off it. Unlike paint, they teach nothing."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -74,6 +74,7 @@ def blank_windows(recording: Sample, windowing: Windowing) -> list[Sample]:
             interval=(first, end),
             labels=(),
             events=(),
+            paint=tuple(stroke for stroke in recording.paint if first <= stroke.frame < end),
             group=f"{recording.id}@{number * _BLOCKS // len(spans)}",
         )
         for number, (first, end) in enumerate(spans)

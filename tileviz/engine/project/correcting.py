@@ -121,7 +121,10 @@ def _merged(edited: Sample, original: Sample, new: Sample, learned_split: str | 
         labels=_carried(edited.labels, original.labels, new.labels),
         boxes=_carried(edited.boxes, original.boxes, new.boxes),
         events=in_order(_carried(edited.events, original.events, new.events)),
+        paint=edited.paint,
     )
+    if edited.paint:
+        return replace(merged, split=learned_split)
     is_edited = any(
         getattr(edited, kind) != getattr(original, kind) for kind in ("labels", "boxes", "events")
     )

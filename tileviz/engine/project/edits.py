@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from tileviz.engine.dataset.model import UNLISTED, Box, Dataset, Event, Sample
+from tileviz.engine.dataset.model import UNLISTED, Box, Dataset, Event, Paint, Sample
 from tileviz.engine.dataset.splits import training
 from tileviz.engine.dataset.windows import in_order
 from tileviz.engine.errors import UserError
@@ -15,7 +15,7 @@ from tileviz.engine.project.palette import with_colours
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling
 
-_Labelled = TypeVar("_Labelled", Box, Event)
+_Labelled = TypeVar("_Labelled", Box, Event, Paint)
 
 
 def class_name(text: str, document: Document) -> str:
@@ -38,7 +38,7 @@ def _renamed(names: Iterable[str], old: str, new: str | None) -> tuple[str, ...]
 
 
 def _relabelled(marks: Iterable[_Labelled], old: str, new: str | None) -> tuple[_Labelled, ...]:
-    """Return boxes or events with the label `new` for `old`. With `new` None, those of `old` are left out."""
+    """Return the marks with the label `new` for `old`. With `new` None, those of `old` are left out."""
     if not new:
         return tuple(mark for mark in marks if mark.label != old)
     return tuple(mark._replace(label=new) if mark.label == old else mark for mark in marks)
@@ -53,6 +53,7 @@ def _with_class_renamed(sample: Sample, old: str, new: str | None) -> Sample:
         boxes=_relabelled(sample.boxes, old, new),
         difficult=_renamed(sample.difficult, old, new),
         events=_relabelled(sample.events, old, new),
+        paint=_relabelled(sample.paint, old, new),
         label_images=tuple(image.renamed(old, new) for image in sample.label_images),
     )
 
@@ -147,6 +148,17 @@ def add_label(document: Document, ids: Collection[str], name: str) -> Document:
 
 def set_boxes(document: Document, sample_id: str, boxes: Sequence[Box]) -> Document:
     return _change(document, [sample_id], lambda sample: replace(sample, boxes=tuple(boxes)))
+
+
+def teach(document: Document, sample_id: str, **marks: Any) -> Document:
+    """Replace a sample's `paint` or `boxes` in order to teach with it. A held-out one joins the training."""
+    split = learned_split(document.dataset)
+
+    def taught(sample: Sample) -> Sample:
+        changed = replace(sample, **marks)
+        return replace(changed, split=split) if changed != sample and changed.has_places else changed
+
+    return _change(document, [sample_id], taught)
 
 
 def set_events(document: Document, events: Mapping[str, Iterable[Event]]) -> Document:

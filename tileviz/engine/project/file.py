@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import ValidationError
 
-from tileviz.engine.dataset.model import Dataset, Event, Sample
+from tileviz.engine.dataset.model import Dataset, Event, Paint, Sample
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.io.datasets.matching import relative_path
@@ -109,7 +109,7 @@ def _sample_lines(document: Document, progress: Progress, *, quick: bool) -> lis
     root = document.dataset.root
     lines = []
     for sample, known in progress.track("Saving", entries):
-        values = {name: getattr(sample, name) for name in (*_SAMPLE_FIELDS, "events")}
+        values = {name: getattr(sample, name) for name in (*_SAMPLE_FIELDS, "events", "paint")}
         values["boxes"] = tuple(map(box_values, sample.boxes))
         values["unknown"] = tuple(map(box_values, sample.unknown))
         values["label_images"] = tuple(
@@ -183,6 +183,7 @@ def _sample(record: SampleRecord, root: Path) -> Sample:
         unknown=tuple(map(box_from, record.unknown)),
         label_images=tuple(label_image_from(image, root) for image in record.label_images),
         events=tuple(Event(*event) for event in record.events),
+        paint=tuple(Paint(*stroke) for stroke in record.paint),
         **{name: getattr(record, name) for name in _SAMPLE_FIELDS},
     )
 

@@ -91,6 +91,8 @@ class SegmentRecord(_FramedRecord):
 
 ShapeRecord = PolygonsRecord | RunLengthsRecord | SegmentRecord
 BoxRecord = tuple[str, Area] | tuple[str, Area, ShapeRecord]
+_Points = Annotated[tuple[tuple[float, float], ...], Field(min_length=1)]
+PaintRecord = tuple[str | None, _Points, Annotated[float, Field(gt=0)], NonNegativeInt]
 
 
 class LabelImageRecord(_Record):
@@ -121,6 +123,7 @@ class SampleRecord(_Record):
     label_images: tuple[LabelImageRecord, ...] = ()
     unknown: tuple[BoxRecord, ...] = ()
     difficult: tuple[str, ...] = ()
+    paint: tuple[PaintRecord, ...] = ()
 
 
 class VocabularyRecord(_Record):

@@ -89,8 +89,9 @@ class SharedJobs:
         sample = document.sample
         frame = document.frame
         self.picture.request(self._load, sample, frame, key=(sample.path, frame), subject=sample.path)
-        if sample.has_shapes:
-            self.traced.request(trace_shapes, sample, subject=sample.path)
+        unpainted = replace(sample, paint=())
+        if unpainted.has_shapes:
+            self.traced.request(trace_shapes, unpainted, subject=sample.path)
         else:
             self.traced.clear()
         if sample.frames:

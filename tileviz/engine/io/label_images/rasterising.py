@@ -1,7 +1,5 @@
 """Turn any sample's annotations into images. Learning, scoring and the canvas all go through `rasterise`."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from tileviz.engine.dataset.coverage import (
@@ -13,29 +11,24 @@ from tileviz.engine.dataset.coverage import (
     needs_pixels_for_areas,
 )
 from tileviz.engine.dataset.model import LabelImage, LabelSource, Sample
-from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.label_images.pixels import read_raster
 from tileviz.engine.io.pictures.turns import EXIF_TURNS
 
 
 def rasterise(
-    sample: Sample,
-    size: Size,
-    source: LabelSource = "boxes",
-    strokes: Sequence[Stroke] = (),
-    keep_objects: bool = False,
+    sample: Sample, size: Size, source: LabelSource = "boxes", keep_objects: bool = False
 ) -> Coverage:
     """Return each class's coverage and the unknown part of a picture, as images of `size`, (width, height).
 
     The `source` "pictures" spreads the picture's labels all over it. "boxes" takes all that has a place:
-    boxes, their shapes, label images and these `strokes`, by the rules of `engine.dataset.coverage`.
+    boxes, their shapes, label images and paint, by the rules of `engine.dataset.coverage`.
     `keep_objects` also keeps each object's own image. Raise `UserError` if a label image cannot be read.
     """
     if source == "pictures":
         return cover_whole(sample.labels, size)
     values = [_values(image) for image in sample.label_images]
-    return cover_places(sample, values, size, strokes, keep_objects)
+    return cover_places(sample, values, size, keep_objects)
 
 
 def areas(sample: Sample) -> dict[str, int]:

@@ -24,7 +24,7 @@ def trace_shapes(sample: Sample, progress: Progress = QUIET) -> Traced:
         return {}
     scale = _SIDE / max(sample.width, sample.height)
     size = (max(round(sample.width * scale), 1), max(round(sample.height * scale), 1))
-    shaped = replace(sample, boxes=tuple(box for box in sample.boxes if box.shape))
+    shaped = replace(sample, boxes=tuple(box for box in sample.boxes if box.shape), paint=())
     traced = {}
     for name, image in rasterise(shaped, size).classes.items():
         progress.check()

@@ -1,0 +1,67 @@
+"""Strokes of paint: how they are drawn and erased, and the frames of a video that they teach with."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from tileviz.engine.dataset.model import Paint, Sample
+
+#: A stroke may stray from the mouse's path by this share of its radius, which spares most of its points.
+_STRAYING = 0.05
+
+
+def _path(points: Sequence[Sequence[float]] | np.ndarray) -> shapely.Geometry:
+    """Return a line through the points, or a dot if they do not move."""
+    line = shapely.LineString([points[0], *points])
+    return line if line.length else shapely.Point(points[0])
+
+
+def _rounded(path: shapely.Geometry) -> tuple[tuple[float, float], ...]:
+    return tuple((x, y) for x, y in shapely.get_coordinates(path).round(1).tolist())
+
+
+def paint_along(label: str | None, points: Sequence[Sequence[float]], radius: float, frame: int) -> Paint:
+    """Return the stroke that follows a mouse's path."""
+    path = _path(points).simplify(_STRAYING * radius)
+    return Paint(label, _rounded(path), round(radius, 2), frame)
+
+
+def erased(strokes: Iterable[Paint], eraser: Paint) -> tuple[Paint, ...]:
+    """Return what is left of the strokes once an eraser has passed. One that it crosses falls into pieces."""
+    erasers_path = _path(eraser.points)
+    left = []
+    for stroke in strokes:
+        path = _path(stroke.points)
+        reach = eraser.radius + stroke.radius
+        if stroke.frame != eraser.frame or path.distance(erasers_path) >= reach:
+            left.append(stroke)
+            continue
+        for piece in shapely.get_parts(path - erasers_path.buffer(reach)):
+            if not piece.is_empty:
+                left.append(stroke._replace(points=_rounded(piece)))
+    return tuple(left)
+
+
+def paint_on(sample: Sample, frame: int) -> tuple[Paint, ...]:
+    """Return the strokes on one frame of a sample, in the order in which they were painted."""
+    return tuple(stroke for stroke in sample.paint if stroke.frame == frame)
+
+
+def with_painted_frames(samples: Iterable[Sample]) -> Iterator[Sample]:
+    """Yield the samples, but with a video's paint taken off it and put on a sample for each painted frame."""
+    for sample in samples:
+        if sample.frames is None or not sample.paint:
+            yield sample
+            continue
+        yield replace(sample, paint=())
+        for frame in sorted({stroke.frame for stroke in sample.paint}):
+            yield replace(
+                sample,
+                id=f"{sample.id}#frame{frame}",
+                interval=(frame, frame + 1),
+                events=(),
+                group=sample.group or sample.id,
+                paint=paint_on(sample, frame),
+            )

@@ -20,8 +20,11 @@ os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")
 from PyQt6.QtCore import QEventLoop, Qt, QTimer  # noqa: E402
 from PyQt6.QtWidgets import QApplication  # noqa: E402
 
+from tileviz.engine.settings import DEFAULT_MODEL  # noqa: E402
 from tileviz.gui.app import prepare  # noqa: E402
+from tileviz.gui.frame.preferences import preferences_file  # noqa: E402
 from tileviz.gui.frame.window import MainWindow  # noqa: E402
+from tileviz.gui.machinery.networks import ANSWER, DECLINED  # noqa: E402
 
 
 class Probe:
@@ -72,6 +75,27 @@ class Probe:
         window.files.open_path(path) if path else window.files.open_demo()
         self.run("extracting and ranking", step)
 
+    def heatmaps(self, path: Path) -> None:
+        """Open photographs in Decompose, and wait for DINOv2's first heatmap and for its last."""
+        window = self.window
+        window.session.opened.connect(lambda: window.session.look(workspace="decompose"))
+
+        def step(_: int) -> bool:
+            result = window.decompose.result
+            by_network = result and result.model.store.vocabulary.kind.network
+            finished = by_network and not window.runner.busy
+            states = {
+                "listed": window.session.is_open,
+                "first heatmap": by_network,
+                "final heatmap": finished,
+            }
+            for name in filter(states.get, states):
+                self.found["seconds"].setdefault(name, time.perf_counter() - STARTED)
+            return bool(finished)
+
+        window.files.open_path(path)
+        self.run("extracting and learning", step)
+
     def play(self, video: Path) -> None:
         """For 10 seconds, with the heatmaps of the open dataset's classes."""
         self.window.session.look(workspace="decompose")
@@ -117,13 +141,18 @@ def main() -> None:
     parser.add_argument("path", nargs="?", type=Path)
     parser.add_argument("--demo", action="store_true")
     parser.add_argument("--listed", action="store_true", help="stop as soon as the dataset is on show")
+    parser.add_argument("--heatmaps", action="store_true", help="wait for DINOv2's heatmaps, not a ranking")
     parser.add_argument("--use", action="store_true", help="then scroll and drag")
     parser.add_argument("--play", type=Path, help="then play this video with heatmaps")
     options = parser.parse_args()
     application = QApplication([])
     prepare(application)
+    preferences_file().setValue(ANSWER, DEFAULT_MODEL if options.heatmaps else DECLINED)
     probe = Probe()
-    probe.open(options.path, options.listed)
+    if options.heatmaps:
+        probe.heatmaps(options.path)
+    else:
+        probe.open(options.path, options.listed)
     if options.use:
         probe.use()
     if options.play:

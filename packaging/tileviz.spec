@@ -6,12 +6,17 @@ from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, co
 
 ROOT = Path(SPECPATH).parent
 ICON = str(ROOT / "build" / "tileviz.png")
-UNUSED = ["torch", "transformers", "huggingface_hub", "dask", "distributed", "mypy", "pytest", "tkinter"]
+UNUSED = ["torch", "transformers", "dask", "distributed", "mypy", "pytest", "tkinter"]
 
 
 def is_loaded_by_ortools(module):
     """OR-Tools imports its protobuf modules and its top packages from native code."""
     return module.endswith("_pb2") or module.count(".") < 2
+
+
+def serves_downloads(module):
+    """Hugging Face's client imports its parts by name. Its commands and its inference are left out."""
+    return not any(part in ("cli", "inference") for part in module.split("."))
 
 
 analysis = Analysis(
@@ -20,6 +25,7 @@ analysis = Analysis(
     hiddenimports=[
         *collect_submodules("tileviz"),  # Commands are imported by name.
         *collect_submodules("imagecodecs"),  # So are its codecs.
+        *collect_submodules("huggingface_hub", serves_downloads),
         *collect_submodules("ortools", is_loaded_by_ortools),
     ],
     binaries=collect_dynamic_libs("ortools", search_patterns=["*.so*", "*.dylib", "*.dll"]),

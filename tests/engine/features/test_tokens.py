@@ -107,4 +107,4 @@ def test_a_first_result_comes_from_a_few_pictures_a_class(tmp_path, settings, mo
     progress.partial = previews.append
     encode_samples(samples, obtain_vocabulary(samples, settings), progress=progress)
     first = Counter(sample.labels for sample in samples if sample.id in previews[0].ready)
-    assert list(first.values()) == [3, 3]
+    assert list(first.values()) == [2, 2]

@@ -18,7 +18,7 @@ _GROWTH = 4
 #: A provisional result is given only if this many seconds of work remain.
 _WORTH_A_PREVIEW = 3.0
 #: A network is slow, so its first result waits only for this many samples a class, or for its vocabulary's.
-_FEW_A_CLASS = 3
+_FEW_A_CLASS = 2
 #: A network takes about this many seconds a sample on two cores. Its first samples say nothing of the pace,
 #: since the vocabulary has left their tokens in the cache.
 _NETWORK_SECONDS = 0.1

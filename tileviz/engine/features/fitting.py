@@ -25,6 +25,9 @@ from tileviz.engine.settings import FeatureSettings
 REVISION = 1
 #: A video gives descriptors from about this many of its described frames, and from at most every third.
 _FRAMES = 40
+#: A network's vocabulary takes about this many tokens from each sample, and needs at least so many samples.
+_TOKENS_A_SAMPLE = 400
+_FEWEST_SAMPLES = 30
 
 
 def vocabulary_samples(samples: Sequence[Sample], settings: FeatureSettings) -> list[Sample]:
@@ -37,9 +40,15 @@ def vocabulary_samples(samples: Sequence[Sample], settings: FeatureSettings) -> 
 
 
 def vocabulary_sample_count(settings: FeatureSettings) -> int:
-    """Return the most samples that a vocabulary is fitted on. With more detail, each gives more tokens."""
+    """Return the most samples that a vocabulary is fitted on.
+
+    A network is slow, so it sees fewer where the words are few, or where more detail gives more tokens.
+    """
     kind = KINDS[settings.kind]
-    return kind.vocabulary_samples // settings.detail if kind.network else kind.vocabulary_samples
+    if not kind.network or settings.square:  # Square tokens keep the vocabularies that they had.
+        return kind.vocabulary_samples
+    enough = max(math.ceil(settings.words * DESCRIPTORS_PER_WORD / _TOKENS_A_SAMPLE), _FEWEST_SAMPLES)
+    return min(enough, kind.vocabulary_samples) // settings.detail
 
 
 def obtain_vocabulary(

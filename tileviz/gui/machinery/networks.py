@@ -24,6 +24,9 @@ from tileviz.gui.widgets.dialogs import tell
 #: The preference that holds the user's answer: the model for new photographs, or `DECLINED`.
 ANSWER = "heatmap_model"
 DECLINED = "none"
+#: Heatmaps learn from a network's tokens, and its words serve only the histograms and the paper's
+#: classifiers. So few are found in a second, where 1,024 would hold up the first heatmap by five.
+_WORDS = 256
 
 _OFFER = (
     "Heatmaps of photographs are far better with DINOv2, a neural network that runs on this machine.\n\n"
@@ -52,7 +55,8 @@ def _has_default_sift(document: Document) -> bool:
 def _in_place_of_sift(model: str, document: Document) -> Document:
     if not _has_default_sift(document):
         return document
-    features = replace(document.heatmap_inputs.features, kind="dinov2", model=model)
+    sift = document.heatmap_inputs.features
+    features = replace(sift, kind="dinov2", model=model, words=min(sift.words, _WORDS))
     return document.with_features(features, of_heatmaps=True)
 
 
@@ -112,7 +116,7 @@ class Networks:
         """Return the features that heatmaps of these pictures get by default, if those are a network's."""
         if not self._default_here or not _are_photographs(document.dataset):
             return None
-        return FeatureSettings("dinov2", model=self._default_here)
+        return FeatureSettings("dinov2", _WORDS, model=self._default_here)
 
     def _opened(self) -> None:
         """Look for the default model. A project keeps its own features."""

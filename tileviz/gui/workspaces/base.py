@@ -46,9 +46,9 @@ class Workspace:
     def __init__(self, context: Context) -> None:
         self.context = context
 
-    def job(self, title: str) -> Job:
+    def job(self, title: str, *, urgent: bool = False) -> Job:
         """Return a job whose result goes when another document is opened."""
-        job: Job = Job(self.context.runner, title)
+        job: Job = Job(self.context.runner, title, urgent=urgent)
         self.context.session.opened.connect(job.clear)
         return job
 

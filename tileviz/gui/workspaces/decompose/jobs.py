@@ -112,9 +112,10 @@ class HeatmapJobs:
 
     def __init__(self, workspace: Workspace) -> None:
         self._shared = workspace.context.shared
-        self.learned: Job[Model] = workspace.job("Learning the classes")
+        # What the picture on show waits for is urgent, so that it goes before the extraction of the rest.
+        self.learned: Job[Model] = workspace.job("Learning the classes", urgent=True)
         self.pyramid: Job[np.ndarray] = workspace.job("Learning for LP-SPM")
-        self.codes: Job[Codes] = workspace.job("Describing the picture")
+        self.codes: Job[Codes] = workspace.job("Describing the picture", urgent=True)
         self.guide: Job[np.ndarray] = workspace.job("Reading the picture")
         self.heatmap: Job[HeatmapResult] = workspace.job("Solving")
         self.compared: Job[dict[str, Heatmap]] = workspace.job("Comparing methods")
@@ -123,7 +124,7 @@ class HeatmapJobs:
         self._surveyed: object = None
         self._solved: object = None
         self._warm: Job[None] = Job(workspace.context.runner)
-        self._tokens: Job[None] = Job(workspace.context.runner, "Describing the picture", urgent=True)
+        self._tokens: Job[None] = workspace.job("Describing the picture", urgent=True)
         self._at_round = Memo(Model.at_round)
         #: How pictures are decomposed now, once the classes are learned.
         self.plan: HeatmapPlan | None = None

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Have the Linux bundle rank, solve and open its window, with no network and an empty home.
 #   packaging/check-bundle.sh [ARCHIVE] [SCREENSHOT.png]
+# With DINOV2 set to a model's folder, it also runs that network.
 # It needs unshare, xvfb-run and xdotool, and for a screenshot ImageMagick.
 set -euo pipefail
 
@@ -9,7 +10,8 @@ if [ "${1:-}" != --inside ]; then
   home=$(mktemp -d)
   trap 'rm -rf "$home"' EXIT
   tar -xzf "$archive" -C "$home"
-  env -i HOME="$home" PATH=/usr/bin:/bin LANG=C.UTF-8 unshare --map-root-user --net \
+  env -i HOME="$home" PATH=/usr/bin:/bin LANG=C.UTF-8 DINOV2="${DINOV2:+$(realpath "$DINOV2")}" \
+    unshare --map-root-user --net \
     xvfb-run -a -s '-screen 0 1280x720x24' "$(realpath "$0")" --inside "${2:+$(realpath "$2")}"
   exit
 fi
@@ -25,6 +27,13 @@ for solver in exact live; do
   tileviz/tileviz decompose "$sample" "$sample/clip.mp4" --solver $solver --out out --formats png,mp4 |
     grep -E 'balloon [0-9]+%, boat [0-9]+%' > /dev/null
 done
+# With no network, the download must fail with the advice, and not for want of a module.
+if tileviz/tileviz decompose "$sample" "$sample/clip.mp4" --features dinov2 2> download.log; then exit 1; fi
+grep 'Cannot download.*huggingface.co' download.log | grep -v -i 'module' > /dev/null
+if [ -n "$DINOV2" ]; then
+  tileviz/tileviz decompose "$sample" "$sample/clip.mp4" --features dinov2 --detail 1 --model "$DINOV2" |
+    grep -E 'boat [0-9]+%' > /dev/null
+fi
 tileviz/tileviz evaluate "$sample" --out charts 2> /dev/null | grep 'tilings fused' > /dev/null
 test -s charts/confusion.png
 [ -z "$2" ] || import -window root "$2"

@@ -5,7 +5,7 @@ python3 packaging/run.py ARGUMENTS       run tileviz with these arguments
 python3 packaging/run.py test [PYTEST]   run the tests
 python3 packaging/run.py setup           only set up, with the development tools
 
-Put --deep first to install the extra for DINOv2 features as well. It is a large download.
+Put --deep first to install PyTorch as well, which runs DINOv2 on a GPU. It is a large download.
 """
 
 import hashlib

@@ -9,7 +9,7 @@ from tileviz.cli.heatmap_files import DEFAULT_FORMATS, FORMATS, HeatmapFiles, fo
 from tileviz.cli.idle_options import idle_in_decompose, idle_in_learning, warn_of_idle
 from tileviz.cli.opening import open_to_learn
 from tileviz.cli.options import add_learning, positive, with_learning_options
-from tileviz.cli.output import Bars, print_json, print_table, report_skipped
+from tileviz.cli.output import Bars, print_json, print_table, report_skipped, warn
 from tileviz.engine.analysis.heatmaps.asking import (
     check_own_classes,
     find_heatmaps,
@@ -18,7 +18,7 @@ from tileviz.engine.analysis.heatmaps.asking import (
     plan_heatmaps,
 )
 from tileviz.engine.analysis.heatmaps.plan import ClassChoice
-from tileviz.engine.analysis.heatmaps.result import HeatmapReport, HeatmapResult, quality_note
+from tileviz.engine.analysis.heatmaps.result import TRY_DINOV2, HeatmapReport, HeatmapResult, quality_note
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import class_named, classes_named, with_heatmap_options, with_preset
 from tileviz.engine.decomposition.methods import METHODS, SOLVERS
@@ -121,6 +121,8 @@ def run(options: Namespace) -> None:
 
     skipped = report_skipped(list(dict.fromkeys([*unread, *report.problems, *unwritten])))
     quality = quality_note(plan.model, inputs.dataset.drawn)
+    if TRY_DINOV2 in quality:
+        warn("SIFT is weak on these pictures. Try --features dinov2 --detail 1, which downloads 88 MB once.")
     if options.json:
         images = [_described(result) | {"files": files.written[result]} for result in report.results]
         answer = {"images": images, "mean_iou": report.mean_iou, "quality": quality}

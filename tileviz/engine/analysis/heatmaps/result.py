@@ -16,6 +16,8 @@ _LEAST_SHARE = 0.005
 _NAMED_IN_CAPTION = 4
 #: Heatmaps must beat their baseline by this much not to be called weak.
 _MARGIN = 0.1
+#: What a note of quality says where SIFT's heatmaps are weak.
+TRY_DINOV2 = "Try DINOv2."
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,5 +122,5 @@ def quality_note(model: Model, drawn: bool, overlaps: Mapping[str, list[float]] 
         )
     if measured is None or measured.value >= measured.baseline + _MARGIN:
         return text
-    advice = "Try DINOv2." if model.store.vocabulary.settings.kind.startswith("sift") else None
+    advice = TRY_DINOV2 if model.store.vocabulary.settings.kind.startswith("sift") else None
     return sentences("⚠ Weak.", text, advice)

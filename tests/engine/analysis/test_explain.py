@@ -108,3 +108,12 @@ def test_the_ranking_and_pooled_features(ranked, tmp_path):
     assert (
         arrays["features"][0, :16] == np.bincount(codes.words[codes.positions[:, 1] < 0.5], minlength=16)
     ).all()
+
+
+def test_libsvm_leaves_out_a_split_that_came_without_its_labels(ranked, tmp_path):
+    first, *others = ranked.comparison.samples
+    samples = [replace(first, labels=(), split="test"), *others]
+    note = write_pooled(ranked.comparison.encoded.store, samples, "pictures", BANDS, tmp_path / "f.libsvm")
+    _, labels = load_svmlight_file(tmp_path / "f.libsvm")
+    assert (len(labels), labels.min()) == (len(others), 1)
+    assert "1 picture whose labels are unknown" in note

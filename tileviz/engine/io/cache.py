@@ -19,6 +19,8 @@ FOLDERS = {
     "activity": "Activity of videos",
     "label-images": "Contents of label images",
     "rankings": "Latest rankings",
+    "miniatures": "Miniatures of pictures",
+    "copies": "Lists of copies",
 }
 _ANY_KEY = "[0-9a-f]" * 32
 _CHECKSUM_BYTES = 4

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from sklearn.metrics import balanced_accuracy_score
+
+from tileviz.engine.evaluation.accuracy import Validation, hellinger_kernel
+
+
+def histograms(labels, strength, seed=0):
+    random = np.random.default_rng(seed)
+    rates = 3 + strength * random.random((labels.max() + 1, 40))
+    return random.poisson(rates[labels])
+
+
+def test_accuracy_is_the_mean_over_classes_and_a_rare_class_is_heard():
+    labels = np.repeat([0, 1, 2], [150, 40, 10])
+    validation = Validation(np.eye(3, dtype=bool)[labels], np.arange(200))
+    scores = validation.scores(hellinger_kernel(histograms(labels, 4)))
+    accuracy = validation.judged(scores)
+    assert accuracy.value == pytest.approx(balanced_accuracy_score(labels, scores.argmax(axis=1)))
+    assert 0.75 < accuracy.value < 1
+    assert accuracy.chance == pytest.approx(1 / 3)
+    alone = validation.judged(scores, only=2)
+    assert alone.value == pytest.approx(balanced_accuracy_score(labels == 2, scores[:, 2] > 0))
+    assert alone.chance == 0.5
+
+
+def test_copies_teach_nothing_and_add_no_certainty_once_grouped():
+    scenes = np.arange(180) // 3
+    truth = np.eye(2, dtype=bool)[scenes % 2]
+    kernel = hellinger_kernel(np.random.default_rng(0).poisson(3, (60, 300))[scenes])
+    assert Validation(truth, np.arange(180)).accuracy(kernel).value > 0.9
+    grouped = Validation(truth, scenes).accuracy(kernel)
+    assert abs(grouped.value - 0.5) < 2.5 * grouped.error
+    assert grouped.error == pytest.approx(0.5 / 60**0.5, rel=0.1)
+
+
+def test_unlabelled_samples_are_a_class_and_several_labels_are_asked_one_by_one():
+    labels = np.arange(120) % 4
+    kernel = hellinger_kernel(histograms(labels, 20))
+    with_background = Validation(np.eye(4, dtype=bool)[labels, :3], np.arange(120)).accuracy(kernel)
+    assert with_background == (pytest.approx(1), pytest.approx(0, abs=1e-6), 0.25)
+    several = Validation(np.column_stack([labels % 2, labels // 2]) > 0, np.arange(120)).accuracy(kernel)
+    assert several.value > 0.95
+    assert several.chance == 0.5
+
+
+def test_a_gain_is_the_difference_of_two_accuracies():
+    labels = np.arange(100) % 2
+    validation = Validation(np.eye(2, dtype=bool)[labels], np.arange(100))
+    better, worse = (validation.scores(hellinger_kernel(histograms(labels, s))) for s in (5, 0))
+    gain, error = validation.gain(better, worse)
+    assert gain == pytest.approx(validation.judged(better).value - validation.judged(worse).value)
+    assert gain > 3 * error > 0

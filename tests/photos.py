@@ -1,0 +1,30 @@
+"""Generated pictures that are as varied as photographs, and the edits that make copies and marks of them."""
+
+import cv2
+import numpy as np
+
+from tests.pictures import save
+
+
+def photo(seed, side=128, grain=None):
+    """Clouds at several scales. `grain` "rows" or "columns" draws them out one way, which makes a class."""
+    random = np.random.default_rng(seed)
+    levels = np.zeros((side, side))
+    for cells in (3, 6, 12, 24, 48):
+        shape = {None: (cells, cells), "rows": (cells, cells // 2 + 1), "columns": (cells // 2 + 1, cells)}[
+            grain
+        ]
+        noise = cv2.resize(random.normal(size=shape), (side, side), interpolation=cv2.INTER_CUBIC)
+        levels += noise / cells**0.5
+    grey = 128 + 40 * levels / levels.std()
+    return (grey[:, :, None] * random.uniform(0.8, 1.1, 3)).clip(0, 255).astype(np.uint8)
+
+
+def write_photos(root, count=20, grains=(None, None), edit=None):
+    """The classes "lake" and "wood". `edit(pixels, name, number)` may return other pixels for a picture."""
+    for place, (name, grain) in enumerate(zip(("lake", "wood"), grains, strict=True)):
+        for number in range(count):
+            pixels = photo([place, number], grain=grain)
+            edited = edit(pixels, name, number) if edit else None
+            save(root / name / f"{number:02}.png", pixels if edited is None else edited)
+    return root

@@ -1,0 +1,127 @@
+"""Estimate how well histograms tell classes apart, in a fraction of the time that an SVM would take.
+
+The estimate is the cross-validated accuracy of kernel ridge regression. Samples of one group, such as
+near-copies, share a fold and count as one in the uncertainty.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tileviz.engine.evaluation.selection import unseen_scores
+
+FOLDS = 10
+
+
+class Accuracy(NamedTuple):
+    """The mean over classes of the share told rightly, its standard `error`, and `chance`, from 0 to 1."""
+
+    value: float
+    error: float
+    chance: float
+
+
+def hellinger_kernel(histograms: np.ndarray) -> np.ndarray:
+    """Return the kernel, (samples, samples), of counts (samples, words) or (samples, regions, words).
+
+    Each sample's counts are scaled to add up to 1 and square-rooted, so a region weighs as its words do.
+    """
+    counts = histograms.reshape(len(histograms), -1).astype(np.float32)
+    counts /= counts.sum(axis=1, keepdims=True).clip(1e-9)
+    roots = np.sqrt(counts, out=counts)
+    return roots @ roots.T
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """The labels and folds on which kernels are tested.
+
+    `truth` is (samples, classes) and boolean, and `groups` numbers each sample's group. If no sample has
+    two classes, the task is to name a sample's class, and those with none are one class more. Otherwise
+    it is to say of each class whether the sample has it, and chance is a half.
+    """
+
+    truth: np.ndarray
+    groups: np.ndarray
+    seed: int = 0
+
+    @cached_property
+    def exclusive(self) -> bool:
+        """Whether no sample has more than one class."""
+        return bool(self.truth.sum(axis=1).max() <= 1)
+
+    @cached_property
+    def targets(self) -> np.ndarray:
+        """The `truth`, and where classes are exclusive a last column for any samples that have none."""
+        unlabelled = ~self.truth.any(axis=1)
+        if self.exclusive and unlabelled.any():
+            return np.column_stack([self.truth, unlabelled])
+        return self.truth
+
+    @cached_property
+    def folds(self) -> np.ndarray:
+        """A fold for each sample. Groups stay whole, and each class's groups are dealt out in turn."""
+        _, firsts, group_of = np.unique(self.groups, return_index=True, return_inverse=True)
+        rarest_class = (self.targets[firsts] / self.targets.sum(axis=0).clip(1)).argmax(axis=1)
+        shuffle = np.random.default_rng(self.seed).random(len(firsts))
+        turn = np.lexsort((shuffle, rarest_class)).argsort()
+        return turn[group_of] % FOLDS
+
+    def scores(self, kernel: np.ndarray) -> np.ndarray:
+        """Return each sample's score for each of `targets`, as learned from the other folds.
+
+        Zero lies midway between the mean scores of a class and of the rest, so a rare class is not outvoted.
+        """
+        scores = unseen_scores(kernel, self.targets, self.folds)
+        of_members = (scores * _shares(self.targets)).sum(axis=0)
+        of_others = (scores * _shares(~self.targets)).sum(axis=0)
+        return scores - (of_members + of_others) / 2
+
+    def accuracy(self, kernel: np.ndarray) -> Accuracy:
+        """Return the accuracy over all classes that a kernel, (samples, samples), reaches."""
+        return self.judged(self.scores(kernel))
+
+    def judged(self, scores: np.ndarray, only: int | None = None) -> Accuracy:
+        """Return the accuracy of `scores`: over all classes, or of telling the class `only` from the rest."""
+        right, members = self._outcomes(scores, only)
+        shares = _shares(members)
+        value = (right * shares).sum(axis=0).mean()
+        chance = 1 / members.shape[1] if self.exclusive and only is None else 0.5
+        return Accuracy(float(value), self._error(right, members), chance)
+
+    def gain(self, scores: np.ndarray, baseline: np.ndarray, only: int | None = None) -> tuple[float, float]:
+        """Return by how much `scores` are more accurate than `baseline`, and that gain's standard error."""
+        right, members = self._outcomes(scores, only)
+        right_before, _ = self._outcomes(baseline, only)
+        change = right.astype(np.float32) - right_before
+        return float((change * _shares(members)).sum(axis=0).mean()), self._error(change, members)
+
+    def _outcomes(self, scores: np.ndarray, only: int | None) -> tuple[np.ndarray, np.ndarray]:
+        """Return whether each sample is told rightly in each set of samples, and whether it is in that set.
+
+        The sets are the classes, or for questions of yes and no each class and the rest beside it.
+        """
+        if self.exclusive and only is None:
+            right = scores.argmax(axis=1)[:, None] == np.arange(scores.shape[1])
+            members = self.targets
+        else:
+            columns = slice(None) if only is None else [only]
+            said, has = scores[:, columns] > 0, self.targets[:, columns]
+            right, members = np.hstack([said, ~said]), np.hstack([has, ~has])
+        present = members.any(axis=0)
+        return right[:, present], members[:, present]
+
+    def _error(self, outcomes: np.ndarray, members: np.ndarray) -> float:
+        """Return the standard error of the mean of the sets' mean outcomes, with each group as one draw."""
+        shares = _shares(members)
+        deviations = (outcomes - (outcomes * shares).sum(axis=0)) * shares
+        _, group_of = np.unique(self.groups, return_inverse=True)
+        by_group = np.bincount(group_of, deviations.mean(axis=1))
+        return float(np.linalg.norm(by_group))
+
+
+def _shares(members: np.ndarray) -> np.ndarray:
+    """Return each sample's weight in the mean of each column's members."""
+    return members / members.sum(axis=0).clip(1)

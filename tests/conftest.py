@@ -21,6 +21,11 @@ def shared_cache(tmp_path_factory):
     os.environ["TILEVIZ_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def application_with_widgets(qapp):
+    """Start Qt first, or a command that draws would start it without the widgets that other tests need."""
+
+
 @pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("TILEVIZ_CACHE", str(tmp_path / "cache"))

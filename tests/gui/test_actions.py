@@ -15,7 +15,9 @@ MENUS = {
     "&File": "open_folder open_file open_demo recent | add_files annotations locate summary | "
     "save save_as export | problems cache scheduler | quit",
     "&Edit": "undo redo | label remove_pictures | edit_boxes delete "
-    "| new_class rename_class recolour_class remove_class | brush clear_strokes",
+    "| new_class rename_class recolour_class remove_class "
+    "| paint eraser smaller_brush larger_brush clear_paint next_to_paint accept_outlines "
+    "| brush clear_strokes",
     "&Tiling": "draw_mask clear_mask open_mask other_masks "
     "| edit_tiling copy_tiling paste_tiling tiling_as_mask | keep_together clear_together | star",
     "Vide&o": "play loop next_frame previous_frame "
@@ -23,7 +25,7 @@ MENUS = {
     "| mark_start mark_end next_event find_more accept_event import_events "
     "| motion_map moving_points ignore_area",
     "&View": "show_tilings show_decompose show_evaluate evaluate "
-    "| next_picture previous_picture next previous | zoom_in zoom_out zoom_fit "
+    "| next_picture previous_picture next previous | prediction unsure | zoom_in zoom_out zoom_fit "
     "| left_panel right_panel full_screen present | theme_system theme_light theme_dark",
     "&Help": "tour shortcuts",
 }
@@ -60,7 +62,10 @@ def test_what_is_enabled_does_not_depend_on_the_way_there(app, tmp_path):
         # Jobs with a title are the long ones, such as a ranking, on which no condition here rests.
         awaited = [window.shared.timing, *(job for job in window.runner.jobs if not job.title)]
         app.bot.waitUntil(lambda: not any(job.running for job in awaited), timeout=60_000)
-        return enabled(app), {name for name, action in window.commands.items() if action.isChecked()}
+        need_a_heatmap = {"next_to_paint", "accept_outlines"}
+        return enabled(app) - need_a_heatmap, {
+            name for name, action in window.commands.items() if action.isChecked()
+        }
 
     first = {state: visit(*state) for state in states}
     for (workspace, sample), (names, _) in first.items():

@@ -11,7 +11,7 @@ from tileviz.engine.project import edits
 WIDTH = 960
 HEIGHT = 480
 LONG_NAME = "W" * 300
-TOOLS = ("edit_boxes", "brush", "ignore_area", "draw_mask", "edit_tiling", "keep_together")
+TOOLS = ("edit_boxes", "paint", "brush", "ignore_area", "draw_mask", "edit_tiling", "keep_together")
 
 
 def check_every_view(app):

@@ -21,7 +21,7 @@ def test_two_boxes_on_unlabelled_photos_give_a_heatmap_without_new_features(app,
     app.open(tmp_path / "photos")
     monkeypatch.setattr(store, "extract", None)
     app.control(Key.Key_2)
-    app.click(app.window.stage.remedy)
+    app.key(Key.Key_B)
     draw(app, boxes["0.png"]["slant"])
     app.name("slant")
     app.pick(app.window.boxes.choice, "New class…", once=True)

@@ -101,6 +101,7 @@ class HeatmapLayer:
     """Dims the rest of the picture, and tints, outlines and names each class's cells.
 
     `only` is the number of a single class to draw. `smooth` blends a grid's cells into each other.
+    `bright` leaves the rest of the picture undimmed.
     """
 
     def __init__(
@@ -110,7 +111,9 @@ class HeatmapLayer:
         shade: bool,
         smooth: bool = False,
         only: int | None = None,
+        bright: bool = False,
     ) -> None:
+        self._dimming = 0 if bright else _DIMMING
         self._fills: list[tuple[QColor, QPainterPath]] = []
         self._regions: list[_Region] = []
         is_grid = heatmap.cells.polygons is None
@@ -145,7 +148,7 @@ class HeatmapLayer:
         place = onto(rect)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # Or seams show between cells.
-        painter.fillPath(place.map(self._rest), faded(INK, min(_DIMMING * opacity, _MOST_DIMMING)))
+        painter.fillPath(place.map(self._rest), faded(INK, min(self._dimming * opacity, _MOST_DIMMING)))
         painter.setOpacity(painter.opacity() * _TINT * opacity)
         for colour, path in self._fills:
             painter.fillPath(place.map(path), colour)
@@ -166,9 +169,14 @@ class HeatmapLayer:
 
 
 def heatmap_layer(
-    heatmap: Heatmap, colours: Mapping[str, str], shade: bool, smooth: bool = False, only: int | None = None
+    heatmap: Heatmap,
+    colours: Mapping[str, str],
+    shade: bool,
+    smooth: bool = False,
+    bright: bool = False,
+    only: int | None = None,
 ) -> HeatmapLayer | OutlineLayer:
     """Return what paints a heatmap. Cells that stand in until their outlines come are drawn as outlines."""
     if heatmap.settings.outlined:
         return OutlineLayer(heatmap, colours, only)
-    return HeatmapLayer(heatmap, colours, shade, smooth, only)
+    return HeatmapLayer(heatmap, colours, shade, smooth, only, bright)

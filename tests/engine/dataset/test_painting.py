@@ -64,7 +64,7 @@ def test_paint_is_saved_renamed_and_taught_from_even_on_a_held_out_picture(tmp_p
     write_scenes(tmp_path / "data" / "val", 1)
     document = open_document(tmp_path / "data")
     held_out = next(sample for sample in document.dataset.samples if sample.held_out)
-    document = edits.teach(document, held_out.id, paint=(LINE, LINE._replace(label=None)))
+    document = edits.teach(document, held_out.id, {"paint": (LINE, LINE._replace(label=None))})
     assert document.dataset.by_id[held_out.id].split == "train"
     assert document.known_classes == ["cat"]
 

@@ -150,15 +150,24 @@ def set_boxes(document: Document, sample_id: str, boxes: Sequence[Box]) -> Docum
     return _change(document, [sample_id], lambda sample: replace(sample, boxes=tuple(boxes)))
 
 
-def teach(document: Document, sample_id: str, **marks: Any) -> Document:
-    """Replace a sample's `paint` or `boxes` in order to teach with it. A held-out one joins the training."""
+def teach(document: Document, sample_id: str, marks: Mapping[str, Any]) -> Document:
+    """Replace a sample's "paint" or "boxes", and see to it that heatmaps learn from them and show them.
+
+    So a held-out sample joins the training split, and its classes are ticked.
+    """
     split = learned_split(document.dataset)
 
     def taught(sample: Sample) -> Sample:
         changed = replace(sample, **marks)
         return replace(changed, split=split) if changed != sample and changed.has_places else changed
 
-    return _change(document, [sample_id], taught)
+    before = document.dataset.by_id[sample_id].classes("boxes")
+    document = _change(document, [sample_id], taught)
+    heatmap = replace(document.heatmap, labels="boxes")
+    if heatmap.classes is not None:
+        new = [name for name in document.dataset.by_id[sample_id].classes("boxes") if name not in before]
+        heatmap = replace(heatmap, classes=tuple(dict.fromkeys([*heatmap.classes, *new])))
+    return replace(document, heatmap=heatmap)
 
 
 def set_events(document: Document, events: Mapping[str, Iterable[Event]]) -> Document:

@@ -68,7 +68,8 @@ class Stage(QWidget):
     def show_scene(self, scene: Scene, picture: Picture | None) -> None:
         """Show a scene over `picture`, unless it brings a picture of its own."""
         self._scene = scene
-        self.canvas.show_picture(scene.picture or picture, [*scene.overlays, self._paint_readout], scene.tool)
+        overlays = [*scene.overlays, self._paint_pointer, self._paint_readout]
+        self.canvas.show_picture(scene.picture or picture, overlays, scene.tool)
         self.caption.setText(scene.caption)
         self.canvas.setAccessibleDescription(scene.caption)
         self.legend.show_legend(scene.legend)
@@ -92,8 +93,12 @@ class Stage(QWidget):
 
     def _hover(self, position: QPointF | None) -> None:
         self._pointer = position
-        if self._scene.readout:
+        if self._scene.readout or self._scene.tool:
             self.canvas.viewport().update()
+
+    def _paint_pointer(self, painter: QPainter, frame: QRectF) -> None:
+        if self._pointer is not None and self._scene.tool:
+            self._scene.tool.draw_pointer(self._pointer, painter, frame)
 
     def _paint_readout(self, painter: QPainter, frame: QRectF) -> None:
         """Write the readout below the pointer: to its right, or to its left where that would not fit."""

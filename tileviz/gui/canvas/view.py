@@ -50,6 +50,9 @@ class Tool:
 
     def release(self, position: QPointF) -> None: ...
 
+    def draw_pointer(self, position: QPointF, painter: QPainter, rect: QRectF) -> None:
+        """Draw whatever follows the pointer, such as the rim of a brush."""
+
 
 class Canvas(pg.GraphicsView):
     """Shows a picture and its overlays, and passes the mouse and the keys to the tool in use."""

@@ -30,7 +30,7 @@ def shortcut_groups(actions: Actions) -> dict[str, list[tuple[str, str]]]:
             if command.keys:
                 text = command.text.replace("&", "").rstrip("…")
                 lines.append((text, _keys_text(command)))
-    groups["Drawing on the picture"] = list(POINTER_KEYS.items())
+    groups["Drawing on the picture"] = [("Choose the class to paint", "0 to 9"), *POINTER_KEYS.items()]
     return groups
 
 

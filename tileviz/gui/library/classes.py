@@ -1,6 +1,7 @@
 """The list of classes, each with its colour and count."""
 
 from collections import Counter
+from functools import lru_cache
 
 from PyQt6.QtCore import QEvent, QRectF, QSignalBlocker, Qt
 from PyQt6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPixmap
@@ -18,6 +19,7 @@ _NAME_COLUMN = 0
 _COUNT_COLUMN = 1
 
 
+@lru_cache(maxsize=1024)
 def swatch(colour: str, boxed: bool = False) -> QIcon:
     """Return a dot for a class of pictures, and a frame for a class of boxes."""
     pixmap = QPixmap(48, 48)

@@ -16,6 +16,7 @@ class Section(Enum):
     PICTURES = "&Edit", "pictures"
     BOXES = "&Edit", "boxes"
     CLASSES = "&Edit", "classes"
+    PAINT = "&Edit", "paint"
     BRUSH = "&Edit", "brush"
 
     MASK = "&Tiling", "mask"
@@ -30,6 +31,7 @@ class Section(Enum):
 
     WORKSPACES = "&View", "workspaces"
     STEPS = "&View", "steps"
+    PREDICTION = "&View", "prediction"
     ZOOM = "&View", "zoom"
     PANELS = "&View", "panels"
     THEME = "&View", "theme"

@@ -79,7 +79,7 @@ class Outline:
         for place, label in enumerate(self.labels):
             if label:
                 strongest_other = np.delete(self.strengths, place, axis=0).max(axis=0)
-                shapes[label - 1] = _traced(self.strengths[place] - strongest_other)
+                shapes[label - 1] = traced(self.strengths[place] - strongest_other)
         return shapes
 
 
@@ -88,7 +88,7 @@ def _nearest(count: int, larger_count: int) -> np.ndarray:
     return ((np.arange(larger_count) + 0.5) * count / larger_count).astype(np.intp)
 
 
-def _traced(lead: np.ndarray) -> shapely.Geometry:
+def traced(lead: np.ndarray) -> shapely.Geometry:
     """Return the area in which an image, interpolated between the middles of its pixels, is above zero."""
     import contourpy  # Only outlines need it.
 

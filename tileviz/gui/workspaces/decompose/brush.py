@@ -1,4 +1,4 @@
-"""Brush cells as "this class" or "not this class"."""
+"""Pin one picture's cells as "this class" or "not this class". Unlike paint, pins teach nothing."""
 
 from dataclasses import replace
 from functools import partial
@@ -80,7 +80,7 @@ class Brush(Tool):
         self.choice = Choice("Class", "The class that strokes speak of.")
         self.choice.setMinimumContentsLength(12)
         self.choice.chosen.connect(self._set_label)
-        hint = "Drag over cells; the rest follows."
+        hint = "Drag over cells to hold them, in this picture only."
         buttons = [self._actions["clear_strokes"]]
         self.strip = ToolStrip([self.mode, self.choice], hint, buttons, self._actions["brush"])
 
@@ -91,17 +91,17 @@ class Brush(Tool):
             Section.BRUSH,
             command(
                 "brush",
-                "Brush &hints",
+                "Pin cells by &hand",
                 session.redraw,
                 keys=("H",),
-                icon="brush",
-                short="Brush",
+                icon="pin-outline",
+                short="Pin cells",
                 enabled=lambda: session.document.known_classes,
                 tool=True,
             ),
             command(
                 "clear_strokes",
-                "Clear this picture's strokes",
+                "Clear this picture's pins",
                 self._clear_strokes,
                 icon="eraser",
                 short="Clear",

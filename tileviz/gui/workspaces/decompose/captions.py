@@ -3,9 +3,9 @@
 import numpy as np
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.analysis.heatmaps.teaching import SURE
 
 _CLASSES_NAMED = 4
-_SURE = 0.7
 
 
 def readout(heatmap: Heatmap, x: float, y: float) -> str:
@@ -13,7 +13,7 @@ def readout(heatmap: Heatmap, x: float, y: float) -> str:
     if heatmap.outline:
         label, certainty = heatmap.outline.at_point(x, y)
         name = heatmap.classes[label - 1] if label else "No class"
-        return name if certainty >= _SURE else f"{name}, but unsure"
+        return name if certainty >= SURE else f"{name}, but unsure"
     [cell] = heatmap.cells.at(np.array([[x, y]]))
     weights = heatmap.weights[:, cell]
     scores = heatmap.scores[:, cell]

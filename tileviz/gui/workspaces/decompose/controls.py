@@ -90,7 +90,7 @@ class DecomposeControls(ControlPanel):
             self.grid,
             self.steadiness,
             self.round,
-            action_button(context.actions["brush"]),
+            action_button(context.actions["paint"]),
             self.quality,
         ]
         choices = (self.method, self.cells, self.classifier, self.supervision, self.residual)
@@ -100,6 +100,7 @@ class DecomposeControls(ControlPanel):
             self.coverage,
             self.shares.widget,
             self.centre,
+            action_button(context.actions["brush"]),
             *(Row(choice.accessibleName(), choice) for choice in choices),
             *self.features.advanced,
             Row("Preset", *self.presets.values()),

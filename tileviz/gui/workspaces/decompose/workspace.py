@@ -10,9 +10,11 @@ from PyQt6.QtCore import QTimer
 from tileviz.engine.analysis.heatmaps.frames import followed_classes
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.result import HeatmapResult, quality_note
+from tileviz.engine.analysis.heatmaps.teaching import lacks_contrast, unsure_area
 from tileviz.engine.io.label_images.tracing import Traced
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.notation import Tiling
+from tileviz.engine.wording import sentences
 from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.exporter import Export
@@ -23,26 +25,37 @@ from tileviz.gui.workspaces.decompose.brush import Brush, paint_hints, strokes_o
 from tileviz.gui.workspaces.decompose.controls import DecomposeControls
 from tileviz.gui.workspaces.decompose.exporting import heatmap_exports
 from tileviz.gui.workspaces.decompose.jobs import HeatmapJobs, heatmap_analyser
+from tileviz.gui.workspaces.decompose.painting import PaintBrush
 from tileviz.gui.workspaces.decompose.shelf import Shelf
+from tileviz.gui.workspaces.decompose.teaching import Teaching
 from tileviz.render.heatmap import heatmap_layer, heatmap_legend
+from tileviz.render.paint import UnsureLayer
 from tileviz.render.shapes import Overlay
 from tileviz.render.timeline import ShareStrip
 from tileviz.render.true_shapes import paint_truth
 
 #: A control that is held but has not moved for this long is at rest, and gets the exact solver.
 _REST_MS = 250
-_NEEDS_EXAMPLES = "Heatmaps need examples. Draw a box around an object or two, or label some pictures."
+_NEEDS_EXAMPLES = "Heatmaps need examples. Paint a stroke on each thing that you want to find."
+_NEEDS_CONTRAST = "Now paint something else to tell it from: another class, or Background (key 0)."
+_HIDDEN = "The prediction is hidden. Press V to show it."
+_HATCHED = "Hatching marks where it is unsure, and paint would help most."
 
 
 def _means(overlaps: Mapping[str, list[float]]) -> dict[str, float]:
     return {sample_id: fmean(values) for sample_id, values in overlaps.items()}
 
 
-def _marks(document: Document, traced: Traced) -> list[Overlay]:
-    """Return what the user has drawn: the boxes and outlines, if they are wanted, and the hints."""
+def _unsure_layer(heatmap: Heatmap) -> UnsureLayer:
+    return UnsureLayer(unsure_area(heatmap))
+
+
+def _marks(document: Document, traced: Traced, brush: PaintBrush) -> list[Overlay]:
+    """Return what the user has drawn: the boxes and outlines, if they are wanted, the paint and the pins."""
     marks: list[Overlay] = []
-    if document.view.decompose.boxes:
+    if document.view.decompose.boxes or brush.active:
         marks.append(partial(paint_truth, document.sample, traced, document.colours))
+    marks.append(brush.draw_strokes)
     if strokes_on_show(document):
         marks.append(partial(paint_hints, document))
     return marks
@@ -62,9 +75,13 @@ class DecomposeWorkspace(Workspace):
         self.shelf = Shelf(context.session)
         self.jobs = HeatmapJobs(self)
         self.brush = Brush(context)
-        self.strips = [self.brush.strip]
+        self.paint = PaintBrush(context)
+        self.teaching = Teaching(self, self._settled_result)
+        self.strips = [self.brush.strip, self.paint.strip]
         self.result: HeatmapResult | None = None
         self._layer = Memo(heatmap_layer)
+        self._unsure = Memo(_unsure_layer)
+        self._lacks_contrast = Memo(lacks_contrast)
         self._quality = Memo(quality_note)
         self._means = Memo(_means)
         self._analyser = Memo(heatmap_analyser)
@@ -76,6 +93,11 @@ class DecomposeWorkspace(Workspace):
     @property
     def heatmap(self) -> Heatmap | None:
         return self.result.heatmap if self.result else None
+
+    def _settled_result(self) -> HeatmapResult | None:
+        """Return the result on show, unless it only stands in while the latest labels are being learned."""
+        outdated = self.jobs.learned.standing_in or self.jobs.heatmap.standing_in
+        return None if outdated else self.result
 
     def _moving(self, document: Document) -> bool:
         """Say whether a control is held and has moved within the last moment."""
@@ -92,7 +114,10 @@ class DecomposeWorkspace(Workspace):
         picture = self.context.shared.picture.value
         if picture and picture.frame != document.frame:
             picture = None  # A heatmap never goes over another frame.
-        self.result = jobs.heatmap.value if picture else None
+        only_one_paint = document.inputs.heatmap_labels == "boxes" and self._lacks_contrast(
+            document.dataset.samples
+        )
+        self.result = jobs.heatmap.value if picture and not only_one_paint else None
         self.ticked = self._sought_classes(document)
         self.ratings = self._means(jobs.overlaps.value) if jobs.overlaps.value else None
 
@@ -101,8 +126,14 @@ class DecomposeWorkspace(Workspace):
         self.controls.show_document(document, model, quality)
         self.shelf.show_results(document, picture, self.heatmap, jobs.compared.value or {})
         self.brush.show_document(document, self.ticked)
+        self.paint.show_document(document)
 
-        scene = self._with_video(self._bare_scene(document), document)
+        scene = self._bare_scene(document)
+        if only_one_paint:
+            return replace(scene, caption=_NEEDS_CONTRAST, legend=None)
+        if not self.context.actions.is_on("prediction"):
+            return replace(scene, caption=_HIDDEN, legend=None, remedy=self.context.actions["prediction"])
+        scene = self._with_video(scene, document)
         if self.result and self.result.heatmap.classes:
             return self._with_heatmap(scene, self.result, document)
         return self._with_explanation(scene, document)
@@ -123,8 +154,9 @@ class DecomposeWorkspace(Workspace):
             legend = heatmap_legend(
                 self.ticked, document.colours, document.view.decompose.shade, document.heatmap
             )
-        marks = _marks(document, self.context.shared.traced.value or {})
-        return Scene("", marks, legend=legend, tool=self.brush if self.brush.active else None)
+        marks = _marks(document, self.context.shared.traced.value or {}, self.paint)
+        tool = next((tool for tool in (self.paint, self.brush) if tool.active), None)
+        return Scene("", marks, legend=legend, tool=tool)
 
     def _with_video(self, scene: Scene, document: Document) -> Scene:
         """Add, for a video, what follows the classes during playback and along the timeline."""
@@ -143,17 +175,27 @@ class DecomposeWorkspace(Workspace):
 
     def _with_heatmap(self, scene: Scene, result: HeatmapResult, document: Document) -> Scene:
         style = document.view.heatmap_style
-        layer = self._layer(result.heatmap, document.colours, style.shade, style.smooth)
-        overlays: list[Overlay] = [partial(layer.paint, style.opacity), *scene.overlays, layer.paint_names]
-        readout = None if self.brush.active else partial(captions.readout, result.heatmap)
-        return replace(scene, caption=result.caption, overlays=overlays, readout=readout)
+        actions = self.context.actions
+        has_tool = actions.tool is not None
+        layer = self._layer(result.heatmap, document.colours, style.shade, style.smooth, has_tool)
+        overlays: list[Overlay] = [partial(layer.paint, style.opacity)]
+        caption = result.caption
+        if actions.is_on("unsure"):
+            overlays.append(self._unsure(result.heatmap).paint)
+            caption = sentences(caption, _HATCHED)
+        overlays += scene.overlays
+        if has_tool:  # Names would hide what is to be drawn on.
+            return replace(scene, caption=caption, overlays=overlays)
+        readout = partial(captions.readout, result.heatmap)
+        return replace(scene, caption=caption, overlays=[*overlays, layer.paint_names], readout=readout)
 
     def _with_explanation(self, scene: Scene, document: Document) -> Scene:
         """Say why there is no heatmap, and offer the action that mends that."""
         jobs = self.jobs
         actions = self.context.actions
         if not document.known_classes or jobs.learned.error:
-            return replace(scene, caption=jobs.learned.error or _NEEDS_EXAMPLES, remedy=actions["edit_boxes"])
+            remedy = None if self.paint.active else actions["paint"]
+            return replace(scene, caption=jobs.learned.error or _NEEDS_EXAMPLES, remedy=remedy)
         if jobs.error:
             remedy = actions["clear_strokes"] if strokes_on_show(document) else None
             return replace(scene, caption=jobs.error, remedy=remedy)

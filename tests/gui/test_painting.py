@@ -1,0 +1,104 @@
+"""Teach by painting, with the mouse and the keys."""
+
+import numpy as np
+import pytest
+from PyQt6.QtCore import Qt
+
+from tests.pictures import SIDE, overlap, write_objects
+from tileviz.engine.io.label_images.rasterising import rasterise
+
+Key = Qt.Key
+
+
+def across(box):
+    """A stroke from near one corner of a box to near the other."""
+    x0, y0, x1, y1 = np.divide(box, SIDE)
+    return (x0 + 0.06, y0 + 0.06), (x1 - 0.06, y1 - 0.06)
+
+
+def beside_objects(app):
+    app.drag((0.02, 0.98), (0.98, 0.98))
+    app.drag((0.02, 0.02), (0.98, 0.02))
+
+
+@pytest.fixture
+def boxes(app, tmp_path):
+    """An unlabelled folder in Decompose, and where its objects really are."""
+    found = write_objects(tmp_path / "data", 5, annotated=False)
+    app.open(tmp_path / "data")
+    app.control(Key.Key_2)
+    return found
+
+
+@pytest.fixture
+def taught(app, boxes):
+    """The same, once "slant", "checks" and the background have been painted on the first picture."""
+    assert "Paint a stroke" in app.caption
+    app.click(app.window.stage.remedy)
+    app.name("slant")
+    app.drag(*across(boxes["0.png"]["slant"]))
+    assert "Now paint something else" in app.caption
+    app.pick(app.window.decompose.paint.choice, "New class…", once=True)
+    app.name("checks")
+    app.drag(*across(boxes["0.png"]["checks"]))
+    app.key(Key.Key_0)
+    beside_objects(app)
+    return boxes
+
+
+def found_overlaps(app, boxes):
+    heatmap = app.window.decompose.heatmap
+    labels = heatmap.outline.label_image()
+    own = boxes[app.document.sample.id]
+    return [overlap(labels == label, own[name]) for label, name in enumerate(heatmap.classes, 1)]
+
+
+def test_strokes_on_one_picture_outline_the_others(app, taught):
+    assert [stroke.label for stroke in app.document.sample.paint] == ["slant", "checks", None, None]
+    for _ in range(3):
+        assert min(found_overlaps(app, taught)) > 0.5
+        app.key(Key.Key_Down)
+
+
+def test_keys_choose_the_class_and_the_size_and_the_eraser_can_be_undone(app, taught):
+    app.key(Key.Key_2)
+    app.key(Key.Key_W)
+    app.drag((0.2, 0.5), (0.8, 0.5))
+    first, *_, last = before = app.document.sample.paint
+    assert (last.label, last.radius / first.radius) == ("checks", pytest.approx(1.5))
+
+    app.key(Key.Key_X)
+    app.drag((0.5, 0.45), (0.5, 0.55))
+    assert rasterise(app.document.sample, (SIDE, SIDE)).unknown[64, 64] == 1
+    assert len(app.document.sample.paint) > len(before)
+    app.control(Key.Key_Z)
+    assert app.document.sample.paint == before
+
+
+def test_paint_is_solid_the_prediction_is_not_and_one_key_hides_it(app, taught):
+    (x, y), _ = across(taught["0.png"]["slant"])
+    on_paint = (x + 0.1, y + 0.1)
+    beside_paint = (x + 0.14, y + 0.06)
+    colour = app.document.colours["slant"]
+    assert app.pixel(*on_paint).name() == colour != app.pixel(*beside_paint).name()
+    assert app.pixel(*beside_paint).saturation() > 0
+    app.key(Key.Key_V)
+    assert app.pixel(*on_paint).name() == colour
+    assert app.pixel(*beside_paint).saturation() == 0
+
+
+def test_a_suggested_picture_is_shown_and_its_outlines_are_accepted_with_one_key(app, taught):
+    app.key(Key.Key_U)
+    assert "unsure" in app.caption
+    app.key(Key.Key_T)
+    sample = app.document.sample
+    assert sample.id != "0.png" and not sample.has_places
+    heatmap = app.window.decompose.heatmap
+    predicted = heatmap.outline.label_image()
+
+    app.key(Key.Key_Y)
+    accepted = rasterise(app.document.sample, (SIDE, SIDE))
+    for label, name in enumerate(heatmap.classes, 1):
+        assert ((accepted.classes[name] > 0.5) != (predicted == label)).mean() < 0.001
+    assert not accepted.unknown.any()
+    assert app.window.decompose.result.trained_on

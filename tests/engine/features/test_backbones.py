@@ -11,7 +11,7 @@ from sklearn.datasets import load_sample_image
 
 from tests.networks import write_dinov2, write_onnx
 from tileviz.engine.features.backbones import graph, int8, models, running
-from tileviz.engine.features.backbones.base import ModelError, Size
+from tileviz.engine.features.backbones.base import ModelError, Size, open_session
 from tileviz.engine.features.backbones.crops import standardised
 from tileviz.engine.features.backbones.dinov2 import Dinov2
 from tileviz.engine.progress import QUIET
@@ -52,7 +52,37 @@ def test_int8_tokens_of_the_real_model_are_near_float32(real_model):
     rounded = tokens(DEFAULT_MODEL, precision="int8")
     exact = tokens(str(real_model), precision="float32")
     cosines = np.vecdot(rounded, exact)
-    assert 0.97 < cosines.mean() < 0.9999
+    assert 0.98 < cosines.mean() < 0.9999
+
+
+def edit_weights(folder, edit):
+    weights = load_file(folder / "model.safetensors")
+    edit(weights)
+    save_file(weights, folder / "model.safetensors")
+
+
+def test_a_few_tokens_with_huge_values_do_not_spoil_the_others():
+    random = np.random.default_rng(0)
+    inputs = random.random((1, 50, 32), np.float32)
+    inputs[0, 0] *= 1000
+    linear = graph.Linear(random.random((32, 8), np.float32), np.ones(8, np.float32))
+    network = graph.Graph(int8=True)
+    output = network.linear_by_token("inputs", linear, headroom=0.2)
+    session = open_session(network.serialised(["inputs"], output), network.weights)
+    [found] = session.run(None, {"inputs": inputs})
+    np.testing.assert_allclose(found, inputs @ linear.matrix + linear.bias, rtol=0.02)
+
+
+def test_a_model_that_does_not_bear_rounding_runs_in_float32(tmp_path):
+    def one_huge_channel(weights):
+        for layer in (0, 1):
+            weights[f"encoder.layer.{layer}.norm2.bias"][0] = 1e4
+            weights[f"encoder.layer.{layer}.mlp.fc1.weight"][:, 0] = 0
+            weights[f"encoder.layer.{layer}.layer_scale2.lambda1"] *= 10
+
+    model = write_dinov2(tmp_path)
+    edit_weights(tmp_path, one_huge_channel)
+    assert np.array_equal(tokens(model, precision="int8"), tokens(model, precision="float32"))
 
 
 def test_this_processor_sums_int8_exactly():
@@ -122,9 +152,7 @@ def test_an_unsuitable_network_is_refused_with_the_cause(tmp_path, network, caus
 
 
 def lose_a_weight(folder):
-    weights = load_file(folder / "model.safetensors")
-    del weights["encoder.layer.1.mlp.fc2.weight"]
-    save_file(weights, folder / "model.safetensors")
+    edit_weights(folder, lambda weights: weights.pop("encoder.layer.1.mlp.fc2.weight"))
 
 
 @pytest.mark.parametrize(

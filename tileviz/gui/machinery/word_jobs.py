@@ -21,6 +21,12 @@ def _files_of(samples: tuple[Sample, ...]) -> object:
     return [sample.path for sample in samples], [sample.interval for sample in samples]
 
 
+def _vocabulary(inputs: Inputs, samples: Sequence[Sample], progress: Progress) -> Vocabulary:
+    vocabulary = vocabulary_for(inputs, samples, progress)
+    _ = vocabulary.digest  # It is found here, off the window's thread, since it may load a network's runtime.
+    return vocabulary
+
+
 class WordJobs:
     """These jobs fit a vocabulary, and then extract the words of all the samples."""
 
@@ -73,7 +79,7 @@ class WordJobs:
         else:
             size = min(len(samples), vocabulary_sample_count(inputs.features)).bit_length()
         key = (inputs.dataset.root, inputs.dataset.corrections, inputs.features, kept, size)
-        self.fitted.request(vocabulary_for, inputs, samples, key=key)
+        self.fitted.request(_vocabulary, inputs, samples, key=key)
 
     def _request_words(
         self, inputs: Inputs, samples: tuple[Sample, ...], vocabulary: Vocabulary, scheduler: str | None

@@ -53,6 +53,20 @@ class Graph:
         bias = self.constant(linear.bias)
         return self.node("DynamicQuantizeMatMul", states, matrix, scales, no_zero_point, bias, domain=FUSED)
 
+    def linear_by_token(self, states: str, linear: Linear, headroom: float) -> str:
+        """Add a linear map whose input is scaled token by token before it is rounded.
+
+        Otherwise a few tokens with huge values would leave the others only a level or two. No input may be
+        below minus `headroom`, which is positive.
+        """
+        if not self._int8:
+            return self.exact_linear(states, linear)
+        largest = self.node("ReduceMax", states, axes=[-1])
+        scales = self.node("Add", largest, self.constant(np.array([headroom], np.float32)))
+        without_bias = Linear(linear.matrix, np.zeros_like(linear.bias))
+        product = self.linear(self.node("Div", states, scales), without_bias)
+        return self.node("Add", self.node("Mul", product, scales), self.constant(linear.bias))
+
     def exact_linear(self, states: str, linear: Linear) -> str:
         product = self.node("MatMul", states, self.constant(linear.matrix))
         return self.node("Add", product, self.constant(linear.bias))

@@ -175,4 +175,4 @@ def _files_of(place: Path) -> list[Path]:
 def _file_digest(path: Path, version: tuple[int, ...]) -> str:
     """Hash a file's content, once for each `version` of it."""
     with open_regular(path) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]

@@ -14,7 +14,7 @@ from tileviz.engine.features.backbones.crops import picture_tokens
 from tileviz.engine.features.backbones.dinov2 import Dinov2
 from tileviz.engine.features.backbones.own import OwnNetwork
 from tileviz.engine.progress import QUIET, Progress
-from tileviz.engine.settings import FeatureSettings
+from tileviz.engine.settings import DEFAULT_MODEL, FeatureSettings
 
 #: This many of the networks that were used last stay in memory.
 _KEPT = 2
@@ -52,9 +52,13 @@ def _read(model: str, precision: str, progress: Progress) -> Backbone:
     path = models.obtain(model, progress)
     if models.is_own_network(model):
         return OwnNetwork(path)
-    if precision == "float32" and (device := pytorch.gpu()):
-        return pytorch.TorchDinov2(path, device)
-    return Dinov2(path, precision == "int8", progress)
+    if precision == "float32":
+        device = pytorch.gpu()
+        return pytorch.TorchDinov2(path, device) if device else Dinov2(path, False, progress)
+    rounded = Dinov2(path, True, progress)
+    if model == DEFAULT_MODEL:  # The tests check this one, which spares each start a second.
+        return rounded
+    return int8.if_faithful(rounded, Dinov2(path, False, progress))
 
 
 def tokens(picture: np.ndarray, settings: FeatureSettings, progress: Progress = QUIET) -> np.ndarray:

@@ -12,6 +12,8 @@ from tileviz.engine.features.backbones.graph import FUSED, Graph, Linear
 from tileviz.engine.progress import Progress
 
 INPUTS = ("patches", "positions")
+#: GELU is never below −0.17.
+_GELU_HEADROOM = 0.2
 
 
 class Transformer(Graph):
@@ -51,14 +53,16 @@ class Transformer(Graph):
 
     def _feed_forward(self, states: str, layer: str) -> str:
         normalised = self._norm(states, f"{layer}.norm2")
+        layer_scale = self._checkpoint[f"{layer}.layer_scale2.lambda1"]
+        # A few tokens get huge hidden values here, so the last map cannot be rounded as the others are.
         if self._config.use_swiglu_ffn:
             hidden = self._swiglu(normalised, self._read_linear(f"{layer}.mlp.weights_in"))
-            output = self._read_linear(f"{layer}.mlp.weights_out")
-        else:
-            widened = self.linear(normalised, self._read_linear(f"{layer}.mlp.fc1"))
-            hidden = self.node("Gelu", widened, domain=FUSED)
-            output = self._read_linear(f"{layer}.mlp.fc2")
-        return self.linear(hidden, output.scaled(self._checkpoint[f"{layer}.layer_scale2.lambda1"]))
+            output = self._read_linear(f"{layer}.mlp.weights_out").scaled(layer_scale)
+            return self.exact_linear(hidden, output)
+        widened = self.linear(normalised, self._read_linear(f"{layer}.mlp.fc1"))
+        hidden = self.node("Gelu", widened, domain=FUSED)
+        output = self._read_linear(f"{layer}.mlp.fc2").scaled(layer_scale)
+        return self.linear_by_token(hidden, output, _GELU_HEADROOM)
 
     def _swiglu(self, states: str, both: Linear) -> str:
         """Add gate · sigmoid(gate) · value, where the gate and the value are the halves of one map."""

@@ -10,8 +10,9 @@ from common import data, header, row  # isort: skip
 
 import numpy as np
 
-from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes, truth_of
+from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes
 from tileviz.engine.analysis.heatmaps.plan import measure_overlaps
+from tileviz.engine.analysis.heatmaps.truths import truth_of
 from tileviz.engine.dataset.splits import folds, training
 from tileviz.engine.decomposition.cells import STANDARD_GRID
 from tileviz.engine.features.encoding import encode_samples
@@ -27,7 +28,7 @@ ENCODED = encode_samples(TRAIN, obtain_vocabulary(TRAIN, FeatureSettings(sys.arg
 
 def overlaps(model: Model, samples: list, solver: str = "exact", **settings: float) -> np.ndarray:
     return np.concatenate(
-        list(measure_overlaps(model, HeatmapSettings(**settings), samples, solver).values())
+        list(measure_overlaps(model, HeatmapSettings(own_classes=True, **settings), samples, solver).values())
     )
 
 

@@ -55,7 +55,7 @@ def test_heatmaps_agree(app, command, tmp_path):
     open_with_few_words(app, tmp_path)
     app.control(Qt.Key.Key_2)
     shown = app.window.decompose.result
-    [printed] = command("decompose", tmp_path, shown.sample.path, "--own-classes", "--outline")["images"]
+    [printed] = command("decompose", tmp_path, shown.sample.path, "--outline")["images"]
     [returned] = tileviz.find_classes(tmp_path, shown.sample.path, words=WORDS)
 
     assert app.caption == printed["caption"] == returned.caption

@@ -9,7 +9,7 @@ from tileviz.cli.heatmap_files import DEFAULT_FORMATS, FORMATS, HeatmapFiles, fo
 from tileviz.cli.idle_options import idle_in_decompose, idle_in_learning, warn_of_idle
 from tileviz.cli.opening import open_to_learn
 from tileviz.cli.options import add_learning, positive, with_learning_options
-from tileviz.cli.output import Bars, print_json, print_table, report_skipped, warn
+from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
 from tileviz.engine.analysis.heatmaps.asking import (
     check_own_classes,
     find_heatmaps,
@@ -18,9 +18,11 @@ from tileviz.engine.analysis.heatmaps.asking import (
     plan_heatmaps,
 )
 from tileviz.engine.analysis.heatmaps.plan import ClassChoice
-from tileviz.engine.analysis.heatmaps.result import TRY_DINOV2, HeatmapReport, HeatmapResult, quality_note
+from tileviz.engine.analysis.heatmaps.quality import TRY_DINOV2, Quality, measure_quality, quality_note
+from tileviz.engine.analysis.heatmaps.result import HeatmapReport, HeatmapResult
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import class_named, classes_named, with_heatmap_options, with_preset
+from tileviz.engine.dataset.model import places_noun
 from tileviz.engine.decomposition.methods import METHODS, SOLVERS
 from tileviz.engine.errors import UserError
 from tileviz.engine.settings import CLASSIFIERS, PRESETS, ShareRange
@@ -118,17 +120,20 @@ def run(options: Namespace) -> None:
             plan, unread = plan_heatmaps(inputs, choice, options.solver, progress)
             report = find_heatmaps(plan, targets, progress, each=files.write_picture)
             unwritten = files.write_videos(plan, report)
+        measured = None if inputs.dataset.drawn else measure_quality(plan, progress)
 
     skipped = report_skipped(list(dict.fromkeys([*unread, *report.problems, *unwritten])))
-    quality = quality_note(plan.model, inputs.dataset.drawn)
+    quality = quality_note(plan.model, measured, inputs.dataset.drawn)
     if TRY_DINOV2 in quality:
         warn("SIFT is weak on these pictures. Try --features dinov2 --detail 1, which downloads 88 MB once.")
     if options.json:
         images = [_described(result) | {"files": files.written[result]} for result in report.results]
-        answer = {"images": images, "mean_iou": report.mean_iou, "quality": quality}
+        answer: dict[str, Any] = {"images": images, "mean_iou": report.mean_iou, "quality": quality}
+        by_class = measured.classes if measured else {}
+        answer["class_quality"] = {name: own._asdict() for name, own in by_class.items()}
         print_json(answer | {"replaced": list(files.replaced), "skipped": skipped})
     else:
-        _print(report, quality)
+        _print(report, quality, measured)
 
 
 def _configured(inputs: Inputs, options: Namespace) -> Inputs:
@@ -182,7 +187,7 @@ def _described(result: HeatmapResult) -> dict[str, Any]:
     }
 
 
-def _print(report: HeatmapReport, quality: str) -> None:
+def _print(report: HeatmapReport, quality: str, measured: Quality | None) -> None:
     rows = [("Picture", "Objective", "Share of the picture")]
     for result in report.results:
         picture = str(result.sample.path)
@@ -191,8 +196,13 @@ def _print(report: HeatmapReport, quality: str) -> None:
         rows.append((picture, f"{result.heatmap.objective:.2f}", ", ".join(result.found) or "none"))
     print_table(rows)
     if report.mean_iou is not None:
-        line = f"Mean IoU with the true boxes: {report.mean_iou:.3f}"
+        places = places_noun(result.sample for result in report.results)
+        line = f"Mean IoU with the true {places}: {report.mean_iou:.3f}"
         if seen := sum(result.trained_on for result in report.results):
             line += f" ({seen:,} of the pictures were trained on)"
         print(line)
-    print(quality)
+    print(printable(quality))
+    if measured:
+        print_table(
+            [("Class", "On unseen pictures"), *((name, str(own)) for name, own in measured.classes.items())]
+        )

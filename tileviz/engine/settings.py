@@ -29,7 +29,12 @@ FEATURE_KINDS = {
 CODINGS = {"hard": "Nearest word", "soft": "Soft, 5 words", "llc": "LLC, 5 words"}
 DETAILS = {1: "Standard", 2: "Fine (4 crops)", 3: "Finest (9 crops)"}
 PRECISIONS = {"auto": "Float32 on a GPU, else int8", "int8": "Int8 (quick)", "float32": "Float32 (exact)"}
-CLASSIFIERS = {"logistic": "Logistic regression", "log-odds": "Log-odds of words", "svm": "Linear SVM"}
+CLASSIFIERS = {
+    "logistic": "Logistic regression",
+    "independent": "Logistic, each class alone",
+    "log-odds": "Log-odds of words",
+    "svm": "Linear SVM",
+}
 STUDIES = {
     "tilings": "Do tilings help?",
     "fitness": "Does fitness predict it?",
@@ -122,6 +127,8 @@ class TilingSettings:
 class Recipe:
     """How classes are learned for heatmaps.
 
+    On a network's tokens, the classes of "logistic" compete, and learn the shapes within boxes and picture
+    labels. "independent" learns each class alone, as "logistic" does on other features.
     `boxes` makes the learning weak: that many boxes a class are given, and only labels for the rest.
     `raw` keeps the paper's scores, w·h on a cell's counts, with no threshold or scale.
     """
@@ -132,7 +139,7 @@ class Recipe:
 
     def __post_init__(self) -> None:
         check_choice("classifier", self.classifier, CLASSIFIERS)
-        if self.raw and self.classifier == "logistic":
+        if self.raw and self.classifier in ("logistic", "independent"):
             raise UserError("Unscaled scores need a classifier with a weight for each word: svm or log-odds.")
         if self.boxes is not None and self.boxes < 0:
             raise UserError("The number of boxes a class cannot be negative.")
@@ -157,7 +164,8 @@ class ShareRange:
 class HeatmapSettings:
     """How a picture is shared among classes.
 
-    `classes` are those to look for, or None to choose them picture by picture. The regions of `tiling`
+    `classes` are those to look for, or None for all. With None, `own_classes` looks instead for the classes
+    that each picture is labelled with, or if it has none for the likeliest few. The regions of `tiling`
     take the place of the grid. `context` names the class that also gets the residual histogram.
     `steadiness` is the number of seconds over which a video's scores are smoothed.
 
@@ -178,6 +186,7 @@ class HeatmapSettings:
     outline: bool = False
     ranges: tuple[ShareRange, ...] = ()
     centre: float = 0.0
+    own_classes: bool = False
 
     def __post_init__(self) -> None:
         check_choice("labels", self.labels, get_args(LabelSource))

@@ -12,7 +12,8 @@ from tileviz.engine.analysis.heatmaps.asking import (
     open_targets,
     plan_heatmaps,
 )
-from tileviz.engine.analysis.heatmaps.result import HeatmapReport, HeatmapResult, quality_note
+from tileviz.engine.analysis.heatmaps.quality import Quality, measure_quality, quality_note
+from tileviz.engine.analysis.heatmaps.result import HeatmapReport, HeatmapResult
 from tileviz.engine.analysis.options import classes_named, with_feature_options, with_heatmap_options
 from tileviz.engine.dataset.model import Problem
 from tileviz.engine.io.media import read_picture
@@ -93,17 +94,29 @@ class Heatmaps(list[PictureHeatmap]):
         The classes that were learned.
     quality : str
         How far the heatmaps can be trusted.
+    class_quality : dict of str to dict
+        For each class, on unseen pictures: its `iou`, in how many `pictures` that have it it was `found`, and
+        in how many `others` it was `found_in_others`.
     mean_iou : float or None
         The mean overlap with the targets' true boxes, if they have any.
     skipped : tuple of (path, reason)
     """
 
     def __init__(
-        self, report: HeatmapReport, colours: Mapping[str, str], quality: str, unread: Sequence[Problem]
+        self,
+        report: HeatmapReport,
+        colours: Mapping[str, str],
+        measured: Quality | None,
+        drawn: bool,
+        unread: Sequence[Problem],
     ) -> None:
         super().__init__(PictureHeatmap(result, colours) for result in report.results)
-        self.classes = report.results[0].model.classes
-        self.quality = quality
+        model = report.results[0].model
+        self.classes = model.classes
+        self.quality = quality_note(model, measured, drawn)
+        self.class_quality = {
+            name: own._asdict() for name, own in (measured.classes if measured else {}).items()
+        }
         self.mean_iou = report.mean_iou
         self.skipped = tuple(dict.fromkeys([*unread, *report.problems]))
 
@@ -124,6 +137,7 @@ def find_classes(
     targets: PathLike | Sequence[PathLike],
     *,
     classes: str | Sequence[str] | None = None,
+    own_classes: bool | None = None,
     outline: bool | None = None,
     gamma: float | None = None,
     coverage: float | None = None,
@@ -135,6 +149,7 @@ def find_classes(
     model: PathLike | None = None,
     detail: int | None = None,
     precision: str | None = None,
+    weak: int | None = None,
     labels: str | None = None,
     split: str | None = None,
     target_split: str | None = None,
@@ -150,12 +165,14 @@ def find_classes(
     targets : path or list of paths
         Images, videos or datasets. A video gives eight evenly spaced frames.
     classes : list of str
-        The classes to look for. By default they are chosen as in the window.
+        The classes to look for. By default those that a project has ticked, or else all.
+    own_classes : bool
+        Look instead for the classes that each target is labelled with, or if it has none for the likeliest.
     outline : bool
         Whether the classes follow the picture's edges, or keep to the cells. By default, as in the window.
     gamma, coverage, grid, method, features, words, coding
         As the options of ``tileviz decompose``.
-    model, detail, precision, labels, split, target_split, annotations
+    model, detail, precision, weak, labels, split, target_split, annotations
         Likewise.
     corrections : dict
         The options of ``tileviz info`` that correct how the files are read, as in {"label_column": "breed"}.
@@ -184,12 +201,23 @@ def find_classes(
         split=split,
     )
     inputs = with_heatmap_options(
-        inputs, outline=outline, gamma=gamma, coverage=coverage, grid=grid, method=method, labels=labels
+        inputs,
+        outline=outline,
+        gamma=gamma,
+        coverage=coverage,
+        grid=grid,
+        method=method,
+        weak=weak,
+        labels=labels,
     )
+    if own_classes is not None:
+        ticked = None if own_classes else inputs.heatmap.classes
+        inputs = replace(inputs, heatmap=replace(inputs.heatmap, classes=ticked, own_classes=own_classes))
     if classes is not None:
         named = classes_named(classes, learnable_classes(inputs))
         inputs = replace(inputs, heatmap=replace(inputs.heatmap, classes=named))
     pictures = open_targets(as_list(targets), inputs.dataset, str(dataset), target_split)
     plan, unread = plan_heatmaps(inputs)
-    quality = quality_note(plan.model, inputs.dataset.drawn)
-    return Heatmaps(find_heatmaps(plan, pictures), document.colours, quality, unread)
+    drawn = inputs.dataset.drawn
+    measured = None if drawn else measure_quality(plan)
+    return Heatmaps(find_heatmaps(plan, pictures), document.colours, measured, drawn, unread)

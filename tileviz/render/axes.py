@@ -11,6 +11,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.analysis.heatmaps.result import share_text
 from tileviz.engine.tiling.fitness import regions_of
 from tileviz.engine.tiling.mask import Mask
 from tileviz.render.charts.text import plain, printable
@@ -51,7 +52,7 @@ def draw_heatmap(heatmap: Heatmap, colours: Mapping[str, str], picture: np.ndarr
     for name, share, outline in zip(heatmap.classes, heatmap.shares, heatmap.outlines, strict=True):
         if not outline.is_empty:
             patches.append(_add_area(outline, ax, edgecolor=colours[name], facecolor=(colours[name], _TINT)))
-            labels.append(f"{printable(name)} {share:.0%}")
+            labels.append(f"{printable(name)} {share_text(share)}")
     if patches:
         legend = ax.legend(
             patches, labels, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, frameon=False

@@ -40,5 +40,5 @@ def write_overlay(
         layer.paint_names(painter, rect)
 
     height = round(min(max(WIDTH / picture.aspect, _LEAST_HEIGHT), _MOST_HEIGHT))
-    legend = heatmap_legend(heatmap.classes, colours, style.shade, heatmap.settings)
+    legend = heatmap_legend(heatmap.listed_classes, colours, style.shade, heatmap.settings)
     write_captioned(path, height, paint, caption="", legend=legend)

@@ -5,8 +5,10 @@ import pytest
 
 from tests.pictures import write_objects
 from tileviz.engine.analysis.heatmaps.heatmap import variants
-from tileviz.engine.analysis.heatmaps.learning import learn_classes, truth_of
-from tileviz.engine.analysis.heatmaps.plan import measure_overlaps
+from tileviz.engine.analysis.heatmaps.learning import learn_classes
+from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan, measure_overlaps
+from tileviz.engine.analysis.heatmaps.quality import measure_quality
+from tileviz.engine.analysis.heatmaps.truths import truth_of
 from tileviz.engine.decomposition.logistic import place_vectors
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
@@ -29,7 +31,11 @@ def learn(dataset, samples, recipe=None, **features):
 
 def mean_overlap(model, samples, settings=None):
     return np.concatenate(
-        list(measure_overlaps(model, settings or HeatmapSettings(), samples).values())
+        list(
+            measure_overlaps(
+                model, replace(settings or HeatmapSettings(), own_classes=True), samples
+            ).values()
+        )
     ).mean()
 
 
@@ -39,8 +45,9 @@ def test_each_classifier_finds_unseen_objects(objects, classifier, coding):
     model = learn(objects, objects.samples[:9], Recipe(classifier), coding=coding)
     measured = mean_overlap(model, objects.samples[9:])
     assert measured > 0.65
-    assert model.classifier.quality.value == pytest.approx(measured, abs=0.15)
-    assert model.classifier.quality.baseline == pytest.approx(48**2 / 128**2)
+    quality = measure_quality(HeatmapPlan(model, HeatmapSettings(own_classes=True)))
+    assert quality.value == pytest.approx(measured, abs=0.15)
+    assert quality.baseline == pytest.approx(48**2 / 128**2)
 
 
 def test_each_method_finds_unseen_objects(objects):

@@ -8,7 +8,7 @@ from statistics import median
 import cv2
 import numpy as np
 
-from tileviz.engine.analysis.heatmaps.learning import truth_of
+from tileviz.engine.analysis.heatmaps.truths import truth_of
 from tileviz.engine.dataset.model import LabelSource, Sample
 from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.errors import UserError

@@ -22,7 +22,7 @@ FINE_CELLS = 19_200
 QUICK_CELLS = 4_800
 
 #: Scores are multiplied by this to give log-odds.
-_SHARPNESS = 3.0
+LOG_ODDS_A_SCORE = 3.0
 #: On the full fine grid, γ is multiplied by this.
 _GAMMA_FACTOR = 20.0
 _EDGE_FLOOR = 0.05
@@ -72,7 +72,7 @@ def edge_weights(picture: np.ndarray) -> np.ndarray:
 
 def probabilities(scores: np.ndarray) -> np.ndarray:
     """Return the layers of probabilities for scores, (classes, rows, columns). No class scores zero."""
-    log_odds = _SHARPNESS * np.concatenate([np.zeros((1, *scores.shape[1:])), scores], dtype=np.float32)
+    log_odds = LOG_ODDS_A_SCORE * np.concatenate([np.zeros((1, *scores.shape[1:])), scores], dtype=np.float32)
     odds = np.exp(log_odds - log_odds.max(axis=0))
     return odds / odds.sum(axis=0)
 

@@ -1,6 +1,6 @@
 """Learn a classifier for each class: from all that is known, or weakly, by decomposing and learning again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,23 +8,9 @@ import cv2
 import numpy as np
 
 from tileviz.engine.dataset.codes import Codes
-from tileviz.engine.decomposition.calibration import (
-    Calibration,
-    cautious_cuts,
-    fit_cuts,
-    fit_presence,
-    own_overlap,
-)
+from tileviz.engine.decomposition.calibration import Calibration, cautious_cuts, fit_cuts, fit_presence
 from tileviz.engine.decomposition.cells import STANDARD_GRID, Cells, standard_grid
-from tileviz.engine.decomposition.examples import (
-    TRUTH_SIDE,
-    WHOLE,
-    GridTruth,
-    Learner,
-    RawScorer,
-    Truth,
-    overlaps,
-)
+from tileviz.engine.decomposition.examples import TRUTH_SIDE, WHOLE, GridTruth, Learner, RawScorer, Truth
 from tileviz.engine.decomposition.logistic import Logistic
 from tileviz.engine.decomposition.methods import solve
 from tileviz.engine.decomposition.program import DEFAULT_GAMMA, Program
@@ -35,7 +21,7 @@ from tileviz.engine.progress import QUIET, Progress
 FOLDS = 3
 #: Weak learning relabels its pictures this many times.
 ROUNDS = 10
-#: With fewer unseen objects than this, thresholds cannot be chosen by trial, nor quality measured.
+#: With fewer unseen objects than this, thresholds cannot be chosen by trial.
 _MIN_UNSEEN_OBJECTS = 6
 #: The evidence for an object is the mean score of this many of its best cells on the standard grid.
 _EVIDENCE_CELLS = 8
@@ -47,35 +33,28 @@ _WEAK_COVERAGE = 0.1
 _STAGE = "Learning the classes"
 
 
-@dataclass(frozen=True)
-class Quality:
-    """How well a classifier does, on `pictures` training pictures whose truth its weights had not seen.
-
-    With places, `value` is the mean IoU and `baseline` that of painting the whole picture. With whole
-    pictures, they are how often the top class is right, and how often the commonest class is.
-    """
-
-    value: float
-    baseline: float
-    pictures: int
-
-
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """A learned scorer with its calibration, and its `quality` if enough examples could measure it."""
+    """A learned scorer with its calibration.
+
+    `without_fold` gives the classifier that has not seen the pictures of one fold, to measure this one by.
+    """
 
     raw: RawScorer
     calibration: Calibration
-    quality: Quality | None = None
+    without_fold: "Callable[[int, Progress], Classifier] | None" = None
 
     def grid_scores(self, codes: Codes) -> np.ndarray:
         """Return a picture's plain scores on the standard grid, (classes, cells)."""
         return self.calibration.plain(self.raw.scores(codes, standard_grid()))
 
-    def scores(self, codes: Codes, cells: Cells, present: bool) -> np.ndarray:
+    def scores(
+        self, codes: Codes, cells: Cells, present: bool, sought: Sequence[int] | None = None
+    ) -> np.ndarray:
         """Return each cell's mean score, (classes, cells).
 
-        `present` says that the classes whose scores will be used are known to be in the picture.
+        `sought` are the classes whose scores will be used, and `present` says that they are known to be
+        in the picture.
         """
         scores = self.calibration.plain(self.raw.scores(codes, cells))
         if not present:
@@ -96,8 +75,8 @@ def evidence(scores: np.ndarray, boxed: bool) -> np.ndarray:
 
 
 def make_learner(classifier: str, pictures: Sequence[Codes], words: int, progress: Progress) -> Learner:
-    """Return the learner of the classifier "logistic", "svm" or "log-odds" for these pictures."""
-    if classifier == "logistic":
+    """Return the learner of the classifier with this name, for these pictures."""
+    if classifier in ("logistic", "independent"):
         return Logistic(pictures, words, progress)
     if classifier == "svm":
         return Svm(pictures, words)
@@ -109,13 +88,13 @@ def train(
 ) -> Classifier:
     """Learn a classifier from the truth about every picture. `folds` gives each a number below `FOLDS`.
 
-    Its thresholds, scale and quality come from scores of pictures that the weights have not seen.
+    Its thresholds and scale come from scores of pictures that the weights have not seen.
     """
     progress.update(_STAGE, 0, FOLDS + 1)
     weights = learner.fit(dict(enumerate(truths)), classes, progress.silent())
     scorer = learner.scorer(weights)
     truth = GridTruth.of(truths, classes)
-    raw, unseen = _cross_validate(learner, truths, truth.shares, folds, weights, progress)
+    raw, unseen, by_fold = _cross_validate(learner, truths, truth.shares, folds, weights, progress)
 
     # A picture is a fair test if it has a class, and none of its classes was scored by weights that saw it.
     has_class = truth.has_class
@@ -125,20 +104,10 @@ def train(
         return Classifier(scorer, cautious_cuts(seen_scores, truth))
 
     calibration = fit_cuts(raw, truth, learner.calibrated)
-    raw = raw[fair]
-    truth = truth.only(fair)
-    has_class = has_class[fair]
-    boxed = truth.shares[has_class].min() < 1
-    if boxed:
-        calibration = fit_presence(calibration, raw, truth)
-        value = own_overlap(calibration, raw, truth)
-        everything = np.ones(STANDARD_GRID**2, bool)
-        baseline = overlaps(everything, truth.shares, truth.known)[has_class].mean()
-    else:
-        top = evidence(calibration.plain(raw), boxed=False).argmax(axis=1)
-        value = has_class[np.arange(len(top)), top].mean()
-        baseline = has_class.mean(axis=0).max()
-    return Classifier(scorer, calibration, Quality(float(value), float(baseline), len(has_class)))
+    if truth.shares[has_class & fair[:, None]].min() < 1:  # The classes have places within their pictures.
+        calibration = fit_presence(calibration, raw[fair], truth.only(fair))
+    stand_ins = [Classifier(learner.scorer(fold_weights), calibration) for fold_weights in by_fold]
+    return Classifier(scorer, calibration, lambda fold, _: stand_ins[fold])
 
 
 def _cross_validate(
@@ -148,15 +117,17 @@ def _cross_validate(
     folds: Sequence[int],
     full_weights: np.ndarray,
     progress: Progress,
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, list[np.ndarray]]:
     """Score each picture by weights from the other folds. The scores are shaped like the true `shares`.
 
     A class that the other folds lack can only be scored by the `full_weights`, which have seen the picture.
-    So this also returns which scores, (pictures, classes), are really of an unseen picture.
+    So this also returns which scores, (pictures, classes), are really of an unseen picture, and then
+    the weights for each fold.
     """
     pictures, classes, _ = shares.shape
     raw = np.empty_like(shares)
     unseen = np.ones((pictures, classes), bool)
+    by_fold = []
     for fold in range(FOLDS):
         progress.update(_STAGE, fold + 1, FOLDS + 1)
         inside = np.equal(folds, fold)
@@ -167,10 +138,11 @@ def _cross_validate(
             fold_weights = learner.fit(others, classes, progress.silent())
             weights = np.where(learnable[:, None], fold_weights, full_weights)
         unseen[inside] = learnable
+        by_fold.append(weights)
         for picture in np.flatnonzero(inside).tolist():
             progress.check()
             raw[picture] = learner.grid_scores(weights, picture)
-    return raw, unseen
+    return raw, unseen, by_fold
 
 
 def train_weakly(

@@ -170,6 +170,7 @@ def upgrade(content: Any) -> dict[str, Any]:
     if version < 3:
         content = _with_fixed_windows(content)
         content = _with_square_tokens(content)
+        content = _with_released_learning(content)
     return content
 
 
@@ -190,6 +191,17 @@ def _with_square_tokens(content: dict[str, Any]) -> dict[str, Any]:
             content["features"] |= RELEASED_TOKENS
         if content["vocabulary"]["settings"]["kind"] == "dinov2":
             content["vocabulary"]["settings"] |= RELEASED_TOKENS
+    return content
+
+
+def _with_released_learning(content: dict[str, Any]) -> dict[str, Any]:
+    """State that each picture's own labels were used, and that DINOv2's classes were each learned alone."""
+    content = deepcopy(content)
+    with suppress(KeyError, TypeError):  # Faults are reported later.
+        heatmap = content["heatmap"]
+        heatmap["own_classes"] = heatmap["classes"] is None
+        if content["features"]["kind"] == "dinov2" and heatmap["recipe"]["classifier"] == "logistic":
+            heatmap["recipe"]["classifier"] = "independent"
     return content
 
 

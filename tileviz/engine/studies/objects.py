@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tileviz.engine.analysis.heatmaps.heatmap import Query, decompose_picture
-from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes, learn_pyramid, truth_of
+from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes, learn_pyramid
+from tileviz.engine.analysis.heatmaps.truths import truth_of
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Sample, places_noun
 from tileviz.engine.decomposition.examples import EMPTY, WHOLE
@@ -21,7 +22,7 @@ from tileviz.engine.decomposition.program import SolverError
 from tileviz.engine.evaluation.machines import LinearMachine, PlainMachine
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
-from tileviz.engine.settings import HeatmapSettings
+from tileviz.engine.settings import HeatmapSettings, Recipe
 from tileviz.engine.studies.report import Failure, Outcome
 from tileviz.engine.studies.trial import Trial, sparse_rows
 
@@ -78,7 +79,7 @@ class _Decomposer(NamedTuple):
 def compare_objects(trial: Trial, progress: Progress) -> Iterator[Outcome | Failure]:
     """Test every method of decomposing, with classes learned from all the training boxes."""
     settings = trial.inputs.heatmap
-    model = learn_classes(trial.encoded, trial.train, "boxes", settings.recipe, progress.part())
+    model = learn_classes(trial.encoded, trial.train, "boxes", _as_in_paper(settings.recipe), progress.part())
     decomposers = [_decomposer(method, settings) for method in ("voting", "mrf", "round", "lp", "spm")]
     yield from _compare(trial, model, decomposers, [_SIMPLE, _MAPPED], progress)
 
@@ -86,7 +87,7 @@ def compare_objects(trial: Trial, progress: Progress) -> Iterator[Outcome | Fail
 def compare_objects_weakly(trial: Trial, progress: Progress) -> Iterator[Outcome | Failure]:
     """Test the linear programs with classes learned from `WEAK_BOXES` boxes each, as in Section 4.4."""
     settings = trial.inputs.heatmap
-    recipe = replace(settings.recipe, boxes=WEAK_BOXES)
+    recipe = replace(_as_in_paper(settings.recipe), boxes=WEAK_BOXES)
     model = learn_classes(trial.encoded, trial.train, "boxes", recipe, progress.part())
     decomposers = [
         _decomposer("lp", settings),
@@ -94,6 +95,11 @@ def compare_objects_weakly(trial: Trial, progress: Progress) -> Iterator[Outcome
         _Decomposer("lp-unsmoothed", "LP-relax, γ = 0", replace(settings, method="lp", gamma=0)),
     ]
     yield from _compare(trial, model, decomposers, [_MAX_POOLED], progress)
+
+
+def _as_in_paper(recipe: Recipe) -> Recipe:
+    """Return the recipe with each class learned alone, since these studies repeat the paper's protocol."""
+    return replace(recipe, classifier="independent") if recipe.classifier == "logistic" else recipe
 
 
 def _decomposer(method: str, settings: HeatmapSettings) -> _Decomposer:

@@ -77,10 +77,7 @@ def check_own_classes(targets: Targets, classes: Sequence[str]) -> None:
 
 
 def plan_heatmaps(
-    inputs: Inputs,
-    choice: ClassChoice = "own or suggested",
-    solver: str = "exact",
-    progress: Progress = QUIET,
+    inputs: Inputs, choice: ClassChoice = "settings", solver: str = "exact", progress: Progress = QUIET
 ) -> tuple[HeatmapPlan, tuple[Problem, ...]]:
     """Learn the classes. Return the plan, and the files that could not be learned from."""
     source = inputs.heatmap_labels

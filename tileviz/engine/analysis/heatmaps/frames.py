@@ -38,13 +38,14 @@ class ScoredFrame(NamedTuple):
 
 
 def followed_classes(plan: HeatmapPlan, sample: Sample) -> tuple[str, ...]:
-    """Return the classes to look for in a video: the named ones, or its own, or else all.
+    """Return the classes to look for in a video: the named ones, or its own if it is told them, or all.
 
     They are never suggested, since suggestions would flicker from frame to frame.
     """
     if plan.settings.classes is not None:
         return plan.in_order(plan.settings.classes)
-    return plan.model.classes if plan.suggests_for(sample) else plan.own_classes(sample)
+    own = plan.own_classes(sample)
+    return own if own or plan.choice == "own" else plan.model.classes
 
 
 class Follower:
@@ -57,7 +58,7 @@ class Follower:
         self._quick = quick
         self.classes = followed_classes(plan, sample)
         self.kind = plan.model.store.vocabulary.kind
-        self._present = plan.settings.classes is None and bool(plan.own_classes(sample))
+        self._present = bool(plan.own_classes(sample))
         if plan.settings.method == "spm":
             plan = replace(plan, settings=replace(plan.settings, method="lp", outline=False))
         self._plan = plan

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -24,6 +25,10 @@ from tileviz.engine.io.label_images.rasterising import rasterise
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import HeatmapSettings
 
+#: A class counts as found from this share of the picture on. A smaller one would be written as 0.0%.
+LEAST_SHARE = 0.0005
+#: Up to this many classes are all listed. Of more, only those that were found are.
+_FEW_CLASSES = 4
 #: With motion words, a cell where nothing moves scores at most this.
 _STILL_SCORE = -0.5
 _PAPER_COVERAGE = 0.5
@@ -65,6 +70,13 @@ class Heatmap:
     def shares(self) -> np.ndarray:
         """Each class's share of the picture."""
         return self.outline.shares if self.outline else self.weights @ self.cells.areas
+
+    @property
+    def listed_classes(self) -> tuple[str, ...]:
+        """The classes to name in a legend."""
+        if len(self.classes) <= _FEW_CLASSES:
+            return self.classes
+        return tuple(compress(self.classes, self.shares >= LEAST_SHARE))
 
     def label_image(self, size: tuple[int, int]) -> np.ndarray:
         """Return each pixel's class for a picture of this (width, height): 0 for none, and n for the n-th."""
@@ -164,13 +176,14 @@ def picture_scores(
     The cells are by default those of the settings.
     """
     cells = cells or settings.cells
-    scores = model.classifier.scores(query.codes, cells, query.present)
+    sought = [model.classes.index(name) for name in query.classes]
+    scores = model.classifier.scores(query.codes, cells, query.present, sought)
     if settings.centre:
         scores = scores + settings.centre * cells.centrality
     if model.store.vocabulary.kind.moves:
         moving_points = np.bincount(cells.at(query.codes.positions), minlength=len(cells))
         scores = np.where(moving_points == 0, np.minimum(scores, _STILL_SCORE), scores)
-    return scores[[model.classes.index(name) for name in query.classes]]
+    return scores[sought]
 
 
 def decompose_picture(
@@ -215,12 +228,25 @@ def decompose_picture(
     elif method == "mrf":
         weights = methods.solve(program, "mrf", progress)
     else:
-        weights = methods.solve(program, solver, progress, start)
+        weights = _solved(program, solver, progress, start)
     if method == "round":
         weights = methods.rounded(weights, scores)
     if method in methods.WITHOUT_COVERAGE:
         solver = "exact"  # These have no live form.
     return Heatmap(query.classes, settings, scores, weights, program.objective(weights), words, solver)
+
+
+def _solved(program: Program, solver: str, progress: Progress, start: WarmStart | None) -> np.ndarray:
+    """Solve the program. Unless something forces it in, a class with no score above zero gets no weight."""
+    if start is not None or program.coverage or program.ranges is not None:
+        return methods.solve(program, solver, progress, start)
+    assert program.hints is not None
+    in_play = (program.scores > 0).any(axis=1) | (program.hints == IS).any(axis=1)
+    weights = np.zeros(program.scores.shape)
+    if in_play.any():
+        smaller = replace(program, scores=program.scores[in_play], hints=program.hints[in_play])
+        weights[in_play] = methods.solve(smaller, solver, progress)
+    return weights
 
 
 def _by_pyramid(

@@ -1,17 +1,21 @@
 """Learn what a dataset's classes look like."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
+from tileviz.engine.analysis.heatmaps.truths import lesson_of_labels, lesson_of_places, truth_of
 from tileviz.engine.dataset.classes import MAX_CLASSES, classes_to_compare
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import LabelSource, Sample
 from tileviz.engine.dataset.splits import folds, stratified
 from tileviz.engine.decomposition.calibration import Calibration, fit_cuts
+from tileviz.engine.decomposition.cells import grid
+from tileviz.engine.decomposition.competing import has_tokens, tokens_of, train_competing
 from tileviz.engine.decomposition.examples import TRUTH_SIDE, GridTruth, Truth
 from tileviz.engine.decomposition.pyramid import BANDS, QUARTERS, WHOLE_OBJECT
 from tileviz.engine.decomposition.training import (
@@ -26,7 +30,6 @@ from tileviz.engine.decomposition.word_classifiers import MeanScorer, SumScorer,
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.encoding import Encoded
 from tileviz.engine.features.store import CodeStore
-from tileviz.engine.io.label_images.rasterising import rasterise
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import Recipe
@@ -38,7 +41,7 @@ _CALIBRATION_PICTURES = 200
 
 
 class Round(NamedTuple):
-    """A classifier, and the truth that it learned from, by the examples' places."""
+    """A classifier and, unless its classes compete, the truth that it learned from, by example."""
 
     classifier: Classifier
     truths: dict[int, Truth]
@@ -63,9 +66,10 @@ class Model:
     def classifier(self) -> Classifier:
         return self.rounds[-1].classifier
 
-    @property
-    def truths(self) -> dict[int, Truth]:
-        return self.rounds[-1].truths
+    @cached_property
+    def folds(self) -> list[int]:
+        """The fold of each example, in which it is left out to measure the model."""
+        return folds(self.examples, FOLDS)
 
     def at_round(self, number: int) -> "Model":
         return replace(self, rounds=self.rounds[: number + 1])
@@ -91,13 +95,6 @@ def own_classes(sample: Sample, classes: Sequence[str]) -> tuple[str, ...]:
     """
     own = {*sample.labels, *sample.classes("boxes")}
     return tuple(name for name in classes if name in own)
-
-
-def truth_of(sample: Sample, source: LabelSource, classes: Sequence[str]) -> Truth:
-    """Return where a sample's labels put each of `classes`: in their places, or all over the picture."""
-    coverage = rasterise(sample, (TRUTH_SIDE, TRUTH_SIDE), source, keep_objects=True)
-    objects = [(classes.index(name), image) for name, image in coverage.objects if name in classes]
-    return Truth(objects, coverage.unknown)
 
 
 def learnable(samples: Sequence[Sample], source: LabelSource) -> tuple[list[Sample], list[str]]:
@@ -128,14 +125,14 @@ def learn_classes(
     ready = [sample for sample in samples if sample.id in encoded.ready]
     chosen, classes = learnable(ready, source)
     pictures = [codes for _, codes in encoded.read(chosen, "Reading features", progress)]
-    truths = list(
-        parallel_map(lambda sample: truth_of(sample, source, classes), chosen, progress, "Reading labels")
-    )
-    learner = make_learner(recipe.classifier, pictures, len(encoded.store.vocabulary), progress)
     model = Model(tuple(classes), (), source, recipe, tuple(chosen), encoded.store, encoded.provisional)
+    if recipe.classifier == "logistic" and has_tokens(pictures[0]):
+        return _learn_competing(model, pictures, progress)
 
+    truths = _truths(model, progress)
+    learner = make_learner(recipe.classifier, pictures, len(encoded.store.vocabulary), progress)
     if recipe.boxes is None:
-        classifier = train(learner, truths, folds(chosen, FOLDS), len(classes), progress)
+        classifier = train(learner, truths, model.folds, len(classes), progress)
         return _with_round(model, classifier, dict(enumerate(truths)))
 
     given = _few_boxes(truths, recipe.boxes) if source == "boxes" else {}
@@ -143,6 +140,37 @@ def learn_classes(
     for classifier, guessed in train_weakly(learner, labels, given, len(classes), progress):
         model = _with_round(model, classifier, guessed)
         progress.partial(model)
+    return model
+
+
+def _truths(model: Model, progress: Progress) -> list[Truth]:
+    read = partial(truth_of, source=model.source, classes=model.classes)
+    return list(parallel_map(read, model.examples, progress, "Reading labels"))
+
+
+def _learn_competing(model: Model, pictures: Sequence[Codes], progress: Progress) -> Model:
+    """Learn classes that compete. Only weak learning keeps its earlier rounds, and posts each."""
+    boxes = model.recipe.boxes
+    placed: Collection[int] = ()
+    if model.source == "boxes" and boxes is None:
+        placed = range(len(pictures))
+    elif model.source == "boxes" and boxes:
+        placed = _few_boxes(_truths(model, progress), boxes)
+    lessons = []
+    for picture, sample in enumerate(progress.track("Reading labels", model.examples)):
+        tokens = tokens_of(pictures[picture])
+        if picture in placed:
+            lessons.append(lesson_of_places(sample, model.classes, tokens))
+        else:
+            lessons.append(lesson_of_labels(sample, model.source, model.classes, tokens))
+    if not any(lesson.known.any() for lesson in lessons):
+        raise UserError("Every pixel of the training pictures is marked as unknown.")
+
+    for classifier in train_competing(lessons, model.folds, len(model.classes), progress):
+        earlier = () if boxes is None else model.rounds
+        model = replace(model, rounds=(*earlier, Round(classifier, {})))
+        if boxes is not None:
+            progress.partial(model)
     return model
 
 
@@ -168,17 +196,34 @@ def learn_pyramid(model: Model, progress: Progress = QUIET) -> np.ndarray:
     """Learn the SVM weights that LP-SPM needs, (classes, 8, words), from the truth of the model's round."""
     examples = progress.track("Reading features", model.examples)
     svm = Svm([model.store.codes(sample, progress) for sample in examples], len(model.store.vocabulary))
-    pyramid = svm.fit_pyramid(model.truths, len(model.classes), progress)
+    truths = model.rounds[-1].truths or _truths_for_pyramid(model, progress)
+    pyramid = svm.fit_pyramid(truths, len(model.classes), progress)
     if model.recipe.raw:
         return pyramid
 
-    pictures = list(model.truths)[:_CALIBRATION_PICTURES]
+    pictures = list(truths)[:_CALIBRATION_PICTURES]
     word_weights = spread_evenly(pyramid)
     raw = np.array([svm.grid_scores(word_weights, picture) for picture in pictures])
-    truth = GridTruth.of([model.truths[picture] for picture in pictures], len(model.classes))
+    truth = GridTruth.of([truths[picture] for picture in pictures], len(model.classes))
     calibration = fit_cuts(raw, truth, shared=False)
     pyramid[:, WHOLE_OBJECT] -= calibration.cuts[:, None]
     return pyramid / calibration.scale
+
+
+def _truths_for_pyramid(model: Model, progress: Progress) -> dict[int, Truth]:
+    """Return the truth that competing classes were given, or after weak learning what they make of it."""
+    if model.recipe.boxes is None:
+        return dict(enumerate(_truths(model, progress)))
+    truths = {}
+    for picture, sample in enumerate(progress.track("Reading features", model.examples)):
+        labels = [model.classes.index(name) for name in model.own_classes(sample)]
+        scores = model.classifier.scores(
+            model.store.codes(sample), grid(TRUTH_SIDE, TRUTH_SIDE), True, labels
+        )
+        winners = (scores > 0) & (scores == scores.max(axis=0))
+        images = winners.reshape(-1, TRUTH_SIDE, TRUTH_SIDE).astype(np.float32)
+        truths[picture] = Truth([(label, images[label]) for label in labels])
+    return truths
 
 
 def spread_evenly(pyramid: np.ndarray) -> np.ndarray:

@@ -20,9 +20,9 @@ from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import HeatmapSettings
 
-#: Which classes to look for when the settings name none: those that a picture is labelled with, those that
-#: the model suggests for it, or the first where there are any and otherwise the second.
-ClassChoice = Literal["own", "suggested", "own or suggested"]
+#: Which classes to look for when the settings name none: as the settings say, or as on the command line, only
+#: those that a picture is labelled with, or those that the model suggests for it.
+ClassChoice = Literal["settings", "own", "suggested"]
 
 
 @dataclass(frozen=True)
@@ -32,12 +32,17 @@ class HeatmapPlan:
     model: Model
     settings: HeatmapSettings
     strokes: tuple[Stroke, ...] = ()
-    choice: ClassChoice = "own or suggested"
+    choice: ClassChoice = "settings"
     solver: str = "exact"
 
+    @property
+    def uses_labels(self) -> bool:
+        """Whether a picture's own labels say what to look for in it, where the settings name no classes."""
+        return self.choice == "own" or (self.choice == "settings" and self.settings.own_classes)
+
     def own_classes(self, sample: Sample) -> tuple[str, ...]:
-        """Return those of a sample's labels that this plan may be told."""
-        return () if self.choice == "suggested" else self.model.own_classes(sample)
+        """Return those of a sample's labels that this plan is told."""
+        return self.model.own_classes(sample) if self.uses_labels and self.settings.classes is None else ()
 
     def in_order(self, names: Sequence[str]) -> tuple[str, ...]:
         """Return those of these classes that the model knows, in its order."""
@@ -45,14 +50,19 @@ class HeatmapPlan:
 
     def suggests_for(self, sample: Sample) -> bool:
         """Say whether the model itself chooses the classes to look for in this sample."""
-        return self.settings.classes is None and self.choice != "own" and not self.own_classes(sample)
+        if self.settings.classes is not None or self.choice == "own":
+            return False
+        return self.choice == "suggested" or (self.uses_labels and not self.own_classes(sample))
 
     def query(self, sample: Sample, frame: int, codes: Codes) -> Query:
         strokes = strokes_on(self.strokes, sample, frame)
         if self.settings.classes is not None:
             return Query(codes, self.in_order(self.settings.classes), strokes=strokes)
         own = self.own_classes(sample)
-        sought = self.model.suggest(codes) if self.suggests_for(sample) else own
+        if self.suggests_for(sample):
+            sought = self.model.suggest(codes)
+        else:
+            sought = own if self.uses_labels else self.model.classes
         brushed_in = [stroke.label for stroke in strokes if stroke.wanted]
         return Query(codes, self.in_order([*sought, *brushed_in]), bool(own), strokes)
 
@@ -71,7 +81,7 @@ class HeatmapPlan:
         """Take the first step of `decompose`, which makes no outlines."""
         query = self.query(sample, frame, codes)
         heatmap = decompose_picture(self.model, query, self.settings, pyramid, self.solver, progress)
-        return HeatmapResult(sample, frame, heatmap, self.model, self.suggests_for(sample))
+        return HeatmapResult(sample, frame, heatmap, self.model, self.suggests_for(sample), query.present)
 
     def refine(
         self, result: HeatmapResult, codes: Codes, guide: np.ndarray, progress: Progress, quick: bool = False
@@ -116,9 +126,9 @@ def measure_overlaps(
 ) -> dict[str, list[float]]:
     """Return the IoU of each class that has a true place, by sample id.
 
-    Each picture is told its own classes and gets no strokes, so this measures the model and not the user.
+    The pictures get no strokes, so this measures the model and not the user.
     """
-    unaided = HeatmapPlan(model, replace(settings, classes=None, context=None), solver=solver)
+    unaided = HeatmapPlan(model, replace(settings, context=None), solver=solver)
     placed = [sample for sample in samples if sample.has_places]
     by_id: dict[str, list[float]] = {}
     for result in unaided.run(placed, [], progress):

@@ -11,6 +11,7 @@ from tileviz.engine.analysis.heatmaps.outline import Outline
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.decomposition import outlines
 from tileviz.engine.decomposition.cells import grid, standard_grid
+from tileviz.engine.decomposition.competing import has_tokens
 from tileviz.engine.io.media import read_picture
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import HeatmapSettings
@@ -29,8 +30,7 @@ def read_guide(sample: Sample, frame: int, progress: Progress = QUIET) -> np.nda
 def lattice_scores(model: Model, query: Query, settings: HeatmapSettings) -> np.ndarray:
     """Return the scores as finely as the features give them, (classes, rows, columns)."""
     patches = query.codes.patches
-    has_tokens = np.issubdtype(patches.dtype, np.floating) and patches.size > 0
-    knows_places = has_tokens and model.recipe.classifier == "logistic"
+    knows_places = has_tokens(query.codes) and model.recipe.classifier in ("logistic", "independent")
     cells = grid(*patches.shape[1:3]) if knows_places else standard_grid()
     return picture_scores(model, query, settings, cells).reshape(-1, *cells.shape)
 

@@ -8,6 +8,7 @@ from PyQt6.QtCore import QRectF, QSize
 from PyQt6.QtGui import QImage, QPainter
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.analysis.heatmaps.result import share_text
 from tileviz.engine.dataset.model import Sample
 from tileviz.gui.widgets.cards import CardGrid, paint_line
 from tileviz.render.heatmap import HeatmapLayer, heatmap_layer, score_image
@@ -38,12 +39,15 @@ class Card(NamedTuple):
 
 
 def class_cards(heatmap: Heatmap, sample: Sample) -> list[Card]:
-    """Return a card for each class, from the one with the most of the picture down."""
+    """Return a card for each class that is listed or truly there, from the largest down."""
     overlaps = heatmap.overlaps(sample)
+    listed = heatmap.listed_classes
     cards = []
     for label in np.argsort(-heatmap.shares.round(2), kind="stable").tolist():
         name = heatmap.classes[label]
-        note = f"{heatmap.shares[label]:.0%}"
+        if name not in listed and name not in overlaps:
+            continue
+        note = share_text(heatmap.shares[label])
         if name in overlaps:
             note += f", IoU {overlaps[name]:.2f}"
         cards.append(Card(name, note, heatmap, label))

@@ -16,10 +16,11 @@ from tileviz.engine.settings import CLASSIFIERS, PRESETS, Recipe
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.gui.machinery.context import Context
-from tileviz.gui.widgets.controls import Choice, Slider, Switch, action_button, plain_label
+from tileviz.gui.widgets.controls import Choice, Slider, Switch, action_button
 from tileviz.gui.widgets.panels import ControlPanel, Row
 from tileviz.gui.widgets.theme import tooltip
 from tileviz.gui.workspaces.decompose.priors import ShareControls
+from tileviz.gui.workspaces.decompose.quality import QualityPanel
 from tileviz.gui.workspaces.feature_controls import FeatureControls
 from tileviz.gui.workspaces.shared_controls import SourceSwitch, opacity_slider
 
@@ -49,6 +50,10 @@ def _strength_or_off(strength: float) -> str:
     return f"{strength:.2f}" if strength else "Off"
 
 
+_CLASSES_TIP = (
+    "Which classes to look for. Tick them in the list on the left. With each picture's own labels, "
+    "a labelled picture is treated otherwise than an unlabelled one, so their shares cannot be compared."
+)
 _SUPERVISION = {
     None: "All the labels",
     10: "10 boxes a class",
@@ -67,9 +72,9 @@ class DecomposeControls(ControlPanel):
         self._selected_tiling = selected_tiling
         self.features = FeatureControls(context, of_heatmaps=lambda document: True)
         self.source = SourceSwitch(self._session, "heatmap", classes=None)
-        self.classes = Choice("Classes", "Which classes to look for. Tick them in the list on the left.")
-        self.classes.chosen.connect(partial(self._set, "Classes", "classes"))
-        self.quality = plain_label(wrap=True, quiet=True)
+        self.classes = Choice("Classes", _CLASSES_TIP)
+        self.classes.chosen.connect(self._choose_classes)
+        self.quality = QualityPanel()
         self.shape = Switch({True: "Outlines", False: "Cells"})
         self.shape.setToolTip(tooltip("Outlines follow the picture's edges. Cells are the paper's squares."))
         for button in self.shape.buttons.values():
@@ -154,7 +159,7 @@ class DecomposeControls(ControlPanel):
         self.classifier.chosen.connect(
             lambda name: self._set_recipe("Classifier", classifier=name, raw=False)
         )
-        tip = f"With less than all, the other pictures are decomposed and learned from, for {ROUNDS} rounds."
+        tip = f"With less than all, the rest are decomposed and learned from, in up to {ROUNDS} rounds."
         self.supervision = Choice("Supervision", tip)
         self.supervision.chosen.connect(lambda boxes: self._set_recipe("Supervision", boxes=boxes))
         self.residual = Choice(
@@ -207,24 +212,28 @@ class DecomposeControls(ControlPanel):
         heatmap = replace(heatmap, labels=document.heatmap.labels, classes=document.heatmap.classes)
         self._session.edit("Preset", replace(document, heatmap=heatmap))
 
-    def show_document(self, document: Document, model: Model | None, quality: str) -> None:
+    def show_document(self, document: Document, model: Model | None) -> None:
         source = document.dataset.source(document.heatmap.labels)
         self.features.show_document(document)
         self.source.show_value(document, source)
-        self.quality.setText(quality)
-        self._show_classes(document, source)
+        self._show_classes(document)
         self._show_sliders(document)
         self._show_view_controls(document, source, model)
         self._show_method_choices(document, source)
 
-    def _show_classes(self, document: Document, source: LabelSource) -> None:
-        automatic = "This picture's classes" if document.sample.classes(source) else "Suggested classes"
-        choices: dict[tuple[str, ...] | None, str] = {
-            None: automatic,
-            tuple(document.known_classes): "All classes",
+    def _show_classes(self, document: Document) -> None:
+        settings = document.heatmap
+        choices: dict[tuple[tuple[str, ...] | None, bool], str] = {
+            (None, False): "All classes",
+            (None, True): "Each picture's own labels",
         }
-        choices.setdefault(document.heatmap.classes, "The ticked classes")
-        self.classes.show_value(document.heatmap.classes, choices)
+        chosen = (settings.classes, settings.own_classes and settings.classes is None)
+        choices.setdefault(chosen, "The ticked classes")
+        self.classes.show_value(chosen, choices)
+
+    def _choose_classes(self, chosen: tuple[tuple[str, ...] | None, bool]) -> None:
+        classes, own_classes = chosen
+        self._session.adjust("Classes", "heatmap", classes=classes, own_classes=own_classes)
 
     def _show_sliders(self, document: Document) -> None:
         settings = document.heatmap

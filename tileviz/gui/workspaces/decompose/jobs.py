@@ -10,6 +10,7 @@ from tileviz.engine.analysis.heatmaps.frames import Follower, Shares, followed_c
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, variants
 from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes, learn_pyramid
 from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan, measure_overlaps
+from tileviz.engine.analysis.heatmaps.quality import Quality, measure_quality
 from tileviz.engine.analysis.heatmaps.refining import read_guide
 from tileviz.engine.analysis.heatmaps.result import HeatmapResult
 from tileviz.engine.dataset.codes import Codes
@@ -120,8 +121,10 @@ class HeatmapJobs:
         self.heatmap: Job[HeatmapResult] = workspace.job("Solving")
         self.compared: Job[dict[str, Heatmap]] = workspace.job("Comparing methods")
         self.overlaps: Job[dict[str, list[float]]] = workspace.job("Measuring IoU")
+        self.quality: Job[Quality | None] = workspace.job("Measuring quality")
         self.shares: Job[Shares] = workspace.job("Following the classes")
         self._surveyed: object = None
+        self._measured: HeatmapPlan | None = None
         self._solved: object = None
         self._warm: Job[None] = Job(workspace.context.runner)
         self._tokens: Job[None] = workspace.job("Describing the picture", urgent=True)
@@ -133,6 +136,11 @@ class HeatmapJobs:
     def error(self) -> str | None:
         steps = (self.learned, self.codes, self.guide, self.pyramid, self.heatmap)
         return next((job.error for job in steps if job.error), None)
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether the measuring of the present plan's quality is over, even if it gave none."""
+        return self._measured is not None and not self.quality.running
 
     def request(self, document: Document, moving: bool, playing: bool) -> None:
         """Request what the document calls for.
@@ -148,6 +156,7 @@ class HeatmapJobs:
         if self.heatmap.value or (document.heatmap.outlined and self.learned.running):
             self._warm.request(_warm_up)
         self._request_overlaps(final_plan, document, moving)
+        self._request_quality(final_plan, document, moving or playing)
 
     def _request_model_and_codes(self, document: Document) -> None:
         self._request_tokens(document)
@@ -236,9 +245,25 @@ class HeatmapJobs:
         if plan is None or not document.view.decompose.worst_first or source != "boxes":
             self.overlaps.clear()
         elif not moving:
-            settings = replace(plan.settings, classes=None, context=None)
+            settings = replace(plan.settings, context=None)
             samples = document.dataset.samples
             self.overlaps.request(measure_overlaps, plan.model, settings, samples, "live", subject=source)
+
+    def _request_quality(self, plan: HeatmapPlan | None, document: Document, busy: bool) -> None:
+        """Measure the plan as it stands, once the picture on show has its heatmap and the cores are free."""
+        if self.plan is None or self.plan.model.provisional or document.dataset.drawn:
+            self.quality.clear()
+            self._measured = None
+            return
+        unaided = replace(
+            self.plan, strokes=(), settings=replace(self.plan.settings, context=None, steadiness=0)
+        )
+        if plan and not (busy or self.heatmap.running):
+            self.quality.request(measure_quality, unaided)
+            self._measured = unaided
+        elif unaided != self._measured:
+            self.quality.clear()
+            self._measured = None
 
 
 def heatmap_analyser(

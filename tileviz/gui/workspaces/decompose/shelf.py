@@ -75,7 +75,7 @@ class Shelf(QWidget):
         self._pages.setCurrentWidget(self.methods)
         self.methods.show_heatmaps(cards, picture, document.colours, document.view.decompose.shade, in_use)
         note = "A percentage is the coverage"
-        if truth.boxes:
+        if truth.has_places:
             note += ", and a number the IoU"
         self.legend.show_legend(Legend(f"{note}. Click a method to use it.", []))
 

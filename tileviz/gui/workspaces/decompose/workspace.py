@@ -9,7 +9,8 @@ from PyQt6.QtCore import QTimer
 
 from tileviz.engine.analysis.heatmaps.frames import followed_classes
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
-from tileviz.engine.analysis.heatmaps.result import HeatmapResult, quality_note
+from tileviz.engine.analysis.heatmaps.quality import quality_note
+from tileviz.engine.analysis.heatmaps.result import HeatmapResult
 from tileviz.engine.analysis.heatmaps.teaching import lacks_contrast, unsure_area
 from tileviz.engine.io.label_images.tracing import Traced
 from tileviz.engine.project.document import Document
@@ -36,6 +37,7 @@ from tileviz.render.true_shapes import paint_truth
 
 #: A control that is held but has not moved for this long is at rest, and gets the exact solver.
 _REST_MS = 250
+_LISTED_WHILE_WAITING = 4
 _NEEDS_EXAMPLES = "Heatmaps need examples. Paint a stroke on each thing that you want to find."
 _NEEDS_CONTRAST = "Now paint something else to tell it from: another class, or Background (key 0)."
 _HIDDEN = "The prediction is hidden. Press V to show it."
@@ -122,8 +124,8 @@ class DecomposeWorkspace(Workspace):
         self.ratings = self._means(jobs.overlaps.value) if jobs.overlaps.value else None
 
         model = jobs.plan.model if jobs.plan else None
-        quality = self._quality(model, document.dataset.drawn, jobs.overlaps.value) if model else ""
-        self.controls.show_document(document, model, quality)
+        self.controls.show_document(document, model)
+        self.controls.quality.show_quality(self._quality_note(document), jobs.quality.value)
         self.shelf.show_results(document, picture, self.heatmap, jobs.compared.value or {})
         self.brush.show_document(document, self.ticked)
         self.paint.show_document(document)
@@ -138,10 +140,20 @@ class DecomposeWorkspace(Workspace):
             return self._with_heatmap(scene, self.result, document)
         return self._with_explanation(scene, document)
 
+    def _quality_note(self, document: Document) -> str:
+        jobs = self.jobs
+        if jobs.plan is None:
+            return ""
+        if not (jobs.is_measured or document.dataset.drawn):
+            return "Measuring quality on unseen pictures…"
+        return self._quality(jobs.plan.model, jobs.quality.value, document.dataset.drawn, jobs.overlaps.value)
+
     def _sought_classes(self, document: Document) -> tuple[str, ...]:
         """Return the classes that the user has ticked, or else those that were chosen for them."""
         if document.heatmap.classes is not None:
             sought = document.heatmap.classes
+        elif not document.heatmap.own_classes:
+            sought = tuple(document.known_classes)
         elif self.heatmap:
             sought = self.heatmap.classes
         else:
@@ -150,10 +162,9 @@ class DecomposeWorkspace(Workspace):
 
     def _bare_scene(self, document: Document) -> Scene:
         legend = None
-        if self.ticked:
-            legend = heatmap_legend(
-                self.ticked, document.colours, document.view.decompose.shade, document.heatmap
-            )
+        listed = self.heatmap.listed_classes if self.heatmap else self.ticked[:_LISTED_WHILE_WAITING]
+        if listed := tuple(name for name in listed if name in document.colours):
+            legend = heatmap_legend(listed, document.colours, document.view.decompose.shade, document.heatmap)
         marks = _marks(document, self.context.shared.traced.value or {}, self.paint)
         tool = next((tool for tool in (self.paint, self.brush) if tool.active), None)
         return Scene("", marks, legend=legend, tool=tool)

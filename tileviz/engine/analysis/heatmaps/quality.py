@@ -1,0 +1,225 @@
+"""How far a plan's heatmaps can be trusted, class by class, measured just as the plan makes them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from tileviz.engine.analysis.heatmaps.heatmap import LEAST_SHARE, truth_on_cells
+from tileviz.engine.analysis.heatmaps.learning import Model, Round
+from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
+from tileviz.engine.dataset.model import Sample
+from tileviz.engine.decomposition.cells import standard_grid
+from tileviz.engine.decomposition.examples import overlaps
+from tileviz.engine.errors import UserError
+from tileviz.engine.io.media import middle_frame
+from tileviz.engine.parallel import parallel_map
+from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.wording import listed, sentences
+
+#: At most this many training pictures are decomposed, with classes taking turns.
+_MOST_PICTURES = 100
+#: With fewer labels than this on the pictures that can be left out, nothing is measured.
+_FEWEST_LABELS = 6
+#: A class must be missed in this many pictures to be called never found.
+_FEWEST_MISSES = 3
+#: Heatmaps must beat their baseline by this much not to be called weak.
+_MARGIN = 0.1
+#: What a note of quality says where SIFT's heatmaps are weak.
+TRY_DINOV2 = "Try DINOv2."
+
+
+class ClassQuality(NamedTuple):
+    """How one class fared. It was `found` in some of the `pictures` that have it, and in some `others`.
+
+    `iou` is its mean overlap with its true place in those pictures, or None if they give no place.
+    """
+
+    pictures: int
+    found: int
+    others: int
+    found_in_others: int
+    iou: float | None
+
+    def __str__(self) -> str:
+        text = f"found in {self.found} of {self.pictures} pictures that have it"
+        if self.others:
+            text += f", and in {self.found_in_others} of {self.others} others"
+        return text if self.iou is None else f"IoU {self.iou:.2f}; {text}"
+
+
+@dataclass(frozen=True)
+class Quality:
+    """How well a plan does on training pictures, each decomposed by a classifier that has not seen it.
+
+    With places, `value` is the mean IoU and `baseline` that of marking the whole picture. With picture
+    labels, they are how often the largest class is right, and how often the commonest class is.
+    `told` says that each picture's own labels were used.
+    """
+
+    value: float
+    baseline: float
+    classes: Mapping[str, ClassQuality]
+    told: bool
+
+    @property
+    def never_found(self) -> list[str]:
+        return [
+            name for name, own in self.classes.items() if not own.found and own.pictures >= _FEWEST_MISSES
+        ]
+
+
+class _Outcome(NamedTuple):
+    """One picture's true classes, the share that each class got, and each true class's IoU and baseline."""
+
+    true: tuple[str, ...]
+    shares: dict[str, float]
+    overlaps: dict[str, float]
+    baselines: list[float]
+
+
+def measure_quality(plan: HeatmapPlan, progress: Progress = QUIET) -> Quality | None:
+    """Return the plan's quality, or None if it cannot be measured. Strokes are left out."""
+    model = plan.model
+    refit = model.classifier.without_fold
+    tests = _fair_tests(model)
+    if refit is None or sum(len(sample.classes(model.source)) for sample, _ in tests) < _FEWEST_LABELS:
+        return None
+    plan = _measurable(plan)
+    folds = sorted({fold for _, fold in tests})
+    classifiers = parallel_map(lambda fold: refit(fold, progress), folds, progress, "Measuring quality")
+    plans = {
+        fold: replace(plan, model=replace(model, rounds=(Round(classifier, {}),)))
+        for fold, classifier in zip(folds, classifiers, strict=True)
+    }
+
+    def attempt(test: tuple[Sample, int]) -> _Outcome | None:
+        sample, fold = test
+        try:
+            return _outcome(plans[fold], sample, progress.silent())
+        except UserError:  # The file has gone, or the settings cannot be met in this picture.
+            return None
+
+    outcomes = [outcome for outcome in parallel_map(attempt, tests, progress, "Measuring quality") if outcome]
+    return _summed_up(plan, outcomes)
+
+
+def _measurable(plan: HeatmapPlan) -> HeatmapPlan:
+    """Return the plan with the quick solver. LP-SPM is too slow for this, so LP-relax stands in for it."""
+    settings = plan.settings
+    if settings.method == "spm":
+        settings = replace(settings, method="lp", outline=False)
+    if plan.model.source == "pictures":  # Only the label can be checked, so that must not be given away.
+        return HeatmapPlan(plan.model, replace(settings, classes=None, own_classes=False), solver="live")
+    return replace(plan, settings=settings, strokes=(), solver="live")
+
+
+def _fair_tests(model: Model) -> list[tuple[Sample, int]]:
+    """Return the examples, with their folds, whose classes can all be learned from the other folds."""
+    numbered = list(zip(model.examples, model.folds, strict=True))
+    folds_with = {name: set[int]() for name in model.classes}
+    for sample, fold in numbered:
+        for name in sample.classes(model.source):
+            folds_with.setdefault(name, set()).add(fold)
+    fair = [
+        (sample, fold)
+        for sample, fold in numbered
+        if all(folds_with[name] != {fold} for name in sample.classes(model.source))
+    ]
+    return fair[:_MOST_PICTURES]
+
+
+def _outcome(plan: HeatmapPlan, sample: Sample, progress: Progress) -> _Outcome:
+    model = plan.model
+    codes = model.store.codes(sample, progress)
+    result = plan.decompose(sample, middle_frame(sample), codes, None, progress)
+    true = sample.classes(model.source)
+    if model.source == "pictures":
+        return _Outcome(true, result.shares, {}, [])
+    shares, known = truth_on_cells(sample, standard_grid())
+    placed = [name for name in shares if name in (plan.settings.classes or model.classes)]
+    everything = np.ones(len(known), bool)
+    baselines = [float(overlaps(everything, shares[name], known)) for name in placed]
+    return _Outcome(true, result.shares, {name: result.overlaps.get(name, 0.0) for name in placed}, baselines)
+
+
+def _summed_up(plan: HeatmapPlan, outcomes: Sequence[_Outcome]) -> Quality | None:
+    names = plan.in_order(plan.settings.classes or plan.model.classes)
+    classes = {name: own for name in names if (own := _of_class(name, outcomes)).pictures}
+    if not classes:
+        return None
+    told = plan.settings.classes is None and plan.uses_labels
+    if plan.model.source == "boxes":
+        ious = [iou for outcome in outcomes for iou in outcome.overlaps.values()]
+        baselines = [baseline for outcome in outcomes for baseline in outcome.baselines]
+        return Quality(fmean(ious), fmean(baselines), classes, told) if ious else None
+    labelled = [outcome for outcome in outcomes if outcome.true]
+    [(_, commonest)] = Counter(name for outcome in labelled for name in outcome.true).most_common(1)
+    return Quality(fmean(map(_largest_is_right, labelled)), commonest / len(labelled), classes, told)
+
+
+def _largest_is_right(outcome: _Outcome) -> bool:
+    largest = max(outcome.shares, key=outcome.shares.__getitem__)
+    return largest in outcome.true and outcome.shares[largest] >= LEAST_SHARE
+
+
+def _of_class(name: str, outcomes: Sequence[_Outcome]) -> ClassQuality:
+    with_it = [outcome.shares.get(name, 0) >= LEAST_SHARE for outcome in outcomes if name in outcome.true]
+    without = [outcome.shares.get(name, 0) >= LEAST_SHARE for outcome in outcomes if name not in outcome.true]
+    ious = [outcome.overlaps[name] for outcome in outcomes if name in outcome.overlaps]
+    return ClassQuality(len(with_it), sum(with_it), len(without), sum(without), fmean(ious) if ious else None)
+
+
+def quality_note(
+    model: Model, measured: Quality | None, drawn: bool, overlaps: Mapping[str, list[float]] | None = None
+) -> str:
+    """Say how far a model's heatmaps can be trusted, beside what to compare that with.
+
+    `drawn` marks the built-in sample. `overlaps` are from `measure_overlaps`, if they have been measured.
+    """
+    if drawn:
+        return "Drawn pictures are easy, so no quality is given for them."
+    trained = {example.id for example in model.examples}
+    held_out = [values for name, values in (overlaps or {}).items() if name not in trained]
+    if held_out:
+        mean = fmean(value for values in held_out for value in values)
+        text = f"IoU on {len(held_out):,} held-out pictures: {mean:.2f}."
+    elif measured is None and model.recipe.boxes is not None and not model.classifier.without_fold:
+        return "Quality unknown, since weak learning leaves no picture out to measure it on."
+    elif measured is None:
+        return "Quality unknown. There are too few examples to measure it."
+    elif model.source == "boxes":
+        pictures = "unseen pictures, told their own classes" if measured.told else "unseen pictures"
+        text = (
+            f"IoU on {pictures}: {measured.value:.2f}. "
+            f"Marking the whole picture would score {measured.baseline:.2f}."
+        )
+    else:
+        text = (
+            f"The top class is right on {measured.value:.0%} of unseen pictures, and always naming the "
+            f"commonest class would be on {measured.baseline:.0%}. "
+            "Without boxes or outlines, its place is unchecked."
+        )
+    return sentences(*_warnings(measured), text, _advice(model, measured)) if measured else text
+
+
+def _is_weak(measured: Quality) -> bool:
+    return measured.value < measured.baseline + _MARGIN
+
+
+def _warnings(measured: Quality) -> list[str]:
+    warnings = ["⚠ Weak."] if _is_weak(measured) else []
+    if missed := measured.never_found:
+        warnings.append(f"⚠ Never found in unseen pictures: {listed(missed)}.")
+    return warnings
+
+
+def _advice(model: Model, measured: Quality) -> str | None:
+    if not (_is_weak(measured) or measured.never_found):
+        return None
+    if model.store.vocabulary.settings.kind.startswith("sift"):
+        return TRY_DINOV2
+    return "Try more examples, more detail or less smoothness." if measured.never_found else None

@@ -60,7 +60,7 @@ class Machine(ABC):
         An SVM's own zero leans to the commoner side, and on unseen recordings every score can lie on one
         side of it. So the cut is halfway between the mean top score of samples with a class and without.
         """
-        has_a_class = self.truth.any(axis=1)
+        has_a_class = np.asarray(self.truth.any(axis=1))
         if self._folds is None or has_a_class.all():
             return 0.0
         top_scores = np.full(self._train_count, np.nan)

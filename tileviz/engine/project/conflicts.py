@@ -15,7 +15,7 @@ def project_digest(path: Path) -> str:
     """Return a hash of a file's content, or "" if there is no file to read."""
     try:
         with open_regular(path) as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
+            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
     except OSError:
         return ""
 

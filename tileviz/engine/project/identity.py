@@ -60,8 +60,9 @@ def learn_identities(samples: Sequence[Sample], progress: Progress = QUIET) -> b
     """Read the digests while the files are still there, and say whether any is new."""
     known = len(_digests)
     for sample in progress.track("Reading files", samples):
-        for file in (sample, *sample.label_images):
-            identify(file)
+        identify(sample)
+        for image in sample.label_images:
+            identify(image)
     return len(_digests) > known
 
 

@@ -118,7 +118,7 @@ def _used_a_class(splits: Sequence[Split], source: LabelSource, asked: int) -> s
     That is fewer than were `asked` for where a class is small, and may be more where groups stay whole or
     samples have several classes.
     """
-    used = set()
+    used: set[int] = set()
     for train, test in splits:
         counts = Counter(name for sample in train for name in sample.classes(source))
         used.update(counts[name] for sample in train + test for name in sample.classes(source))

@@ -80,6 +80,6 @@ def as_labels(heatmap: Heatmap, sample: Sample) -> tuple[Box, ...]:
         for number, (left, top, width, height, area) in enumerate(measures[1:].tolist(), 1):
             if area >= _SPECK * labels.size:
                 bounds = (left, top, left + width, top + height)
-                x0, y0, x1, y1 = (bounds * to_picture).tolist()
+                x0, y0, x1, y1 = np.multiply(bounds, to_picture).tolist()
                 boxes.append(Box(name, (x0, y0, x1, y1), run_lengths.from_pixels(pieces == number, bounds)))
     return tuple(boxes)

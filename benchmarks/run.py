@@ -12,6 +12,7 @@ BENCHMARKS = {
     **{name: [[name]] for name in ("hot_loops", "window", "video", "scale", "solvers", "search")},
     **{name: [[name]] for name in ("evaluation", "actions", "fitness", "label_images")},
     "backbone": [["backbone", step] for step in ("speed", "quality", "window")],
+    "painting": [["painting", table] for table in ("strokes", "suggestion", "speed")],
     "learning": [["learning", "measure"]],
     "heatmaps": [["heatmaps", kind, step] for step in ("choose", "measure") for kind in ("sift", "dinov2")],
 }

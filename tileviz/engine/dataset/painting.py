@@ -52,7 +52,8 @@ def paint_on(sample: Sample, frame: int) -> tuple[Paint, ...]:
 def with_painted_frames(samples: Iterable[Sample]) -> Iterator[Sample]:
     """Yield the samples, but with a video's paint taken off it and put on a sample for each painted frame."""
     for sample in samples:
-        if sample.frames is None or not sample.paint:
+        first, end = sample.span
+        if end - first == 1 or not sample.paint:
             yield sample
             continue
         yield replace(sample, paint=())

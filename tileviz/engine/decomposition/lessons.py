@@ -15,6 +15,9 @@ BACKGROUND = -1
 _TOKENS = 20_000
 #: A token's chance of being taken falls with this power of its class's size.
 _RARITY = 0.5
+#: Among many other labels, paint weighs as this share of them, but at most this many times its own size.
+_PAINT_SHARE = 0.05
+_MOST_EMPHASIS = 100
 _NEIGHBOURS = ((-1, 0), (1, 0), (0, -1), (0, 1))
 
 
@@ -25,7 +28,8 @@ class Lesson:
     `labels` are the numbers of the picture's classes. `exact` and `boxed`, (labels, tokens), are the share of
     each token that certainly is each of them, and that only lies in its box. `known`, (tokens,), is the share
     of which anything is known, and what is known and is neither of those is background. If the labels are
-    `unplaced`, then they are all that is known, and each is boxed by the whole picture.
+    `unplaced`, then they are all that is known, and each is boxed by the whole picture. `painted` is
+    the share of each token that a user has painted, if any.
     """
 
     tokens: np.ndarray
@@ -34,6 +38,7 @@ class Lesson:
     boxed: np.ndarray
     known: np.ndarray
     unplaced: bool = False
+    painted: np.ndarray | float = 0.0
 
     @classmethod
     def of_labels(cls, tokens: np.ndarray, labels: Sequence[int]) -> "Lesson":
@@ -112,7 +117,11 @@ def draw_examples(lessons: Sequence[Lesson], classes: int, in_context: bool, pro
         if in_context:
             parts.append(surroundings(lesson.tokens, rows, columns))
         vectors.append(np.hstack(parts, dtype=np.float32))
-    weights = [1 / chance[places] for chance, places in zip(chances, chosen, strict=True)]
+    emphasis = _emphasis(lessons)
+    weights = [
+        ((1 + emphasis * lesson.painted) / chance.clip(1e-9))[places]
+        for lesson, chance, places in zip(lessons, chances, chosen, strict=True)
+    ]
     return Examples(
         vectors=np.vstack(vectors),
         pictures=np.repeat(np.arange(len(lessons)), sizes),
@@ -123,8 +132,15 @@ def draw_examples(lessons: Sequence[Lesson], classes: int, in_context: bool, pro
     )
 
 
+def _emphasis(lessons: Sequence[Lesson]) -> float:
+    """Return the extra weight of a painted token, without which a correction would be lost in a dataset."""
+    painted = sum(np.sum(lesson.painted) for lesson in lessons)
+    others = sum(lesson.known.sum() for lesson in lessons) - painted
+    return float(np.clip(_PAINT_SHARE * others / max(painted, 1e-9), 0, _MOST_EMPHASIS))
+
+
 def _chances(lessons: Sequence[Lesson], classes: int) -> list[np.ndarray]:
-    """Return the chance that each token of each lesson is taken."""
+    """Return the chance that each token of each lesson is taken. Painted ones always are."""
     shares = [lesson.shares() for lesson in lessons]
     rows = [[*lesson.labels, BACKGROUND] for lesson in lessons]
     sizes = np.ones(classes + 1)
@@ -133,4 +149,7 @@ def _chances(lessons: Sequence[Lesson], classes: int) -> list[np.ndarray]:
     rarities = sizes**-_RARITY
     priorities = [rarities[own_rows] @ own_shares for own_rows, own_shares in zip(rows, shares, strict=True)]
     total = sum(priority.sum() for priority in priorities) or 1
-    return [(priority * _TOKENS / total).clip(0, 1) for priority in priorities]
+    return [
+        np.where(lesson.painted > 0, 1, priority * _TOKENS / total).clip(0, 1)
+        for lesson, priority in zip(lessons, priorities, strict=True)
+    ]

@@ -96,8 +96,10 @@ class Heatmap:
     def overlaps(self, sample: Sample) -> dict[str, float]:
         """Return, for each class with a place in `sample`, that place's IoU with the class's area.
 
-        Unknown pixels are left out.
+        Unknown pixels are left out. Paint alone does not show whole objects, so it gives no IoU.
         """
+        if not sample.is_annotated:
+            return {}
         if self.outline:
             return _pixel_overlaps(self.outline, self.classes, sample)
         shares, known = truth_on_cells(sample, self.cells)

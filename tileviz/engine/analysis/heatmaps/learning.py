@@ -12,6 +12,7 @@ from tileviz.engine.analysis.heatmaps.truths import lesson_of_labels, lesson_of_
 from tileviz.engine.dataset.classes import MAX_CLASSES, classes_to_compare
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import LabelSource, Sample
+from tileviz.engine.dataset.painting import with_painted_frames
 from tileviz.engine.dataset.splits import folds, stratified
 from tileviz.engine.decomposition.calibration import Calibration, fit_cuts
 from tileviz.engine.decomposition.cells import grid
@@ -100,15 +101,16 @@ def own_classes(sample: Sample, classes: Sequence[str]) -> tuple[str, ...]:
 def learnable(samples: Sequence[Sample], source: LabelSource) -> tuple[list[Sample], list[str]]:
     """Return the samples to learn from, and their classes. Raise `UserError` if nothing can be learned.
 
-    With places, a picture that has none is left out: it may just be waiting for its turn.
+    With places, a picture that has none is left out: it may just be waiting for its turn. Painted
+    pictures and frames come first, so that no limit passes over them.
     """
-    placed = [sample for sample in samples if sample.has_places] if source == "boxes" else []
-    chosen = stratified(placed or samples)[:MAX_EXAMPLES]
+    placed = [sample for sample in with_painted_frames(samples) if sample.has_places and source == "boxes"]
+    chosen = sorted(stratified(placed or samples), key=lambda sample: not sample.paint)[:MAX_EXAMPLES]
     if not placed:
         return chosen, classes_to_compare(chosen, source)
     classes = sorted({name for sample in chosen for name in sample.classes("boxes")}, key=str.casefold)
     if not classes:
-        raise UserError("The label images of the training pictures hold no class, only background.")
+        raise UserError("The training pictures hold no class, only background.")
     if len(classes) > MAX_CLASSES:
         raise UserError(f"The dataset has more than {MAX_CLASSES} classes, which is the limit.")
     return chosen, classes
@@ -122,9 +124,10 @@ def learn_classes(
     progress: Progress = QUIET,
 ) -> Model:
     """Learn a classifier for each class. Each round of weak learning goes out as a partial result."""
-    ready = [sample for sample in samples if sample.id in encoded.ready]
-    chosen, classes = learnable(ready, source)
-    pictures = [codes for _, codes in encoded.read(chosen, "Reading features", progress)]
+    chosen, classes = learnable(_ready(encoded, samples, source), source)
+    pictures = [
+        encoded.store.codes(sample, progress) for sample in progress.track("Reading features", chosen)
+    ]
     model = Model(tuple(classes), (), source, recipe, tuple(chosen), encoded.store, encoded.provisional)
     if recipe.classifier == "logistic" and has_tokens(pictures[0]):
         return _learn_competing(model, pictures, progress)
@@ -141,6 +144,18 @@ def learn_classes(
         model = _with_round(model, classifier, guessed)
         progress.partial(model)
     return model
+
+
+def _ready(encoded: Encoded, samples: Sequence[Sample], source: LabelSource) -> list[Sample]:
+    """Return the samples whose codes are there, and the painted ones, which are worth waiting for."""
+    if source == "pictures":
+        return [sample for sample in samples if sample.id in encoded.ready]
+    unreadable = {problem.path for problem in encoded.problems}
+    return [
+        sample
+        for sample in with_painted_frames(samples)
+        if sample.id in encoded.ready or (sample.paint and str(sample.path) not in unreadable)
+    ]
 
 
 def _truths(model: Model, progress: Progress) -> list[Truth]:

@@ -129,7 +129,7 @@ def measure_overlaps(
     The pictures get no strokes, so this measures the model and not the user.
     """
     unaided = HeatmapPlan(model, replace(settings, context=None), solver=solver)
-    placed = [sample for sample in samples if sample.has_places]
+    placed = [sample for sample in samples if sample.is_annotated]
     by_id: dict[str, list[float]] = {}
     for result in unaided.run(placed, [], progress):
         if overlaps := result.overlaps:

@@ -128,6 +128,7 @@ def _fair_tests(model: Model) -> list[tuple[Sample, int]]:
         (sample, fold)
         for sample, fold in numbered
         if all(folds_with[name] != {fold} for name in sample.classes(model.source))
+        and (sample.is_annotated or model.source == "pictures")
     ]
     return fair[:_MOST_PICTURES]
 
@@ -189,6 +190,8 @@ def quality_note(
         text = f"IoU on {len(held_out):,} held-out pictures: {mean:.2f}."
     elif measured is None and model.recipe.boxes is not None and not model.classifier.without_fold:
         return "Quality unknown, since weak learning leaves no picture out to measure it on."
+    elif measured is None and model.source == "boxes" and model.examples[0].paint:
+        return "Quality unknown, since strokes do not show whole objects. Look through unpainted pictures."
     elif measured is None:
         return "Quality unknown. There are too few examples to measure it."
     elif model.source == "boxes":

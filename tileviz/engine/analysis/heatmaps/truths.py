@@ -46,4 +46,8 @@ def lesson_of_places(sample: Sample, classes: Sequence[str], tokens: np.ndarray)
     else:
         exact = 0 * covered
     labels = [classes.index(name) for name in names]
-    return Lesson(tokens, labels, exact, (covered - exact).clip(0), 1 - coverage.unknown.ravel())
+    lesson = Lesson(tokens, labels, exact, (covered - exact).clip(0), 1 - coverage.unknown.ravel())
+    if not sample.paint:
+        return lesson
+    only_paint = replace(sample, boxes=(), label_images=(), unknown=())
+    return replace(lesson, painted=1 - rasterise(only_paint, (columns, rows)).unknown.ravel())

@@ -1,11 +1,11 @@
 """How well a few strokes teach, whether the suggested picture teaches more, and how soon a stroke shows.
 
-python benchmarks/painting.py strokes [choose]      mIoU on msrc val, beside a random forest on filter responses
+python benchmarks/painting.py strokes [choose]      mIoU on msrc val, beside a random forest
 python benchmarks/painting.py suggestion [choose]   the suggested next picture against a random one
-python benchmarks/painting.py speed                 from the end of a stroke to the new outlines, in the window
+python benchmarks/painting.py speed                 from a stroke to the new outlines, in the window
 
-With `choose`, a third of the train split is scored in place of val. The strokes are simulated from the label
-images: each is a straight line of the default brush, through the deepest point of a class and within it.
+With `choose`, a third of the train split is scored in place of val. The strokes are simulated from the
+label images: each is a straight line of the default brush, through a class's deepest point and within it.
 """
 
 import os
@@ -72,7 +72,7 @@ def unlabelled(sample: Sample, paint: Sequence[Paint] = ()) -> Sample:
 
 
 def strokes_a_class(train: Sequence[Sample], count: int, random: np.random.Generator) -> list[Sample]:
-    """Return unlabelled pictures that together have `count` strokes of each class, each in another picture."""
+    """Return unlabelled pictures with `count` strokes of each class in all, each in another picture."""
     paint: dict[Sample, list[Paint]] = {}
     for name in sorted({name for sample in train for name in true_areas(sample)}):
         having = [sample for sample in train if name in true_areas(sample)]
@@ -86,7 +86,9 @@ def fully_painted(sample: Sample, random: np.random.Generator) -> Sample:
 
 
 def words_of(train: Sequence[Sample]) -> Encoded:
-    return encode_samples(train, obtain_vocabulary(train, FeatureSettings("dinov2")))
+    """Return the pictures' words, from a vocabulary whose pictures were chosen without their labels."""
+    vocabulary = obtain_vocabulary(list(map(unlabelled, train)), FeatureSettings("dinov2"))
+    return encode_samples(train, vocabulary)
 
 
 def taught(words: Encoded, painted: Sequence[Sample]) -> Model:

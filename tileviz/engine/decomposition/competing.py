@@ -19,6 +19,7 @@ from tileviz.engine.decomposition.cells import Cells
 from tileviz.engine.decomposition.lessons import BACKGROUND, Examples, Lesson, draw_examples, surroundings
 from tileviz.engine.decomposition.neighbours import first_guess
 from tileviz.engine.decomposition.outlines import LOG_ODDS_A_SCORE
+from tileviz.engine.decomposition.resemblance import Resemblance
 from tileviz.engine.decomposition.softmax import Softmax, probabilities
 from tileviz.engine.decomposition.training import ROUNDS, Classifier
 from tileviz.engine.progress import QUIET, Progress
@@ -39,8 +40,13 @@ class _Schedule(NamedTuple):
 
 
 _FROM_OUTLINES = _Schedule(penalty=3e-5, balance=0.25, rounds=0, components=384, in_context=True)
+_FROM_STROKES = _Schedule(penalty=1e-3, balance=1, rounds=0, components=256, in_context=True)
 _FROM_BOXES = _Schedule(penalty=3e-5, balance=0.5, rounds=4, components=256)
 _FROM_LABELS = _Schedule(penalty=3e-4, balance=0.4, rounds=ROUNDS, components=256)
+
+#: Labels are taken for strokes if this much of some picture is known at most, and so many tokens in all.
+_STROKES_SHARE = 0.25
+_STROKES_TOKENS = 20_000
 
 #: The steps of L-BFGS in the first fit, and in each later one, which starts from the last.
 _FIRST_STEPS = 12
@@ -76,18 +82,24 @@ def tokens_of(codes: Codes) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class TokenScorer:
-    """A linear map from each token, and its surroundings if `weights` are twice as long, to logits."""
+    """A linear map from each token, and its surroundings if `weights` are twice as long, to logits.
+
+    With a `resemblance`, the map is from what that makes of the tokens.
+    """
 
     weights: np.ndarray
     biases: np.ndarray
+    resemblance: Resemblance | None = None
 
     def logits(self, codes: Codes) -> np.ndarray:
         """Return the logits of each class and then of the background, (classes + 1, rows, columns)."""
         tokens = tokens_of(codes).astype(np.float32)
+        rows, columns = np.indices(tokens.shape[:2])
+        if self.resemblance:
+            tokens = self.resemblance(tokens, surroundings(tokens, rows, columns))
         own, around = np.hsplit(self.weights, [tokens.shape[-1]])
         logits = tokens @ own.T + self.biases
         if around.size:
-            rows, columns = np.indices(tokens.shape[:2])
             logits += surroundings(tokens @ around.T, rows, columns)
         return np.moveaxis(logits, -1, 0)
 
@@ -132,13 +144,21 @@ def _scores_on(cells: Cells, chances: np.ndarray) -> np.ndarray:
 
 
 def train_competing(
-    lessons: Sequence[Lesson], folds: Sequence[int], classes: int, progress: Progress = QUIET
+    lessons: Sequence[Lesson],
+    folds: Sequence[int],
+    classes: int,
+    progress: Progress = QUIET,
+    words: np.ndarray | None = None,
 ) -> Iterator[CompetingClassifier]:
-    """Yield the first classifier, and then one for each round. `folds` has a number for each lesson."""
+    """Yield the first classifier, and then one for each round. `folds` has a number for each lesson.
+
+    `words` are the vocabulary's centres, with which a few strokes teach far more.
+    """
     progress.update("Learning the classes")
     schedule = _schedule_for(lessons)
     examples = draw_examples(lessons, classes, schedule.in_context, progress)
-    fitter = _Fitter(examples, schedule, np.take(folds, examples.pictures))
+    resemblance = Resemblance(words) if schedule is _FROM_STROKES and words is not None else None
+    fitter = _Fitter(examples, schedule, np.take(folds, examples.pictures), resemblance)
     sharer = _Sharer(lessons, examples, progress)
     shares = sharer.guess
     weights = None
@@ -159,14 +179,22 @@ def train_competing(
 def _schedule_for(lessons: Sequence[Lesson]) -> _Schedule:
     if any(lesson.unplaced for lesson in lessons):
         return _FROM_LABELS
-    return _FROM_BOXES if any(lesson.boxed.any() for lesson in lessons) else _FROM_OUTLINES
+    if any(lesson.boxed.any() for lesson in lessons):
+        return _FROM_BOXES
+    mostly_unknown = any(lesson.known.mean() < _STROKES_SHARE for lesson in lessons)
+    few = sum(lesson.known.sum() for lesson in lessons) < _STROKES_TOKENS
+    return _FROM_STROKES if mostly_unknown and few else _FROM_OUTLINES
 
 
 class _Fitter:
     """Fits the softmax to the examples, or to those outside a fold. `folds` has each example's."""
 
-    def __init__(self, examples: Examples, schedule: _Schedule, folds: np.ndarray) -> None:
-        self.softmax = Softmax(examples.vectors, schedule.components, schedule.penalty)
+    def __init__(
+        self, examples: Examples, schedule: _Schedule, folds: np.ndarray, resemblance: Resemblance | None
+    ) -> None:
+        vectors = resemblance(*np.hsplit(examples.vectors, 2)) if resemblance else examples.vectors
+        self._resemblance = resemblance
+        self.softmax = Softmax(vectors, schedule.components, schedule.penalty)
         self._balance = schedule.balance
         self._folds = folds
 
@@ -177,7 +205,7 @@ class _Fitter:
 
     def classifier(self, weights: np.ndarray, targets: np.ndarray | None = None) -> CompetingClassifier:
         """Return the classifier with these weights. Given its `targets`, it can be fitted without a fold."""
-        scorer = TokenScorer(*self.softmax.for_vectors(weights))
+        scorer = TokenScorer(*self.softmax.for_vectors(weights), self._resemblance)
         refit = None if targets is None else partial(self._without_fold, targets, {})
         return CompetingClassifier(scorer, Calibration(np.zeros(len(weights) - 1)), refit)
 

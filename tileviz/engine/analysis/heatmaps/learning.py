@@ -181,7 +181,8 @@ def _learn_competing(model: Model, pictures: Sequence[Codes], progress: Progress
     if not any(lesson.known.any() for lesson in lessons):
         raise UserError("Every pixel of the training pictures is marked as unknown.")
 
-    for classifier in train_competing(lessons, model.folds, len(model.classes), progress):
+    words = model.store.vocabulary.centres
+    for classifier in train_competing(lessons, model.folds, len(model.classes), progress, words):
         earlier = () if boxes is None else model.rounds
         model = replace(model, rounds=(*earlier, Round(classifier, {})))
         if boxes is not None:

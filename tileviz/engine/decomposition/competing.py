@@ -5,9 +5,9 @@ in rounds: fit the softmax, share each undecided token among its candidates and 
 predicts, and fit again. docs/methods.md gives the reasons for each step.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import cv2
@@ -17,6 +17,7 @@ from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.decomposition.calibration import Calibration
 from tileviz.engine.decomposition.cells import Cells
 from tileviz.engine.decomposition.lessons import BACKGROUND, Examples, Lesson, draw_examples, surroundings
+from tileviz.engine.decomposition.logistic import place_vectors
 from tileviz.engine.decomposition.neighbours import first_guess
 from tileviz.engine.decomposition.outlines import LOG_ODDS_A_SCORE
 from tileviz.engine.decomposition.resemblance import Resemblance
@@ -45,8 +46,12 @@ _FROM_BOXES = _Schedule(penalty=3e-5, balance=0.5, rounds=4, components=256)
 _FROM_LABELS = _Schedule(penalty=3e-4, balance=0.4, rounds=ROUNDS, components=256)
 
 #: Labels are taken for strokes if this much of some picture is known at most, and so many tokens in all.
-_STROKES_SHARE = 0.25
+STROKES_SHARE = 0.25
 _STROKES_TOKENS = 20_000
+
+#: Stand-ins for tokens are made of the words in windows of these sides, and have this many dimensions.
+_STAND_IN_WINDOWS = (2, 4)
+_PROJECTED = 256
 
 #: The steps of L-BFGS in the first fit, and in each later one, which starts from the last.
 _FIRST_STEPS = 12
@@ -80,6 +85,20 @@ def tokens_of(codes: Codes) -> np.ndarray:
     return codes.patches[0] if len(codes.patches) == 1 else codes.patches.mean(axis=0, dtype=np.float32)
 
 
+@lru_cache(maxsize=2)
+def _projection(dimensions: int) -> np.ndarray:
+    """Return a fixed random matrix that shortens vectors and about keeps their distances."""
+    random = np.random.default_rng(0)
+    return random.standard_normal((dimensions, _PROJECTED), np.float32) / np.float32(_PROJECTED**0.5)
+
+
+def stand_in_tokens(words: int, codes: Codes) -> np.ndarray:
+    """Return vectors that serve as tokens for features without any: the words near each place."""
+    vectors = place_vectors(codes, words, _STAND_IN_WINDOWS)
+    shortened = vectors @ _projection(vectors.shape[-1])
+    return shortened / np.linalg.norm(shortened, axis=-1, keepdims=True).clip(1e-9)
+
+
 @dataclass(frozen=True, eq=False)
 class TokenScorer:
     """A linear map from each token, and its surroundings if `weights` are twice as long, to logits.
@@ -90,10 +109,11 @@ class TokenScorer:
     weights: np.ndarray
     biases: np.ndarray
     resemblance: Resemblance | None = None
+    tokens_of: Callable[[Codes], np.ndarray] = tokens_of
 
     def logits(self, codes: Codes) -> np.ndarray:
         """Return the logits of each class and then of the background, (classes + 1, rows, columns)."""
-        tokens = tokens_of(codes).astype(np.float32)
+        tokens = self.tokens_of(codes).astype(np.float32)
         rows, columns = np.indices(tokens.shape[:2])
         if self.resemblance:
             tokens = self.resemblance(tokens, surroundings(tokens, rows, columns))
@@ -149,16 +169,18 @@ def train_competing(
     classes: int,
     progress: Progress = QUIET,
     words: np.ndarray | None = None,
+    describe: Callable[[Codes], np.ndarray] = tokens_of,
 ) -> Iterator[CompetingClassifier]:
     """Yield the first classifier, and then one for each round. `folds` has a number for each lesson.
 
-    `words` are the vocabulary's centres, with which a few strokes teach far more.
+    `words` are the vocabulary's centres, with which a few strokes teach far more. `describe` is what gave
+    the lessons their tokens.
     """
     progress.update("Learning the classes")
     schedule = _schedule_for(lessons)
     examples = draw_examples(lessons, classes, schedule.in_context, progress)
     resemblance = Resemblance(words) if schedule is _FROM_STROKES and words is not None else None
-    fitter = _Fitter(examples, schedule, np.take(folds, examples.pictures), resemblance)
+    fitter = _Fitter(examples, schedule, np.take(folds, examples.pictures), resemblance, describe)
     sharer = _Sharer(lessons, examples, progress)
     shares = sharer.guess
     weights = None
@@ -181,7 +203,7 @@ def _schedule_for(lessons: Sequence[Lesson]) -> _Schedule:
         return _FROM_LABELS
     if any(lesson.boxed.any() for lesson in lessons):
         return _FROM_BOXES
-    mostly_unknown = any(lesson.known.mean() < _STROKES_SHARE for lesson in lessons)
+    mostly_unknown = any(lesson.known.mean() < STROKES_SHARE for lesson in lessons)
     few = sum(lesson.known.sum() for lesson in lessons) < _STROKES_TOKENS
     return _FROM_STROKES if mostly_unknown and few else _FROM_OUTLINES
 
@@ -190,8 +212,14 @@ class _Fitter:
     """Fits the softmax to the examples, or to those outside a fold. `folds` has each example's."""
 
     def __init__(
-        self, examples: Examples, schedule: _Schedule, folds: np.ndarray, resemblance: Resemblance | None
+        self,
+        examples: Examples,
+        schedule: _Schedule,
+        folds: np.ndarray,
+        resemblance: Resemblance | None,
+        describe: Callable[[Codes], np.ndarray],
     ) -> None:
+        self._describe = describe
         vectors = resemblance(*np.hsplit(examples.vectors, 2)) if resemblance else examples.vectors
         self._resemblance = resemblance
         self.softmax = Softmax(vectors, schedule.components, schedule.penalty)
@@ -205,7 +233,7 @@ class _Fitter:
 
     def classifier(self, weights: np.ndarray, targets: np.ndarray | None = None) -> CompetingClassifier:
         """Return the classifier with these weights. Given its `targets`, it can be fitted without a fold."""
-        scorer = TokenScorer(*self.softmax.for_vectors(weights), self._resemblance)
+        scorer = TokenScorer(*self.softmax.for_vectors(weights), self._resemblance, self._describe)
         refit = None if targets is None else partial(self._without_fold, targets, {})
         return CompetingClassifier(scorer, Calibration(np.zeros(len(weights) - 1)), refit)
 

@@ -43,7 +43,7 @@ _FILLING_SHARE = 0.9
 _ITERATIONS = 40
 
 
-def place_vectors(codes: Codes, words: int) -> np.ndarray:
+def place_vectors(codes: Codes, words: int, windows: Sequence[int] = WINDOWS) -> np.ndarray:
     """Return the vector at each place of a picture, (rows, columns, dimensions), as float32.
 
     `words` is the size of the vocabulary.
@@ -53,7 +53,7 @@ def place_vectors(codes: Codes, words: int) -> np.ndarray:
         return codes.patches.mean(axis=0, dtype=np.float32)
     counts = _lattice_counts(codes, words)
     blocks = []
-    for side in WINDOWS:
+    for side in windows:
         in_windows = (_windows(side) @ counts).toarray()
         sift, colours, contrasts = np.hsplit(in_windows, [words, words + COLOUR_WORDS])
         blocks += [_root_shares(sift), _COLOUR_WEIGHT * _root_shares(colours), _root_shares(contrasts)]

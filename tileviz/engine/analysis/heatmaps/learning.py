@@ -16,7 +16,13 @@ from tileviz.engine.dataset.painting import with_painted_frames
 from tileviz.engine.dataset.splits import folds, stratified
 from tileviz.engine.decomposition.calibration import Calibration, fit_cuts
 from tileviz.engine.decomposition.cells import grid
-from tileviz.engine.decomposition.competing import has_tokens, tokens_of, train_competing
+from tileviz.engine.decomposition.competing import (
+    STROKES_SHARE,
+    has_tokens,
+    stand_in_tokens,
+    tokens_of,
+    train_competing,
+)
 from tileviz.engine.decomposition.examples import TRUTH_SIDE, GridTruth, Truth
 from tileviz.engine.decomposition.pyramid import BANDS, QUARTERS, WHOLE_OBJECT
 from tileviz.engine.decomposition.training import (
@@ -129,7 +135,7 @@ def learn_classes(
         encoded.store.codes(sample, progress) for sample in progress.track("Reading features", chosen)
     ]
     model = Model(tuple(classes), (), source, recipe, tuple(chosen), encoded.store, encoded.provisional)
-    if recipe.classifier == "logistic" and has_tokens(pictures[0]):
+    if recipe.classifier == "logistic" and (has_tokens(pictures[0]) or _is_taught_by_strokes(model)):
         return _learn_competing(model, pictures, progress)
 
     truths = _truths(model, progress)
@@ -158,6 +164,20 @@ def _ready(encoded: Encoded, samples: Sequence[Sample], source: LabelSource) -> 
     ]
 
 
+def _is_taught_by_strokes(model: Model) -> bool:
+    """Say whether the places are paint, or label images that are mostly unknown, with no plain box."""
+    if model.source != "boxes" or model.recipe.boxes is not None:
+        return False
+    if any(box.shape is None for sample in model.examples for box in sample.boxes):
+        return False
+    return any(sample.paint or _has_sparse_label_image(sample) for sample in model.examples)
+
+
+def _has_sparse_label_image(sample: Sample) -> bool:
+    known = [sum(region.pixels for region in image.regions) for image in sample.label_images]
+    return any(pixels < STROKES_SHARE * sample.width * sample.height for pixels in known)
+
+
 def _truths(model: Model, progress: Progress) -> list[Truth]:
     read = partial(truth_of, source=model.source, classes=model.classes)
     return list(parallel_map(read, model.examples, progress, "Reading labels"))
@@ -171,9 +191,12 @@ def _learn_competing(model: Model, pictures: Sequence[Codes], progress: Progress
         placed = range(len(pictures))
     elif model.source == "boxes" and boxes:
         placed = _few_boxes(_truths(model, progress), boxes)
+    vocabulary = model.store.vocabulary
+    words = vocabulary.centres if has_tokens(pictures[0]) else None
+    describe = partial(stand_in_tokens, len(vocabulary)) if words is None else tokens_of
     lessons = []
     for picture, sample in enumerate(progress.track("Reading labels", model.examples)):
-        tokens = tokens_of(pictures[picture])
+        tokens = describe(pictures[picture])
         if picture in placed:
             lessons.append(lesson_of_places(sample, model.classes, tokens))
         else:
@@ -181,8 +204,7 @@ def _learn_competing(model: Model, pictures: Sequence[Codes], progress: Progress
     if not any(lesson.known.any() for lesson in lessons):
         raise UserError("Every pixel of the training pictures is marked as unknown.")
 
-    words = model.store.vocabulary.centres
-    for classifier in train_competing(lessons, model.folds, len(model.classes), progress, words):
+    for classifier in train_competing(lessons, model.folds, len(model.classes), progress, words, describe):
         earlier = () if boxes is None else model.rounds
         model = replace(model, rounds=(*earlier, Round(classifier, {})))
         if boxes is not None:

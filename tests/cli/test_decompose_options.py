@@ -97,7 +97,7 @@ def test_a_second_run_says_what_it_replaced_and_each_file_is_traceable(tmp_path,
         answers.append(json.loads(output.out))
 
     files = ["IMG_1-heatmap.csv", "IMG_1-heatmap-histograms.csv"]
-    assert [answer["replaced"] for answer in answers] == [[], [], files]
+    assert [answer["replaced"] for answer in answers] == [[], ["shares.csv"], [*files, "shares.csv"]]
     assert answers[-1]["images"][0]["files"] == files
     assert f"replaced {out / files[0]}, which showed {tmp_path / 'day1' / 'IMG_1.png'}" in output.err
     index = (out / "heatmap-files.csv").read_text().splitlines()

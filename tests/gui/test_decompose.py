@@ -162,9 +162,10 @@ def test_export_one_picture_and_all(app, boxes, tmp_path):
         exporter.fill()
         app.menu(exporter.menu.actions()[offer].menu(), title)
         app.choose_file(tmp_path / target)
-    assert "Exported 9" in app.answer("OK")
+    assert "results of 9" in app.answer("OK")
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
         "one.svg",
         "heatmap-files.csv",
+        "shares.csv",
         *(f"{n}-heatmap.npz" for n in range(9)),
     }

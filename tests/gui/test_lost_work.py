@@ -129,7 +129,8 @@ def test_every_export_declares_the_files_that_it_writes(app, tmp_path, workspace
         path = folder / f"out.{suffix}"
         offer.write(path, QUIET)
         declared = offer.files(path) if offer.files else [path]
-        assert set(folder.iterdir()) - {folder / "heatmap-files.csv"} == set(declared), offer.title
+        written = {file for file in folder.rglob("*") if file.is_file()}
+        assert written - {folder / "heatmap-files.csv"} == set(declared), offer.title
 
 
 def test_batches_of_pictures_with_the_same_names_are_both_kept_and_traceable(app, tmp_path):
@@ -140,20 +141,18 @@ def test_batches_of_pictures_with_the_same_names_are_both_kept_and_traceable(app
         app.open(tmp_path / day)
         app.window.session.look(workspace="decompose")
         app.settle()
-        export(app, "Heatmaps of all", "NumPy weights and histograms…")
+        export(app, "Results of 3 listed", "NumPy weights and histograms…")
         app.choose_file(out)
         if day == "día2":
-            assert "“0-heatmap.npz” and 2 other files" in app.answer("Keep both")
-        assert "Exported 3 heatmaps" in app.answer("OK")
+            assert "“shares.csv” and 3 other files" in app.answer("Keep both")
+        assert "Exported the results of 3 pictures" in app.answer("OK")
 
-    header, *rows = table(out / "heatmap-files.csv")
-    assert header == ["file", "picture", "frame"]
-    assert {name: picture for name, picture, _ in rows if name.startswith("0")} == {
-        "0-heatmap.npz": str(tmp_path / "día1" / "0.png"),
-        "0-2-heatmap.npz": str(tmp_path / "día2" / "0.png"),
-    }
-    assert {name for name, _, _ in rows} == {path.name for path in out.glob("*.npz")}
-    assert len(rows) == 6
+    for folder, day in ((out, "día1"), (out / "results-2", "día2")):
+        header, *rows = table(folder / "heatmap-files.csv")
+        assert header == ["file", "picture", "frame"]
+        shown = {f"{number}-heatmap.npz": str(tmp_path / day / f"{number}.png") for number in range(3)}
+        assert {name: picture for name, picture, _ in rows} == shown | {"shares.csv": ""}
+        assert shown.keys() == {path.name for path in folder.glob("*.npz")}
 
 
 def test_tables_from_the_window_say_that_they_are_utf_8(app, tmp_path):

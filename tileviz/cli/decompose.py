@@ -1,31 +1,45 @@
 """``tileviz decompose``: learn a dataset's classes, and find them in pictures."""
 
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryFile
 
-from tileviz.cli.heatmap_files import DEFAULT_FORMATS, FORMATS, HeatmapFiles, formats_named
+from tileviz.cli.heatmap_answer import Answer
+from tileviz.cli.heatmap_files import (
+    DEFAULT_FORMATS,
+    FORMATS,
+    formats_named,
+    prepare_to_write,
+    result_folder,
+    write_videos,
+)
 from tileviz.cli.idle_options import idle_in_decompose, idle_in_learning, warn_of_idle
 from tileviz.cli.opening import open_to_learn
 from tileviz.cli.options import add_learning, positive, with_learning_options
-from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
+from tileviz.cli.output import Bars, report_skipped, warn
 from tileviz.engine.analysis.heatmaps.asking import (
     check_own_classes,
-    find_heatmaps,
+    each_heatmap,
     learnable_classes,
     open_targets,
     plan_heatmaps,
 )
-from tileviz.engine.analysis.heatmaps.plan import ClassChoice
-from tileviz.engine.analysis.heatmaps.quality import TRY_DINOV2, Quality, measure_quality, quality_note
-from tileviz.engine.analysis.heatmaps.result import HeatmapReport, HeatmapResult
+from tileviz.engine.analysis.heatmaps.measuring import blank_table
+from tileviz.engine.analysis.heatmaps.plan import ClassChoice, HeatmapPlan
+from tileviz.engine.analysis.heatmaps.quality import TRY_DINOV2, measure_quality, quality_note
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import class_named, classes_named, with_heatmap_options, with_preset
-from tileviz.engine.dataset.model import places_noun
+from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.decomposition.methods import METHODS, SOLVERS
 from tileviz.engine.errors import UserError
+from tileviz.engine.progress import Progress
+from tileviz.engine.project.document import Document
 from tileviz.engine.settings import CLASSIFIERS, PRESETS, ShareRange
+
+_TRY_DINOV2 = "SIFT is weak on these pictures. Try --features dinov2 --detail 1, which downloads 88 MB once."
 
 
 def _share_range(text: str) -> ShareRange:
@@ -89,18 +103,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--steadiness", metavar="SECONDS", type=float, help="smooth a video's heatmaps over time"
     )
     parser.add_argument("--preset", choices=list(PRESETS), help="start from these settings")
-    parser.add_argument("--out", metavar="DIR", type=Path, help="write each result into this folder")
+    parser.add_argument(
+        "--out", metavar="DIR", type=Path, help="write shares.csv and each result into this folder"
+    )
     parser.add_argument(
         "--formats",
         metavar="A,B",
         type=formats_named,
         default=DEFAULT_FORMATS,
-        help=f"for --out: {', '.join(FORMATS)} (default: png,npz,mp4,gif; the last two are for videos)",
+        help=f"for --out: {', '.join(FORMATS)} (default: png,npz,mp4,gif; the last two are for videos). "
+        "labels are label images, and coco is the outlines as polygons",
     )
 
 
 def run(options: Namespace) -> None:
-    with Bars() as progress:
+    with Bars() as progress, TemporaryFile("w+") if options.json else nullcontext() as scratch:
         document = open_to_learn(options, progress)
         inputs = _configured(document.heatmap_inputs, options)
         known = learnable_classes(inputs)
@@ -116,24 +133,45 @@ def run(options: Namespace) -> None:
             idle_in_decompose(options, inputs, targets.samples),
         )
         choice: ClassChoice = "suggested" if options.suggest else "own"
-        with HeatmapFiles(options.out, options.formats, document, progress) as files:
-            plan, unread = plan_heatmaps(inputs, choice, options.solver, progress)
-            report = find_heatmaps(plan, targets, progress, each=files.write_picture)
-            unwritten = files.write_videos(plan, report)
+        if options.out:
+            prepare_to_write(options.out, options.formats)
+        plan, unread = plan_heatmaps(inputs, choice, options.solver, progress)
+        problems = [*unread, *targets.problems]
+        answer = Answer(scratch)
+        replaced = _decompose(plan, targets.samples, document, options, answer, problems, progress)
         measured = None if inputs.dataset.drawn else measure_quality(plan, progress)
+        progress.close()
+        skipped = report_skipped(list(dict.fromkeys(problems)))
+        quality = quality_note(plan.model, measured, inputs.dataset.drawn)
+        if TRY_DINOV2 in quality:
+            warn(_TRY_DINOV2)
+        answer.print(quality, measured, classes=plan.model.classes, replaced=replaced, skipped=skipped)
 
-    skipped = report_skipped(list(dict.fromkeys([*unread, *report.problems, *unwritten])))
-    quality = quality_note(plan.model, measured, inputs.dataset.drawn)
-    if TRY_DINOV2 in quality:
-        warn("SIFT is weak on these pictures. Try --features dinov2 --detail 1, which downloads 88 MB once.")
-    if options.json:
-        images = [_described(result) | {"files": files.written[result]} for result in report.results]
-        answer: dict[str, Any] = {"images": images, "mean_iou": report.mean_iou, "quality": quality}
-        by_class = measured.classes if measured else {}
-        answer["class_quality"] = {name: own._asdict() for name, own in by_class.items()}
-        print_json(answer | {"replaced": list(files.replaced), "skipped": skipped})
-    else:
-        _print(report, quality, measured)
+
+def _decompose(
+    plan: HeatmapPlan,
+    samples: Sequence[Sample],
+    document: Document,
+    options: Namespace,
+    answer: Answer,
+    problems: list[Problem],
+    progress: Progress,
+) -> list[str]:
+    """Add each picture to the answer, and write its files. Return the names of those that were replaced."""
+    results = each_heatmap(plan, samples, problems, progress)
+    if not options.out:
+        for result in results:
+            answer.add(result)
+        return []
+    table = blank_table(plan, samples)
+    videos = {}
+    with result_folder(options.out, options.formats, document, plan, table, progress) as folder:
+        for result in results:
+            answer.add(result, folder.add(result), folder.layout)
+            if result.sample.frames:
+                videos[result.sample.path] = result.sample
+        problems += write_videos(folder, videos.values(), document, plan, progress)
+    return list(folder.replaced)
 
 
 def _configured(inputs: Inputs, options: Namespace) -> Inputs:
@@ -169,40 +207,3 @@ def _with_classes(inputs: Inputs, known: list[str], options: Namespace) -> Input
     ranges = tuple(replace(limit, label=class_named(limit.label, known)) for limit in options.share)
     heatmap = replace(settings, classes=classes, context=context, ranges=ranges or settings.ranges)
     return replace(inputs, heatmap=heatmap)
-
-
-def _described(result: HeatmapResult) -> dict[str, Any]:
-    heatmap = result.heatmap
-    weights = heatmap.weights.reshape(-1, *heatmap.cells.shape).round(9) + 0.0  # Never -0.0.
-    described: dict[str, Any] = {"path": str(result.sample.path)}
-    if result.sample.frames is not None:
-        described["frame"] = result.frame
-    return described | {
-        "objective": heatmap.objective,
-        "weights": dict(zip(heatmap.classes, weights.tolist(), strict=True)),
-        "shares": result.shares,
-        "iou": result.overlaps,
-        "trained_on": result.trained_on,
-        "caption": result.caption,
-    }
-
-
-def _print(report: HeatmapReport, quality: str, measured: Quality | None) -> None:
-    rows = [("Picture", "Objective", "Share of the picture")]
-    for result in report.results:
-        picture = str(result.sample.path)
-        if result.sample.frames is not None:
-            picture += f" frame {result.frame}"
-        rows.append((picture, f"{result.heatmap.objective:.2f}", ", ".join(result.found) or "none"))
-    print_table(rows)
-    if report.mean_iou is not None:
-        places = places_noun(result.sample for result in report.results)
-        line = f"Mean IoU with the true {places}: {report.mean_iou:.3f}"
-        if seen := sum(result.trained_on for result in report.results):
-            line += f" ({seen:,} of the pictures were trained on)"
-        print(line)
-    print(printable(quality))
-    if measured:
-        print_table(
-            [("Class", "On unseen pictures"), *((name, str(own)) for name, own in measured.classes.items())]
-        )

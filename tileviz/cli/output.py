@@ -26,15 +26,15 @@ class Bars(Progress):
 
     def __exit__(self, *_: object) -> None:
         self.cancel()  # After an error or Ctrl+C, stops whatever the workers still hold.
-        self._close()
+        self.close()
 
-    def _close(self) -> None:
+    def close(self) -> None:
         if self._bar is not None:
             self._bar.close()
 
     def report(self, stage: str, done: int, total: int) -> None:
         if self._bar is None or self._bar.desc != stage:
-            self._close()
+            self.close()
             pause = 0.2 if sys.stderr.isatty() else 3
             self._bar = tqdm(desc=stage, total=total or None, leave=False, delay=pause, mininterval=pause)
         self._bar.update(done - self._bar.n)

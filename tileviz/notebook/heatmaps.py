@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from tileviz.engine.analysis.heatmaps.asking import (
     open_targets,
     plan_heatmaps,
 )
+from tileviz.engine.analysis.heatmaps.measuring import Measured, Rows, Table
 from tileviz.engine.analysis.heatmaps.quality import Quality, measure_quality, quality_note
 from tileviz.engine.analysis.heatmaps.result import HeatmapReport, HeatmapResult
 from tileviz.engine.analysis.options import classes_named, with_feature_options, with_heatmap_options
@@ -42,6 +44,8 @@ class PictureHeatmap:
         Each pixel's class: 0 for none, and n for the n-th of `classes`.
     shares : dict of str to float
         Each class's share of the picture.
+    areas, pieces : dict of str to int
+        Each class's number of pixels in `label_image`, and its number of separate pieces.
     iou : dict of str to float
         Each class's overlap with its true boxes, where the picture has any.
     trained_on : bool
@@ -66,6 +70,21 @@ class PictureHeatmap:
     def label_image(self) -> np.ndarray:
         sample = self._result.sample
         return self._result.heatmap.label_image((sample.width, sample.height))
+
+    @cached_property
+    def _counts(self) -> tuple[dict[str, int], dict[str, int]]:
+        measured = Measured(self._result)
+        return measured.areas, measured.pieces
+
+    @property
+    def areas(self) -> dict[str, int]:
+        areas, _ = self._counts
+        return {name: areas[name] for name in self.classes}
+
+    @property
+    def pieces(self) -> dict[str, int]:
+        _, pieces = self._counts
+        return {name: pieces[name] for name in self.classes}
 
     @property
     def _name(self) -> str:
@@ -126,6 +145,15 @@ class Heatmaps(list[PictureHeatmap]):
         if len(self) > _ROWS_SHOWN:
             lines.append(f"  and {len(self) - _ROWS_SHOWN:,} more")
         return "\n".join(lines)
+
+    def table(self) -> list[dict[str, object]]:
+        """Return the rows of shares.csv, each as a dictionary, which ``pandas.DataFrame`` takes."""
+        results = [heatmap._result for heatmap in self]
+        sought = tuple(name for name in self.classes if any(name in heatmap.classes for heatmap in self))
+        table = Table(Rows([result.sample for result in results]), sought)
+        for result in results:
+            table.put(Measured(result))
+        return [dict(zip(table.header, record, strict=True)) for record in table.records()]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the first heatmap, and return the Axes. Each of the others has its own `plot`."""

@@ -2,13 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
 
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix
 
 #: The most characters that an exported file's name takes from its picture's.
 _LONGEST_STEM = 70
+#: A picture's name of more bytes leaves no room for an ending.
+_LONGEST_NAME = 220
 
 
 def composed(text: str) -> str:
@@ -38,14 +42,43 @@ def file_stem(text: str) -> str:
     return safe[-_LONGEST_STEM:] or "picture"
 
 
-class FileNames:
-    """Gives safe stems for the files of heatmaps, all different even where letter case is ignored.
+def mirrored_stems(samples: Sequence[Sample]) -> dict[Path, str]:
+    """Return, by each sample's path, its name and folders in its dataset, for a file that belongs to it.
 
-    None of them is among the `taken` stems.
+    A name keeps its extension only where that tells it from another. No stem leads out of its folder.
     """
+    names = {sample.path: _downwards(sample.id) for sample in samples}
+    namesakes = Counter(folded(media_stem(name)) for name in names.values())
+    repeats = Counter(map(folded, names.values()))
+    used: set[str] = set()
+    stems = {}
+    for path, name in names.items():
+        differs_in_extension = namesakes[folded(media_stem(name))] > repeats[folded(name)]
+        base = name if differs_in_extension else media_stem(name)
+        stem = base
+        copy = 1
+        while folded(stem) in used:
+            copy += 1
+            stem = f"{base}-{copy}"
+        used.add(folded(stem))
+        stems[path] = stem
+    return stems
 
-    def __init__(self, taken: Iterable[str] = ()) -> None:
-        self._used = {folded(stem) for stem in taken}
+
+def _downwards(path: str) -> str:
+    """Return a path without the parts that lead up, to a drive, or to a name that is too long."""
+    parts = [re.sub(r"[\\:]", "_", part) for part in path.split("/") if part not in ("", ".", "..")]
+    *folders, name = parts or ["picture"]
+    if len(name.encode(errors="replace")) > _LONGEST_NAME:
+        name = file_stem(media_stem(name))[-_LONGEST_NAME // 4 :]
+    return "/".join([*folders, name])
+
+
+class FileNames:
+    """Gives safe stems for the files of heatmaps, all different even where letter case is ignored."""
+
+    def __init__(self) -> None:
+        self._used: set[str] = set()
 
     def __call__(self, sample: Sample, frame: int | None = None) -> str:
         without_extension, _, _ = sample.id.rpartition(".")

@@ -12,7 +12,7 @@ from typing import BinaryIO
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.folders import cache_root, state_root
 
-__all__ = ["NOT_REGULAR", "cache_root", "key", "open_regular", "replacing", "state_root"]
+__all__ = ["NOT_REGULAR", "cache_root", "key", "open_regular", "replacing", "state_root", "write_text"]
 
 NOT_REGULAR = "not a regular file"
 
@@ -49,3 +49,9 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             scratch.unlink()
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write a text as UTF-8, whole or not at all."""
+    with replacing(path) as stream:
+        stream.write(text.encode(errors="backslashreplace"))

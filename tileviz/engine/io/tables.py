@@ -32,6 +32,12 @@ def as_text(cell: object) -> object:
     return f"'{cell}" if is_formula else cell
 
 
+def from_text(cell: str) -> str:
+    """Undo `as_text`."""
+    bare = cell.removeprefix("'")
+    return bare if bare.startswith(_FORMULA_STARTS) else cell
+
+
 def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
     with (
         replacing(path) as stream,

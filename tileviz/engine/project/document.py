@@ -149,6 +149,12 @@ class Document:
         return self.view.only_class if self.view.only_class in self.colours else None
 
     @property
+    def only_found(self) -> str | None:
+        """The class that a picture must be found to hold, if it is to be listed. Only Decompose looks."""
+        name = self.view.only_found
+        return name if name and self.view.workspace == "decompose" and name in self.known_classes else None
+
+    @property
     def known_classes(self) -> list[str]:
         """The classes that heatmaps can be made of."""
         counts = self.dataset.counts[self.dataset.source(self.heatmap.labels)]

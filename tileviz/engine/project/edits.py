@@ -220,7 +220,7 @@ def add_samples(document: Document, additions: Sequence[Dataset]) -> Document:
         document,
         dataset=replace(dataset, samples=(*dataset.samples, *new), problems=problems),
         colours=with_colours(document.colours, _classes_of(new)),
-        view=document.view.on_picture(sample=new[0].id, frame=0, only_class=None),
+        view=document.view.unfiltered().on_picture(sample=new[0].id, frame=0),
     )
 
 

@@ -36,7 +36,10 @@ class DecomposeView:
     shade: bool = True
     smooth: bool = False
     boxes: bool = False
-    shelf: Literal["classes", "methods", "histograms"] = "classes"
+    shelf: Literal["classes", "table", "methods", "histograms"] = "classes"
+    #: What the table's cells hold, and whether its rows are pictures or the means of their groups.
+    quantity: Literal["share", "area", "pieces"] = "share"
+    rows: Literal["pictures", "folder", "label"] = "pictures"
     #: Whether the thumbnails are sorted by IoU.
     worst_first: bool = False
     #: The round of weak learning whose model is used, or None for the last.
@@ -74,6 +77,11 @@ class View:
     sample: str = ""
     frame: int = 0
     only_class: str | None = None
+    #: The thumbnails are those of this kind whose paths hold the text `only_named`.
+    only_kind: Literal["all", "unlabelled", "labelled", "painted"] = "all"
+    only_named: str = ""
+    #: In Decompose, they are also only those in which this class is found.
+    only_found: str | None = None
     opacity: float = 0.6
     motion_map: bool = False
     moving_points: bool = False
@@ -93,6 +101,10 @@ class View:
     def selecting(self, tiling: Tiling | None) -> "View":
         """Return the view with this tiling selected, and no filter that hides it or is of another mask."""
         return self.changed_in("tilings", selected=tiling, regions=None, equal=False, together=(), tile=0)
+
+    def unfiltered(self) -> "View":
+        """Return the view with every picture listed."""
+        return replace(self, only_class=None, only_kind="all", only_named="", only_found=None)
 
     def on_picture(self, **shared: Any) -> "View":
         """Return the view with these shared fields changed, and no summary in the picture's place."""

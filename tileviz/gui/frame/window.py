@@ -27,6 +27,7 @@ from tileviz.gui.frame.toolbar import ToolBar
 from tileviz.gui.frame.welcome import Welcome
 from tileviz.gui.labelling.boxes import BoxEditor
 from tileviz.gui.labelling.classes import Labelling
+from tileviz.gui.labelling.exporting import label_exports
 from tileviz.gui.library.panel import Library
 from tileviz.gui.machinery.actions import Actions, Command, Situation
 from tileviz.gui.machinery.context import Context
@@ -197,8 +198,11 @@ class MainWindow(QMainWindow):
         self.presenter.toggled.connect(self._presenting)
 
     def _exports(self) -> list[Export]:
-        extent = Extent(self.thumbnails.samples, self.video.timeline.span)
-        return self.workspace.exports(self.session.document, extent)
+        document = self.session.document
+        selected = self.thumbnails.selected()
+        several = len(selected) > 1
+        extent = Extent(selected if several else self.thumbnails.samples, self.video.timeline.span, several)
+        return [*self.workspace.exports(document, extent), *label_exports(document, extent)]
 
     def _show_problems(self) -> None:
         present(ProblemsPanel(self, self.shared.problems, self.session.document.dataset.root))
@@ -279,7 +283,8 @@ class MainWindow(QMainWindow):
         return self.presenter.decorate(scene, document), picture
 
     def _refresh_frame(self, document: Document) -> None:
-        self.library.show_document(document, self.workspace.ticked, self.workspace.ratings)
+        workspace = self.workspace
+        self.library.show_document(document, workspace.ticked, workspace.ratings, workspace.measures)
         self.toolbar.show_document(document)
         self.summary.refresh(presenting=self.presenter.active)
         self.status.subject.setText(_describe_sample(document))

@@ -6,8 +6,10 @@ from functools import partial
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QHBoxLayout, QSplitter, QVBoxLayout, QWidget
 
+from tileviz.engine.analysis.heatmaps.measuring import Table
 from tileviz.engine.project.document import Document
 from tileviz.gui.library.classes import ClassList
+from tileviz.gui.library.filter import FilterBar
 from tileviz.gui.library.thumbnails import Thumbnails
 from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
@@ -16,12 +18,13 @@ from tileviz.gui.widgets.controls import icon_button
 
 
 class Library(QSplitter):
-    """The library shows the classes above the thumbnails, with a bar of buttons between them."""
+    """The library shows the classes above the thumbnails, with buttons and a filter between them."""
 
     def __init__(self, context: Context) -> None:
         super().__init__(Qt.Orientation.Vertical)
         self.classes = ClassList(context.session)
         self.thumbnails = Thumbnails(context)
+        self.filter = FilterBar(context.session)
         self.buttons = {
             name: icon_button(context.actions[name], named=True)
             for name in ("label", "edit_boxes", "add_files")
@@ -49,11 +52,17 @@ class Library(QSplitter):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addLayout(bar)
+        layout.addWidget(self.filter)
         layout.addWidget(self.thumbnails)
         return widget
 
     def show_document(
-        self, document: Document, ticked: tuple[str, ...] | None, ratings: Mapping[str, float] | None
+        self,
+        document: Document,
+        ticked: tuple[str, ...] | None,
+        ratings: Mapping[str, float] | None,
+        measures: Table | None,
     ) -> None:
         self.classes.show_document(document, ticked)
-        self.thumbnails.show_document(document, ratings)
+        self.filter.show_document(document)
+        self.thumbnails.show_document(document, ratings, measures)

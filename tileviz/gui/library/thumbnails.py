@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 from PyQt6.QtCore import QRectF, QSize, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QPaintEvent
 
+from tileviz.engine.analysis.heatmaps.measuring import Table
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.media import middle_frame, read_picture
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
+from tileviz.gui.library.filter import filter_of, filtered
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.machinery.tasks import Job
@@ -101,20 +103,19 @@ class Thumbnails(CardGrid):
                 break
         self.show_cards(len(self.samples), current)
 
-    def show_document(self, document: Document, ratings: Mapping[str, float] | None) -> None:
-        """Show the samples of the chosen class, the worst first if there are `ratings`."""
-        source = (document.dataset, document.only_class, ratings)
+    def show_document(
+        self, document: Document, ratings: Mapping[str, float] | None, measures: Table | None
+    ) -> None:
+        """Show the samples that pass the filters, the worst first if there are `ratings`."""
+        source = (document.dataset, filter_of(document), ratings, measures)
         if source != self._source:
             self._source = source
             self._ratings = ratings or {}
-            self._list_samples(document)
+            self._list_samples(filtered(document, measures))
         self.show_cards(len(self.samples), self._place(self._ids, document.sample.id))
 
-    def _list_samples(self, document: Document) -> None:
-        only = document.only_class
-        self.samples = [
-            sample for sample in document.dataset.samples if only is None or only in sample.all_classes
-        ]
+    def _list_samples(self, samples: list[Sample]) -> None:
+        self.samples = samples
         if self._ratings:
             self.samples = _worst_first(self.samples, self._ratings)
         ids = [sample.id for sample in self.samples]
@@ -166,6 +167,10 @@ class Thumbnails(CardGrid):
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         super().paintEvent(event)
+        if self._source and not self.samples:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(colour(Role.PlaceholderText))
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No picture passes the filter.")
         in_view = [self.samples[number] for number in self.in_view()]
         if missing := [sample for sample in in_view if _key(sample) not in self._images]:
             pixels = round(_PIXELS * self.devicePixelRatioF() ** 2)

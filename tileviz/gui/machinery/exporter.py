@@ -26,7 +26,8 @@ class Export(NamedTuple):
     """An export is one thing that can be written, in any of several `formats` (suffix to title).
 
     `write` gets a path that ends in one of them. If it writes any other file, `files` lists them all for
-    that path, so that none is replaced unasked. With no `stem` to suggest, the user chooses a folder.
+    that path, so that none is replaced unasked. With no `stem` to suggest, the user chooses a folder, and
+    the path stands for a file in it, whose suffix only names the format.
     `write_beside` is like `write`, but takes names that no file has.
     """
 
@@ -80,7 +81,7 @@ class Exporter:
             add_note(self.menu, "An export is running")
             return
         for export in self._offers():
-            formats = QMenu(export.title, self.menu)
+            formats = QMenu(export.title.replace("&", "&&"), self.menu)
             for suffix, title in export.formats.items():
                 formats.addAction(f"{title}…", partial(self._ask, export, suffix))
             self.menu.addMenu(formats)

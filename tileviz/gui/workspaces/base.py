@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from PyQt6.QtWidgets import QWidget
 
+from tileviz.engine.analysis.heatmaps.measuring import Table
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import WorkspaceName
 from tileviz.engine.tiling.notation import Tiling
+from tileviz.engine.wording import counted
 from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.exporter import Export
@@ -20,6 +22,13 @@ class Extent(NamedTuple):
 
     samples: Sequence[Sample]
     frames: range
+    #: Whether the samples are those that are selected, and not all that are listed.
+    selected: bool = False
+
+    @property
+    def pictures(self) -> str:
+        """The samples, as a menu names them."""
+        return counted(len(self.samples), "selected picture" if self.selected else "listed picture")
 
 
 class Workspace:
@@ -42,6 +51,8 @@ class Workspace:
     #: For the left panel: the classes to show as ticked, and an IoU to sort pictures by.
     ticked: tuple[str, ...] | None = None
     ratings: Mapping[str, float] | None = None
+    #: The table that says in which pictures a class is found, while the thumbnails are filtered by that.
+    measures: Table | None = None
 
     def __init__(self, context: Context) -> None:
         self.context = context

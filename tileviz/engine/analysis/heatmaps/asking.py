@@ -4,7 +4,7 @@
 one, so that a slider repeats only the last.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -49,7 +49,7 @@ def needed_examples(inputs: Inputs, samples: Sequence[Sample]) -> list[Sample]:
 def open_targets(
     paths: Sequence[str | Path],
     dataset: Dataset,
-    opened_from: str | Path,
+    opened_from: str | Path | None,
     split: str | None = None,
     progress: Progress = QUIET,
 ) -> Targets:
@@ -61,8 +61,8 @@ def open_targets(
     samples: list[Sample] = []
     problems: list[Problem] = []
     for path in paths:
-        is_the_dataset = existing(path) == existing(opened_from)
-        opened = dataset if is_the_dataset else open_dataset(path, progress=progress)
+        is_the_dataset = opened_from is not None and existing(path) == existing(opened_from)
+        opened = dataset if is_the_dataset else open_dataset(path, progress=progress, predictions=False)
         samples += [own.get(sample.path) or replace(sample, id=f"./{sample.id}") for sample in opened.samples]
         problems += opened.problems
     return Targets(training(samples, split) if split else samples, problems)
@@ -89,20 +89,21 @@ def plan_heatmaps(
     return plan, inputs.problems + words.problems
 
 
-def find_heatmaps(
-    plan: HeatmapPlan,
-    targets: Targets,
-    progress: Progress = QUIET,
-    each: Callable[[HeatmapResult], object] | None = None,
-) -> HeatmapReport:
-    """Decompose the targets, calling `each` with a result as soon as it is ready."""
-    problems = list(targets.problems)
-    results = []
-    for result in plan.run(targets.samples, problems, progress):
-        if each:
-            each(result)
-        results.append(result)
-    if not results:
+def each_heatmap(
+    plan: HeatmapPlan, samples: Sequence[Sample], problems: list[Problem], progress: Progress = QUIET
+) -> Iterator[HeatmapResult]:
+    """Yield the samples' results, and add failures to `problems`. Raise `UserError` if all of them fail."""
+    succeeded = False
+    for result in plan.run(samples, problems, progress):
+        succeeded = True
+        yield result
+    if not succeeded:
         path, cause = problems[-1]
         raise UserError(f"Cannot decompose {path}: {cause}.")
-    return HeatmapReport(tuple(results), tuple(dict.fromkeys(problems)))
+
+
+def find_heatmaps(plan: HeatmapPlan, targets: Targets, progress: Progress = QUIET) -> HeatmapReport:
+    """Decompose the targets, and keep all their heatmaps."""
+    problems = list(targets.problems)
+    results = tuple(each_heatmap(plan, targets.samples, problems, progress))
+    return HeatmapReport(results, tuple(dict.fromkeys(problems)))

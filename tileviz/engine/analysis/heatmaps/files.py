@@ -1,31 +1,16 @@
 """A heatmap's numbers as files. docs/formats.md describes them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
-from tileviz.engine.dataset.model import Sample
-from tileviz.engine.io.media import sampled_frames
-from tileviz.engine.io.names import FileNames
 from tileviz.engine.io.storage import replacing
 from tileviz.engine.io.tables import write_csv
 from tileviz.engine.io.video.timing import Timing
 
 RESIDUAL = "(residual)"
-
-
-def heatmap_paths(
-    samples: Iterable[Sample], folder: Path, suffix: str, taken: Iterable[str] = ()
-) -> dict[tuple[str, int], Path]:
-    """Return a path for each heatmap of these samples, by id and frame, with none of the `taken` stems."""
-    names = FileNames(taken)
-    return {
-        (sample.id, frame): folder / f"{names(sample, frame)}{suffix}"
-        for sample in samples
-        for frame in sampled_frames(sample)
-    }
 
 
 def files_of(path: Path) -> list[Path]:

@@ -1,6 +1,7 @@
 """Find the files of whatever the user points at, and sort out those that may be annotations."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from tileviz.engine.io.annotations.yolo_configs import (
     read_config,
 )
 from tileviz.engine.io.datasets.previews import is_output
+from tileviz.engine.io.datasets.results import Results, find_results, without_results
+from tileviz.engine.io.export_index import OUTLINES_NAME
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix, walk
 from tileviz.engine.progress import Progress
 
@@ -29,7 +32,7 @@ class Inventory:
     """The `files` of a dataset, as paths relative to `root`.
 
     `named` is the file or folder of annotations that the user gave, and `is_lone` says that they opened
-    a single picture.
+    a single picture. What tileviz itself wrote there is among the `results`, and not the `files`.
     """
 
     root: Path
@@ -37,6 +40,7 @@ class Inventory:
     named: Path | None
     is_lone: bool
     problems: list[Problem]
+    results: Sequence[Results] = ()
 
     @property
     def media(self) -> list[str]:
@@ -86,7 +90,9 @@ def take_inventory(target: Path, named: Path | None, progress: Progress) -> Inve
             f"{target.name} is not an image, a video or an annotation file of a kind that tileviz reads."
         )
     problems: list[Problem] = []
-    return Inventory(root, walk(root, problems, progress), named, is_lone=False, problems=problems)
+    files = walk(root, problems, progress)
+    results = find_results(root, files)
+    return Inventory(root, without_results(files, results), named, False, problems, results)
 
 
 def _why_foreign(ending: str) -> str:
@@ -117,7 +123,9 @@ def _possible_annotations(root: Path, files: list[str]) -> list[Path]:
 def _named_files(named: Path, progress: Progress) -> list[Path]:
     """Return the files that ``--annotations`` stands for. YOLO's come in a set, whichever one is named."""
     if named.is_dir():
-        files = _possible_annotations(named, walk(named, [], progress))
+        inside = walk(named, [], progress)
+        outlines = [file for file in inside if file.endswith(OUTLINES_NAME)]
+        files = _possible_annotations(named, without_results(inside, find_results(named, inside)) + outlines)
         only_boxes = all(path.suffix.lower() == ".txt" and not holds_names(path) for path in files)
         return files + _names_in(named.parent) if only_boxes else files
     if holds_names(named) or named.suffix.lower() in CONFIG_SUFFIXES:

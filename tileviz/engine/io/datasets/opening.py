@@ -20,6 +20,7 @@ from tileviz.engine.io.datasets.path_labels import PathLabels, read_path_labels
 from tileviz.engine.io.datasets.pixel_labels import add_label_images, without_storage
 from tileviz.engine.io.datasets.placing import Placer
 from tileviz.engine.io.datasets.previews import without_previews
+from tileviz.engine.io.datasets.results import add_predictions, find_results, of_other_files, without_results
 from tileviz.engine.io.datasets.summary import Account, relative_files, summarise
 from tileviz.engine.io.label_images.finding import find_label_images
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix, walk
@@ -35,9 +36,11 @@ def open_dataset(
     annotations: str | Path | None = None,
     progress: Progress = QUIET,
     corrections: Corrections = NO_CORRECTIONS,
+    predictions: bool = True,
 ) -> Dataset:
     """Return the dataset at `path`, with a summary of how it was read.
 
+    With `predictions`, those that tileviz wrote there are read if the pictures have no other labels.
     Raises `UserError` if nothing can be loaded. Lesser troubles are the dataset's `problems`.
     """
     target = existing(path)
@@ -46,11 +49,15 @@ def open_dataset(
     root = inventory.root
     account = Account()
     media = without_previews(inventory.media, corrections.not_label_images, account.offers)
-    sorted_media = find_label_images(root, media, inventory.files, corrections, progress)
+    others = of_other_files(corrections, inventory.results)
+    sorted_media = find_label_images(root, media, inventory.files, others, progress)
     pictures = sorted_media.pictures
 
     files = sorted_media.not_explaining(root, inventory.annotation_files(progress))
-    sources = Sources(files, pictures, inventory.named, corrections, progress, in_class_folders(pictures))
+    has_class_folders = in_class_folders(pictures)
+    unasked = predictions and not (files or sorted_media.series or has_class_folders)
+    files += add_predictions(root, inventory.results, sorted_media, corrections, unasked)
+    sources = Sources(files, pictures, inventory.named, corrections, progress, has_class_folders)
     joined, lists, problems = _read_labels(sources, inventory, account)
     pictures = sorted({*pictures, *joined.matched})  # Records may hold a picture, or point outside the root.
     paths = read_path_labels(root, pictures, joined, corrections)
@@ -61,6 +68,10 @@ def open_dataset(
     assembled = assemble(root, pictures, joined, paths, lists, progress)
     samples = add_label_images(assembled, sorted_media, root, account, bool(joined.matched), progress)
     if not samples:
+        if inventory.results and not pictures:
+            raise UserError(
+                f"{root} holds only results of tileviz. Open the pictures that they were made of."
+            )
         raise _nothing_to_open(
             target if inventory.is_lone else root, assembled.problems, joined, inventory.files
         )
@@ -149,7 +160,9 @@ def open_files(paths: list[Path], progress: Progress = QUIET) -> Dataset:
     paths = [existing(path) for path in paths]
     root = Path(os.path.commonpath([path.parent for path in paths]))
     problems: list[Problem] = []
-    in_folders = [path / file for path in paths if path.is_dir() for file in walk(path, problems, progress)]
+    in_folders = [
+        path / file for path in paths if path.is_dir() for file in _files_in(path, problems, progress)
+    ]
     files = [file for file in in_folders if suffix(file.name) in MEDIA_SUFFIXES] or paths
     pictures = sorted({relative_path(file, root) for file in files})
     joined = Joined(Annotations(""))
@@ -161,6 +174,11 @@ def open_files(paths: list[Path], progress: Progress = QUIET) -> Dataset:
     if not assembled.samples:
         raise _nothing_to_open(root, problems, joined, [])
     return Dataset(root, tuple(assembled.samples), tuple(problems))
+
+
+def _files_in(folder: Path, problems: list[Problem], progress: Progress) -> list[str]:
+    files = walk(folder, problems, progress)
+    return without_results(files, find_results(folder, files))
 
 
 def read_events(

@@ -41,13 +41,14 @@ def summarise(
 ) -> Reading:
     """Return the summary. `opened` and `named` are its paths `opened` and `annotations`."""
     used = {sample.id for sample in dataset.samples} | account.label_files | account.other_files
+    written = [file for results in inventory.results for file in results.sources]
     splits = Counter(sample.split for sample in dataset.samples if sample.split)
     return Reading(
         layout=listed(account.layouts),
         label_files=grouped(account.label_files),
         classes=tuple(dataset.classes),
         splits=tuple(sorted(splits.items(), key=_train_first)),
-        unused=grouped(file for file in inventory.files if file not in used),
+        unused=grouped(file for file in (*inventory.files, *written) if file not in used),
         doubts=tuple(dict.fromkeys(account.doubts)),
         offers=_merged(account.offers),
         opened=opened,

@@ -115,7 +115,8 @@ def object_numbers(values: Values) -> Legend:
 def from_names(values: Values, entries: Sequence[Entry], source: str, series: str) -> Legend | None:
     """Return the legend that a list of classes gives, or None if the list is not about these values."""
     classes = [entry.name for entry in entries if _is_class(entry.name)]
-    if values.are_black_and_white and len(classes) == 1:
+    white_is_unknown = any(entry.value == WHITE and _UNKNOWN_NAME.fullmatch(entry.name) for entry in entries)
+    if values.are_black_and_white and len(classes) == 1 and not white_is_unknown:
         return one_class(values, classes[0])
     legend = Legend()
     names = _names_by_key(values, entries, source, legend.doubts)

@@ -1,14 +1,26 @@
-"""Export the heatmap on show, or those of all the listed pictures."""
+"""Export the heatmap on show, or the results of many pictures."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from pathlib import Path
 
-from tileviz.engine.analysis.heatmaps.files import files_of, heatmap_paths, write_numbers
+from tileviz.engine.analysis.heatmaps.asking import each_heatmap
+from tileviz.engine.analysis.heatmaps.files import files_of, write_numbers
+from tileviz.engine.analysis.heatmaps.folder import (
+    LABELS,
+    NUMBERS,
+    OUTLINES,
+    TABLE_NAME,
+    Layout,
+    ResultFolder,
+)
+from tileviz.engine.analysis.heatmaps.measuring import Measured, Table, blank_table, for_label_images
 from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
 from tileviz.engine.analysis.heatmaps.result import HeatmapResult
 from tileviz.engine.dataset.model import Problem, Sample
-from tileviz.engine.io.export_index import INDEX_NAME, ExportIndex
+from tileviz.engine.io.label_images.writing import NAMES_FILE, write_class_names, write_label_image
 from tileviz.engine.io.names import FileNames
 from tileviz.engine.io.video.timing import Timing
 from tileviz.engine.progress import Progress
@@ -16,53 +28,94 @@ from tileviz.engine.project.document import Document
 from tileviz.engine.wording import counted
 from tileviz.gui.machinery.exporter import FIGURES, Export
 from tileviz.gui.workspaces.base import Extent
+from tileviz.gui.workspaces.decompose.measuring import Measurer, Measuring
 from tileviz.render.heatmap_figure import write_overlay
 from tileviz.render.heatmap_movie import write_heatmap_movies
 from tileviz.render.movies import MOVIES, stretch_title
 
-FORMATS = FIGURES | {"npz": "NumPy weights and histograms", "csv": "CSV weights and histograms"}
+_NUMBERS = {"npz": "NumPy weights and histograms", "csv": "CSV weights and histograms"}
+_LABEL_IMAGE = "tif"
+_TABLE_ALONE = "shares"
+_OF_ONE = FIGURES | {_LABEL_IMAGE: "Label image, as TIFF"} | _NUMBERS
+_OF_MANY = {
+    _TABLE_ALONE: f"The table, as {TABLE_NAME}",
+    LABELS: "Label images",
+    OUTLINES: "Outlines, as COCO polygons",
+    **FIGURES,
+    **_NUMBERS,
+}
 
 
-def write_result(result: HeatmapResult, document: Document, path: Path, progress: Progress) -> None:
-    """Write a heatmap as a figure or as numbers, as the path's suffix says."""
-    if path.suffix.removeprefix(".").lower() in FIGURES:
+def _kind(path: Path) -> str:
+    return path.suffix.removeprefix(".").lower()
+
+
+def _write_one(result: HeatmapResult, document: Document, path: Path, progress: Progress) -> None:
+    """Write a heatmap as a figure, a label image or numbers, as the path's suffix says."""
+    if _kind(path) in FIGURES:
         write_overlay(result, document.colours, document.view.heatmap_style, path, progress)
+    elif _kind(path) == _LABEL_IMAGE:
+        measured = Measured(result)
+        write_label_image(path, measured.label_image, measured.classes)
+        write_class_names(path.parent, measured.classes)
     else:
         write_numbers(result.heatmap, path)
 
 
-def _all_files(samples: Sequence[Sample], path: Path) -> list[Path]:
-    """Return the files of all the samples' heatmaps, in the folder and format of `path`."""
-    paths = heatmap_paths(samples, path.parent, path.suffix)
-    return [file for first in paths.values() for file in files_of(first)]
+def _files_of_one(path: Path) -> list[Path]:
+    return [path, path.with_name(NAMES_FILE)] if _kind(path) == _LABEL_IMAGE else files_of(path)
 
 
-def _write_all(
-    plan: HeatmapPlan,
-    document: Document,
-    samples: Sequence[Sample],
-    path: Path,
-    progress: Progress,
-    *,
-    keep_existing: bool = False,
-) -> str:
-    """Write each sample's heatmap into the folder of `path` and in its format, and say how that went."""
-    folder = path.parent
-    taken = [file.stem for file in folder.iterdir()] if keep_existing else []
-    paths = heatmap_paths(samples, folder, path.suffix, taken)
-    problems: list[Problem] = []
-    count = 0
-    with ExportIndex(folder) as index:
-        for result in plan.run(samples, problems, progress):
-            own_path = paths[result.sample.id, result.frame]
-            write_result(result, document, own_path, progress)
-            index.add(files_of(own_path), result.sample, result.frame)
-            count += 1
-    message = f"Exported {counted(count, 'heatmap')} to {folder}. {INDEX_NAME} names the picture of each."
-    if problems:
-        file, cause = problems[0]
-        message += f" {len(problems):,} were skipped, such as {file}: {cause}."
-    return message
+@dataclass(frozen=True)
+class _Batch:
+    """A batch writes the samples' results into the folder of a path, in the format of its suffix.
+
+    `known` has what has been measured already.
+    """
+
+    plan: HeatmapPlan
+    document: Document
+    samples: Sequence[Sample]
+    known: Table | None
+
+    def files(self, path: Path) -> list[Path]:
+        return [path.parent / name for name in Layout(self.samples, [_kind(path)]).all_files()]
+
+    def write_beside(self, path: Path, progress: Progress) -> str:
+        """Write into a new folder within the chosen one, since a folder has only one table."""
+        folders = (path.parent / f"results-{number}" for number in count(2))
+        return self.write(next(folder for folder in folders if not folder.exists()) / path.name, progress)
+
+    def write(self, path: Path, progress: Progress) -> str:
+        kind = _kind(path)
+        plan = self.plan if kind in NUMBERS else for_label_images(self.plan)
+        table = blank_table(plan, self.samples)
+        if self.known and kind == _TABLE_ALONE:
+            table.adopt(self.known)
+
+        def draw(result: HeatmapResult, file: Path) -> None:
+            _write_one(result, self.document, file, progress)
+
+        problems: list[Problem] = []
+        run = HeatmapPlan.run if table.measured.any() else each_heatmap
+        with ResultFolder(
+            path.parent, Layout(self.samples, [kind]), table, plan.model.classes, draw
+        ) as folder:
+            for result in run(plan, table.waiting(), problems, progress):
+                folder.add(result)
+        pictures = counted(int(table.measured.sum()), "picture")
+        message = f"Exported the results of {pictures} to {path.parent}. {TABLE_NAME} has their measures."
+        if problems:
+            file, cause = problems[0]
+            message += f" {len(problems):,} were skipped, such as {file}: {cause}."
+        return message
+
+
+def _batch_export(
+    pictures: str, plan: HeatmapPlan, document: Document, samples: Sequence[Sample], measurer: Measurer
+) -> Export:
+    batch = _Batch(plan, document, samples, measurer.table if measurer.is_current else None)
+    return Export(f"Results of {pictures}", None, _OF_MANY, batch.write, batch.files, batch.write_beside)
 
 
 def _video_export(
@@ -79,13 +132,23 @@ def _video_export(
 def heatmap_exports(
     document: Document, plan: HeatmapPlan, result: HeatmapResult, extent: Extent, timing: Timing | None
 ) -> list[Export]:
+    """Return the exports of the picture or the video on show."""
     exports = []
     if timing:
         exports.append(_video_export(document, plan, result.sample, extent.frames, timing))
     stem = FileNames()(result.sample, result.frame)
-    exports.append(Export("This heatmap", stem, FORMATS, partial(write_result, result, document), files_of))
-    title = f"Heatmaps of all {len(extent.samples):,} listed pictures"
-    write_all = partial(_write_all, plan, document, extent.samples)
-    all_files = partial(_all_files, extent.samples)
-    exports.append(Export(title, None, FORMATS, write_all, all_files, partial(write_all, keep_existing=True)))
+    write = partial(_write_one, result, document)
+    return [*exports, Export("This heatmap", stem, _OF_ONE, write, _files_of_one)]
+
+
+def batch_exports(document: Document, measuring: Measuring, extent: Extent) -> list[Export]:
+    """Return the exports of the project's pictures, and of the folder that the classes are applied to."""
+    plan = measuring.plan
+    exports = []
+    if plan and extent.samples:
+        exports.append(_batch_export(extent.pictures, plan, document, extent.samples, measuring.project))
+    if plan and measuring.folder and measuring.targets:
+        samples = measuring.targets.samples
+        pictures = f"{counted(len(samples), 'picture')} in {measuring.folder.name}"
+        exports.append(_batch_export(pictures, plan, document, samples, measuring.applied))
     return exports

@@ -1,4 +1,4 @@
-"""The shelf of the Decompose workspace: classes, methods or histograms."""
+"""The shelf of the Decompose workspace: classes, the table, methods or histograms."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,34 +8,40 @@ from PyQt6.QtWidgets import QStackedWidget, QWidget
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.project.document import Document
-from tileviz.gui.machinery.session import Session
 from tileviz.gui.widgets.controls import Switch
 from tileviz.gui.widgets.legend_bar import LegendBar
 from tileviz.gui.widgets.panels import lay_out_shelf
+from tileviz.gui.widgets.theme import tooltip
+from tileviz.gui.workspaces.base import Workspace
 from tileviz.gui.workspaces.decompose.cards import HeatmapCards, class_cards, method_cards
 from tileviz.gui.workspaces.decompose.histograms import HistogramPlot, histogram_legend
+from tileviz.gui.workspaces.decompose.table import TablePage
 from tileviz.render.heatmap import SCORE_LEGEND
 from tileviz.render.legend import Legend
 from tileviz.render.picture import Picture
 
 
 class Shelf(QWidget):
-    """The shelf shows one of three pages about the heatmap, under a switch and a legend."""
+    """The shelf shows one of four pages, under a switch and a legend."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        session = workspace.context.session
         self._session = session
         self.classes = HeatmapCards("One heatmap a class", width=256)
         self.methods = HeatmapCards("Methods", width=127)
         self.methods.picked.connect(self._use_method)
         self.histograms = HistogramPlot()
-        self.mode = Switch({"classes": "Classes", "methods": "Methods", "histograms": "Histograms"})
+        self.table = TablePage(workspace)
+        self.mode = Switch(
+            {"classes": "Classes", "table": "Table", "methods": "Methods", "histograms": "Histograms"}
+        )
         self.mode.chosen.connect(lambda mode: session.look_in("decompose", shelf=mode))
         self.legend = LegendBar()
         self._pages = QStackedWidget()
-        for page in (self.classes, self.methods, self.histograms):
+        for page in (self.classes, self.table.view, self.methods, self.histograms):
             self._pages.addWidget(page)
-        lay_out_shelf(self, [self.mode, self.legend], self._pages)
+        lay_out_shelf(self, [self.mode, self.legend, self.table.bar], self._pages)
 
     def _use_method(self, number: int) -> None:
         settings = self.methods.cards[number].heatmap.settings
@@ -52,8 +58,13 @@ class Shelf(QWidget):
     ) -> None:
         page = document.view.decompose.shelf
         self.mode.show_value(page)
+        self.table.bar.setVisible(page == "table")
+        problems = self.table.problems_text if page == "table" else ""
+        self.legend.setToolTip(problems and tooltip(problems))
         if page == "classes":
             self._show_classes(document, picture, heatmap)
+        elif page == "table":
+            self._show_table(document)
         elif page == "methods":
             self._show_methods(document, picture, compared)
         else:
@@ -64,6 +75,11 @@ class Shelf(QWidget):
         self._pages.setCurrentWidget(self.classes)
         self.classes.show_heatmaps(cards, picture, document.colours, document.view.decompose.shade)
         self.legend.show_legend(SCORE_LEGEND)
+
+    def _show_table(self, document: Document) -> None:
+        self._pages.setCurrentWidget(self.table.view)
+        self.table.show_document(document)
+        self.legend.show_legend(Legend(self.table.status(document), []))
 
     def _show_methods(
         self, document: Document, picture: Picture | None, compared: Mapping[str, Heatmap]

@@ -24,7 +24,7 @@ from tileviz.gui.workspaces.base import Extent, Workspace
 from tileviz.gui.workspaces.decompose import captions
 from tileviz.gui.workspaces.decompose.brush import Brush, paint_hints, strokes_on_show
 from tileviz.gui.workspaces.decompose.controls import DecomposeControls
-from tileviz.gui.workspaces.decompose.exporting import heatmap_exports
+from tileviz.gui.workspaces.decompose.exporting import batch_exports, heatmap_exports
 from tileviz.gui.workspaces.decompose.jobs import HeatmapJobs, heatmap_analyser
 from tileviz.gui.workspaces.decompose.painting import PaintBrush
 from tileviz.gui.workspaces.decompose.shelf import Shelf
@@ -74,7 +74,8 @@ class DecomposeWorkspace(Workspace):
     def __init__(self, context: Context, selected_tiling: Callable[[], Tiling | None]) -> None:
         super().__init__(context)
         self.controls = DecomposeControls(context, selected_tiling)
-        self.shelf = Shelf(context.session)
+        self.shelf = Shelf(self)
+        self.measuring = self.shelf.table.measuring
         self.jobs = HeatmapJobs(self)
         self.brush = Brush(context)
         self.paint = PaintBrush(context)
@@ -120,6 +121,7 @@ class DecomposeWorkspace(Workspace):
             document.dataset.samples
         )
         self.result = jobs.heatmap.value if picture and not only_one_paint else None
+        self._measure(document)
         self.ticked = self._sought_classes(document)
         self.ratings = self._means(jobs.overlaps.value) if jobs.overlaps.value else None
 
@@ -147,6 +149,14 @@ class DecomposeWorkspace(Workspace):
         if not (jobs.is_measured or document.dataset.drawn):
             return "Measuring quality on unseen pictures…"
         return self._quality(jobs.plan.model, jobs.quality.value, document.dataset.drawn, jobs.overlaps.value)
+
+    def _measure(self, document: Document) -> None:
+        """Have the table follow the final plan. It waits for the picture on show, controls and playback."""
+        jobs = self.jobs
+        is_final = jobs.plan and not (jobs.learned.running or jobs.plan.model.provisional)
+        is_busy = jobs.heatmap.running or self.controls.moving or self.context.actions.is_on("play")
+        self.measuring.request(document, jobs.plan if is_final else None, may_start=not is_busy)
+        self.measures = self.measuring.project.table if document.only_found else None
 
     def _sought_classes(self, document: Document) -> tuple[str, ...]:
         """Return the classes that the user has ticked, or else those that were chosen for them."""
@@ -217,8 +227,12 @@ class DecomposeWorkspace(Workspace):
         return replace(scene, caption=self.waiting("Learning what the classes look like…"))
 
     def exports(self, document: Document, extent: Extent) -> list[Export]:
+        of_many = batch_exports(document, self.measuring, extent)
         if not self.result or not self.jobs.plan or self.jobs.heatmap.running:
-            return []
-        return heatmap_exports(
-            document, self.jobs.plan, self.result, extent, self.context.shared.timing.value
-        )
+            return of_many
+        timing = self.context.shared.timing.value
+        return [*heatmap_exports(document, self.jobs.plan, self.result, extent, timing), *of_many]
+
+    def leave(self) -> None:
+        super().leave()
+        self.measuring.rest()

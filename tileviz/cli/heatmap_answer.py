@@ -1,0 +1,96 @@
+"""What ``tileviz decompose`` prints. It is gathered picture by picture, and keeps no heatmap in memory."""
+
+import json
+import shutil
+import sys
+from statistics import fmean
+from typing import IO, Any
+
+from tileviz.cli.output import print_table, printable
+from tileviz.engine.analysis.heatmaps.folder import Layout
+from tileviz.engine.analysis.heatmaps.measuring import Measured
+from tileviz.engine.analysis.heatmaps.quality import Quality
+from tileviz.engine.analysis.heatmaps.result import HeatmapResult
+from tileviz.engine.dataset.model import Sample, places_noun
+
+
+class Answer:
+    """The answer is a table, or JSON if there is a `scratch` file to hold that until all has gone well."""
+
+    def __init__(self, scratch: IO[str] | None) -> None:
+        self._scratch = scratch
+        self._rows = [("Picture", "Objective", "Share of the picture")]
+        self._overlaps: list[float] = []
+        self._samples: list[Sample] = []
+        self._trained_on = 0
+
+    def add(
+        self, result: HeatmapResult, measured: Measured | None = None, layout: Layout | None = None
+    ) -> None:
+        """Add a picture, which may have been `measured` already. `layout` names any files that it has."""
+        self._overlaps += result.overlaps.values()
+        self._samples.append(result.sample)
+        self._trained_on += result.trained_on
+        if not self._scratch:
+            self._rows.append(_row(result))
+            return
+        if self._scratch.tell():
+            self._scratch.write(", ")
+        described = _described(result, measured or Measured(result), layout)
+        self._scratch.write(json.dumps(described, allow_nan=False))
+
+    def print(self, note: str, quality: Quality | None, **other_keys: object) -> None:
+        """Print the pictures, and then the `note` on the `quality` of their heatmaps."""
+        mean_iou = fmean(self._overlaps) if self._overlaps else None
+        by_class = quality.classes if quality else {}
+        if self._scratch:
+            class_quality = {name: own._asdict() for name, own in by_class.items()}
+            keys = {"mean_iou": mean_iou, "quality": note, "class_quality": class_quality, **other_keys}
+            _print_json(self._scratch, keys)
+            return
+        print_table(self._rows)
+        if mean_iou is not None:
+            line = f"Mean IoU with the true {places_noun(self._samples)}: {mean_iou:.3f}"
+            if self._trained_on:
+                line += f" ({self._trained_on:,} of the pictures were trained on)"
+            print(line)
+        print(printable(note))
+        if by_class:
+            print_table([("Class", "On unseen pictures"), *by_class.items()])
+
+
+def _print_json(images: IO[str], other_keys: dict[str, object]) -> None:
+    rest = json.dumps(other_keys, allow_nan=False)
+    sys.stdout.write('{"images": [')
+    images.seek(0)
+    shutil.copyfileobj(images, sys.stdout)
+    print("],", rest.removeprefix("{"))
+
+
+def _row(result: HeatmapResult) -> tuple[str, str, str]:
+    picture = str(result.sample.path)
+    if result.sample.frames is not None:
+        picture += f" frame {result.frame}"
+    return picture, f"{result.heatmap.objective:.2f}", ", ".join(result.found) or "none"
+
+
+def _described(result: HeatmapResult, measured: Measured, layout: Layout | None) -> dict[str, Any]:
+    heatmap = result.heatmap
+    weights = heatmap.weights.reshape(-1, *heatmap.cells.shape).round(9) + 0.0  # Never -0.0.
+    described: dict[str, Any] = {"path": str(result.sample.path)}
+    if result.sample.frames is not None:
+        described["frame"] = result.frame
+    described |= {
+        "objective": heatmap.objective,
+        "weights": dict(zip(heatmap.classes, weights.tolist(), strict=True)),
+        "shares": result.shares,
+        "areas": {name: measured.areas[name] for name in heatmap.classes},
+        "pieces": {name: measured.pieces[name] for name in heatmap.classes},
+        "iou": result.overlaps,
+        "trained_on": result.trained_on,
+        "caption": result.caption,
+        "files": layout.files_of_picture(result.sample, result.frame) if layout else [],
+    }
+    if layout and (labels_file := layout.labels_file(result.sample, result.frame)):
+        described["labels_file"] = labels_file
+    return described

@@ -1,0 +1,40 @@
+"""Write label images, and the list that names their values."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from tileviz.engine.io.storage import replacing, write_text
+
+NAMES_FILE = "class_names.json"
+
+
+def value_type(classes: Sequence[str]) -> type[np.unsignedinteger]:
+    """Return the smallest type for these classes. Its largest value is kept for unknown pixels."""
+    return np.uint8 if len(classes) < np.iinfo(np.uint8).max - 1 else np.uint16
+
+
+def unknown_value(classes: Sequence[str]) -> int:
+    return int(np.iinfo(value_type(classes)).max)
+
+
+def write_label_image(path: Path, values: np.ndarray, classes: Sequence[str]) -> None:
+    """Write a PNG or a TIFF of greys. With a palette, napari and OpenCV would give colours for the values."""
+    image = Image.fromarray(values.astype(value_type(classes), copy=False))
+    with replacing(path) as stream:
+        if path.suffix.lower() == ".png":
+            image.save(stream, "PNG")
+        else:
+            image.save(stream, "TIFF", compression="tiff_adobe_deflate")
+
+
+def class_names_text(classes: Sequence[str]) -> str:
+    names = {0: "background", **dict(enumerate(classes, 1)), unknown_value(classes): "unknown"}
+    return json.dumps(names, ensure_ascii=False, indent=2) + "\n"
+
+
+def write_class_names(folder: Path, classes: Sequence[str]) -> None:
+    write_text(folder / NAMES_FILE, class_names_text(classes))

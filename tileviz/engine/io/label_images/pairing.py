@@ -54,6 +54,7 @@ class Partners:
         self._by_place: dict[tuple[str, frozenset[str]], list[File]] = defaultdict(list)
         for picture in self._pictures:
             self._by_stem[picture.stem].append(picture)
+            self._by_stem[f"{picture.stem}.{picture.ending}"].append(picture)  # As in p1.jpg.png.
             self._by_place[picture.stem, folder_role(picture.folder).words].append(picture)
         folders = {picture.folder for picture in self._pictures}
         self._folder_words = {word for folder in folders for word in folder_role(folder).words}

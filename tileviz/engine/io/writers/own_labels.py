@@ -211,10 +211,11 @@ def write_labels(
 def left_out(kind: Format, samples: Sequence[Sample]) -> list[str]:
     """Return the kinds of label that these samples have, and that a format cannot hold."""
     stills = [sample for sample in samples if sample.frames is None]
+    has_shapes = any(sample.label_images or any(box.shape for box in sample.boxes) for sample in stills)
     lost = {
         "the labels of videos": any(sample.frames and sample.all_classes for sample in samples),
         "strokes": not kind.holds_strokes and any(sample.paint for sample in stills),
         "labels of whole pictures": not kind.holds_picture_labels and any(s.labels for s in stills),
-        "the shapes within boxes": not kind.holds_shapes and any(sample.has_shapes for sample in stills),
+        "the shapes within boxes": not kind.holds_shapes and has_shapes,
     }
     return [what for what, is_lost in lost.items() if is_lost]

@@ -109,7 +109,7 @@ def test_strokes_come_back_as_the_same_teaching(tmp_path, layout, other):
     again = open_dataset(tmp_path)
     assert again.classes == dataset.classes
     assert not again.reading.doubts
-    assert again.samples[3].split == UNLISTED
+    assert not again.samples[3].has_places
     for before, after in zip(dataset.samples[:3], again.samples, strict=False):
         taught = pixels(before)
         assert pixels(after).keys() == taught.keys(), said(again)

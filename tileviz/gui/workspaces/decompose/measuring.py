@@ -18,24 +18,6 @@ from tileviz.gui.widgets.dialogs import choose
 from tileviz.gui.workspaces.base import Workspace
 
 
-def _measure(
-    plan: HeatmapPlan,
-    samples: Sequence[Sample],
-    earlier: Table | None,
-    goes_on: bool,
-    first: Path | None,
-    progress: Progress,
-) -> Table:
-    """Fill a table. The `earlier` one is where it `goes_on` from, or else only stands in."""
-    if earlier and goes_on:
-        return fill_table(plan, earlier, first, progress)
-    table = blank_table(plan, samples)
-    if earlier:
-        table.borrow(earlier)
-    progress.partial(table)
-    return fill_table(plan, table, first, progress)
-
-
 class Measurer:
     """A measurer fills one table in the background, and keeps what it has while it rests."""
 
@@ -83,7 +65,20 @@ class Measurer:
         self._asked = True
         self._first = first_path
         if not (self.table and self.is_current and self.table.measured.all()):
-            self.job.request(_measure, plan, samples, self.table, self.is_current, first_path)
+            self.job.request(self._fill, plan, samples, first_path)
+
+    def _fill(
+        self, plan: HeatmapPlan, samples: Sequence[Sample], first: Path | None, progress: Progress
+    ) -> Table:
+        """Fill the table, on the job's thread. It is read only now, so that Resume goes on where it was."""
+        earlier = self.table
+        if earlier and self.is_current:
+            return fill_table(plan, earlier, first, progress)
+        table = blank_table(plan, samples)
+        if earlier:
+            table.borrow(earlier)
+        progress.partial(table)
+        return fill_table(plan, table, first, progress)
 
     def _has(self, sample: Sample | None) -> bool:
         if not (sample and self.table and self.is_current):

@@ -121,7 +121,7 @@ class DecomposeWorkspace(Workspace):
             document.dataset.samples
         )
         self.result = jobs.heatmap.value if picture and not only_one_paint else None
-        self._measure(document)
+        self._measure(document, only_one_paint)
         self.ticked = self._sought_classes(document)
         self.ratings = self._means(jobs.overlaps.value) if jobs.overlaps.value else None
 
@@ -150,10 +150,10 @@ class DecomposeWorkspace(Workspace):
             return "Measuring quality on unseen pictures…"
         return self._quality(jobs.plan.model, jobs.quality.value, document.dataset.drawn, jobs.overlaps.value)
 
-    def _measure(self, document: Document) -> None:
+    def _measure(self, document: Document, only_one_paint: bool) -> None:
         """Have the table follow the final plan. It waits for the picture on show, controls and playback."""
         jobs = self.jobs
-        is_final = jobs.plan and not (jobs.learned.running or jobs.plan.model.provisional)
+        is_final = jobs.plan and not (jobs.learned.running or jobs.plan.model.provisional or only_one_paint)
         is_busy = jobs.heatmap.running or self.controls.moving or self.context.actions.is_on("play")
         self.measuring.request(document, jobs.plan if is_final else None, may_start=not is_busy)
         self.measures = self.measuring.project.table if document.only_found else None

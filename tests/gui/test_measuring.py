@@ -1,0 +1,262 @@
+"""Measure pictures, filter them, apply the classes to a folder, and take the results away."""
+
+import csv
+import threading
+
+import numpy as np
+import pytest
+from PIL import Image
+from PyQt6.QtCore import QPoint, Qt
+from PyQt6.QtWidgets import QLabel
+
+from tests.gui.test_lost_work import export
+from tests.gui.test_painting import across, boxes, taught  # noqa: F401
+from tests.pictures import SIDE, overlap, save, texture, write_objects
+from tileviz.cli.main import main
+from tileviz.engine.analysis.heatmaps import measuring
+from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.gui.workspaces.decompose.table_view import Sheet, SheetView
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+def page(app):
+    return app.window.decompose.shelf.table
+
+
+def show(app, name):
+    app.click(app.window.decompose.shelf.mode.buttons[name])
+
+
+def cells(app):
+    model = page(app).view.model()
+    return [
+        [model.index(row, column).data() for column in range(model.columnCount())]
+        for row in range(model.rowCount())
+    ]
+
+
+def click_heading(app, column):
+    header = page(app).view.horizontalHeader()
+    app.click(header.viewport(), QPoint(header.sectionViewportPosition(column) + 30, 8))
+
+
+def click_row(app, row):
+    view = page(app).view
+    app.click(view.viewport(), view.visualRect(view.model().index(row, 0)).center())
+
+
+def listed(app):
+    return [sample.id for sample in app.window.thumbnails.samples]
+
+
+def write_folders(root):
+    """Pictures with 0, 1 and 2 patches of "slant" in "few", and with 3 in "many"."""
+    random = np.random.default_rng(5)
+    for name, count in (("few/a", 0), ("few/b", 1), ("few/c", 2), ("many/d", 3)):
+        pixels = np.hstack([texture("rows", random) for _ in range(2)])
+        for place in range(count):
+            pixels[40:88, 16 + 84 * place : 64 + 84 * place] = texture("slant", random)[:48, :48]
+        save(root / f"{name}.png", pixels)
+    return root
+
+
+@pytest.fixture
+def boxed(app, tmp_path):
+    """A folder with boxes, in Decompose."""
+    write_objects(tmp_path / "data", 5)
+    app.window.session.opened.connect(lambda: app.window.session.adjust("Words", "features", words=32))
+    app.open(tmp_path / "data")
+    app.control(Qt.Key.Key_2)
+
+
+@pytest.fixture
+def counted(monkeypatch):
+    """The names of the pictures that the table has measured, in order."""
+    names = []
+    put = measuring.Table.put
+    monkeypatch.setattr(
+        measuring.Table, "put", lambda table, one: (names.append(one.sample.path.name), put(table, one))
+    )
+    return names
+
+
+def test_from_strokes_through_a_project_to_the_table_and_label_images(app, launch, taught, tmp_path):  # noqa: F811
+    project = tmp_path / "work.tileviz"
+    app.control(Qt.Key.Key_S)
+    app.choose_file(project)
+    before = {path: path.stat().st_mtime_ns for path in (tmp_path / "data").rglob("*")}
+    app = launch()
+    app.open(project, mask=None)
+    show(app, "table")
+    app.click(page(app).quantity.buttons["area"])
+    in_table = cells(app)
+    (tmp_path / "out").mkdir()
+    export(app, "Results of 5 listed", "Label images…")
+    app.choose_file(tmp_path / "out")
+    assert "5 pictures" in app.answer("OK")
+    for (name, *areas), own in zip(in_table, taught.values(), strict=True):
+        labels = np.asarray(Image.open(tmp_path / "out" / name.replace(".png", "-labels.png")))
+        assert areas == [f"{(labels == value).sum():,}" for value in (1, 2)]
+        likeliest = [max(own, key=lambda name: overlap(labels == value, own[name])) for value in (1, 2)]
+        assert likeliest == ["checks", "slant"]
+
+    command = ["decompose", project, tmp_path / "data", "--out", tmp_path / "run", "--formats", "labels"]
+    assert main(list(map(str, command))) == 0
+    assert rows_of(tmp_path / "run" / "shares.csv") == rows_of(tmp_path / "out" / "shares.csv")
+    assert {path: path.stat().st_mtime_ns for path in (tmp_path / "data").rglob("*")} == before
+
+    export(app, "Your labels", "Label images…")
+    app.choose_file(tmp_path / "data")
+    assert "1 picture" in app.answer("OK")
+    assert open_dataset(tmp_path / "data").classes == ["checks", "slant"]
+
+    app.pick(app.window.library.filter.kind, "Painted")
+    assert listed(app) == ["0.png"]
+    app.pick(app.window.library.filter.kind, "Unlabelled")
+    assert listed(app) == ["1.png", "2.png", "3.png", "4.png"]
+
+    # The table follows a new stroke.
+    click_row(app, 1)
+    app.window.commands["paint"].trigger()
+    app.key(Qt.Key.Key_0)
+    app.drag(*across(taught["1.png"]["slant"]))
+    heatmap = app.window.decompose.heatmap
+    assert cells(app) != in_table
+    assert cells(app)[1][1:] == [f"{round(share * SIDE**2):,}" for share in heatmap.shares]
+
+
+def test_the_table_fills_only_in_use_from_the_picture_on_show_and_sorts(app, boxed, counted):
+    app.card(app.window.thumbnails, 3)
+    assert not counted
+    geometry = (app.window.size(), app.window.stage.geometry())
+    show(app, "table")
+    assert (app.window.size(), app.window.stage.geometry()) == geometry
+    assert counted == ["3.png", "4.png", "0.png", "1.png", "2.png"]
+    assert cells(app)[3] == ["3.png", *(f"{share:.1%}" for share in app.window.decompose.heatmap.shares)]
+
+    app.click(page(app).quantity.buttons["area"])
+    for largest_first in (True, False):
+        click_heading(app, 2)
+        areas = [int(slant.replace(",", "")) for _, _, slant in cells(app)]
+        assert areas == sorted(areas, reverse=largest_first) and len(set(areas)) > 2
+        click_row(app, 0)
+        assert app.document.sample.id == cells(app)[0][0]
+    app.key(Qt.Key.Key_Down)
+    assert app.document.sample.id == cells(app)[1][0]
+
+    show(app, "classes")
+    show(app, "table")
+    assert len(counted) == 5
+    show(app, "classes")
+    app.window.session.adjust("Smoothness", "heatmap", gamma=0.3)
+    app.settle()
+    assert len(counted) == 5
+
+
+def test_apply_to_a_folder_with_means_and_the_command_lines_numbers(app, boxed, tmp_path, counted):
+    folder = write_folders(tmp_path / "other")
+    (folder / "many" / "broken.png").write_text("no picture")
+    dataset = app.document.dataset
+    app.window.commands["apply"].trigger()
+    app.choose_file(folder)
+    assert app.document.dataset is dataset
+    assert app.window.decompose.shelf.legend.legend.title == "4 pictures in other. 1 problem."
+    app.click(page(app).quantity.buttons["pieces"])
+    assert [slant for _, _, slant in cells(app)] == ["0", "1", "2", "3"]
+    click_row(app, 1)
+    assert str(folder / "few" / "b.png") in app.dialog().findChild(QLabel).text()
+    app.dialog().reject()
+    app.activate()
+    for means in ("Mean by folder", "Mean by label"):
+        app.pick(page(app).rows, means)
+        assert [row[::2] for row in cells(app)] == [["few (3 pictures)", "1.0"], ["many (1 picture)", "3.0"]]
+
+    export(app, "Results of 4 pictures in other", "The table, as shares.csv…")
+    app.choose_file(folder)
+    app.answer("OK")
+    assert len(counted) == 4
+    app.control(Qt.Key.Key_S)
+    app.choose_file(tmp_path / "work.tileviz")
+    command = ["decompose", tmp_path / "work.tileviz", folder, "--out", tmp_path / "run", "--formats", "npz"]
+    assert main(list(map(str, command))) == 0
+    assert rows_of(tmp_path / "run" / "shares.csv") == rows_of(folder / "shares.csv")
+
+    app.click(page(app).back)
+    assert cells(app)[0][0] == "No label (5 pictures)"
+    (tmp_path / "empty").mkdir()
+    app.click(page(app).apply)
+    app.choose_file(tmp_path / "empty")
+    assert "no images or videos" in app.answer("OK")
+    assert page(app).apply.isVisible()
+
+
+def test_applying_can_be_cancelled_and_goes_on_where_it_was(app, boxed, tmp_path, counted, monkeypatch):
+    may_go_on = threading.Event()
+    measure = measuring.Measured
+
+    def held_after_one(result):
+        if counted:
+            may_go_on.wait(30)
+        return measure(result)
+
+    monkeypatch.setattr(measuring, "Measured", held_after_one)
+    page(app).measuring.apply_to(write_folders(tmp_path / "other"))
+    status = app.window.status
+    app.bot.waitUntil(
+        lambda: bool(cells(app) and cells(app)[0][1]) and status.bar.isVisible(), timeout=30_000
+    )
+    app.click(status.button)
+    may_go_on.set()
+    assert [bool(row[1]) for row in cells(app)] == [True, False, False, False]
+    assert status.button.text() == "Resume"
+    app.click(status.button)
+    assert all(row[1] for row in cells(app))
+    assert counted.count("a.png") == 1
+
+
+def test_filters_and_the_selection_choose_what_is_exported(app, boxed, tmp_path):
+    write_folders(tmp_path / "data" / "New")
+    app.window.files.add(*sorted((tmp_path / "data" / "New" / "few").iterdir()))
+    app.settle()
+    bar = app.window.library.filter
+    app.type_into(bar.name, "new/FEW")
+    assert [name[-5:] for name in listed(app)] == ["a.png", "b.png", "c.png"]
+    app.pick(bar.kind, "Found: slant")
+    assert [name[-5:] for name in listed(app)] == ["b.png", "c.png"]
+    app.type_into(bar.name, "nothing")
+    assert [offer.title for offer in app.window._exports()] == ["This heatmap"]
+
+    app.window.session.show_view(app.document.view.unfiltered())
+    app.card(app.window.thumbnails, 1)
+    app.card(app.window.thumbnails, 3, Qt.KeyboardModifier.ControlModifier)
+    (tmp_path / "out").mkdir()
+    for title, kind in (
+        ("Results of 2 selected", "The table, as shares.csv…"),
+        ("Your labels of 2", "YOLO…"),
+    ):
+        export(app, title, kind)
+        app.choose_file(tmp_path / "out")
+        app.answer("OK")
+    assert [row["picture"][-5:] for row in rows_of(tmp_path / "out" / "shares.csv")] == ["1.png", "3.png"]
+    assert sorted(path.name for path in (tmp_path / "out" / "labels").iterdir()) == ["1.txt", "3.txt"]
+
+
+def test_a_table_of_many_rows_reads_only_those_in_view(application, qtbot):
+    values = np.random.default_rng(0).random((200_000, 3))
+    values[::2] = np.nan
+    asked = set()
+    view = SheetView("Measures")
+    qtbot.addWidget(view)
+    view.show()
+    sheet = Sheet(
+        "Picture", lambda row: asked.add(row) or "", "abc", values, np.ones(len(values), bool), ".3f"
+    )
+    view.show_sheet(sheet, {}, None)
+    view.sortByColumn(2, Qt.SortOrder.DescendingOrder)
+    view.grab()
+    assert np.nanargmax(values[:, 1]) in asked
+    assert len(asked) < 200

@@ -10,7 +10,7 @@ from pathlib import Path
 #: Each benchmark's scripts, with their arguments.
 BENCHMARKS = {
     **{name: [[name]] for name in ("hot_loops", "window", "video", "scale", "solvers", "search")},
-    **{name: [[name]] for name in ("evaluation", "actions", "fitness", "label_images")},
+    **{name: [[name]] for name in ("evaluation", "actions", "fitness", "label_images", "applying")},
     "backbone": [["backbone", step] for step in ("speed", "quality", "window")],
     "painting": [["painting", table] for table in ("strokes", "suggestion", "speed")],
     "learning": [["learning", "measure"]],

@@ -37,13 +37,13 @@ class DecomposeView:
     smooth: bool = False
     boxes: bool = False
     shelf: Literal["classes", "table", "methods", "histograms"] = "classes"
-    #: What the table's cells hold, and whether its rows are pictures or the means of their groups.
-    quantity: Literal["share", "area", "pieces"] = "share"
-    rows: Literal["pictures", "folder", "label"] = "pictures"
     #: Whether the thumbnails are sorted by IoU.
     worst_first: bool = False
     #: The round of weak learning whose model is used, or None for the last.
     round: int | None = None
+    #: What the table's cells hold, and whether its rows are pictures or the means of their groups.
+    quantity: Literal["share", "area", "pieces"] = "share"
+    rows: Literal["pictures", "folder", "label"] = "pictures"
 
 
 @dataclass(frozen=True)
@@ -77,17 +77,17 @@ class View:
     sample: str = ""
     frame: int = 0
     only_class: str | None = None
-    #: The thumbnails are those of this kind whose paths hold the text `only_named`.
-    only_kind: Literal["all", "unlabelled", "labelled", "painted"] = "all"
-    only_named: str = ""
-    #: In Decompose, they are also only those in which this class is found.
-    only_found: str | None = None
     opacity: float = 0.6
     motion_map: bool = False
     moving_points: bool = False
     tilings: TilingsView = TilingsView()
     decompose: DecomposeView = DecomposeView()
     evaluate: EvaluateView = EvaluateView()
+    #: The thumbnails are those of this kind whose paths hold the text `only_named`.
+    only_kind: Literal["all", "unlabelled", "labelled", "painted"] = "all"
+    only_named: str = ""
+    #: In Decompose, they are also only those in which this class is found.
+    only_found: str | None = None
 
     @property
     def heatmap_style(self) -> HeatmapStyle:

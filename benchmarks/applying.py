@@ -1,0 +1,127 @@
+"""Apply a project's classes to 2,000 pictures and to 200, in the window and on the command line.
+
+Each run is a new process with an empty cache. A run on 2 pictures gives the cost of starting and learning.
+"""
+
+from common import header, row  # isort: skip
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+COUNTS = (2, 200, 2000)
+SIDE = 96
+PATCH = 36
+
+
+class Cost(NamedTuple):
+    seconds: float
+    processor_seconds: float
+    megabytes: float
+
+
+def write_pictures(folder: Path, count: int) -> list[tuple[int, int]]:
+    """Write pictures of stripes that each have a checked patch, and return where the patches are."""
+    folder.mkdir()
+    random = np.random.default_rng(count)
+    y, x = np.mgrid[:SIDE, :SIDE]
+    corners = random.integers(0, SIDE - PATCH, (count, 2)).tolist()
+    for number, (left, top) in enumerate(corners):
+        is_patch = (x >= left) & (x < left + PATCH) & (y >= top) & (y < top + PATCH)
+        wave = np.where(is_patch, np.sin(x / 1.5) * np.sin(y / 1.5), np.sin(y))
+        pixels = 128 + 90 * wave + random.normal(0, 8, wave.shape)
+        Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(folder / f"{number}.png")
+    return corners
+
+
+def write_project(folder: Path) -> Path:
+    from tileviz.engine.project.file import save_project
+    from tileviz.engine.project.opening import as_in_the_window, open_document
+
+    boxes = [
+        f"{number}.png,patch,{left},{top},{PATCH},{PATCH}\n"
+        for number, (left, top) in enumerate(write_pictures(folder, 8))
+    ]
+    (folder / "boxes.csv").write_text("".join(["file,label,x,y,w,h\n", *boxes]))
+    path = folder.with_suffix(".tileviz")
+    save_project(as_in_the_window(open_document(folder)), path)
+    return path
+
+
+def apply_in_the_window(project: Path, pictures: Path, out: Path) -> None:
+    """Fill the table, export it, and print the longest pause of the window meanwhile."""
+    from probe import Probe, QApplication, prepare
+
+    from tileviz.engine.progress import QUIET
+
+    application = QApplication([])
+    prepare(application)
+    probe = Probe()
+    window = probe.window
+    window.session.opened.connect(lambda: window.session.look(workspace="decompose"))
+    probe.open(project, listed=False)
+    window.decompose.measuring.apply_to(pictures)
+    probe.run("applying", lambda _: not window.runner.busy)
+    [export] = [offer for offer in window._exports() if offer.title.endswith(f" in {pictures.name}")]
+    export.write(out / "each.shares", QUIET)
+    window.runner.close()
+    print(json.dumps(probe.found["gaps"]["applying"]))
+
+
+def cost_of(*arguments: str | Path) -> tuple[Cost, bytes]:
+    """Run Python, and return what that took and what it printed."""
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as output:
+        places = {"TILEVIZ_STATE": scratch, "TILEVIZ_CACHE": scratch, "PYTHONDONTWRITEBYTECODE": ""}
+        start = time.perf_counter()
+        process = subprocess.Popen([sys.executable, *arguments], env=os.environ | places, stdout=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0
+        output.seek(0)
+        cost = Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3)
+        return cost, output.read()
+
+
+def main() -> None:
+    costs: dict[str, list[Cost]] = {"Window": [], "Command line": []}
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        project = write_project(folder / "taught")
+        for count in COUNTS:
+            pictures = folder / f"pictures-{count}"
+            write_pictures(pictures, count)
+            outs = [folder / f"{place}-{count}" for place in costs]
+            cost, gaps = cost_of(__file__, project, pictures, outs[0])
+            costs["Window"].append(cost)
+            options = ["--out", outs[1], "--formats", "labels", "--json"]
+            cost, _ = cost_of("-m", "tileviz", "decompose", project, pictures, *options)
+            costs["Command line"].append(cost)
+            in_window, printed = ((out / "shares.csv").read_text() for out in outs)
+            assert in_window == printed and len(printed.splitlines()) == count + 1
+
+    header("", "Pictures", "Seconds beyond the start", "Processor's seconds", "Peak MB")
+    for place, (start, *runs) in costs.items():
+        added = [
+            Cost(run.seconds - start.seconds, run.processor_seconds - start.processor_seconds, run.megabytes)
+            for run in runs
+        ]
+        for count, cost in zip(COUNTS[1:], added, strict=True):
+            row(place, f"{count:,}", *(f"{value:.0f}" for value in cost))
+        row(place, "Ratio", *(f"{many / few:.2f}" for few, many in zip(*added, strict=True)))
+    usual, longest = json.loads(gaps)
+    print("\nThe two tables are the same.")
+    print(f"The window paused for {usual:.3f} s at the 99th percentile, and {longest:.3f} s at most.")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        apply_in_the_window(*map(Path, sys.argv[1:]))
+    else:
+        main()

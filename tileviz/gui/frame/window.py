@@ -202,7 +202,8 @@ class MainWindow(QMainWindow):
         selected = self.thumbnails.selected()
         several = len(selected) > 1
         extent = Extent(selected if several else self.thumbnails.samples, self.video.timeline.span, several)
-        return [*self.workspace.exports(document, extent), *label_exports(document, extent)]
+        of_labels = label_exports(document.dataset, extent.samples, extent.pictures)
+        return [*self.workspace.exports(document, extent), *of_labels]
 
     def _show_problems(self) -> None:
         present(ProblemsPanel(self, self.shared.problems, self.session.document.dataset.root))

@@ -1,23 +1,21 @@
 """Export the labels that the project holds, in the formats of other tools."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
+from tileviz.engine.dataset.model import Dataset, Sample
 from tileviz.engine.io.writers.own_labels import FORMATS, Format, label_files, left_out, write_labels
 from tileviz.engine.progress import Progress
-from tileviz.engine.project.document import Document
 from tileviz.engine.wording import counted, listed, sentences
 from tileviz.gui.machinery.exporter import Export
-from tileviz.gui.workspaces.base import Extent
 
 
 def _kind(path: Path) -> Format:
     return FORMATS[path.suffix.removeprefix(".")]
 
 
-def label_exports(document: Document, extent: Extent) -> list[Export]:
-    """Return the export of the extent's labels, in each format that can hold any of them."""
-    dataset = document.dataset
-    samples = extent.samples
+def label_exports(dataset: Dataset, samples: Sequence[Sample], description: str) -> list[Export]:
+    """Return the export of the samples' labels, in each format that can hold any of them."""
 
     def files(path: Path) -> list[Path]:
         return [path.parent / name for name in label_files(_kind(path), dataset, samples)]
@@ -33,4 +31,4 @@ def label_exports(document: Document, extent: Extent) -> list[Export]:
         )
 
     titles = {name: kind.title for name, kind in FORMATS.items() if any(map(kind.finds_labels, samples))}
-    return [Export(f"Your labels of {extent.pictures}", None, titles, write, files)] if titles else []
+    return [Export(f"Your labels of {description}", None, titles, write, files)] if titles else []

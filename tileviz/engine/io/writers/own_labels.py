@@ -98,7 +98,7 @@ def _yolo_files(dataset: Dataset, samples: Sequence[Sample]) -> Files:
             config[split] = f"{split}.txt"
             files[f"{split}.txt"] = _text(_lines, [f"./{sample.id}" for sample in members])
     config["names"] = dict(enumerate(classes))
-    return files | {"data.yaml": _text(partial(yaml.safe_dump, allow_unicode=True, sort_keys=False), config)}
+    return files | {"data.yaml": _text(lambda: yaml.safe_dump(config, allow_unicode=True, sort_keys=False))}
 
 
 def _yolo_path(stem: str) -> str:

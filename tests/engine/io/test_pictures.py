@@ -19,7 +19,7 @@ from PIL import Image, ImageOps, PngImagePlugin
 
 from tests.pictures import save
 from tileviz.engine.errors import Cancelled, UserError
-from tileviz.engine.features import store
+from tileviz.engine.features import fingerprints
 from tileviz.engine.io import images
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.io.images import read_header, read_image
@@ -267,9 +267,9 @@ def test_a_named_pipe_is_skipped(tmp_path, name):
 
 def test_cache_keys_change_with_the_way_files_are_decoded(tmp_path, monkeypatch):
     [sample] = open_dataset(save(tmp_path / "a.png")).samples
-    before = store.fingerprint(sample)
-    monkeypatch.setattr(store, "DECODING_REVISION", store.DECODING_REVISION + 1)
-    assert store.fingerprint(sample) != before
+    before = fingerprints.fingerprint(sample)
+    monkeypatch.setattr(fingerprints, "DECODING_REVISION", fingerprints.DECODING_REVISION + 1)
+    assert fingerprints.fingerprint(sample) != before
 
 
 HOST = """

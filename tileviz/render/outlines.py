@@ -12,7 +12,7 @@ from tileviz.render.legend import Legend
 from tileviz.render.shapes import faded, onto, paint_tags, pen, to_path
 
 #: The tint within an outline, as a multiple of the chosen opacity.
-_TINT = 0.36
+_TINT = 0.26
 #: An area that is less of the picture than this gets no name, which would hide it.
 _LEAST_NAMED = 0.0002
 #: A name lies within an area that is at least this much of the picture, and otherwise above it.

@@ -9,7 +9,7 @@ from PyQt6.QtGui import QBrush, QPainter, QPainterPath, QPolygonF
 from tileviz.engine.dataset.model import Paint, Sample
 from tileviz.render.shapes import INK, faded, onto, pen, to_path
 
-BACKGROUND_COLOUR = "#d8dbe0"
+BACKGROUND_COLOUR = "#8a93a3"
 #: A stroke's dark rim is this many pixels wide.
 _RIM = 1.5
 #: A stroke is drawn at least this many pixels wide, so that none is lost from sight.

@@ -6,9 +6,9 @@ loses least, and the crowded sub-regions' prices rise by just enough to justify 
 compares, so it needs no tolerances on the words' worth, however near two of them are.
 """
 
-import numba
 import numpy as np
 
+from tileviz.engine.compiling import kernel
 from tileviz.engine.decomposition.program import SolverError
 
 #: Shares of all the words, and losses beside the range of worth, that are this small are rounding noise.
@@ -34,7 +34,7 @@ def equalising_prices(counts: np.ndarray, worth: np.ndarray) -> np.ndarray:
     return prices * unit
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel()
 def _balance(shares: np.ndarray, worth: np.ndarray) -> tuple[np.ndarray, bool]:
     """Return the prices, and whether they were reached. `worth` is (words, sub-regions)."""
     words, regions = worth.shape
@@ -73,7 +73,7 @@ def _balance(shares: np.ndarray, worth: np.ndarray) -> tuple[np.ndarray, bool]:
     return prices, False
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel()
 def _cheapest_moves(
     placed: np.ndarray, worth: np.ndarray, prices: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -92,7 +92,7 @@ def _cheapest_moves(
     return losses, movers
 
 
-@numba.njit(nogil=True, cache=True)
+@kernel()
 def _nearest_shortage(
     losses: np.ndarray, surplus: np.ndarray, source: int
 ) -> tuple[int, np.ndarray, np.ndarray]:

@@ -8,6 +8,7 @@ from PIL import Image
 from pycocotools.coco import COCO
 
 from tests.annotated import said, write_dataset
+from tests.pictures import save
 from tileviz.engine.dataset import run_lengths
 from tileviz.engine.dataset.model import UNLISTED, Box, Paint, Sample
 from tileviz.engine.io.annotations.values import outlined
@@ -109,6 +110,7 @@ def test_strokes_come_back_as_the_same_teaching(tmp_path, layout, other):
     again = open_dataset(tmp_path)
     assert again.classes == dataset.classes
     assert not again.reading.doubts
+    assert "unknown areas" in left_out(FORMATS["coco"], again.samples)
     assert not again.samples[3].has_places
     for before, after in zip(dataset.samples[:3], again.samples, strict=False):
         taught = pixels(before)
@@ -132,7 +134,9 @@ def test_label_images_become_an_object_for_each_piece(tmp_path):
     write_dataset(tmp_path / "data", "images/p.png", {"class_names.txt": "background\ncell"})
     (tmp_path / "data" / "masks").mkdir()
     Image.fromarray(values).save(tmp_path / "data" / "masks" / "p.png")
-    export("yolo", open_dataset(tmp_path / "data"), tmp_path / "out")
+    dataset = open_dataset(tmp_path / "data")
+    export("yolo", dataset, tmp_path / "out")
+    assert left_out(FORMATS["yolo"], dataset.samples) == []
     [sample] = open_dataset(tmp_path / "data" / "images", tmp_path / "out").samples
     assert sorted(box.xyxy for box in sample.boxes) == [(2, 40, 9, 45), (20, 10, 50, 30)]
     assert areas(sample) == {"cell": values.sum()}
@@ -162,3 +166,13 @@ def test_no_name_leads_out_of_the_folder_or_onto_another(tmp_path):
     samples = [Sample(name, tmp_path / str(place), 1, 1) for place, name in enumerate(ids)]
     stems = list(mirrored_stems(samples).values())
     assert stems == ["up", "A", "a-2", "C_/b", "b.jpg", "b.png", "é" * 55]
+
+
+def test_many_classes_get_sixteen_bits(tmp_path):
+    strokes = tuple(Paint(f"c{n:03}", ((4, n + 0.5), (40, n + 0.5)), 0.5) for n in range(260))
+    save(tmp_path / "p.png", size=(64, 300))
+    dataset = dataset_with(tmp_path, "", paint=[strokes])
+    export("labels", dataset, tmp_path)
+    again = open_dataset(tmp_path)
+    assert again.classes == dataset.classes
+    assert pixels(again.samples[0])["unknown"][-1, -1] == pytest.approx(1)

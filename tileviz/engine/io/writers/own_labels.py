@@ -208,6 +208,11 @@ def write_labels(
         write(folder / name, progress)
 
 
+def _has_unknown_areas(sample: Sample) -> bool:
+    known = [sum(region.pixels for region in image.regions) for image in sample.label_images]
+    return bool(sample.unknown) or any(pixels < sample.width * sample.height for pixels in known)
+
+
 def left_out(kind: Format, samples: Sequence[Sample]) -> list[str]:
     """Return the kinds of label that these samples have, and that a format cannot hold."""
     stills = [sample for sample in samples if sample.frames is None]
@@ -215,6 +220,7 @@ def left_out(kind: Format, samples: Sequence[Sample]) -> list[str]:
     lost = {
         "the labels of videos": any(sample.frames and sample.all_classes for sample in samples),
         "strokes": not kind.holds_strokes and any(sample.paint for sample in stills),
+        "unknown areas": not kind.holds_strokes and any(map(_has_unknown_areas, stills)),
         "labels of whole pictures": not kind.holds_picture_labels and any(s.labels for s in stills),
         "the shapes within boxes": not kind.holds_shapes and has_shapes,
     }

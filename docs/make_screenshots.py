@@ -34,7 +34,7 @@ def main() -> None:
     def shot() -> Image.Image:
         return Image.fromarray(to_pixels(window.grab().toImage()))
 
-    window.files.open_demo()
+    window.files.open_demo("landscapes")
     wait(0.5)
     start = window.session.document.view
     for name, view in (

@@ -10,7 +10,7 @@ Key = Qt.Key
 
 
 def test_the_sample_opens_on_a_held_out_picture_and_says_that_it_is_drawn(app):
-    app.window.commands["open_demo"].trigger()
+    app.window.commands["open_demo"].menu().actions()[0].trigger()
     app.settle()
     assert app.document.sample.split == "val"
     assert "Drawn sample" in app.window.status.subject.text()

@@ -18,6 +18,7 @@ COMMANDS = {
     "rank": "rank tilings by fitness on a dataset",
     "decompose": "learn classes from a dataset and find them in pictures",
     "evaluate": "test whether tilings or decompositions help classification",
+    "sample": "write a built-in sample as an ordinary dataset",
     "cache": "show or clear the cache of features",
 }
 

@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "path", metavar="PATH", nargs="?", type=Path, help="a folder, image, video or project"
     )
     parser.add_argument("--annotations", metavar="PATH", type=Path, help="annotations for PATH")
-    parser.add_argument("--demo", action="store_true", help="open the built-in sample")
+    parser.add_argument("--demo", action="store_true", help="open the built-in sample `layouts`")
     add_scheduler(parser)
     add_corrections(parser)
 

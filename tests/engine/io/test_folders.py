@@ -6,7 +6,6 @@ from tests.pictures import save, write_video
 from tileviz.engine.dataset.splits import folds, stratified, training
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.datasets.opening import open_dataset
-from tileviz.engine.io.demo.build import open_demo
 
 
 @pytest.mark.parametrize(
@@ -81,13 +80,3 @@ def test_folds_spread_classes_and_keep_groups_whole(scenes):
     assert numbers[::2] == numbers[1::2]
     assert sorted(numbers[:8]) == sorted(numbers[8:]) == [0, 0, 1, 1, 2, 2, 3, 3]
     assert [sample.labels for sample in stratified(samples)[:6]].count(("day",)) == 3
-
-
-def test_the_built_in_sample_has_both_kinds_of_label():
-    dataset = open_demo()
-    assert dataset.drawn
-    assert dataset.problems == ()
-    assert len(dataset.counts["pictures"]) == 6
-    assert set(dataset.counts["boxes"]) == {"balloon", "boat", "house"}
-    assert [sample.frames for sample in dataset.samples if sample.frames] == [72]
-    assert {sample.split for sample in training(dataset.samples)} == {"train"}

@@ -180,8 +180,6 @@ def starting_labels(dataset: Dataset) -> LabelSource:
 
 
 def _first_to_show(dataset: Dataset) -> Sample:
-    """Choose a held-out picture if there is one, and of the built-in sample the last coast."""
+    """Choose a held-out picture if there is one."""
     held_out = [sample for sample in dataset.samples if sample.held_out]
-    if dataset.drawn and (coasts := [sample for sample in held_out if "coast" in sample.labels]):
-        return coasts[-1]
     return held_out[0] if held_out else dataset.samples[0]

@@ -16,7 +16,7 @@ from tileviz.engine.dataset.model import Dataset, Event, Paint, Sample
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.io.datasets.matching import relative_path
-from tileviz.engine.io.demo.build import open_demo
+from tileviz.engine.io.demo.catalogue import UNNAMED_SAMPLE, drawing_of, drawn_root
 from tileviz.engine.io.media import stamp_of
 from tileviz.engine.io.storage import replacing
 from tileviz.engine.progress import QUIET, Progress
@@ -80,7 +80,7 @@ def save_project(
 def _project_record(document: Document, folder: Path) -> ProjectRecord:
     dataset = document.dataset
     return ProjectRecord(
-        root="" if dataset.drawn else relative_path(dataset.root, folder),
+        root=drawing_of(dataset).name if dataset.drawn else relative_path(dataset.root, folder),
         drawn=dataset.drawn,
         classes=dict(document.colours),
         vocabulary=_vocabulary_record(document.vocabulary),
@@ -138,7 +138,10 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
             f"Cannot open {path}: it is truncated, damaged or not a project ({reason(error)})."
         ) from None
 
-    root = open_demo(progress).root if project.drawn else Path(os.path.abspath(path.parent / project.root))
+    if project.drawn:
+        root = drawn_root(project.root or UNNAMED_SAMPLE, progress)
+    else:
+        root = Path(os.path.abspath(path.parent / project.root))
     samples, missing = _find_files(records, root, progress, drawn=project.drawn)
     all_samples = [*samples, *(lost.sample for lost in missing)]
     class_names = (name for sample in all_samples for name in sample.all_classes)
@@ -201,7 +204,7 @@ def _find_files(
     for place, record in enumerate(progress.track("Checking files", records)):
         sample = saved[place]
         known = FileIdentity(record.size, record.changed, record.digest)
-        # The built-in sample is drawn anew on each machine, where its bytes may differ.
+        # A built-in sample is drawn anew on each machine, where its bytes may differ.
         if drawn and sample.path.is_relative_to(root) and sample.path.exists():
             samples.append(replace(sample, stamp=stamp_of(sample.path)))
             continue

@@ -9,10 +9,14 @@ from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections
 from tileviz.engine.dataset.splits import training
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.datasets.opening import existing, open_dataset
+from tileviz.engine.io.demo.catalogue import drawing_named, open_sample
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.project.document import Document
+from tileviz.engine.project.view import WorkspaceName
 
 SUFFIX = ".tileviz"
+#: A drawing has few kinds of patch, and a small vocabulary is several times as quick to learn and to rank.
+_SAMPLE_WORDS = 256
 
 
 def is_project(path: Path) -> bool:
@@ -26,6 +30,29 @@ def new_document(dataset: Dataset, progress: Progress = QUIET) -> Document:
         return document
     view = replace(document.view, motion_map=True)
     return replace(document, features=replace(document.features, kind="motion"), view=view)
+
+
+def sample_document(name: str, progress: Progress = QUIET) -> Document:
+    """Return the document of a built-in sample."""
+    drawing = drawing_named(name)
+    document = new_document(open_sample(name, progress), progress)
+    view = replace(
+        document.view, sample=drawing.first_shown or document.view.sample, frame=drawing.first_frame
+    )
+    return replace(document, features=replace(document.features, words=_SAMPLE_WORDS), view=view)
+
+
+def suitable_workspace(document: Document) -> WorkspaceName:
+    """Return the workspace that has most to say about a dataset as it is.
+
+    Tilings compare the labels of whole pictures, or a recording's busy and quiet stretches. Decompose
+    learns from labels that have a place, and lets the user paint some on pictures that have none.
+    """
+    dataset = document.dataset
+    if dataset.source(document.tiling.labels) == "boxes":
+        return "decompose"
+    has_videos = any(sample.frames for sample in dataset.samples)
+    return "tilings" if dataset.counts["pictures"] or has_videos else "decompose"
 
 
 def as_in_the_window(document: Document) -> Document:

@@ -5,19 +5,26 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PyQt6.QtWidgets import QFileDialog, QWidget
+from PyQt6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from tileviz.engine.dataset.model import Dataset
 from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections
 from tileviz.engine.io.annotations.detection import ANNOTATION_SUFFIXES
 from tileviz.engine.io.datasets.opening import open_dataset, open_files
-from tileviz.engine.io.demo.build import open_demo
+from tileviz.engine.io.demo.catalogue import FIRST_SAMPLE, SAMPLES
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix
 from tileviz.engine.progress import Progress
 from tileviz.engine.project import edits
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.identity import locate
-from tileviz.engine.project.opening import SUFFIX, as_in_the_window, is_project, new_document, open_document
+from tileviz.engine.project.opening import (
+    SUFFIX,
+    as_in_the_window,
+    is_project,
+    new_document,
+    open_document,
+    sample_document,
+)
 from tileviz.gui.files.recent import RecentFiles
 from tileviz.gui.files.recovery import Recovery
 from tileviz.gui.files.saving import Saving
@@ -39,10 +46,6 @@ def _open(path: Path, annotations: Path | None, corrections: Corrections, progre
     document = open_document(path, annotations, progress, corrections)
     _ = document.dataset.by_id, document.dataset.counts  # Indexed here, off the window's thread.
     return document
-
-
-def _demo(progress: Progress) -> Document:
-    return Document.new(open_demo(progress))
 
 
 def _several(paths: list[Path], progress: Progress) -> Document:
@@ -74,6 +77,11 @@ class Files:
         self.opening: Job[Any] = Job(context.runner, "Opening")
         self.opening.changed.connect(self._finished)
         self._then: Callable[[Any], None] | None = None
+        self._samples = QMenu(window)
+        for name, drawing in SAMPLES.items():
+            self._samples.addAction(
+                f"{name.capitalize()}: {drawing.title.lower()}", partial(self.open_demo, name)
+            )
         self._declare(context.actions)
 
     def _declare(self, actions: Actions) -> None:
@@ -96,11 +104,7 @@ class Files:
                 needs_data=False,
             ),
             Command(
-                "open_demo",
-                "Open the built-in sa&mple",
-                self.open_demo,
-                icon="image-filter-hdr",
-                needs_data=False,
+                "open_demo", "Open a sa&mple", menu=self._samples, icon="image-filter-hdr", needs_data=False
             ),
             Command("recent", "Open &recent", menu=self.recent.menu, needs_data=False),
         )
@@ -166,8 +170,8 @@ class Files:
 
         self._run(opened, _open, path, annotations, corrections)
 
-    def open_demo(self, then: Callable[[], object] | None = None) -> None:
-        self._run(partial(self._present, then=then), _demo)
+    def open_demo(self, name: str = FIRST_SAMPLE, then: Callable[[], object] | None = None) -> None:
+        self._run(partial(self._present, then=then), sample_document, name)
 
     def offer_recovery(self) -> None:
         def recover(copy: Path, project: Path | None) -> None:

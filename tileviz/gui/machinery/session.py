@@ -9,6 +9,7 @@ from PyQt6.QtCore import QObject
 
 from tileviz.engine.dataset.model import Dataset
 from tileviz.engine.errors import UserError
+from tileviz.engine.io.demo.catalogue import drawing_of
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.history import History
 from tileviz.engine.project.view import View, WorkspaceName
@@ -53,7 +54,7 @@ class Session(QObject):
         if self.path:
             return self.path.name
         dataset = self.document.dataset
-        return "Built-in sample" if dataset.drawn else dataset.root.name
+        return f"Sample “{drawing_of(dataset).name}”" if dataset.drawn else dataset.root.name
 
     @property
     def unsaved(self) -> bool:

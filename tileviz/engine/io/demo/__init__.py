@@ -1,1 +1,5 @@
-"""The built-in sample, drawn from a fixed seed. It is for show, never for a quality figure."""
+"""The built-in samples, drawn from fixed seeds. They are for teaching, never for a quality figure.
+
+Saved projects refer to a sample's pictures by name. So a released drawing never changes, and neither does
+the order in which it takes its random numbers. A new drawing is a new sample in `catalogue`.
+"""

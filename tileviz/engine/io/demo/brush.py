@@ -59,6 +59,12 @@ class Brush:
         turn = np.linspace(0, 2 * np.pi, _DISC_CORNERS)
         self.polygon(np.column_stack([x + radius * np.cos(turn), y + radius * np.sin(turn)]), colour)
 
+    def dot(self, x: float, y: float, radius: float, colour: np.ndarray) -> None:
+        """Draw what `disc` does, several times as fast, with slightly other pixels at its rim."""
+        [centre] = self._fixed_point([x, y])
+        reach = round(radius * self.scale * 2**_SHIFT)
+        cv2.circle(self.pixels, centre.tolist(), reach, colour.tolist(), cv2.FILLED, cv2.LINE_AA, _SHIFT)
+
     def line(self, points: ArrayLike, colour: np.ndarray, width: float) -> None:
         thickness = max(round(width * self.scale), 1)
         closed = False

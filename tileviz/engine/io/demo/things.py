@@ -111,3 +111,22 @@ class Thing(NamedTuple):
 
 
 THINGS = {"balloon": Thing(balloon, 0.37), "boat": Thing(boat, 0.46), "house": Thing(house, 0.62)}
+
+
+class Placed(NamedTuple):
+    """An object that stands on (x, y), in units of the picture's height."""
+
+    thing: str
+    x: float
+    y: float
+    size: float
+    paint: int
+
+    def draw(self, brush: Brush) -> None:
+        THINGS[self.thing].draw(brush.at(self.x, self.y, self.size), PAINTS[self.paint])
+
+    def bbox(self, height: int) -> list[float]:
+        """Return its bounds as COCO has them (left, top, width, height), in a picture of that many rows."""
+        half_width = THINGS[self.thing].half_width * self.size
+        bounds = (self.x - half_width, self.y - self.size, 2 * half_width, self.size)
+        return [round(value * height, 1) for value in bounds]

@@ -6,6 +6,7 @@ import pytest
 from PyQt6.QtCore import QEvent, QPoint, Qt
 from PyQt6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QListView, QMessageBox
 
+from tileviz.engine.project.opening import is_project
 from tileviz.gui.app import prepare
 from tileviz.gui.frame.preferences import preferences_file
 from tileviz.gui.frame.window import MainWindow
@@ -44,10 +45,12 @@ class Driver:
         self.bot.waitUntil(lambda: not self.window.runner.busy, timeout=120_000)
         self.bot.wait(10)
 
-    def open(self, path, mask="rectangle:2x2"):
-        """With a small mask, to be quick."""
+    def open(self, path, mask="rectangle:2x2", workspace="tilings"):
+        """With a small mask, to be quick. With no `workspace`, the window stays on the one that it chose."""
         self.window.files.open_path(path)
         self.bot.waitUntil(lambda: not self.window.files.opening.running, timeout=60_000)
+        if workspace and self.window.session.is_open and not is_project(path):
+            self.window.session.look(workspace=workspace)
         if mask and self.window.session.is_open:
             self.window.session.adjust("Mask", "tiling", mask=mask)
             self.window.session.history.past.clear()

@@ -10,14 +10,40 @@ Key = Qt.Key
 
 
 def test_the_sample_opens_on_a_held_out_picture_and_says_that_it_is_drawn(app):
-    app.window.commands["open_demo"].menu().actions()[0].trigger()
     app.settle()
+    assert all(card.cover for card in app.window.welcome.cards.values())
+    assert not app.window.welcome.recent.isVisible()
+    app.click(app.window.welcome.cards["layouts"])
     assert app.document.sample.split == "val"
     assert "Drawn sample" in app.window.status.subject.text()
     assert "more than chance" in app.caption
     app.control(Key.Key_2)
     assert "balloon" in app.caption
     assert "boat" in app.caption
+
+
+def test_the_start_page_reopens_recent_work(launch, scenes):
+    launch().open(scenes)
+    app = launch()
+    recent = app.window.welcome.recent
+    assert recent.item(0).text() == scenes.name
+    app.click(recent.viewport(), recent.visualItemRect(recent.item(0)).center())
+    assert app.document.dataset.root == scenes
+
+
+def test_data_opens_on_the_workspace_that_suits_it(app, scenes, tmp_path):
+    boxed = shutil.copytree(scenes / "day", tmp_path / "boxed")
+    (boxed / "boxes.csv").write_text("file,label,xmin,ymin,xmax,ymax\n0.png,sun,2,2,30,30\n")
+    video = write_video(tmp_path / "clip.mp4")
+    for path, workspace in [
+        (scenes, "tilings"),
+        (scenes / "day", "decompose"),
+        (video, "tilings"),
+        (boxed, "decompose"),
+    ]:
+        app.open(path, workspace=None)
+        assert app.document.view.workspace == workspace
+    assert app.document.known_classes == ["sun"]
 
 
 def test_menu_drop_and_a_failed_opening(app, scenes, tmp_path):

@@ -51,15 +51,16 @@ def suitable_workspace(document: Document) -> WorkspaceName:
     dataset = document.dataset
     if dataset.source(document.tiling.labels) == "boxes":
         return "decompose"
-    has_videos = any(sample.frames for sample in dataset.samples)
-    return "tilings" if dataset.counts["pictures"] or has_videos else "decompose"
+    only_videos = all(sample.frames for sample in dataset.samples)
+    return "tilings" if dataset.counts["pictures"] or only_videos else "decompose"
 
 
 def as_in_the_window(document: Document) -> Document:
     """Give a document that is not a saved project the window's defaults. The command line keeps its own."""
     if document.file_digest:
         return document
-    return replace(document, heatmap=replace(document.heatmap, outline=True))
+    view = replace(document.view, workspace=suitable_workspace(document))
+    return replace(document, heatmap=replace(document.heatmap, outline=True), view=view)
 
 
 def open_document(

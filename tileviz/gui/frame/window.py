@@ -108,7 +108,7 @@ class MainWindow(QMainWindow):
     def _make_frame(self, context: Context) -> None:
         """Put the panels in their places, between the toolbar and the status bar."""
         workspaces = list(self._workspaces.values())
-        self.welcome = Welcome(self.commands)
+        self.welcome = Welcome(self.commands, self.runner, self.files)
         self.status = StatusBar(self.runner)
         self.toolbar = ToolBar(context, workspaces)
         self._panes = Panes(context, self.welcome, self.library, self.stage, workspaces)
@@ -253,7 +253,7 @@ class MainWindow(QMainWindow):
         presenting = self.presenter.active
         self.toolbar.setVisible(self.session.is_open and not presenting)
         if not self.session.is_open:
-            self.welcome.show_opening(self.files.opening.running)
+            self.welcome.refresh()
             self.commands.apply_conditions(Situation(None, presenting))
             return
         document = self.session.document

@@ -35,13 +35,15 @@ _HELD_OUT = 12
 
 _ISLANDS = 4
 #: An island's least and greatest radius. Lengths are in units of the map's height.
-_RADII = (0.125, 0.15)
+_RADII = (0.085, 0.15)
 #: The chance that an island lies anywhere, whatever its class.
 _STRAYING = 0.2
+#: Islands keep their centres this far apart where there is room.
+_SPACING = 0.27
 #: Whether a place is in each class's part of the map. Both x and y run from -1 to 1 here.
 _PARTS: dict[str, Callable[[float, float], bool]] = {
-    "middle": lambda x, y: abs(x) < 0.42 and abs(y) < 0.42,
-    "rim": lambda x, y: abs(x) > 0.7 or abs(y) > 0.62,
+    "middle": lambda x, y: abs(x) < 0.48 and abs(y) < 0.38,
+    "rim": lambda x, y: abs(x) > 0.75 or abs(y) > 0.58,
     "west": lambda x, y: x < -0.2,
     "east": lambda x, y: x > 0.2,
 }
@@ -79,7 +81,7 @@ class _Map(NamedTuple):
 _MAPS = [_Map(label, number) for label in _PARTS for number in range(_TRAIN + _HELD_OUT)]
 FILES = (BOXES, *(one.file_name for one in _MAPS))
 #: A held-out map that is plainly of its class.
-_FIRST = _Map("middle", _TRAIN)
+_FIRST = _Map("middle", _TRAIN + 1)
 FIRST_SHOWN = _FIRST.file_name
 
 
@@ -121,7 +123,7 @@ def _islands(random: Generator, label: str) -> list[np.ndarray]:
     centres: list[np.ndarray] = []
 
     def room(place: np.ndarray) -> float:
-        return min([2 * _RADII[0], *(math.dist(place, centre) for centre in centres)])
+        return min([_SPACING, *(math.dist(place, centre) for centre in centres)])
 
     for strays in random.random(_ISLANDS) < _STRAYING:
         places = random.uniform(margin, 2 * middle - margin, (80, 2))
@@ -172,7 +174,9 @@ def _trees() -> list[Stamp]:
         brush.dot(0, 0, 0.8, crown)
         brush.dot(-0.2, -0.24, 0.4, mix(crown, _SUNLIGHT, 0.2))
 
-    return [Stamp(partial(tree, crown), size * _HEIGHT) for crown in _CROWNS for size in (0.018, 0.021, 0.025)]
+    return [
+        Stamp(partial(tree, crown), size * _HEIGHT) for crown in _CROWNS for size in (0.018, 0.021, 0.025)
+    ]
 
 
 @cache

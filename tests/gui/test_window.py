@@ -57,7 +57,7 @@ def test_menu_drop_and_a_failed_opening(app, scenes, tmp_path):
     app.settle()
     before = app.document
     assert before.dataset.root == scenes / "night"
-    app.open(tmp_path, mask=None)
+    app.open(tmp_path, mask=None, workspace=None)
     assert "no images or videos" in app.answer("OK")
     assert app.document is before
 

@@ -81,7 +81,7 @@ class _Map(NamedTuple):
 _MAPS = [_Map(label, number) for label in _PARTS for number in range(_TRAIN + _HELD_OUT)]
 FILES = (BOXES, *(one.file_name for one in _MAPS))
 #: A held-out map that is plainly of its class.
-_FIRST = _Map("middle", _TRAIN + 1)
+_FIRST = _Map("middle", _TRAIN + 8)
 FIRST_SHOWN = _FIRST.file_name
 
 

@@ -1,5 +1,7 @@
 """How well heatmaps find VOC's objects: mean IoU with each picture's own classes.
 
+Each class is learned alone, as in the paper. learning.py measures classes that compete.
+
 python benchmarks/heatmaps.py sift|dinov2 choose    cross-validation on the train split only
 python benchmarks/heatmaps.py sift|dinov2 measure   the defaults, and weak learning, on val
 """
@@ -19,7 +21,7 @@ from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.features.sift import lattice
 from tileviz.engine.io.datasets.opening import open_dataset
-from tileviz.engine.settings import CLASSIFIERS, FeatureSettings, HeatmapSettings, Recipe
+from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
 
 VOC = open_dataset(data("voc"))
 TRAIN, VAL = training(VOC.samples), training(VOC.samples, "val")
@@ -36,7 +38,7 @@ def choose() -> None:
     tried = [{"gamma": 0}, {}, {"gamma": 0.15}, {"coverage": 0.25}, {"coverage": 0.5}]
     header("Classifier", "γ 0", "γ 0.05 (default)", "γ 0.15", "Coverage 25%", "Coverage 50%")
     numbered = list(zip(TRAIN, folds(TRAIN, 3), strict=True))
-    for classifier in CLASSIFIERS:
+    for classifier in ("independent", "log-odds", "svm"):
         found = []
         for fold in range(3):
             model = learn_classes(ENCODED, [s for s, n in numbered if n != fold], "boxes", Recipe(classifier))
@@ -55,13 +57,13 @@ def measure() -> None:
         f"Whole picture: {shares.mean():.3f}. Fixed disc: "
         f"{(hits / (blob.sum() + shares.sum(axis=1) - hits)).mean():.3f}."
     )
-    full = overlaps(learn_classes(ENCODED, TRAIN, "boxes", Recipe()), VAL)
+    full = overlaps(learn_classes(ENCODED, TRAIN, "boxes", Recipe("independent")), VAL)
     print(
         f"All boxes: {full.mean():.3f} ± {full.std() / len(full) ** 0.5:.3f} over {len(full)} objects.",
         flush=True,
     )
     for title, boxes in (("10 boxes a class", 10), ("Labels alone", 0)):
-        model = learn_classes(ENCODED, TRAIN, "boxes", Recipe(boxes=boxes))
+        model = learn_classes(ENCODED, TRAIN, "boxes", Recipe("independent", boxes))
         row(
             title,
             *(f"{overlaps(model.at_round(n), VAL, 'live').mean():.3f}" for n in range(len(model.rounds))),

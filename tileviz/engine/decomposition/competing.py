@@ -6,7 +6,7 @@ predicts, and fit again. docs/methods.md gives the reasons for each step.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -16,11 +16,18 @@ import numpy as np
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.decomposition.calibration import Calibration
 from tileviz.engine.decomposition.cells import Cells
-from tileviz.engine.decomposition.lessons import BACKGROUND, Examples, Lesson, draw_examples, surroundings
+from tileviz.engine.decomposition.lessons import (
+    BACKGROUND,
+    Examples,
+    Lesson,
+    draw_examples,
+    small_classes,
+    surroundings,
+)
 from tileviz.engine.decomposition.logistic import place_vectors
-from tileviz.engine.decomposition.neighbours import first_guess
 from tileviz.engine.decomposition.outlines import LOG_ODDS_A_SCORE
 from tileviz.engine.decomposition.resemblance import Resemblance
+from tileviz.engine.decomposition.rounds import LEAST_OF_BOX, Sharer
 from tileviz.engine.decomposition.softmax import Softmax, probabilities
 from tileviz.engine.decomposition.training import ROUNDS, Classifier
 from tileviz.engine.progress import QUIET, Progress
@@ -29,20 +36,24 @@ from tileviz.engine.progress import QUIET, Progress
 class _Schedule(NamedTuple):
     """How one kind of label is learned from.
 
-    `penalty` is the softmax's, and a class weighs as its size to the power 1 − `balance`. With `in_context`,
-    a token's neighbours help to classify it.
+    `penalty` is the softmax's, and a class weighs as its size to the power 1 − `balance`. The fit takes
+    about so many `tokens`, in so many principal `components`. With `in_context`, a token's neighbours help.
     """
 
     penalty: float
     balance: float
     rounds: int
     components: int
+    tokens: int = 20_000
     in_context: bool = False
 
 
-_FROM_OUTLINES = _Schedule(penalty=3e-5, balance=0.25, rounds=0, components=384, in_context=True)
+_FROM_OUTLINES = _Schedule(
+    penalty=3e-5, balance=0.5, rounds=0, components=512, tokens=36_000, in_context=True
+)
 _FROM_STROKES = _Schedule(penalty=1e-3, balance=1, rounds=0, components=256, in_context=True)
-_FROM_BOXES = _Schedule(penalty=3e-5, balance=0.5, rounds=4, components=256)
+_FROM_BOXES = _Schedule(penalty=1e-4, balance=0.45, rounds=4, components=256)
+_FROM_SMALL_BOXES = _Schedule(penalty=5e-6, balance=0.65, rounds=2, components=384)
 _FROM_LABELS = _Schedule(penalty=3e-4, balance=0.4, rounds=ROUNDS, components=256)
 
 #: Labels are taken for strokes if this much of some picture is known at most, and so many tokens in all.
@@ -56,23 +67,17 @@ _PROJECTED = 256
 #: The steps of L-BFGS in the first fit, and in each later one, which starts from the last.
 _FIRST_STEPS = 12
 _LATER_STEPS = 4
-#: A round shares a token as the predicted probability to the first power times the first guess to the second.
-_SHARPENING = 2.0
-_ANCHORING = 0.5
-_LEAST_GUESS = 0.01
-#: The background's share of a box at the first guess.
-_BOX_BACKGROUND = 0.2
-#: A class keeps at least this share of its boxes in each picture, or of the picture if it has only a label.
-_LEAST_OF_BOX = 0.5
-_LEAST_OF_PICTURE = 0.08
-_SCALING_STEPS = 6
+#: Tokens overhang a small box, so fewer of those that touch it can be won.
+_LEAST_OF_SMALL_BOX = 0.55
 #: The rounds stop when less than this share of what is undecided changes its class.
 _SETTLED = 0.015
 
+#: A cell takes a small class's best token at this share of its odds, since the best of several runs high.
+_PEAK_ODDS = 0.35
 #: No class, nor "no class", is taken to be less likely than the likeliest by more than this, in log-odds.
 _WIDEST_ODDS = 6.0
 #: A class that is known to be in a picture gains this much, and then rises until it has this lead somewhere.
-_PRESENCE_BONUS = 1.0
+_PRESENCE_BONUS = 2.0
 _PRESENCE_LEAD = 2.0
 
 
@@ -104,12 +109,14 @@ class TokenScorer:
     """A linear map from each token, and its surroundings if `weights` are twice as long, to logits.
 
     With a `resemblance`, the map is from what that makes of the tokens.
+    The objects of the `small` classes would be lost in a cell's mean, so a cell takes their best token.
     """
 
     weights: np.ndarray
     biases: np.ndarray
     resemblance: Resemblance | None = None
     tokens_of: Callable[[Codes], np.ndarray] = tokens_of
+    small: Sequence[int] = ()
 
     def logits(self, codes: Codes) -> np.ndarray:
         """Return the logits of each class and then of the background, (classes + 1, rows, columns)."""
@@ -124,7 +131,7 @@ class TokenScorer:
         return np.moveaxis(logits, -1, 0)
 
     def scores(self, codes: Codes, cells: Cells) -> np.ndarray:
-        return _scores_on(cells, probabilities(self.logits(codes)))
+        return _scores_on(cells, probabilities(self.logits(codes)), self.small)
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,19 +155,32 @@ class CompetingClassifier(Classifier):
                 logits[label] += max(_PRESENCE_LEAD - lead, 0)
         chances = probabilities(logits)
         chances[BACKGROUND] += chances[others].sum(axis=0)
-        return _scores_on(cells, chances)
+        return _scores_on(cells, chances, self.raw.small)
 
 
-def _scores_on(cells: Cells, chances: np.ndarray) -> np.ndarray:
+def _scores_on(cells: Cells, chances: np.ndarray, small: Sequence[int]) -> np.ndarray:
     """Return the scores, (classes, cells), for a lattice of probabilities whose last layer is "no class"."""
     layers, rows, columns = chances.shape
     if cells.shape == (rows, columns):
         means = chances.reshape(layers, -1)
     else:
         means = cells.means(np.array([cv2.resize(layer, cells.raster_size) for layer in chances]))
+        for label in small:
+            _raise_to_peaks(means, label, chances[label], cells)
     # A floor is added, so that the scores keep their order below it.
     logarithms = np.log(means.astype(float) + np.exp(-_WIDEST_ODDS) * means.max(axis=0))
     return (logarithms[:BACKGROUND] - logarithms[BACKGROUND]) / LOG_ODDS_A_SCORE
+
+
+def _raise_to_peaks(means: np.ndarray, label: int, lattice: np.ndarray, cells: Cells) -> None:
+    """Give a class in each cell the probability of its best token there, at the cost of the other rows."""
+    rows, columns = lattice.shape
+    ys, xs = np.indices(lattice.shape).reshape(2, -1) + 0.5
+    discounted = _PEAK_ODDS * lattice / (_PEAK_ODDS * lattice + 1 - lattice)
+    peaks = means[label].copy()
+    np.maximum.at(peaks, cells.at(np.column_stack([xs / columns, ys / rows])), discounted.ravel())
+    means *= (1 - peaks) / (1 - means[label]).clip(1e-9)
+    means[label] = peaks
 
 
 def train_competing(
@@ -177,11 +197,14 @@ def train_competing(
     the lessons their tokens.
     """
     progress.update("Learning the classes")
-    schedule = _schedule_for(lessons)
-    examples = draw_examples(lessons, classes, schedule.in_context, progress)
+    small = small_classes(lessons)
+    schedule = _schedule_for(lessons, bool(small))
+    examples = draw_examples(lessons, classes, schedule.tokens, schedule.in_context, progress)
     resemblance = Resemblance(words) if schedule is _FROM_STROKES and words is not None else None
-    fitter = _Fitter(examples, schedule, np.take(folds, examples.pictures), resemblance, describe)
-    sharer = _Sharer(lessons, examples, progress)
+    vectors = resemblance(*np.hsplit(examples.vectors, 2)) if resemblance else examples.vectors
+    scorer = partial(TokenScorer, resemblance=resemblance, tokens_of=describe, small=small)
+    fitter = _Fitter(lessons, replace(examples, vectors=vectors), schedule, folds, small, scorer)
+    sharer = Sharer(lessons, examples, progress)
     shares = sharer.guess
     weights = None
     for done in range(schedule.rounds + 1):
@@ -192,104 +215,79 @@ def train_competing(
             return
         progress.update(f"Learning, round {done + 1}")
         earlier = shares
-        shares = sharer.share(fitter.softmax.logits(weights))
+        shares = sharer.share(fitter.plain_logits(weights, targets))
         changed = np.abs(shares - earlier).sum(axis=0) / 2
         if np.average(changed, weights=examples.undecided * examples.weights + 1e-9) < _SETTLED:
             return
 
 
-def _schedule_for(lessons: Sequence[Lesson]) -> _Schedule:
+def _schedule_for(lessons: Sequence[Lesson], has_small_classes: bool) -> _Schedule:
     if any(lesson.unplaced for lesson in lessons):
         return _FROM_LABELS
     if any(lesson.boxed.any() for lesson in lessons):
-        return _FROM_BOXES
+        return _FROM_SMALL_BOXES if has_small_classes else _FROM_BOXES
     mostly_unknown = any(lesson.known.mean() < STROKES_SHARE for lesson in lessons)
     few = sum(lesson.known.sum() for lesson in lessons) < _STROKES_TOKENS
     return _FROM_STROKES if mostly_unknown and few else _FROM_OUTLINES
 
 
 class _Fitter:
-    """Fits the softmax to the examples, or to those outside a fold. `folds` has each example's."""
+    """Fits the softmax to the examples, or to those outside a fold. `scorer` wraps the result."""
 
     def __init__(
         self,
+        lessons: Sequence[Lesson],
         examples: Examples,
         schedule: _Schedule,
-        folds: np.ndarray,
-        resemblance: Resemblance | None,
-        describe: Callable[[Codes], np.ndarray],
+        folds: Sequence[int],
+        small: Sequence[int],
+        scorer: Callable[[np.ndarray, np.ndarray], TokenScorer],
     ) -> None:
-        self._describe = describe
-        vectors = resemblance(*np.hsplit(examples.vectors, 2)) if resemblance else examples.vectors
-        self._resemblance = resemblance
-        self.softmax = Softmax(vectors, schedule.components, schedule.penalty)
+        self._scorer = scorer
+        self._softmax = Softmax(examples.vectors, schedule.components, schedule.penalty)
         self._balance = schedule.balance
-        self._folds = folds
+        self._folds = np.take(folds, examples.pictures)
+        self._small = small
+        is_placed = np.array([not lesson.unplaced for lesson in lessons])[examples.pictures]
+        self._in_boxes = examples.candidates * examples.weights * is_placed
 
     def fit(self, targets: np.ndarray, start: np.ndarray | None, progress: Progress) -> np.ndarray:
-        class_weights = (targets.sum(axis=1, keepdims=True) + 1) ** -self._balance
         steps = _FIRST_STEPS if start is None else _LATER_STEPS
-        return self.softmax.fit(targets * class_weights, steps, start, progress)
+        return self._softmax.fit(targets * self._class_weights(targets), steps, start, progress)
 
-    def classifier(self, weights: np.ndarray, targets: np.ndarray | None = None) -> CompetingClassifier:
-        """Return the classifier with these weights. Given its `targets`, it can be fitted without a fold."""
-        scorer = TokenScorer(*self.softmax.for_vectors(weights), self._resemblance, self._describe)
-        refit = None if targets is None else partial(self._without_fold, targets, {})
-        return CompetingClassifier(scorer, Calibration(np.zeros(len(weights) - 1)), refit)
+    def _class_weights(self, targets: np.ndarray) -> np.ndarray:
+        """Return how much each class counts beside the largest, (classes + 1, 1)."""
+        sizes = targets.sum(axis=1, keepdims=True) + 1
+        return (sizes.max() / sizes) ** self._balance
+
+    def plain_logits(self, weights: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """Return the examples' logits without the favour that the fit showed to rare classes."""
+        return self._softmax.logits(weights) - np.log(self._class_weights(targets))
+
+    def classifier(self, weights: np.ndarray, targets: np.ndarray) -> CompetingClassifier:
+        """Return the classifier with these weights, which were fitted to `targets`."""
+        refit = partial(self._without_fold, targets, {})
+        return replace(self._classifier(weights, self._in_boxes), without_fold=refit)
+
+    def _classifier(self, weights: np.ndarray, in_boxes: np.ndarray) -> CompetingClassifier:
+        """Raise each class until it wins its least share of its boxes, which a faint one may not."""
+        matrix, biases = self._softmax.for_vectors(weights)
+        logits = self._softmax.logits(weights)
+        for label in np.flatnonzero(in_boxes.any(axis=1)):
+            inside = np.flatnonzero(in_boxes[label])
+            leads = logits[label, inside] - logits[BACKGROUND, inside]
+            least = _LEAST_OF_SMALL_BOX if label in self._small else LEAST_OF_BOX
+            shortfall = -np.quantile(leads, 1 - least, method="inverted_cdf", weights=in_boxes[label, inside])
+            biases[label] += max(shortfall, 0)
+        scorer = self._scorer(matrix, biases)
+        return CompetingClassifier(scorer, Calibration(np.zeros(len(in_boxes))))
 
     def _without_fold(
         self, targets: np.ndarray, fitted: dict[int, Classifier], fold: int, progress: Progress
     ) -> Classifier:
         if fold not in fitted:
-            fitted[fold] = self.classifier(self.fit(targets * (self._folds != fold), None, progress))
+            outside = self._folds != fold
+            fitted[fold] = self._classifier(
+                self.fit(targets * outside, None, progress), self._in_boxes * outside
+            )
         return fitted[fold]
-
-
-class _Sharer:
-    """Shares the undecided part of each example among its candidates and the background.
-
-    All shares are (classes + 1, examples), and `guess` is the first.
-    """
-
-    def __init__(self, lessons: Sequence[Lesson], examples: Examples, progress: Progress) -> None:
-        pictures, self._starts, self._picture_of = np.unique(
-            examples.pictures, return_index=True, return_inverse=True
-        )
-        self._mass = examples.undecided * examples.weights
-        self._is_unplaced = np.array([lessons[picture].unplaced for picture in pictures])
-        in_boxes = examples.candidates / examples.candidates.sum(axis=0).clip(1e-9)
-        background = np.full(len(self._mass), _BOX_BACKGROUND)
-        self.guess = np.vstack([(1 - background) * in_boxes, background], dtype=np.float32)
-        unplaced = self._is_unplaced[self._picture_of]
-        if unplaced.any():
-            self.guess[:, unplaced] = first_guess(lessons, examples, unplaced, progress)
-        allowed = np.vstack([examples.candidates > 0, np.ones(len(self._mass), bool)])
-        self._anchor = allowed * (self.guess + _LEAST_GUESS) ** _ANCHORING
-
-        label_counts = np.array([len(lessons[picture].labels) for picture in pictures])
-        least_shares = np.where(
-            self._is_unplaced, (_LEAST_OF_PICTURE * label_counts).clip(0, 1), _LEAST_OF_BOX
-        )
-        self._least = least_shares * self._by_picture(in_boxes)
-        self._guessed_background = self._by_picture(self.guess)[BACKGROUND]
-
-    def _by_picture(self, shares: np.ndarray) -> np.ndarray:
-        """Return the number of undecided tokens that each row gets in each picture, and never quite 0."""
-        return np.add.reduceat(shares * self._mass, self._starts, axis=1) + 1e-6
-
-    def share(self, logits: np.ndarray) -> np.ndarray:
-        """Return the shares that these logits give, once each picture's classes have their least sizes.
-
-        Left alone, rounds would wear boxed objects away. With picture labels they would rather eat the
-        background, of which there are no certain examples, so that keeps the size that was first guessed.
-        """
-        odds = (probabilities(_SHARPENING * logits) + 1e-12) * self._anchor
-        boosts = np.ones((len(odds), len(self._starts)), np.float32)
-        for _ in range(_SCALING_STEPS):
-            shares = odds * boosts[:, self._picture_of]
-            shares /= shares.sum(axis=0)
-            sizes = self._by_picture(shares)
-            boosts[:BACKGROUND] = (boosts[:BACKGROUND] * self._least / sizes[:BACKGROUND]).clip(1, 1e12)
-            boosts[BACKGROUND] *= np.where(self._is_unplaced, self._guessed_background / sizes[BACKGROUND], 1)
-            boosts[BACKGROUND] = boosts[BACKGROUND].clip(1e-12, 1e12)
-        return shares

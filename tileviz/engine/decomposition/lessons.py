@@ -3,21 +3,24 @@
 Arrays over classes have a row for each class and then one for the background.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from tileviz.engine.progress import Progress
 
 BACKGROUND = -1
-#: A fit learns from about this many tokens.
-_TOKENS = 20_000
 #: A token's chance of being taken falls with this power of its class's size.
 _RARITY = 0.5
 #: Among many other labels, paint weighs as this share of them, but at most this many times its own size.
 _PAINT_SHARE = 0.05
 _MOST_EMPHASIS = 100
+#: A small object covers less than this share of its picture.
+_SMALL_OBJECT = 0.01
+_MOSTLY_KNOWN = 0.5
 _NEIGHBOURS = ((-1, 0), (1, 0), (0, -1), (0, 1))
 
 
@@ -91,9 +94,11 @@ def surroundings(lattice: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> 
     return np.mean(neighbours, axis=0, dtype=np.float32)
 
 
-def draw_examples(lessons: Sequence[Lesson], classes: int, in_context: bool, progress: Progress) -> Examples:
-    """Draw a sample that favours rare classes. `in_context` adds each token's `surroundings` to it."""
-    chances = _chances(lessons, classes)
+def draw_examples(
+    lessons: Sequence[Lesson], classes: int, count: int, in_context: bool, progress: Progress
+) -> Examples:
+    """Draw about `count` tokens, favouring rare classes. `in_context` adds their `surroundings`."""
+    chances = _chances(lessons, classes, count)
     random = np.random.default_rng(0)
     chosen = [np.flatnonzero(random.random(len(chance)) < chance) for chance in chances]
     sizes = [len(places) for places in chosen]
@@ -139,7 +144,20 @@ def _emphasis(lessons: Sequence[Lesson]) -> float:
     return float(np.clip(_PAINT_SHARE * others / max(painted, 1e-9), 0, _MOST_EMPHASIS))
 
 
-def _chances(lessons: Sequence[Lesson], classes: int) -> list[np.ndarray]:
+def small_classes(lessons: Sequence[Lesson]) -> list[int]:
+    """Return the classes whose typical object is no larger than a few cells of the standard grid."""
+    areas = defaultdict(list)
+    for lesson in lessons:
+        if lesson.known.mean() < _MOSTLY_KNOWN:  # A stroke does not show how large its object is.
+            continue
+        for label, shares in zip(lesson.labels, lesson.exact + lesson.boxed, strict=True):
+            touched = (shares > 0).reshape(lesson.tokens.shape[:2])
+            _, pieces = cv2.connectedComponents(touched.view(np.uint8))
+            areas[label] += (np.bincount(pieces.ravel(), shares)[1:] / len(shares)).tolist()
+    return sorted(label for label, own in areas.items() if own and np.median(own) < _SMALL_OBJECT)
+
+
+def _chances(lessons: Sequence[Lesson], classes: int, count: int) -> list[np.ndarray]:
     """Return the chance that each token of each lesson is taken. Painted ones always are."""
     shares = [lesson.shares() for lesson in lessons]
     rows = [[*lesson.labels, BACKGROUND] for lesson in lessons]
@@ -150,6 +168,6 @@ def _chances(lessons: Sequence[Lesson], classes: int) -> list[np.ndarray]:
     priorities = [rarities[own_rows] @ own_shares for own_rows, own_shares in zip(rows, shares, strict=True)]
     total = sum(priority.sum() for priority in priorities) or 1
     return [
-        np.where(lesson.painted > 0, 1, priority * _TOKENS / total).clip(0, 1)
+        np.where(lesson.painted > 0, 1, priority * count / total).clip(0, 1)
         for lesson, priority in zip(lessons, priorities, strict=True)
     ]

@@ -24,7 +24,7 @@ QUICK_CELLS = 4_800
 #: Scores are multiplied by this to give log-odds.
 LOG_ODDS_A_SCORE = 3.0
 #: On the full fine grid, γ is multiplied by this.
-_GAMMA_FACTOR = 20.0
+_GAMMA_FACTOR = 14.0
 _EDGE_FLOOR = 0.05
 _COLOUR_NOISE = 60.0
 #: More smoothness than this changes nothing within the solver's steps.

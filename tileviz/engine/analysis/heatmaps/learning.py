@@ -131,9 +131,8 @@ def learn_classes(
 ) -> Model:
     """Learn a classifier for each class. Each round of weak learning goes out as a partial result."""
     chosen, classes = learnable(_ready(encoded, samples, source), source)
-    pictures = [
-        encoded.store.codes(sample, progress) for sample in progress.track("Reading features", chosen)
-    ]
+    read = partial(encoded.store.codes, progress=progress.silent())
+    pictures = list(parallel_map(read, chosen, progress, "Reading features"))
     model = Model(tuple(classes), (), source, recipe, tuple(chosen), encoded.store, encoded.provisional)
     if recipe.classifier == "logistic" and (has_tokens(pictures[0]) or _is_taught_by_strokes(model)):
         return _learn_competing(model, pictures, progress)

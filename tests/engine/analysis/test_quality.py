@@ -1,0 +1,83 @@
+"""A measurement does not depend on a picture's labels, and quality is that of the mode in use."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.networks import write_onnx
+from tests.pictures import save
+from tileviz.engine.analysis.heatmaps.learning import learn_classes
+from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.quality import measure_quality, quality_note
+from tileviz.engine.features.encoding import encode_samples
+from tileviz.engine.features.fitting import obtain_vocabulary
+from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
+
+
+@pytest.fixture(scope="module")
+def learn(tmp_path_factory):
+    """Each picture has a red kite and a blue buoy on green. A "ghost" is boxed where there is nothing."""
+    root = tmp_path_factory.mktemp("colours")
+    random = np.random.default_rng(0)
+    rows = ["file,label,xmin,ymin,xmax,ymax"]
+    for number in range(9):
+        pixels = random.normal((40, 160, 60), 6, (96, 96, 3))
+        top = 6 * number
+        pixels[top : top + 36, 6:42] = (220, 40, 40)
+        pixels[12:48, 54:90] = (40, 60, 220)
+        save(root / f"data/{number}.png", pixels.astype(np.uint8))
+        rows += [f"{number}.png,kite,6,{top},42,{top + 36}", f"{number}.png,buoy,54,12,90,48"]
+        rows += [f"{number}.png,ghost,60,70,80,90"]
+    (root / "data/boxes.csv").write_text("\n".join(rows))
+    samples = open_dataset(root / "data").samples
+    features = FeatureSettings("dinov2", words=8, model=write_onnx(root / "colours.onnx"))
+    encoded = encode_samples(samples, obtain_vocabulary(samples, features))
+    return lambda **recipe: learn_classes(encoded, samples, "boxes", Recipe(**recipe))
+
+
+def decomposed(model, sample, **settings):
+    [result] = HeatmapPlan(model, HeatmapSettings(**settings)).run([sample], [])
+    return result
+
+
+@pytest.mark.parametrize("classifier", ["logistic", "independent", "log-odds"])
+def test_a_pictures_labels_count_only_if_asked_for(learn, classifier):
+    model = learn(classifier=classifier)
+    sample = model.examples[0]
+    one_box = replace(sample, boxes=sample.boxes[:1])
+    plain = decomposed(model, replace(sample, boxes=()))
+    assert plain.shares["buoy"] == pytest.approx(36**2 / 96**2, abs=0.07)
+    assert decomposed(model, sample).shares == decomposed(model, one_box).shares == plain.shares
+    assert "own labels" not in decomposed(model, sample).caption
+
+    told = decomposed(model, one_box, own_classes=True)
+    assert list(told.shares) == ["kite"]
+    assert "Its own labels said what to look for." in told.caption
+
+
+def test_quality_is_by_class_and_warns_of_one_that_is_never_found(learn):
+    model = learn()
+    quality = measure_quality(HeatmapPlan(model, HeatmapSettings()))
+    assert quality.classes["kite"][:2] == (9, 9)
+    assert quality.classes["kite"].iou > 0.7
+    assert "Never found in unseen pictures: ghost." in quality_note(model, quality, drawn=False)
+
+
+def test_quality_follows_the_settings(learn):
+    model = learn()
+    too_smooth = measure_quality(HeatmapPlan(model, HeatmapSettings(gamma=20)))
+    assert too_smooth.never_found == ["buoy", "ghost", "kite"]
+    told = measure_quality(HeatmapPlan(model, HeatmapSettings(own_classes=True)))
+    assert "told their own classes" in quality_note(model, told, drawn=False)
+
+
+@pytest.mark.parametrize("boxes", [None, 2])
+def test_competing_classes_serve_lp_spm_too(learn, boxes):
+    model = learn(boxes=boxes)
+    assert decomposed(model, model.examples[-1], method="spm").overlaps["buoy"] > 0.5
+
+
+def test_the_papers_weak_learning_keeps_its_ten_rounds(learn):
+    assert len(learn(classifier="svm", boxes=2, raw=True).rounds) == 11

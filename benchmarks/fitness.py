@@ -10,6 +10,7 @@ from functools import cache
 
 import numpy as np
 
+from tileviz.engine.analysis.tilings.pooler import Pooler
 from tileviz.engine.analysis.tilings.scoring import Comparison, rank_mask
 from tileviz.engine.dataset.splits import folds, random_split
 from tileviz.engine.evaluation.machines import KernelMachine
@@ -20,7 +21,6 @@ from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.progress import QUIET
 from tileviz.engine.settings import FeatureSettings
-from tileviz.engine.studies.trial import Pooler
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import list_tilings
 from tileviz.engine.tiling.notation import Tiling

@@ -11,6 +11,7 @@ from pathlib import Path
 BENCHMARKS = {
     **{name: [[name]] for name in ("hot_loops", "window", "video", "scale", "solvers", "search")},
     **{name: [[name]] for name in ("evaluation", "actions", "fitness", "label_images", "applying")},
+    "verdicts": [["verdicts", step] for step in ("chance", "accuracy", "fitness")],
     "backbone": [["backbone", step] for step in ("speed", "quality", "window")],
     "painting": [["painting", table] for table in ("strokes", "suggestion", "speed")],
     "learning": [["learning", "measure"]],

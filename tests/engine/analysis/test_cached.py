@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from tileviz.engine.analysis.tilings import cached
-from tileviz.engine.analysis.tilings.scoring import Comparison, rank_mask, shuffled_bests
+from tileviz.engine.analysis.tilings.repeats import independent_groups, shuffled_bests
+from tileviz.engine.analysis.tilings.scoring import Comparison, rank_mask
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.io import cache
@@ -40,7 +41,8 @@ def recalled(question, name="rectangle:2x3"):
     fresh = rank_mask(replace(question), mask, listing)
     assert list(found.ranking()) == list(fresh.ranking())
     assert (found.scorer.by_class(listing.regions) == fresh.scorer.by_class(listing.regions)).all()
-    assert [list(best.values()) for best in found.shuffled] == shuffled_bests(question, listing).tolist()
+    shuffled = shuffled_bests(fresh, independent_groups(question))
+    assert [list(best.values()) for best in found.shuffled] == shuffled.tolist()
     return stages.seen == {"Looking in the cache"}
 
 
@@ -52,9 +54,10 @@ def test_a_ranking_is_recalled_until_anything_that_it_depends_on_changes(questio
         replace(question, fitness="paper"),
         replace(question, samples=tuple(rest)),
         replace(question, samples=(replace(first, labels=("night",)), *rest)),
+        replace(question, samples=tuple(replace(sample, group=sample.id[-5]) for sample in question.samples)),
         replace(question, encoded=question.encoded.ignoring(((0, 0, 0.5, 0.5),))),
     ]
-    assert [recalled(each) for each in variants * 2] == [False] * 6 + [True] * 6
+    assert [recalled(each) for each in variants * 2] == [False] * 7 + [True] * 7
     assert not recalled(question, "rectangle:3x2")
     shutil.copy(rest[-1].path, first.path)
     assert not recalled(question)

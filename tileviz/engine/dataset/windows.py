@@ -1,5 +1,6 @@
 """Cut recordings into windows: short stretches of frames that are learned from as if they were pictures."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -135,6 +136,33 @@ def in_windows(samples: Sequence[Sample], windowing: Windowing) -> tuple[Sample,
         elif sample.frames is None or sample.all_classes:
             found.append(sample)
     return tuple(found)
+
+
+def in_stretches(samples: Sequence[Sample]) -> list[Sample]:
+    """Return the samples with their recordings parted into stretches of time, if they are too few.
+
+    A split keeps three recordings whole, but three draws say nothing of chance. So where the groups are
+    fewer than ten, each recording is parted into enough blocks to make ten, between its events.
+    """
+    groups = {sample.group or sample.id for sample in samples}
+    blocks = math.ceil(_BLOCKS / max(len(groups), 1))
+    parted: list[Sample] = []
+    for sample in samples:
+        recording, _, _ = sample.id.rpartition("#")
+        if blocks == 1 or not sample.interval or sample.group != recording:
+            parted.append(sample)
+            continue
+        first, _ = sample.interval
+        group: str | None = f"{recording}@{first * blocks // (sample.frames or 1)}"
+        if parted and _share_an_event(parted[-1], sample):
+            group = parted[-1].group
+        parted.append(replace(sample, group=group))
+    return parted
+
+
+def _share_an_event(earlier: Sample, later: Sample) -> bool:
+    (_, end), (first, _) = earlier.span, later.span
+    return earlier.path == later.path and end == first and bool(set(earlier.labels) & set(later.labels))
 
 
 def examples(samples: Sequence[Sample], windowing: Windowing, split: str | None = None) -> tuple[Sample, ...]:

@@ -40,17 +40,19 @@ class Validation:
 
     `truth` is (samples, classes) and boolean, and `groups` numbers each sample's group. If no sample has
     two classes, the task is to name a sample's class, and those with none are one class more. Otherwise
-    it is to say of each class whether the sample has it, and chance is a half.
+    it is to say of each class whether the sample has it, and chance is a half. With `name_one` it is
+    always to name one class, and any of the sample's own is right, as in Evaluate.
     """
 
     truth: np.ndarray
     groups: np.ndarray
     seed: int = 0
+    name_one: bool = False
 
     @cached_property
     def exclusive(self) -> bool:
-        """Whether no sample has more than one class."""
-        return bool(self.truth.sum(axis=1).max() <= 1)
+        """Whether the task is to name one class for each sample."""
+        return self.name_one or bool(self.truth.sum(axis=1).max() <= 1)
 
     @cached_property
     def targets(self) -> np.ndarray:
@@ -88,7 +90,10 @@ class Validation:
         right, members = self._outcomes(scores, only)
         shares = _shares(members)
         value = (right * shares).sum(axis=0).mean()
-        chance = 1 / members.shape[1] if self.exclusive and only is None else 0.5
+        chance = 0.5
+        if self.exclusive and only is None:
+            by_guessing = members.mean(axis=1, keepdims=True)
+            chance = float((by_guessing * shares).sum(axis=0).mean())
         return Accuracy(float(value), self._error(right, members), chance)
 
     def gain(self, scores: np.ndarray, baseline: np.ndarray, only: int | None = None) -> tuple[float, float]:
@@ -104,8 +109,8 @@ class Validation:
         The sets are the classes, or for questions of yes and no each class and the rest beside it.
         """
         if self.exclusive and only is None:
-            right = scores.argmax(axis=1)[:, None] == np.arange(scores.shape[1])
             members = self.targets
+            right = members & np.take_along_axis(members, scores.argmax(axis=1)[:, None], axis=1)
         else:
             columns = slice(None) if only is None else [only]
             said, has = scores[:, columns] > 0, self.targets[:, columns]

@@ -14,6 +14,7 @@ import numpy as np
 from tileviz.engine.analysis.heatmaps.heatmap import Query, decompose_picture
 from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes, learn_pyramid
 from tileviz.engine.analysis.heatmaps.truths import truth_of
+from tileviz.engine.analysis.tilings.pooler import sparse_rows
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Sample, places_noun
 from tileviz.engine.decomposition.examples import EMPTY, WHOLE
@@ -24,7 +25,7 @@ from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
 from tileviz.engine.settings import HeatmapSettings, Recipe
 from tileviz.engine.studies.report import Failure, Outcome
-from tileviz.engine.studies.trial import Trial, sparse_rows
+from tileviz.engine.studies.trial import Trial
 
 # The report's sections.
 SIMPLE = "Plain histograms"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tileviz.engine.analysis.tilings.explain import USUAL_GRIDS
+from tileviz.engine.analysis.tilings.pooler import Pooler
 from tileviz.engine.analysis.tilings.scoring import listing_or_none, rank_mask
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.splits import folds, stratified
@@ -14,7 +15,7 @@ from tileviz.engine.evaluation.machines import KernelMachine
 from tileviz.engine.evaluation.selection import fusion_order
 from tileviz.engine.progress import Progress
 from tileviz.engine.studies.report import Outcome
-from tileviz.engine.studies.trial import Pooler, Trial
+from tileviz.engine.studies.trial import Trial
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling, parse_tiling
 

@@ -19,8 +19,8 @@ Best = dict[int, float]
 class Gain:
     """What the best tiling with `regions` regions gains over the undivided frame, before λ.
 
-    `chance` is the mean of that gain when each sample is shifted at random, and `bound` the gain that
-    shifted data would pass one time in 200. Both are None until they have been computed.
+    `chance` is the mean of that gain when each group of samples is shifted at random, and `bound` the gain
+    that shifted data would pass one time in 200. Both are None until they have been computed.
     """
 
     regions: int
@@ -34,15 +34,6 @@ class Gain:
         if self.bound is None:
             return None
         return self.gain > max(self.bound, _ROUNDING)
-
-    def __str__(self) -> str:
-        if self.gain <= _ROUNDING:
-            return "No tiling beats the undivided frame."
-        text = f"The best tiling ({self.regions} regions) gains {self.gain:.3g} over the undivided frame"
-        if self.chance is None:
-            return f"{text}."
-        verdict = "more than chance" if self.beats_chance else "no better than chance"
-        return f"{text}: {verdict} ({self.chance:.2g} on randomly shifted pictures)."
 
 
 def measure_gain(regions: int, real: Best, shuffled: tuple[Best, ...]) -> Gain:

@@ -33,6 +33,17 @@ class TileCounts:
     samples: float
     areas: np.ndarray
 
+    @classmethod
+    def summed(cls, parts: Sequence["TileCounts"]) -> "TileCounts":
+        """Return the counts of several sets of samples together."""
+        return cls(
+            np.sum([part.inside for part in parts], axis=0),
+            np.sum([part.total for part in parts], axis=0),
+            np.sum([part.sizes for part in parts], axis=0),
+            sum(part.samples for part in parts),
+            parts[0].areas,
+        )
+
 
 def _means(counts: TileCounts) -> tuple[np.ndarray, np.ndarray]:
     """Return the factors that make a class's counts, and the rest's, those of a mean sample."""

@@ -24,7 +24,7 @@ class TilePool:
 
     In a copy each sample is shifted at random, wrapping around, which keeps its words but not their
     place. With `resample` it stays put, but counts a random number of times: the Bayesian bootstrap,
-    in which no class can vanish.
+    in which no class can vanish. Samples of one group share their shift, or their number of times.
 
     After the classes' rows comes a correction, which makes all the rows add up to the total. It is touched
     only by samples that have no class or several, so the usual sample is added just once.
@@ -41,11 +41,20 @@ class TilePool:
         self._sums = np.zeros((self._copies, classes + 1, len(mask), words), np.float32)
         self._sizes = np.zeros((self._copies, classes + 1))
         self._random = np.random.default_rng(0)
+        self._draws: dict[int, np.ndarray] = {}
 
-    def add(self, xy: np.ndarray, words: np.ndarray, mass: np.ndarray, labels: Sequence[int]) -> None:
+    def add(
+        self,
+        xy: np.ndarray,
+        words: np.ndarray,
+        mass: np.ndarray,
+        labels: Sequence[int],
+        group: int | None = None,
+    ) -> None:
         """Add one sample of these classes. `xy`, `words` and `mass` are as in `Codes`."""
-        bins = self._tiles_at(xy).astype(np.intp) * self._words + words
-        repeats = self._random.exponential(size=self._copies) if self._resample else np.ones(self._copies)
+        shifts = self._drawn_for(group) if self._shift else None
+        bins = self._tiles_at(xy, shifts).astype(np.intp) * self._words + words
+        repeats = self._drawn_for(group) if self._resample else np.ones(self._copies)
         rows = [(label, 1) for label in labels]
         if len(labels) != 1:
             rows.append((self._correction_row, 1 - len(labels)))
@@ -65,11 +74,23 @@ class TilePool:
             for sums, sizes in zip(self._sums, self._sizes, strict=True)
         ]
 
-    def _tiles_at(self, xy: np.ndarray) -> np.ndarray:
+    def _drawn_for(self, group: int | None) -> np.ndarray:
+        """Return a group's shift in each copy, (copies, 2), or else how many times it counts, (copies,)."""
+        if group in self._draws:
+            return self._draws[group]
+        drawn: np.ndarray
+        if self._shift:
+            drawn = self._random.integers(0, POSITIONS, (self._copies, 2)).astype(np.uint16)
+        else:
+            drawn = self._random.exponential(size=self._copies)
+        if group is not None:
+            self._draws[group] = drawn
+        return drawn
+
+    def _tiles_at(self, xy: np.ndarray, shifts: np.ndarray | None) -> np.ndarray:
         """Return each point's tile, as (points,), or as (copies, points) if the copies are shifted."""
         coordinates = np.ascontiguousarray(xy.T)
-        if self._shift:
-            shifts = self._random.integers(0, POSITIONS, (self._copies, 2)).astype(np.uint16)
+        if shifts is not None:
             # The sum of two uint16 wraps around, as the shift should.
             coordinates = coordinates[:, None, :] + shifts.T[:, :, None]
         column, row = (coordinates.astype(np.int32) * RASTER) >> _POSITION_BITS

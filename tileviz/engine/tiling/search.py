@@ -25,6 +25,8 @@ from tileviz.engine.tiling.ranking import SortedTilings
 #: A search ends after this many restarts, or once `BUDGET` regions have been scored.
 RESTARTS = 60
 BUDGET = 40_000
+#: A short search, which can be repeated on many copies of the data, does this share of that work.
+_SHORT_SHARE = 0.1
 #: The last climb may go on to this multiple of the budget, so that it can finish.
 _OVERRUN = 1.2
 #: Restarts take turns at these multiples of λ, so that other sizes are searched too.
@@ -43,7 +45,10 @@ _KEPT = 25
 class Search:
     """A search for a mask's fittest tilings, which keeps the best that it meets of each size."""
 
-    def __init__(self, mask: Mask, scorer: RegionScorer, seed: int = 0) -> None:
+    def __init__(self, mask: Mask, scorer: RegionScorer, seed: int = 0, *, short: bool = False) -> None:
+        share = _SHORT_SHARE if short else 1
+        self._restarts = round(share * RESTARTS)
+        self._budget = share * BUDGET
         self._mask = mask
         self._scorer = scorer
         self._moves = Moves(mask, seed)
@@ -64,8 +69,8 @@ class Search:
         if lam is None:
             best_by_size = {size: max(scores.values()) for size, scores in self._found.items()}
             lam = default_lambda(best_by_size, self._scorer)
-        for restart in range(RESTARTS):
-            done = max(restart / RESTARTS, len(self._worth) / BUDGET)
+        for restart in range(self._restarts):
+            done = max(restart / self._restarts, len(self._worth) / self._budget)
             if done >= 1:
                 break
             progress.update("Searching", int(100 * done), 100)
@@ -123,7 +128,7 @@ class Search:
 
     def _climb(self, regions: Regions, price: float, progress: Progress) -> None:
         """Take the best step again and again, until none gains anything."""
-        while len(self._worth) < _OVERRUN * BUDGET:
+        while len(self._worth) < _OVERRUN * self._budget:
             regions, gain = self._best_step(regions, self._moves.steps(regions), price, progress)
             if gain <= _NO_GAIN:
                 return

@@ -10,6 +10,7 @@ from dataclasses import replace
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import class_named
 from tileviz.engine.analysis.tilings.cached import cached_ranking, with_chance
+from tileviz.engine.analysis.tilings.estimates import estimate_accuracies
 from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask, check_counts, listing_or_none
 from tileviz.engine.analysis.video.recordings import (
@@ -27,7 +28,7 @@ from tileviz.engine.tiling.families import parse_mask
 
 
 def find_tilings(inputs: Inputs, target: str | None = None, progress: Progress = QUIET) -> TilingResult:
-    """Rank the tilings of the masks, and check the best against chance.
+    """Rank the tilings of the masks, check the best against chance, and estimate its accuracy.
 
     `target` is a class as the user typed it, to set against the rest. Input that cannot be ranked is
     refused before any features are extracted.
@@ -45,7 +46,8 @@ def find_tilings(inputs: Inputs, target: str | None = None, progress: Progress =
     comparison = comparison_for(inputs, samples, words, unlabelled)
     masks = rank_masks(comparison, inputs.tiling.masks, inputs.tiling.lam, progress)
     result = TilingResult(masks, inputs.tiling.lam, inputs.problems)
-    return result.with_leading(with_chance(result.leading, progress))
+    result = result.with_leading(with_chance(result.leading, progress))
+    return result.with_accuracies(estimate_accuracies(masks, result.places, progress))
 
 
 def check_masks(inputs: Inputs, classes: int) -> None:

@@ -1,4 +1,4 @@
-"""Keep the latest rankings and their chance levels in the cache, so that reopened work is ranked at once."""
+"""Keep the latest rankings and what is said of them in the cache, so that reopened work is ranked at once."""
 
 import io
 import os
@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask, rank_mask, shuffled_bests
+from tileviz.engine.analysis.tilings.repeats import independent_groups, shuffled_bests
+from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask, rank_mask
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.fingerprints import fingerprint
 from tileviz.engine.io.cache import read_entry, write_entry
@@ -24,12 +25,12 @@ from tileviz.engine.tiling.ranking import SortedTilings
 #: Raise this whenever pooling, fitness, the noise's price or the shuffles change, since it is in every key.
 REVISION = 2
 #: This many entries are kept for each vocabulary.
-KEPT = 24
+KEPT = 48
 _LARGEST_BYTES = 16_000_000
 
 
-def _entry(what: str, comparison: Comparison, listing: Listing, progress: Progress) -> Path:
-    """Name a cache entry by everything that a ranking depends on."""
+def entry_for(what: object, comparison: Comparison, listing: Listing, progress: Progress) -> Path:
+    """Name a cache entry by everything that a ranking depends on, and by `what` it holds."""
     store = comparison.encoded.store
     samples = [
         (sample.id, fingerprint(sample), sample.classes(comparison.source))
@@ -41,7 +42,7 @@ def _entry(what: str, comparison: Comparison, listing: Listing, progress: Progre
     return cache_root() / "rankings" / store.vocabulary.digest / name
 
 
-def _read_or_compute(entry: Path, compute: Callable[[], Sequence[ArrayLike]]) -> list[np.ndarray]:
+def read_or_compute(entry: Path, compute: Callable[[], Sequence[ArrayLike]]) -> list[np.ndarray]:
     if (saved := read_entry(entry)) is not None:
         return list(np.load(io.BytesIO(saved)).values())
     arrays = [np.asarray(values) for values in compute()]
@@ -68,12 +69,12 @@ def cached_ranking(
         return rank_mask(comparison, mask, listing, lam, progress)
 
     def compute() -> list[ArrayLike]:
-        [counts] = comparison.counts(mask, progress)
+        counts = comparison.counts(mask, progress)
         by_region = comparison.scorer(counts, comparison.noise)(listing.regions, progress)
         return [counts.inside, counts.total, counts.sizes, counts.samples, comparison.noise, by_region]
 
-    entry = _entry("ranking", comparison, listing, progress)
-    inside, total, sizes, samples, noise, by_region = _read_or_compute(entry, compute)
+    entry = entry_for("ranking", comparison, listing, progress)
+    inside, total, sizes, samples, noise, by_region = read_or_compute(entry, compute)
     scorer = comparison.scorer(TileCounts(inside, total, sizes, float(samples), mask.areas), float(noise))
     return RankedMask(comparison, scorer, SortedTilings.by_fitness(listing, by_region, scorer.fitness))
 
@@ -83,10 +84,11 @@ def with_chance(ranked: RankedMask, progress: Progress = QUIET) -> RankedMask:
     comparison = ranked.comparison
     if comparison.encoded.provisional or not ranked.can_measure_chance:
         return ranked
-    listing = ranked.tilings.listing
-    entry = _entry("chance", comparison, listing, progress)
-    [rows] = _read_or_compute(entry, lambda: [shuffled_bests(comparison, listing, progress)])
-    shuffled = tuple(dict(zip(listing.groups, row, strict=True)) for row in rows.tolist())
-    checked = replace(ranked, shuffled=shuffled)
+    groups = independent_groups(comparison, progress)
+    best = ranked.tilings.best()
+    entry = entry_for(("chance", groups.tobytes(), best), comparison, ranked.tilings.listing, progress)
+    [rows] = read_or_compute(entry, lambda: [shuffled_bests(ranked, groups, progress)])
+    shuffled = tuple(dict(zip(sorted(best), row, strict=True)) for row in rows.tolist())
+    checked = replace(ranked, shuffled=shuffled, independent=len(np.unique(groups)))
     checked.gain()  # Its first call imports SciPy, which must not happen on the window's thread.
     return checked

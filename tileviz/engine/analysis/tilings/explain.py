@@ -7,6 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from tileviz.engine.analysis.tilings.repeats import independent_groups
 from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask, sort_tilings
 from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.io.media import middle_frame, read_picture
@@ -68,7 +69,7 @@ def best_by_class(ranked: RankedMask, lam: float | None, progress: Progress = QU
 def usual_gains(comparison: Comparison, progress: Progress = QUIET) -> dict[tuple[int, int], float]:
     """Return what each of `USUAL_GRIDS` gains over the undivided frame, whatever the mask."""
     mask = parse_mask("rectangle:12x12")  # All of them are tilings of it.
-    [scorer] = comparison.scorers(mask, progress)
+    scorer = comparison.scorer_on(mask, progress)
     divergences = {shape: scorer.of_tiling(mask.as_grid(*shape) or (), mask.areas) for shape in USUAL_GRIDS}
     undivided = divergences[1, 1]
     return {shape: divergence - undivided for shape, divergence in divergences.items()}
@@ -84,7 +85,8 @@ def stability(ranked: RankedMask, progress: Progress = QUIET) -> dict[int, float
         if size <= _MOST_REGIONS
     }
     used_regions = np.unique(np.concatenate([tilings.ravel() for tilings in contests.values()]))
-    scorers = ranked.comparison.scorers(listing.mask, progress, RESAMPLES, resample=True)
+    groups = independent_groups(ranked.comparison, progress)
+    scorers = ranked.comparison.altered_scorers(listing.mask, groups, RESAMPLES, progress, resample=True)
 
     wins: Counter[int] = Counter()
     for scorer in progress.track("Resampling", scorers):

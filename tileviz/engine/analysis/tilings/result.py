@@ -3,15 +3,27 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
+from tileviz.engine.analysis.tilings.estimates import Accuracies, Estimate, Place
 from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask
 from tileviz.engine.analysis.video.recordings import BUSY_NOTE
 from tileviz.engine.dataset.model import Problem
 from tileviz.engine.tiling.chance import Gain
-from tileviz.engine.tiling.ranking import Ranking
+from tileviz.engine.tiling.ranking import Entry, Ranking
 from tileviz.engine.wording import sentences
 
 #: A smaller gain is the rounding of float32.
 _NO_GAIN = 1e-6
+#: This many of the best tilings of each size get an estimate of their accuracy.
+_LEADING = 5
+
+
+def gain_text(gain: float, sign: bool = False) -> str:
+    """Return a gain to three digits. Every gain that is shown is written so, and so they agree."""
+    if abs(gain) <= _NO_GAIN:
+        return "0"
+    return np.format_float_positional(gain, precision=3, fractional=False, trim="-", sign=sign)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,12 +31,13 @@ class TilingResult:
     """The tilings of one or more masks in one ranking.
 
     `chosen_lam` is the user's λ, or None to derive it from the first mask. `unread` are the files that the
-    dataset itself left out.
+    dataset itself left out. `accuracies` is None until they have been estimated, or if samples are too few.
     """
 
     masks: tuple[RankedMask, ...]
     chosen_lam: float | None = None
     unread: tuple[Problem, ...] = ()
+    accuracies: Accuracies | None = None
 
     @property
     def comparison(self) -> Comparison:
@@ -77,23 +90,79 @@ class TilingResult:
         masks = tuple(checked if ranked is self.leading else ranked for ranked in self.masks)
         return replace(self, masks=masks)
 
+    def with_accuracies(self, accuracies: Accuracies | None) -> "TilingResult":
+        """Return the result with what `estimates.estimate_accuracies` found for its `places`."""
+        return replace(self, accuracies=accuracies)
+
+    @cached_property
+    def leaders(self) -> list[Entry]:
+        """The best tiling of each size, best first."""
+        return self.ranking.leaders()
+
+    @cached_property
+    def places(self) -> tuple[Place, ...]:
+        """The leaders whose accuracy is worth estimating, in an order that does not depend on λ."""
+        divided = [entry for entry in self.leaders if entry.regions > 1]
+        return tuple(sorted(Place(entry.mask.name, entry.regions) for entry in divided[:_LEADING]))
+
+    @cached_property
+    def _undivided(self) -> float:
+        return self.leading.tilings.best()[1]
+
+    def gain_of(self, entry: Entry) -> float:
+        """Return what a tiling of this ranking gains over the undivided frame, before λ."""
+        return (entry.fitness or 0) + self.lam * entry.regions - self._undivided
+
+    def accuracy_of(self, entry: Entry) -> Estimate | None:
+        """Return the estimated accuracy of a leading tiling or a level of the pyramid, once it is known."""
+        if self.accuracies is None:
+            return None
+        is_leader = any(leader.tiling == entry.tiling for leader in self.leaders)
+        if is_leader and (estimate := self.accuracies.of(Place(entry.mask.name, entry.regions))):
+            return estimate
+        for side, estimate in self.accuracies.grids.items():
+            if entry.regions == side**2 and entry.membership == entry.mask.as_grid(side, side):
+                return estimate
+        return None
+
+    @property
+    def best_accuracy(self) -> Estimate | None:
+        """The estimated accuracy of the fittest tiling that divides the frame."""
+        return self.accuracies and self.accuracies.of(Place(self.leading.mask.name, self.gain.regions))
+
     @property
     def verdict(self) -> str:
-        """What the best tiling gains, and whether that is more than chance."""
+        """Which tiling is best, what it gains, and whether that is more than chance."""
         gain = self.gain
         if gain.gain <= _NO_GAIN:
             return "No tiling beats the undivided frame."
-        if self.ranking[0].regions > 1:
-            text = f"The best tiling ({gain.regions} regions) gains {gain.gain:.3g} over the undivided frame"
+        amount = gain_text(gain.gain)
+        if self.leaders[0].regions > 1:
+            text = f"The best tiling ({gain.regions} regions) gains {amount} over the undivided frame"
         else:
             text = (
                 "The undivided frame ranks first. "
-                f"The best division ({gain.regions} regions) gains {gain.gain:.3g} over it"
+                f"The best division ({gain.regions} regions) gains {amount} over it"
             )
         if gain.chance is None:
             return f"{text}."
-        judgement = "more than chance" if gain.beats_chance else "no better than chance"
-        return f"{text}: {judgement} ({gain.chance:.2g} on randomly shifted pictures)."
+        if gain.beats_chance:
+            return f"{text}: more than chance, which gains about {gain_text(gain.chance)}."
+        return f"{text}: no better than chance, which gains up to {gain_text(gain.bound or 0)}."
+
+    @property
+    def accuracy_note(self) -> str:
+        """The best tiling's estimated accuracy beside what to compare it with, once it is known."""
+        found = self.accuracies
+        if found is None:
+            return ""
+        others = (
+            f"{found.undivided} undivided, {found.pyramid} with the pyramid "
+            f"and {found.guessing:.0f}% by guessing"
+        )
+        if self.gain.gain <= _NO_GAIN or self.best_accuracy is None:
+            return f"The estimated accuracy is {others}."
+        return f"Its estimated accuracy is {self.best_accuracy}, against {others}."
 
     @property
     def caveats(self) -> list[str]:
@@ -110,10 +179,21 @@ class TilingResult:
             notes.append(f"“{comparison.target}” against the rest.")
         if not self.exhaustive:
             notes.append("The tilings are too many to list, so these are the best found by search.")
+        if (independent := self.leading.independent) and independent < len(comparison.ready):
+            notes.append(_counted_as_one(comparison, independent))
         if not self.leading.can_measure_chance:
             notes.append("The gain is not checked against chance.")
         return notes
 
     @property
     def caption(self) -> str:
-        return sentences(*self.caveats, self.verdict)
+        return sentences(*self.caveats, self.verdict, self.accuracy_note)
+
+
+def _counted_as_one(comparison: Comparison, independent: int) -> str:
+    samples = comparison.ready
+    if all(sample.interval for sample in samples):
+        return f"The {len(samples):,} windows count as {independent:,}, since neighbours are alike."
+    cause = "groups and near-copies" if any(sample.group for sample in samples) else "near-copies"
+    noun = "samples" if any(sample.frames for sample in samples) else "pictures"
+    return f"The {len(samples):,} {noun} count as {independent:,}, because of {cause}."

@@ -1,6 +1,6 @@
 """Score and sort the tilings of one mask on a dataset's words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -84,22 +84,37 @@ class Comparison:
         target = None if self.target is None else self.classes.index(self.target)
         return RegionScorer(counts, FITNESS[self.fitness], target, noise)
 
-    def scorers(
-        self, mask: Mask, progress: Progress = QUIET, copies: int = 0, resample: bool = False
-    ) -> list[RegionScorer]:
-        """Return a scorer for each of `counts`."""
-        return [self.scorer(counts, self.noise) for counts in self.counts(mask, progress, copies, resample)]
+    def labels(self, sample: Sample) -> list[int]:
+        """Return the numbers of a sample's classes."""
+        return [self._numbers[name] for name in sample.classes(self.source) if name in self._numbers]
 
-    def counts(
-        self, mask: Mask, progress: Progress = QUIET, copies: int = 0, resample: bool = False
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.classes)}
+
+    def scorer_on(self, mask: Mask, progress: Progress = QUIET) -> RegionScorer:
+        return self.scorer(self.counts(mask, progress), self.noise)
+
+    def counts(self, mask: Mask, progress: Progress = QUIET) -> TileCounts:
+        """Pool the words by tile and class."""
+        [counts] = self._pooled(mask, [None] * len(self.ready), 0, False, progress)
+        return counts
+
+    def altered_scorers(
+        self, mask: Mask, groups: np.ndarray, copies: int, progress: Progress, *, resample: bool = False
+    ) -> list[RegionScorer]:
+        """Return a scorer for each of `TilePool`'s `copies`. `groups` has a number for each of `ready`."""
+        pooled = self._pooled(mask, groups.tolist(), copies, resample, progress)
+        return [self.scorer(counts, self.noise) for counts in pooled]
+
+    def _pooled(
+        self, mask: Mask, groups: Sequence[int | None], copies: int, resample: bool, progress: Progress
     ) -> list[TileCounts]:
-        """Pool the words by tile and class: once as they are, or once for each of `TilePool`'s `copies`."""
         check_counts(len(self.classes), mask, self.words, copies or 1)
-        number_of = {name: number for number, name in enumerate(self.classes)}
         pool = TilePool(mask, len(self.classes), self.words, copies, resample)
-        for sample, codes in self.encoded.read(self.ready, "Pooling words", progress):
-            labels = [number_of[name] for name in sample.classes(self.source) if name in number_of]
-            pool.add(codes.xy, codes.words, codes.mass, labels)
+        read = self.encoded.read(self.ready, "Pooling words", progress)
+        for (sample, codes), group in zip(read, groups, strict=True):
+            pool.add(codes.xy, codes.words, codes.mass, self.labels(sample), group)
         return pool.counts()
 
 
@@ -107,13 +122,15 @@ class Comparison:
 class RankedMask:
     """One mask's tilings, scored and sorted. λ is applied only when they are read.
 
-    `shuffled` holds the best scores on randomly shifted pictures, once the chance level has been measured.
+    Once the chance level has been measured, `shuffled` holds the best scores on randomly shifted pictures,
+    and `independent` is the number of samples that are left when each group counts as one.
     """
 
     comparison: Comparison
     scorer: RegionScorer
     tilings: SortedTilings
     shuffled: tuple[Best, ...] = ()
+    independent: int | None = None
 
     @property
     def mask(self) -> Mask:
@@ -127,7 +144,7 @@ class RankedMask:
     @property
     def can_measure_chance(self) -> bool:
         comparison = self.comparison
-        return self.exhaustive and counts_fit(len(comparison.classes), self.mask, comparison.words, SHUFFLES)
+        return counts_fit(len(comparison.classes), self.mask, comparison.words, SHUFFLES)
 
     @property
     def default_lambda(self) -> float:
@@ -185,24 +202,9 @@ def rank_mask(
     progress: Progress = QUIET,
 ) -> RankedMask:
     """Rank a mask's tilings. During a search, the best so far go out as partial results."""
-    [scorer] = comparison.scorers(mask, progress)
+    scorer = comparison.scorer_on(mask, progress)
 
     def report(best_so_far: SortedTilings) -> None:
         progress.partial(RankedMask(comparison, scorer, best_so_far))
 
     return RankedMask(comparison, scorer, sort_tilings(scorer, mask, listing, lam, progress, report))
-
-
-def shuffled_bests(comparison: Comparison, listing: Listing, progress: Progress = QUIET) -> np.ndarray:
-    """Return the greatest divergence of each size of tiling on shifted pictures, as (shuffles, sizes)."""
-    stage = "Measuring chance"
-    steps = 1 + SHUFFLES  # One pass pools all the shuffles, and then each is scored.
-    scorers = comparison.scorers(listing.mask, progress.step(stage, 0, steps), SHUFFLES)
-    rows = []
-    for step, scorer in enumerate(scorers, 1):
-        by_region = scorer(listing.regions, progress.step(stage, step, steps))
-        by_size = (
-            scorer.fitness.over_tilings(by_region, listing.areas, group) for group in listing.groups.values()
-        )
-        rows.append([divergences.max() for divergences in by_size])
-    return np.array(rows)

@@ -28,3 +28,15 @@ def write_photos(root, count=20, grains=(None, None), edit=None):
             edited = edit(pixels, name, number) if edit else None
             save(root / name / f"{number:02}.png", pixels if edited is None else edited)
     return root
+
+
+def write_bursts(root, scenes=16):
+    """Three shots of each scene, each a pixel or two along. The classes "a" and "b" mean nothing."""
+    for scene in range(scenes):
+        pixels = photo([7, scene], side=132)
+        for shot in range(3):
+            save(
+                root / "ab"[scene % 2] / f"{scene:02}-{shot}.png",
+                pixels[shot : shot + 128, shot : shot + 128],
+            )
+    return root

@@ -4,9 +4,12 @@ import json
 import pytest
 from PyQt6.QtCore import QRectF, Qt
 
+from tests.photos import write_photos
 from tileviz.cli.main import main
+from tileviz.engine.project.file import load_project, save_project
 from tileviz.engine.studies import tilings
-from tileviz.engine.studies.charts import Table, TableRow
+from tileviz.engine.studies.charts import Table, TableRow, confusion
+from tileviz.engine.studies.records import method_records
 from tileviz.gui.machinery.tasks import Runner
 from tileviz.gui.widgets.theme import apply_theme
 from tileviz.gui.workspaces.evaluate.view import ChartView
@@ -44,6 +47,11 @@ def test_one_click_evaluates_and_results_lead_to_tilings_and_pictures(app, scene
     for export in workspace.exports(app.document, None):
         for suffix in export.formats:
             export.write(tmp_path / f"{export.stem}.{suffix}", None)
+    with (tmp_path / "cell-pictures.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["path"] for row in rows] == [str(sample.path) for sample in workspace.shelf.pictures.samples]
+    assert sum(int(row["times"]) for row in rows) == 12
+    assert app.document.sample.id in next(spot.tip for spot in workspace.view.spots if spot.target == (1, 1))
     assert "night" in (tmp_path / "confusion.svg").read_text()
     assert (tmp_path / "confusion.csv").read_text().split() == [
         "true",
@@ -51,6 +59,31 @@ def test_one_click_evaluates_and_results_lead_to_tilings_and_pictures(app, scene
         "day,12,0",
         "night,0,12",
     ]
+
+
+def test_a_report_is_saved_with_its_warning_and_knows_when_it_is_out_of_date(app, tmp_path):
+    for split in ("train", "test"):
+        write_photos(tmp_path / "data" / split, 5)
+    app.open(tmp_path / "data")
+    app.window.session.look(workspace="evaluate")
+    app.click(app.window.evaluate.controls.run)
+    caption = app.caption
+    assert "The split leaks: 10 of 10 test pictures have a copy" in caption
+    report = app.document.reports["tilings"].report
+
+    save_project(app.document, tmp_path / "saved.tileviz")
+    app.window.session.open(load_project(tmp_path / "saved.tileviz"))
+    app.settle()
+    loaded = app.document.reports["tilings"].report
+    assert app.caption == caption and loaded is not report
+    assert method_records(loaded) == method_records(report)
+    assert confusion(loaded, "bow") == confusion(report, "bow")
+
+    app.window.session.adjust("Splits", "evaluation", splits=2)
+    save_project(app.document, tmp_path / "saved.tileviz")
+    app.window.session.open(load_project(tmp_path / "saved.tileviz"))
+    app.settle()
+    assert "have changed" in app.caption
 
 
 def test_cancelling_keeps_the_results_so_far(app, scenes):

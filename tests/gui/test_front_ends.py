@@ -42,6 +42,7 @@ def test_the_verdict_is_of_the_mask_that_wins(app, command, scenes, lam, opening
     returned = tileviz.rank_tilings(scenes, mask=masks, words=WORDS, lam=lam)
 
     assert app.caption == printed["caption"] == returned.caption
+    assert printed["accuracy"] == returned.accuracy and returned.accuracy["best"] == 100
     assert app.caption.startswith(opening) and "more than chance" in app.caption
     in_window = [
         (entry.mask.name, entry.membership, entry.fitness) for entry in app.window.tilings.jobs.ranking

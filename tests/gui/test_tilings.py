@@ -1,4 +1,6 @@
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QPoint, Qt
+
+from tileviz.gui.workspaces.tilings.cards import figures
 
 Key = Qt.Key
 
@@ -64,3 +66,33 @@ def test_without_labels_tilings_can_still_be_browsed(app, scenes):
     assert app.window.stage.remedy.isVisible()
     app.card(gallery.cards, 3)
     assert (gallery.cards.slots.count, app.selected.fitness) == (12, None)
+
+
+def test_cards_and_caption_show_the_same_figures_and_no_page_moves_the_tabs(app, scenes):
+    app.open(scenes)
+    workspace = app.window.tilings
+    gallery = workspace.shelf
+    accuracy, gain = figures(gallery.cards.entry(0), workspace.jobs.result)
+    undivided, no_gain = figures(gallery.usual.entry(0), workspace.jobs.result)
+    assert f"gains {gain.removeprefix('+')} over" in app.caption and no_gain == "0"
+    assert f"accuracy is {accuracy}, against {undivided} undivided" in app.caption
+
+    places = set()
+    for page in ("best", "distinct", "all", "classes", "sizes", "why"):
+        app.click(gallery.mode.buttons[page])
+        places.add(gallery.mode.mapTo(app.window, gallery.mode.rect().center()).y())
+    assert len(places) == 1
+
+
+def test_a_patch_opens_its_pictures(app, scenes):
+    app.open(scenes)
+    gallery = app.window.tilings.shelf
+    app.click(gallery.mode.buttons["why"])
+    why = gallery.why
+    word = why.words.words[0]
+    second_patch = why.words.visualRect(why.words.index_of(0)).topRight() + QPoint(-20, 20)
+    app.click(why.words.viewport(), second_patch)
+    assert app.document.sample == word.sightings[1].sample
+    assert why.pictures.isVisible() and why.pictures.samples == [sample for sample, _ in word.sightings]
+    app.click(why.words.viewport(), second_patch)
+    assert why.plot.isVisible()

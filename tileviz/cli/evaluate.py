@@ -12,6 +12,7 @@ from tileviz.cli.output import Bars, print_json, print_table, printable, report_
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import with_evaluation_options, with_heatmap_options, with_tiling_options
 from tileviz.engine.io.names import file_stem
+from tileviz.engine.io.tables import write_csv
 from tileviz.engine.settings import CLASSIFIERS, MACHINES, STUDIES
 from tileviz.engine.studies import proxy
 from tileviz.engine.studies.charts import Chart, Matrix, charts_of
@@ -19,7 +20,7 @@ from tileviz.engine.studies.protocol import DEFAULT_SPLITS
 from tileviz.engine.studies.records import method_records, number_or_none
 from tileviz.engine.studies.report import Report
 from tileviz.engine.studies.running import run_study
-from tileviz.engine.studies.tables import text_rows, write_results
+from tileviz.engine.studies.tables import picture_rows, text_rows, write_results
 from tileviz.engine.tiling.fitness import FITNESS
 
 
@@ -60,6 +61,8 @@ def run(options: Namespace) -> None:
     charts = charts_of(report)
     if inputs.dataset.drawn:
         warn("The sample is drawn and easy, so these figures say nothing of real data.")
+    if report.leak:
+        warn(report.leak)
     if options.json:
         print_json(_described(report) | {"skipped": skipped})
     else:
@@ -104,8 +107,13 @@ def _write(report: Report, charts: Mapping[str, Chart], folder: Path) -> None:
         for title, chart in charts.items()
         for suffix in ("png", "csv")
     }
-    replaced = [path.name for path in (results_path, *chart_paths) if path.exists()]
+    pictures_path = folder / "confusion-pictures.csv"
+    matrix = charts.get("Confusion")
+    paths = [results_path, *chart_paths, *([pictures_path] if matrix else [])]
+    replaced = [path.name for path in paths if path.exists()]
     write_results(report, results_path)
+    if isinstance(matrix, Matrix):
+        write_csv(pictures_path, picture_rows(matrix))
     for path, chart in chart_paths.items():
         write_chart(chart, report, path)
     if replaced:
@@ -117,6 +125,7 @@ def _described(report: Report) -> dict[str, Any]:
         "protocol": report.description,
         "classes": report.classes,
         "results": method_records(report),
+        "warnings": [report.leak] if report.leak else [],
     }
     if report.study == "fitness":
         described["r"] = {

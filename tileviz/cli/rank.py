@@ -12,7 +12,7 @@ from tileviz.cli.output import Bars, print_json, print_table, printable, report_
 from tileviz.engine.analysis.options import with_tiling_options
 from tileviz.engine.analysis.overview import aspect_warning
 from tileviz.engine.analysis.tilings.asking import find_tilings
-from tileviz.engine.analysis.tilings.result import TilingResult
+from tileviz.engine.analysis.tilings.result import TilingResult, accuracy_record, gain_text
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.tiling_files import read_mask
 from tileviz.engine.progress import Progress
@@ -98,8 +98,11 @@ def _described(result: TilingResult, entries: list[Entry], typed_masks: Sequence
             "regions": entry.regions,
             "mask": files.get(entry.mask, entry.mask.name),
             "membership": entry.membership,
+            "gain": result.gain_of(entry),
+            "accuracy": accuracy and accuracy.value,
+            "accuracy_margin": accuracy and accuracy.margin,
         }
-        for entry in entries
+        for entry, accuracy in zip(entries, map(result.accuracy_of, entries), strict=True)
     ]
     return {
         "searched": result.searched,
@@ -109,6 +112,8 @@ def _described(result: TilingResult, entries: list[Entry], typed_masks: Sequence
         "classes": result.classes,
         "tilings": tilings,
         "gain": asdict(result.gain) | {"beats_chance": result.gain.beats_chance},
+        "independent": result.leading.independent,
+        "accuracy": accuracy_record(result),
         "caption": result.caption,
     }
 
@@ -118,8 +123,11 @@ def _print(result: TilingResult, entries: list[Entry]) -> None:
     print(f"Ranked {result.searched:,} tilings on {samples:,} samples, with lambda {result.lam:g}.")
     print(printable(f"Classes: {', '.join(result.classes)}."))
     print(printable(result.caption))
-    rows: list[Sequence[object]] = [("Rank", "Fitness", "Regions", "Mask", "Membership")]
+    rows: list[Sequence[object]] = [("Rank", "Fitness", "Regions", "Gain", "Accuracy", "Mask", "Membership")]
     for entry in entries:
         membership = " ".join(map(str, entry.membership))
-        rows.append((entry.rank, f"{entry.fitness:.6f}", entry.regions, entry.mask.title, membership))
+        figures = (gain_text(result.gain_of(entry)), str(result.accuracy_of(entry) or ""))
+        rows.append(
+            (entry.rank, f"{entry.fitness:.6f}", entry.regions, *figures, entry.mask.title, membership)
+        )
     print_table(rows)

@@ -1,20 +1,32 @@
 """Run a study from Python."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from tileviz.engine.analysis.options import with_evaluation_options, with_feature_options, with_tiling_options
 from tileviz.engine.errors import check_choice
-from tileviz.engine.studies.charts import charts_of
+from tileviz.engine.studies.charts import Matrix, charts_of
 from tileviz.engine.studies.records import method_records
 from tileviz.engine.studies.report import Report
 from tileviz.engine.studies.running import run_study
 from tileviz.engine.studies.tables import text_rows
-from tileviz.engine.wording import aligned
+from tileviz.engine.wording import aligned, sentences
 from tileviz.notebook.common import PathLike, as_list, axes_or_new, opened
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+
+def _confused_paths(matrix: object) -> dict[tuple[str, str], list[str]]:
+    if not isinstance(matrix, Matrix):
+        return {}
+    return {
+        (matrix.classes[row], matrix.classes[column]): [
+            str(sample.path) for sample in matrix.pictures((row, column))
+        ]
+        for row, column in sorted(matrix.cells)
+    }
 
 
 class Evaluation:
@@ -31,6 +43,11 @@ class Evaluation:
         ``tileviz evaluate``. `accuracy` and `map` are in percent.
     charts : tuple of str
         The titles of the charts that `plot` can draw.
+    confusion : dict of (str, str) to list of str
+        For each true class and the class that it was taken for, the paths of those test pictures. It is that
+        of the chart "Confusion", and is empty for a study that has none.
+    warnings : list of str
+        Why the figures may be too high, such as a split with the same pictures on both sides.
     skipped : tuple of (path, reason)
     """
 
@@ -40,11 +57,15 @@ class Evaluation:
         self.protocol = report.description
         self.results: dict[str, dict[str, Any]] = {row["name"]: row for row in method_records(report)}
         self.charts = tuple(self._charts)
+        self.confusion = _confused_paths(self._charts.get("Confusion"))
+        self.warnings = [report.leak] if report.leak else []
         self.skipped = report.problems
 
     def __repr__(self) -> str:
         first = self._charts[self.charts[0]]
-        return "\n".join([f"On {self.protocol}.", first.caption, *aligned(text_rows(first))])
+        return "\n".join(
+            [sentences(f"On {self.protocol}.", *self.warnings), first.caption, *aligned(text_rows(first))]
+        )
 
     def plot(self, ax: "Axes | None" = None, *, chart: str | None = None) -> "Axes":
         """Draw one of `charts`, by default the first, and return the Axes."""
@@ -116,4 +137,7 @@ def evaluate(
     inputs = with_evaluation_options(
         inputs, study=study, splits=splits, per_class=train_per_class, by_group=by_group
     )
-    return Evaluation(run_study(inputs))
+    found = Evaluation(run_study(inputs))
+    for warning in found.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return found

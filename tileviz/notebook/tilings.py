@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tileviz.engine.analysis.options import with_feature_options, with_tiling_options
 from tileviz.engine.analysis.overview import MAX_AVERAGED, mean_image
 from tileviz.engine.analysis.tilings.asking import find_tilings
-from tileviz.engine.analysis.tilings.result import TilingResult
+from tileviz.engine.analysis.tilings.result import TilingResult, accuracy_record, gain_text
 from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.errors import UserError
-from tileviz.engine.tiling.families import parse_mask
+from tileviz.engine.tiling.ranking import Entry
 from tileviz.engine.wording import counted
 from tileviz.notebook.common import PathLike, as_list, axes_or_new, opened
 
@@ -42,8 +42,11 @@ class RankedTilings:
         The price of a region, λ.
     gain, chance : float
         What the best division gains over the undivided frame, and what it gains on shifted pictures.
-        `chance` is None after a search.
+        `chance` is None if the mask, the classes and the words are too many to measure it.
     beats_chance : bool or None
+    accuracy : dict or None
+        Estimates in percent for the `best` division, the `undivided` frame and the `pyramid`, each with its
+        margin, as in `best_margin`; `guessing`; and `trained_on`. None if the samples are too few.
     caption : str
         The sentence that the window shows.
     skipped : tuple of (path, reason)
@@ -57,6 +60,7 @@ class RankedTilings:
         self.gain = result.gain.gain
         self.chance = result.gain.chance
         self.beats_chance = result.gain.beats_chance
+        self.accuracy = accuracy_record(result)
         self.caption = result.caption
         self.skipped = result.problems
 
@@ -65,21 +69,22 @@ class RankedTilings:
 
     def top(self, count: int = 10) -> list[RankedTiling]:
         """Return the best tilings. `pandas.DataFrame` takes the list as it is."""
-        return self._page(0, max(count, 1))[:count]
-
-    def _page(self, start: int, count: int) -> list[RankedTiling]:
         return [
             RankedTiling(entry.rank, entry.fitness or 0.0, entry.regions, entry.mask.name, entry.membership)
-            for entry in self._result.ranking.page(start, count)
+            for entry in self._result.ranking.page(0, max(count, 1))[:count]
         ]
 
     def __repr__(self) -> str:
         lines = [f"{counted(len(self), 'tiling')}, ranked for {', '.join(self.classes)}.", self.caption]
-        for tiling in self.top(_ROWS_SHOWN):
-            membership = " ".join(map(str, tiling.membership))
-            title = parse_mask(tiling.mask).title
-            lines.append(f"  {tiling.rank}. fitness {tiling.fitness:.4f}  {title}  {membership}")
+        for entry in self._result.ranking.page(0, _ROWS_SHOWN):
+            membership = " ".join(map(str, entry.membership))
+            lines.append(f"  {entry.rank}. {entry.mask.title}  {membership}  {self._figures(entry)}")
         return "\n".join(lines)
+
+    def _figures(self, entry: Entry) -> str:
+        gain = f"gains {gain_text(self._result.gain_of(entry))}"
+        accuracy = self._result.accuracy_of(entry)
+        return f"{gain}, accuracy {accuracy}" if accuracy else gain
 
     def plot(self, ax: "Axes | None" = None, *, rank: int = 1) -> "Axes":
         """Draw the tiling of that rank over the dataset's mean picture, and return the Axes."""
@@ -87,11 +92,11 @@ class RankedTilings:
 
         if not 1 <= rank <= len(self):
             raise UserError(f"Ranks run from 1 to {len(self):,}, not {rank}.")
-        [tiling] = self._page(rank - 1, 1)
+        entry = self._result.ranking[rank - 1]
         mean = mean_image(stratified(self._result.comparison.ready)[:MAX_AVERAGED])
         ax = axes_or_new(ax)
-        draw_tiling(parse_mask(tiling.mask), tiling.membership, mean, ax)
-        ax.set_title(f"Rank {rank:,}: {counted(tiling.regions, 'region')}, fitness {tiling.fitness:.4f}")
+        draw_tiling(entry.mask, entry.membership, mean, ax)
+        ax.set_title(f"Rank {rank:,}: {counted(entry.regions, 'region')}, {self._figures(entry)}")
         return ax
 
 

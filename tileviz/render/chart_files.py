@@ -26,7 +26,7 @@ def write_chart(chart: Chart, report: Report, path: Path) -> None:
     from tileviz.render.charts.files import figure_bytes
 
     caption = sentences(
-        chart.caption, f"On {report.description}.", None if report.finished else "Unfinished."
+        chart.caption, report.leak, f"On {report.description}.", None if report.finished else "Unfinished."
     )
     content = figure_bytes(chart, caption, *_size(chart), suffix)
     with replacing(path) as stream:

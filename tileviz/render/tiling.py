@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from PyQt6.QtCore import QRectF, Qt
+from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPainterPath
 
 from tileviz.engine.tiling.mask import Mask
@@ -15,11 +15,13 @@ from tileviz.render.style import Role, colour
 
 #: Paul Tol's "light" set: softer than the classes' colours, so that a region is not taken for a class.
 REGION_COLOURS = ("#77aadd", "#eedd88", "#44bb99", "#ee8866", "#99ddff", "#ffaabb", "#bbcc33", "#b9a3e3")
-#: A tiling covers the whole picture, so it is lighter than a heatmap at the same opacity.
-TINT = 0.55
+#: A tiling covers the whole picture, so outlines carry its regions, and its tint is too faint to recolour it.
+TINT = 0.1
 #: Outlines are thinner where there are more regions than this, or the picture is no wider than this.
 _MANY_REGIONS = 64
 _SMALL_WIDTH = 260
+_SIGHTING = "#ffd60a"
+_SIGHTING_RADIUS = 3.5
 
 
 class _Paths(NamedTuple):
@@ -92,3 +94,12 @@ def paint_marked(mask: Mask, tiles: Sequence[int], code: str, painter: QPainter,
     marked = np.isin(np.arange(len(mask)), tiles)
     inside = rect.adjusted(2, 2, -2, -2)  # So that an outline along the frame shows in full.
     stroke(painter, onto(inside).map(to_path(mask.merged(marked))), code, 3.5)
+
+
+def paint_sightings(positions: np.ndarray, painter: QPainter, rect: QRectF) -> None:
+    """Ring each of these positions, (points, 2), in the unit square."""
+    place = onto(rect)
+    rings = QPainterPath()
+    for x, y in np.unique(positions, axis=0).tolist():
+        rings.addEllipse(place.map(QPointF(x, y)), _SIGHTING_RADIUS, _SIGHTING_RADIUS)
+    stroke(painter, rings, _SIGHTING, 1.4)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tileviz.engine.analysis.overview import survey
 from tileviz.engine.analysis.tilings.explain import best_by_class
-from tileviz.engine.analysis.tilings.result import TilingResult
+from tileviz.engine.analysis.tilings.result import TilingResult, gain_text
 from tileviz.engine.analysis.tilings.scoring import RankedMask
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
@@ -17,7 +17,7 @@ from tileviz.render.legend import Legend
 from tileviz.render.panels import Panel, Panels
 from tileviz.render.picture import Picture
 from tileviz.render.shapes import INK, Overlay, paint_each
-from tileviz.render.tiling import paint_tiling
+from tileviz.render.tiling import TINT, paint_tiling
 
 #: At this many units to the inch, a figure is as wide as a paper's column of 3⅓ inches.
 _COLUMN_DPI = 216
@@ -70,7 +70,7 @@ def write_class_figure(ranked: RankedMask, document: Document, path: Path, progr
     panels = []
     for best in best_by_class(ranked, lam, progress.step("Ranking for each class", 0, 1)):
         overview = survey(comparison.encoded, comparison.members(best.name), progress=progress)
-        note = f"{best.gain:+.3f}, n = {best.samples:,}"
+        note = f"{gain_text(best.gain, sign=True)}, n = {best.samples:,}"
         panels.append(_panel(Picture(overview.mean), best.entry, 0, best.name, note))
     lam_text = "λ set for each class" if lam is None else f"λ = {lam:g}"
     caption = sentences(
@@ -94,8 +94,8 @@ def write_size_report(
     panels = []
     for entry in leaders[:_MOST_SIZES]:
         title = f"{counted(entry.regions, 'region')}, #{entry.rank:,}"
-        note = f"fitness {entry.fitness:.4f}, gain {best_by_size[entry.regions] - undivided:+.4f}"
-        panels.append(_panel(picture, entry, 0.4, title, note))
+        note = f"gains {gain_text(best_by_size[entry.regions] - undivided)}"
+        panels.append(_panel(picture, entry, TINT, title, note))
     target = ranked.comparison.target
     against = f" for “{target}” against the rest" if target else ""
     caption = sentences(

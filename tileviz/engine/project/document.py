@@ -18,6 +18,7 @@ from tileviz.engine.settings import (
     HeatmapSettings,
     TilingSettings,
 )
+from tileviz.engine.studies.report import Report
 from tileviz.engine.tiling.drawing import PREFIX
 from tileviz.engine.tiling.notation import Tiling
 
@@ -42,6 +43,16 @@ class MissingSample(NamedTuple):
     identity: FileIdentity
 
 
+class KeptReport(NamedTuple):
+    """This is a study's last report, with the `report_inputs` that it came from.
+
+    Those are None if it was already out of date when its project was saved.
+    """
+
+    report: Report
+    inputs: Inputs | None
+
+
 @dataclass(frozen=True)
 class Document:
     """A document holds a dataset, the user's work on it, the settings and the view.
@@ -51,6 +62,7 @@ class Document:
     `features` are those of tilings. Heatmaps use them too, until they are given `heatmap_features`.
     Each vocabulary is the one that the work was saved with; without it, one is learned or recalled.
     `ignored` are areas of every video that count for nothing, such as a burnt-in clock.
+    `reports` has the last report of each study that was run.
     `file_digest` stands for the content of the project file that the document was loaded from.
     """
 
@@ -69,6 +81,7 @@ class Document:
     view: View = field(default_factory=View)
     heatmap_features: FeatureSettings | None = None
     heatmap_vocabulary: Vocabulary | None = None
+    reports: Mapping[str, KeptReport] = field(default_factory=dict)
     file_digest: str = field(default="", compare=False)
 
     @classmethod
@@ -116,6 +129,14 @@ class Document:
         """Return the inputs of a study, by default the chosen one. It has the features of what it studies."""
         of_heatmaps = (study or self.evaluation.study) in HEATMAP_STUDIES
         return self.heatmap_inputs if of_heatmaps else self.inputs
+
+    def report_inputs(self, study: str | None = None) -> Inputs:
+        """Return a study's inputs without the fields that none reads, so changing them keeps its report."""
+        evaluation = replace(self.evaluation, study=study or self.evaluation.study)
+        return replace(self.study_inputs(study), evaluation=evaluation, strokes=(), vocabulary=None)
+
+    def with_report(self, kept: KeptReport) -> "Document":
+        return replace(self, reports={**self.reports, kept.report.study: kept})
 
     def with_features(self, features: FeatureSettings, *, of_heatmaps: bool) -> "Document":
         """Return the document with new features for heatmaps or for tilings. The other keeps what it has."""

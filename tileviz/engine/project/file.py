@@ -25,6 +25,7 @@ from tileviz.engine.project.document import Document, FileIdentity, MissingSampl
 from tileviz.engine.project.identity import EditedLabels, identify, recognised
 from tileviz.engine.project.palette import with_colours
 from tileviz.engine.project.places import box_from, box_values, label_image_from, label_image_values
+from tileviz.engine.project.reports import ReportRecord, report_records, reports_json, with_reports
 from tileviz.engine.project.schema import ProjectRecord, SampleRecord, VocabularyRecord, upgrade
 
 MAX_PROJECT_BYTES = 1_000_000_000
@@ -43,6 +44,7 @@ _DOCUMENT_FIELDS = (
 )
 #: Each of these fields has a record in project.json, and its centres in a NumPy file of the same name.
 _VOCABULARIES = ("vocabulary", "heatmap_vocabulary")
+_REPORTS = "reports.json"
 _SAMPLE_FIELDS = ("id", "width", "height", "frames", "interval", "labels", "split", "group", "difficult")
 
 
@@ -68,6 +70,8 @@ def save_project(
     ):
         archive.writestr("project.json", json.dumps(project.model_dump(), indent=1))
         archive.writestr("samples.jsonl", "\n".join(lines))
+        if document.reports:
+            archive.writestr(_REPORTS, reports_json(document))
         for name in _VOCABULARIES:
             if vocabulary := getattr(document, name):
                 with archive.open(f"{name}.npy", "w") as member:
@@ -126,7 +130,7 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
     """Load a project. Samples whose files are gone or changed go to `missing`, so it may have no others."""
     digest = project_digest(path)  # This comes first, so that a change during the reading is noticed too.
     try:
-        project, records, vocabularies = _read_archive(path, progress)
+        project, records, vocabularies, reports = _read_archive(path, progress)
     except ValidationError as error:
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"]))
@@ -145,7 +149,7 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
     samples, missing = _find_files(records, root, progress, drawn=project.drawn)
     all_samples = [*samples, *(lost.sample for lost in missing)]
     class_names = (name for sample in all_samples for name in sample.all_classes)
-    return Document(
+    document = Document(
         Dataset(
             root,
             tuple(samples),
@@ -160,11 +164,12 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
         file_digest=digest,
         **{name: getattr(project, name) for name in _DOCUMENT_FIELDS},
     )
+    return with_reports(document, reports)
 
 
 def _read_archive(
     path: Path, progress: Progress
-) -> tuple[ProjectRecord, list[SampleRecord], dict[str, Vocabulary | None]]:
+) -> tuple[ProjectRecord, list[SampleRecord], dict[str, Vocabulary | None], list[ReportRecord]]:
     with zipfile.ZipFile(path) as archive:
         size = sum(member.file_size for member in archive.infolist())
         if size > MAX_PROJECT_BYTES:
@@ -174,9 +179,10 @@ def _read_archive(
         lines = archive.read("samples.jsonl").splitlines()
         records = [SampleRecord.model_validate(json.loads(line)) for line in progress.track("Reading", lines)]
         vocabularies = {name: _vocabulary(name, getattr(project, name), archive) for name in _VOCABULARIES}
+        reports = report_records(archive.read(_REPORTS)) if _REPORTS in archive.namelist() else []
     if not records:
         raise ValueError("it lists no pictures")
-    return project, records, vocabularies
+    return project, records, vocabularies, reports
 
 
 def _sample(record: SampleRecord, root: Path) -> Sample:

@@ -15,8 +15,10 @@ class TilingsView:
 
     #: The selected tiling, or None to follow the best.
     selected: Tiling | None = None
-    #: A tile of the region that the page "Why" explains.
-    tile: int = 0
+    #: A tile of the region that the page "Why" explains, or None for the most telling region.
+    tile: int | None = None
+    #: The word whose pictures that page lists, if any.
+    word: int | None = None
     #: Only tilings that keep these tiles in one region are listed.
     together: tuple[int, ...] = ()
     #: Whether regions are shaded by how much the classes differ in them.
@@ -100,7 +102,8 @@ class View:
 
     def selecting(self, tiling: Tiling | None) -> "View":
         """Return the view with this tiling selected, and no filter that hides it or is of another mask."""
-        return self.changed_in("tilings", selected=tiling, regions=None, equal=False, together=(), tile=0)
+        unfiltered = self.changed_in("tilings", regions=None, equal=False, together=())
+        return unfiltered.changed_in("tilings", selected=tiling, tile=None, word=None)
 
     def unfiltered(self) -> "View":
         """Return the view with every picture listed."""

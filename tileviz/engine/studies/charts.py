@@ -11,7 +11,7 @@ from tileviz.engine.evaluation.metrics import METRICS
 from tileviz.engine.studies import composed, objects, proxy, tilings
 from tileviz.engine.studies.report import MethodResult, Report
 from tileviz.engine.tiling.fitness import FITNESS
-from tileviz.engine.wording import sentences
+from tileviz.engine.wording import counted, sentences
 
 NO_CLASS = "(none)"
 
@@ -73,6 +73,20 @@ class Matrix(NamedTuple):
     classes: Sequence[str]
     cells: dict[tuple[int, int], list[Sample]]
 
+    def pictures(self, cell: tuple[int, int]) -> list[Sample]:
+        """Return a cell's samples in order of name, each once however many splits put it there."""
+        by_name = {sample.id: sample for sample in self.cells.get(cell, ())}
+        return [by_name[name] for name in sorted(by_name)]
+
+    def described(self, cell: tuple[int, int]) -> str:
+        """Say what a cell holds, as in "3 “cat” pictures taken for “dog”"."""
+        true, predicted = (self.classes[place] for place in cell)
+        count = len(self.pictures(cell))
+        what = counted(count, f"“{true}” picture")
+        text = f"{what} told rightly" if true == predicted else f"{what} taken for “{predicted}”"
+        times = len(self.cells.get(cell, ()))
+        return text if times == count else f"{text}, {times:,} times in all the splits"
+
 
 Chart = Table | Curves | Matrix
 
@@ -95,11 +109,11 @@ def spread_text(mean: float, spread: float) -> str:
     return f"{mean:.1f} ± {spread:.1f}"
 
 
-def charts_of(report: Report, chosen: str | None = None, counted: bool = True) -> dict[str, Chart]:
+def charts_of(report: Report, chosen: str | None = None, with_confusion: bool = True) -> dict[str, Chart]:
     """Return a report's charts, by title.
 
     `chosen` names the result that the charts of one result are of. The confusion matrix, which is slow to
-    count, is left empty unless `counted`.
+    count, is left empty unless `with_confusion`.
     """
     if report.study == "fitness":
         return _fitness_charts(report)
@@ -108,7 +122,7 @@ def charts_of(report: Report, chosen: str | None = None, counted: bool = True) -
     if chosen not in report.results:
         chosen = default_choice(report)
     charts = _tiling_charts(report, chosen) if report.study == "tilings" else _object_charts(report, chosen)
-    charts["Confusion"] = confusion(report, chosen) if counted else Matrix("", [], {})
+    charts["Confusion"] = confusion(report, chosen) if with_confusion else Matrix("", [], {})
     return charts
 
 
@@ -189,7 +203,7 @@ def _verdict(report: Report, name: str, rival: str, lead_in: str) -> str:
         return ""
     pairs = zip(report.results[name].outcomes, report.results[rival].outcomes, strict=False)
     gains = [ours.scored.values["map"] - theirs.scored.values["map"] for ours, theirs in pairs]
-    verdict = f"{lead_in}: {np.mean(gains):+.1f} MAP"
+    verdict = f"{lead_in}: {np.mean(gains):+.1f} points of MAP"
     if len(gains) > 1:
         wins = sum(gain > 0 for gain in gains)
         verdict += f", ahead on {wins} of {len(gains)} splits"
@@ -246,7 +260,10 @@ def _correlations(report: Report, section: str) -> str:
         return f"{title} –" if math.isnan(correlation) else f"{title} {correlation:.2f}"
 
     others = [described(fitness) for fitness in (*FITNESS, "divergence") if fitness != report.fitness]
-    return f"Pearson's r: {described(report.fitness)} (shown); {', '.join(others)}."
+    return (
+        f"How closely fitness follows the true MAP, as Pearson's r, where 1 is perfect: "
+        f"{described(report.fitness)}, which is plotted; {', '.join(others)}."
+    )
 
 
 def _fitness_scatter(report: Report, section: str) -> Curves:

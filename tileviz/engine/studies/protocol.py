@@ -9,8 +9,11 @@ from tileviz.engine.dataset.model import LabelSource, Sample
 from tileviz.engine.dataset.splits import random_split
 from tileviz.engine.dataset.windows import Windowing, examples
 from tileviz.engine.errors import UserError
+from tileviz.engine.features.copies.groups import Copies, find_copies, regrouped
+from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import MAX_SPLITS, EvaluationSettings
-from tileviz.engine.wording import counted
+from tileviz.engine.studies.leaks import copied_from, leak_warning
+from tileviz.engine.wording import counted, sentences
 
 DEFAULT_SPLITS = 3
 MAX_SAMPLES = 50_000
@@ -24,11 +27,15 @@ class Split(NamedTuple):
 
 
 class SplitPlan(NamedTuple):
-    """A study's splits, and how they were made, in words. `own` says that the one split is the dataset's."""
+    """A study's splits, and how they were made, in words.
+
+    `own` says that the one split is the dataset's. `leak` is a warning if the test samples are not all new.
+    """
 
     splits: list[Split]
     description: str
     own: bool = False
+    leak: str = ""
 
 
 def draw_splits(
@@ -46,6 +53,45 @@ def draw_splits(
     for each in plan.splits:
         _check(each, source)
     return plan
+
+
+def with_copies_as_one(
+    plan: SplitPlan, source: LabelSource, settings: EvaluationSettings, progress: Progress = QUIET
+) -> SplitPlan:
+    """Return the plan with near-copies kept together, in every split that is ours and in every fold.
+
+    This is the slow part of planning, since it looks at the pictures.
+    """
+    train, test = plan.splits[0]
+    copies = find_copies(train + test, progress)
+    joined = {sample.id: sample for sample in regrouped(train + test, progress, copies)}
+
+    def with_groups(samples: Sequence[Sample]) -> tuple[Sample, ...]:
+        return tuple(joined[sample.id] for sample in samples)
+
+    if plan.own:
+        leak = leak_warning(train, test, copies)
+        advice = "Random splits keep them together." if leak else ""
+        return plan._replace(
+            splits=[Split(with_groups(train), with_groups(test))], leak=sentences(leak, advice)
+        )
+    if not copies.sets:
+        return plan
+    if settings.by_group:
+        splits = [Split(with_groups(_without_copies(each, copies)), each.test) for each in plan.splits]
+        description = plan.description
+    else:
+        splits, description, *_ = _random_splits(list(joined.values()), source, settings)
+    if not all(_can_be_tested(each, source) for each in splits):
+        leak = leak_warning(train, test, copies)
+        return plan._replace(leak=sentences(leak, "Too few pictures are left if near-copies count as one."))
+    return SplitPlan(splits, f"{description}, with near-copies on one side")
+
+
+def _without_copies(split: Split, copies: Copies) -> list[Sample]:
+    """Return the training samples that have no near-copy among the test samples."""
+    copied = copied_from(split.train, split.test, copies)
+    return [sample for sample in split.train if sample.id not in copied]
 
 
 def _plan(
@@ -134,12 +180,16 @@ def _check(split: Split, source: LabelSource) -> None:
     size = len(split.train) + len(split.test)
     if size > MAX_SAMPLES:
         raise UserError(f"An evaluation takes up to {MAX_SAMPLES:,} samples, not {size:,}.")
-    learnable = _learnable_classes(split.train, source)
-    if not any(learnable.intersection(sample.classes(source)) for sample in split.test):
+    if not _can_be_tested(split, source):
         raise UserError(
             "There are too few examples both to learn and to test. "
             "Each class needs at least two pictures, or two events well apart in time."
         )
+
+
+def _can_be_tested(split: Split, source: LabelSource) -> bool:
+    learnable = _learnable_classes(split.train, source)
+    return any(learnable.intersection(sample.classes(source)) for sample in split.test)
 
 
 def _learnable_classes(samples: Sequence[Sample], source: LabelSource) -> frozenset[str]:

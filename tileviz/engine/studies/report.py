@@ -85,7 +85,8 @@ class Report:
 
     `description` gives the protocol in words. `fitness` names the function that ranked the tilings.
     `planned` is the number of splits, and `runs` are those that have begun. `problems` say which files and
-    rows were left out, and why. Those rows are also in `failures`.
+    rows were left out, and why. Those rows are also in `failures`. `leak` is a warning if some test
+    samples have a near-copy or a group in training.
     """
 
     study: str
@@ -97,6 +98,7 @@ class Report:
     problems: tuple[Problem, ...] = ()
     finished: bool = False
     failures: tuple[Failure, ...] = ()
+    leak: str = ""
 
     def with_problems(self, problems: Iterable[Problem]) -> "Report":
         """Return the report with these problems added. One that several splits meet is listed once."""

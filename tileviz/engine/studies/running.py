@@ -16,7 +16,7 @@ from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.studies.composed import compare_composed
 from tileviz.engine.studies.objects import compare_objects, compare_objects_weakly
-from tileviz.engine.studies.protocol import Split, SplitPlan, draw_splits
+from tileviz.engine.studies.protocol import Split, SplitPlan, draw_splits, with_copies_as_one
 from tileviz.engine.studies.proxy import check_fitness
 from tileviz.engine.studies.report import Failure, Outcome, Report, Run
 from tileviz.engine.studies.tilings import compare_tilings
@@ -91,7 +91,7 @@ def prepare_trial(
 def run_study(inputs: Inputs, progress: Progress = QUIET) -> Report:
     """Run the chosen study. The report so far goes out as a partial result after each outcome."""
     study = _STUDIES[inputs.evaluation.study]
-    plan = plan_study(inputs)
+    plan = with_copies_as_one(plan_study(inputs), label_source(inputs), inputs.evaluation, progress)
     if study.coding:
         inputs = replace(inputs, features=replace(inputs.features, coding=study.coding))
     report = _empty_report(inputs, plan)
@@ -121,6 +121,7 @@ def _empty_report(inputs: Inputs, plan: SplitPlan) -> Report:
         fitness=inputs.fitness,
         planned=len(plan.splits),
         problems=inputs.problems,
+        leak=plan.leak,
     )
 
 

@@ -1,6 +1,8 @@
 """A report and its charts as rows of text or numbers."""
 
 import math
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -67,6 +69,21 @@ def _matrix_rows(matrix: Matrix) -> list[list[Cell]]:
     for row, name in enumerate(matrix.classes):
         counts = [len(matrix.cells.get((row, column), ())) for column in range(len(matrix.classes))]
         rows.append([name, *counts])
+    return rows
+
+
+def picture_rows(matrix: Matrix, cells: Iterable[tuple[int, int]] | None = None) -> list[list[Cell]]:
+    """Return a header and a row for each picture in these cells of a confusion matrix, or in all of them.
+
+    `times` counts the splits that put it there. A window of a recording has its first frame and its end.
+    """
+    rows: list[list[Cell]] = [["path", "true class", "taken for", "times", "first frame", "end frame"]]
+    for cell in sorted(matrix.cells) if cells is None else cells:
+        true, predicted = (matrix.classes[place] for place in cell)
+        times = Counter(sample.id for sample in matrix.cells[cell])
+        for sample in matrix.pictures(cell):
+            frames: tuple[Cell, Cell] = sample.interval or ("", "")
+            rows.append([str(sample.path), true, predicted, times[sample.id], *frames])
     return rows
 
 

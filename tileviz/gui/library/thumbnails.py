@@ -21,6 +21,7 @@ from tileviz.render.picture import fitted, to_image
 from tileviz.render.shapes import INK, faded, pen
 from tileviz.render.style import Role, colour, font
 
+_CARD = QSize(104, 76)
 _KEPT = 600
 _PIXELS = 9_000  # For each device pixel ratio squared.
 _MOST_DOTS = 5
@@ -67,8 +68,8 @@ class Thumbnails(CardGrid):
 
     padding = 2
 
-    def __init__(self, context: Context) -> None:
-        super().__init__("Pictures", QSize(104, 76), own_arrows=True)
+    def __init__(self, context: Context, card: QSize = _CARD) -> None:
+        super().__init__("Pictures", card, own_arrows=True)
         self._session = context.session
         self.samples: list[Sample] = []
         self._ids: list[str] = []

@@ -138,7 +138,7 @@ class Exporter:
         if then and succeeded:
             then()
         elif message:
-            tell(self._window, message)
+            tell(self._window, message, warning=not succeeded)
 
     def before_quitting(self, then: Callable[[], object]) -> None:
         """Call `then` once the running export is finished or given up, or never if the user cancels."""

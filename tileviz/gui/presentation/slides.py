@@ -86,10 +86,10 @@ def _other_size_slide(leaders: Sequence[Entry], place: int, sample: Sample) -> S
     entry = leaders[place]
     best = leaders[0]
     title = f"The best with {counted(entry.regions, 'region')}"
-    text = (
-        f"It ranks {entry.rank:,} in all, with a fitness of {entry.fitness:.4f} "
-        f"against {best.fitness:.4f} for the best."
-    )
+    if entry.regions > best.regions:
+        text = "It divides the frame more finely than the best tiling, but gains too little by it."
+    else:
+        text = "It is simpler than the best tiling, but the classes differ less within it."
     return Slide(title, text, "tilings", sample.id, entry.tiling)
 
 

@@ -235,7 +235,11 @@ class EventEditor:
             self.proposals = tuple(found)
             self._pick(found[0])
         elif error or found is not None:
-            tell(self._timeline, error or "Nothing unmarked in this recording is like these events.")
+            tell(
+                self._timeline,
+                error or "Nothing unmarked in this recording is like these events.",
+                warning=bool(error),
+            )
 
     def _ask_for_table(self) -> None:
         tables = "Tables (*.csv *.tsv *.txt)"

@@ -30,13 +30,22 @@ def closing_buttons(dialog: QDialog, *others: QPushButton) -> QDialogButtonBox:
     return buttons
 
 
-def tell(parent: QWidget, text: str, choices: Mapping[str, Callable[[], object]] | None = None) -> None:
-    """Show a message, or with `choices` a question that can be cancelled. The first is the default."""
+def tell(
+    parent: QWidget,
+    text: str,
+    choices: Mapping[str, Callable[[], object]] | None = None,
+    *,
+    warning: bool = True,
+) -> None:
+    """Show a message, or with `choices` a question that can be cancelled. The first is the default.
+
+    A message is a `warning` unless it only reports on work that went well.
+    """
     if choices:
         icon = QMessageBox.Icon.Question
         way_out = QMessageBox.StandardButton.Cancel
     else:
-        icon = QMessageBox.Icon.Warning
+        icon = QMessageBox.Icon.Warning if warning else QMessageBox.Icon.Information
         way_out = QMessageBox.StandardButton.Ok
     box = QMessageBox(icon, "tileviz", "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)

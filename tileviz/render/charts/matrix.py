@@ -10,7 +10,7 @@ from matplotlib.transforms import Bbox, TransformedBbox
 from matplotlib.typing import ColorType
 
 from tileviz.engine.studies.charts import Matrix
-from tileviz.engine.wording import counted
+from tileviz.engine.wording import listed
 from tileviz.render.charts.axes import Mark, quiet, size_in_points, style_axes
 from tileviz.render.charts.text import NORMAL, SMALL, elided, plain, text_width
 
@@ -59,8 +59,9 @@ def draw_matrix(matrix: Matrix, ax: Axes, ink: str) -> list[Mark]:
         _write_percents(ax, percents, cells, number_size)
 
     marks = []
-    for (row, column), samples in matrix.cells.items():
-        tip = f"“{matrix.classes[row]}” taken for “{matrix.classes[column]}”: {counted(len(samples), 'time')}"
+    for row, column in matrix.cells:
+        pictures = [sample.id for sample in matrix.pictures((row, column))]
+        tip = f"{matrix.described((row, column))}: {listed(pictures)}"
         square = Bbox.from_bounds(column - 0.5, row - 0.5, 1, 1)
         marks.append(Mark(TransformedBbox(square, ax.transData), (row, column), tip))
     return marks

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +35,7 @@ from tileviz.engine.decomposition.training import (
 )
 from tileviz.engine.decomposition.word_classifiers import MeanScorer, SumScorer, Svm
 from tileviz.engine.errors import UserError
+from tileviz.engine.features.copies.groups import regrouped
 from tileviz.engine.features.encoding import Encoded
 from tileviz.engine.features.store import CodeStore
 from tileviz.engine.parallel import parallel_map
@@ -68,15 +69,12 @@ class Model:
     examples: tuple[Sample, ...]
     store: CodeStore
     provisional: bool
+    #: The fold of each example, in which it is left out to measure the model. Near-copies share one.
+    folds: list[int]
 
     @property
     def classifier(self) -> Classifier:
         return self.rounds[-1].classifier
-
-    @cached_property
-    def folds(self) -> list[int]:
-        """The fold of each example, in which it is left out to measure the model."""
-        return folds(self.examples, FOLDS)
 
     def at_round(self, number: int) -> "Model":
         return replace(self, rounds=self.rounds[: number + 1])
@@ -133,7 +131,11 @@ def learn_classes(
     chosen, classes = learnable(_ready(encoded, samples, source), source)
     read = partial(encoded.store.codes, progress=progress.silent())
     pictures = list(parallel_map(read, chosen, progress, "Reading features"))
-    model = Model(tuple(classes), (), source, recipe, tuple(chosen), encoded.store, encoded.provisional)
+    # A provisional model must come quickly, so it does not wait for near-copies to be found.
+    fold_of = folds(chosen if encoded.provisional else regrouped(chosen, progress), FOLDS)
+    model = Model(
+        tuple(classes), (), source, recipe, tuple(chosen), encoded.store, encoded.provisional, fold_of
+    )
     if recipe.classifier == "logistic" and (has_tokens(pictures[0]) or _is_taught_by_strokes(model)):
         return _learn_competing(model, pictures, progress)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -197,3 +198,15 @@ def _counted_as_one(comparison: Comparison, independent: int) -> str:
     cause = "groups and near-copies" if any(sample.group for sample in samples) else "near-copies"
     noun = "samples" if any(sample.frames for sample in samples) else "pictures"
     return f"The {len(samples):,} {noun} count as {independent:,}, because of {cause}."
+
+
+def accuracy_record(result: TilingResult) -> dict[str, Any] | None:
+    """Return the estimated accuracies for JSON and for Python. docs/reference.md lists the keys."""
+    found = result.accuracies
+    if found is None:
+        return None
+    record: dict[str, Any] = {}
+    estimates = {"best": result.best_accuracy, "undivided": found.undivided, "pyramid": found.pyramid}
+    for name, estimate in estimates.items():
+        record[name], record[f"{name}_margin"] = estimate or (None, None)
+    return record | {"guessing": found.guessing, "trained_on": found.trained_on}

@@ -81,12 +81,14 @@ def group_numbers(
     return np.array(_components(len(samples), pairs), np.intp)
 
 
-def regrouped(samples: Sequence[Sample], progress: Progress = QUIET) -> tuple[Sample, ...]:
+def regrouped(
+    samples: Sequence[Sample], progress: Progress = QUIET, copies: Copies | None = None
+) -> tuple[Sample, ...]:
     """Return the samples with a `group` for each of `group_numbers`, which folds and splits keep whole.
 
     A group takes the least name among its members, so a sample that is joined to no other stays as it is.
     """
-    numbers = group_numbers(samples, progress).tolist()
+    numbers = group_numbers(samples, progress, copies).tolist()
     names = defaultdict(set)
     for sample, number in zip(samples, numbers, strict=True):
         names[number].add(sample.group or sample.id)

@@ -31,6 +31,8 @@ def caveats(report: Report, *, running: bool, outdated: bool, drawn: bool) -> st
     notes = []
     if outdated:
         notes.append("⚠ The data or settings have changed since.")
+    if report.leak:
+        notes.append(f"⚠ {report.leak}")
     if drawn:
         notes.append("Drawn pictures are easy: this is no measure of quality.")
     if not report.finished:

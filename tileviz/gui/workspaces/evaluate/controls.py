@@ -38,11 +38,10 @@ class EvaluateControls(ControlPanel):
             Row("Splits", self.splits),
             Row("Train on", self.per_class),
             self.source,
-            self.features.main,
             self.run,
             self.protocol,
         ]
-        self.lay_out(main, [Row("SVM", self.machine), *self.features.advanced])
+        self.lay_out(main, [Row("SVM", self.machine), self.features.main, *self.features.advanced])
 
     def _make_choices(self) -> None:
         adjust = self._session.adjust

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import Progress
-from tileviz.engine.project.document import Document
+from tileviz.engine.project.document import Document, KeptReport
 from tileviz.engine.project.view import EvaluateView
 from tileviz.engine.settings import EvaluationSettings
 from tileviz.engine.studies.charts import Matrix, charts_of, default_choice
@@ -32,23 +32,11 @@ from tileviz.render.shapes import Overlay
 from tileviz.render.tiling import TINT, paint_tiling
 
 
-def _inputs(document: Document) -> Inputs:
-    """Return the inputs without the fields that no study reads, so that changing them keeps the report."""
-    return replace(document.study_inputs(), strokes=(), vocabulary=None)
-
-
 class _Readiness(NamedTuple):
     """This says whether the dataset has its own split, and what stands in the study's way."""
 
     own_split: bool = False
     obstacle: str | None = None
-
-
-class _Kept(NamedTuple):
-    """This is a study's last report, with the inputs that it came from."""
-
-    report: Report
-    inputs: Inputs
 
 
 def _check(inputs: Inputs, progress: Progress) -> _Readiness:
@@ -63,7 +51,7 @@ def _check(inputs: Inputs, progress: Progress) -> _Readiness:
 
 
 class EvaluateWorkspace(Workspace):
-    """This workspace runs studies. Each keeps its last report until it is run again."""
+    """This workspace runs studies. The document keeps the last report of each."""
 
     name = "evaluate"
     title = "Evaluate"
@@ -79,9 +67,10 @@ class EvaluateWorkspace(Workspace):
         self.beside = self.view.frame
         self.study: Job[Report] = self.job("Evaluating")
         self._checked: Job[_Readiness] = self.job("")
-        self._reports: dict[str, _Kept] = {}
         #: The inputs of the study that was started last.
         self._started: Inputs | None = None
+        #: That study's report so far.
+        self._latest: KeptReport | None = None
         self._charts = Memo(charts_of)
         self._shown_title = ""
 
@@ -99,7 +88,8 @@ class EvaluateWorkspace(Workspace):
                 enabled=self._can_run,
             ),
         )
-        self._session.opened.connect(self._reports.clear)
+        self._session.opened.connect(self._forget)
+        self.study.changed.connect(self._note_progress)
         self.view.picked.connect(self._pick)
         self.shelf.pages.chosen.connect(lambda page: self._session.look_in(self.name, page=page, cell=None))
         self.shelf.tilings.picked.connect(lambda card: self._session.look_in(self.name, card=card))
@@ -109,7 +99,7 @@ class EvaluateWorkspace(Workspace):
         return self._checked.value or _Readiness()
 
     def _can_run(self) -> bool:
-        under_way = self.study.running and self._started == _inputs(self._session.document)
+        under_way = self.study.running and self._started == self._session.document.report_inputs()
         return not self._readiness.obstacle and not under_way
 
     def _pick(self, target: str | tuple[int, int]) -> None:
@@ -118,17 +108,34 @@ class EvaluateWorkspace(Workspace):
             self._session.look_in(self.name, result=target, card=0)
         elif isinstance(chart := self.view.chart, Matrix):
             self._session.look_in(self.name, cell=target)
-            self.shelf.pictures.look_at(chart.cells[target][0])
+            self.shelf.pictures.look_at(chart.pictures(target)[0])
+
+    def _forget(self) -> None:
+        self._latest = None
+
+    def _note_progress(self) -> None:
+        """Hold on to the report so far, since a run that fails drops its value."""
+        if self.study.value:
+            self._latest = KeptReport(self.study.value, self._started)
+        if not self.study.running:
+            self._keep()
 
     def _keep(self) -> None:
-        """Keep the latest report of the study that was started last."""
-        if (report := self.study.value) and self._started:
-            self._reports[report.study] = _Kept(report, self._started)
+        """Put the latest report of the study that was started last in the document, to be saved with it."""
+        if (latest := self._latest) and latest.report.runs:
+            self._session.amend(lambda document: document.with_report(latest))
+
+    def _report_of(self, document: Document) -> KeptReport | None:
+        """Return the chosen study's report: that of the run under way, or else the document's."""
+        study = document.evaluation.study
+        if self._started and self._started.evaluation.study == study and self.study.running:
+            return self._latest
+        return document.reports.get(study)
 
     def _run(self) -> None:
         self._keep()
-        self._started = _inputs(self._session.document)
-        self._reports.pop(self._started.evaluation.study, None)
+        self._started = self._session.document.report_inputs()
+        self._forget()
         self.study.clear()
         self.study.request(run_study, replace(self._started, scheduler=self.context.shared.scheduler))
         self._session.look_in(self.name, result="", cell=None)
@@ -137,14 +144,13 @@ class EvaluateWorkspace(Workspace):
         self.view.step(by)
 
     def exports(self, document: Document, extent: Extent) -> list[Export]:
-        kept = self._reports.get(document.evaluation.study)
+        kept = self._report_of(document)
         if not kept or not self.view.chart:
             return []
-        return report_exports(kept.report, self._shown_title, self.view.chart)
+        return report_exports(kept.report, self._shown_title, self.view.chart, document.view.evaluate.cell)
 
     def refresh(self, document: Document) -> Scene:
-        self._keep()
-        inputs = _inputs(document)
+        inputs = document.report_inputs()
         self._checked.request(_check, inputs, subject=document.dataset.root)
         study = document.evaluation.study
         started_last = self._started is not None and self._started.evaluation.study == study
@@ -153,7 +159,7 @@ class EvaluateWorkspace(Workspace):
         if started_last and not trouble:
             trouble = self.study.error
 
-        kept = self._reports.get(study)
+        kept = self._report_of(document)
         protocol = f"On {kept.report.description}." if kept else ""
         self.controls.show_document(document, self._readiness.own_split, protocol)
         self.starrable = None
@@ -201,9 +207,8 @@ class EvaluateWorkspace(Workspace):
             self.view.show_chart(matrix, None, "")
             self.shelf.show_pictures("Click a cell to see its pictures.", [])
             return
-        true, predicted = (matrix.classes[place] for place in cell)
         self.view.show_chart(matrix, cell, "")
-        self.shelf.show_pictures(f"“{true}” taken for “{predicted}”", matrix.cells[cell])
+        self.shelf.show_pictures(matrix.described(cell), matrix.pictures(cell))
 
     def _show_tilings(self, report: Report, chosen: str, card: int) -> None:
         """Show the chosen result's tilings as cards, and make the one on this card the one to star."""

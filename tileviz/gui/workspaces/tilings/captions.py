@@ -1,6 +1,6 @@
 """What the Tilings workspace says: the result's own caption, or why there is none yet."""
 
-from tileviz.engine.analysis.tilings.result import TilingResult
+from tileviz.engine.analysis.tilings.result import TilingResult, gain_text
 from tileviz.engine.tiling.listing import MAX_TILINGS
 from tileviz.engine.tiling.ranking import Entry
 from tileviz.engine.wording import counted, sentences
@@ -37,7 +37,10 @@ def _too_many(jobs: TilingJobs) -> str | None:
 def _edited(result: TilingResult, entry: Entry, total: int) -> str:
     """Say where the tiling that is being edited by hand stands."""
     place = f"rank {entry.rank:,} of {total:,}" if entry.rank else "not among those that the search found"
-    standing = f"This tiling has {counted(entry.regions, 'region')} and fitness {entry.fitness:.5f}: {place}."
+    standing = (
+        f"This tiling ({counted(entry.regions, 'region')}) gains {gain_text(result.gain_of(entry))} "
+        f"over the undivided frame: {place}."
+    )
     return sentences(*result.caveats, standing)
 
 
@@ -47,4 +50,6 @@ def _unfinished(jobs: TilingJobs) -> str | None:
         return "The search goes on…"
     if jobs.chance.running:
         return "Checking that against chance…"
-    return jobs.chance.error or jobs.others.error
+    if jobs.accuracies.running and not (jobs.result and jobs.result.best_accuracy):
+        return "Estimating accuracy…"
+    return jobs.chance.error or jobs.accuracies.error or jobs.others.error

@@ -78,10 +78,10 @@ class TilingControls(ControlPanel):
             self.lam,
             self.automatic,
             Row("Show", self.underlay),
-            Row(buttons["star"]),
             self.warning,
         ]
         advanced = [
+            Row(buttons["star"]),
             self.opacity,
             self.divergence,
             Row("Rank for", self.target),

@@ -6,25 +6,19 @@ from PyQt6.QtCore import QSignalBlocker, Qt
 from PyQt6.QtWidgets import QCheckBox, QSpinBox, QStackedWidget, QWidget
 
 from tileviz.engine.analysis.tilings.explain import USUAL_GRIDS
+from tileviz.engine.analysis.tilings.result import gain_text
 from tileviz.engine.analysis.tilings.scoring import RankedMask
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.ranking import Entry, Ranking
+from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.memo import Memo
-from tileviz.gui.machinery.session import Session
 from tileviz.gui.widgets.controls import Choice, Switch, plain_label
 from tileviz.gui.widgets.legend_bar import LegendBar
 from tileviz.gui.widgets.panels import Row, lay_out_shelf
 from tileviz.gui.widgets.theme import tooltip
 from tileviz.gui.workspaces.tilings import sizes
-from tileviz.gui.workspaces.tilings.cards import (
-    CARD,
-    CardText,
-    TilingCards,
-    fitness_text,
-    rank_text,
-    regions_text,
-)
+from tileviz.gui.workspaces.tilings.cards import CARD, CardText, TilingCards, figures, regions_text
 from tileviz.gui.workspaces.tilings.jobs import TilingJobs, entry_of
 from tileviz.gui.workspaces.tilings.underlay import UnderlayCards
 from tileviz.gui.workspaces.tilings.why import WhyPanel, story_legend
@@ -32,8 +26,6 @@ from tileviz.render.legend import Legend
 
 _LISTS = {"best": "Best of each size", "distinct": "Distinct", "all": "All", "starred": "Starred"}
 _PAGES = {"classes": "By class", "sizes": "By size", "why": "Why"}
-#: The pixels that a page needs in height, where that is more than a card's.
-_TALL = {"sizes": 210, "why": 140}
 _USUAL_SHOWN = 3
 _NO_LEGEND = Legend("", [])
 
@@ -56,31 +48,34 @@ def _usual(ranking: Ranking, results: list[RankedMask]) -> dict[str, Entry]:
 class Gallery(QWidget):
     """The gallery shows one list or page at a time, under a switch and the lists' filters."""
 
-    def __init__(self, session: Session, jobs: TilingJobs) -> None:
+    def __init__(self, context: Context, jobs: TilingJobs) -> None:
         super().__init__()
-        self._session = session
+        self._session = context.session
         self._jobs = jobs
         self._leaders = Memo(Ranking.leaders)
         self._starred = Memo(_starred)
         self._usual = Memo(_usual)
-        self._make_pages()
+        self._make_pages(context)
         self.mode = Switch(_LISTS | _PAGES, gap_before="classes")
-        self.mode.chosen.connect(lambda mode: session.look_in("tilings", gallery=mode))
+        self.mode.chosen.connect(lambda mode: self._session.look_in("tilings", gallery=mode))
         self.mode.buttons["distinct"].setToolTip(
             tooltip("The top of the ranking, with near-duplicates folded away.")
         )
         self.legend = LegendBar()
         self._make_filters()
+        # Every page is as tall as every other, header and all, so that choosing one moves nothing.
+        self.mode.setMinimumHeight(self._filters.sizeHint().height())
+        self._stack.setMinimumHeight(CARD.height())
         lay_out_shelf(self, [self.mode, self.legend, self._filters], self._stack)
 
-    def _make_pages(self) -> None:
+    def _make_pages(self, context: Context) -> None:
         self.cards = TilingCards("Tilings", self._session)
         self.usual = TilingCards("Usual grids", self._session)
         self.by_class = TilingCards("Each class's best tiling", self._session, self._rank_for_class)
         self.underlays = UnderlayCards(self._session, CARD)
         self.underlays.setFixedWidth(2 * CARD.width() + 16)
         self.sizes = sizes.SizePlot(self._session)
-        self.why = WhyPanel()
+        self.why = WhyPanel(context)
         self._pages: dict[str, QWidget] = {
             "list": Row(self.cards, self.usual, self.underlays),
             "classes": self.by_class,
@@ -126,8 +121,9 @@ class Gallery(QWidget):
             mode = "all"  # Nothing else can be said of tilings that are not ranked.
         self._show_switch(mode, document)
         self._stack.setCurrentWidget(self._pages.get(mode, self._pages["list"]))
-        self._stack.setMinimumHeight(_TALL.get(mode, CARD.height()))
-        self._filters.setVisible(mode in _LISTS)
+        view = document.view.tilings
+        filtered = bool(view.regions or view.equal)
+        self._filters.setVisible(mode == "all" or (filtered and mode in _LISTS))
         if mode == "classes":
             self._show_by_class(document)
         elif mode == "sizes":
@@ -137,7 +133,19 @@ class Gallery(QWidget):
         else:
             self._show_list(mode)
             self._show_filters(document)
-            self.legend.show_legend(_NO_LEGEND)
+            self.legend.show_legend(self._key() if self._filters.isHidden() else _NO_LEGEND)
+
+    def _key(self) -> Legend:
+        """Return a line that says what the cards' figures are, with the pyramid's, which has no card."""
+        result = self._jobs.result
+        if result is None:
+            return _NO_LEGEND
+        if result.accuracies is None:
+            return Legend("Each card has its gain over the undivided frame.", [])
+        pyramid = result.accuracies.pyramid
+        return Legend(
+            f"Estimated accuracy (the pyramid's is {pyramid}), and gain over the undivided frame", []
+        )
 
     def _show_switch(self, mode: str, document: Document) -> None:
         self.mode.show_value(mode)
@@ -148,7 +156,10 @@ class Gallery(QWidget):
     def _show_by_class(self, document: Document) -> None:
         found = self._jobs.by_class.value or []
         current = next((best.entry for best in found if best.name == document.tiling.target), None)
-        texts = [CardText(best.name, regions_text(best.entry.regions), f"{best.gain:+.3f}") for best in found]
+        texts = [
+            CardText(best.name, regions_text(best.entry.regions), gain_text(best.gain, sign=True))
+            for best in found
+        ]
         self.by_class.show_entries([best.entry for best in found], current, texts)
         note = "Each class's best tiling against the rest, and its gain. Click one to rank for that class."
         self.legend.show_legend(Legend(note, []))
@@ -162,8 +173,8 @@ class Gallery(QWidget):
     def _show_why(self, document: Document) -> None:
         story = self._jobs.story.value
         colour = document.colours.get(story.name, "grey") if story else ""
-        self.why.show_story(story, colour)
-        self.legend.show_legend(story_legend(story, colour) if story else _NO_LEGEND)
+        self.why.show_story(story, colour, document)
+        self.legend.show_legend(story_legend(story, self.why.word, colour) if story else _NO_LEGEND)
 
     def _entries(self, mode: str) -> list[Entry] | Ranking:
         ranking = self._jobs.ranking
@@ -179,9 +190,10 @@ class Gallery(QWidget):
 
     def _show_list(self, mode: str) -> None:
         jobs = self._jobs
+        self.cards.result = self.usual.result = jobs.result
         self.cards.show_entries(self._entries(mode), jobs.selected)
         usual = self._usual(jobs.ranking, jobs.results) if jobs.ranking and mode == "best" else {}
-        texts = [CardText(name, rank_text(entry), fitness_text(entry)) for name, entry in usual.items()]
+        texts = [CardText(name, *figures(entry, jobs.result)) for name, entry in usual.items()]
         self.usual.setFixedWidth(len(usual) * CARD.width() + 16)
         self.usual.show_entries(list(usual.values()), jobs.selected, texts)
         self.usual.setVisible(bool(usual))

@@ -7,8 +7,10 @@ from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.tilings import explain
 from tileviz.engine.analysis.tilings.asking import check_masks, comparison_for, rank_masks
 from tileviz.engine.analysis.tilings.cached import cached_ranking, with_chance
+from tileviz.engine.analysis.tilings.estimates import Accuracies, estimate_accuracies
 from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask, listing_or_none
+from tileviz.engine.analysis.tilings.story import RegionStory, explain_region, most_telling_tile
 from tileviz.engine.dataset.classes import classes_to_compare
 from tileviz.engine.dataset.model import LabelSource, Sample
 from tileviz.engine.errors import UserError
@@ -100,17 +102,21 @@ class TilingJobs:
         self.listed: Job[list[SortedTilings]] = Job(runner, "Listing tilings")
         self.ranked: Job[RankedMask] = workspace.job("Ranking tilings")
         self.chance: Job[RankedMask] = workspace.job("Measuring chance")
+        self.accuracies: Job[Accuracies | None] = workspace.job("Estimating accuracy")
         self.others: Job[tuple[RankedMask, ...]] = workspace.job("Ranking the other masks")
         self.narrowed: Job[list[SortedTilings]] = workspace.job("Filtering")
         self.distinct: Job[list[Entry]] = workspace.job("Folding near-duplicates")
         self.by_class: Job[list[explain.ClassBest]] = workspace.job("Ranking for each class")
         self.usual: Job[dict[tuple[int, int], float]] = workspace.job("Scoring the usual grids")
         self.stability: Job[dict[int, float]] = workspace.job("Resampling")
-        self.story: Job[explain.RegionStory] = workspace.job("Finding patches")
+        self.story: Job[RegionStory] = workspace.job("Finding patches")
         self._unlike_pair = Memo(_unlike_pair)
         self._select = Memo(_select)
         self._unchecked = Memo(TilingResult)
         self._checked = Memo(TilingResult.with_leading)
+        self._estimated = Memo(TilingResult.with_accuracies)
+        self._estimated_rankings: tuple[SortedTilings, ...] = ()
+        self._most_telling_tile = Memo(most_telling_tile)
         self._comparison: Comparison | None = None
         self.result: TilingResult | None = None
         self._ranking = Memo(_merged)
@@ -118,6 +124,8 @@ class TilingJobs:
         self.obstacle: str | None = None
         self.ranking: Ranking | None = None
         self.selected: Entry | None = None
+        #: A tile of the region that `story` is of.
+        self.explained_tile = 0
 
     @property
     def results(self) -> list[RankedMask]:
@@ -181,10 +189,14 @@ class TilingJobs:
             self.story.clear()
             return
         membership = self.selected.membership
-        region = membership[document.view.tilings.tile % len(membership)]
+        tile = document.view.tilings.tile
+        if tile is None:
+            tile = self._most_telling_tile(result, membership, class_name)
+        region = membership[tile % len(membership)]
         first_tile = membership.index(region)  # So that a click on another of its tiles starts nothing anew.
+        self.explained_tile = first_tile
         key = (result.scorer, membership, first_tile, class_name)
-        self.story.request(explain.explain_region, result, membership, first_tile, class_name, key=key)
+        self.story.request(explain_region, result, membership, first_tile, class_name, key=key)
 
     def _request_rankings(self, document: Document, drawing: bool, sliding: bool) -> None:
         """Take the steps of `find_tilings`, each as a job."""
@@ -202,7 +214,7 @@ class TilingJobs:
         if not looking_for_activity:
             self.obstacle = _obstacle(inputs, self._unlike_pair(shared.samples, inputs.tiling_labels))
         if self.listed.value is None or not shared.words or self.obstacle:
-            for job in (self.ranked, self.chance, self.others):
+            for job in (self.ranked, self.chance, self.accuracies, self.others):
                 job.clear()
             self.result = None
             return
@@ -214,6 +226,7 @@ class TilingJobs:
         if not (sliding and self.ranked.value):
             self._request_masks(self._comparison, inputs.tiling)
         self._request_chance(inputs.tiling.lam)
+        self._request_accuracies(sliding)
 
     def _request_masks(self, comparison: Comparison, settings: TilingSettings) -> None:
         main, *others = settings.masks
@@ -239,3 +252,19 @@ class TilingJobs:
         self.chance.request(with_chance, self.result.leading)
         if self.chance.value:
             self.result = self._checked(self.result, self.chance.value)
+
+    def _request_accuracies(self, sliding: bool) -> None:
+        """Add the leaders' accuracy to `result`. That waits for chance, which has then found the copies."""
+        if not self.result or self.ranked.running or self.others.running:
+            self.accuracies.clear()
+            return
+        rankings = tuple(ranked.tilings for ranked in self.result.masks)
+        if rankings != self._estimated_rankings:
+            self.accuracies.clear()
+            self._estimated_rankings = rankings
+        if not (sliding or self.chance.running or self.chance.stopped):
+            places = self.result.places
+            self.accuracies.request(
+                estimate_accuracies, self.result.masks, places, key=(rankings, places), subject=rankings
+            )
+        self.result = self._estimated(self.result, self.accuracies.value)

@@ -56,7 +56,7 @@ class MaskControls:
         self._size_rows = [
             Row(label, size) for label, size in zip(self._size_labels, self.sizes, strict=True)
         ]
-        self.rows = [Row("Mask", self.family), *self._size_rows]
+        self.rows = [Row("Mask", self.family), Row(*self._size_rows)]
 
         self.others = QMenu(panel)
         self.others.aboutToShow.connect(self._fill_others)

@@ -7,11 +7,12 @@ from functools import partial
 import numpy as np
 from PyQt6.QtGui import QColor
 
+from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.ranking import Entry
 from tileviz.gui.canvas.scene import Scene
-from tileviz.gui.workspaces.tilings.cards import fitness_text, rank_text, regions_text
+from tileviz.gui.workspaces.tilings.cards import figures, rank_text, regions_text
 from tileviz.gui.workspaces.tilings.underlay import Underlay, scale_colours, scale_legend
 from tileviz.render.panels import Panel, Panels
 from tileviz.render.picture import Picture
@@ -25,17 +26,17 @@ def shaded_scene(tiling: Tiling, divergences: np.ndarray, target: str | None, op
     highest = divergences.max()
     shares = (divergences - lowest) / (highest - lowest or 1)
     colours = [QColor(*rgb) for rgb in scale_colours(shares).tolist()]
-    whose = f"of “{target}”" if target else "over all classes"
+    who = f"“{target}” differs from the rest" if target else "the classes differ"
 
     def readout(x: float, y: float) -> str:
         region = tiling.membership[mask.tile_at(x, y)]
-        return f"JS divergence {divergences[region]:.4f}"
+        return f"JS divergence {divergences[region]:.3f}"
 
     return Scene(
         "",
         [partial(paint_tiling, mask, tiling.membership, opacity, colours=colours)],
         readout=readout,
-        legend=scale_legend(f"JS divergence {whose}, {lowest:.3f} to {highest:.3f}"),
+        legend=scale_legend(f"How much {who}, {lowest:.3f} to {highest:.3f}"),
     )
 
 
@@ -53,7 +54,11 @@ def over_underlay(scene: Scene, underlay: Underlay, *, as_sheet: bool) -> Scene:
 
 
 def side_by_side(
-    starred: Sequence[Tiling], entries: Sequence[Entry], picture: Picture, opacity: float
+    starred: Sequence[Tiling],
+    entries: Sequence[Entry],
+    result: TilingResult | None,
+    picture: Picture,
+    opacity: float,
 ) -> Scene:
     """Show two to four starred tilings, each over the picture and with its place among the `entries`."""
     ranked = {entry.tiling: entry for entry in entries}
@@ -62,10 +67,14 @@ def side_by_side(
         mask = parse_mask(tiling.mask)
         entry = ranked.get(tiling)
         title = f"{mask.title}, {regions_text(max(tiling.membership) + 1)}"
-        note = f"{rank_text(entry)}   {fitness_text(entry)}" if entry else "Not in this ranking"
+        note = "Not in this ranking"
+        if entry:
+            note = "   ".join(filter(None, (rank_text(entry), *figures(entry, result))))
         overlay = partial(paint_tiling, mask, tiling.membership, TINT * opacity)
         panels.append(Panel(picture, overlay, title, note))
     columns = 3 if len(panels) == 3 else 2
     text_size = 0.04 if len(panels) == 2 else 0.052
-    caption = f"The last {len(starred)} starred tilings, with their ranks and fitness."
+    caption = (
+        f"The last {len(starred)} starred tilings, with their ranks and their gains over the undivided frame."
+    )
     return Scene(caption, picture=Panels(panels, columns, text_size))

@@ -79,7 +79,7 @@ class SizePlot(ThemedPlot):
         if ranked.shuffled:
             middle = np.array([gain.chance for gain in gains])
             top = np.array([gain.bound for gain in gains])
-            bottom = 2 * middle - top
+            bottom = (2 * middle - top).clip(0)
             edges = (pg.PlotCurveItem(sizes, bottom), pg.PlotCurveItem(sizes, top))
             self.addItem(pg.FillBetweenItem(*edges, brush=faded(_CHANCE, 0.45)))
         heights = [gain.gain for gain in gains]
@@ -130,13 +130,13 @@ class SizePlot(ThemedPlot):
         self._session.attempt("Select a tiling", select_tiling, hit[0].data())
 
     def _fit(self, spots: Sequence[_Spot]) -> None:
-        """Show all the spots, with room above them for their notes."""
+        """Show all the spots, with room above them for their notes, and below for the lowest one's dot."""
         heights = [spot.gain for spot in spots]
         spread = np.ptp(heights) or 1
         self.getAxis("bottom").setTickSpacing(1, 1)
         self.setRange(
             xRange=(0.6, max(spot.regions for spot in spots) + 0.4),
-            yRange=(min(heights) - 0.1 * spread, max(heights) + 0.28 * spread),
+            yRange=(min(heights) - 0.07 * spread, max(heights) + 0.28 * spread),
             padding=0,
         )
 

@@ -25,12 +25,12 @@ from tileviz.gui.workspaces.tilings.mask_editor import MaskEditor
 from tileviz.gui.workspaces.tilings.scenes import over_underlay, shaded_scene, side_by_side
 from tileviz.gui.workspaces.tilings.tile_tools import TilePicker, TilingEditor, TogetherPicker
 from tileviz.gui.workspaces.tilings.underlay import SCALES, Underlay, make_underlays
+from tileviz.gui.workspaces.tilings.why import is_on_show
 from tileviz.render.motion_map import MotionMap
 from tileviz.render.panels import Panels
 from tileviz.render.shapes import Overlay
-from tileviz.render.tiling import TINT, paint_marked, paint_tiling
+from tileviz.render.tiling import TINT, paint_marked, paint_sightings, paint_tiling
 
-_TINT_ON_MEAN = 0.18  # A mean image is faint.
 _MARK = "#ff5fd2"
 _FAULT = "#ff3b30"
 _MOST_SIDE_BY_SIDE = 4
@@ -50,13 +50,13 @@ class TilingsWorkspace(Workspace):
         self.jobs = TilingJobs(self)
         self.underlays: Job[dict[str, Underlay]] = self.job("Averaging pictures")
         self.controls = TilingControls(context)
-        self.shelf = Gallery(session, self.jobs)
+        self.shelf = Gallery(context, self.jobs)
 
         self.mask_editor = MaskEditor(context)
         self.editor = TilingEditor(context, lambda: self.shown)
         self._together = TogetherPicker(context)
         self._region_picker = TilePicker(
-            lambda: self.shown.mask, lambda tile: session.look_in("tilings", tile=tile)
+            lambda: self.shown.mask, lambda tile: session.look_in("tilings", tile=tile, word=None)
         )
         self.strips = [self.mask_editor.strip, self.editor.strip, self._together.strip]
 
@@ -142,7 +142,7 @@ class TilingsWorkspace(Workspace):
         self.shelf.underlays.setVisible(offered)
 
     def _painted(self, document: Document) -> Scene:
-        """Return a scene of the tiling alone: shaded by divergence, over the map of motion, or tinted."""
+        """Return a scene of the tiling alone: with a word's places, shaded, over motion, or plain."""
         view = document.view.tilings
         opacity = document.view.opacity
         shown = self.shown
@@ -150,6 +150,10 @@ class TilingsWorkspace(Workspace):
         outlines = partial(paint_tiling, mask, shown.membership, 0)
         if view.underlay in SCALES:
             return Scene("", [outlines])
+
+        if view.gallery == "why" and (word := self.shelf.why.word):
+            found = [positions for sample, positions in word.sightings if is_on_show(sample, document)]
+            return Scene("", [outlines, *(partial(paint_sightings, positions) for positions in found)])
 
         result = self.jobs.selected_result
         if (view.divergence or view.gallery == "why") and result and result.mask == mask:
@@ -161,8 +165,7 @@ class TilingsWorkspace(Workspace):
             layer = self._motion_map(activity, document.sample.events, document.colours, document.only_class)
             return Scene("", [partial(layer.paint, opacity), outlines], legend=layer.legend)
 
-        tint = _TINT_ON_MEAN if view.underlay == "mean" else TINT
-        return Scene("", [partial(paint_tiling, mask, shown.membership, tint * opacity)])
+        return Scene("", [partial(paint_tiling, mask, shown.membership, TINT * opacity)])
 
     def _with_underlay(self, scene: Scene, document: Document) -> Scene:
         chosen = document.view.tilings.underlay
@@ -178,7 +181,7 @@ class TilingsWorkspace(Workspace):
         if len(starred) < 2 or not picture:
             advice = "Star two to four tilings to see them side by side."
             return replace(scene, caption=advice, remedy=self.context.actions["star"])
-        return side_by_side(starred, self.shelf.starred, picture, document.view.opacity)
+        return side_by_side(starred, self.shelf.starred, self.jobs.result, picture, document.view.opacity)
 
     def _with_tool(self, scene: Scene, document: Document) -> Scene:
         """Add the tool that a click on the canvas uses, and its marks."""
@@ -195,7 +198,7 @@ class TilingsWorkspace(Workspace):
             tool = self._together
         elif view.gallery == "why" and self.jobs.selected_result:
             tool = self._region_picker
-            marks = self._explained_region(view.tile)
+            marks = self._explained_region(self.jobs.explained_tile)
         return replace(scene, overlays=[*scene.overlays, marks], tool=tool)
 
     def _explained_region(self, tile: int) -> Overlay:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tileviz.engine.analysis.tilings import cached
-from tileviz.engine.analysis.tilings.repeats import independent_groups, shuffled_bests
+from tileviz.engine.analysis.tilings.repeats import bests_by_chance, independent_groups
 from tileviz.engine.analysis.tilings.scoring import Comparison, rank_mask
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
@@ -41,7 +41,7 @@ def recalled(question, name="rectangle:2x3"):
     fresh = rank_mask(replace(question), mask, listing)
     assert list(found.ranking()) == list(fresh.ranking())
     assert (found.scorer.by_class(listing.regions) == fresh.scorer.by_class(listing.regions)).all()
-    shuffled = shuffled_bests(fresh, independent_groups(question))
+    shuffled, _ = bests_by_chance(fresh, independent_groups(question))
     assert [list(best.values()) for best in found.shuffled] == shuffled.tolist()
     return stages.seen == {"Looking in the cache"}
 

@@ -15,13 +15,14 @@ from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.tilings import estimates
 from tileviz.engine.analysis.tilings.asking import find_tilings
 from tileviz.engine.analysis.tilings.cached import with_chance
-from tileviz.engine.analysis.tilings.repeats import independent_groups, shuffled_bests
+from tileviz.engine.analysis.tilings.repeats import bests_by_chance, independent_groups
 from tileviz.engine.analysis.tilings.scoring import rank_mask
 from tileviz.engine.analysis.tilings.story import explain_region, most_telling_tile
 from tileviz.engine.dataset.model import Event, Sample
 from tileviz.engine.dataset.windows import Windowing, in_stretches, in_windows
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.settings import FeatureSettings, HeatmapSettings, TilingSettings
+from tileviz.engine.tiling.chance import shuffled_order
 from tileviz.engine.tiling.families import parse_mask
 
 
@@ -36,12 +37,12 @@ def bursts(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def corners(tmp_path_factory):
-    """Both classes have a quarter of stripes at the bottom: "lake" on the left and "wood" on the right."""
+    """Both classes have a square of stripes at the bottom: "lake" on the left and "wood" on the right."""
 
     def with_stripes(pixels, name, number):
-        left = 0 if name == "lake" else 64
-        rows = 128 + 60 * np.sin(np.arange(64) + number)
-        pixels[64:, left : left + 64] = pixels[64:, left : left + 64] // 4 + rows[:, None, None]
+        rows = 128 + 60 * np.sin(np.arange(32) + number)
+        left = 16 if name == "lake" else 80
+        pixels[80:112, left : left + 32] = rows[:, None, None]
         return pixels
 
     return ask(write_photos(tmp_path_factory.mktemp("corners"), 15, edit=with_stripes), "rectangle:2x2")
@@ -53,9 +54,18 @@ def test_random_labels_on_bursts_claim_no_layout(bursts):
     assert "no better than chance" in bursts.caption
     assert bursts.best_accuracy.value < 80 and bursts.best_accuracy.margin > 15
 
-    each_alone = shuffled_bests(bursts.leading, np.arange(48))
+    each_alone = np.vstack(bests_by_chance(bursts.leading, np.arange(48)))
     size = bursts.gain.regions
-    assert bursts.gain.gain > 2 * (each_alone[:, size - 1] - each_alone[:, 0]).max()
+    assert bursts.gain.gain > 1.5 * (each_alone[:, size - 1] - each_alone[:, 0]).max()
+
+
+def test_shuffled_labels_move_with_their_groups_and_keep_the_classes_sizes():
+    random = np.random.default_rng(0)
+    groups = random.permutation(np.arange(60) // 3)
+    kinds = (groups % 4 == 0).astype(int)
+    shuffled = kinds[shuffled_order(groups, kinds, random)]
+    assert shuffled.sum() == kinds.sum() and (shuffled != kinds).any()
+    assert len(set(zip(groups, shuffled, strict=True))) == 20
 
 
 def test_a_group_counts_as_one_like_near_copies(corners):
@@ -65,7 +75,9 @@ def test_a_group_counts_as_one_like_near_copies(corners):
 
 def test_near_copies_share_a_fold_of_the_heatmaps(bursts):
     comparison = bursts.comparison
-    model = learn_classes(comparison.encoded, comparison.samples, "pictures", HeatmapSettings().recipe)
+    model = learn_classes(
+        comparison.encoded, comparison.samples, "pictures", HeatmapSettings(classifier="log-odds").recipe
+    )
     folds = {
         (sample.id.split("-")[0], fold) for sample, fold in zip(model.examples, model.folds, strict=True)
     }

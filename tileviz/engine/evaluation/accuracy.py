@@ -92,8 +92,8 @@ class Validation:
         value = (right * shares).sum(axis=0).mean()
         chance = 0.5
         if self.exclusive and only is None:
-            by_guessing = members.mean(axis=1, keepdims=True)
-            chance = float((by_guessing * shares).sum(axis=0).mean())
+            right_answers = np.mean([members[own].sum(axis=1).mean() for own in members.T])
+            chance = float(right_answers / members.shape[1])
         return Accuracy(float(value), self._error(right, members), chance)
 
     def gain(self, scores: np.ndarray, baseline: np.ndarray, only: int | None = None) -> tuple[float, float]:

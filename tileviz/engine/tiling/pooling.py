@@ -55,16 +55,26 @@ class TilePool:
         shifts = self._drawn_for(group) if self._shift else None
         bins = self._tiles_at(xy, shifts).astype(np.intp) * self._words + words
         repeats = self._drawn_for(group) if self._resample else np.ones(self._copies)
-        rows = [(label, 1) for label in labels]
-        if len(labels) != 1:
-            rows.append((self._correction_row, 1 - len(labels)))
-
+        rows = self._rows(labels)
         for copy, repeat in enumerate(repeats.tolist()):
             own_bins = bins[copy] if self._shift else bins
             for row, times in rows:
                 weight = repeat * times
                 np.add.at(self._sums[copy, row].reshape(-1), own_bins, mass * weight)
                 self._sizes[copy, row] += weight
+
+    def add_histograms(self, histograms: np.ndarray, labels: Sequence[int]) -> None:
+        """Add one sample as it is, from its `tile_histograms`."""
+        for row, times in self._rows(labels):
+            self._sums[:, row] += times * histograms
+            self._sizes[:, row] += times
+
+    def _rows(self, labels: Sequence[int]) -> list[tuple[int, int]]:
+        """Return the rows that a sample of these classes is added to, and how many times to each."""
+        rows = [(label, 1) for label in labels]
+        if len(labels) != 1:
+            rows.append((self._correction_row, 1 - len(labels)))
+        return rows
 
     def counts(self) -> list[TileCounts]:
         """Return the counts of each copy, or a list of one for the data as it is."""

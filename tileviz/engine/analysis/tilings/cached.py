@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tileviz.engine.analysis.tilings.repeats import independent_groups, shuffled_bests
+from tileviz.engine.analysis.tilings.repeats import bests_by_chance, independent_groups
 from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask, rank_mask
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.fingerprints import fingerprint
@@ -22,8 +22,8 @@ from tileviz.engine.tiling.listing import Listing
 from tileviz.engine.tiling.mask import Mask
 from tileviz.engine.tiling.ranking import SortedTilings
 
-#: Raise this whenever pooling, fitness, the noise's price or the shuffles change, since it is in every key.
-REVISION = 2
+#: Raise this whenever pooling, fitness, the noise's price, chance or the estimates change. It is in every key.
+REVISION = 3
 #: This many entries are kept for each vocabulary.
 KEPT = 48
 _LARGEST_BYTES = 16_000_000
@@ -87,8 +87,10 @@ def with_chance(ranked: RankedMask, progress: Progress = QUIET) -> RankedMask:
     groups = independent_groups(comparison, progress)
     best = ranked.tilings.best()
     entry = entry_for(("chance", groups.tobytes(), best), comparison, ranked.tilings.listing, progress)
-    [rows] = read_or_compute(entry, lambda: [shuffled_bests(ranked, groups, progress)])
-    shuffled = tuple(dict(zip(sorted(best), row, strict=True)) for row in rows.tolist())
-    checked = replace(ranked, shuffled=shuffled, independent=len(np.unique(groups)))
+    [halves] = read_or_compute(entry, lambda: [bests_by_chance(ranked, groups, progress)])
+    shuffled, relabelled = (
+        tuple(dict(zip(sorted(best), row, strict=True)) for row in rows) for rows in halves.tolist()
+    )
+    checked = replace(ranked, shuffled=shuffled, relabelled=relabelled, independent=len(np.unique(groups)))
     checked.gain()  # Its first call imports SciPy, which must not happen on the window's thread.
     return checked

@@ -33,6 +33,8 @@ _PYRAMID_MASK = "rectangle:4x4"
 _PARTS = 3
 #: Two of the classes must each be in this many groups.
 _LEAST_GROUPS = 3
+#: Folds learn from each other's samples, so their errors go together, and spread this much more than if not.
+_SHARED_TRAINING = 1.25
 #: A kernel is summed over this many columns at a time, which bounds the memory.
 _BLOCK_COLUMNS = 4096
 
@@ -153,7 +155,7 @@ class _Tests:
 
         errors = stdtrit(self.group_count - 1, 0.975)
         doubt = errors**2 / self.group_count
-        margin = np.hypot(errors * accuracy.error, doubt / 2) / (1 + doubt)
+        margin = np.hypot(errors * _SHARED_TRAINING * accuracy.error, doubt / 2) / (1 + doubt)
         return Estimate(100 * accuracy.value, float(100 * margin))
 
     def of_pyramid(self, ranked: RankedMask) -> list[Accuracy]:

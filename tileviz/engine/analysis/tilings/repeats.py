@@ -8,8 +8,9 @@ from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask
 from tileviz.engine.dataset.windows import in_stretches
 from tileviz.engine.features.copies.groups import group_numbers
 from tileviz.engine.progress import QUIET, Progress
-from tileviz.engine.tiling.chance import SHUFFLES
+from tileviz.engine.tiling.chance import SHUFFLES, shuffled_order
 from tileviz.engine.tiling.fitness import RegionScorer
+from tileviz.engine.tiling.pooling import TilePool, tile_histograms
 from tileviz.engine.tiling.search import Search
 
 
@@ -45,22 +46,43 @@ def leaders_under(scorer: RegionScorer, ranked: RankedMask, progress: Progress =
     return Leaders(np.array(divergences), np.array(memberships))
 
 
-def shuffled_bests(ranked: RankedMask, groups: np.ndarray, progress: Progress = QUIET) -> np.ndarray:
-    """Return the greatest divergence of each size of tiling on shifted pictures, as (shuffles, sizes)."""
-    stage = "Measuring chance"
-    steps = 1 + SHUFFLES  # One pass pools all the shuffles, and then each is scored.
-    scorers = ranked.comparison.altered_scorers(ranked.mask, groups, SHUFFLES, progress.step(stage, 0, steps))
-    rows = [
-        leaders_under(scorer, ranked, progress.step(stage, step, steps)).divergences
-        for step, scorer in enumerate(scorers, 1)
-    ]
-    return np.array(rows) + _missed_by_a_short_search(ranked, progress.silent())
+def bests_by_chance(ranked: RankedMask, groups: np.ndarray, progress: Progress = QUIET) -> np.ndarray:
+    """Return the greatest divergence of each size of tiling by chance, as (2, shuffles, sizes).
+
+    The first half is on shifted pictures, and the second under shuffled labels.
+    """
+    steps = 2 * (1 + SHUFFLES)  # In each half, one pass pools all the copies, and then each is scored.
+    upcoming = (progress.step("Measuring chance", step, steps) for step in range(steps))
+    halves = []
+    for scorers_of in (_shifted_scorers, _relabelled_scorers):
+        scorers = scorers_of(ranked, groups, next(upcoming))
+        halves.append([leaders_under(scorer, ranked, next(upcoming)).divergences for scorer in scorers])
+    return np.array(halves) + _missed_by_a_short_search(ranked, progress.silent())
+
+
+def _shifted_scorers(ranked: RankedMask, groups: np.ndarray, progress: Progress) -> list[RegionScorer]:
+    return ranked.comparison.altered_scorers(ranked.mask, groups, SHUFFLES, progress)
+
+
+def _relabelled_scorers(ranked: RankedMask, groups: np.ndarray, progress: Progress) -> list[RegionScorer]:
+    comparison = ranked.comparison
+    labels = [tuple(comparison.labels(sample)) for sample in comparison.ready]
+    number_of = {own: number for number, own in enumerate(dict.fromkeys(labels))}
+    kinds = np.array([number_of[own] for own in labels])
+    random = np.random.default_rng(0)
+    orders = [shuffled_order(groups, kinds, random) for _ in range(SHUFFLES)]
+    pools = [TilePool(ranked.mask, len(comparison.classes), comparison.words) for _ in orders]
+    for place, (_, codes) in enumerate(comparison.encoded.read(comparison.ready, "Pooling words", progress)):
+        histograms = tile_histograms(codes, ranked.mask, comparison.words)
+        for pool, order in zip(pools, orders, strict=True):
+            pool.add_histograms(histograms, labels[order[place]])
+    return [comparison.scorer(counts, 0) for pool in pools for counts in pool.counts()]
 
 
 def _missed_by_a_short_search(ranked: RankedMask, progress: Progress) -> np.ndarray:
     """Return, for each size, how much more the whole search found on the real pictures than a short one does.
 
-    Shifted pictures get only a short search, so they are credited with this. Otherwise the longer search
+    Altered copies get only a short search, so they are credited with this. Otherwise the longer search
     alone would pass for a layout.
     """
     best = ranked.tilings.best()

@@ -123,13 +123,15 @@ class RankedMask:
     """One mask's tilings, scored and sorted. λ is applied only when they are read.
 
     Once the chance level has been measured, `shuffled` holds the best scores on randomly shifted pictures,
-    and `independent` is the number of samples that are left when each group counts as one.
+    and `relabelled` those under shuffled labels. `independent` is then the number of samples that are left
+    when each group counts as one.
     """
 
     comparison: Comparison
     scorer: RegionScorer
     tilings: SortedTilings
     shuffled: tuple[Best, ...] = ()
+    relabelled: tuple[Best, ...] = ()
     independent: int | None = None
 
     @property
@@ -163,7 +165,7 @@ class RankedMask:
         price = self.price(lam)
         dividing = sorted(best.keys() - {1})
         regions = max(dividing, key=lambda count: best[count] - price * count, default=1)
-        return measure_gain(regions, best, self.shuffled)
+        return measure_gain(regions, best, self.shuffled, self.relabelled)
 
     def unranked(self, membership: tuple[int, ...], lam: float) -> Entry:
         """Return the entry of a tiling that a search did not meet. It has a fitness but no rank."""

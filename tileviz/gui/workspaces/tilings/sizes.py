@@ -74,7 +74,8 @@ class SizePlot(ThemedPlot):
         """Draw the band of chance and the line through the best of each size, and return their spots."""
         leaders = [entry for entry in ranked.ranking().leaders() if entry.regions <= _MOST_REGIONS]
         leaders.sort(key=lambda entry: entry.regions)
-        gains = [measure_gain(entry.regions, ranked.tilings.best(), ranked.shuffled) for entry in leaders]
+        best = ranked.tilings.best()
+        gains = [measure_gain(entry.regions, best, ranked.shuffled, ranked.relabelled) for entry in leaders]
         sizes = [gain.regions for gain in gains]
         if ranked.shuffled:
             middle = np.array([gain.chance for gain in gains])

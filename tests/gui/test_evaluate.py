@@ -10,6 +10,7 @@ from tileviz.engine.project.file import load_project, save_project
 from tileviz.engine.studies import tilings
 from tileviz.engine.studies.charts import Table, TableRow, confusion
 from tileviz.engine.studies.records import method_records
+from tileviz.engine.studies.tables import picture_rows
 from tileviz.gui.machinery.tasks import Runner
 from tileviz.gui.widgets.theme import apply_theme
 from tileviz.gui.workspaces.evaluate.view import ChartView
@@ -53,10 +54,12 @@ def test_one_click_evaluates_and_results_lead_to_tilings_and_pictures(app, scene
     assert sum(int(row["times"]) for row in rows) == 12
     assert app.document.sample.id in next(spot.tip for spot in workspace.view.spots if spot.target == (1, 1))
     assert "night" in (tmp_path / "confusion.svg").read_text()
+    # Some of the days are near-copies, which stay together, so a split does not test just half of them.
+    days = sum(sample.labels == ("day",) for run in workspace.study.value.runs for sample in run.test)
     assert (tmp_path / "confusion.csv").read_text().split() == [
         "true",
         "class,day,night",
-        "day,12,0",
+        f"day,{days},0",
         "night,0,12",
     ]
 
@@ -77,7 +80,7 @@ def test_a_report_is_saved_with_its_warning_and_knows_when_it_is_out_of_date(app
     loaded = app.document.reports["tilings"].report
     assert app.caption == caption and loaded is not report
     assert method_records(loaded) == method_records(report)
-    assert confusion(loaded, "bow") == confusion(report, "bow")
+    assert picture_rows(confusion(loaded, "bow")) == picture_rows(confusion(report, "bow"))
 
     app.window.session.adjust("Splits", "evaluation", splits=2)
     save_project(app.document, tmp_path / "saved.tileviz")

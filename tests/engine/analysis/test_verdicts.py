@@ -21,7 +21,7 @@ from tileviz.engine.analysis.tilings.story import explain_region, most_telling_t
 from tileviz.engine.dataset.model import Event, Sample
 from tileviz.engine.dataset.windows import Windowing, in_stretches, in_windows
 from tileviz.engine.io.datasets.opening import open_dataset
-from tileviz.engine.settings import FeatureSettings, HeatmapSettings, TilingSettings
+from tileviz.engine.settings import FeatureSettings, Recipe, TilingSettings
 from tileviz.engine.tiling.chance import shuffled_order
 from tileviz.engine.tiling.families import parse_mask
 
@@ -76,7 +76,7 @@ def test_a_group_counts_as_one_like_near_copies(corners):
 def test_near_copies_share_a_fold_of_the_heatmaps(bursts):
     comparison = bursts.comparison
     model = learn_classes(
-        comparison.encoded, comparison.samples, "pictures", HeatmapSettings(classifier="log-odds").recipe
+        comparison.encoded, comparison.samples, "pictures", Recipe(classifier="log-odds")
     )
     folds = {
         (sample.id.split("-")[0], fold) for sample, fold in zip(model.examples, model.folds, strict=True)

@@ -22,7 +22,7 @@ from tileviz.engine.tiling.listing import Listing
 from tileviz.engine.tiling.mask import Mask
 from tileviz.engine.tiling.ranking import SortedTilings
 
-#: Raise this whenever pooling, fitness, the noise's price, chance or the estimates change. It is in every key.
+#: Raise this whenever pooling, fitness, prices, chance or the estimates change, since it is in every key.
 REVISION = 3
 #: This many entries are kept for each vocabulary.
 KEPT = 48

@@ -16,7 +16,7 @@ from tileviz.render.style import Role, colour
 #: Paul Tol's "light" set: softer than the classes' colours, so that a region is not taken for a class.
 REGION_COLOURS = ("#77aadd", "#eedd88", "#44bb99", "#ee8866", "#99ddff", "#ffaabb", "#bbcc33", "#b9a3e3")
 #: A tiling covers the whole picture, so outlines carry its regions, and its tint is too faint to recolour it.
-TINT = 0.1
+TINT = 0.05
 #: Outlines are thinner where there are more regions than this, or the picture is no wider than this.
 _MANY_REGIONS = 64
 _SMALL_WIDTH = 260

@@ -75,9 +75,7 @@ def test_a_group_counts_as_one_like_near_copies(corners):
 
 def test_near_copies_share_a_fold_of_the_heatmaps(bursts):
     comparison = bursts.comparison
-    model = learn_classes(
-        comparison.encoded, comparison.samples, "pictures", Recipe(classifier="log-odds")
-    )
+    model = learn_classes(comparison.encoded, comparison.samples, "pictures", Recipe(classifier="log-odds"))
     folds = {
         (sample.id.split("-")[0], fold) for sample, fold in zip(model.examples, model.folds, strict=True)
     }

@@ -18,6 +18,8 @@ from tileviz.engine.wording import sentences
 _NO_GAIN = 1e-6
 #: This many of the best tilings of each size get an estimate of their accuracy.
 _LEADING = 5
+#: The caption speaks of groups once they leave less than this share of the samples.
+_WORTH_SAYING = 0.95
 
 
 def gain_text(gain: float, sign: bool = False) -> str:
@@ -180,7 +182,7 @@ class TilingResult:
             notes.append(f"“{comparison.target}” against the rest.")
         if not self.exhaustive:
             notes.append("The tilings are too many to list, so these are the best found by search.")
-        if (independent := self.leading.independent) and independent < len(comparison.ready):
+        if (independent := self.leading.independent) and independent < _WORTH_SAYING * len(comparison.ready):
             notes.append(_counted_as_one(comparison, independent))
         if not self.leading.can_measure_chance:
             notes.append("The gain is not checked against chance.")

@@ -18,6 +18,9 @@ from tileviz.render.panels import Panel, Panels
 from tileviz.render.picture import Picture
 from tileviz.render.tiling import TINT, paint_tiling
 
+#: A scale of colours is this much lighter than a heatmap at the same opacity, since it covers every pixel.
+_SHADE = 0.65
+
 
 def shaded_scene(tiling: Tiling, divergences: np.ndarray, target: str | None, opacity: float) -> Scene:
     """Colour each region by its divergence. The scene has no caption yet."""
@@ -34,7 +37,7 @@ def shaded_scene(tiling: Tiling, divergences: np.ndarray, target: str | None, op
 
     return Scene(
         "",
-        [partial(paint_tiling, mask, tiling.membership, opacity, colours=colours)],
+        [partial(paint_tiling, mask, tiling.membership, _SHADE * opacity, colours=colours)],
         readout=readout,
         legend=scale_legend(f"How much {who}, {lowest:.3f} to {highest:.3f}"),
     )

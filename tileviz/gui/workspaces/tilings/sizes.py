@@ -78,11 +78,9 @@ class SizePlot(ThemedPlot):
         gains = [measure_gain(entry.regions, best, ranked.shuffled, ranked.relabelled) for entry in leaders]
         sizes = [gain.regions for gain in gains]
         if ranked.shuffled:
-            middle = np.array([gain.chance for gain in gains])
             top = np.array([gain.bound for gain in gains])
-            bottom = (2 * middle - top).clip(0)
-            edges = (pg.PlotCurveItem(sizes, bottom), pg.PlotCurveItem(sizes, top))
-            self.addItem(pg.FillBetweenItem(*edges, brush=faded(_CHANCE, 0.45)))
+            edges = (pg.PlotCurveItem(sizes, np.zeros(len(sizes))), pg.PlotCurveItem(sizes, top))
+            self.addItem(pg.FillBetweenItem(*edges, brush=faded(_CHANCE, 0.3)))
         heights = [gain.gain for gain in gains]
         self.addItem(pg.PlotCurveItem(sizes, heights, pen=pg.mkPen(_BEST, width=2), antialias=True))
         for gain in gains[1:-1]:  # The smallest and the largest size have only one tiling each.

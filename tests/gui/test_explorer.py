@@ -83,7 +83,7 @@ def test_why_by_class_and_by_size(app, tilings):
         or tilings.jobs.story.value.name != top.name
     )
     assert shelf.why.words.words[0].patches
-    assert "JS divergence" in app.window.stage.legend.legend.title
+    assert "How much" in app.window.stage.legend.legend.title
     app.click(shelf.mode.buttons["sizes"])
     spot = next(spot for spot in shelf.sizes.points.points() if spot.data().membership == (0, 0, 0, 0))
     app.click(

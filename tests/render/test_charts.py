@@ -3,6 +3,7 @@ import logging
 import math
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib
@@ -11,6 +12,7 @@ import pytest
 from matplotlib.figure import Figure
 from PIL import Image
 
+from tileviz.engine.dataset.model import Sample
 from tileviz.engine.progress import Progress
 from tileviz.engine.studies.charts import PERCENT, Curves, Matrix, Point, Table, TableRow, targets_of
 from tileviz.engine.studies.report import Report
@@ -33,7 +35,8 @@ CURVES = Curves(
     {name: [Point(100 * n / 3, 100 - 33 * n, 4, name)] for n, name in enumerate(NAMES)},
     across_limits=PERCENT,
 )
-MATRIX = Matrix("A matrix.", NAMES, {(0, 0): [None] * 3, (0, 3): [None], (2, 1): [None], (3, 3): [None]})
+TESTED = [Sample("a.png", Path("a.png"), 8, 8)]
+MATRIX = Matrix("A matrix.", NAMES, {(0, 0): TESTED * 3, (0, 3): TESTED, (2, 1): TESTED, (3, 3): TESTED})
 every_chart = pytest.mark.parametrize("chart", [TABLE, CURVES, MATRIX], ids=["table", "curves", "matrix"])
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -83,7 +83,7 @@ class Matrix(NamedTuple):
         true, predicted = (self.classes[place] for place in cell)
         count = len(self.pictures(cell))
         what = counted(count, f"“{true}” picture")
-        text = f"{what} told rightly" if true == predicted else f"{what} taken for “{predicted}”"
+        text = f"{what} classified rightly" if true == predicted else f"{what} taken for “{predicted}”"
         times = len(self.cells.get(cell, ()))
         return text if times == count else f"{text}, {times:,} times in all the splits"
 

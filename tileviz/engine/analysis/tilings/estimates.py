@@ -47,7 +47,7 @@ class Place(NamedTuple):
 
 
 class Estimate(NamedTuple):
-    """An accuracy in percent, and the `margin` on each side of it that holds the truth 19 times in 20."""
+    """An accuracy in percent, and the `margin` on each side of it, of a nominal 95% interval."""
 
     value: float
     margin: float

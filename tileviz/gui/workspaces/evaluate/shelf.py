@@ -24,7 +24,7 @@ _PAGES = (
     *("2 objects", "3 objects", "4 objects", "By scale"),
 )
 #: The shelf is lower than that of Tilings, since the chart needs the room.
-_CARD = QSize(CARD.width(), 100)
+_CARD = QSize(CARD.width(), 114)
 _NAME_HEIGHT = 16
 
 

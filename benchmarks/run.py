@@ -12,6 +12,7 @@ BENCHMARKS = {
     **{name: [[name]] for name in ("hot_loops", "window", "video", "scale", "solvers", "search")},
     **{name: [[name]] for name in ("evaluation", "actions", "fitness", "label_images", "applying")},
     "verdicts": [["verdicts", step] for step in ("chance", "accuracy", "fitness")],
+    "audit": [["audit", step] for step in ("marks", "clean", "shuffled", "copies", "labels", "speed")],
     "backbone": [["backbone", step] for step in ("speed", "quality", "window")],
     "painting": [["painting", table] for table in ("strokes", "suggestion", "speed")],
     "learning": [["learning", "measure"]],

@@ -10,6 +10,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 import pytest  # noqa: E402
 from hypothesis import settings  # noqa: E402
 
+from tests.photos import write_marked  # noqa: E402
 from tests.pictures import write_scenes  # noqa: E402
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
@@ -65,3 +66,9 @@ def real_model():
 def scenes(tmp_path_factory):
     """Never change this folder: copy it."""
     return write_scenes(tmp_path_factory.mktemp("data") / "scenes")
+
+
+@pytest.fixture(scope="session")
+def marked(tmp_path_factory):
+    """Never change this folder: copy it."""
+    return write_marked(tmp_path_factory.mktemp("data") / "marked")

@@ -40,3 +40,15 @@ def write_bursts(root, scenes=16):
                 pixels[shot : shot + 128, shot : shot + 128],
             )
     return root
+
+
+def credited(pixels, at=(66, 118)):
+    """With a line of white text, by default at the bottom right."""
+    return cv2.putText(pixels.copy(), "(c) Marsh", at, cv2.FONT_HERSHEY_SIMPLEX, 0.4, (255, 255, 255), 1)
+
+
+def write_marked(root):
+    """Two classes that differ only by a credit on the first 14 of 20 lake pictures."""
+    return write_photos(
+        root, edit=lambda pixels, name, n: credited(pixels) if name == "lake" and n < 14 else None
+    )

@@ -12,12 +12,14 @@ if TYPE_CHECKING:
     from tileviz.estimators.decomposer import Decomposer
     from tileviz.estimators.extractor import WordExtractor
     from tileviz.estimators.pooler import TilingPooler
+    from tileviz.notebook.audit import Audit, audit
     from tileviz.notebook.evaluation import Evaluation, evaluate
     from tileviz.notebook.heatmaps import Heatmaps, PictureHeatmap, find_classes
     from tileviz.notebook.tilings import RankedTilings, rank_tilings
 
 __version__ = "0.1.0"
 __all__ = [
+    "Audit",
     "Decomposer",
     "Decomposition",
     "Evaluation",
@@ -26,6 +28,7 @@ __all__ = [
     "RankedTilings",
     "TilingPooler",
     "WordExtractor",
+    "audit",
     "decompose",
     "evaluate",
     "find_classes",
@@ -34,6 +37,7 @@ __all__ = [
 
 #: The module that defines each public name.
 _HOMES = {
+    "Audit": "notebook.audit",
     "Decomposer": "estimators.decomposer",
     "Decomposition": "engine.decomposition.api",
     "Evaluation": "notebook.evaluation",
@@ -42,6 +46,7 @@ _HOMES = {
     "RankedTilings": "notebook.tilings",
     "TilingPooler": "estimators.pooler",
     "WordExtractor": "estimators.extractor",
+    "audit": "notebook.audit",
     "decompose": "engine.decomposition.api",
     "evaluate": "notebook.evaluation",
     "find_classes": "notebook.heatmaps",

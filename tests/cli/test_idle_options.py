@@ -10,10 +10,7 @@ from tileviz.engine.errors import UserError
     ("command", "idle"),
     [
         ("rank {scenes} --step 8 --labels pictures", ""),
-        (
-            "rank {scenes} --ignore 0,0,1,0.5 --model x --window 60 --labels boxes",
-            "ignore labels model window",
-        ),
+        ("rank {scenes} --ignore 0,0,1,0.5 --model x --window 60 --labels boxes", "labels model window"),
         ("decompose {scenes} {scenes} --gamma 0.2 --coverage 0.5 --solver live --weak 0", ""),
         (
             "decompose {scenes} {scenes} --method voting --gamma 1 --coverage 1 --solver live",

@@ -14,7 +14,7 @@ from tileviz.engine.settings import FeatureSettings, TilingSettings
 MENUS = {
     "&File": "open_folder open_file open_demo recent | add_files annotations locate summary | "
     "save save_as apply export | problems cache scheduler | quit",
-    "&Edit": "undo redo | label remove_pictures | edit_boxes delete "
+    "&Edit": "undo redo | label remove_pictures ignore_area | edit_boxes delete "
     "| new_class rename_class recolour_class remove_class "
     "| paint eraser smaller_brush larger_brush clear_paint next_to_paint accept_outlines "
     "| brush clear_strokes",
@@ -23,8 +23,8 @@ MENUS = {
     "Vide&o": "play loop next_frame previous_frame "
     "| next_activity previous_activity timeline_in timeline_out "
     "| mark_start mark_end next_event find_more accept_event import_events "
-    "| motion_map moving_points ignore_area",
-    "&View": "show_tilings show_decompose show_evaluate evaluate "
+    "| motion_map moving_points",
+    "&View": "show_tilings show_decompose show_audit show_evaluate evaluate "
     "| next_picture previous_picture next previous | prediction unsure | zoom_in zoom_out zoom_fit "
     "| left_panel right_panel full_screen present | theme_system theme_light theme_dark",
     "&Help": "tour shortcuts",

@@ -29,7 +29,7 @@ def click_on(app, target):
 
 def test_one_click_evaluates_and_results_lead_to_tilings_and_pictures(app, scenes, tmp_path):
     app.open(scenes)
-    app.control(Qt.Key.Key_3)
+    app.control(Qt.Key.Key_4)
     workspace = app.window.evaluate
     assert not workspace.study.running and workspace.view.chart is None
     app.click(workspace.controls.run)
@@ -91,7 +91,7 @@ def test_a_report_is_saved_with_its_warning_and_knows_when_it_is_out_of_date(app
 
 def test_cancelling_keeps_the_results_so_far(app, scenes):
     app.open(scenes)
-    app.control(Qt.Key.Key_3)
+    app.control(Qt.Key.Key_4)
     study = app.window.evaluate.study
     study.changed.connect(lambda: study.value and app.window.runner.stop())
     app.control(Qt.Key.Key_R)
@@ -100,7 +100,7 @@ def test_cancelling_keeps_the_results_so_far(app, scenes):
 
 def test_unlabelled_data_says_what_is_missing(app, scenes):
     app.open(scenes / "day")
-    app.control(Qt.Key.Key_3)
+    app.control(Qt.Key.Key_4)
     assert "No picture has a label" in app.caption and not app.window.commands["evaluate"].isEnabled()
 
 

@@ -70,7 +70,7 @@ def test_heatmaps_agree(app, command, tmp_path):
 def test_evaluations_agree(app, command, scenes):
     open_with_few_words(app, scenes)
     app.window.session.adjust("Splits", "evaluation", splits=1)
-    app.control(Qt.Key.Key_3)
+    app.control(Qt.Key.Key_4)
     app.control(Qt.Key.Key_R)
     shown = app.window.evaluate.study.value
     printed = command("evaluate", scenes, "--splits", 1, "--mask", "rectangle:2x2")

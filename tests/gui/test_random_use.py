@@ -109,7 +109,9 @@ def test_random_use_raises_nothing_and_leaks_nothing(app, scenes, tmp_path, capl
 
     def switch():
         window.commands[
-            chance.choice(["show_tilings", "show_decompose", "show_evaluate", "evaluate", "present"])
+            chance.choice(
+                ["show_tilings", "show_decompose", "show_audit", "show_evaluate", "evaluate", "present"]
+            )
         ].trigger()
 
     def reopen():

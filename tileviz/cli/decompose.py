@@ -128,9 +128,7 @@ def run(options: Namespace) -> None:
         if options.own_classes:
             check_own_classes(targets, known)
         warn_of_idle(
-            options,
-            idle_in_learning(options, inputs, targets.samples),
-            idle_in_decompose(options, inputs, targets.samples),
+            options, idle_in_learning(options, inputs), idle_in_decompose(options, inputs, targets.samples)
         )
         choice: ClassChoice = "suggested" if options.suggest else "own"
         if options.out:

@@ -23,7 +23,7 @@ def warn_of_idle(options: Namespace, *reasons: Idle) -> None:
             warn(f"--{name.replace('_', '-')} has no effect here: {reason}.")
 
 
-def idle_in_learning(options: Namespace, inputs: Inputs, targets: Sequence[Sample] = ()) -> Idle:
+def idle_in_learning(options: Namespace, inputs: Inputs) -> Idle:
     samples = inputs.dataset.samples
     kind = inputs.features.kind
     for setting in ("step", "model"):
@@ -32,8 +32,6 @@ def idle_in_learning(options: Namespace, inputs: Inputs, targets: Sequence[Sampl
     if not KINDS[kind].network:
         yield "detail", f"{kind} features do not use it"
         yield "precision", f"{kind} features do not use it"
-    if not any(sample.frames for sample in (*samples, *targets)):
-        yield "ignore", "it applies to videos, and there are none"
     if not any(sample.events for sample in samples) and not unlabelled_videos(samples):
         yield "window", "no recording is cut into windows"
     if options.labels and inputs.dataset.source(options.labels) != options.labels:

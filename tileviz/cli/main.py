@@ -17,6 +17,7 @@ COMMANDS = {
     "info": "show what a dataset holds and what was skipped",
     "rank": "rank tilings by fitness on a dataset",
     "decompose": "learn classes from a dataset and find them in pictures",
+    "audit": "map where the labels can be read, and find marks, copies and wrong labels",
     "evaluate": "test whether tilings or decompositions help classification",
     "sample": "write a built-in sample as an ordinary dataset",
     "cache": "show or clear the cache of features",
@@ -76,8 +77,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser = _window_parser()
     command = import_module(f"tileviz.cli.{name}")
     command.add_arguments(parser)
+    status = None
     try:
-        command.run(parser.parse_intermixed_args(words))
+        status = command.run(parser.parse_intermixed_args(words))
         sys.stdout.flush()
     except UserError as error:
         print("tileviz:", *str(error).splitlines(), file=sys.stderr)
@@ -86,4 +88,4 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return 130
-    return 0
+    return status or 0

@@ -92,7 +92,7 @@ def add_learning(parser: ArgumentParser) -> None:
         type=area,
         action="append",
         default=[],
-        help="an area of the videos to ignore, from 0 to 1; may be repeated",
+        help="an area of the frame to ignore, from 0 to 1; may be repeated",
     )
 
 

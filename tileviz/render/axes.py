@@ -1,4 +1,4 @@
-"""Draw a tiling or a heatmap over a picture, on a matplotlib Axes. Nothing here imports Qt."""
+"""Draw a tiling, a heatmap or an audit over a picture, on a matplotlib Axes. Nothing here imports Qt."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,16 +10,19 @@ from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
+from tileviz.engine.analysis.audit.places import Reading, region_shapes
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.result import share_text
 from tileviz.engine.tiling.fitness import regions_of
 from tileviz.engine.tiling.mask import Mask
 from tileviz.render.charts.text import plain, printable
+from tileviz.render.scale import scale_colours
 
 _LINE_WIDTH = 2
 #: A dark edge makes a line show on any picture.
 _DARK_EDGE = [patheffects.withStroke(linewidth=_LINE_WIDTH + 2, foreground="black", alpha=0.45)]
 _TINT = 0.25
+_SCALE_TINT = 0.55
 
 
 def _show_picture(picture: np.ndarray, ax: Axes) -> None:
@@ -42,6 +45,17 @@ def draw_tiling(mask: Mask, membership: tuple[int, ...], picture: np.ndarray, ax
     _show_picture(picture, ax)
     for tiles in regions_of(membership):
         _add_area(mask.merged(tiles), ax, fill=False, edgecolor="white", path_effects=_DARK_EDGE)
+
+
+def draw_places(reading: Reading, picture: np.ndarray, ax: Axes) -> None:
+    """Colour each place by its accuracy, and write that on it in percent."""
+    _show_picture(picture, ax)
+    colours = scale_colours(reading.shares) / 255
+    for shape, colour in zip(region_shapes(reading.tiling), colours, strict=True):
+        _add_area(shape, ax, facecolor=(*colour, _SCALE_TINT), edgecolor="white")
+    for (x, y), place in zip(reading.centres, reading.places, strict=True):
+        text = f"{100 * place.value:.0f}"
+        ax.text(x, y, text, color="white", ha="center", va="center", path_effects=_DARK_EDGE)
 
 
 def draw_heatmap(heatmap: Heatmap, colours: Mapping[str, str], picture: np.ndarray, ax: Axes) -> None:

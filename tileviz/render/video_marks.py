@@ -34,7 +34,7 @@ def paint_points(points: np.ndarray, painter: QPainter, rect: QRectF) -> None:
 
 
 def paint_ignored(areas: Sequence[Area], painter: QPainter, rect: QRectF) -> None:
-    """Hatch the areas whose motion is ignored."""
+    """Hatch the areas that are ignored."""
     painter.setFont(font(11))
     for x0, y0, x1, y1 in areas:
         place = onto(rect).mapRect(QRectF(x0, y0, x1 - x0, y1 - y0))

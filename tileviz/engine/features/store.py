@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from tileviz.engine.dataset.codes import Codes
-from tileviz.engine.dataset.model import Area, Sample, outside
+from tileviz.engine.dataset.model import Area, Sample
 from tileviz.engine.features.fingerprints import Unreadable, blaming_file, fingerprint
+from tileviz.engine.features.ignoring import margin_of, without_areas
 from tileviz.engine.features.kinds import NO_PATCHES
 from tileviz.engine.features.tokens import TokenStore
 from tileviz.engine.features.views import described_frames, read_views
@@ -47,7 +48,7 @@ def extract(
 class CodeStore:
     """The cached codes of one vocabulary. It holds nothing in memory.
 
-    A video's words in the `ignored` areas are dropped as they are read, so changing those costs nothing.
+    Words in the `ignored` areas are dropped as they are read, so changing those costs nothing.
     A network's tokens are not in these entries: they are read from the `TokenStore`, and joined to the words.
     """
 
@@ -69,10 +70,10 @@ class CodeStore:
             return False
 
     def heeded(self, sample: Sample, codes: Codes) -> Codes:
-        """Return the codes without a video's words in the ignored areas."""
-        if self.ignored and sample.frames:
-            return codes.only(outside(self.ignored, codes.positions))
-        return codes
+        """Return the codes without what they say of the ignored areas."""
+        if not self.ignored:
+            return codes
+        return without_areas(codes, self.ignored, margin_of(sample, self.vocabulary.kind))
 
     def keep(self, sample: Sample, data: bytes) -> None:
         write_entry(self._entry(sample), data)

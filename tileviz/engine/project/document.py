@@ -61,8 +61,8 @@ class Document:
     `masks` are the drawn masks that were kept when another mask took their place.
     `features` are those of tilings. Heatmaps use them too, until they are given `heatmap_features`.
     Each vocabulary is the one that the work was saved with; without it, one is learned or recalled.
-    `ignored` are areas of every video that count for nothing, such as a burnt-in clock.
     `reports` has the last report of each study that was run.
+    `ignored` are areas of every picture and video that count for nothing, such as a burnt-in clock.
     `file_digest` stands for the content of the project file that the document was loaded from.
     """
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from tileviz.engine.tiling.notation import Tiling
 
 #: Each of these is also the field of `View` that holds the workspace's record.
-WorkspaceName = Literal["tilings", "decompose", "evaluate"]
+WorkspaceName = Literal["tilings", "decompose", "audit", "evaluate"]
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,17 @@ class DecomposeView:
 
 
 @dataclass(frozen=True)
+class AuditView:
+    """This is what the Audit workspace shows."""
+
+    #: The name of the chosen finding. With none of that name, the map is shown.
+    finding: str = ""
+    #: What the map tests: a fixed grid, or the mask or the selected tiling of Tilings.
+    places: Literal["grid", "mask", "tiling"] = "grid"
+    underlay: Literal["mean", "picture"] = "mean"
+
+
+@dataclass(frozen=True)
 class EvaluateView:
     """This is what the Evaluate workspace shows. A page or result that a report lacks gives its default."""
 
@@ -85,6 +96,7 @@ class View:
     tilings: TilingsView = TilingsView()
     decompose: DecomposeView = DecomposeView()
     evaluate: EvaluateView = EvaluateView()
+    audit: AuditView = AuditView()
     #: The thumbnails are those of this kind whose paths hold the text `only_named`.
     only_kind: Literal["all", "unlabelled", "labelled", "painted"] = "all"
     only_named: str = ""
@@ -111,4 +123,6 @@ class View:
 
     def on_picture(self, **shared: Any) -> "View":
         """Return the view with these shared fields changed, and no summary in the picture's place."""
-        return replace(self, **shared).changed_in("tilings", underlay="picture")
+        view = replace(self, **shared).changed_in("tilings", underlay="picture")
+        on_the_map = self.workspace == "audit" and not self.audit.finding
+        return view.changed_in("audit", underlay="picture") if on_the_map else view

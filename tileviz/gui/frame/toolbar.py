@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PyQt6.QtCore import QSignalBlocker, QSize
+from PyQt6.QtCore import QSignalBlocker, QSize, Qt
+from PyQt6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PyQt6.QtWidgets import QSizePolicy, QTabBar, QToolBar, QWidget
 
 from tileviz.engine.project.document import Document
@@ -15,6 +16,9 @@ from tileviz.gui.widgets.controls import action_button, icon_button
 from tileviz.gui.workspaces.base import Workspace
 from tileviz.render.style import font
 
+_BADGE_PIXELS = 64
+_BADGE_COLOUR = "#c8500f"
+
 
 class ToolBar(QToolBar):
     """The toolbar has a tab for each workspace on the left, and buttons on the right."""
@@ -22,6 +26,8 @@ class ToolBar(QToolBar):
     def __init__(self, context: Context, workspaces: Sequence[Workspace]) -> None:
         super().__init__("Workspaces")
         self._context = context
+        self._workspaces = workspaces
+        self._badges = [0] * len(workspaces)
         self._names = [workspace.name for workspace in workspaces]
         self.setMovable(False)
         self.setIconSize(QSize(19, 19))
@@ -65,6 +71,33 @@ class ToolBar(QToolBar):
         assert self._problems_slot
         with QSignalBlocker(self.tabs):
             self.tabs.setCurrentIndex(self._names.index(document.view.workspace))
+        self._show_badges()
         count = len(self._context.shared.problems)
         self._context.actions["problems"].setIconText(counted(count, "problem"))
         self._problems_slot.setVisible(count > 0)
+
+    def _show_badges(self) -> None:
+        for place, workspace in enumerate(self._workspaces):
+            count = workspace.badge
+            if count != self._badges[place]:
+                self._badges[place] = count
+                found = counted(count, "finding") if count else ""
+                self.tabs.setTabIcon(place, _badge(count) if count else QIcon())
+                self.tabs.setTabToolTip(place, found)
+                self.tabs.setAccessibleTabName(place, f"{workspace.title} {found}".strip())
+
+
+def _badge(count: int) -> QIcon:
+    """Return a number on a disc, drawn large enough for any screen."""
+    image = QPixmap(_BADGE_PIXELS, _BADGE_PIXELS)
+    image.fill(Qt.GlobalColor.transparent)
+    painter = QPainter(image)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(_BADGE_COLOUR))
+    painter.drawEllipse(image.rect())
+    painter.setPen(Qt.GlobalColor.white)
+    painter.setFont(font(2 * _BADGE_PIXELS // 3, bold=True))
+    painter.drawText(image.rect(), Qt.AlignmentFlag.AlignCenter, str(count) if count < 10 else "9+")
+    painter.end()
+    return QIcon(image)

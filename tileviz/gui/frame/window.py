@@ -40,6 +40,7 @@ from tileviz.gui.machinery.tasks import Runner
 from tileviz.gui.presentation.presenter import Presenter
 from tileviz.gui.video.panel import VideoPanel
 from tileviz.gui.widgets.dialogs import present, tell
+from tileviz.gui.workspaces.audit.workspace import AuditWorkspace
 from tileviz.gui.workspaces.base import Extent, Workspace
 from tileviz.gui.workspaces.decompose.workspace import DecomposeWorkspace
 from tileviz.gui.workspaces.evaluate.workspace import EvaluateWorkspace
@@ -76,6 +77,7 @@ class MainWindow(QMainWindow):
         self._workspaces: dict[str, Workspace] = {}
         self.tilings = self._add(TilingsWorkspace(context))
         self.decompose = self._add(DecomposeWorkspace(context, lambda: self.tilings.tiling))
+        self.audit = self._add(AuditWorkspace(context, lambda: self.tilings.tiling))
         self.evaluate = self._add(EvaluateWorkspace(context))
 
         self._make_panels(context)

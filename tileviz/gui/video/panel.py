@@ -235,7 +235,6 @@ class VideoPanel(QWidget):
         self._follow_sample(document.sample)
         self.setVisible(document.sample.frames is not None)
         self.events.show_document(document, timing)
-        self.areas.strip.setVisible(timing is not None and self.areas.switch.isChecked())
         if timing and document.view.moving_points and not self.player.playing:
             self._points.request(
                 _points, document.sample, document.frame, key=(document.sample.path, document.frame)
@@ -243,10 +242,10 @@ class VideoPanel(QWidget):
         else:
             self._points.clear()
         if timing is None:
-            return scene, self._shared.picture.value
+            return self.areas.decorate(scene, document), self._shared.picture.value
         self.player.accompany(scene.analyser, document.view.moving_points)
         self._show_controls(scene, document, timing)
-        return self._with_video_marks(scene), self._picture(document)
+        return self.areas.decorate(self._with_video_marks(scene), document), self._picture(document)
 
     def _follow_sample(self, sample: Sample) -> None:
         """Stop playing when another sample comes on show."""
@@ -282,8 +281,6 @@ class VideoPanel(QWidget):
     def _with_video_marks(self, scene: Scene) -> Scene:
         if self.player.playing and scene.analyser:  # Its overlays are of the frame at which playback began.
             scene = replace(scene, caption=_LIVE_CAPTION, overlays=[], readout=None, tool=None)
-        if self.areas.switch.isChecked():
-            scene = replace(scene, tool=self.areas, readout=None)
         if scene.picture is None:
             scene = replace(scene, overlays=[*scene.overlays, self._paint])
         return scene
@@ -315,14 +312,10 @@ class VideoPanel(QWidget):
             seconds_behind = timing.time(played.picture.frame) - timing.time(analysed.frame)
             layers.append(partial(painting.paint_analysed, analysed.overlay, analysed.frame, seconds_behind))
 
-        ignored = self._session.document.ignored
-        areas = list(ignored)
-        if self.areas.draft:
-            areas.append(self.areas.draft)
-        layers.append(partial(painting.paint_ignored, areas))
-
         points = played.points if played and self.player.playing else self._points.value
         if points is not None:
             positions = points[:, :2]
-            layers.append(partial(painting.paint_points, points[outside(ignored, positions)]))
+            layers.append(
+                partial(painting.paint_points, points[outside(self._session.document.ignored, positions)])
+            )
         paint_each(layers, painter, rect)

@@ -22,15 +22,15 @@ class Row(QWidget):
                 layout.addWidget(part, stretch=1)
 
 
-def column(*parts: QWidget, margin: int = 0, stretch: bool = True) -> QWidget:
-    """Return a widget that stacks these from the top. With `stretch`, it takes the spare room below."""
+def column(*parts: QWidget, margin: int = 0, stretch: bool = True, growing: QWidget | None = None) -> QWidget:
+    """Return a widget that stacks these. With `stretch`, the spare room goes below or to `growing`."""
     widget = QWidget()
     layout = QVBoxLayout(widget)
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(7)
     for part in parts:
-        layout.addWidget(part)
-    if stretch:
+        layout.addWidget(part, stretch=int(part is growing))
+    if stretch and growing is None:
         layout.addStretch()
     return widget
 
@@ -78,8 +78,8 @@ class ToolStrip(QWidget):
 class ControlPanel(QScrollArea):
     """A workspace's few controls, with the rest folded under "Advanced"."""
 
-    def lay_out(self, main: list[QWidget], advanced: list[QWidget]) -> None:
-        """Fill the panel. A subclass calls this once it has made its controls."""
+    def lay_out(self, main: list[QWidget], advanced: list[QWidget], growing: QWidget | None = None) -> None:
+        """Fill the panel, once a subclass has made its controls. A `growing` one takes the spare room."""
         self._folded = column(*advanced)
         self.advanced = QToolButton()
         self.advanced.setText("Advanced")
@@ -88,7 +88,7 @@ class ControlPanel(QScrollArea):
         self.advanced.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.advanced.toggled.connect(self._unfold)
         self._unfold(False)
-        self.setWidget(column(*main, self.advanced, self._folded, margin=12))
+        self.setWidget(column(*main, self.advanced, self._folded, margin=12, growing=growing))
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -57,6 +57,11 @@ class Workspace:
     def __init__(self, context: Context) -> None:
         self.context = context
 
+    @property
+    def badge(self) -> int:
+        """How many things the workspace has found that the user should see. Its tab shows the number."""
+        return 0
+
     def job(self, title: str, *, urgent: bool = False) -> Job:
         """Return a job whose result goes when another document is opened."""
         job: Job = Job(self.context.runner, title, urgent=urgent)

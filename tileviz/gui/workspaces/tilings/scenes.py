@@ -13,9 +13,10 @@ from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.ranking import Entry
 from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.workspaces.tilings.cards import figures, rank_text, regions_text
-from tileviz.gui.workspaces.tilings.underlay import Underlay, scale_colours, scale_legend
+from tileviz.gui.workspaces.tilings.underlay import Underlay, scale_legend
 from tileviz.render.panels import Panel, Panels
 from tileviz.render.picture import Picture
+from tileviz.render.scale import scale_colours
 from tileviz.render.tiling import TINT, paint_tiling
 
 #: A scale of colours is this much lighter than a heatmap at the same opacity, since it covers every pixel.

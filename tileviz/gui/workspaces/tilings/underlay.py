@@ -19,6 +19,7 @@ from tileviz.gui.machinery.session import Session
 from tileviz.gui.widgets.cards import CardGrid, paint_line
 from tileviz.render.legend import Legend
 from tileviz.render.picture import Picture, fitted
+from tileviz.render.scale import scale_colours
 
 TITLES = {
     "picture": "This picture",
@@ -36,25 +37,11 @@ _SHEET_PIXELS = 200_000
 _SCALE_SHARE = 0.85
 
 
-def _viridis() -> np.ndarray:
-    """Return the scale's 256 colours as rows of red, green and blue."""
-    levels = np.arange(256, dtype=np.uint8).reshape(-1, 1)
-    return cv2.cvtColor(cv2.applyColorMap(levels, cv2.COLORMAP_VIRIDIS), cv2.COLOR_BGR2RGB).reshape(-1, 3)
-
-
-_VIRIDIS = _viridis()
-
-
 @dataclass(frozen=True)
 class Underlay:
     pictures: Sequence[Picture]
     description: str
     legend: Legend | None = None
-
-
-def scale_colours(shares: np.ndarray) -> np.ndarray:
-    """Return the scale's red, green and blue for values from 0 to 1."""
-    return _VIRIDIS[np.rint(255 * np.clip(shares, 0, 1)).astype(int)]
 
 
 def scale_legend(title: str) -> Legend:

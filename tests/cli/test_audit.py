@@ -1,0 +1,68 @@
+import csv
+import json
+import shutil
+
+import pytest
+from matplotlib.figure import Figure
+
+import tileviz
+from tests.pictures import write_objects
+from tileviz.cli.main import main
+
+
+def audited(capsys, *words, status=0):
+    assert main(["audit", *map(str, words), "--words", "64", "--json"]) == status
+    return json.loads(capsys.readouterr().out)
+
+
+def test_the_command_and_python_agree_and_ignoring_mends_the_status(marked, capsys):
+    content = audited(capsys, marked, "--fail-on", "any", status=1)
+    mark = content["findings"][0]
+    assert (mark["kind"], mark["class"], len(mark["area"])) == ("mark", "lake", 4)
+    assert mark["pictures"] == [str(marked / "lake" / f"{number:02}.png") for number in range(14)]
+    assert content["accuracy"]["chance"] == 50
+    assert [len(row) for row in content["map"]] == [6] * 6
+
+    found = tileviz.audit(marked, words=64)
+    assert (found.accuracy, found.map) == (content["accuracy"]["whole"], content["map"])
+    assert [finding.text for finding in found.findings] == [each["text"] for each in content["findings"]]
+    assert len(found.plot(Figure().subplots()).texts) == 36
+
+    area = ",".join(map(str, mark["area"]))
+    after = audited(capsys, marked, "--ignore", area, "--fail-on", "mark,file")
+    assert after["accuracy"]["before"] == content["accuracy"]["whole"]
+
+
+def test_the_report_stands_alone_and_keeps_names_as_text(marked, tmp_path, capsys):
+    name = "=<b>lake&"
+    shutil.copytree(marked, tmp_path / "data")
+    (tmp_path / "data" / "lake").rename(tmp_path / "data" / name)
+    audited(capsys, tmp_path / "data", "--out", tmp_path / "out", "--mask", "hexagon:1")
+    page = (tmp_path / "out" / "audit.html").read_text("utf-8")
+    assert "14 of 20 “=&lt;b&gt;lake&amp;” pictures" in page
+    assert "<b>" not in page
+    assert page.count(' src="') == page.count(' src="data:image/jpeg') > 0
+    assert all(part in page for part in ("Rank 1,", "hexagon:1", "What was checked"))
+    with open(tmp_path / "out" / "findings.csv", encoding="utf-8") as stream:
+        rows = [row for row in csv.DictReader(stream) if row["kind"] == "mark"]
+    assert [row["class"] for row in rows] == [f"'{name}"] * 14
+
+
+def test_tiny_data_and_a_frame_that_is_all_ignored_are_no_crash(scenes, capsys):
+    content = audited(capsys, scenes, "--ignore", "0,0,1,1")
+    assert content["accuracy"]["before"] == 100
+    assert "No place alone" in content["caption"]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"), [(["--fail-on", "marks"], "expected any"), (["--class", "sea"], "no class 'sea'")]
+)
+def test_a_mistake_is_named(words, cause, marked, capsys):
+    assert main(["audit", str(marked), *words]) == 2
+    assert cause in capsys.readouterr().err
+
+
+def test_data_without_labels_is_refused(tmp_path):
+    write_objects(tmp_path, 2, annotated=False)
+    with pytest.raises(ValueError, match="No picture has a label"):
+        tileviz.audit(tmp_path)

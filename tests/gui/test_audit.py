@@ -1,0 +1,81 @@
+import shutil
+
+import pytest
+from PyQt6.QtCore import Qt
+
+import tileviz
+from tests.photos import photo
+from tests.pictures import save
+from tileviz.gui.workspaces.audit import jobs
+
+
+def choose(app, words):
+    findings = app.window.audit.controls.findings
+    [item] = findings.findItems(words, Qt.MatchFlag.MatchContains)
+    findings.scrollToItem(item)
+    app.click(findings.viewport(), findings.visualItemRect(item).center())
+
+
+def trigger(app, menu, words):
+    menu.aboutToShow.emit()
+    [action] = [action for action in menu.actions() if words in action.text()]
+    action.trigger()
+    app.settle()
+
+
+def test_a_badge_leads_to_a_mark_which_is_then_ignored(app, marked, monkeypatch):
+    monkeypatch.setattr(jobs, "IDLE_MILLISECONDS", 50)
+    app.open(marked)
+    audit = app.window.audit
+    tabs = app.window.toolbar.tabs
+    app.bot.waitUntil(lambda: not tabs.tabIcon(2).isNull(), timeout=60_000)
+    assert app.document.view.workspace == "tilings"
+
+    app.click(tabs, tabs.tabRect(2).center())
+    found = tileviz.audit(marked)
+    assert app.caption == found.caption
+    assert [finding.text for finding in audit.jobs.inspection.findings] == [f.text for f in found.findings]
+
+    choose(app, "This pattern")
+    assert app.document.sample.id == "lake/00.png"
+    assert (len(audit.shelf.pictures.samples), len(audit.shelf.patches.patches)) == (14, 6)
+    app.click(audit.shelf.ignore)
+    assert f"({found.accuracy:.0f}% with nothing ignored)" in app.caption
+    assert audit.controls.summary.text().startswith("Nothing found")
+    assert tabs.tabIcon(2).isNull()
+    assert app.window.shared.words.store.ignored == found.findings[0].ignore
+
+
+def test_a_findings_pictures_are_exported_relabelled_and_left_out_with_undo(app, marked, tmp_path):
+    shutil.copytree(marked, tmp_path / "data", ignore=shutil.ignore_patterns("0*"))
+    save(tmp_path / "data" / "wood" / "copy.png", photo([0, 19]))
+    app.open(tmp_path / "data")
+    app.control(Qt.Key.Key_3)
+    audit = app.window.audit
+    choose(app, "different labels")
+    [export] = [each for each in app.window._exports() if each.title == "This finding's pictures"]
+    export.write(tmp_path / "finding.csv")
+    assert len((tmp_path / "finding.csv").read_text("utf-8").splitlines()) == 3
+
+    app.card(audit.shelf.pictures, 1)
+    trigger(app, audit.shelf.relabel_menu, "as “lake”")
+    assert app.document.dataset.by_id["wood/copy.png"].labels == ("lake",)
+    choose(app, "of each other")
+    trigger(app, audit.shelf.leave_out_menu, "All but one")
+    assert "wood/copy.png" not in app.document.dataset.by_id
+    assert audit.badge == 0
+
+    app.window.session.undo()
+    app.window.session.undo()
+    app.settle()
+    assert app.document.dataset.by_id["wood/copy.png"].labels == ("wood",)
+    assert audit.badge == 1
+
+
+def test_an_area_of_a_still_is_ignored_by_a_drag(app, scenes):
+    app.open(scenes)
+    before = app.selected.fitness
+    app.window.commands["ignore_area"].trigger()
+    app.drag((0.1, 0.1), (0.6, 0.4))
+    assert app.document.ignored == (pytest.approx((0.1, 0.1, 0.6, 0.4), abs=0.01),)
+    assert app.selected.fitness != before

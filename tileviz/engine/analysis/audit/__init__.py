@@ -1,0 +1,1 @@
+"""Say where in a picture its label can be read, and whether to believe it."""

@@ -1,0 +1,71 @@
+"""Check whether the border alone tells the classes apart, though the subject is in the middle."""
+
+import numpy as np
+
+from tileviz.engine.analysis.audit.evidence import Evidence
+from tileviz.engine.analysis.audit.findings import Check, Finding, Severity, sides_of_frame
+from tileviz.engine.analysis.audit.places import GRID, GRID_SIDE, TileWords, beats_chance, tested_words
+from tileviz.engine.evaluation.accuracy import hellinger_kernel
+from tileviz.engine.progress import Progress
+from tileviz.engine.tiling.families import parse_mask
+
+#: The border does about as well as the whole frame if it has this share of its lead over chance.
+_ABOUT_AS_WELL = 0.94
+#: Pictures have a subject in the middle if the words there differ this much from those on either side.
+_CENTRED = 0.1
+#: The border is better than the middle if it leads by this many standard errors.
+_ERRORS = 3
+
+_COLUMN, _ROW = np.divmod(np.arange(GRID_SIDE**2), GRID_SIDE)
+_AT_A_SIDE = np.isin(_COLUMN, (0, GRID_SIDE - 1))
+_AT_AN_END = np.isin(_ROW, (0, GRID_SIDE - 1))
+_BORDER = _AT_A_SIDE | _AT_AN_END
+_FLANKS = _AT_A_SIDE & ~_AT_AN_END
+_CORE = np.isin(_COLUMN, (GRID_SIDE // 2 - 1, GRID_SIDE // 2)) & ~_AT_AN_END
+
+
+def check_border(evidence: Evidence, progress: Progress) -> Check:
+    """Compare the outer sixth of the frame with all of it.
+
+    A landscape fills its frame, so its border is as honest as its middle. There the fact is only stated.
+    """
+    words = tested_words(evidence, parse_mask(GRID.mask), progress)
+    validation = evidence.validation
+    of_whole, of_border, of_middle = (
+        validation.scores(hellinger_kernel(words.histograms(tiles)))
+        for tiles in progress.track("Testing the border", [_BORDER | ~_BORDER, _BORDER, ~_BORDER])
+    )
+    whole, border, middle = map(validation.judged, (of_whole, of_border, of_middle))
+    fact = (
+        f"The border alone tells the classes apart {border.value:.0%} of the time, "
+        f"beside {whole.value:.0%} for the whole frame and {middle.value:.0%} for the middle"
+    )
+    as_well = border.value - border.chance >= _ABOUT_AS_WELL * (whole.value - whole.chance)
+    if not (as_well and beats_chance(border, evidence)):
+        return Check([], f"{fact}.")
+    lead, error = validation.gain(of_border, of_middle)
+    if lead <= _ERRORS * error and centredness(words) < _CENTRED:
+        return Check([], f"{fact}, which is natural where the scene fills the frame.")
+
+    text = f"{fact}, so a classifier need not look at the subject."
+    strips = tuple(sides_of_frame(1 / GRID_SIDE, 1 / GRID_SIDE).values())
+    finding = Finding("border", Severity.BORDER, "border", text, _clearest(evidence, of_border), areas=strips)
+    return Check([finding], "The border, which is the outer sixth on each side, was tested alone.")
+
+
+def centredness(words: TileWords) -> float:
+    """Return how far the words in the middle differ from those beside it, as a squared Hellinger distance.
+
+    Each side is the sum over half of the samples. Two halves differ by chance too, which is taken off.
+    """
+    sums = [words.histograms(tiles)[half::2].sum(axis=0) for tiles in (_CORE, _FLANKS) for half in (0, 1)]
+    alike = hellinger_kernel(np.array(sums))
+    return float(alike[0, 1] + alike[2, 3] - alike[0, 3] - alike[1, 2]) / 2
+
+
+def _clearest(evidence: Evidence, scores: np.ndarray) -> tuple[str, ...]:
+    """Return the samples that the border tells rightly, with the clearest first."""
+    targets = evidence.validation.targets
+    margins = np.where(targets, scores, -scores)
+    right = np.flatnonzero(margins.min(axis=1) > 0)
+    return tuple(evidence.tested[place].id for place in right[np.argsort(-margins[right].sum(axis=1))])

@@ -1,0 +1,109 @@
+"""What an audit looks at: the labelled samples of every split, with their words, copies and groups."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from tileviz.engine.analysis.inputs import Inputs
+from tileviz.engine.analysis.overview import MAX_AVERAGED, mean_image
+from tileviz.engine.dataset.classes import classes_to_compare
+from tileviz.engine.dataset.model import LabelSource, Sample
+from tileviz.engine.dataset.splits import stratified, training
+from tileviz.engine.dataset.windows import examples
+from tileviz.engine.evaluation.accuracy import Validation
+from tileviz.engine.features.copies.groups import Copies, find_copies, group_numbers
+from tileviz.engine.features.encoding import Encoded, encode_samples
+from tileviz.engine.features.vocabulary import Vocabulary
+from tileviz.engine.progress import QUIET, Progress
+
+#: Accuracy is measured on at most this many samples, since its cost grows with their cube.
+MOST_TESTED = 1200
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The readable `samples` to audit, in a fixed shuffle, and the number of each one's group.
+
+    `everything` also has the samples of splits without labels, among which only `copies` are looked for.
+    """
+
+    samples: tuple[Sample, ...]
+    everything: tuple[Sample, ...]
+    source: LabelSource
+    words: Encoded
+    copies: Copies
+    groups: np.ndarray
+
+    @cached_property
+    def classes(self) -> list[str]:
+        return classes_to_compare(self.samples, self.source)
+
+    @cached_property
+    def truth(self) -> np.ndarray:
+        """Whether each sample has each class, (samples, classes)."""
+        column = {name: number for number, name in enumerate(self.classes)}
+        truth = np.zeros((len(self.samples), len(column)), bool)
+        for row, sample in zip(truth, self.samples, strict=True):
+            row[[column[name] for name in sample.classes(self.source) if name in column]] = True
+        return truth
+
+    @cached_property
+    def unrelated(self) -> np.ndarray:
+        """The places of one sample from each group, in order. Tests of significance count only these."""
+        _, firsts = np.unique(self.groups, return_index=True)
+        return np.sort(firsts)
+
+    @property
+    def tested(self) -> tuple[Sample, ...]:
+        """The samples that accuracy is measured on."""
+        return self.samples[:MOST_TESTED]
+
+    @cached_property
+    def validation(self) -> Validation:
+        """The labels and folds of the `tested` samples."""
+        return Validation(self.truth[:MOST_TESTED], self.groups[:MOST_TESTED])
+
+    @property
+    def noun(self) -> str:
+        """What to call one sample."""
+        if any(sample.interval for sample in self.tested):
+            return "window"
+        return "video" if all(sample.frames for sample in self.tested) else "picture"
+
+    def mean(self, only: str | None = None, progress: Progress = QUIET) -> np.ndarray:
+        """Return the mean of the first pictures as RGB, or of those of the class `only` if there are any."""
+        members = [sample for sample in self.samples if only in sample.classes(self.source)]
+        return mean_image((members or self.samples)[:MAX_AVERAGED], progress)
+
+    def ids(self, chosen: np.ndarray) -> tuple[str, ...]:
+        """Return the ids of the samples that a mask chooses, in alphabetical order."""
+        return tuple(sorted(self.samples[place].id for place in np.flatnonzero(chosen)))
+
+
+def audited_examples(inputs: Inputs) -> tuple[Sample, ...]:
+    """Return the samples of the split that was asked for, or else of every split that has labels."""
+    samples: Sequence[Sample] = inputs.dataset.samples
+    if inputs.split is None:
+        source = inputs.tiling_labels
+        labelled = {sample.split for sample in samples if sample.classes(source)}
+        if labelled - {None}:  # Beside real splits, a sample with neither split nor label is a stray.
+            samples = [s for s in samples if s.split in labelled and (s.split or s.classes(source))]
+    return examples(samples, inputs.windowing, inputs.split or "all")
+
+
+def gather(inputs: Inputs, vocabulary: Vocabulary, progress: Progress = QUIET) -> Evidence:
+    """Find the words and the copies of a dataset's samples."""
+    wanted = audited_examples(inputs)
+    words = encode_samples(wanted, vocabulary, inputs.scheduler, progress.part()).ignoring(inputs.ignored)
+    samples = tuple(stratified([sample for sample in wanted if sample.id in words.ready]))
+    everything = training(inputs.dataset.samples, inputs.split or "all")
+    copies = find_copies(everything, progress)
+    groups = group_numbers(samples, progress, copies)
+    return Evidence(samples, everything, inputs.tiling_labels, words, copies, groups)
+
+
+def with_nothing_ignored(evidence: Evidence) -> Evidence:
+    store = replace(evidence.words.store, ignored=())
+    return replace(evidence, words=replace(evidence.words, store=store))

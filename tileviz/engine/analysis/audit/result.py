@@ -1,0 +1,76 @@
+"""The answer to "where can the label be read, and is it to be believed?", with all that is said about it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from tileviz.engine.analysis.audit.evidence import Evidence
+from tileviz.engine.analysis.audit.findings import Finding
+from tileviz.engine.analysis.audit.places import PlaceMap, Reading
+from tileviz.engine.analysis.inputs import Inputs
+from tileviz.engine.dataset.model import Problem, Sample
+from tileviz.engine.io.tables import write_csv
+from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.wording import counted
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """The `findings`, with the most serious first, and sentences that say what was `checked`."""
+
+    evidence: Evidence
+    findings: tuple[Finding, ...]
+    checked: tuple[str, ...]
+
+    @property
+    def summary(self) -> str:
+        evidence = self.evidence
+        found = counted(len(self.findings), "finding") if self.findings else "Nothing found"
+        size = counted(len(evidence.samples), evidence.noun)
+        return f"{found} in {size} of {counted(len(evidence.classes), 'class', 'classes')}."
+
+    @cached_property
+    def _by_id(self) -> dict[str, Sample]:
+        return {sample.id: sample for sample in (*self.evidence.everything, *self.evidence.samples)}
+
+    def samples(self, ids: tuple[str, ...]) -> list[Sample]:
+        """Return the samples that a finding names, as they were when they were audited."""
+        return [self._by_id[name] for name in ids]
+
+    def paths(self, ids: tuple[str, ...]) -> list[str]:
+        """Return those samples' files, each once, though a recording has many windows."""
+        return list(dict.fromkeys(str(sample.path) for sample in self.samples(ids)))
+
+    def write_pictures(self, findings: tuple[Finding, ...], path: Path, progress: Progress = QUIET) -> None:
+        """Write a CSV file with a row for each picture of each of these findings."""
+        header = "finding kind class file label split set first_frame x0 y0 x1 y1 text"
+        rows: list[list[object]] = [list(header.split())]
+        for finding in findings:
+            number = self.findings.index(finding) + 1
+            set_of = {name: place for place, names in enumerate(finding.sets, 1) for name in names}
+            for sample in progress.track("Exporting", self.samples(finding.pictures)):
+                labels = ";".join(sample.classes(self.evidence.source))
+                first_frame = sample.interval[0] if sample.interval else None
+                place = finding.places.get(sample.id)
+                corners = [round(corner, 4) for corner in place] if place else [None] * 4
+                about = [str(sample.path), labels, sample.split, set_of.get(sample.id), first_frame]
+                rows.append([number, finding.kind, finding.label, *about, *corners, finding.text])
+        write_csv(path, rows)
+
+
+@dataclass(frozen=True, eq=False)
+class AuditResult:
+    """An audit's inspection and its map, which is read for the class `only` or else for all."""
+
+    inputs: Inputs
+    inspection: Inspection
+    places: PlaceMap
+    only: str | None = None
+
+    @cached_property
+    def reading(self) -> Reading:
+        return self.places.read(self.only)
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return self.inputs.problems + self.inspection.evidence.words.problems

@@ -1,0 +1,160 @@
+"""Audit: where the label can be read, and whether to believe it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from tileviz.engine.analysis.audit.findings import Finding
+from tileviz.engine.analysis.audit.places import GRID, PlaceMap, Reading
+from tileviz.engine.analysis.audit.result import AuditResult
+from tileviz.engine.progress import Progress
+from tileviz.engine.project.document import Document
+from tileviz.engine.tiling.families import parse_mask
+from tileviz.engine.tiling.notation import Tiling, parse_tiling
+from tileviz.gui.canvas.scene import Scene
+from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.exporter import FIGURES, Export
+from tileviz.gui.machinery.memo import Memo
+from tileviz.gui.workspaces.audit.controls import AuditControls
+from tileviz.gui.workspaces.audit.jobs import AuditJobs
+from tileviz.gui.workspaces.audit.shelf import AuditShelf
+from tileviz.gui.workspaces.base import Extent, Workspace
+from tileviz.gui.workspaces.tilings.underlay import scale_legend
+from tileviz.render.audit_report import write_report
+from tileviz.render.places import paint_areas, paint_places
+from tileviz.render.tiling_figures import write_view_figure
+
+_TABLE = {"csv": "CSV table"}
+
+
+class AuditWorkspace(Workspace):
+    """This workspace shows the map of places, or a finding with its pictures."""
+
+    name = "audit"
+    title = "Audit"
+    controls: AuditControls
+    shelf: AuditShelf
+
+    def __init__(self, context: Context, selected_tiling: Callable[[], Tiling | None]) -> None:
+        super().__init__(context)
+        self._selected_tiling = selected_tiling
+        self.jobs = AuditJobs(context, self.job)
+        self.controls = AuditControls(context)
+        self.shelf = AuditShelf(context)
+        self.controls.findings.chosen.connect(self._open)
+        self._read = Memo(PlaceMap.read)
+        self._scene = Scene("")
+
+    @property
+    def badge(self) -> int:
+        return len(self.jobs.inspection.findings) if self.jobs.inspection else 0
+
+    @property
+    def finding(self) -> Finding | None:
+        """The chosen finding, unless it has been mended."""
+        chosen = self.context.session.document.view.audit.finding
+        findings = self.jobs.inspection.findings if self.jobs.inspection else ()
+        return next((finding for finding in findings if finding.name == chosen), None)
+
+    def _open(self, finding: Finding | None) -> None:
+        """Show a finding on its first picture, or else the map."""
+        self.context.session.look_in("audit", finding=finding.name if finding else "")
+        if finding and self.shelf.pictures.samples:
+            self.shelf.pictures.look_at(self.shelf.pictures.samples[0])
+
+    def step(self, by: int) -> None:
+        if self.finding:
+            self.shelf.pictures.step(by)
+        else:
+            super().step(by)
+
+    def leave(self) -> None:
+        super().leave()
+        self.jobs.wait_until_idle()
+
+    def refresh(self, document: Document) -> Scene:
+        jobs = self.jobs
+        over_mean = document.view.audit.underlay == "mean"
+        jobs.request(document, self._mapped_tiling(document), with_mean=over_mean)
+        finding = self.finding
+        self.controls.show_document(document, jobs.inspection, finding, self._summary())
+        self.shelf.show_finding(document, jobs.inspection, finding)
+        self._scene = self._finding_scene(finding, document) if finding else self._map_scene(document)
+        return self._scene
+
+    def _mapped_tiling(self, document: Document) -> Tiling:
+        places = document.view.audit.places
+        if places == "grid":
+            return GRID
+        selected = self._selected_tiling() if places == "tiling" else None
+        return selected or parse_tiling(document.tiling.mask, None)
+
+    def _summary(self) -> str:
+        if self.jobs.inspection and not self.jobs.outdated:
+            return self.jobs.inspection.summary
+        return "" if self.jobs.error else self.waiting("Looking for findings…")
+
+    def _finding_scene(self, finding: Finding, document: Document) -> Scene:
+        """Outline the finding on the picture: where it is on this one, or else where it usually is."""
+        place = finding.places.get(document.sample.id)
+        return Scene(finding.text, [partial(paint_areas, [place] if place else finding.areas)])
+
+    def _map_scene(self, document: Document) -> Scene:
+        jobs = self.jobs
+        if jobs.error:
+            return Scene(jobs.error, remedy=self.context.actions["label"] if jobs.evidence.error else None)
+        mean = jobs.mean.value if document.view.audit.underlay == "mean" else None
+        if jobs.mapped.value is None:
+            return Scene(
+                self.waiting("Testing how well each place alone tells the classes apart…"), picture=mean
+            )
+        reading = self._read(jobs.mapped.value, document.only_class)
+        caption = reading.caption
+        if jobs.mapped.standing_in or jobs.evidence.value is not jobs.mapped.value.evidence:
+            caption = self.waiting("Testing each place again…")
+        scale = (
+            f"Accuracy from this place alone, {reading.whole.chance:.0%} (chance) to {reading.highest:.0%}"
+        )
+        return Scene(
+            caption,
+            [partial(paint_places, reading, document.view.opacity)],
+            readout=partial(_readout, reading),
+            legend=scale_legend(scale),
+            picture=mean,
+        )
+
+    def exports(self, document: Document, extent: Extent) -> list[Export]:
+        exports = []
+        inspection = self.jobs.inspected.value
+        places = self.jobs.mapped.value
+        if inspection and places and places.evidence is inspection.evidence:
+            inputs = replace(document.inputs, vocabulary=inspection.evidence.words.store.vocabulary)
+            report = partial(
+                write_report, AuditResult(inputs, inspection, places, self._only(document, places))
+            )
+            exports.append(Export("Report of the audit", "audit", {"html": "HTML page"}, report))
+        if inspection and (finding := self.finding):
+            table = partial(inspection.write_pictures, (finding,))
+            exports.append(Export("This finding's pictures", "finding", _TABLE, table))
+        if inspection and inspection.findings:
+            table = partial(inspection.write_pictures, inspection.findings)
+            exports.append(Export("The pictures of all findings", "findings", _TABLE, table))
+
+        scene = self._scene
+        if scene.overlays and (subject := scene.picture or self.context.shared.picture.value):
+
+            def write(path: Path, progress: Progress) -> None:
+                write_view_figure(subject, scene.overlays, scene.caption, scene.legend, path)
+
+            exports.append(Export("Figure of this view", "audit", FIGURES, write))
+        return exports
+
+    def _only(self, document: Document, places: PlaceMap) -> str | None:
+        return self._read(places, document.only_class).only
+
+
+def _readout(reading: Reading, x: float, y: float) -> str:
+    tiling = reading.tiling
+    place = reading.places[tiling.membership[parse_mask(tiling.mask).tile_at(x, y)]]
+    return f"{place.value:.0%} ± {100 * place.error:.0f} from this place alone"

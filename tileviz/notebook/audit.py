@@ -1,0 +1,144 @@
+"""Audit a dataset from Python."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tileviz.engine.analysis.audit.asking import run_audit, tiling_to_map
+from tileviz.engine.analysis.audit.result import AuditResult
+from tileviz.engine.analysis.options import with_feature_options, with_tiling_options
+from tileviz.engine.dataset.model import Area
+from tileviz.notebook.common import PathLike, axes_or_new, opened
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Found(NamedTuple):
+    """One finding. `label` is its class, `area` its bounds, and `ignore` the areas that would hide it."""
+
+    kind: str
+    text: str
+    pictures: list[str]
+    label: str | None
+    area: Area | None
+    ignore: tuple[Area, ...]
+
+
+class Audit:
+    """Where a dataset's labels can be read, and what is suspect in it, as `audit` returns them.
+
+    Attributes
+    ----------
+    classes : tuple of str
+    accuracy, chance : float
+        How often the whole frame tells the classes apart, and how often a guess would, in percent.
+    before : float or None
+        The accuracy with nothing ignored, if anything is.
+    map : list of list of float
+        The accuracy from each place alone: a grid's rows, or one row of any other places.
+    findings : list
+        The most serious first, each with `kind`, `text`, `pictures`, `label`, `area` and `ignore`.
+    checked : tuple of str
+        Sentences that say what was looked at.
+    caption : str
+        The sentence that the window shows under the map.
+    skipped : tuple of (path, reason)
+    """
+
+    def __init__(self, result: AuditResult) -> None:
+        self._result = result
+        reading = result.reading
+        inspection = result.inspection
+        self.classes = tuple(inspection.evidence.classes)
+        self.accuracy = round(100 * reading.whole.value, 1)
+        self.chance = round(100 * reading.whole.chance, 1)
+        self.before = round(100 * reading.before.value, 1) if reading.before else None
+        self.map = reading.rows
+        self.findings = [
+            Found(each.kind, each.text, inspection.paths(each.pictures), each.label, each.area, each.areas)
+            for each in inspection.findings
+        ]
+        self.checked = inspection.checked
+        self.caption = reading.caption
+        self.skipped = result.problems
+
+    def __repr__(self) -> str:
+        lines = [f"  {number}. {finding.text}" for number, finding in enumerate(self.findings, 1)]
+        return "\n".join([self.caption, self._result.inspection.summary, *lines])
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the map over the dataset's mean picture, and return the Axes."""
+        from tileviz.render.axes import draw_places  # matplotlib is slow to import.
+
+        ax = axes_or_new(ax)
+        draw_places(self._result.reading, self._result.inspection.evidence.mean(self._result.only), ax)
+        ax.set_title(f"Accuracy from each place alone (whole frame {self.accuracy:.0f}%)")
+        return ax
+
+    def save(self, path: PathLike) -> None:
+        """Write the report, as one HTML file that needs no other."""
+        from tileviz.render.audit_report import write_report
+
+        write_report(self._result, Path(path))
+
+
+def audit(
+    dataset: PathLike,
+    *,
+    ignore: Sequence[Sequence[float]] = (),
+    mask: PathLike | None = None,
+    tiling: str | None = None,
+    target: str | None = None,
+    features: str | None = None,
+    words: int | None = None,
+    coding: str | None = None,
+    model: PathLike | None = None,
+    detail: int | None = None,
+    precision: str | None = None,
+    labels: str | None = None,
+    split: str | None = None,
+    annotations: PathLike | None = None,
+    corrections: Mapping[str, Any] | None = None,
+) -> Audit:
+    """Map where a dataset's labels can be read, and look for marks, copies, telling files and wrong labels.
+
+    Parameters
+    ----------
+    dataset : path
+        Anything that the window opens. A project brings its settings, which the other parameters override.
+    ignore : list of (x0, y0, x1, y1)
+        Areas that count for nothing, as shares of the frame.
+    mask, tiling : str
+        The places to map: a mask's tiles, or the regions of a tiling of it. By default a 6×6 grid.
+    target : str
+        Map this one class against the rest.
+    features, words, coding, model, detail, precision, labels, split, annotations
+        As the options of ``tileviz audit``.
+    corrections : dict
+        The options of ``tileviz info`` that correct how the files are read, as in {"label_column": "breed"}.
+
+    Raises
+    ------
+    ValueError
+        If the input cannot be audited, with a message that names the cause.
+
+    Examples
+    --------
+    >>> found = tileviz.audit("photos")
+    >>> again = tileviz.audit("photos", ignore=found.findings[0].ignore)
+    >>> again.before, again.accuracy
+    """
+    places = tiling_to_map(mask, tiling)
+    inputs = with_feature_options(
+        opened(dataset, annotations, corrections).inputs,
+        kind=features,
+        words=words,
+        coding=coding,
+        model=model,
+        detail=detail,
+        precision=precision,
+        ignore=ignore,
+        split=split,
+    )
+    return Audit(run_audit(with_tiling_options(inputs, labels=labels), places, target))

@@ -17,7 +17,7 @@ TOOLS = ("edit_boxes", "paint", "brush", "ignore_area", "draw_mask", "edit_tilin
 def check_every_view(app):
     window = app.window
     sizes = {}
-    for workspace in ("tilings", "decompose", "evaluate"):
+    for workspace in ("tilings", "decompose", "audit", "evaluate"):
         window.session.look(workspace=workspace)
         app.settle()
         sizes[workspace] = window.minimumSizeHint()

@@ -67,7 +67,7 @@ def test_the_sheet_lists_every_shortcut_and_no_key_has_two_meanings(app):
     assert max(Counter(key for spec in commands for key in spec.keys).values()) == 1
 
 
-@pytest.mark.parametrize("workspace", ["tilings", "decompose", "evaluate"])
+@pytest.mark.parametrize("workspace", ["tilings", "decompose", "audit", "evaluate"])
 def test_tab_reaches_every_control_and_each_has_a_name(app, tmp_path, workspace):
     app.open(write_video(tmp_path / "a.mp4"))
     app.window.session.look(workspace=workspace)

@@ -64,6 +64,7 @@ def test_a_credit_is_found_mapped_and_gone_once_ignored(marked):
 def test_a_clean_set_has_no_findings_though_its_classes_differ(tmp_path):
     result = run_audit(inputs_of(write_photos(tmp_path, grains=GRAINS)))
     assert result.reading.whole.value > 0.9
+    assert [finding.text for finding in result.inspection.findings] == []
     assert result.inspection.summary == "Nothing found in 40 pictures of 2 classes."
     assert len(result.inspection.checked) == 5
 

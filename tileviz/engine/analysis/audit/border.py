@@ -12,7 +12,7 @@ from tileviz.engine.tiling.families import parse_mask
 #: The border does about as well as the whole frame if it has this share of its lead over chance.
 _ABOUT_AS_WELL = 0.94
 #: Pictures have a subject in the middle if the words there differ this much from those on either side.
-_CENTRED = 0.1
+_CENTRED = 0.05
 #: The border is better than the middle if it leads by this many standard errors.
 _ERRORS = 3
 
@@ -20,8 +20,8 @@ _COLUMN, _ROW = np.divmod(np.arange(GRID_SIDE**2), GRID_SIDE)
 _AT_A_SIDE = np.isin(_COLUMN, (0, GRID_SIDE - 1))
 _AT_AN_END = np.isin(_ROW, (0, GRID_SIDE - 1))
 _BORDER = _AT_A_SIDE | _AT_AN_END
-_FLANKS = _AT_A_SIDE & ~_AT_AN_END
 _CORE = np.isin(_COLUMN, (GRID_SIDE // 2 - 1, GRID_SIDE // 2)) & ~_AT_AN_END
+_FLANKS = ~_CORE & ~_AT_AN_END
 
 
 def check_border(evidence: Evidence, progress: Progress) -> Check:
@@ -58,7 +58,9 @@ def centredness(words: TileWords) -> float:
 
     Each side is the sum over half of the samples. Two halves differ by chance too, which is taken off.
     """
-    sums = [words.histograms(tiles)[half::2].sum(axis=0) for tiles in (_CORE, _FLANKS) for half in (0, 1)]
+    sums = [
+        half.sum(axis=0) for tiles in (_CORE, _FLANKS) for half in np.array_split(words.histograms(tiles), 2)
+    ]
     alike = hellinger_kernel(np.array(sums))
     return float(alike[0, 1] + alike[2, 3] - alike[0, 3] - alike[1, 2]) / 2
 

@@ -3,7 +3,7 @@
 python benchmarks/audit.py marks|clean|shuffled|copies|labels|speed [choose]
 
 Thresholds were chosen with `choose`, which takes every other class of each dataset and its own seeds.
-Without it, the remaining classes are used.
+Without it, the remaining classes are used. `marks` may be given some of `plants.KINDS`.
 """
 
 import json
@@ -48,6 +48,11 @@ CHOOSING = "choose" in sys.argv
 DATASETS = ("scene15", "caltech20")
 A_CLASS = 100
 RANDOM = np.random.default_rng(0 if CHOOSING else 1)
+
+
+def reseed(number: int) -> None:
+    """Give a part of a benchmark the same draws whether or not the other parts are run."""
+    RANDOM.bit_generator.state = np.random.default_rng([number, not CHOOSING]).bit_generator.state
 
 
 @cache
@@ -134,7 +139,8 @@ def marks() -> None:
         "Mark",
         *(f"In {share}: {what}" for share in ("70%", "30%") for what in ("found", "precision", "recall")),
     )
-    for kind in plants.KINDS:
+    for kind in [kind for kind in plants.KINDS if kind in sys.argv] or plants.KINDS:
+        reseed(plants.KINDS.index(kind))
         names = DATASETS * (3 if kind == "text" else 1)
         cells = []
         for share in (0.7, 0.3):

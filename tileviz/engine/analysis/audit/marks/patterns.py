@@ -30,6 +30,10 @@ _EDGE = 0.25
 
 #: A line varies along itself less than this share of how it varies across.
 _LINE_RATIO = 0.12
+#: A pattern wanders if it is looked for in this share of a side. It is a texture if its second match in a
+#: picture typically has this share of the first one's lead.
+_WIDE_REACH = 0.25
+_AS_GOOD = 0.6
 #: The surroundings are compared on this many pictures, from this many pixels beyond the pattern.
 _COMPARED = 20
 _HALO = 10
@@ -143,6 +147,8 @@ def grown(seed: Seed, plates: Sequence[Plate], others: Sequence[Plate]) -> Patte
         seed, own_templates = regrown
         if _is_a_line(seed.template):
             return None
+    if _is_a_texture(seed, members, usual.middle + _AS_GOOD * (typical - usual.middle)):
+        return None
     if _is_part_of_the_subject(seed, members, typical, (typical - usual.middle) / usual.deviation):
         return None
     return Pattern(seed, usual.threshold(scores, deviations, _SHARE_TO_LIST))
@@ -204,6 +210,15 @@ def _is_a_line(template: np.ndarray) -> bool:
     mixed = np.sum(across * down)
     least, most = np.linalg.eigvalsh([[np.sum(across**2), mixed], [mixed, np.sum(down**2)]])
     return bool(least < _LINE_RATIO * most)
+
+
+def _is_a_texture(seed: Seed, members: dict[Plate, Match], as_good: float) -> bool:
+    """Say whether a pattern that wanders matches `as_good` elsewhere in its pictures too."""
+    x0, y0, x1, y1 = seed.reach
+    if max(x1 - x0, y1 - y0) < _WIDE_REACH:
+        return False
+    rest = (plate.afresh(_area(seed, plate, found)) for plate, found in list(members.items())[:_COMPARED])
+    return bool(np.median([match(seed, plate).score for plate in rest]) >= as_good)
 
 
 def _is_part_of_the_subject(seed: Seed, members: dict[Plate, Match], fine: float, deviations: float) -> bool:

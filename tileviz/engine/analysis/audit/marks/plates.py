@@ -66,9 +66,9 @@ class Plate:
         colour = cv2.max(cv2.max(red, green), blue) - cv2.min(cv2.min(red, green), blue)
         return cls(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), colour, ignored)
 
-    def afresh(self) -> "Plate":
+    def afresh(self, *also_ignored: Area) -> "Plate":
         """Return the same picture without the detail worked out so far, which takes far more memory."""
-        return Plate(self.grey, self.colour, self.ignored)
+        return Plate(self.grey, self.colour, (*self.ignored, *also_ignored))
 
     @cached_property
     def has_colour(self) -> bool:

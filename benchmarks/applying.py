@@ -1,11 +1,11 @@
 """Apply a project's classes to 2,000 pictures and to 200, in the window and on the command line.
 
-Each run is a new process with an empty cache. A run on 2 pictures gives the cost of starting and learning.
+Each run is a new process with an empty cache. The times leave out starting and learning: the window's are
+taken around the applying, and the command's are those beyond a run on 2 pictures.
 """
 
 from common import header, row  # isort: skip
 
-import json
 import os
 import subprocess
 import sys
@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-COUNTS = (2, 200, 2000)
+COUNTS = (200, 2000)
 SIDE = 96
 PATCH = 36
 
@@ -57,7 +57,7 @@ def write_project(folder: Path) -> Path:
 
 
 def apply_in_the_window(project: Path, pictures: Path, out: Path) -> None:
-    """Fill the table, export it, and print the longest pause of the window meanwhile."""
+    """Fill the table, export it, and print the two times that this took."""
     from probe import Probe, QApplication, prepare
 
     from tileviz.engine.progress import QUIET
@@ -68,12 +68,13 @@ def apply_in_the_window(project: Path, pictures: Path, out: Path) -> None:
     window = probe.window
     window.session.opened.connect(lambda: window.session.look(workspace="decompose"))
     probe.open(project, listed=False)
+    start = np.array([time.perf_counter(), time.process_time()])
     window.decompose.measuring.apply_to(pictures)
     probe.run("applying", lambda _: not window.runner.busy)
     [export] = [offer for offer in window._exports() if offer.title.endswith(f" in {pictures.name}")]
     export.write(out / "each.shares", QUIET)
+    print(*([time.perf_counter(), time.process_time()] - start))
     window.runner.close()
-    print(json.dumps(probe.found["gaps"]["applying"]))
 
 
 def cost_of(*arguments: str | Path) -> tuple[Cost, bytes]:
@@ -89,35 +90,42 @@ def cost_of(*arguments: str | Path) -> tuple[Cost, bytes]:
         return cost, output.read()
 
 
+def in_the_window(project: Path, pictures: Path, out: Path) -> Cost:
+    whole, printed = cost_of(__file__, project, pictures, out)
+    seconds, processor_seconds = map(float, printed.split())
+    return Cost(seconds, processor_seconds, whole.megabytes)
+
+
+def by_command(project: Path, pictures: Path, out: Path) -> Cost:
+    options = ["--out", str(out), "--formats", "labels", "--json"]
+    cost, _ = cost_of("-m", "tileviz", "decompose", project, pictures, *options)
+    return cost
+
+
 def main() -> None:
     costs: dict[str, list[Cost]] = {"Window": [], "Command line": []}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         project = write_project(folder / "taught")
+        write_pictures(folder / "two", 2)
+        # The first run may have to compile the solvers.
+        _, start = (by_command(project, folder / "two", folder / f"start-{run}") for run in range(2))
         for count in COUNTS:
             pictures = folder / f"pictures-{count}"
             write_pictures(pictures, count)
             outs = [folder / f"{place}-{count}" for place in costs]
-            cost, gaps = cost_of(__file__, project, pictures, outs[0])
-            costs["Window"].append(cost)
-            options = ["--out", outs[1], "--formats", "labels", "--json"]
-            cost, _ = cost_of("-m", "tileviz", "decompose", project, pictures, *options)
-            costs["Command line"].append(cost)
+            costs["Window"].append(in_the_window(project, pictures, outs[0]))
+            seconds, processor_seconds, megabytes = by_command(project, pictures, outs[1])
+            beyond = Cost(seconds - start.seconds, processor_seconds - start.processor_seconds, megabytes)
+            costs["Command line"].append(beyond)
             in_window, printed = ((out / "shares.csv").read_text() for out in outs)
             assert in_window == printed and len(printed.splitlines()) == count + 1
 
-    header("", "Pictures", "Seconds beyond the start", "Processor's seconds", "Peak MB")
-    for place, (start, *runs) in costs.items():
-        added = [
-            Cost(run.seconds - start.seconds, run.processor_seconds - start.processor_seconds, run.megabytes)
-            for run in runs
-        ]
-        for count, cost in zip(COUNTS[1:], added, strict=True):
-            row(place, f"{count:,}", *(f"{value:.0f}" for value in cost))
-        row(place, "Ratio", *(f"{many / few:.2f}" for few, many in zip(*added, strict=True)))
-    usual, longest = json.loads(gaps)
-    print("\nThe two tables are the same.")
-    print(f"The window paused for {usual:.3f} s at the 99th percentile, and {longest:.3f} s at most.")
+    header("", "Pictures", "Seconds", "Processor's seconds", "Peak MB")
+    for place, runs in costs.items():
+        for count, cost in zip(COUNTS, runs, strict=True):
+            row(place, f"{count:,}", *(f"{value:.1f}" for value in cost))
+        row(place, "Ratio", *(f"{many / few:.2f}" for few, many in zip(*runs, strict=True)))
 
 
 if __name__ == "__main__":

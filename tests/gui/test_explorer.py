@@ -76,6 +76,7 @@ def test_merge_split_paste_and_undo(app, tilings):
 def test_why_by_class_and_by_size(app, tilings):
     shelf = tilings.shelf
     app.click(shelf.mode.buttons["why"])
+    click(app, 0.5, 0.2)
     top = tilings.jobs.story.value
     click(app, 0.5, 0.8)
     assert (

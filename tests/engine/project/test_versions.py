@@ -57,7 +57,9 @@ def test_version_2_opens_whole():
         EvaluationSettings("fitness", 5, 2, False, "linear"),
         0.5,
     )
-    assert document.view == View("evaluate", "door.mp4", 70, motion_map=True, moving_points=True)
+    assert document.view == View(
+        "evaluate", "door.mp4", 70, motion_map=True, moving_points=True, tilings=TilingsView(tile=0)
+    )
     mask, windows = (
         parse_mask(document.tiling.mask),
         examples(document.dataset.samples, document.inputs.windowing),

@@ -17,8 +17,6 @@ class TilingsView:
     selected: Tiling | None = None
     #: A tile of the region that the page "Why" explains, or None for the most telling region.
     tile: int | None = None
-    #: The word whose pictures that page lists, if any.
-    word: int | None = None
     #: Only tilings that keep these tiles in one region are listed.
     together: tuple[int, ...] = ()
     #: Whether regions are shaded by how much the classes differ in them.
@@ -29,6 +27,8 @@ class TilingsView:
     regions: int | None = None
     #: Whether only tilings whose regions have equally many tiles are listed.
     equal: bool = False
+    #: The word whose pictures the page "Why" lists, if any.
+    word: int | None = None
 
 
 @dataclass(frozen=True)

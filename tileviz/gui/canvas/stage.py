@@ -63,10 +63,16 @@ class Stage(QWidget):
         else:
             self.caption.setFont(self.font())
             self.below.setContentsMargins(12, 5, 12, 5)
-        self.caption.setMinimumHeight(2 * self.caption.fontMetrics().lineSpacing())
+        self._hold_caption(False)
+
+    def _hold_caption(self, held: bool) -> None:
+        """Keep the caption from shrinking while a tool is `held`, or the picture would move under a drag."""
+        two_lines = 2 * self.caption.fontMetrics().lineSpacing()
+        self.caption.setMinimumHeight(max(self.caption.height(), two_lines) if held else two_lines)
 
     def show_scene(self, scene: Scene, picture: Picture | None) -> None:
         """Show a scene over `picture`, unless it brings a picture of its own."""
+        self._hold_caption(scene.tool is not None and scene.tool is self._scene.tool)
         self._scene = scene
         overlays = [*scene.overlays, self._paint_pointer, self._paint_readout]
         self.canvas.show_picture(scene.picture or picture, overlays, scene.tool)

@@ -14,7 +14,7 @@ from tileviz.engine.settings import FeatureSettings, TilingSettings
 MENUS = {
     "&File": "open_folder open_file open_demo recent | add_files annotations locate summary | "
     "save save_as apply export | problems cache scheduler | quit",
-    "&Edit": "undo redo | label remove_pictures ignore_area | edit_boxes delete "
+    "&Edit": "undo redo | figure copy_figure | label remove_pictures ignore_area | edit_boxes delete "
     "| new_class rename_class recolour_class remove_class "
     "| paint eraser smaller_brush larger_brush clear_paint next_to_paint accept_outlines "
     "| brush clear_strokes",

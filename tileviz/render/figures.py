@@ -39,24 +39,27 @@ def _pdf_device(buffer: QBuffer, size: QSizeF, dots_per_inch: int) -> QPdfWriter
     return device
 
 
-def _png_device(size: QSizeF) -> QImage:
-    image = QImage((size * _PNG_SCALE).toSize(), QImage.Format.Format_RGB32)
-    image.setDevicePixelRatio(_PNG_SCALE)
+def _png_device(size: QSizeF, scale: int) -> QImage:
+    image = QImage((size * scale).toSize(), QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(scale)
     return image
 
 
 def _save_png(image: QImage, buffer: QBuffer, dots_per_inch: int) -> None:
-    dots_per_metre = round(_PNG_SCALE * dots_per_inch / _METRES_PER_INCH)
+    dots_per_metre = round(image.devicePixelRatio() * dots_per_inch / _METRES_PER_INCH)
     image.setDotsPerMeterX(dots_per_metre)
     image.setDotsPerMeterY(dots_per_metre)
     image.save(buffer, "PNG")
 
 
-def write_figure(
-    path: Path, size: QSizeF, paint: Callable[[QPainter], None], dots_per_inch: int = 96
-) -> None:
-    """Write a figure on white, in the format of the path's suffix. In SVG and PDF it stays editable."""
-    suffix = path.suffix.lower()
+def figure_content(
+    suffix: str,
+    size: QSizeF,
+    paint: Callable[[QPainter], None],
+    dots_per_inch: int,
+    png_scale: int = _PNG_SCALE,
+) -> bytes:
+    """Return the file of a figure on white, in the format of the suffix. In SVG and PDF it stays editable."""
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     device: QPaintDevice
@@ -65,15 +68,14 @@ def write_figure(
     elif suffix == ".pdf":
         device = _pdf_device(buffer, size, dots_per_inch)
     else:
-        device = _png_device(size)
+        device = _png_device(size, png_scale)
     with QPainter(device) as painter:
         painter.fillRect(QRectF(0, 0, size.width() + 1, size.height() + 1), Qt.GlobalColor.white)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         paint(painter)
     if isinstance(device, QImage):
         _save_png(device, buffer, dots_per_inch)
-    with replacing(path) as stream:
-        stream.write(buffer.data().data())
+    return buffer.data().data()
 
 
 def _caption_area(caption: str, top: float, text_size: int) -> QRectF:
@@ -106,4 +108,7 @@ def write_captioned(
             legend.paint(painter, legend_area, INK)
         subject(painter, QRectF(0, 0, WIDTH, height))
 
-    write_figure(path, QSizeF(WIDTH, round(caption_area.bottom())), paint, dots_per_inch)
+    size = QSizeF(WIDTH, round(caption_area.bottom()))
+    content = figure_content(path.suffix.lower(), size, paint, dots_per_inch)
+    with replacing(path) as stream:
+        stream.write(content)

@@ -17,6 +17,9 @@ _BAR_HEIGHT = 10
 _LONE_BAR_WIDTH = 90
 _BAR_WIDTH = 36
 _LONGEST_NAME = 130
+#: The room before a ramp's name, and before each ramp.
+_NAME_GAP = 5
+_GAP = 14
 #: The room that is kept for saying how many ramps did not fit.
 _MORE_WIDTH = 60
 
@@ -43,6 +46,15 @@ class Legend(NamedTuple):
         """Return a legend in which each name's colour runs from the opacity `faintest` to full."""
         return cls(title, [(name, [faded(code, faintest), QColor(code)]) for name, code in colours.items()])
 
+    def width(self) -> float:
+        """Return the room that all of it needs on one line."""
+        metrics = QFontMetricsF(font(12))
+        bar_width = _BAR_WIDTH if len(self.ramps) > 1 else _LONE_BAR_WIDTH
+        names = [min(metrics.horizontalAdvance(name), _LONGEST_NAME) for name, _ in self.ramps]
+        return metrics.horizontalAdvance(self.title) + sum(
+            bar_width + _NAME_GAP + name + _GAP for name in names
+        )
+
     def paint(self, painter: QPainter, rect: QRectF, ink: QColor) -> None:
         """Paint the title and as many ramps as fit on the line, and count those that do not."""
 
@@ -53,12 +65,12 @@ class Legend(NamedTuple):
         painter.setPen(ink)
         metrics = QFontMetricsF(painter.font())
         write(rect.left(), self.title)
-        left = rect.left() + metrics.horizontalAdvance(self.title) + 12
+        left = rect.left() + metrics.horizontalAdvance(self.title) + (_GAP if self.title else 0)
         bar_width = _BAR_WIDTH if len(self.ramps) > 1 else _LONE_BAR_WIDTH
         for number, (name, colours) in enumerate(self.ramps):
             text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, _LONGEST_NAME)
             bar = QRectF(left, rect.center().y() - _BAR_HEIGHT / 2, bar_width, _BAR_HEIGHT)
-            text_left = bar.right() + 5
+            text_left = bar.right() + _NAME_GAP
             text_right = text_left + metrics.horizontalAdvance(text)
             remaining = len(self.ramps) - number
             limit = rect.right() if remaining == 1 else rect.right() - _MORE_WIDTH
@@ -67,4 +79,4 @@ class Legend(NamedTuple):
                 return
             _paint_ramp(painter, bar, colours)
             write(text_left, text)
-            left = text_right + 14
+            left = text_right + _GAP

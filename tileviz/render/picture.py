@@ -1,5 +1,7 @@
 """A picture that paints itself sharply at any size."""
 
+from typing import Protocol
+
 import cv2
 import numpy as np
 from PyQt6.QtCore import QRectF
@@ -38,6 +40,14 @@ def fitted(aspect: float, room: QRectF) -> QRectF:
     rect = QRectF(0, 0, width, width / aspect)
     rect.moveCenter(room.center())
     return rect
+
+
+class Subject(Protocol):
+    """Anything that can stand in the picture's place. `aspect` is its width over its height."""
+
+    aspect: float
+
+    def paint(self, painter: QPainter, rect: QRectF) -> None: ...
 
 
 class Picture:

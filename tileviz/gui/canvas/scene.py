@@ -10,8 +10,7 @@ from PyQt6.QtGui import QAction
 from tileviz.engine.features.kinds import Kind
 from tileviz.gui.canvas.view import Tool
 from tileviz.render.legend import Legend
-from tileviz.render.panels import Panels
-from tileviz.render.picture import Picture
+from tileviz.render.picture import Subject
 from tileviz.render.shapes import Overlay
 from tileviz.render.timeline import ShareStrip
 
@@ -41,6 +40,6 @@ class Scene:
     readout: Callable[[float, float], str] | None = None
     legend: Legend | None = None
     tool: Tool | None = None
-    picture: Picture | Panels | None = None
+    picture: Subject | None = None
     analyser: Analyser | None = None
     shares: ShareStrip | None = None

@@ -18,7 +18,7 @@ class Stage(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._scene = Scene("")
+        self.scene = Scene("")
         self._pointer: QPointF | None = None
         self.canvas = Canvas()
         self.canvas.hovered.connect(self._hover)
@@ -72,8 +72,8 @@ class Stage(QWidget):
 
     def show_scene(self, scene: Scene, picture: Picture | None) -> None:
         """Show a scene over `picture`, unless it brings a picture of its own."""
-        self._hold_caption(scene.tool is not None and scene.tool is self._scene.tool)
-        self._scene = scene
+        self._hold_caption(scene.tool is not None and scene.tool is self.scene.tool)
+        self.scene = scene
         overlays = [*scene.overlays, self._paint_pointer, self._paint_readout]
         self.canvas.show_picture(scene.picture or picture, overlays, scene.tool)
         self.caption.setText(scene.caption)
@@ -93,18 +93,18 @@ class Stage(QWidget):
     @property
     def readout(self) -> str:
         """What the scene says of the place under the pointer."""
-        if self._pointer is None or self._scene.readout is None:
+        if self._pointer is None or self.scene.readout is None:
             return ""
-        return self._scene.readout(self._pointer.x(), self._pointer.y())
+        return self.scene.readout(self._pointer.x(), self._pointer.y())
 
     def _hover(self, position: QPointF | None) -> None:
         self._pointer = position
-        if self._scene.readout or self._scene.tool:
+        if self.scene.readout or self.scene.tool:
             self.canvas.viewport().update()
 
     def _paint_pointer(self, painter: QPainter, frame: QRectF) -> None:
-        if self._pointer is not None and self._scene.tool:
-            self._scene.tool.draw_pointer(self._pointer, painter, frame)
+        if self._pointer is not None and self.scene.tool:
+            self.scene.tool.draw_pointer(self._pointer, painter, frame)
 
     def _paint_readout(self, painter: QPainter, frame: QRectF) -> None:
         """Write the readout below the pointer: to its right, or to its left where that would not fit."""

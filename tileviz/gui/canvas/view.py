@@ -8,8 +8,7 @@ from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt
 from PyQt6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPainterPath, QResizeEvent
 
 from tileviz.gui.widgets.signals import Signal
-from tileviz.render.panels import Panels
-from tileviz.render.picture import Picture
+from tileviz.render.picture import Picture, Subject
 from tileviz.render.shapes import Overlay, onto, paint_each, stroke
 from tileviz.render.style import Role, colour
 
@@ -69,7 +68,7 @@ class Canvas(pg.GraphicsView):
         self.box = pg.ViewBox(lockAspect=True, invertY=True, enableMenu=False, defaultPadding=0)
         self.setCentralItem(self.box)
         self.box.sigRangeChangedManually.connect(self._moved)
-        self.picture: Picture | Panels | None = None
+        self.picture: Subject | None = None
         self.overlays: Sequence[Overlay] = ()
         self.tool: Tool | None = None
         self._aspect = 1.5
@@ -78,7 +77,7 @@ class Canvas(pg.GraphicsView):
         self._key_pointer: QPointF | None = None
 
     def show_picture(
-        self, picture: Picture | Panels | None, overlays: Sequence[Overlay], tool: Tool | None = None
+        self, picture: Subject | None, overlays: Sequence[Overlay], tool: Tool | None = None
     ) -> None:
         """Show a picture. The zoom is kept unless its shape differs from the last one's."""
         self.picture = picture

@@ -13,6 +13,7 @@ from tileviz.engine.project.document import Document
 from tileviz.engine.project.edits import toggle_star
 from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.canvas.stage import Stage
+from tileviz.gui.figures.making import Figures
 from tileviz.gui.files.cache_panel import CachePanel
 from tileviz.gui.files.opening import Files
 from tileviz.gui.files.summary import Summary
@@ -100,11 +101,12 @@ class MainWindow(QMainWindow):
         self.labelling = Labelling(self, context, self.classes, self.thumbnails)
         self.boxes = BoxEditor(context, self.stage, self.labelling.ask_for_class)
         self.video = VideoPanel(context, self.stage, self.labelling.ask_for_class)
-        self.presenter = Presenter(context, self.tilings.jobs, self.video)
+        self.presenter = Presenter(context, self.tilings, self.decompose, self.video)
         self.stage.add_strip(self.presenter)
         self.summary = Summary(self, context)
         self.stage.add_strip(self.summary)
         self.exporter = Exporter(self, self.runner, self.commands, self._exports)
+        self.figures = Figures(self, context, self.stage, self.exporter, lambda: self.workspace)
         self._cache = CachePanel(self, self.runner)
 
     def _make_frame(self, context: Context) -> None:
@@ -194,7 +196,6 @@ class MainWindow(QMainWindow):
         self.session.opened.connect(self._opened)
         self.session.refused.connect(lambda reason: tell(self, reason))
         self.runner.changed.connect(self.refresh)
-        self.runner.changed.connect(self.presenter.follow_results)
         self.runner.crashed.connect(self.crashes.report)
         self.shared.picture.changed.connect(self.video.catch_up)
         self.presenter.toggled.connect(self._presenting)

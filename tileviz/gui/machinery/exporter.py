@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from tileviz.engine.io.tables import for_spreadsheets
@@ -67,6 +68,8 @@ class Exporter:
         self._checked: tuple[Export, Path] | None = None
         #: What to do once the running export is finished.
         self._then: Callable[[], object] | None = None
+        #: These come first in the menu, before the offers.
+        self.leading_actions: list[QAction] = []
         self.menu = QMenu(window)
         self.menu.aboutToShow.connect(self.fill)
         actions.declare(
@@ -80,15 +83,19 @@ class Exporter:
         if self.job.running:
             add_note(self.menu, "An export is running")
             return
+        self.menu.addActions(self.leading_actions)
         for export in self._offers():
             formats = QMenu(export.title.replace("&", "&&"), self.menu)
             for suffix, title in export.formats.items():
-                formats.addAction(f"{title}…", partial(self._ask, export, suffix))
+                formats.addAction(f"{title}…", partial(self.ask, export, suffix))
             self.menu.addMenu(formats)
-        if self.menu.isEmpty():
-            add_note(self.menu, "Nothing to export yet")
 
-    def _ask(self, export: Export, suffix: str) -> None:
+    def ask(self, export: Export, suffix: str) -> None:
+        """Ask where an export in this format goes, and write it there."""
+        if self.job.running:
+            tell(self._window, "Another export is still running. Try again once it has finished.")
+            return
+
         def in_folder(folder: Path) -> None:
             self._check(export, folder / f"each.{suffix}")
 

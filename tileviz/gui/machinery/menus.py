@@ -13,6 +13,7 @@ class Section(Enum):
     QUIT = "&File", "quit"
 
     HISTORY = "&Edit", "history"
+    FIGURES = "&Edit", "figures"
     PICTURES = "&Edit", "pictures"
     BOXES = "&Edit", "boxes"
     CLASSES = "&Edit", "classes"

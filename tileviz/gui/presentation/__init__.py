@@ -1,1 +1,1 @@
-"""The presentation, which is also the tour of the sample."""
+"""The tour, which explains the methods on a sample or on whatever is open."""

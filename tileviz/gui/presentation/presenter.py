@@ -3,26 +3,29 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PyQt6.QtCore import QPointF, Qt
+from PyQt6.QtCore import QPointF, Qt, QTimer
 from PyQt6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import View
-from tileviz.engine.tiling.ranking import Ranking
 from tileviz.engine.wording import sentences
 from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.canvas.view import Tool
 from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
-from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.machinery.menus import Section
+from tileviz.gui.presentation.exhibits import Exhibits
 from tileviz.gui.presentation.slides import Slide, make_slides, subjects
 from tileviz.gui.video.panel import VideoPanel
 from tileviz.gui.widgets.controls import plain_label
 from tileviz.gui.widgets.signals import Signal
-from tileviz.gui.workspaces.tilings.jobs import TilingJobs
+from tileviz.gui.workspaces.decompose.workspace import DecomposeWorkspace
+from tileviz.gui.workspaces.tilings.workspace import TilingsWorkspace
 from tileviz.render.style import font
+
+#: A slide that moves takes a step this often.
+_TICK_MS = 900
 
 
 class _Onward(Tool):
@@ -44,17 +47,23 @@ class Presenter(QWidget):
     #: It began, or ended.
     toggled = Signal(bool)
 
-    def __init__(self, context: Context, tilings: TilingJobs, video: VideoPanel) -> None:
+    def __init__(
+        self, context: Context, tilings: TilingsWorkspace, decompose: DecomposeWorkspace, video: VideoPanel
+    ) -> None:
         super().__init__()
         self._session = context.session
         self._actions = context.actions
-        self._tilings = tilings
+        self._tilings = tilings.jobs
+        self._exhibits = Exhibits(tilings, decompose)
         self._video = video
         #: During a presentation, the view to go back to.
         self._view_before: View | None = None
         self._looped_before = False
         self._pictures: list[Sample] = []
-        self._leaders = Memo(Ranking.leaders)
+        self.ticks = 0
+        self._ticker = QTimer(self)
+        self._ticker.setInterval(_TICK_MS)
+        self._ticker.timeout.connect(self._tick)
         self._onward = _Onward(self.step)
         self.slides: list[Slide] = []
         self.place = 0
@@ -111,13 +120,15 @@ class Presenter(QWidget):
         self.place = 0
         self.show()
         self.toggled.emit(True)
-        self.slides = make_slides(document, self._pictures, rankable=True, leaders=[])
+        self.slides = make_slides(document, self._pictures, rankable=True)
         self._show()
 
     def _end(self) -> None:
         if self.active:
             self._actions["loop"].setChecked(self._looped_before)
             self._view_before = None
+            self._ticker.stop()
+            self._exhibits.clear()
             self.hide()
             self.toggled.emit(False)
 
@@ -140,20 +151,18 @@ class Presenter(QWidget):
         self._video.player.stop()
         slide = self.slides[self.place]
         view = slide.view(self._view_before)
+        self.ticks = 0
+        self._ticker.stop()
         self._session.show_view(view)
         if slide.plays:
             self._video.play(view.frame)
 
-    def follow_results(self) -> None:
-        """Give a slide that was waiting for the ranking its tiling."""
-        if not self.active:
-            return
-        wanted = self.slides[self.place].tiling
-        if wanted is not None and wanted != self._session.document.view.tilings.selected:
-            self._show()
+    def _tick(self) -> None:
+        self.ticks += 1
+        self._session.redraw()
 
     def decorate(self, scene: Scene, document: Document) -> Scene:
-        """Return the scene with the slide's text as its caption, during a presentation."""
+        """Return the slide's scene in place of its workspace's, during a presentation."""
         if not self.active:
             return scene
         slide = self._current_slide(document)
@@ -161,7 +170,12 @@ class Presenter(QWidget):
         count = f"{self.place + 1} of {len(self.slides)}   "
         self._count.setText(f"Drawn sample   ·   {count}" if document.dataset.drawn else count)
         self._video.hide()
-        if slide.plays and scene.analyser:
+        if slide.exhibit:
+            scene = self._exhibits.scene(slide.exhibit, document, scene, self.ticks)
+            caption = scene.caption
+            if slide.exhibit == "split" and scene.picture and not self._ticker.isActive():
+                self._ticker.start()
+        elif slide.plays and scene.analyser:
             caption = sentences(slide.text, "The heatmap follows from frame to frame.")
         elif slide.captioned:
             caption = sentences(slide.text, scene.caption)
@@ -171,10 +185,6 @@ class Presenter(QWidget):
 
     def _current_slide(self, document: Document) -> Slide:
         """Make the slides anew from the latest results, and return the one on show."""
-        jobs = self._tilings
-        # Until the words are ready, the ranking is only a list of the tilings, which have no fitness.
-        is_ranked = jobs.ranking is not None and jobs.ranking.tilings.scored
-        leaders = self._leaders(jobs.ranking) if is_ranked else []
-        self.slides = make_slides(document, self._pictures, not jobs.obstacle, leaders)
+        self.slides = make_slides(document, self._pictures, rankable=not self._tilings.obstacle)
         self.place = min(self.place, len(self.slides) - 1)
         return self.slides[self.place]

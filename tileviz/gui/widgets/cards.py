@@ -77,24 +77,15 @@ class _Slots(QAbstractTableModel):
 
 
 class _Delegate(QStyledItemDelegate):
-    """Paints a card's ground and mark, and leaves its face to the grid."""
+    """Paints a card's ground, and leaves the rest to the grid."""
 
     def paint(self, painter: QPainter | None, option: QStyleOptionViewItem, index: QModelIndex) -> None:
         grid = self.parent()
         assert isinstance(grid, CardGrid) and painter is not None
         if (number := grid.slots.number(index)) is None:
             return
-        painter.save()
         painter.fillRect(option.rect, colour(Role.Base))  # Over the style's own selection colour.
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        card = QRectF(option.rect).adjusted(2, 2, -2, -2)
-        if grid.is_marked(number):
-            painter.setPen(pen(colour(Role.Highlight), 2))
-            painter.setBrush(faded(colour(Role.Highlight), 0.14))
-            painter.drawRoundedRect(card, 6, 6)
-        face = card.adjusted(grid.padding, grid.padding, -grid.padding, -grid.padding)
-        grid.paint_card(painter, face, number)
-        painter.restore()
+        grid.paint_slot(painter, QRectF(option.rect), number)
 
 
 class CardGrid(QTableView):
@@ -111,7 +102,7 @@ class CardGrid(QTableView):
 
     def __init__(self, name: str, card: QSize, *, own_arrows: bool = False) -> None:
         super().__init__()
-        self._card_size = card
+        self.card_size = card
         self._own_arrows = own_arrows
         self._updating = False
         self.current: int | None = None
@@ -135,6 +126,19 @@ class CardGrid(QTableView):
         self.setMinimumHeight(card.height())
         self.clicked.connect(self._pick)
 
+    def paint_slot(self, painter: QPainter, slot: QRectF, number: int) -> None:
+        """Paint a card's face within its slot, and its mark if it has one."""
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        card = slot.adjusted(2, 2, -2, -2)
+        if self.is_marked(number):
+            painter.setPen(pen(colour(Role.Highlight), 2))
+            painter.setBrush(faded(colour(Role.Highlight), 0.14))
+            painter.drawRoundedRect(card, 6, 6)
+        face = card.adjusted(self.padding, self.padding, -self.padding, -self.padding)
+        self.paint_card(painter, face, number)
+        painter.restore()
+
     def paint_card(self, painter: QPainter, rect: QRectF, number: int) -> None:
         """Paint the face of a card."""
         raise NotImplementedError
@@ -152,12 +156,17 @@ class CardGrid(QTableView):
     def in_view(self) -> range:
         """Return the numbers of the cards that can be seen, or nearly."""
         first = max(self.rowAt(0), 0) * self.slots.columns
-        rows = self.height() // self._card_size.height() + 2  # A part of a row may show at each end.
+        rows = self.height() // self.card_size.height() + 2  # A part of a row may show at each end.
         return range(first, min(first + rows * self.slots.columns, self.slots.count))
+
+    def in_sight(self) -> list[int]:
+        """Return the numbers of the cards of which at least half can be seen."""
+        middles = {number: self.visualRect(self.index_of(number)).center() for number in self.in_view()}
+        return [number for number, middle in middles.items() if self.rect().contains(middle)]
 
     def show_cards(self, count: int, current: int | None = None) -> None:
         """Repaint, and bring `current` into view if it has changed. Emits nothing."""
-        columns = max((self.width() - _SCROLL_BAR_WIDTH) // self._card_size.width(), 1)
+        columns = max((self.width() - _SCROLL_BAR_WIDTH) // self.card_size.width(), 1)
         reshaped = (count, columns) != (self.slots.count, self.slots.columns)
         self._updating = True
         if reshaped:

@@ -1,6 +1,6 @@
 """What the workspaces have in common."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from PyQt6.QtWidgets import QWidget
@@ -80,6 +80,10 @@ class Workspace:
     def exports(self, document: Document, extent: Extent) -> list[Export]:
         """Return what can be exported now."""
         return []
+
+    def chart_content(self, document: Document) -> Callable[[str, bool, str], bytes] | None:
+        """Return `render.chart_files.page_chart`, given the chart beside the canvas, if there is one."""
+        return None
 
     def step(self, by: int) -> None:
         """Answer the left (-1) or right (1) arrow key."""

@@ -15,6 +15,8 @@ from tileviz.render.charts.text import plain, wrapped
 
 _INK = "#10141c"
 _PNG_SCALE = 2
+#: A narrow figure gets more dots, so that it prints sharply.
+_LEAST_PNG_WIDTH = 1280
 #: In points.
 _CAPTION_SIZE = 9.5
 #: In pixels.
@@ -39,14 +41,23 @@ def _svg(figure: Figure) -> bytes:
     return text.getvalue().encode()
 
 
-def figure_bytes(chart: Chart, caption: str, width: int, height: float, suffix: str) -> bytes:
-    """Return the content of a file with this suffix. The chart is `width` by `height` pixels."""
+def figure_bytes(
+    chart: Chart, caption: str, width: int, height: float, suffix: str, *, exact: bool = False
+) -> bytes:
+    """Return the content of a file with this suffix. The chart is `width` by `height` pixels.
+
+    The caption adds to the height, unless that is to be `exact`.
+    """
     room = (width - 2 * _CAPTION_MARGIN) * POINTS_PER_INCH / PIXELS_PER_INCH
     lines = wrapped(caption, room, _CAPTION_SIZE)
-    figure, ax = blank_figure(width, height + _CAPTION_LINE * len(lines), "white", _PNG_SCALE)
+    if not exact:
+        height += _CAPTION_LINE * len(lines)
+    figure, ax = blank_figure(width, height, "white", max(_PNG_SCALE, _LEAST_PNG_WIDTH / width))
     draw_chart(chart, ax, _INK)
-    text = "\n".join(lines)
-    figure.supxlabel(text, x=_CAPTION_MARGIN / width, ha="left", color=_INK).set(**plain(text, _CAPTION_SIZE))
+    if text := "\n".join(lines):
+        figure.supxlabel(text, x=_CAPTION_MARGIN / width, ha="left", color=_INK).set(
+            **plain(text, _CAPTION_SIZE)
+        )
     if suffix == ".svg":
         return _svg(figure)
     content = io.BytesIO()

@@ -132,12 +132,12 @@ def _find_patches(
         places = _within(ranked, region, [word], store.frame_codes(sample, frame, progress)).positions
         if len(places):
             picture = read_picture(sample, frame, kind.max_pixels, progress)
-            patches.append(_cut_patch(picture, places[len(places) // 2], kind.patch))
+            patches.append(cut_patch(picture, places[len(places) // 2], kind.patch))
             sources.add(sample.id)
     return patches, sorted(sightings, key=lambda sighting: sighting.sample.id not in sources)
 
 
-def _cut_patch(picture: np.ndarray, position: np.ndarray, share: float) -> np.ndarray:
+def cut_patch(picture: np.ndarray, position: np.ndarray, share: float) -> np.ndarray:
     """Cut a square around a position in the unit square. Its side is `share` of the picture's mean side."""
     height, width = picture.shape[:2]
     side = max(round(share * (height * width) ** 0.5), 4)

@@ -1,4 +1,4 @@
-"""Write what is drawn as ordinary files: JPEG pictures, COCO boxes and MP4 clips."""
+"""Write what is drawn as ordinary files: JPEG pictures, COCO objects and MP4 clips."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,11 +8,11 @@ import av
 import numpy as np
 from PIL import Image
 
-from tileviz.engine.io.demo.things import Placed
 from tileviz.engine.io.storage import replacing
 from tileviz.engine.io.video.writer import BT601, state_colours
 
-BOXES = "boxes.json"
+#: An object as COCO has it, without its picture.
+Annotation = dict[str, object]
 
 
 def write_picture(path: Path, pixels: np.ndarray) -> None:
@@ -20,21 +20,19 @@ def write_picture(path: Path, pixels: np.ndarray) -> None:
         Image.fromarray(pixels).save(stream, "JPEG", quality=93, subsampling=0)
 
 
-def write_boxes(
-    root: Path, objects: Mapping[str, Sequence[Placed]], classes: Iterable[str], height: int
-) -> None:
-    """Write the boxes of each file's objects, in pictures that are `height` pixels high."""
+def write_objects(path: Path, objects: Mapping[str, Sequence[Annotation]], classes: Iterable[str]) -> None:
+    """Write the objects in each picture, by its file name, as COCO."""
     annotations = [
-        {"image_id": image_id, "category_id": placed.thing, "bbox": placed.bbox(height)}
+        {"image_id": image_id, **annotation}
         for image_id, in_picture in enumerate(objects.values())
-        for placed in in_picture
+        for annotation in in_picture
     ]
     coco = {
         "images": [{"id": image_id, "file_name": name} for image_id, name in enumerate(objects)],
         "categories": [{"id": name, "name": name} for name in classes],
         "annotations": annotations,
     }
-    with replacing(root / BOXES) as stream:
+    with replacing(path) as stream:
         stream.write(json.dumps(coco).encode())
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tileviz.engine.io.demo.brush import Brush
-from tileviz.engine.io.demo.files import BOXES, write_boxes, write_clip, write_picture
+from tileviz.engine.io.demo.files import Annotation, write_clip, write_objects, write_picture
 from tileviz.engine.io.demo.scenery import LANDSCAPES, SKIES, Spot, sky
 from tileviz.engine.io.demo.things import PAINTS, THINGS, Placed
 from tileviz.engine.parallel import parallel_map
@@ -20,6 +20,7 @@ _HEIGHT = 720
 #: The pictures of each landscape that are for training, and those that are held out.
 _TRAIN = 9
 _HELD_OUT = 2
+_BOXES = "boxes.json"
 _CLIP = "clip.mp4"
 _CLIP_FRAMES = 72
 
@@ -41,14 +42,14 @@ class _Scene(NamedTuple):
 
 
 _SCENES = [_Scene(landscape, number) for landscape in LANDSCAPES for number in range(_TRAIN + _HELD_OUT)]
-FILES = (_CLIP, BOXES, *(scene.file_name for scene in _SCENES))
+FILES = (_CLIP, _BOXES, *(scene.file_name for scene in _SCENES))
 
 
 def write(root: Path, progress: Progress) -> None:
     objects = parallel_map(partial(_write_picture, root), _SCENES, progress, "Drawing the sample")
     by_file = dict(zip((scene.file_name for scene in _SCENES), objects, strict=True))
     write_clip(root / _CLIP, _clip_frames(progress), (_WIDTH, _HEIGHT), rate=24, bits_a_second=12_000_000)
-    write_boxes(root, by_file, THINGS, _HEIGHT)
+    write_objects(root / _BOXES, by_file, THINGS)
 
 
 def _backdrop(scene: _Scene) -> tuple[Brush, Spot, np.random.Generator]:
@@ -83,14 +84,14 @@ def _objects(scene: _Scene, spot: Spot, random: np.random.Generator) -> list[Pla
     return turns[scene.number % len(turns)]
 
 
-def _write_picture(root: Path, scene: _Scene) -> list[Placed]:
+def _write_picture(root: Path, scene: _Scene) -> list[Annotation]:
     """Draw and save a scene, and return its objects."""
     brush, spot, random = _backdrop(scene)
     objects = _objects(scene, spot, random)
     for placed in objects:
         placed.draw(brush)
     write_picture(root / scene.file_name, brush.pixels)
-    return objects
+    return [placed.annotation(_HEIGHT) for placed in objects]
 
 
 def _clip_frames(progress: Progress) -> Iterator[np.ndarray]:

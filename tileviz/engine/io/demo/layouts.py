@@ -18,7 +18,7 @@ import numpy as np
 from numpy.random import Generator
 
 from tileviz.engine.io.demo.brush import Brush, darker, mix, rgb
-from tileviz.engine.io.demo.files import BOXES, write_boxes, write_picture
+from tileviz.engine.io.demo.files import Annotation, write_objects, write_picture
 from tileviz.engine.io.demo.stamps import Stamp
 from tileviz.engine.io.demo.things import PAINTS, Placed
 from tileviz.engine.io.demo.washes import billows, coloured
@@ -30,6 +30,7 @@ _WIDTH = 780
 _HEIGHT = 520
 #: The ground's height is worked out on a grid of this width and height, and then enlarged.
 _GRID = (195, 130)
+_OBJECTS = "objects.json"
 _TRAIN = 12
 _HELD_OUT = 12
 
@@ -79,7 +80,7 @@ class _Map(NamedTuple):
 
 
 _MAPS = [_Map(label, number) for label in _PARTS for number in range(_TRAIN + _HELD_OUT)]
-FILES = (BOXES, *(one.file_name for one in _MAPS))
+FILES = (_OBJECTS, *(one.file_name for one in _MAPS))
 #: A held-out map that is plainly of its class.
 _FIRST = _Map("middle", _TRAIN + 8)
 FIRST_SHOWN = _FIRST.file_name
@@ -88,7 +89,7 @@ FIRST_SHOWN = _FIRST.file_name
 def write(root: Path, progress: Progress) -> None:
     objects = parallel_map(partial(_write_map, root), _MAPS, progress, "Drawing the sample")
     by_file = dict(zip((one.file_name for one in _MAPS), objects, strict=True))
-    write_boxes(root, by_file, ("balloon", "boat"), _HEIGHT)
+    write_objects(root / _OBJECTS, by_file, ("balloon", "boat"))
 
 
 def cover() -> np.ndarray:
@@ -96,13 +97,13 @@ def cover() -> np.ndarray:
     return pixels
 
 
-def _write_map(root: Path, one: _Map) -> list[Placed]:
+def _write_map(root: Path, one: _Map) -> list[Annotation]:
     pixels, objects = _draw(one)
     write_picture(root / one.file_name, pixels)
     return objects
 
 
-def _draw(one: _Map) -> tuple[np.ndarray, list[Placed]]:
+def _draw(one: _Map) -> tuple[np.ndarray, list[Annotation]]:
     """Return a map's pixels and its objects."""
     random = np.random.default_rng([_SEED, list(_PARTS).index(one.label), one.number])
     ground = _ground(random, _islands(random, one.label))
@@ -110,10 +111,13 @@ def _draw(one: _Map) -> tuple[np.ndarray, list[Placed]]:
     brush = Brush(coloured(levels, _GROUND), _HEIGHT)
     _waves(brush, random, ground)
     _woods(brush, random, ground)
-    objects = _objects(random, ground)
-    for placed in objects:
-        _thing(placed.thing, placed.size, placed.paint).press(brush, placed.x, placed.y)
-    return brush.pixels, objects
+    annotations = []
+    for placed in _objects(random, ground):
+        stamp = _thing(placed.thing, placed.size, placed.paint)
+        stamp.press(brush, placed.x, placed.y)
+        outline = stamp.outline(brush, placed.x, placed.y)
+        annotations.append(placed.annotation(_HEIGHT) | {"segmentation": [outline.ravel().tolist()]})
+    return brush.pixels, annotations
 
 
 def _islands(random: Generator, label: str) -> list[np.ndarray]:

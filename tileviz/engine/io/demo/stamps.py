@@ -25,10 +25,20 @@ class Stamp:
         self._clear = clear[top : top + height, left : left + width]
         self._corner = (left - reach, top - reach)
 
+    def outline(self, brush: Brush, x: float, y: float) -> np.ndarray:
+        """Return the corners, in pixels, of a polygon around what `press` would paint."""
+        covered = (self._clear[..., 0] < 128).astype(np.uint8)
+        joined = cv2.morphologyEx(covered, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+        contours, _ = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        corners = cv2.approxPolyDP(max(contours, key=cv2.contourArea), 1, closed=True).reshape(-1, 2)
+        return corners + np.add(self._top_left(brush, x, y), 0.5)
+
+    def _top_left(self, brush: Brush, x: float, y: float) -> tuple[int, int]:
+        return round(x * brush.scale) + self._corner[0], round(y * brush.scale) + self._corner[1]
+
     def press(self, brush: Brush, x: float, y: float) -> None:
         """Copy it with its origin at (x, y), in the units of a brush that starts at its picture's corner."""
-        left = round(x * brush.scale) + self._corner[0]
-        top = round(y * brush.scale) + self._corner[1]
+        left, top = self._top_left(brush, x, y)
         height, width, _ = self._ink.shape
         area = brush.pixels[max(top, 0) : max(top + height, 0), max(left, 0) : max(left + width, 0)]
         if not area.size:

@@ -125,8 +125,8 @@ class Placed(NamedTuple):
     def draw(self, brush: Brush) -> None:
         THINGS[self.thing].draw(brush.at(self.x, self.y, self.size), PAINTS[self.paint])
 
-    def bbox(self, height: int) -> list[float]:
-        """Return its bounds as COCO has them (left, top, width, height), in a picture of that many rows."""
+    def annotation(self, height: int) -> dict[str, object]:
+        """Return its class and bounds as COCO has them, in a picture of that many rows."""
         half_width = THINGS[self.thing].half_width * self.size
         bounds = (self.x - half_width, self.y - self.size, 2 * half_width, self.size)
-        return [round(value * height, 1) for value in bounds]
+        return {"category_id": self.thing, "bbox": [round(value * height, 1) for value in bounds]}

@@ -1,5 +1,6 @@
 """Evaluate: does a tiling or a decomposition improve classification on this data?"""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -28,6 +29,7 @@ from tileviz.gui.workspaces.evaluate.controls import EvaluateControls
 from tileviz.gui.workspaces.evaluate.exporting import report_exports
 from tileviz.gui.workspaces.evaluate.shelf import EvaluateShelf
 from tileviz.gui.workspaces.evaluate.view import ChartView
+from tileviz.render.chart_files import page_chart
 from tileviz.render.shapes import Overlay
 from tileviz.render.tiling import TINT, paint_tiling
 
@@ -148,6 +150,10 @@ class EvaluateWorkspace(Workspace):
         if not kept or not self.view.chart:
             return []
         return report_exports(kept.report, self._shown_title, self.view.chart, document.view.evaluate.cell)
+
+    def chart_content(self, document: Document) -> Callable[[str, bool, str], bytes] | None:
+        kept = self._report_of(document)
+        return partial(page_chart, self.view.chart, kept.report) if kept and self.view.chart else None
 
     def refresh(self, document: Document) -> Scene:
         inputs = document.report_inputs()

@@ -19,9 +19,8 @@ from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.machinery.exporter import FIGURES, Export
 from tileviz.gui.workspaces.tilings.jobs import TilingJobs
 from tileviz.render.movies import MOVIES, stretch_title, write_movies
-from tileviz.render.panels import Panels
 from tileviz.render.picture import Picture
-from tileviz.render.tiling_figures import write_class_figure, write_size_report, write_view_figure
+from tileviz.render.tiling_figures import write_class_figure, write_size_report
 
 _RANKING_FORMATS = {"csv": "CSV table"}
 _FEATURE_FORMATS = {"npz": "NumPy arrays", "libsvm": "LIBSVM text"}
@@ -30,12 +29,10 @@ _MASK_FORMATS = {"json": "Mask file"}
 
 
 def tiling_exports(
-    document: Document, jobs: TilingJobs, shown: Tiling, scene: Scene, picture: Picture | None
+    document: Document, jobs: TilingJobs, shown: Tiling, picture: Picture | None
 ) -> Sequence[Export]:
     """Return what can be exported now, in the menu's order."""
     exports = []
-    if subject := scene.picture or picture:
-        exports.append(_view_export(subject, scene))
     if jobs.results and jobs.ranking and picture:
         exports += _ranking_exports(document, jobs.results[0], jobs.ranking, shown, picture)
     exports.append(Export("This tiling", "tiling-regions", _TILING_FORMATS, partial(write_tiling, shown)))
@@ -51,13 +48,6 @@ def movie_export(sample: Sample, frames: range, timing: Timing, scene: Scene) ->
         write_movies(sample, frames, overlays, scene.legend, [path], progress)
 
     return Export(f"{stretch_title(frames, timing)} with this tiling", "tiling", MOVIES, write)
-
-
-def _view_export(subject: Picture | Panels, scene: Scene) -> Export:
-    def write(path: Path, progress: Progress) -> None:
-        write_view_figure(subject, scene.overlays, scene.caption, scene.legend, path)
-
-    return Export("Figure of this view", "tiling", FIGURES, write)
 
 
 def _ranking_exports(

@@ -63,7 +63,7 @@ class TilingsWorkspace(Workspace):
         self._warning = Memo(aspect_warning)
         self._motion_map = Memo(MotionMap)
         self._divergences = Memo(lambda scorer, membership: scorer(regions_of(membership)))
-        #: The scene without the tools' marks, which is what an export shows.
+        #: The scene without the tools' marks, which is what an exported video shows.
         self._scene = Scene("")
 
     @property
@@ -90,9 +90,9 @@ class TilingsWorkspace(Workspace):
     def exports(self, document: Document, extent: Extent) -> list[Export]:
         shared = self.context.shared
         scene = self._scene
-        exports = list(tiling_exports(document, self.jobs, self.shown, scene, shared.picture.value))
+        exports = list(tiling_exports(document, self.jobs, self.shown, shared.picture.value))
         if shared.timing.value and scene.picture is None:
-            exports.insert(1, movie_export(document.sample, extent.frames, shared.timing.value, scene))
+            exports.insert(0, movie_export(document.sample, extent.frames, shared.timing.value, scene))
         return exports
 
     def refresh(self, document: Document) -> Scene:

@@ -1,0 +1,1 @@
+"""Figures of whatever is on screen, to save or to copy."""

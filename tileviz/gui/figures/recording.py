@@ -1,0 +1,155 @@
+"""Turn what the stage and the shelf show into the parts of a figure.
+
+Widgets can be painted only on the window's thread, so their painting is recorded there, as shapes and text.
+A job then plays the recording into a file.
+"""
+
+import math
+import re
+from collections.abc import Callable
+from functools import partial
+
+from PyQt6.QtCore import QPoint, QRectF, Qt
+from PyQt6.QtGui import QPainter, QPicture
+from PyQt6.QtWidgets import QAbstractItemView, QLabel, QTableView, QWidget
+
+from tileviz.gui.canvas.scene import Scene
+from tileviz.gui.widgets.cards import CardGrid
+from tileviz.gui.widgets.legend_bar import LegendBar
+from tileviz.gui.widgets.plots import ThemedPlot
+from tileviz.render.blocks import Block, legend_block, stacked, table_block, text_block
+from tileviz.render.legend import Legend
+from tileviz.render.picture import Subject, fitted
+from tileviz.render.shapes import paint_each
+from tileviz.render.style import on_paper
+
+#: Recordings are made this much larger, so that they take sharper copies of the pictures in them.
+_ENLARGED = 2
+_GAP = 6
+#: A plot's height lies between these shares of its width.
+_FLATTEST_PLOT = 0.35
+_TALLEST_PLOT = 0.7
+_TABLE_ROWS = 20
+#: Advice on using the window, which means nothing in a figure.
+_ADVICE = re.compile(r"\b(Click|Press) [^.]*\.\s*")
+
+
+def without_advice(text: str) -> str:
+    return _ADVICE.sub("", text).strip()
+
+
+def _recorded(width: float, height: float, paint: Callable[[QPainter], None]) -> Block:
+    recording = QPicture()
+    with QPainter(recording) as recorder:
+        recorder.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        recorder.scale(_ENLARGED, _ENLARGED)
+        paint(recorder)
+
+    def play(painter: QPainter) -> None:
+        device = painter.device()
+        assert device is not None
+        # Qt scales a recording by the device's resolution, which the figure's own units already allow for.
+        scale = recording.logicalDpiX() / device.logicalDpiX() / _ENLARGED
+        painter.scale(scale, scale)
+        painter.drawPicture(0, 0, recording)
+
+    return Block(width, height, play)
+
+
+def _legend(legend: Legend | None, width: float) -> list[Block]:
+    if legend is None:
+        return []
+    legend = legend._replace(title=without_advice(legend.title))
+    return [legend_block(legend, width)] if legend.title or legend.ramps else []
+
+
+def stage_block(subject: Subject, scene: Scene, width: float, height: float) -> Block:
+    """Return the picture under the scene's overlays, above its legend."""
+    legend = _legend(scene.legend, width)
+    room = QRectF(0, 0, width, height - sum(block.height + _GAP for block in legend))
+    frame = fitted(subject.aspect, room)
+    frame.moveTop(0)
+    with on_paper():
+        overlays = _recorded(
+            width, frame.height(), lambda painter: paint_each(scene.overlays, painter, frame)
+        )
+
+    def paint(painter: QPainter) -> None:
+        paint_each([subject.paint], painter, frame)
+        overlays.paint_at(painter, 0, 0)
+
+    return stacked([Block(width, frame.height(), paint), *legend], _GAP)
+
+
+def shelf_contents(shelf: QWidget) -> list[QWidget]:
+    """Return the shelf's plots, cards and tables that show anything, from left to right."""
+    found: list[QWidget] = [plot for plot in shelf.findChildren(ThemedPlot) if plot.getPlotItem().items]
+    found += [table for table in shelf.findChildren(QTableView) if _row_count(table)]
+    found += [label for label in shelf.findChildren(QLabel) if label.wordWrap() and label.text()]
+    visible = [widget for widget in found if widget.isVisible()]
+    return sorted(visible, key=lambda widget: widget.mapTo(shelf, QPoint()).x())
+
+
+def _row_count(view: QAbstractItemView) -> int:
+    model = view.model()
+    return model.rowCount() if model else 0
+
+
+def shelf_block(shelf: QWidget, width: float, height: float) -> Block:
+    """Return the shelf's notes, legend and contents, one below another. Plots take the spare height."""
+    contents = shelf_contents(shelf)
+    labels = shelf.findChildren(QLabel, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    notes = [without_advice(label.text()) for label in labels if label.isVisible() and label not in contents]
+    blocks = [text_block(note, width) for note in notes if note]
+    for bar in shelf.findChildren(LegendBar):
+        blocks += _legend(bar.legend if bar.isVisible() else None, width)
+
+    fixed = {widget: _fixed_block(widget, width) for widget in contents if not isinstance(widget, ThemedPlot)}
+    spare = height - sum(block.height + _GAP for block in (*blocks, *fixed.values()))
+    plot_height = min(max(spare, _FLATTEST_PLOT * width), _TALLEST_PLOT * width)
+    for widget in contents:
+        if isinstance(widget, ThemedPlot):
+            area = QRectF(0, 0, width, plot_height)
+            blocks.append(_recorded(width, plot_height, partial(widget.paint_figure, area)))
+        else:
+            blocks.append(fixed[widget])
+    return stacked(blocks, _GAP)
+
+
+def _fixed_block(widget: QWidget, width: float) -> Block:
+    if isinstance(widget, CardGrid):
+        return _cards_block(widget, width)
+    if isinstance(widget, QTableView):
+        return table_block(_table_rows(widget)).within(width, math.inf)
+    assert isinstance(widget, QLabel)
+    return text_block(widget.text(), width)
+
+
+def _cards_block(grid: CardGrid, width: float) -> Block:
+    """Return the cards that can be seen, in as many columns as come nearest to filling this width."""
+    numbers = grid.in_sight()
+    size = grid.card_size
+    columns = max(round(width / size.width()), 1)
+
+    def paint(painter: QPainter) -> None:
+        for place, number in enumerate(numbers):
+            row, column = divmod(place, columns)
+            card = QRectF(column * size.width(), row * size.height(), size.width(), size.height())
+            grid.paint_slot(painter, card, number)
+
+    rows = math.ceil(len(numbers) / columns)
+    with on_paper():
+        cards = _recorded(columns * size.width(), rows * size.height(), paint)
+    return cards.scaled(width / cards.width)
+
+
+def _table_rows(view: QTableView) -> list[list[str]]:
+    """Return a table's header, and its rows from the first that can be seen."""
+    model = view.model()
+    assert model is not None
+    columns = [column for column in range(model.columnCount()) if not view.isColumnHidden(column)]
+    first = max(view.rowAt(0), 0)
+    rows = [[model.headerData(column, Qt.Orientation.Horizontal) for column in columns]]
+    for row in range(first, min(first + _TABLE_ROWS, model.rowCount())):
+        rows.append([model.index(row, column).data() for column in columns])
+    return [["" if cell is None else str(cell) for cell in row] for row in rows]

@@ -1,0 +1,124 @@
+"""Diagrams of a picture's words: as patches, as a histogram, beside its twin's, and in a pyramid."""
+
+from functools import cached_property
+
+import numpy as np
+from PyQt6.QtCore import QPointF, QRectF
+from PyQt6.QtGui import QColor, QPainter
+
+from tileviz.engine.analysis.primer import Wording
+from tileviz.render.diagrams.board import GREY, HEIGHT, WIDTH, line_below, paint_bars, write
+from tileviz.render.picture import Picture, fitted, to_image
+from tileviz.render.shapes import INK, faded, onto, pen
+
+#: The colours of the words that are followed, from Okabe and Ito's set.
+_COLOURS = ("#56b4e9", "#e69f00", "#cc79a7", "#009e73", "#f0e442", "#d55e00")
+#: The number of cells a side at each level of the pyramid.
+LEVELS = (1, 2, 4)
+
+
+class WordDiagrams:
+    """Each public method paints one diagram of the same picture and words."""
+
+    def __init__(self, wording: Wording) -> None:
+        self.wording = wording
+        self._twin = wording.picture.swapped()
+        self._pictures = [Picture(each.pixels) for each in (wording.picture, self._twin)]
+        self._colours = dict(zip(wording.patches, _COLOURS, strict=False))
+        self._patches = {word: list(map(to_image, patches)) for word, patches in wording.patches.items()}
+
+    @cached_property
+    def likeness(self) -> dict[int, float]:
+        """How alike the picture and its twin are at each of `LEVELS`."""
+        return {side: self.wording.picture.likeness(self._twin, side) for side in LEVELS}
+
+    def patches(self, painter: QPainter) -> None:
+        frame = self._dotted_picture(painter, QRectF(0, 0, 750, HEIGHT - 34))
+        write(painter, line_below(frame), f"Where {len(self._patches)} of the words are")
+        pitch = (HEIGHT - 34) / len(_COLOURS)
+        side = pitch - 10
+        for row, (word, patches) in enumerate(self._patches.items()):
+            top = row * pitch + 5
+            self._dot(painter, QPointF(790, top + side / 2), word, 11)
+            for column in range(len(patches)):
+                self._patch(painter, QRectF(820 + column * (side + 12), top, side, side), word, column)
+        write(painter, QRectF(770, HEIGHT - 30, 400, 26), "Each row is one word's patches")
+
+    def histogram(self, painter: QPainter) -> None:
+        frame = self._dotted_picture(painter, QRectF(0, 0, 480, HEIGHT - 34))
+        write(painter, line_below(frame), f"{len(self.wording.picture.codes):,} patches")
+        plot = QRectF(520, 130, WIDTH - 520, 350)
+        [counts] = self.wording.picture.counts()
+        for word, bar in zip(self.wording.bars, self._bars(painter, plot, counts), strict=True):
+            if word in self._patches:
+                square = QRectF(bar.center().x() - 34, 14, 68, 68)
+                self._patch(painter, square, word, 0)
+                write(painter, line_below(square).adjusted(-20, 0, 20, 0), f"{counts[word]:,.0f}", bold=True)
+                painter.setPen(pen(faded(self._colours[word], 0.6), 1))
+                painter.drawLine(QPointF(bar.center().x(), 116), QPointF(bar.center().x(), bar.top()))
+        shown = f"A bar for each word: {len(self.wording.bars)} of the {len(counts):,} are shown"
+        write(painter, line_below(plot, 8), shown)
+
+    def twins(self, painter: QPainter) -> None:
+        titles = ("The picture", "With its opposite quarters swapped")
+        for place, worded in enumerate((self.wording.picture, self._twin)):
+            left = 40 + 600 * place
+            picture = self._pictures[place]
+            picture.paint(painter, fitted(picture.aspect, QRectF(left, 32, 520, 347)))
+            write(painter, QRectF(left, 0, 520, 26), titles[place], bold=True)
+            self._bars(painter, QRectF(left, 400, 520, 130), worded.counts()[0])
+        write(painter, QRectF(560, 430, 80, 70), "=", size=44, bold=True)
+
+    def pyramid(self, painter: QPainter) -> None:
+        for column, side in enumerate(LEVELS):
+            left = 30 + 395 * column
+            title = "The whole frame" if side == 1 else f"{side}×{side} cells"
+            write(painter, QRectF(left, 0, 350, 26), title, bold=True)
+            counts = [
+                each.counts(side)[:, list(self._colours)] for each in (self.wording.picture, self._twin)
+            ]
+            for row, picture in enumerate(self._pictures):
+                frame = fitted(picture.aspect, QRectF(left, 30 + 241 * row, 350, 233))
+                picture.paint(painter, frame)
+                painter.fillRect(frame, faded(INK, 0.55))
+                self._cells(painter, frame, side, counts[row] / np.max(counts))
+            write(painter, QRectF(left, HEIGHT - 28, 350, 26), f"{self.likeness[side]:.0%} alike", bold=True)
+
+    def _cells(self, painter: QPainter, frame: QRectF, side: int, heights: np.ndarray) -> None:
+        """Paint a grid, and in each cell the bars of the words that are followed."""
+        for number, bars in enumerate(heights):
+            row, column = divmod(number, side)
+            cell = onto(frame).mapRect(QRectF(column / side, row / side, 1 / side, 1 / side))
+            painter.setPen(pen("white", 1.5))
+            painter.setBrush(QColor(0, 0, 0, 0))
+            painter.drawRect(cell)
+            across, down = 0.18 * cell.width(), 0.12 * cell.height()
+            plot = cell.adjusted(across, down, -across, -down)
+            paint_bars(painter, plot, bars, list(self._colours.values()), axis=False)
+
+    def _bars(self, painter: QPainter, plot: QRectF, counts: np.ndarray) -> list[QRectF]:
+        words = self.wording.bars
+        colours = [self._colours.get(word, GREY) for word in words]
+        return paint_bars(painter, plot, counts[words] / counts[words].max(), colours)
+
+    def _dotted_picture(self, painter: QPainter, room: QRectF) -> QRectF:
+        """Paint the picture with a dot wherever one of the followed words is, and return its place."""
+        picture = self._pictures[0]
+        frame = fitted(picture.aspect, room)
+        picture.paint(painter, frame)
+        painter.fillRect(frame, faded(INK, 0.25))
+        codes = self.wording.picture.codes
+        for word in self._colours:
+            for x, y in codes.positions[codes.words == word].tolist():
+                self._dot(painter, onto(frame).map(QPointF(x, y)), word, room.width() / 140)
+        return frame
+
+    def _dot(self, painter: QPainter, centre: QPointF, word: int, radius: float) -> None:
+        painter.setPen(pen(INK, 1))
+        painter.setBrush(QColor(self._colours[word]))
+        painter.drawEllipse(centre, radius, radius)
+
+    def _patch(self, painter: QPainter, square: QRectF, word: int, number: int) -> None:
+        painter.fillRect(square.adjusted(-3, -3, 3, 3), QColor(self._colours[word]))
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(square, self._patches[word][number])

@@ -29,6 +29,7 @@ _GAP = 6
 #: A plot's height lies between these shares of its width.
 _FLATTEST_PLOT = 0.35
 _TALLEST_PLOT = 0.7
+_LEAST_CARD_SCALE = 0.9
 _TABLE_ROWS = 20
 #: Advice on using the window, which means nothing in a figure.
 _ADVICE = re.compile(r"\b(Click|Press) [^.]*\.\s*")
@@ -126,10 +127,10 @@ def _fixed_block(widget: QWidget, width: float) -> Block:
 
 
 def _cards_block(grid: CardGrid, width: float) -> Block:
-    """Return the cards that can be seen, in as many columns as come nearest to filling this width."""
+    """Return the cards that can be seen, in as many columns as fit, scaled to fill this width."""
     numbers = grid.in_sight()
     size = grid.card_size
-    columns = max(round(width / size.width()), 1)
+    columns = max(int(width / size.width() / _LEAST_CARD_SCALE), 1)
 
     def paint(painter: QPainter) -> None:
         for place, number in enumerate(numbers):

@@ -17,13 +17,14 @@ class ThemedPlot(pg.PlotWidget):
         self.setAcceptDrops(False)
         self.setMouseEnabled(False, False)
         self.hideButtons()
+        for side in ("left", "bottom"):  # Only once: called on an axis with a range, it rescales that.
+            self.getAxis(side).enableAutoSIPrefix(False)
         self._restyle()
 
     def _restyle(self) -> None:
         self.setBackground(colour(Role.Base))
         for side in ("left", "bottom"):
             axis = self.getAxis(side)
-            axis.enableAutoSIPrefix(False)
             axis.setPen(colour(Role.Mid))
             axis.setTextPen(colour(Role.PlaceholderText))
             axis.setTickFont(font(11))

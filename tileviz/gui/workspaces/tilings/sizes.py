@@ -18,12 +18,14 @@ from tileviz.gui.machinery.session import Session
 from tileviz.gui.widgets.plots import ThemedPlot
 from tileviz.render.legend import Legend
 from tileviz.render.shapes import faded
-from tileviz.render.style import Role, colour, font
+from tileviz.render.style import font
 
 _BEST = "#2f7de1"
 _PYRAMID = "#d55e00"
 _GRID = "#009e73"
 _CHANCE = "#8c93a0"
+#: The selection shows in both themes, and in a figure on white.
+_RING = "#ff5fd2"
 _MOST_REGIONS = 24
 _KEY = {"Best, % stable": _BEST, "Pyramid": _PYRAMID, "Usual grids": _GRID, "Chance": _CHANCE}
 LEGEND = Legend("", [(name, [QColor(code), QColor(code)]) for name, code in _KEY.items()])
@@ -108,7 +110,7 @@ class SizePlot(ThemedPlot):
         return spots
 
     def _draw_spots(self, spots: Sequence[_Spot], selected: Tiling | None) -> None:
-        ring = pg.mkPen(colour(Role.Text), width=2)
+        ring = pg.mkPen(_RING, width=2)
         self.points = pg.ScatterPlotItem(
             [
                 {

@@ -78,7 +78,7 @@ class _Words(CardGrid):
         for place, patch in enumerate(word.patches):
             painter.drawImage(_patch_square(rect, place).adjusted(0, 0, -2, -2), to_image(patch))
         line = QRectF(rect.left(), rect.bottom() - 16, rect.width(), 16)
-        paint_line(painter, line, _times(word.ratio), "as common", strong=True)
+        paint_line(painter, line, _times(word.ratio), "as often", strong=True)
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         if event:

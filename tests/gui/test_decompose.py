@@ -157,7 +157,7 @@ def test_methods_histograms_cells_rounds_and_sorting(app, boxes):
 
 def test_export_one_picture_and_all(app, boxes, tmp_path):
     exporter = app.window.exporter
-    for offer, title, target in ((0, "SVG drawing…", "out/one"), (1, "NumPy weights and histograms…", "out")):
+    for offer, title, target in ((2, "SVG drawing…", "out/one"), (3, "NumPy weights and histograms…", "out")):
         (tmp_path / "out").mkdir(exist_ok=True)
         exporter.fill()
         app.menu(exporter.menu.actions()[offer].menu(), title)

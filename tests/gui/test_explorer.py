@@ -120,17 +120,18 @@ def test_every_export_writes_its_file(app, tilings, tmp_path):
     offers = [
         (n, action.text())
         for n, entry in enumerate(exporter.menu.actions())
+        if entry.menu()
         for action in entry.menu().actions()
     ]
-    assert len(offers) == 15
+    assert len(offers) == 12
     for number, title in offers:
         exporter.fill()
         app.menu(exporter.menu.actions()[number].menu(), title)
         app.choose_file(tmp_path / str(number))
         assert not app.dialogs()
     assert (
-        len([path for path in tmp_path.iterdir() if path.stat().st_size > 50]) == 16
+        len([path for path in tmp_path.iterdir() if path.stat().st_size > 50]) == 13
     )  # LIBSVM has a table of its rows.
-    figure = ElementTree.parse(tmp_path / "1.svg").getroot()
+    figure = ElementTree.parse(tmp_path / "2.svg").getroot()
     assert float(figure.get("width").removesuffix("mm")) == pytest.approx(84.7, abs=0.1)
     assert all(text in " ".join(figure.itertext()) for text in ("night", "n = 8", "rectangle:2x2"))

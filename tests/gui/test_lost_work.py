@@ -99,7 +99,7 @@ def test_a_name_with_a_dot_replaces_no_file_unasked(app, project, tmp_path):
     app.window.commands["save_as"].trigger()
     app.choose_file(tmp_path / "exp.v2")
     assert "“exp.v2.tileviz” already exists" in app.answer("Cancel")
-    export(app, "Figure of this view", "PNG image…")
+    export(app, "Report: the best", "PNG image…")
     app.choose_file(tmp_path / "fig0.5")
     assert "“fig0.5.png” already exists" in app.answer("Replace")
     assert (tmp_path / "exp.v2.tileviz").read_text() == "precious"

@@ -28,37 +28,6 @@ Key, SHIFT = Qt.Key, Qt.KeyboardModifier.ShiftModifier
 CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QSlider)
 
 
-def test_the_presentation_steps_through_and_leaves_all_as_it_was(app, scenes):
-    app.open(scenes)
-    before, presenter, seen = app.document, app.window.presenter, []
-    app.key(Key.Key_F5)
-    app.activate()
-    assert app.window.isFullScreen() and not app.window.library.isVisible()
-    app.key(Key.Key_S)  # Nothing is edited by accident.
-    while presenter.active:
-        seen.append((presenter.title.text(), app.caption, app.window.tilings.shown.membership))
-        app.key(Key.Key_Space if len(seen) % 2 else Key.Key_Right)
-    assert [(title, kappa) for title, _, kappa in seen[:2]] == [
-        ("The mask", (0, 1, 2, 3)),
-        ("The best tiling", (0, 1, 0, 1)),
-    ]
-    assert len({kappa for *_, kappa in seen[1:4]}) == 3
-    assert all(
-        title == "Where the classes are" and "of the picture" in caption for title, caption, _ in seen[4:]
-    )
-    assert (len(seen), app.document, app.window.isFullScreen()) == (7, before, False)
-
-
-def test_unlabelled_data_can_be_presented_too(app, scenes):
-    app.open(scenes / "day")
-    app.key(Key.Key_F5)
-    app.activate()
-    app.key(Key.Key_Right)
-    assert "cannot be ranked" in app.caption and app.document.view.tilings.underlay == "mean"
-    app.key(Key.Key_Escape)
-    assert not app.window.presenter.active and app.window.library.isVisible()
-
-
 def test_the_sheet_lists_every_shortcut_and_no_key_has_two_meanings(app):
     app.key(Key.Key_F1)
     listed = {label.text() for label in app.dialog(ShortcutSheet).findChildren(QLabel)}

@@ -15,7 +15,6 @@ from tests.pictures import write_objects, write_video
 from tests.recordings import write_recording
 from tileviz.engine.project import edits
 from tileviz.engine.project.opening import open_document
-from tileviz.engine.tiling.ranking import Ranking, SortedTilings
 from tileviz.gui.widgets.cards import CardGrid
 from tileviz.gui.widgets.controls import Choice, Slider, Switch
 
@@ -165,21 +164,11 @@ def test_a_presentation_can_be_stepped_through_at_random_while_jobs_are_slow(
         app.bot.wait(chance.choice([0, 10, 60, 200]))
 
     presenter.step(-len(presenter.slides))
-    titles = []
+    titles, captions = [], []
     while presenter.active:
         app.settle()
         titles.append(presenter.title.text())
+        captions.append(app.caption)
         presenter.step(1)
-    assert len(titles) == 7
-    assert titles[2].startswith("The best with")
-
-
-def test_slides_wait_while_the_tilings_are_listed_but_not_yet_ranked(app, scenes):
-    """The ranking can arrive while a heatmap's slide is on show, and so before Tilings has taken it in."""
-    app.open(scenes)
-    jobs = app.window.tilings.jobs
-    app.window.presenter.start()
-    app.window.presenter.step(4)
-    jobs.ranking = Ranking(SortedTilings.unscored(jobs.ranking.tilings.listing))
-    app.window.refresh()
-    assert app.window.presenter.slides[2].title == "The best of another size"
+    assert len(titles) == 11
+    assert not [caption for caption in captions if not caption or caption.endswith("…")]

@@ -126,7 +126,7 @@ def test_the_menu_exports_the_stretch_that_the_timeline_shows(app, tmp_path):
     exporter = app.window.exporter
     for title in ("MP4 video…", "GIF animation…", "CSV of the classes' shares over time…"):
         exporter.fill()
-        app.menu(exporter.menu.actions()[0].menu(), title)
+        app.menu(exporter.menu.actions()[2].menu(), title)
         app.choose_file(tmp_path / "out")
     assert len(read_timing(tmp_path / "out.mp4")) == len((tmp_path / "out.csv").read_text().split()) - 1 == 25
     assert read_timing(tmp_path / "out.gif").duration == pytest.approx(1.25, abs=0.15)

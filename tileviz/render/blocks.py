@@ -7,11 +7,13 @@ from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QFontMetricsF, QPainter
 
 from tileviz.render.legend import Legend
+from tileviz.render.picture import Picture
 from tileviz.render.shapes import INK
 from tileviz.render.style import font
 
 _LEGEND_LINE = 20
 _CELL_GAP = 14
+_STRIP_HEIGHT = 40
 _ROW_HEIGHT = 20
 _WIDEST_CELL = 220
 
@@ -98,6 +100,24 @@ def legend_block(legend: Legend, width: float) -> Block:
             rows.append(Legend("", [ramp]))
     title = [text_block(legend.title, width)] if legend.title else []
     return stacked([*title, *map(line, rows)])
+
+
+def pictures_block(pictures: Sequence[Picture], width: float) -> Block:
+    """Return a row of small pictures: the first, and as many more as fit."""
+    rects: list[QRectF] = []
+    left = 0.0
+    for picture in pictures:
+        rect = QRectF(left, 0, picture.aspect * _STRIP_HEIGHT, _STRIP_HEIGHT)
+        if rects and rect.right() > width:
+            break
+        rects.append(rect)
+        left = rect.right() + _CELL_GAP / 2
+
+    def paint(painter: QPainter) -> None:
+        for picture, rect in zip(pictures, rects, strict=False):
+            picture.paint(painter, rect)
+
+    return Block(rects[-1].right(), _STRIP_HEIGHT, paint).within(width, _STRIP_HEIGHT)
 
 
 def table_block(rows: Sequence[Sequence[str]]) -> Block:

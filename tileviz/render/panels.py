@@ -9,7 +9,7 @@ from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QFontMetricsF, QPainter
 
 from tileviz.render.picture import Picture, fitted
-from tileviz.render.shapes import INK, Overlay, paint_each
+from tileviz.render.shapes import Overlay, paint_each
 from tileviz.render.style import Role, colour, font
 
 #: The room on each side of a picture, as a share of a panel's width.
@@ -51,10 +51,6 @@ class Panels:
             self._row_height += _CAPTION_HEIGHT * text
         rows = math.ceil(len(panels) / columns)
         self.aspect = columns / (rows * self._row_height)
-
-    def on_white(self) -> "Panels":
-        """Return the same panels with dark text, for a figure."""
-        return Panels(self._panels, self._columns, self._text, INK)
 
     def paint(self, painter: QPainter, rect: QRectF) -> None:
         panel_width = rect.width() / self._columns

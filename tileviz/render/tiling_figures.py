@@ -1,6 +1,5 @@
-"""Figures of tilings: the view on show, each class's best, and the best of each size."""
+"""Figures of tilings: each class's best, and the best of each size."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -13,10 +12,9 @@ from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.ranking import Entry
 from tileviz.engine.wording import counted, sentences
 from tileviz.render.figures import WIDTH, write_captioned
-from tileviz.render.legend import Legend
 from tileviz.render.panels import Panel, Panels
 from tileviz.render.picture import Picture
-from tileviz.render.shapes import INK, Overlay, paint_each
+from tileviz.render.shapes import INK
 from tileviz.render.tiling import TINT, paint_tiling
 
 #: At this many units to the inch, a figure is as wide as a paper's column of 3⅓ inches.
@@ -28,7 +26,7 @@ _TALLEST = 60_000
 _MOST_SIZES = 24
 
 
-def _height_of(subject: Picture | Panels) -> float:
+def _height_of(subject: Panels) -> float:
     return min(WIDTH / subject.aspect, _TALLEST)
 
 
@@ -51,16 +49,6 @@ def _method(ranked: RankedMask, document: Document, lam_text: str) -> str:
         f"{', '.join(data)}; mask {ranked.mask.title}, {search}; "
         f"{document.features.kind} features, {words}; “{comparison.fitness}” fitness, {lam_text}."
     )
-
-
-def write_view_figure(
-    subject: Picture | Panels, overlays: Sequence[Overlay], caption: str, legend: Legend | None, path: Path
-) -> None:
-    """Write a picture, or panels of them, with overlays, a legend and a caption, as the canvas shows it."""
-    if isinstance(subject, Panels):
-        subject = subject.on_white()
-    paint = partial(paint_each, [subject.paint, *overlays])
-    write_captioned(path, _height_of(subject), paint, caption, legend)
 
 
 def write_class_figure(ranked: RankedMask, document: Document, path: Path, progress: Progress) -> None:

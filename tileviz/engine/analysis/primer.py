@@ -35,7 +35,7 @@ _FRAMES_TRIED = 8
 _CLASSES_AVERAGED = 4
 _PICTURES_AVERAGED = 40
 _CLASSES_SPLIT = 3
-#: The split is shown on this many cells a side. Such small cells are noisy, so smoothness has work to do.
+#: The split is shown on this many cells a side. Small cells are the noisiest, so smoothness does most.
 _SPLIT_GRID = 32
 #: The smoothness of each step of a split.
 GAMMAS = (0.0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)

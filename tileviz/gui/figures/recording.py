@@ -17,7 +17,8 @@ from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.widgets.cards import CardGrid
 from tileviz.gui.widgets.legend_bar import LegendBar
 from tileviz.gui.widgets.plots import ThemedPlot
-from tileviz.render.blocks import Block, legend_block, stacked, table_block, text_block
+from tileviz.gui.workspaces.audit.shelf import PatchStrip
+from tileviz.render.blocks import Block, legend_block, pictures_block, stacked, table_block, text_block
 from tileviz.render.legend import Legend
 from tileviz.render.picture import Subject, fitted
 from tileviz.render.shapes import paint_each
@@ -83,12 +84,14 @@ def stage_block(subject: Subject, scene: Scene, width: float, height: float) -> 
 
 
 def shelf_contents(shelf: QWidget) -> list[QWidget]:
-    """Return the shelf's plots, cards and tables that show anything, from left to right."""
+    """Return the shelf's plots, cards and tables that show anything, in reading order."""
     found: list[QWidget] = [plot for plot in shelf.findChildren(ThemedPlot) if plot.getPlotItem().items]
     found += [table for table in shelf.findChildren(QTableView) if _row_count(table)]
     found += [label for label in shelf.findChildren(QLabel) if label.wordWrap() and label.text()]
+    found += [strip for strip in shelf.findChildren(PatchStrip) if strip.patches]
     visible = [widget for widget in found if widget.isVisible()]
-    return sorted(visible, key=lambda widget: widget.mapTo(shelf, QPoint()).x())
+    corners = {widget: widget.mapTo(shelf, QPoint()) for widget in visible}
+    return sorted(visible, key=lambda widget: (corners[widget].y(), corners[widget].x()))
 
 
 def _row_count(view: QAbstractItemView) -> int:
@@ -120,6 +123,8 @@ def shelf_block(shelf: QWidget, width: float, height: float) -> Block:
 def _fixed_block(widget: QWidget, width: float) -> Block:
     if isinstance(widget, CardGrid):
         return _cards_block(widget, width)
+    if isinstance(widget, PatchStrip):
+        return pictures_block(widget.patches, width)
     if isinstance(widget, QTableView):
         return table_block(_table_rows(widget)).within(width, math.inf)
     assert isinstance(widget, QLabel)

@@ -38,6 +38,7 @@ from tileviz.gui.machinery.networks import Networks
 from tileviz.gui.machinery.session import Session
 from tileviz.gui.machinery.shared_jobs import SharedJobs
 from tileviz.gui.machinery.tasks import Runner
+from tileviz.gui.presentation.exhibits import Exhibits
 from tileviz.gui.presentation.presenter import Presenter
 from tileviz.gui.video.panel import VideoPanel
 from tileviz.gui.widgets.dialogs import present, tell
@@ -101,7 +102,7 @@ class MainWindow(QMainWindow):
         self.labelling = Labelling(self, context, self.classes, self.thumbnails)
         self.boxes = BoxEditor(context, self.stage, self.labelling.ask_for_class)
         self.video = VideoPanel(context, self.stage, self.labelling.ask_for_class)
-        self.presenter = Presenter(context, self.tilings, self.decompose, self.video)
+        self.presenter = Presenter(context, Exhibits(self.tilings, self.decompose, self.audit), self.video)
         self.stage.add_strip(self.presenter)
         self.summary = Summary(self, context)
         self.stage.add_strip(self.summary)

@@ -1,6 +1,7 @@
 """What the tour shows in the picture's place, with the sentence for each, and the jobs behind them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from tileviz.engine.analysis import primer
@@ -16,6 +17,7 @@ from tileviz.engine.wording import counted, sentences
 from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.presentation.slides import Exhibit
+from tileviz.gui.workspaces.audit.workspace import AuditWorkspace
 from tileviz.gui.workspaces.decompose.workspace import DecomposeWorkspace
 from tileviz.gui.workspaces.tilings.workspace import TilingsWorkspace
 from tileviz.render.diagrams.board import Diagram
@@ -91,13 +93,20 @@ def _some_sizes(leaders: Sequence[Entry]) -> list[Entry]:
 class Exhibits:
     """This works out the exhibits. Until one is ready, its slide has the picture and says what is awaited."""
 
-    def __init__(self, tilings: TilingsWorkspace, decompose: DecomposeWorkspace) -> None:
+    def __init__(
+        self, tilings: TilingsWorkspace, decompose: DecomposeWorkspace, audit: AuditWorkspace
+    ) -> None:
+        self._audit = audit.jobs
         self._tilings = tilings
         self._decompose = decompose
         self._shared = tilings.context.shared
         self._words: Job[WordDiagrams] = tilings.job("Describing the picture", urgent=True)
         self._means: Job[dict[str, Picture]] = tilings.job("Averaging pictures")
         self._split: Job[SplitDiagrams] = decompose.job("Splitting the histogram")
+
+    @property
+    def rankable(self) -> bool:
+        return not self._tilings.jobs.obstacle
 
     def clear(self) -> None:
         for job in (self._words, self._means, self._split):
@@ -111,6 +120,8 @@ class Exhibits:
             return self._of_tilings() or underneath
         if exhibit == "why":
             return self._of_best() or underneath
+        if exhibit == "audit":
+            return self._of_audit(underneath)
         return self._of_words(exhibit, document)
 
     def _of_words(self, exhibit: Exhibit, document: Document) -> Scene:
@@ -171,3 +182,16 @@ class Exhibits:
             "and more smoothness makes neighbouring cells agree."
         )
         return Scene(sentence, picture=Diagram(partial(diagrams.split, step)))
+
+    def _of_audit(self, underneath: Scene) -> Scene:
+        """Explain the audit's map, and add its most serious finding."""
+        if self._audit.mapped.value is None:
+            return underneath
+        sentence = (
+            "An audit looks for shortcuts, and maps how well the class can be told from each place alone."
+        )
+        inspection = self._audit.inspected.value
+        if inspection is None:
+            return replace(underneath, caption=sentence)
+        finding = inspection.findings[0].text if inspection.findings else inspection.summary
+        return replace(underneath, caption=sentences(sentence, finding))

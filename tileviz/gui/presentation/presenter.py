@@ -20,8 +20,6 @@ from tileviz.gui.presentation.slides import Slide, make_slides, subjects
 from tileviz.gui.video.panel import VideoPanel
 from tileviz.gui.widgets.controls import plain_label
 from tileviz.gui.widgets.signals import Signal
-from tileviz.gui.workspaces.decompose.workspace import DecomposeWorkspace
-from tileviz.gui.workspaces.tilings.workspace import TilingsWorkspace
 from tileviz.render.style import font
 
 #: A slide that moves takes a step this often.
@@ -47,14 +45,11 @@ class Presenter(QWidget):
     #: It began, or ended.
     toggled = Signal(bool)
 
-    def __init__(
-        self, context: Context, tilings: TilingsWorkspace, decompose: DecomposeWorkspace, video: VideoPanel
-    ) -> None:
+    def __init__(self, context: Context, exhibits: Exhibits, video: VideoPanel) -> None:
         super().__init__()
         self._session = context.session
         self._actions = context.actions
-        self._tilings = tilings.jobs
-        self._exhibits = Exhibits(tilings, decompose)
+        self._exhibits = exhibits
         self._video = video
         #: During a presentation, the view to go back to.
         self._view_before: View | None = None
@@ -185,6 +180,6 @@ class Presenter(QWidget):
 
     def _current_slide(self, document: Document) -> Slide:
         """Make the slides anew from the latest results, and return the one on show."""
-        self.slides = make_slides(document, self._pictures, rankable=not self._tilings.obstacle)
+        self.slides = make_slides(document, self._pictures, rankable=self._exhibits.rankable)
         self.place = min(self.place, len(self.slides) - 1)
         return self.slides[self.place]

@@ -15,7 +15,7 @@ from tileviz.engine.tiling.notation import Tiling, parse_tiling
 _CANDIDATES = 2000
 
 #: What a slide can show in the picture's place. `exhibits` makes each, with its sentence.
-Exhibit = Literal["patches", "histogram", "twins", "pyramid", "tilings", "why", "split", "outlines"]
+Exhibit = Literal["patches", "histogram", "twins", "pyramid", "tilings", "why", "split", "outlines", "audit"]
 
 
 class Slide(NamedTuple):
@@ -38,7 +38,7 @@ class Slide(NamedTuple):
         frame = start.frame if self.sample == start.sample else 0
         view = replace(start, workspace=self.workspace, sample=self.sample, frame=frame, only_class=None)
         view = view.selecting(self.tiling).changed_in("tilings", gallery="best", underlay=self.underlay)
-        return view.changed_in("decompose", round=None)
+        return view.changed_in("decompose", round=None).changed_in("audit", finding="", places="grid")
 
 
 def subjects(document: Document) -> list[Sample]:
@@ -68,6 +68,8 @@ def make_slides(document: Document, pictures: Sequence[Sample], rankable: bool) 
     ]
     if document.known_classes:
         slides += _heatmap_slides(pictures)
+    if rankable and document.dataset.classes:
+        slides.append(Slide("An audit", "audit", first, "audit"))
     return slides
 
 

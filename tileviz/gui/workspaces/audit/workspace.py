@@ -3,18 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from tileviz.engine.analysis.audit.findings import Finding
 from tileviz.engine.analysis.audit.places import GRID, PlaceMap, Reading
 from tileviz.engine.analysis.audit.result import AuditResult
-from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling, parse_tiling
 from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.machinery.context import Context
-from tileviz.gui.machinery.exporter import FIGURES, Export
+from tileviz.gui.machinery.exporter import Export
 from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.workspaces.audit.controls import AuditControls
 from tileviz.gui.workspaces.audit.jobs import AuditJobs
@@ -23,7 +21,6 @@ from tileviz.gui.workspaces.base import Extent, Workspace
 from tileviz.gui.workspaces.tilings.underlay import scale_legend
 from tileviz.render.audit_report import write_report
 from tileviz.render.places import paint_areas, paint_places
-from tileviz.render.tiling_figures import write_view_figure
 
 _TABLE = {"csv": "CSV table"}
 
@@ -44,7 +41,6 @@ class AuditWorkspace(Workspace):
         self.shelf = AuditShelf(context)
         self.controls.findings.chosen.connect(self._open)
         self._read = Memo(PlaceMap.read)
-        self._scene = Scene("")
 
     @property
     def badge(self) -> int:
@@ -80,8 +76,7 @@ class AuditWorkspace(Workspace):
         finding = self.finding
         self.controls.show_document(document, jobs.inspection, finding, self._summary())
         self.shelf.show_finding(document, jobs.inspection, finding)
-        self._scene = self._finding_scene(finding, document) if finding else self._map_scene(document)
-        return self._scene
+        return self._finding_scene(finding, document) if finding else self._map_scene(document)
 
     def _mapped_tiling(self, document: Document) -> Tiling:
         places = document.view.audit.places
@@ -140,14 +135,6 @@ class AuditWorkspace(Workspace):
         if inspection and inspection.findings:
             table = partial(inspection.write_pictures, inspection.findings)
             exports.append(Export("The pictures of all findings", "findings", _TABLE, table))
-
-        scene = self._scene
-        if scene.overlays and (subject := scene.picture or self.context.shared.picture.value):
-
-            def write(path: Path, progress: Progress) -> None:
-                write_view_figure(subject, scene.overlays, scene.caption, scene.legend, path)
-
-            exports.append(Export("Figure of this view", "audit", FIGURES, write))
         return exports
 
     def _only(self, document: Document, places: PlaceMap) -> str | None:

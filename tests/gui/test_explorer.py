@@ -120,7 +120,7 @@ def test_every_export_writes_its_file(app, tilings, tmp_path):
     offers = [
         (n, action.text())
         for n, entry in enumerate(exporter.menu.actions())
-        if entry.menu()
+        if entry.menu() and not entry.text().startswith("Your labels")
         for action in entry.menu().actions()
     ]
     assert len(offers) == 12

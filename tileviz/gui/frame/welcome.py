@@ -14,6 +14,7 @@ from PyQt6.QtWidgets import (
     QLabel,
     QListWidget,
     QListWidgetItem,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -91,8 +92,8 @@ class SampleCard(QAbstractButton):
             painter.drawText(summary, Qt.TextFlag.TextWordWrap, self.accessibleDescription())
 
 
-class Welcome(QWidget):
-    """The start page. `refresh` is called for as long as it is on show."""
+class Welcome(QScrollArea):
+    """The start page, which scrolls in a small window. `refresh` is called for as long as it is on show."""
 
     def __init__(self, actions: Actions, runner: Runner, files: Files) -> None:
         super().__init__()
@@ -104,7 +105,8 @@ class Welcome(QWidget):
         title.setFont(font(24, bold=True))
         self.message = plain_label(_INVITATION, wrap=True, quiet=True)
         self.message.setFont(font(14))
-        layout = QVBoxLayout(self)
+        page = QWidget()
+        layout = QVBoxLayout(page)
         layout.setSpacing(12)
         layout.addStretch(2)
         for label in (logo, title, self.message):
@@ -114,6 +116,9 @@ class Welcome(QWidget):
         layout.addStretch(1)
         layout.addLayout(self._offers())
         layout.addStretch(3)
+        self.setWidget(page)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
 
     def _buttons(self, actions: Actions) -> QHBoxLayout:
         row = QHBoxLayout()
@@ -147,14 +152,13 @@ class Welcome(QWidget):
         return grid
 
     def _recent_list(self) -> QListWidget:
-        recent = QListWidget(self)
+        recent = QListWidget()
         recent.setAccessibleName("Recent")
         recent.setFrameShape(QFrame.Shape.StyledPanel)
         recent.setFixedSize(_RECENT_WIDTH, _CARD.height())
         recent.setSpacing(2)
         recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        recent.setVisible(bool(self._recent))
         for entry in self._recent:
             symbol = "file-outline" if Path(entry.path).suffix else "folder-outline"
             item = QListWidgetItem(icon(symbol), Path(entry.path).name or entry.path, recent)

@@ -31,7 +31,8 @@ analysis = Analysis(
     binaries=collect_dynamic_libs("ortools", search_patterns=["*.so*", "*.dylib", "*.dll"]),
     datas=[
         *collect_data_files("tileviz"),
-        # Only an installer maps this folder to `tileviz.resources`. It goes whole, with its __init__.py.
+        # Only an installer maps these folders into the package. Each goes whole, with its __init__.py.
+        (str(ROOT / "docs"), "tileviz/manual"),
         (str(ROOT / "resources"), "tileviz/resources"),
     ],
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},

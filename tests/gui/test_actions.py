@@ -27,7 +27,7 @@ MENUS = {
     "&View": "show_tilings show_decompose show_audit show_evaluate evaluate "
     "| next_picture previous_picture next previous | prediction unsure | zoom_in zoom_out zoom_fit "
     "| left_panel right_panel full_screen present | theme_system theme_light theme_dark",
-    "&Help": "tour shortcuts",
+    "&Help": "manual glossary tour shortcuts",
 }
 
 
@@ -45,7 +45,14 @@ def test_every_action_has_a_handler_or_a_menu_and_its_place(app):
     }
     assert list(found.items()) == list(MENUS.items())
     without_data = "open_folder open_file open_demo recent cache scheduler quit full_screen tour shortcuts"
-    assert enabled(app) == {*without_data.split(), "theme_system", "theme_light", "theme_dark"}
+    assert enabled(app) == {
+        *without_data.split(),
+        "manual",
+        "glossary",
+        "theme_system",
+        "theme_light",
+        "theme_dark",
+    }
 
 
 def test_what_is_enabled_does_not_depend_on_the_way_there(app, tmp_path):

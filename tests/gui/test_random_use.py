@@ -18,7 +18,17 @@ from tileviz.engine.project.opening import open_document
 from tileviz.gui.widgets.cards import CardGrid
 from tileviz.gui.widgets.controls import Choice, Slider, Switch
 
-SLOW_OR_FINAL = {"quit", "open_demo", "tour", "full_screen", "theme_dark", "theme_light", "theme_system"}
+SLOW_OR_FINAL = {
+    "quit",
+    "manual",
+    "glossary",
+    "open_demo",
+    "tour",
+    "full_screen",
+    "theme_dark",
+    "theme_light",
+    "theme_system",
+}
 STEPS = 2000
 
 

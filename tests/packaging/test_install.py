@@ -17,6 +17,9 @@ from tileviz.gui.app import MainWindow, prepare
 application = QApplication([])
 prepare(application)
 assert not MainWindow().windowIcon().pixmap(32).isNull()
+from tileviz.gui.frame.manual import manual_folder
+assert (manual_folder() / "glossary.md").is_file()
+assert manual_folder().parent == type(manual_folder())(tileviz.__file__).parent
 print(tileviz.__file__)
 """
 
@@ -29,7 +32,7 @@ def test_an_installed_copy_ranks_and_has_its_resources(route, scenes, tmp_path):
         ).stdout
 
     source, site, pip = tmp_path / "source", tmp_path / "site", (sys.executable, "-m", "pip", "-q")
-    for name in ("tileviz", "resources"):
+    for name in ("tileviz", "resources", "docs"):
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, source)

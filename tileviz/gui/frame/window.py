@@ -20,6 +20,7 @@ from tileviz.gui.files.summary import Summary
 from tileviz.gui.frame.commands import declare_delete, declare_history, declare_zoom, name_history_steps
 from tileviz.gui.frame.crashes import CrashReporter
 from tileviz.gui.frame.layout import Panes
+from tileviz.gui.frame.manual import CONTENTS, GLOSSARY, Manual
 from tileviz.gui.frame.preferences import Preferences, preferences_file
 from tileviz.gui.frame.problems import ProblemsPanel
 from tileviz.gui.frame.shortcuts import ShortcutSheet
@@ -186,6 +187,8 @@ class MainWindow(QMainWindow):
         )
         actions.declare(
             Section.HELP,
+            Command("manual", "&Manual", partial(self._show_manual, CONTENTS), needs_data=False),
+            Command("glossary", "&Glossary", partial(self._show_manual, GLOSSARY), needs_data=False),
             Command("tour", "Take the &tour", self._start_tour, icon="presentation-play", needs_data=False),
             Command(
                 "shortcuts", "&Keyboard shortcuts", self._show_shortcuts, keys=("F1", "?"), needs_data=False
@@ -211,6 +214,10 @@ class MainWindow(QMainWindow):
 
     def _show_problems(self) -> None:
         present(ProblemsPanel(self, self.shared.problems, self.session.document.dataset.root))
+
+    def _show_manual(self, page: str) -> None:
+        manual = self.findChild(Manual) or Manual(self)
+        manual.show_page(page)
 
     def _show_shortcuts(self) -> None:
         present(ShortcutSheet(self, self.commands))

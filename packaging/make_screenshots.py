@@ -1,4 +1,4 @@
-"""Make the manual's screenshots and animation from the built-in sample: python docs/make_screenshots.py"""
+"""Make the manual's screenshots and animation from the drawn samples, and write them into docs/."""
 
 import os
 import tempfile
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tileviz.cli.main import limit_native_threads
 
-HERE = Path(__file__).parent
+DOCS = Path(__file__).resolve().parent.parent / "docs"
 ANIMATION = (800, 450)
 
 
@@ -44,7 +44,7 @@ def main() -> None:
     ):
         window.session.look(**view)
         wait(0.5)
-        shot().save(HERE / f"{name}.png", optimize=True)
+        shot().save(DOCS / f"{name}.png", optimize=True)
 
     window.session.show_view(start)
     window.presenter.start()
@@ -63,7 +63,7 @@ def main() -> None:
         for image, _ in frames
     ]
     small[0].save(
-        HERE / "tour.gif", save_all=True, append_images=small[1:], duration=[ms for _, ms in frames], loop=0
+        DOCS / "tour.gif", save_all=True, append_images=small[1:], duration=[ms for _, ms in frames], loop=0
     )
     window.close()
 

@@ -151,7 +151,7 @@ def suggestion(step: str) -> None:
     train, test = split("msrc", step)
     words = words_of(train)
     classes = classes_of(train)
-    counts = (15, 25, 40)
+    counts = (15, 30)
     header("Next picture", *(f"mIoU at {count} pictures" for count in counts))
     for title in ("Random", "Suggested"):
         scores: dict[int, list[float]] = {count: [] for count in counts}

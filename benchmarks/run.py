@@ -14,7 +14,7 @@ BENCHMARKS = {
     "verdicts": [["verdicts", step] for step in ("chance", "accuracy", "fitness")],
     "audit": [["audit", step] for step in ("marks", "clean", "shuffled", "copies", "labels", "speed")],
     "backbone": [["backbone", step] for step in ("speed", "quality", "window")],
-    "painting": [["painting", table] for table in ("strokes", "suggestion", "speed")],
+    "painting": [["painting", "strokes"], ["painting", "suggestion", "choose"], ["painting", "speed"]],
     "learning": [["learning", "measure"]],
     "heatmaps": [["heatmaps", kind, step] for step in ("choose", "measure") for kind in ("sift", "dinov2")],
 }

@@ -1,6 +1,7 @@
 """Help a user to teach: where the classifier is unsure, what to paint next, and a heatmap as labels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from tileviz.engine.analysis.heatmaps.refining import lattice_scores
 from tileviz.engine.dataset import run_lengths
 from tileviz.engine.dataset.model import Box, Sample
 from tileviz.engine.dataset.splits import stratified
+from tileviz.engine.decomposition.competing import has_tokens
 from tileviz.engine.decomposition.outlines import fine_size, probabilities
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.store import Unreadable
@@ -24,6 +26,8 @@ from tileviz.engine.settings import HeatmapSettings
 SURE = 0.7
 #: The next picture is chosen among at most this many.
 MOST_CANDIDATES = 200
+#: A picture is judged by one in this many of its tokens along each side.
+_TOKEN_STEP = 3
 #: An accepted outline is kept in an image of at most this many pixels.
 _ACCEPTED_PIXELS = 1_000_000
 #: A piece that is less of the picture than this is a speck, and is not accepted.
@@ -47,7 +51,10 @@ def lacks_contrast(samples: Sequence[Sample]) -> bool:
 
 def doubt(model: Model, sample: Sample, progress: Progress = QUIET) -> float:
     """Return how unsure a model is of a picture: the mean shortfall of its likeliest class's lead."""
-    query = Query(model.store.codes(sample, progress), model.classes)
+    codes = model.store.codes(sample, progress)
+    if has_tokens(codes):
+        codes = replace(codes, patches=codes.patches[:, ::_TOKEN_STEP, ::_TOKEN_STEP])
+    query = Query(codes, model.classes)
     ranked = np.sort(probabilities(lattice_scores(model, query, HeatmapSettings())), axis=0)
     return float(1 - (ranked[-1] - ranked[-2]).mean())
 

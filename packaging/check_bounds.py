@@ -1,7 +1,7 @@
 """Check what pyproject.toml claims about versions, by installing them.
 
 python3 packaging/check_bounds.py test [PYTEST]   run the tests with the oldest version of each dependency
-python3 packaging/check_bounds.py wheels          list the Pythons and systems for which all have wheels
+python3 packaging/check_bounds.py wheels          list the Pythons and systems for which each has a wheel
 
 Run it with Python 3.11, since the oldest versions have no wheels for the newest Pythons.
 """
@@ -43,7 +43,7 @@ def test(arguments: list[str]) -> int:
 def has_wheels(python: str, tags: list[str]) -> bool:
     with tempfile.TemporaryDirectory() as target:
         command = [sys.executable, "-m", "pip", "install", "--dry-run", "--only-binary", ":all:"]
-        command += ["--target", target, "--python-version", python]
+        command += ["--no-deps", "--target", target, "--python-version", python]
         command += [f"--platform={tag}" for tag in tags]
         return subprocess.run([*command, *PROJECT["dependencies"]], capture_output=True).returncode == 0
 

@@ -19,7 +19,7 @@ import numpy as np
 
 from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes
 from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
-from tileviz.engine.analysis.heatmaps.result import HeatmapResult
+from tileviz.engine.analysis.heatmaps.result import HeatmapReport, HeatmapResult
 from tileviz.engine.dataset.model import Box, Sample
 from tileviz.engine.dataset.splits import folds, training
 from tileviz.engine.features.encoding import encode_samples
@@ -109,7 +109,7 @@ def all_classes(step: str) -> None:
                 pixel_scores(results(model, each, test), model.classes)[0] for each in (CELLS, OUTLINES)
             ]
             row(title, learner, *(f"{score:.3f}" for score in scores), f"{seconds:.1f} s")
-            if boxes == 0:
+            if boxes == 0 and classifier == "logistic":
                 rounds = [model.at_round(number) for number in range(len(model.rounds))]
                 scores = [pixel_scores(results(each, CELLS, test), model.classes)[0] for each in rounds]
                 row("…round by round", learner, " ".join(f"{score:.2f}" for score in scores), "", "")
@@ -132,13 +132,10 @@ def objects(step: str) -> None:
                 title, learner, *(f"{each:.3f} ({pooled:.3f})" for pooled, each in scores), f"{seconds:.1f} s"
             )
             if train is voc_train:
-                overlaps = [
-                    np.mean(
-                        [iou for result in results(model, mode, voc_test) for iou in result.overlaps.values()]
-                    )
-                    for mode in modes
-                ]
-                row("…against voc's boxes", learner, *(f"{overlap:.3f}" for overlap in overlaps), "")
+                reports = [HeatmapReport(tuple(results(model, mode, voc_test)), ()) for mode in modes[:2]]
+                row(
+                    "…against voc's boxes", learner, *(f"{each.mean_iou:.3f}" for each in reports), "", "", ""
+                )
 
 
 def platelets(step: str) -> None:

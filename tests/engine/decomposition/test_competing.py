@@ -88,6 +88,22 @@ def test_each_kind_of_label_teaches_the_objects_shape(how):
         assert overlap(rounds[0]) < 0.8
 
 
+def test_a_class_folder_shows_its_object_although_its_surroundings_are_its_own():
+    random = np.random.default_rng(0)
+
+    def picture(label):
+        kinds, _ = scene(label, random)
+        tinted = tokens(kinds, random) + np.float16(0.4) * (np.arange(12) == 8 + label)
+        return kinds == label, tinted
+
+    *_, classifier = learned([Lesson.of_labels(picture(number % 2)[1], [number % 2]) for number in range(24)])
+    true, tinted = picture(0)
+    codes = Codes(np.empty((0, 2)), np.empty(0), tinted[None])
+    found = classifier.scores(codes, grid(SIDE, SIDE), False)[0] > 0
+    assert found[true.ravel()].all()
+    assert found.mean() < 0.5
+
+
 def test_unknown_tokens_teach_nothing():
     """Three tokens of each picture are known, as after a stroke. The rest would teach the opposite."""
     random = np.random.default_rng(0)

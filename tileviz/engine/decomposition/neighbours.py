@@ -3,6 +3,9 @@
 A token shows a class if the other pictures that hold its nearest likenesses have that label too. The head of
 a cow is found again only in pictures of cows, whereas the grass around it is found under many labels. A
 label's *purity* at a token is its share among those nearest pictures.
+
+Among a few class folders, even a class's surroundings are pure. So there a token must also stand out by its
+*contrast*: how much more like the pictures of its own class it is than like the others.
 """
 
 from collections.abc import Sequence
@@ -28,6 +31,9 @@ _STEEPNESS = 10
 _PURITY_POWER = 8
 _FREQUENCY_POWER = 0.5
 _LEAST_PURITY = 0.02
+#: A token is half background where its contrast is this many standard deviations above its picture's mean.
+_LEAST_CONTRAST = 0.2
+_CONTRAST_STEEPNESS = 4
 _TOKENS_A_TASK = 500
 
 
@@ -39,7 +45,8 @@ def first_guess(
     for picture, lesson in enumerate(lessons):
         has_label[list(lesson.labels), picture] = True
     pictures = examples.pictures[chosen]
-    nearest = _nearest_pictures(lessons, examples.vectors[chosen], pictures, progress)
+    likeness = _likeness(lessons, examples.vectors[chosen], pictures, progress)
+    nearest = np.argsort(-likeness, axis=1)[:, :_NEAREST_PICTURES]
 
     purities = np.ones((len(has_label), len(pictures)), np.float32)
     others_with_label = has_label.sum(axis=1) - 1
@@ -50,16 +57,37 @@ def first_guess(
     by_chance = (others_with_label / len(lessons)).clip(0)[:, None]
     best = (own * (purities - by_chance) / (1 - by_chance)).max(axis=0)
     foreground = 1 / (1 + np.exp(_STEEPNESS * (_HALF_PURE - best)))
+    if has_label.sum(axis=0).max() == 1:
+        foreground *= _standing_out(likeness, has_label, pictures)
 
     frequencies = (others_with_label[:, None] + 1).clip(1)
     claims = own * (purities + _LEAST_PURITY) ** _PURITY_POWER / frequencies**_FREQUENCY_POWER
     return np.vstack([foreground * claims / claims.sum(axis=0), 1 - foreground], dtype=np.float32)
 
 
-def _nearest_pictures(
+def _standing_out(likeness: np.ndarray, has_label: np.ndarray, pictures: np.ndarray) -> np.ndarray:
+    """Return how clearly, from 0 to 1, each token's contrast is above the mean of its picture's."""
+    result = np.ones(len(pictures), np.float32)
+    for picture in np.unique(pictures):
+        same = has_label[has_label[:, picture].argmax()].copy()
+        others = ~same
+        same[picture] = False
+        if same.any() and others.any():
+            rows = pictures == picture
+            contrast = _mean_of_best(likeness[rows][:, same]) - _mean_of_best(likeness[rows][:, others])
+            standardised = (contrast - contrast.mean()) / (contrast.std() + 1e-6)
+            result[rows] = 1 / (1 + np.exp(-_CONTRAST_STEEPNESS * (standardised - _LEAST_CONTRAST)))
+    return result
+
+
+def _mean_of_best(likeness: np.ndarray) -> np.ndarray:
+    return np.sort(likeness, axis=1)[:, -_NEAREST_PICTURES:].mean(axis=1)
+
+
+def _likeness(
     lessons: Sequence[Lesson], vectors: np.ndarray, pictures: np.ndarray, progress: Progress
 ) -> np.ndarray:
-    """Return, for each vector, the pictures other than its own that hold its likenesses, the best first."""
+    """Return each vector's best cosine with the tokens of each picture but its own, (vectors, pictures)."""
     library = _library(lessons)
     tokens_each, picture_count, dimensions = library.shape
     library = library.reshape(-1, dimensions)
@@ -77,7 +105,7 @@ def _nearest_pictures(
         cosines = library @ directions(vectors[batch]).T
         likeness = cosines.reshape(tokens_each, picture_count, -1).max(axis=0).T
         likeness[np.arange(len(likeness)), pictures[batch]] = -np.inf
-        return np.argsort(-likeness, axis=1)[:, :_NEAREST_PICTURES].copy()
+        return likeness
 
     starts = range(0, len(vectors), _TOKENS_A_TASK)
     return np.vstack(list(parallel_map(search, starts, progress, "Comparing the pictures")))

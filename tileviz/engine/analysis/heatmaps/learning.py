@@ -110,6 +110,11 @@ def learnable(samples: Sequence[Sample], source: LabelSource) -> tuple[list[Samp
     """
     placed = [sample for sample in with_painted_frames(samples) if sample.has_places and source == "boxes"]
     chosen = sorted(stratified(placed or samples), key=lambda sample: not sample.paint)[:MAX_EXAMPLES]
+    if source == "boxes" and not placed and any(sample.labels for sample in chosen):
+        raise UserError(
+            "No training picture has a box or an outline. Learn from the picture labels, or from a split "
+            "that has some, as with --split all."
+        )
     if not placed:
         return chosen, classes_to_compare(chosen, source)
     classes = sorted({name for sample in chosen for name in sample.classes("boxes")}, key=str.casefold)

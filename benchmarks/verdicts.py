@@ -66,7 +66,7 @@ def at_random(shots: list[Sample], burst: int, random: np.random.Generator) -> t
     )
 
 
-def chance(mask_name: str = "rectangle:4x4", trials: str = "50", *names: str) -> None:
+def chance(mask_name: str = "rectangle:3x4", trials: str = "50", *names: str) -> None:
     header("Data", "Mask", "Bursts", "Claim a layout", "Mean accuracy", "Margin excludes 50%")
     mask = parse_mask(mask_name)
     listing = listing_or_none(mask)

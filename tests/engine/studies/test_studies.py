@@ -72,9 +72,11 @@ def test_a_tiling_separates_classes_that_differ_only_in_layout(scenes, machine):
     for name in ("best-tiling", "fused", "spm", "starred-1"):
         assert report.results[name].value("accuracy") == (100, 0)
     assert report.results["fittest-tiling"].first.tilings[0].membership == (0, 1, 0, 1)
+    # Some of the days are near-copies, which stay together, so a split does not test just half of them.
+    days = sum(sample.labels == ("day",) for run in report.runs for sample in run.test)
     assert number_rows(confusion(report, "fused")) == [
         ["true class", "day", "night"],
-        ["day", 8, 0],
+        ["day", days, 0],
         ["night", 0, 8],
     ]
     assert report.runs[0].test != report.runs[1].test

@@ -64,21 +64,21 @@ def with_copies_as_one(
     """
     train, test = plan.splits[0]
     copies = find_copies(train + test, progress)
-    joined = {sample.id: sample for sample in regrouped(train + test, progress, copies)}
-
-    def with_groups(samples: Sequence[Sample]) -> tuple[Sample, ...]:
-        return tuple(joined[sample.id] for sample in samples)
-
     if plan.own:
         leak = leak_warning(train, test, copies)
         advice = "Random splits keep them together." if leak else ""
-        return plan._replace(
-            splits=[Split(with_groups(train), with_groups(test))], leak=sentences(leak, advice)
-        )
+        # The groups come from the training samples alone, so that no test picture sways a fold.
+        own = Split(regrouped(train, progress) if copies.sets else train, test)
+        return plan._replace(splits=[own], leak=sentences(leak, advice))
     if not copies.sets:
         return plan
+
+    joined = {sample.id: sample for sample in regrouped(train + test, progress, copies)}
     if settings.by_group:
-        splits = [Split(with_groups(_without_copies(each, copies)), each.test) for each in plan.splits]
+        splits = [
+            Split(tuple(joined[sample.id] for sample in _without_copies(each, copies)), each.test)
+            for each in plan.splits
+        ]
         description = plan.description
     else:
         splits, description, *_ = _random_splits(list(joined.values()), source, settings)

@@ -131,7 +131,9 @@ class TilingResult:
     @property
     def best_accuracy(self) -> Estimate | None:
         """The estimated accuracy of the fittest tiling that divides the frame."""
-        return self.accuracies and self.accuracies.of(Place(self.leading.mask.name, self.gain.regions))
+        if self.accuracies is None:
+            return None
+        return self.accuracies.of(Place(self.leading.mask.name, self.gain.regions))
 
     @property
     def verdict(self) -> str:
@@ -182,24 +184,26 @@ class TilingResult:
             notes.append(f"“{comparison.target}” against the rest.")
         if not self.exhaustive:
             notes.append("The tilings are too many to list, so these are the best found by search.")
-        if (independent := self.leading.independent) and independent < _WORTH_SAYING * len(comparison.ready):
-            notes.append(_counted_as_one(comparison, independent))
         if not self.leading.can_measure_chance:
             notes.append("The gain is not checked against chance.")
         return notes
 
     @property
+    def groups_note(self) -> str:
+        """How many samples are left once each group counts as one, if that is markedly fewer."""
+        samples = self.comparison.ready
+        independent = self.leading.independent
+        if independent is None or independent >= _WORTH_SAYING * len(samples):
+            return ""
+        if all(sample.interval for sample in samples):
+            return f"The {len(samples):,} windows count as {independent:,}, since neighbours are alike."
+        cause = "groups and near-copies" if any(sample.group for sample in samples) else "near-copies"
+        noun = "samples" if any(sample.frames for sample in samples) else "pictures"
+        return f"The {len(samples):,} {noun} count as {independent:,}, because of {cause}."
+
+    @property
     def caption(self) -> str:
-        return sentences(*self.caveats, self.verdict, self.accuracy_note)
-
-
-def _counted_as_one(comparison: Comparison, independent: int) -> str:
-    samples = comparison.ready
-    if all(sample.interval for sample in samples):
-        return f"The {len(samples):,} windows count as {independent:,}, since neighbours are alike."
-    cause = "groups and near-copies" if any(sample.group for sample in samples) else "near-copies"
-    noun = "samples" if any(sample.frames for sample in samples) else "pictures"
-    return f"The {len(samples):,} {noun} count as {independent:,}, because of {cause}."
+        return sentences(*self.caveats, self.verdict, self.accuracy_note, self.groups_note)
 
 
 def accuracy_record(result: TilingResult) -> dict[str, Any] | None:

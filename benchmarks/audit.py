@@ -1,9 +1,9 @@
 """What the audit finds, and what it imagines, on seeded plants in real pictures.
 
-python benchmarks/audit.py marks|clean|shuffled|copies|labels|speed [choose]
+python benchmarks/audit.py marks|clean|shuffled|copies|growth|labels|speed [choose]
 
 Thresholds were chosen with `choose`, which takes every other class of each dataset and its own seeds.
-Without it, the remaining classes are used. `marks` may be given some of `plants.KINDS`.
+Without it, the remaining classes are used. Further words choose rows, such as `ruler` or `scene15`.
 """
 
 import json
@@ -50,9 +50,12 @@ A_CLASS = 100
 RANDOM = np.random.default_rng(0 if CHOOSING else 1)
 
 
-def reseed(number: int) -> None:
-    """Give a part of a benchmark the same draws whether or not the other parts are run."""
-    RANDOM.bit_generator.state = np.random.default_rng([number, not CHOOSING]).bit_generator.state
+def chosen(parts: Sequence[str]) -> Iterator[str]:
+    """Yield the parts that the command line names, or else all. Each has the same draws either way."""
+    for part in [part for part in parts if part in sys.argv] or parts:
+        seed = [parts.index(part), not CHOOSING]
+        RANDOM.bit_generator.state = np.random.default_rng(seed).bit_generator.state
+        yield part
 
 
 @cache
@@ -139,8 +142,7 @@ def marks() -> None:
         "Mark",
         *(f"In {share}: {what}" for share in ("70%", "30%") for what in ("found", "precision", "recall")),
     )
-    for kind in [kind for kind in plants.KINDS if kind in sys.argv] or plants.KINDS:
-        reseed(plants.KINDS.index(kind))
+    for kind in chosen(plants.KINDS):
         names = DATASETS * (3 if kind == "text" else 1)
         cells = []
         for share in (0.7, 0.3):
@@ -154,12 +156,13 @@ def clean() -> None:
     header(
         "Clean pairs of", "Pairs", "With a mark", "Border", "Files", "Pictures called mislabelled", "Marks"
     )
-    for name in DATASETS:
+    for name in chosen(DATASETS):
         found = []
-        for pair in some_pairs(name, 20):
+        for pair in some_pairs(name, 10):
             evidence = with_words(name, [sample for label in pair for sample in some_of(name, label)])
             checks = (check_marks, check_border, check_files, check_labels)
             found.append([finding for check in checks for finding in check(evidence, QUIET).findings])
+            print(*pair, [finding.kind for finding in found[-1]], file=sys.stderr)
         counts = [
             sum(any(f.kind == kind for f in each) for each in found) for kind in ("mark", "border", "file")
         ]
@@ -171,16 +174,17 @@ def clean() -> None:
 def shuffled() -> None:
     """Random labels on 40 scenes, of which half have a real mark: alone, and in bursts of three."""
     header("Shuffled labels", "Trials", "With a mark or a telling file")
-    for title, shots in (("Single pictures", 1), ("Bursts of three", 3)):
+    for title in chosen(("single", "bursts")):
+        shots = 3 if title == "bursts" else 1
         claims = 0
-        for name in DATASETS * 5:
+        for name in DATASETS:
             stamp = plants.Stamp("text", RANDOM)
             scenes = [sample for label in some_pairs(name, 1)[0] for sample in some_of(name, label, 20)]
             with scratch() as folder:
                 bursts = [
                     burst_of(scene, shots, stamp if n % 2 else None, folder) for n, scene in enumerate(scenes)
                 ]
-                for _ in range(5):
+                for _ in range(25):
                     labels = RANDOM.permutation(["a", "b"] * 20).tolist()
                     pairs = zip(bursts, labels, strict=True)
                     evidence = without_words(
@@ -189,7 +193,7 @@ def shuffled() -> None:
                     claims += bool(
                         check_marks(evidence, QUIET).findings + check_files(evidence, QUIET).findings
                     )
-        row(title, 50, claims)
+        row(title.capitalize(), 50, claims)
 
 
 def burst_of(scene: Sample, shots: int, stamp: plants.Stamp | None, folder: Path) -> list[Sample]:
@@ -222,7 +226,9 @@ def copies() -> None:
         wrong = len(set(known.values())) - len({numbers[sample.id] for sample in samples})
         row(f"{name}, {len(samples):,}", *found.reshape(-1, 3).sum(axis=0), wrong)
 
-    print()
+
+def growth() -> None:
+    """The time to match miniatures. Quarter turns make scene15 four times as large."""
     header("Pictures", "Matching, processor seconds", "A picture")
     greys = np.stack([miniature.grey for miniature in miniatures(dataset("scene15").samples)])
     turned = np.concatenate([np.rot90(greys, turns, (1, 2)) for turns in range(4)])
@@ -258,7 +264,7 @@ def labels() -> None:
 def speed() -> None:
     """The whole command in a new process, beside `tileviz rank` on the same cached words."""
     header("Dataset", "Seconds", "Processor seconds", "Against ranking", "Most memory", "Findings")
-    for name in ("xray", "scene15"):
+    for name in chosen(("xray", "scene15")):
         command("audit", name)
         _, ranking, _ = command("rank", name, "--mask", "rectangle:2x2")
         wall, processor, output = command("audit", name)
@@ -285,4 +291,4 @@ def command(name: str, folder: str, *options: str) -> tuple[float, float, dict]:
 
 
 if __name__ == "__main__":
-    {step.__name__: step for step in (marks, clean, shuffled, copies, labels, speed)}[sys.argv[1]]()
+    {step.__name__: step for step in (marks, clean, shuffled, copies, growth, labels, speed)}[sys.argv[1]]()

@@ -1,4 +1,6 @@
+import re
 import shutil
+from dataclasses import replace
 
 import pytest
 from PyQt6.QtCore import Qt
@@ -6,7 +8,15 @@ from PyQt6.QtCore import Qt
 import tileviz
 from tests.photos import photo
 from tests.pictures import save
+from tileviz.engine.project.opening import open_document
+from tileviz.engine.settings import FeatureSettings, TilingSettings
 from tileviz.gui.workspaces.audit import jobs
+
+
+def open_quickly(app, folder):
+    quick = {"features": FeatureSettings(words=64), "tiling": TilingSettings(mask="rectangle:2x1")}
+    app.window.session.open(replace(open_document(folder), **quick))
+    app.settle()
 
 
 def choose(app, words):
@@ -25,14 +35,14 @@ def trigger(app, menu, words):
 
 def test_a_badge_leads_to_a_mark_which_is_then_ignored(app, marked, monkeypatch):
     monkeypatch.setattr(jobs, "IDLE_MILLISECONDS", 50)
-    app.open(marked)
+    open_quickly(app, marked)
     audit = app.window.audit
     tabs = app.window.toolbar.tabs
     app.bot.waitUntil(lambda: not tabs.tabIcon(2).isNull(), timeout=60_000)
     assert app.document.view.workspace == "tilings"
 
     app.click(tabs, tabs.tabRect(2).center())
-    found = tileviz.audit(marked)
+    found = tileviz.audit(marked, words=64)
     assert app.caption == found.caption
     assert [finding.text for finding in audit.jobs.inspection.findings] == [f.text for f in found.findings]
 
@@ -40,7 +50,8 @@ def test_a_badge_leads_to_a_mark_which_is_then_ignored(app, marked, monkeypatch)
     assert app.document.sample.id == "lake/00.png"
     assert (len(audit.shelf.pictures.samples), len(audit.shelf.patches.patches)) == (14, 6)
     app.click(audit.shelf.ignore)
-    assert f"({found.accuracy:.0f}% with nothing ignored)" in app.caption
+    before = re.search(r"\((\d+)% with nothing ignored\)", app.caption)
+    assert int(before[1]) == pytest.approx(found.accuracy, abs=0.5)
     assert audit.controls.summary.text().startswith("Nothing found")
     assert tabs.tabIcon(2).isNull()
     assert app.window.shared.words.store.ignored == found.findings[0].ignore
@@ -49,7 +60,7 @@ def test_a_badge_leads_to_a_mark_which_is_then_ignored(app, marked, monkeypatch)
 def test_a_findings_pictures_are_exported_relabelled_and_left_out_with_undo(app, marked, tmp_path):
     shutil.copytree(marked, tmp_path / "data", ignore=shutil.ignore_patterns("0*"))
     save(tmp_path / "data" / "wood" / "copy.png", photo([0, 19]))
-    app.open(tmp_path / "data")
+    open_quickly(app, tmp_path / "data")
     app.control(Qt.Key.Key_3)
     audit = app.window.audit
     choose(app, "different labels")
@@ -73,7 +84,7 @@ def test_a_findings_pictures_are_exported_relabelled_and_left_out_with_undo(app,
 
 
 def test_an_area_of_a_still_is_ignored_by_a_drag(app, scenes):
-    app.open(scenes)
+    open_quickly(app, scenes)
     before = app.selected.fitness
     app.window.commands["ignore_area"].trigger()
     app.drag((0.1, 0.1), (0.6, 0.4))

@@ -10,7 +10,6 @@ import cv2
 import numpy as np
 import shapely
 
-from tileviz import __version__
 from tileviz.engine.analysis.audit.findings import KINDS, Finding
 from tileviz.engine.analysis.audit.places import region_shapes
 from tileviz.engine.analysis.audit.result import AuditResult, Inspection
@@ -44,7 +43,6 @@ def write_report(result: AuditResult, path: Path, progress: Progress = QUIET) ->
     size = mean.shape[1], mean.shape[0]
     page = environment.from_string(source).render(
         name="the built-in sample" if result.inputs.dataset.drawn else result.inputs.dataset.root.name,
-        version=__version__,
         inspection=inspection,
         reading=result.reading,
         mean=_address(mean),

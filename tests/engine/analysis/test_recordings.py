@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.recordings import write_events, write_recording
+from tileviz.engine.analysis.audit.asking import run_audit
 from tileviz.engine.analysis.tilings.asking import find_tilings
 from tileviz.engine.analysis.tilings.scoring import Comparison, rank_mask
 from tileviz.engine.analysis.video.activity import measure_activity
@@ -17,11 +18,12 @@ from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.features.motion import moving_points
 from tileviz.engine.features.views import read_pair
 from tileviz.engine.io.video.reader import Reader
-from tileviz.engine.project.edits import set_events
+from tileviz.engine.project.edits import add_events, set_events
 from tileviz.engine.project.opening import open_document
 from tileviz.engine.settings import FeatureSettings
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import list_tilings
+from tileviz.engine.tiling.notation import parse_tiling
 
 CLOCK = (0, 0, 0.25, 0.15)
 
@@ -83,6 +85,16 @@ def test_without_labels_busy_is_set_against_quiet(recording):
         )
         assert sample.labels == (("busy",) if moving > 20 else ("quiet",))
     assert whole_and_apart(best_tiling(document, samples), 2, 1, 4, 3)
+
+
+def test_the_audit_maps_where_a_recordings_events_happen(recording):
+    document, events = recording
+    marked = add_events(document, {document.sample.id: [Event("roaming", *event) for event in events]})
+    inputs = replace(marked.inputs, features=replace(marked.features, words=32))
+    [[left_top, right_top], [left_bottom, right_bottom]] = run_audit(
+        inputs, parse_tiling("rectangle:2x2", None)
+    ).reading.rows
+    assert min(right_top, right_bottom) > 75 > max(left_top, left_bottom)
 
 
 def test_moving_points_lie_on_what_moves(recording):

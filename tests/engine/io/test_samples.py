@@ -43,7 +43,7 @@ def test_landscapes_has_both_kinds_of_label_and_its_boxes_are_as_released():
     ("name", "classes", "features", "workspace"),
     [
         ("layouts", ["east", "middle", "rim", "west", "balloon", "boat"], "sift", "tilings"),
-        ("shortcut", ["diseased", "healthy"], "sift", "tilings"),
+        ("shortcut", ["diseased", "healthy"], "sift", "audit"),
         ("cells", [], "sift", "decompose"),
         ("camera", ["balloon", "boat"], "motion", "tilings"),
     ],

@@ -9,7 +9,7 @@ from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections
 from tileviz.engine.dataset.splits import training
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.datasets.opening import existing, open_dataset
-from tileviz.engine.io.demo.catalogue import drawing_named, open_sample
+from tileviz.engine.io.demo.catalogue import drawing_named, drawing_of, open_sample
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import WorkspaceName
@@ -49,6 +49,8 @@ def suitable_workspace(document: Document) -> WorkspaceName:
     learns from labels that have a place, and lets the user paint some on pictures that have none.
     """
     dataset = document.dataset
+    if dataset.drawn and drawing_of(dataset).name == "shortcut":  # It was drawn to be audited.
+        return "audit"
     if dataset.source(document.tiling.labels) == "boxes":
         return "decompose"
     only_videos = all(sample.frames for sample in dataset.samples)

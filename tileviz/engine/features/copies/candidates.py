@@ -89,7 +89,7 @@ def candidates(greys: np.ndarray, progress: Progress = QUIET) -> np.ndarray:
     views = np.concatenate([_sketches(greys, view) for view in VIEWS])
     wholes = views[:count]
     random = np.random.default_rng(0)
-    found = []
+    found: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
     for _ in range(_TREES if count > _LEAF else 1):
         for held, asking in _leaves(wholes, views, random):
             for some in np.array_split(asking, len(asking) // _LEAF + 1):

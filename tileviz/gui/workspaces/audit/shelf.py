@@ -144,7 +144,7 @@ class AuditShelf(QWidget):
             menu.addAction(swatch(colours[name]), text.replace("&", "&&"), relabel)
 
         everything = self._ids(self.pictures.samples)
-        likelier = self._finding.label
+        likelier = self._finding.label or ""
         if self._finding.kind == "label" and likelier in colours and len(everything) > 1:
             offer(f"All {len(everything):,} as “{likelier}”", everything, likelier)
             menu.addSeparator()

@@ -7,15 +7,15 @@ import os
 import subprocess
 import sys
 import tempfile
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 
-from common import data, header, row, timed  # isort: skip
+from common import data, header, row  # isort: skip
 
 from tileviz.engine.io.datasets.opening import open_dataset
 
 PICTURES = 10_000
-TURNS = 3
+TURNS = 2
 
 
 def link_copies(source: Path, target: Path) -> None:
@@ -30,6 +30,13 @@ def by_command(folder: Path) -> None:
     subprocess.run([sys.executable, "-m", "tileviz", "info", folder], check=True, capture_output=True)
 
 
+def processor_time(listing: Callable[[Path], object], folder: Path) -> float:
+    """Return the seconds that a listing takes on all cores together, with those of any child process."""
+    before = sum(os.times()[:4])
+    listing(folder)
+    return sum(os.times()[:4]) - before
+
+
 def main(scratch: Path) -> None:
     for name in ("plain", "labelled"):
         link_copies(data("msrc") / "JPEGImages", scratch / name / "images")
@@ -40,7 +47,7 @@ def main(scratch: Path) -> None:
         for _ in range(TURNS):
             os.environ["TILEVIZ_CACHE"] = tempfile.mkdtemp(dir=scratch)
             names = ("plain", "labelled", "labelled")
-            turns.append([timed(partial(listing, scratch / name))[0] for name in names])
+            turns.append([processor_time(listing, scratch / name) for name in names])
         plain, *others = map(min, zip(*turns, strict=True))
         row(title, f"{plain:.2f} s", *(f"{time:.2f} s ({time / plain:.1f}×)" for time in others))
 

@@ -93,6 +93,8 @@ def test_label_images_find_their_pictures(tmp_path, picture, label_image):
         ("label_map.txt", "buoy 2\nkite 1"),
         ("masks/_classes.csv", "Pixel Value, Class\n0, background\n1, kite\n2, buoy"),
         ("classes.csv", 'Our classes;\n;\n"ID";"Name"\n1;"kite"\n2;"buoy"\n;\n'),
+        ("classes.csv", "id,name\n1.0,kite\n2.0,buoy"),
+        ("classes.csv", "Name\nbackground\nkite\nbuoy"),
         ("id2label.json", '{"0": "background", "1": "kite", "2": "buoy"}'),
         ("dataset.json", '{"name": "x", "labels": {"background": 0, "kite": 1, "buoy": 2}}'),
         ("data.yaml", "names: [background, kite, buoy]"),

@@ -102,7 +102,7 @@ class GridTruth(NamedTuple):
     @property
     def has_class(self) -> np.ndarray:
         """Whether each picture holds each class, (pictures, classes)."""
-        return self.shares.any(axis=2)
+        return np.asarray(self.shares.any(axis=2))
 
     def only(self, pictures: np.ndarray) -> "GridTruth":
         return GridTruth(self.shares[pictures], self.known[pictures])

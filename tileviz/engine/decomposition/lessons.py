@@ -91,7 +91,7 @@ def surroundings(lattice: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> 
         lattice[(rows + down).clip(0, height - 1), (columns + right).clip(0, width - 1)]
         for down, right in _NEIGHBOURS
     ]
-    return np.mean(neighbours, axis=0, dtype=np.float32)
+    return np.asarray(np.mean(neighbours, axis=0, dtype=np.float32))
 
 
 def draw_examples(
@@ -146,7 +146,7 @@ def _emphasis(lessons: Sequence[Lesson]) -> float:
 
 def small_classes(lessons: Sequence[Lesson]) -> list[int]:
     """Return the classes whose typical object is no larger than a few cells of the standard grid."""
-    areas = defaultdict(list)
+    areas: dict[int, list[float]] = defaultdict(list)
     for lesson in lessons:
         if lesson.known.mean() < _MOSTLY_KNOWN:  # A stroke does not show how large its object is.
             continue

@@ -104,7 +104,9 @@ def train(
         return Classifier(scorer, cautious_cuts(seen_scores, truth))
 
     calibration = fit_cuts(raw, truth, learner.calibrated)
-    if truth.shares[has_class & fair[:, None]].min() < 1:  # The classes have places within their pictures.
+    if (
+        truth.shares[has_class & np.expand_dims(fair, 1)].min() < 1
+    ):  # The classes have places within their pictures.
         calibration = fit_presence(calibration, raw[fair], truth.only(fair))
     stand_ins = [Classifier(learner.scorer(fold_weights), calibration) for fold_weights in by_fold]
     return Classifier(scorer, calibration, lambda fold, _: stand_ins[fold])

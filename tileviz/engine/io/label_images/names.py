@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tileviz.engine.io.annotations.loading import MALFORMED, read_json, read_lines
-from tileviz.engine.io.annotations.values import label
+from tileviz.engine.io.annotations.values import label, number
 from tileviz.engine.io.annotations.yolo_configs import YAML_SUFFIXES, read_config
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix
 from tileviz.engine.progress import QUIET
@@ -63,6 +63,8 @@ def _read_entries(path: Path) -> list[Entry]:
         return _from_json(read_json(path, QUIET))
     lines = [line.text for line in read_lines(path, comments=False)]
     lines = [line for line in lines if line.strip(" ,;\t") and (line[0] != "#" or _HEX_COLOUR.match(line))]
+    if lines and _NAME_HEADING.fullmatch(lines[0].strip('"').lower()) and ending != ".txt":
+        return _from_lines(lines[1:])  # A table of one column.
     return _from_table(lines) or _from_lines(lines)
 
 
@@ -90,7 +92,7 @@ def _from_fields(fields: dict[str, Any]) -> Entry:
     colours = [" ".join(str(fields[key]) for key in keys) for keys in _COLOUR_HEADINGS if keys[0] in fields]
     colours += [str(fields[key]) for key in fields if re.search("colou?r|rgb|hex", key)]
     colour = _entry("", colours[0]).colour if colours else None
-    return Entry(label(fields[name_key]), int(numbers[0]) if numbers else None, colour)
+    return Entry(label(fields[name_key]), int(number(numbers[0])) if numbers else None, colour)
 
 
 def _from_lines(lines: list[str]) -> list[Entry]:
@@ -111,7 +113,7 @@ def _from_lines(lines: list[str]) -> list[Entry]:
 def _entry(name: str, numbers: str) -> Entry:
     """Return an entry from text that holds a value, a colour, or a value and then a colour."""
     in_hex = _HEX_COLOUR.search(numbers)
-    plain = [int(number) for number in re.findall(r"\d+", _HEX_COLOUR.sub("", numbers))]
+    plain = [int(digits) for digits in re.findall(r"\d+", _HEX_COLOUR.sub("", numbers))]
     colour = int(in_hex[1], 16) if in_hex else None
     if len(plain) >= 3:
         *plain, red, green, blue = plain

@@ -172,7 +172,7 @@ class DecomposeWorkspace(Workspace):
 
     def _bare_scene(self, document: Document) -> Scene:
         legend = None
-        listed = self.heatmap.listed_classes if self.heatmap else self.ticked[:_LISTED_WHILE_WAITING]
+        listed = self.heatmap.listed_classes if self.heatmap else (self.ticked or ())[:_LISTED_WHILE_WAITING]
         if listed := tuple(name for name in listed if name in document.colours):
             legend = heatmap_legend(listed, document.colours, document.view.decompose.shade, document.heatmap)
         marks = _marks(document, self.context.shared.traced.value or {}, self.paint)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from tileviz.cli.main import main
+from tileviz.engine.analysis.audit.asking import run_audit
 from tileviz.engine.dataset.splits import training
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.io.demo.brush import Brush
@@ -25,6 +26,14 @@ def test_on_layouts_a_learned_tiling_beats_the_grid_which_beats_the_whole_frame(
         assert scores["bow"] < 65
         assert scores["bow"] < scores["grid-2x2"] < scores["best-tiling"]
         assert scores["best-tiling"] >= scores["bow"] + 20
+
+
+def test_the_audit_finds_the_tag_on_the_leaves_that_have_it():
+    result = run_audit(sample_document("shortcut").inputs)
+    mark = result.inspection.findings[0]
+    assert (mark.kind, mark.label, len(mark.pictures)) == ("mark", "diseased", 35)
+    assert mark.area[0] > 0.7 and mark.area[1] > 0.8
+    assert result.reading.whole.value > 0.7
 
 
 def test_landscapes_has_both_kinds_of_label_and_its_boxes_are_as_released():

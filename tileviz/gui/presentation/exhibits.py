@@ -29,6 +29,11 @@ from tileviz.render.picture import Picture
 from tileviz.render.tiling import TINT, paint_tiling
 
 _TILINGS_SHOWN = 6
+#: Pictures of at most this width over height stand in one row.
+_NARROW = 0.75
+#: A class with more of the picture than this has left nothing to split.
+_WHOLE = 0.98
+_ALL_ONE_CLASS = "Here one class takes every cell: boxes or a few painted strokes would teach where it ends."
 #: The split rests on its last step for this many ticks, before it starts again.
 _REST = 3
 
@@ -142,14 +147,14 @@ class Exhibits:
         for entry in _some_sizes(result.leaders):
             title = counted(entry.regions, "region")
             if entry is result.leaders[0]:
-                title += ": the best"
+                title = f"Best: {title}"
             panels.append(Panel(picture, partial(paint_tiling, entry.mask, entry.membership, TINT), title))
         which = "all" if result.exhaustive else "the most promising"
         sentence = (
             f"A tiling joins neighbouring tiles into regions, and {which} {result.searched:,} are ranked "
             "by how much the classes differ within them."
         )
-        columns = 3 if picture.aspect > 1 else _TILINGS_SHOWN
+        columns = 3 if picture.aspect > _NARROW else _TILINGS_SHOWN
         return Scene(sentence, picture=Panels(panels, min(len(panels), columns), text=0.017 * columns))
 
     def _of_best(self) -> Scene | None:
@@ -172,16 +177,17 @@ class Exhibits:
         diagrams = self._split.value
         if diagrams is None:
             return Scene(self._split.error or self._decompose.waiting("Finding the classes in this picture…"))
+        note = _ALL_ONE_CLASS if diagrams.splitting.cells.shares.max() > _WHOLE else None
         if exhibit == "outlines":
             sentence = "The same split on far finer cells follows the picture's edges, and gives outlines."
-            return Scene(sentence, picture=Diagram(diagrams.outlines))
+            return Scene(sentences(sentence, note), picture=Diagram(diagrams.outlines))
         steps = len(diagrams.splitting.steps)
         step = min(ticks % (steps + _REST), steps - 1)
         sentence = (
             "Each cell hands its words to the class that they suit or to the rest, "
             "and more smoothness makes neighbouring cells agree."
         )
-        return Scene(sentence, picture=Diagram(partial(diagrams.split, step)))
+        return Scene(sentences(sentence, note), picture=Diagram(partial(diagrams.split, step)))
 
     def _of_audit(self, underneath: Scene) -> Scene:
         """Explain the audit's map, and add its most serious finding."""

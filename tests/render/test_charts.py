@@ -16,7 +16,7 @@ from tileviz.engine.dataset.model import Sample
 from tileviz.engine.progress import Progress
 from tileviz.engine.studies.charts import PERCENT, Curves, Matrix, Point, Table, TableRow, targets_of
 from tileviz.engine.studies.report import Report
-from tileviz.render.chart_files import write_chart
+from tileviz.render.chart_files import page_chart, write_chart
 from tileviz.render.chart_image import Look, chart_image
 from tileviz.render.charts import draw_chart
 
@@ -119,3 +119,14 @@ def test_charts_load_neither_qt_nor_pyplot_and_the_window_starts_without_matplot
         "tileviz.render.charts.files, tileviz.render.chart_files"
     )
     assert "matplotlib" not in loaded_by("tileviz.gui.app")
+
+
+@every_chart
+def test_a_chart_comes_as_a_slide_or_a_column_with_or_without_its_caption(chart):
+    slide, column = (
+        ElementTree.fromstring(page_chart(chart, REPORT, page, captioned, ".svg"))
+        for page, captioned in (("slide", True), ("column", False))
+    )
+    assert (slide.get("width"), slide.get("height"), column.get("width")) == ("720pt", "405pt", "240pt")
+    assert chart.caption in "".join(slide.itertext())
+    assert chart.caption not in "".join(column.itertext())

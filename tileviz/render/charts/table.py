@@ -30,7 +30,7 @@ _GAP = 8
 _TALLEST_LINE = 19.5
 _HEADING_LINE = 10
 _SCALE_HEIGHT = 13
-_NARROWEST_STRIP = 55
+_NARROWEST_STRIP = 45
 _NARROWEST_COLUMN = 48
 _WIDEST_COLUMN = 80
 
@@ -85,7 +85,7 @@ def _number_lines(table: Table) -> tuple[dict[int, str], dict[int, TableRow]]:
 
 def _lay_out(table: Table, width: float) -> _Layout:
     widest_title = max((text_width(row.title) for row in table.rows), default=0)
-    titles = min(_INDENT + widest_title + _GAP, 0.36 * width)
+    titles = min(_INDENT + widest_title + _GAP, 0.45 * width)
     strip = _NARROWEST_STRIP if table.drawn else _GAP
     numbers = [spread_text(*cell) for row in table.rows for cell in row.cells]
     needed = text_width(max(numbers, key=len, default="")) + _GAP

@@ -18,7 +18,7 @@ from tileviz.engine.progress import Progress
 _SEED = 1674
 _SIZE = (900, 600)
 _PICTURES = 12
-_WATER = {-1: "cfe2e4", 1: "f1f6ee"}
+_WATER = {-1.0: "cfe2e4", 1.0: "f1f6ee"}
 _GLOW = rgb("fbfdf6")
 _SPECK = rgb("a9bcb8")
 _ALGA = rgb("7fbf5a")

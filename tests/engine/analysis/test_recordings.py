@@ -65,6 +65,14 @@ def recording(tmp_path_factory):
     return replace(open_document(path), ignored=(CLOCK,)), events
 
 
+def test_events_in_one_area_beat_chance_though_neighbouring_windows_count_as_one(recording):
+    document, events = recording
+    marked = set_events(document, {document.sample.id: [Event("event", *span) for span in events]})
+    result = find_tilings(replace(marked, features=replace(marked.features, words=64)).inputs)
+    assert result.leading.independent < len(result.comparison.ready) / 5
+    assert result.gain.beats_chance
+
+
 def test_activity_finds_each_event_once_the_clock_is_ignored(recording):
     document, events = recording
     activity = measure_activity(document.sample)

@@ -52,7 +52,7 @@ def test_random_labels_on_bursts_claim_no_layout(bursts):
     assert bursts.leading.independent == 16
     assert "The 48 pictures count as 16, because of near-copies." in bursts.caption
     assert "no better than chance" in bursts.caption
-    assert bursts.best_accuracy.value < 80 and bursts.best_accuracy.margin > 15
+    assert bursts.best_accuracy.value < 80 and "guessing could reach by luck" in bursts.caption
 
     each_alone = np.vstack(bests_by_chance(bursts.leading, np.arange(48)))
     size = bursts.gain.regions
@@ -89,6 +89,14 @@ def test_few_recordings_are_parted_into_stretches_between_their_events(recording
     windows = in_stretches(in_windows(videos, Windowing(15, fitted=True)))
     assert len({window.group for window in windows}) in expected
     assert len({window.group for window in windows if window.labels}) == recordings
+
+
+def test_a_long_recording_has_a_stretch_for_each_event():
+    events = tuple(Event("car", 100 * number + 20, 100 * number + 60) for number in range(40))
+    windows = in_windows(
+        [Sample("a.mp4", Path("a.mp4"), 8, 8, 4000, events=events)], Windowing(15, fitted=True)
+    )
+    assert len({window.group for window in in_stretches(windows) if window.labels}) == 40
 
 
 def test_a_searched_mask_has_a_chance_level(bursts, corners):

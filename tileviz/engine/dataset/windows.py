@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -139,30 +140,43 @@ def in_windows(samples: Sequence[Sample], windowing: Windowing) -> tuple[Sample,
 
 
 def in_stretches(samples: Sequence[Sample]) -> list[Sample]:
-    """Return the samples with their recordings parted into stretches of time, if they are too few.
+    """Return the samples with the groups that a chance level needs, where recordings are few.
 
-    A split keeps three recordings whole, but three draws say nothing of chance. So where the groups are
-    fewer than ten, each recording is parted into enough blocks to make ten, between its events.
+    A split keeps three recordings whole, but three draws say nothing of chance. So with fewer than ten, each
+    is parted into as many stretches of time as it has events, and enough to make ten in all. An event
+    stays whole, and so does a group that the user gave.
     """
-    groups = {sample.group or sample.id for sample in samples}
-    blocks = math.ceil(_BLOCKS / max(len(groups), 1))
-    parted: list[Sample] = []
-    for sample in samples:
-        recording, _, _ = sample.id.rpartition("#")
-        if blocks == 1 or not sample.interval or sample.group != recording:
-            parted.append(sample)
-            continue
-        first, _ = sample.interval
-        group: str | None = f"{recording}@{first * blocks // (sample.frames or 1)}"
-        if parted and _share_an_event(parted[-1], sample):
-            group = parted[-1].group
-        parted.append(replace(sample, group=group))
-    return parted
+    windows = sorted(filter(_is_grouped_by_time, samples), key=lambda window: (window.path, window.span))
+    recordings = {window.path for window in windows}
+    if not 0 < len(recordings) < _BLOCKS:
+        return list(samples)
+    goes_on = [False, *(_share_an_event(earlier, later) for earlier, later in pairwise(windows))]
+    steps = list(zip(windows, goes_on, strict=True))
+    events = Counter(window.path for window, continues in steps if window.labels and not continues)
+
+    group_of = {}
+    group = ""
+    for window, continues in steps:
+        if not continues:
+            stretches = max(math.ceil(_BLOCKS / len(recordings)), events[window.path])
+            first, _ = window.span
+            group = f"{window.path}@{first * stretches // (window.frames or 1)}"
+        group_of[window.id] = group
+    return [replace(sample, group=group_of.get(sample.id, sample.group)) for sample in samples]
+
+
+def _is_grouped_by_time(sample: Sample) -> bool:
+    """Say whether this is a window whose group is its recording, or a block of that."""
+    recording, _, _ = sample.id.rpartition("#")
+    group = sample.group or ""
+    return bool(sample.interval) and (group == recording or group.startswith(f"{recording}@"))
 
 
 def _share_an_event(earlier: Sample, later: Sample) -> bool:
-    (_, end), (first, _) = earlier.span, later.span
-    return earlier.path == later.path and end == first and bool(set(earlier.labels) & set(later.labels))
+    _, end = earlier.span
+    first, _ = later.span
+    are_neighbours = earlier.path == later.path and end == first
+    return are_neighbours and bool(later.labels) and earlier.labels == later.labels
 
 
 def examples(samples: Sequence[Sample], windowing: Windowing, split: str | None = None) -> tuple[Sample, ...]:

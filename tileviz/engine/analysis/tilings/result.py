@@ -167,7 +167,9 @@ class TilingResult:
         )
         if self.gain.gain <= _NO_GAIN or self.best_accuracy is None:
             return f"The estimated accuracy is {others}."
-        return f"Its estimated accuracy is {self.best_accuracy}, against {others}."
+        value, margin = self.best_accuracy
+        doubt = " (which guessing could reach by luck)" if value - margin <= found.guessing else ""
+        return f"Its estimated accuracy is {self.best_accuracy}{doubt}, against {others}."
 
     @property
     def caveats(self) -> list[str]:

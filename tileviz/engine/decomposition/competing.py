@@ -121,7 +121,7 @@ class TokenScorer:
     def logits(self, codes: Codes) -> np.ndarray:
         """Return the logits of each class and then of the background, (classes + 1, rows, columns)."""
         tokens = self.tokens_of(codes).astype(np.float32)
-        rows, columns = np.indices(tokens.shape[:2], sparse=True)
+        rows, columns = np.ogrid[: tokens.shape[0], : tokens.shape[1]]
         if self.resemblance:
             tokens = self.resemblance(tokens, surroundings(tokens, rows, columns))
         own, around = np.hsplit(self.weights, [tokens.shape[-1]])

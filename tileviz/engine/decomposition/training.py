@@ -104,9 +104,7 @@ def train(
         return Classifier(scorer, cautious_cuts(seen_scores, truth))
 
     calibration = fit_cuts(raw, truth, learner.calibrated)
-    if (
-        truth.shares[has_class & np.expand_dims(fair, 1)].min() < 1
-    ):  # The classes have places within their pictures.
+    if truth.shares[has_class & fair[:, None]].min() < 1:  # The classes have places within their pictures.
         calibration = fit_presence(calibration, raw[fair], truth.only(fair))
     stand_ins = [Classifier(learner.scorer(fold_weights), calibration) for fold_weights in by_fold]
     return Classifier(scorer, calibration, lambda fold, _: stand_ins[fold])
@@ -133,7 +131,7 @@ def _cross_validate(
     for fold in range(FOLDS):
         progress.update(_STAGE, fold + 1, FOLDS + 1)
         inside = np.equal(folds, fold)
-        learnable = shares[~inside].any(axis=(0, 2))
+        learnable = np.asarray(shares[~inside].any(axis=(0, 2)))
         weights = full_weights
         if learnable.any():
             others = {picture: truths[picture] for picture in np.flatnonzero(~inside).tolist()}

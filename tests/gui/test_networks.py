@@ -37,6 +37,7 @@ def photographs(tmp_path_factory):
 def in_decompose(launch, path):
     app = launch()
     session = app.window.session
+    session.opened.connect(lambda: session.path or session.look(workspace="tilings"))
     session.opened.connect(lambda: session.path or session.adjust("Words", "features", words=16))
     app.open(path, mask=None if path.is_file() else "rectangle:2x1")
     assert not app.dialogs()

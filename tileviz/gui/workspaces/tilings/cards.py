@@ -13,7 +13,7 @@ from tileviz.gui.machinery.session import Session
 from tileviz.gui.widgets.cards import CardGrid, paint_line
 from tileviz.render.tiling import paint_swatch
 
-CARD = QSize(124, 140)
+CARD = QSize(124, 134)
 #: A ranking's entries are fetched in pages, of which so many are kept.
 _PAGE = 32
 _PAGES_KEPT = 64

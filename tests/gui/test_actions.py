@@ -82,7 +82,7 @@ def test_what_is_enabled_does_not_depend_on_the_way_there(app, tmp_path):
     for state in reversed(states):
         assert visit(*state) == first[state]
         window.presenter.start()
-        assert enabled(app) == {"present", "next", "previous", "quit"}
+        assert enabled(app) == {"present", "next", "previous", "quit", "figure", "copy_figure"}
         window.presenter.stop()
         assert visit(*state) == first[state]
         if state[0] != "tilings":

@@ -171,10 +171,10 @@ def test_a_swapped_picture_is_listed_with_its_likelier_class(tmp_path, evidence_
 
 
 def test_the_map_takes_any_tiling_and_one_class(marked, evidence_of):
-    halves = map_places(evidence_of(marked), parse_tiling("rectangle:2x2", "0 1 0 1"))
-    reading = halves.read("lake")
-    [[top, bottom]] = reading.rows
-    assert bottom > top + 10
+    corner_apart = parse_tiling("rectangle:2x6", "0 0 0 0 0 0 0 0 0 0 0 1")
+    reading = map_places(evidence_of(marked), corner_apart).read("lake")
+    [[rest, corner]] = reading.rows
+    assert corner > max(rest, 75)
     assert "tells “lake” from the rest" in reading.caption
 
 

@@ -4,7 +4,14 @@ import numpy as np
 
 from tileviz.engine.analysis.audit.evidence import Evidence
 from tileviz.engine.analysis.audit.findings import Check, Finding, Severity, sides_of_frame
-from tileviz.engine.analysis.audit.places import GRID, GRID_SIDE, TileWords, beats_chance, tested_words
+from tileviz.engine.analysis.audit.places import (
+    GRID,
+    GRID_SIDE,
+    TileWords,
+    beats_chance,
+    scores_from,
+    tested_words,
+)
 from tileviz.engine.evaluation.accuracy import hellinger_kernel
 from tileviz.engine.progress import Progress
 from tileviz.engine.tiling.families import parse_mask
@@ -32,7 +39,7 @@ def check_border(evidence: Evidence, progress: Progress) -> Check:
     words = tested_words(evidence, parse_mask(GRID.mask), progress)
     validation = evidence.validation
     of_whole, of_border, of_middle = (
-        validation.scores(hellinger_kernel(words.histograms(tiles)))
+        scores_from(words.histograms(tiles), evidence)
         for tiles in progress.track("Testing the border", [_BORDER | ~_BORDER, _BORDER, ~_BORDER])
     )
     whole, border, middle = map(validation.judged, (of_whole, of_border, of_middle))

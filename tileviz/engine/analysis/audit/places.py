@@ -23,6 +23,9 @@ GRID_SIDE = 6
 GRID = parse_tiling(f"rectangle:{GRID_SIDE}x{GRID_SIDE}", None)
 #: An accuracy beats chance if it lies this many standard errors above it.
 _ERRORS = 3
+#: One histogram has about as many words as there are samples, and would be overfitted. Dividing its kernel
+#: by this is the same as a ridge that many times as strong.
+_STIFFNESS = 5
 
 
 class TileWords:
@@ -54,6 +57,11 @@ class TileWords:
 
 def tested_words(evidence: Evidence, mask: Mask, progress: Progress) -> TileWords:
     return TileWords(evidence, range(len(evidence.tested)), mask, progress)
+
+
+def scores_from(histograms: np.ndarray, evidence: Evidence) -> np.ndarray:
+    """Return the cross-validated scores of the tested samples, from one histogram each."""
+    return evidence.validation.scores(hellinger_kernel(histograms) / np.float32(_STIFFNESS))
 
 
 def beats_chance(accuracy: Accuracy, evidence: Evidence) -> bool:
@@ -168,10 +176,9 @@ def map_places(evidence: Evidence, tiling: Tiling = GRID, progress: Progress = Q
     mask = parse_mask(tiling.mask)
     words = tested_words(evidence, mask, progress)
     everywhere = np.ones(len(mask), bool)
-    validation = evidence.validation
 
     def scores_of(tiles: np.ndarray, counts: TileWords = words) -> np.ndarray:
-        return validation.scores(hellinger_kernel(counts.histograms(tiles)))
+        return scores_from(counts.histograms(tiles), evidence)
 
     regions = [everywhere, *regions_of(tiling.membership)]
     whole, *places = parallel_map(scores_of, regions, progress, "Testing each place")

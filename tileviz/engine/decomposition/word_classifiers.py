@@ -12,6 +12,7 @@ from tileviz.engine.decomposition.cells import Cells, standard_grid
 from tileviz.engine.decomposition.examples import TRUTH_SIDE, Truth
 from tileviz.engine.decomposition.methods import cell_histograms
 from tileviz.engine.decomposition.pyramid import PARTS, object_parts
+from tileviz.engine.errors import UserError
 from tileviz.engine.progress import Progress
 
 #: Both sides of the odds start with this many imagined points a word, spread like all the real ones.
@@ -160,4 +161,6 @@ def _svm_examples(
                 # Sparse rows keep liblinear from holding the interpreter while it copies them.
                 rows.append(sparse.csr_matrix(counts / np.linalg.norm(counts)))
                 row_labels.append({label for label, image in truth.objects if np.array_equal(image, area)})
+    if not rows:
+        raise UserError("No labelled area holds any word, so an SVM has nothing to learn from.")
     return sparse.vstack(rows, "csr"), row_labels

@@ -20,13 +20,19 @@ cd "$HOME"
 tileviz/add-to-menu.sh
 tileviz/tileviz --demo 2> window.log &
 window=$!
-timeout 180 xdotool search --sync --onlyvisible --name 'Built-in sample' > /dev/null
-sample=.cache/tileviz/sample-1
+timeout 180 xdotool search --sync --onlyvisible --name 'Sample' > /dev/null
+sample=scenery
+tileviz/tileviz sample landscapes "$sample" > /dev/null
 tileviz/tileviz rank "$sample" --json | grep '"searched": 1691690' > /dev/null
 for solver in exact live; do
   tileviz/tileviz decompose "$sample" "$sample/clip.mp4" --solver $solver --out out --formats png,mp4 |
     grep -E 'balloon [0-9]+%, boat [0-9]+%' > /dev/null
 done
+tileviz/tileviz decompose "$sample" "$sample/val" --outline --out outlines --formats labels > /dev/null
+test -s outlines/shares.csv
+tileviz/tileviz audit "$sample" --out audit > /dev/null
+test -s audit/audit.html
+test -s tileviz/_internal/tileviz/manual/glossary.md
 # With no network, the download must fail with the advice, and not for want of a module.
 if tileviz/tileviz decompose "$sample" "$sample/clip.mp4" --features dinov2 2> download.log; then exit 1; fi
 grep 'Cannot download.*huggingface.co' download.log | grep -v -i 'module' > /dev/null
@@ -40,4 +46,4 @@ test -s charts/confusion.png
 kill -INT $window
 wait $window
 if grep Traceback -A 30 window.log; then exit 1; fi
-echo "The bundle ranked, solved, evaluated and opened its window."
+echo "The bundle ranked, outlined, audited, evaluated and opened its window."

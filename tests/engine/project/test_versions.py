@@ -7,13 +7,15 @@ from pathlib import Path
 import pytest
 
 from tileviz.engine.analysis.tilings.scoring import Comparison, rank_mask
-from tileviz.engine.dataset.model import Box
+from tileviz.engine.dataset.model import Box, Paint
+from tileviz.engine.dataset.reading import Corrections
 from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.dataset.windows import examples
 from tileviz.engine.features.encoding import encode_samples
+from tileviz.engine.io.label_images.rasterising import areas, rasterise
 from tileviz.engine.project.file import load_project
-from tileviz.engine.project.view import DecomposeView, TilingsView, View
-from tileviz.engine.settings import EvaluationSettings, FeatureSettings, HeatmapSettings, Recipe
+from tileviz.engine.project.view import AuditView, DecomposeView, EvaluateView, TilingsView, View
+from tileviz.engine.settings import EvaluationSettings, FeatureSettings, HeatmapSettings, Recipe, ShareRange
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import list_tilings
 from tileviz.engine.tiling.notation import Tiling
@@ -70,6 +72,45 @@ def test_version_2_opens_whole():
         encode_samples(windows, document.vocabulary), windows, fitness=document.inputs.fitness
     )
     assert rank_mask(question, mask, list_tilings(mask)).ranking()[0].membership == (0, 1)
+
+
+def test_version_3_opens_whole():
+    document = load_project(Path(__file__).parent / "version3" / "project.tileviz")
+    samples = document.dataset.by_id
+    assert (len(samples), document.missing) == (6, ())
+    assert document.dataset.corrections == Corrections(label_images=("drawn",))
+    assert document.dataset.reading is not None
+
+    with_label_image = rasterise(samples["day/day0.png"], (32, 32))
+    assert (with_label_image.classes["sky"].sum(), with_label_image.unknown.sum()) == (8 * 32, 4 * 32)
+    with_shapes = samples["day/day1.png"]
+    assert areas(with_shapes) == {"kite": 100, "bird": 24}
+    assert (with_shapes.unknown, with_shapes.difficult) == ((Box("", (24, 24, 32, 32)),), ("bird",))
+    assert document.sample.paint == (Paint("sky", ((2, 2), (20, 4)), 1.5), Paint(None, ((16, 28),), 2))
+
+    assert document.vocabulary.settings == document.features == FeatureSettings(words=4)
+    assert document.heatmap_inputs.vocabulary.settings == FeatureSettings(words=3, coding="soft")
+    assert document.heatmap == HeatmapSettings(
+        recipe=Recipe("independent"),
+        outline=True,
+        ranges=(ShareRange("sky", 0.1, 0.5),),
+        centre=0.25,
+        own_classes=True,
+    )
+    assert document.view == View(
+        "audit",
+        "night/night0.png",
+        tilings=TilingsView(gallery="why", word=2),
+        decompose=DecomposeView(shelf="table", quantity="pieces", rows="folder"),
+        evaluate=EvaluateView("Confusion", cell=(0, 1)),
+        audit=AuditView("", "mask", "picture"),
+        only_kind="painted",
+        only_named="night",
+        only_found="sky",
+    )
+    kept = document.reports["tilings"]
+    assert kept.report.results["bow"].value("map")[0] == 100
+    assert kept.inputs == document.report_inputs("tilings")
 
 
 @pytest.mark.parametrize("version", [1, 2])

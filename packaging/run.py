@@ -21,6 +21,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+#: The whole suite is spread over the cores. Each process takes about 2 GB, so there are at most four.
+ON_ALL_CORES = ["--numprocesses", "auto", "--maxprocesses", "4", "--dist", "worksteal"]
 
 
 def install_system_packages() -> None:
@@ -86,7 +88,7 @@ def main(arguments: list[str]) -> int:
     if command == "setup":
         return 0
     if command == "test":
-        return run_module("pytest", arguments[1:], ROOT)
+        return run_module("pytest", arguments[1:] or ON_ALL_CORES, ROOT)
     return run_module("tileviz", arguments or ["--demo"])
 
 

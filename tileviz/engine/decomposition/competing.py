@@ -63,6 +63,8 @@ _STROKES_TOKENS = 20_000
 #: Stand-ins for tokens are made of the words in windows of these sides, and have this many dimensions.
 _STAND_IN_WINDOWS = (2, 4)
 _PROJECTED = 256
+#: Colour weighs this much in them. SIFT changes when a thing is turned, which one stroke cannot show.
+_STAND_IN_COLOUR = 2.0
 
 #: The steps of L-BFGS in the first fit, and in each later one, which starts from the last.
 _FIRST_STEPS = 12
@@ -99,7 +101,7 @@ def _projection(dimensions: int) -> np.ndarray:
 
 def stand_in_tokens(words: int, codes: Codes) -> np.ndarray:
     """Return vectors that serve as tokens for features without any: the words near each place."""
-    vectors = place_vectors(codes, words, _STAND_IN_WINDOWS)
+    vectors = place_vectors(codes, words, _STAND_IN_WINDOWS, _STAND_IN_COLOUR)
     shortened = vectors @ _projection(vectors.shape[-1])
     return shortened / np.linalg.norm(shortened, axis=-1, keepdims=True).clip(1e-9)
 

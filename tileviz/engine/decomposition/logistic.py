@@ -43,7 +43,9 @@ _FILLING_SHARE = 0.9
 _ITERATIONS = 40
 
 
-def place_vectors(codes: Codes, words: int, windows: Sequence[int] = WINDOWS) -> np.ndarray:
+def place_vectors(
+    codes: Codes, words: int, windows: Sequence[int] = WINDOWS, colour_weight: float = _COLOUR_WEIGHT
+) -> np.ndarray:
     """Return the vector at each place of a picture, (rows, columns, dimensions), as float32.
 
     `words` is the size of the vocabulary.
@@ -56,7 +58,7 @@ def place_vectors(codes: Codes, words: int, windows: Sequence[int] = WINDOWS) ->
     for side in windows:
         in_windows = (_windows(side) @ counts).toarray()
         sift, colours, contrasts = np.hsplit(in_windows, [words, words + COLOUR_WORDS])
-        blocks += [_root_shares(sift), _COLOUR_WEIGHT * _root_shares(colours), _root_shares(contrasts)]
+        blocks += [_root_shares(sift), colour_weight * _root_shares(colours), _root_shares(contrasts)]
     return np.hstack(blocks).reshape(STANDARD_GRID, STANDARD_GRID, -1)
 
 

@@ -7,7 +7,7 @@ predicts, and fit again. docs/methods.md gives the reasons for each step.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import cv2
@@ -24,7 +24,6 @@ from tileviz.engine.decomposition.lessons import (
     small_classes,
     surroundings,
 )
-from tileviz.engine.decomposition.logistic import place_vectors
 from tileviz.engine.decomposition.outlines import LOG_ODDS_A_SCORE
 from tileviz.engine.decomposition.resemblance import Resemblance
 from tileviz.engine.decomposition.rounds import LEAST_OF_BOX, Sharer
@@ -60,12 +59,6 @@ _FROM_LABELS = _Schedule(penalty=3e-4, balance=0.4, rounds=ROUNDS, components=25
 STROKES_SHARE = 0.25
 _STROKES_TOKENS = 20_000
 
-#: Stand-ins for tokens are made of the words in windows of these sides, and have this many dimensions.
-_STAND_IN_WINDOWS = (2, 4)
-_PROJECTED = 256
-#: Colour weighs this much in them. SIFT changes when a thing is turned, which one stroke cannot show.
-_STAND_IN_COLOUR = 2.0
-
 #: The steps of L-BFGS in the first fit, and in each later one, which starts from the last.
 _FIRST_STEPS = 12
 _LATER_STEPS = 4
@@ -90,20 +83,6 @@ def has_tokens(codes: Codes) -> bool:
 def tokens_of(codes: Codes) -> np.ndarray:
     """Return a picture's tokens, (rows, columns, dimensions). A video's are the mean over its frames."""
     return codes.patches[0] if len(codes.patches) == 1 else codes.patches.mean(axis=0, dtype=np.float32)
-
-
-@lru_cache(maxsize=2)
-def _projection(dimensions: int) -> np.ndarray:
-    """Return a fixed random matrix that shortens vectors and about keeps their distances."""
-    random = np.random.default_rng(0)
-    return random.standard_normal((dimensions, _PROJECTED), np.float32) / np.float32(_PROJECTED**0.5)
-
-
-def stand_in_tokens(words: int, codes: Codes) -> np.ndarray:
-    """Return vectors that serve as tokens for features without any: the words near each place."""
-    vectors = place_vectors(codes, words, _STAND_IN_WINDOWS, _STAND_IN_COLOUR)
-    shortened = vectors @ _projection(vectors.shape[-1])
-    return shortened / np.linalg.norm(shortened, axis=-1, keepdims=True).clip(1e-9)
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,9 +43,7 @@ _FILLING_SHARE = 0.9
 _ITERATIONS = 40
 
 
-def place_vectors(
-    codes: Codes, words: int, windows: Sequence[int] = WINDOWS, colour_weight: float = _COLOUR_WEIGHT
-) -> np.ndarray:
+def place_vectors(codes: Codes, words: int) -> np.ndarray:
     """Return the vector at each place of a picture, (rows, columns, dimensions), as float32.
 
     `words` is the size of the vocabulary.
@@ -53,13 +51,16 @@ def place_vectors(
     has_tokens = np.issubdtype(codes.patches.dtype, np.floating)
     if has_tokens:
         return codes.patches.mean(axis=0, dtype=np.float32)
-    counts = _lattice_counts(codes, words)
     blocks = []
-    for side in windows:
-        in_windows = (_windows(side) @ counts).toarray()
-        sift, colours, contrasts = np.hsplit(in_windows, [words, words + COLOUR_WORDS])
-        blocks += [_root_shares(sift), colour_weight * _root_shares(colours), _root_shares(contrasts)]
+    for sift, colours, contrasts in counts_in_windows(codes, words, WINDOWS):
+        blocks += [root_shares(sift), _COLOUR_WEIGHT * root_shares(colours), root_shares(contrasts)]
     return np.hstack(blocks).reshape(STANDARD_GRID, STANDARD_GRID, -1)
+
+
+def counts_in_windows(codes: Codes, words: int, sides: Sequence[int]) -> list[list[np.ndarray]]:
+    """Return, for windows of each side, the counts of words, colours and contrasts around each cell."""
+    counts = _lattice_counts(codes, words)
+    return [np.hsplit((_windows(side) @ counts).toarray(), [words, words + COLOUR_WORDS]) for side in sides]
 
 
 def _lattice_counts(codes: Codes, words: int) -> sparse.csr_array:
@@ -89,7 +90,7 @@ def _windows(side: int) -> sparse.csr_array:
     return sparse.csr_array(sparse.kron(along_one_axis, along_one_axis))
 
 
-def _root_shares(counts: np.ndarray) -> np.ndarray:
+def root_shares(counts: np.ndarray) -> np.ndarray:
     """Return the square root of each count's share of its row."""
     return np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9))
 

@@ -16,15 +16,10 @@ from tileviz.engine.dataset.painting import with_painted_frames
 from tileviz.engine.dataset.splits import folds, stratified
 from tileviz.engine.decomposition.calibration import Calibration, fit_cuts
 from tileviz.engine.decomposition.cells import grid
-from tileviz.engine.decomposition.competing import (
-    STROKES_SHARE,
-    has_tokens,
-    stand_in_tokens,
-    tokens_of,
-    train_competing,
-)
+from tileviz.engine.decomposition.competing import STROKES_SHARE, has_tokens, tokens_of, train_competing
 from tileviz.engine.decomposition.examples import TRUTH_SIDE, GridTruth, Truth
 from tileviz.engine.decomposition.pyramid import BANDS, QUARTERS, WHOLE_OBJECT
+from tileviz.engine.decomposition.stand_ins import stand_in_tokens
 from tileviz.engine.decomposition.training import (
     FOLDS,
     Classifier,

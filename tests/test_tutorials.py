@@ -11,7 +11,7 @@ from tileviz.cli.main import main
 TUTORIALS = sorted((Path(__file__).parents[1] / "docs").glob("tutorial-*.md"))
 #: Something that each tutorial promises, and that its commands must print.
 PROMISED = {
-    "tutorial-audit.md": "diseased pictures",
+    "tutorial-audit.md": "“diseased” pictures",
     "tutorial-outlines.md": "'boat': ",
     "tutorial-recording.md": "balloon",
     "tutorial-tiling.md": "more than chance",

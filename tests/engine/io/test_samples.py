@@ -33,7 +33,8 @@ def test_the_audit_finds_the_tag_on_the_leaves_that_have_it():
     mark = result.inspection.findings[0]
     assert (mark.kind, mark.label, len(mark.pictures)) == ("mark", "diseased", 35)
     assert mark.area[0] > 0.7 and mark.area[1] > 0.8
-    assert result.reading.whole.value > 0.7
+    whole = result.reading.whole
+    assert whole.value > whole.chance + 3 * whole.error
 
 
 def test_landscapes_has_both_kinds_of_label_and_its_boxes_are_as_released():

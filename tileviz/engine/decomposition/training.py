@@ -107,7 +107,12 @@ def train(
     if truth.shares[has_class & fair[:, None]].min() < 1:  # The classes have places within their pictures.
         calibration = fit_presence(calibration, raw[fair], truth.only(fair))
     stand_ins = [Classifier(learner.scorer(fold_weights), calibration) for fold_weights in by_fold]
-    return Classifier(scorer, calibration, lambda fold, _: stand_ins[fold])
+    return Classifier(scorer, calibration, partial(_already_fitted, stand_ins))
+
+
+def _already_fitted(by_fold: Sequence[Classifier], fold: int, progress: Progress) -> Classifier:
+    """Return the classifier that has not seen a fold. Unlike a lambda, this lets an estimator be pickled."""
+    return by_fold[fold]
 
 
 def _cross_validate(

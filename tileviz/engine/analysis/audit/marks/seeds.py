@@ -100,7 +100,7 @@ def _peaks(plates: Sequence[Plate], look: Look) -> Iterator[tuple[float, Seed]]:
                 summed, int((columns - width) * x_anchor), int((rows - height) * y_anchor), width, height
             )
         energy = cv2.blur(total * total, _WINDOW, borderType=cv2.BORDER_CONSTANT)
-        energy = energy / max(float(np.median(energy[::4, ::4])), 0.1 * len(plates))
+        energy = energy.astype(np.float32) / max(float(np.median(energy[::4, ::4])), 0.1 * len(plates))
         for _ in range(_FIXED_GUESSES):
             _, strength, _, (x, y) = cv2.minMaxLoc(energy)
             if strength < _LEAST_ENERGY:

@@ -10,6 +10,7 @@ from tileviz.engine.settings import Recipe, ShareRange
 def outlined(app, tmp_path):
     """The boxes of the picture on show, in the Decompose workspace as it opens."""
     found = write_objects(tmp_path / "objects")
+    app.window.session.opened.connect(lambda: app.window.session.adjust("Words", "features", words=128))
     app.open(tmp_path / "objects")
     tabs = app.window.toolbar.tabs
     app.click(tabs, tabs.tabRect(1).center())

@@ -13,7 +13,7 @@ from tileviz.engine.decomposition.logistic import counts_in_windows, root_shares
 _WINDOWS = (2, 4)
 _DIMENSIONS = 256
 #: SIFT changes when a thing is turned, which one stroke cannot show, so colour weighs this much more.
-_COLOUR_WEIGHT = 2.0
+_COLOUR_WEIGHT = 1.5
 #: The colour words' steps of lightness, of green to red and of blue to yellow.
 _COLOUR_STEPS = (6, 9, 9)
 #: A colour also counts for those this many steps around it, since one stroke shows only one shade.
@@ -26,14 +26,23 @@ def _projection(dimensions: int) -> np.ndarray:
     return np.random.default_rng(0).standard_normal((dimensions, _DIMENSIONS), np.float32)
 
 
-def stand_in_tokens(words: int, codes: Codes) -> np.ndarray:
-    """Return the words near each place as a short vector of unit length, (rows, columns, dimensions)."""
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+
+
+def stand_in_tokens(words: np.ndarray, codes: Codes) -> np.ndarray:
+    """Return what is near each place as a short vector of unit length, (rows, columns, dimensions).
+
+    `words` are the vocabulary's centres. A stroke meets only a few of them, so their mean takes the place of
+    their histogram, and lets similar words count as well.
+    """
+    centred = _unit(words - words.mean(axis=0))
     blocks = []
-    for sift, colours, contrasts in counts_in_windows(codes, words, _WINDOWS):
+    for counts, colours, contrasts in counts_in_windows(codes, len(words), _WINDOWS):
+        texture = _unit(counts @ centred)
         shades = ndimage.gaussian_filter(colours.reshape(-1, *_COLOUR_STEPS), (0, *_COLOUR_BLUR), truncate=2)
         shades = shades.reshape(colours.shape)
-        blocks += [root_shares(sift), _COLOUR_WEIGHT * root_shares(shades), root_shares(contrasts)]
+        blocks += [texture, _COLOUR_WEIGHT * root_shares(shades), root_shares(contrasts)]
     vectors = np.hstack(blocks)
-    shortened = vectors @ _projection(vectors.shape[1])
-    shortened /= np.linalg.norm(shortened, axis=1, keepdims=True).clip(1e-9)
+    shortened = _unit(vectors @ _projection(vectors.shape[1]))
     return shortened.reshape(STANDARD_GRID, STANDARD_GRID, -1)

@@ -194,7 +194,7 @@ def _learn_competing(model: Model, pictures: Sequence[Codes], progress: Progress
         placed = _few_boxes(_truths(model, progress), boxes)
     vocabulary = model.store.vocabulary
     words = vocabulary.centres if has_tokens(pictures[0]) else None
-    describe = partial(stand_in_tokens, len(vocabulary)) if words is None else tokens_of
+    describe = partial(stand_in_tokens, vocabulary.centres) if words is None else tokens_of
     lessons = []
     for picture, sample in enumerate(progress.track("Reading labels", model.examples)):
         tokens = describe(pictures[picture])

@@ -12,6 +12,9 @@ from tileviz.render.picture import Picture
 from tileviz.render.shapes import INK, faded, onto
 from tileviz.render.style import font
 
+#: A caption that kept more lines than this would make the window too tall for a small screen.
+_MOST_HELD_LINES = 3
+
 
 class Stage(QWidget):
     """Shows a scene: its picture and overlays on the canvas, above its legend, caption and remedy."""
@@ -67,8 +70,9 @@ class Stage(QWidget):
 
     def _hold_caption(self, held: bool) -> None:
         """Keep the caption from shrinking while a tool is `held`, or the picture would move under a drag."""
-        two_lines = 2 * self.caption.fontMetrics().lineSpacing()
-        self.caption.setMinimumHeight(max(self.caption.height(), two_lines) if held else two_lines)
+        line = self.caption.fontMetrics().lineSpacing()
+        held_height = min(self.caption.height(), _MOST_HELD_LINES * line) if held else 0
+        self.caption.setMinimumHeight(max(held_height, 2 * line))
 
     def show_scene(self, scene: Scene, picture: Picture | None) -> None:
         """Show a scene over `picture`, unless it brings a picture of its own."""

@@ -26,7 +26,7 @@ tileviz/tileviz sample landscapes "$sample" > /dev/null
 tileviz/tileviz rank "$sample" --json | grep '"searched": 1691690' > /dev/null
 for solver in exact live; do
   tileviz/tileviz decompose "$sample" "$sample/clip.mp4" --solver $solver --out out --formats png,mp4 |
-    grep -E 'balloon [0-9]+%, boat [0-9]+%' > /dev/null
+    grep -E 'balloon [0-9]+%' | grep -E 'boat [0-9]+%' > /dev/null
 done
 tileviz/tileviz decompose "$sample" "$sample/val" --outline --out outlines --formats labels > /dev/null
 test -s outlines/shares.csv

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -121,3 +122,9 @@ def test_the_priors_limit_a_share_and_pull_to_the_centre(run, tmp_path, outline)
     pulled = decompose("--centre", 10)
     taken = np.sum(list(pulled["weights"].values()), axis=0)
     assert taken[7:9, 7:9].min() > 0.99 and taken[0, 0] == 0
+
+
+def test_the_table_lists_the_classes_in_their_own_order_whichever_is_larger(run, tmp_path):
+    write_objects(tmp_path, 4)
+    printed = run("decompose", tmp_path, tmp_path / "0.png", "--words", 32, "--share", "slant=0.5:")
+    assert re.search(r"checks \d+%, slant 50%", printed)

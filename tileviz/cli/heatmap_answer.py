@@ -8,9 +8,10 @@ from typing import IO, Any
 
 from tileviz.cli.output import print_table, printable
 from tileviz.engine.analysis.heatmaps.folder import Layout
+from tileviz.engine.analysis.heatmaps.heatmap import LEAST_SHARE
 from tileviz.engine.analysis.heatmaps.measuring import Measured
 from tileviz.engine.analysis.heatmaps.quality import Quality
-from tileviz.engine.analysis.heatmaps.result import HeatmapResult
+from tileviz.engine.analysis.heatmaps.result import HeatmapResult, share_text
 from tileviz.engine.dataset.model import Sample, places_noun
 
 
@@ -71,7 +72,9 @@ def _row(result: HeatmapResult) -> tuple[str, str, str]:
     picture = str(result.sample.path)
     if result.sample.frames is not None:
         picture += f" frame {result.frame}"
-    return picture, f"{result.heatmap.objective:.2f}", ", ".join(result.found) or "none"
+    # Unlike a caption, the table keeps the classes' own order, on which scripts may rely.
+    found = [f"{name} {share_text(share)}" for name, share in result.shares.items() if share >= LEAST_SHARE]
+    return picture, f"{result.heatmap.objective:.2f}", ", ".join(found) or "none"
 
 
 def _described(result: HeatmapResult, measured: Measured, layout: Layout | None) -> dict[str, Any]:

@@ -38,7 +38,7 @@ def main() -> None:
     header("1,434 tilings by", "Seconds", "÷ fitness", "÷ fitness with its pooling")
     row("Fitness", f"{ours:.3f}, or {whole:.2f} with the pooling of words into tiles", "", "")
     for name in ("linear", "kernel"):
-        each = replace(trial, document=replace(document, evaluation=EvaluationSettings(machine=name)))
+        each = replace(trial, inputs=replace(trial.inputs, evaluation=EvaluationSettings(machine=name)))
         each.pooled(tilings[0], QUIET)  # The SVMs start from the tiles' histograms too.
         seconds = (
             sum(timed(lambda e=each, t=t: e.tested(e.embedded(t, QUIET), QUIET))[0] for t in tilings)

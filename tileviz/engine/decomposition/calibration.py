@@ -103,14 +103,8 @@ def _best_cut(scores: np.ndarray, shares: np.ndarray, known: np.ndarray) -> floa
     return float(np.median(cuts[overlap >= _NEARLY_BEST * overlap.max()]))
 
 
-def own_overlap(calibration: Calibration, raw: np.ndarray, truth: GridTruth) -> float:
-    """Return the mean IoU over each picture's own classes, if a cell goes to the best of them above zero."""
-    [overlap] = _own_overlaps(calibration, raw, truth, [calibration.shift])
-    return overlap
-
-
 def fit_presence(calibration: Calibration, raw: np.ndarray, truth: GridTruth) -> Calibration:
-    """Return the calibration with the `centre`, `peak` and `shift` that give the best `own_overlap`."""
+    """Return the calibration with the `centre`, `peak` and `shift` that do best by `_own_overlaps`."""
     best = calibration
     best_overlap = -np.inf
     for centre, peak in product(_PRESENCE_WEIGHTS, repeat=2):
@@ -126,7 +120,10 @@ def fit_presence(calibration: Calibration, raw: np.ndarray, truth: GridTruth) ->
 def _own_overlaps(
     calibration: Calibration, raw: np.ndarray, truth: GridTruth, shifts: Sequence[float]
 ) -> list[float]:
-    """Return `own_overlap` with each of `shifts` in place of the calibration's own."""
+    """Return the mean IoU over each picture's own classes, with each of `shifts` as the calibration's shift.
+
+    A cell goes to the best of those classes that scores above zero.
+    """
     # The arrays below have a row for each pair of a picture and one of its own classes.
     pictures, labels = np.nonzero(truth.has_class)
     shares = truth.shares[pictures, labels]

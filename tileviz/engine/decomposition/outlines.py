@@ -13,6 +13,7 @@ import math
 import cv2
 import numpy as np
 
+from tileviz.engine.decomposition import softmax
 from tileviz.engine.decomposition.program import IS, IS_NOT
 from tileviz.engine.progress import QUIET, Progress
 
@@ -73,8 +74,7 @@ def edge_weights(picture: np.ndarray) -> np.ndarray:
 def probabilities(scores: np.ndarray) -> np.ndarray:
     """Return the layers of probabilities for scores, (classes, rows, columns). No class scores zero."""
     log_odds = LOG_ODDS_A_SCORE * np.concatenate([np.zeros((1, *scores.shape[1:])), scores], dtype=np.float32)
-    odds = np.exp(log_odds - log_odds.max(axis=0))
-    return odds / odds.sum(axis=0)
+    return softmax.probabilities(log_odds)
 
 
 def resized(layers: np.ndarray, size: tuple[int, int]) -> np.ndarray:

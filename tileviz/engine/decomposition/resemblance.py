@@ -15,7 +15,8 @@ _TEMPERATURE = 0.125
 _CONTEXT = 0.6
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Return the vectors along the last axis scaled to a length of 1. Zero stays zero."""
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
 
 
@@ -24,11 +25,11 @@ class Resemblance:
 
     def __init__(self, words: np.ndarray) -> None:
         self._mean = words.mean(axis=0)
-        self._words = _unit(words - self._mean)
+        self._words = unit(words - self._mean)
 
     def __call__(self, tokens: np.ndarray, surroundings: np.ndarray) -> np.ndarray:
         """Return the new vectors, shaped like the tokens, (..., dimensions)."""
         in_context = (1 - _CONTEXT) * tokens + _CONTEXT * surroundings
-        own = _unit(in_context - self._mean).reshape(-1, len(self._mean))
+        own = unit(in_context - self._mean).reshape(-1, len(self._mean))
         typical = np.exp(own @ self._words.T / _TEMPERATURE) @ self._words
-        return _unit(own + _unit(typical)).reshape(tokens.shape)
+        return unit(own + unit(typical)).reshape(tokens.shape)

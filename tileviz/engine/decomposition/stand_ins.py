@@ -8,6 +8,7 @@ from scipy import ndimage
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.decomposition.cells import STANDARD_GRID
 from tileviz.engine.decomposition.logistic import counts_in_windows, root_shares
+from tileviz.engine.decomposition.resemblance import unit
 
 #: The sides of the windows whose words describe a place, in steps of the cue words' lattice.
 _WINDOWS = (2, 4)
@@ -26,23 +27,19 @@ def _projection(dimensions: int) -> np.ndarray:
     return np.random.default_rng(0).standard_normal((dimensions, _DIMENSIONS), np.float32)
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
-
-
 def stand_in_tokens(words: np.ndarray, codes: Codes) -> np.ndarray:
     """Return what is near each place as a short vector of unit length, (rows, columns, dimensions).
 
     `words` are the vocabulary's centres. A stroke meets only a few of them, so their mean takes the place of
     their histogram, and lets similar words count as well.
     """
-    centred = _unit(words - words.mean(axis=0))
+    centred = unit(words - words.mean(axis=0))
     blocks = []
     for counts, colours, contrasts in counts_in_windows(codes, len(words), _WINDOWS):
-        texture = _unit(counts @ centred)
+        texture = unit(counts @ centred)
         shades = ndimage.gaussian_filter(colours.reshape(-1, *_COLOUR_STEPS), (0, *_COLOUR_BLUR), truncate=2)
         shades = shades.reshape(colours.shape)
         blocks += [texture, _COLOUR_WEIGHT * root_shares(shades), root_shares(contrasts)]
     vectors = np.hstack(blocks)
-    shortened = _unit(vectors @ _projection(vectors.shape[1]))
+    shortened = unit(vectors @ _projection(vectors.shape[1]))
     return shortened.reshape(STANDARD_GRID, STANDARD_GRID, -1)

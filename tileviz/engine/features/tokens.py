@@ -77,12 +77,6 @@ class TokenStore:
             self.keep(sample, tokens)
             return tokens
 
-    def frame_tokens(self, sample: Sample, frame: int, progress: Progress = QUIET) -> np.ndarray:
-        """Return the `tokens` of what is on screen: an image, or one frame of a video, which is not kept."""
-        if sample.frames is None:
-            return self.tokens(sample, progress)
-        return self.compute(sample, [frame], progress)
-
     def compute(
         self, sample: Sample, frames: Sequence[int], progress: Progress = QUIET, reader: Reader | None = None
     ) -> np.ndarray:

@@ -141,6 +141,19 @@ def dense_sift() -> None:
     report("Dense SIFT, 30 images, one thread", ours, "`cv2.SIFT.compute`", theirs, "8×")
 
 
+def nearest_words() -> None:
+    each = [sift.dense_sift(read_image(sample.path, sift.MAX_PIXELS))[1] for sample in SOME[:30]]
+    centres = VOCABULARY.centres
+    half_squares = np.vecdot(centres, centres) / 2
+    (ours, found), (theirs, expected) = in_turns(
+        3,
+        lambda: [VOCABULARY.nearest(descriptors).ravel() for descriptors in each],
+        lambda: [(descriptors @ centres.T - half_squares).argmax(axis=1) for descriptors in each],
+    )
+    assert np.mean(np.concatenate(found) == np.concatenate(expected)) > 0.9999
+    report("Nearest of 1,024 words, 30 images", ours, "Every distance, by a matrix product", theirs, "1.5×")
+
+
 def words() -> None:
     sizes = [len(codes) for _, codes in encode_samples(SOME, VOCABULARY).read(SOME, "", QUIET)]
     descriptors = np.ones((max(sizes), 128), np.float32)
@@ -196,5 +209,5 @@ def exact() -> None:
 
 if __name__ == "__main__":
     header("Work", "Seconds", "Baseline", "Seconds", "Ratio", "Goal")
-    for benchmark in (listing, ranking, dense_sift, words, exact):
+    for benchmark in (listing, ranking, dense_sift, nearest_words, words, exact):
         benchmark()

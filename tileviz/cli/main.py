@@ -38,8 +38,8 @@ def limit_native_threads() -> None:
 def _set_up_process() -> None:
     """Make the changes to the whole process that the library itself must never make."""
     limit_native_threads()
-    # A rough optimum is all that the SVMs and k-means need.
-    warnings.filterwarnings("ignore", "Liblinear failed to converge|Number of distinct clusters")
+    # A rough optimum is all that the SVMs need.
+    warnings.filterwarnings("ignore", "Liblinear failed to converge")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # For names that the terminal cannot encode.
 

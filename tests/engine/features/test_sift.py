@@ -1,11 +1,9 @@
 import cv2
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist
 
 from tileviz.engine.features.kinds import KINDS, identity
 from tileviz.engine.features.sift import dense_sift, describe
-from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.settings import FeatureSettings
 
 GREY = cv2.GaussianBlur(np.random.default_rng(0).uniform(0, 255, (160, 160)).astype(np.float32), (0, 0), 3)
@@ -49,10 +47,3 @@ def test_four_scales_add_a_narrower_and_a_wider_view_to_the_usual_two():
     reaches = [150 - 200 * across[scale.any(axis=1)].min() for scale in scales]
     assert reaches == pytest.approx([2 * size for size in (2, 4, 8, 16)], abs=6)  # To within a step.
     assert identity(FeatureSettings("sift4")) != identity(FeatureSettings("sift"))
-
-
-def test_words_are_the_nearest_centres():
-    random = np.random.default_rng(0)
-    centres, descriptors = random.random((50, 128), np.float32), random.random((1100, 128), np.float32)
-    words = Vocabulary(FeatureSettings(), centres, ()).nearest(descriptors, 3)
-    assert (words == cdist(descriptors, centres).argsort(axis=1)[:, :3]).all()

@@ -31,6 +31,11 @@ _CELLS = np.mgrid[:CUE_GRID, :CUE_GRID].reshape(2, -1).T
 #: Each place's colour is compared with those of every second row and column.
 _REFERENCES = np.flatnonzero((_CELLS % 2 == 0).all(axis=1))
 _REFERENCE_POSITIONS = _CELLS[_REFERENCES].astype(np.float32) / CUE_GRID
+_ONES = np.ones(len(_REFERENCES), np.float32)
+#: Each reference's 1, its position and its position squared, whose weighted sums give a mean and a spread.
+_REFERENCE_POWERS = np.column_stack([_ONES, _REFERENCE_POSITIONS, _REFERENCE_POSITIONS**2])
+#: These factors turn a colour into one number, which in practice no other colour has.
+_COLOUR_KEY = np.array([1e6, 1e3 * np.e, np.pi])
 
 
 class _Rarity(NamedTuple):
@@ -83,24 +88,25 @@ def _colour_words(lightness: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.nda
 
 
 def _rarity(lab: np.ndarray) -> _Rarity:
+    """Compare each colour with the references. One that recurs, as greys and plain skies do, is done once."""
     colours = lab * _LAB_WEIGHTS
+    _, firsts, kinds = np.unique(colours.astype(float) @ _COLOUR_KEY, return_index=True, return_inverse=True)
+    distinct = colours[firsts]
     references = colours[_REFERENCES]
 
-    # Two arrays of (places, references) serve every step, since a fresh megabyte for each is slow.
-    squared = np.vecdot(colours, colours)[:, None] + np.vecdot(references, references)
-    scratch = 2 * colours @ references.T
-    squared -= scratch
-    squared.clip(0, out=squared)
-    distance = np.sqrt(squared, out=scratch).mean(axis=1)
+    # One product gives every |c|² − 2·c·r + |r|². Its array then serves each step, since fresh ones are slow.
+    left = np.column_stack([np.vecdot(distinct, distinct), distinct, np.ones_like(firsts, np.float32)])
+    right = np.vstack([_ONES, -2 * references.T, np.vecdot(references, references)])
+    squared = left @ right
+    np.abs(squared, out=squared)  # Rounding can take a distance of 0 just below it.
+    distance = np.sqrt(squared) @ _ONES / len(references)
 
-    exponents = np.divide(squared, -(_ALIKE_DISTANCE**2), out=scratch)
-    exponents.clip(_LEAST_EXPONENT, out=exponents)
-    alike = np.exp(exponents, out=scratch)
-    alike_count = alike.sum(axis=1, keepdims=True)
-    mean_position = alike @ _REFERENCE_POSITIONS / alike_count
-    mean_square = alike @ _REFERENCE_POSITIONS**2 / alike_count
-    spread = np.sqrt((mean_square - mean_position**2).clip(0))
-    return _Rarity(distance, alike_count / len(references), spread)
+    exponents = np.multiply(squared, -1 / _ALIKE_DISTANCE**2, out=squared)
+    exponents.clip(_LEAST_EXPONENT, 0, out=exponents)
+    alike = np.exp(exponents, out=exponents)
+    alike_count, position_sum, square_sum = np.hsplit(alike @ _REFERENCE_POWERS, [1, 3])
+    spread = np.sqrt((square_sum / alike_count - (position_sum / alike_count) ** 2).clip(0))
+    return _Rarity(distance[kinds], alike_count[kinds] / len(references), spread[kinds])
 
 
 def _contrast(grey: np.ndarray, blur: float) -> np.ndarray:

@@ -22,7 +22,7 @@ from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import FeatureSettings
 
 #: Raise this whenever the sampling of descriptors or the clustering changes, since it is in every key.
-REVISION = 1
+REVISION = 2
 #: A video gives descriptors from about this many of its described frames, and from at most every third.
 _FRAMES = 40
 #: A network's vocabulary takes about this many tokens from each sample, and needs at least so many samples.

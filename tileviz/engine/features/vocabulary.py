@@ -3,24 +3,27 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tileviz.engine.dataset.codes import POSITIONS, Codes
 from tileviz.engine.features.kinds import KINDS, Described, Kind, described_tokens, identity
 from tileviz.engine.io.storage import key
+from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import FeatureSettings
 
+if TYPE_CHECKING:
+    from tileviz.engine.features.nearest import WordFinder
+
 #: A vocabulary is fitted on about this many descriptors for each word.
 DESCRIPTORS_PER_WORD = 60
-#: k-means runs in rounds of a few iterations, so that it can be cancelled between them.
-_ROUNDS = 4
-_ITERATIONS = 3
-#: k-means adds up its threads' sums in the order that they finish, which changes nothing with only two.
-_KMEANS_THREADS = 2
-#: This many descriptors go into one matrix product, since BLAS repacks the words for each.
-_BLOCK = 1024
+#: Raise this whenever descriptors are given their words differently, since it is in the key of all codes.
+REVISION = 1
+#: k-means moves its centres this many times, and shares out the descriptors in parts of this size.
+_ITERATIONS = 12
+_PART = 4096
 #: Under soft assignment and LLC, a point is shared among this many words.
 _WORDS_A_POINT = 5
 
@@ -49,29 +52,15 @@ class Vocabulary:
     def digest(self) -> str:
         """A name that two vocabularies share only if they give the same codes."""
         centres = hashlib.blake2b(self.centres.tobytes()).hexdigest()
-        return key(identity(self.settings), self.weights, centres)
+        return key(REVISION, identity(self.settings), self.weights, centres)
 
     @cached_property
-    def _projection(self) -> np.ndarray:
-        """The matrix for which [descriptor, 1] @ matrix is greatest at the nearest word."""
-        half_squared_lengths = np.vecdot(self.centres, self.centres) / 2
-        return np.vstack([self.centres.T, -half_squared_lengths]).astype(np.float32)
+    def _finder(self) -> "WordFinder":
+        return _finder_of(self.centres)
 
     def nearest(self, descriptors: np.ndarray, count: int = 1) -> np.ndarray:
         """Return each descriptor's `count` nearest words, nearest first."""
-        words = np.empty((len(descriptors), count), np.uint16)
-        # Both arrays are reused for every block. The last column of the first stays 1.
-        block = np.ones((min(_BLOCK, len(words)), len(self._projection)), np.float32)
-        scratch = np.empty((len(block), len(self)), np.float32)
-        for start in range(0, len(descriptors), _BLOCK):
-            size = min(_BLOCK, len(descriptors) - start)
-            block[:size, :-1] = descriptors[start : start + size]
-            closeness = np.matmul(block[:size], self._projection, out=scratch[:size])
-            for place in range(count):
-                closest = closeness.argmax(axis=1)
-                words[start : start + size, place] = closest
-                closeness[np.arange(size), closest] = -np.inf
-        return words
+        return self._finder.nearest(descriptors, count)
 
     def soft(self, descriptors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return near words, with weights in the ratio 1 : 1/2 : 1/3 and so on."""
@@ -111,18 +100,36 @@ class Vocabulary:
         return Codes(xy.repeat(words.shape[1], axis=0), words.ravel(), one_frame, weights.ravel())
 
 
-def cluster(descriptors: np.ndarray, words: int, progress: Progress = QUIET) -> np.ndarray:
-    """Return up to `words` k-means centres. A random start is several times faster than k-means++."""
-    from sklearn.cluster import KMeans  # Slow to import, and needed only once for a dataset.
-    from threadpoolctl import threadpool_limits
+def _finder_of(centres: np.ndarray) -> "WordFinder":
+    from tileviz.engine.features.nearest import WordFinder  # numba is slow to import.
 
+    return WordFinder(centres)
+
+
+def cluster(descriptors: np.ndarray, words: int, progress: Progress = QUIET) -> np.ndarray:
+    """Return up to `words` k-means centres. A random start is several times faster than k-means++.
+
+    These are Lloyd's steps over our own search for the nearest word. scikit-learn takes longer to import
+    than they take to run, and the first ranking waits for them.
+    """
     # Flat patches are all alike, and would otherwise take many of the starting places.
-    fingerprints = descriptors @ np.linspace(1, 2, descriptors.shape[1])
+    fingerprints = np.einsum("pd,d->p", descriptors, np.linspace(1, 2, descriptors.shape[1]))
     _, distinct = np.unique(fingerprints, return_index=True)
-    points = descriptors[np.sort(distinct)]
+    points = descriptors[np.sort(distinct)].astype(np.float32, copy=False)
+    parts = [points[first : first + _PART] for first in range(0, len(points), _PART)]
     centres = points[np.random.default_rng(0).permutation(len(points))[:words]]
-    with threadpool_limits(_KMEANS_THREADS, "openmp"):
-        for _ in progress.track("Learning visual words", range(_ROUNDS)):
-            means = KMeans(len(centres), init=centres, n_init=1, max_iter=_ITERATIONS)
-            centres = means.fit(points).cluster_centers_
-    return np.ascontiguousarray(centres, np.float32)
+    for _ in progress.track("Learning visual words", range(_ITERATIONS)):
+        nearest = parallel_map(_finder_of(centres).nearest, parts, progress)
+        centres = _moved(centres, points, np.concatenate(list(nearest)).ravel())
+    return centres
+
+
+def _moved(centres: np.ndarray, points: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """Return the mean of the points that each centre owns. One that owns none stays where it is."""
+    from scipy import sparse  # Slow to import.
+
+    ones = np.ones(len(points), np.float32)
+    shape = (len(centres), len(points))
+    ownership = sparse.csc_array((ones, owners, np.arange(len(points) + 1)), shape)
+    counts = np.bincount(owners, minlength=len(centres))[:, None]
+    return np.divide(ownership @ points, counts, out=centres.copy(), where=counts > 0)

@@ -1,0 +1,143 @@
+"""Find each descriptor's nearest words, exactly, while measuring its distance to only a few of them.
+
+A vector's *sketch* is its coordinates along the words' leading principal axes, followed by the length of
+what those axes leave out. Two sketches are never further apart than their vectors. So one small matrix
+product of sketches rules out nearly all the words, and only the others are measured in full.
+"""
+
+import numpy as np
+
+from tileviz.engine.compiling import kernel
+
+#: A sketch has one coordinate for this many of a descriptor's. With SIFT that leaves about four words.
+_SHRINKING = 4
+#: This many descriptors go into one matrix product.
+_BLOCK = 1024
+#: A word is ruled out only by this share of the squared lengths, which covers the sketches' rounding.
+_SLACK = 1e-3
+#: Words are ruled out this many at a time, which the processor does in a few steps.
+_RUN = 16
+
+
+class WordFinder:
+    """A search for the nearest of some `centres`, (words, dimensions). Any number of threads may use it."""
+
+    def __init__(self, centres: np.ndarray) -> None:
+        self._centres = np.array(centres, np.float32, order="C")
+        self._mean = self._centres.mean(axis=0)
+        centred = (self._centres - self._mean).astype(float)
+        _, axes_by_rising_variance = np.linalg.eigh(centred.T @ centred)
+        leading = max(len(self._mean) // _SHRINKING - 2, 1)
+        # Two columns of zeros leave room in each sketch for its last coordinate, and for a 1.
+        self._axes = np.pad(axes_by_rising_variance[:, -leading:].astype(np.float32), [(0, 0), (0, 2)])
+
+        # With these factors, [sketch, 1] @ factors = |sketch|² − |sketch − word's sketch|².
+        sketches, squared_lengths = self._sketches(self._centres)
+        self._factors = np.vstack([2 * sketches[:, :-1].T, -squared_lengths])
+        self._largest = squared_lengths.max()
+
+    def nearest(self, descriptors: np.ndarray, count: int = 1) -> np.ndarray:
+        """Return each descriptor's `count` nearest words, nearest first. A tie goes to the lower number."""
+        descriptors = np.require(descriptors, np.float32, ["C", "W"])
+        words = np.empty((len(descriptors), count), np.uint16)
+        scratch = np.empty((min(_BLOCK, len(words)), len(self._centres)), np.float32)
+        for start in range(0, len(words), _BLOCK):
+            block = descriptors[start : start + _BLOCK]
+            words[start : start + _BLOCK] = self._search(block, count, scratch[: len(block)])
+        return words
+
+    def _search(self, descriptors: np.ndarray, count: int, scratch: np.ndarray) -> np.ndarray:
+        sketches, squared_lengths = self._sketches(descriptors)
+        closeness = np.matmul(sketches, self._factors, out=scratch)
+        reaches = squared_lengths - np.float32(_SLACK) * (squared_lengths + self._largest)
+
+        # The words with the closest sketches are measured first, since good guesses rule out the most.
+        words = np.empty((len(descriptors), count), np.uint16)
+        for guesses in words.T:
+            guesses[:] = closeness.argmax(axis=1)
+            closeness[np.arange(len(words)), guesses] = -np.inf
+        distances = np.empty(count, np.float32)
+        rivals = np.empty(len(self._centres) + 1, np.uint16)
+        _settle(descriptors, self._centres, closeness, reaches, words, distances, rivals)
+        return words
+
+    def _sketches(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the vectors' sketches, each with a 1 after it, and their squared lengths."""
+        centred = vectors - self._mean
+        squared_lengths = np.vecdot(centred, centred)
+        sketches = centred @ self._axes
+        sketches[:, -2] = np.sqrt(np.abs(squared_lengths - np.vecdot(sketches, sketches)))
+        sketches[:, -1] = 1
+        return sketches, squared_lengths
+
+
+_exact_kernel = kernel(fastmath={"reassoc", "contract"}, forceinline=True)
+
+
+@_exact_kernel
+def _settle(
+    descriptors: np.ndarray,
+    centres: np.ndarray,
+    closeness: np.ndarray,
+    reaches: np.ndarray,
+    words: np.ndarray,
+    distances: np.ndarray,
+    rivals: np.ndarray,
+) -> None:
+    """Turn each row of `words` from guesses into the nearest centres. The last two arrays are scratch space.
+
+    A word's squared distance is at least the row's reach less the word's closeness.
+    """
+    count = len(distances)
+    for row in range(len(descriptors)):
+        for place in range(count):
+            rivals[place] = words[row, place]
+            distances[place] = np.inf
+        _offer(descriptors[row], centres, rivals, count, words[row], distances)
+        rival_count = _list_rivals(closeness[row], reaches[row] - distances[count - 1], rivals)
+        _offer(descriptors[row], centres, rivals, rival_count, words[row], distances)
+
+
+@_exact_kernel
+def _list_rivals(closeness: np.ndarray, least: np.float32, rivals: np.ndarray) -> np.int64:
+    """Write the words that are at least this close into `rivals`, and return how many there are.
+
+    The indices are unsigned, which lets the test of a whole run be vectorised.
+    """
+    run = np.uint64(_RUN)
+    found = np.uint64(0)
+    whole_runs_end = np.uint64(len(closeness) - len(closeness) % _RUN)
+    for first in range(np.uint64(0), whole_runs_end, run):
+        any_is_close = False
+        for step in range(run):
+            any_is_close |= closeness[first + step] >= least
+        if any_is_close:
+            for step in range(run):
+                rivals[found] = first + step
+                found += np.uint64(closeness[first + step] >= least)
+    for word in range(whole_runs_end, np.uint64(len(closeness))):
+        rivals[found] = word
+        found += np.uint64(closeness[word] >= least)
+    return np.int64(found)
+
+
+@_exact_kernel
+def _offer(
+    descriptor: np.ndarray,
+    centres: np.ndarray,
+    rivals: np.ndarray,
+    rival_count: int,
+    words: np.ndarray,
+    distances: np.ndarray,
+) -> None:
+    """Measure the first rivals, and put each in its place among the nearest `words` so far, if it has one."""
+    for rival in range(rival_count):
+        word = rivals[rival]
+        distance = np.float32(0)
+        for dimension in range(len(descriptor)):
+            difference = descriptor[dimension] - centres[word, dimension]
+            distance += difference * difference
+        for place in range(len(words)):
+            if distance < distances[place] or (distance == distances[place] and word < words[place]):
+                distance, distances[place] = distances[place], distance
+                word, words[place] = words[place], word

@@ -211,21 +211,15 @@ class RegionScorer:
         return own / own.sum(), rest / rest.sum()
 
     def _score(self, regions: np.ndarray, labels: Sequence[int]) -> np.ndarray:
-        """Return JS(p ‖ q) = (Σ p·log(p / m) + Σ q·log(q / m)) / 2, with m = (p + q) / 2.
+        """Return the divergences, (regions, labels). Every class's distributions use the same two arrays."""
+        from tileviz.engine.tiling.divergence import add_divergences  # numba is slow to import.
 
-        This is the ranking's innermost loop, so every step writes into the same four arrays.
-        """
-        scores = np.zeros((len(regions), len(labels)))
-        own, rest, middle, log_ratio = np.empty((4, len(regions), self._bins), np.float32)
-        for column, label in enumerate(labels):
+        scores = np.zeros((len(labels), len(regions)))
+        own, rest = np.empty((2, len(regions), self._bins), np.float32)
+        for label, class_scores in zip(labels, scores, strict=True):
             for side, distributions in ((self._own, own), (self._rest, rest)):
                 masses = regions @ side.masses[label]
                 tile_weights = (regions / masses[:, None]).astype(np.float32)
                 np.matmul(tile_weights, side.counts[label], out=distributions)
-            np.add(own, rest, out=middle)
-            middle *= 0.5
-            for distributions in (own, rest):
-                np.divide(distributions, middle, out=log_ratio)
-                np.log(log_ratio, out=log_ratio)
-                scores[:, column] += np.vecdot(distributions, log_ratio) / 2
-        return scores.clip(0)  # Rounding can take a divergence of 0 just below it.
+            add_divergences(own, rest, class_scores)
+        return scores.T.clip(0)  # Rounding can take a divergence of 0 just below it.

@@ -23,13 +23,14 @@ def histograms(seed, count=60, words=40):
     return sparse.csr_array(counts, dtype=np.float32), labels[:, None] == np.arange(3)
 
 
-def test_chi2_distances_equal_scikit_learns():
+@pytest.mark.parametrize("columns", [20, 280, 300])
+def test_chi2_distances_equal_scikit_learns(columns):
     counts = sparse.random_array((300, 2500), density=0.05, rng=0, format="lil")
     counts[7] = 0
+    counts[8, :12] = 1e-20  # LLC's weights can be this small, and four of them multiply to nothing.
     rows = normalised(counts.tocsr())
-    assert chi2_distances(rows[:20], rows) == pytest.approx(
-        -additive_chi2_kernel(rows[:20].toarray(), rows.toarray()), abs=1e-5
-    )
+    expected = -additive_chi2_kernel(rows.toarray(), rows[:columns].toarray())
+    assert np.abs(chi2_distances(rows, columns) - expected).max() < 1e-5
 
 
 def test_the_kernel_svm_equals_scikit_learns():

@@ -50,7 +50,7 @@ class Codes:
 
     def pixels(self, height: int, width: int) -> np.ndarray:
         """Return each entry's flat index in an image of the frame that has this size."""
-        x, y = self.xy.astype(np.intp).T
+        x, y = self.xy.T.astype(np.intp, order="C")
         row = y * height // POSITIONS
         column = x * width // POSITIONS
         return row * width + column

@@ -10,47 +10,69 @@ from tileviz.engine.progress import QUIET, Progress
 # The distances are worked out in blocks that are small enough to stay in the processor's cache.
 _BLOCK_COLUMNS = 256
 _BLOCK_WORDS = 1024
+#: This is added to each value that is divided by, so that a product of four cannot underflow.
+_TINY = 1e-9
 
 
-def chi2_distances(
-    rows: sparse.csr_array, columns: sparse.csr_array, progress: Progress = QUIET
-) -> np.ndarray:
-    """Return the χ² distance between each histogram of `rows` and each of `columns`, as float32.
+def chi2_distances(rows: sparse.csr_array, columns: int, progress: Progress = QUIET) -> np.ndarray:
+    """Return the χ² distance between each histogram of `rows` and each of its first `columns`, as float32.
 
-    The distance Σ (x − y)² / (x + y) equals Σ x + Σ y − 4 · Σ xy / (x + y). That last sum has a term only
-    where x is not zero, so it is quick for sparse histograms. They must hold no stored zeros.
+    The distance Σ (x − y)² / (x + y) equals Σ y − 3 · Σ x + 4 · Σ x² / (x + y). That last sum has a term
+    only where x is not zero, so it is quick for sparse histograms, whose values must be at most 1.
     """
     word_ranges = [slice(first, first + _BLOCK_WORDS) for first in range(0, rows.shape[1], _BLOCK_WORDS)]
-    row_parts = [rows[:, words] for words in word_ranges]
-    row_sums = rows.sum(axis=1, dtype=np.float32)[:, None]
+    row_parts = list(parallel_map(lambda words: rows[:, words], word_ranges, progress))
+    sums = rows.sum(axis=1, dtype=np.float32)
+    distances = np.empty((rows.shape[0], columns), np.float32)
 
-    def block_from(first_column: int) -> np.ndarray:
-        others = columns[first_column : first_column + _BLOCK_COLUMNS]
-        overlaps = np.zeros((rows.shape[0], others.shape[0]), np.float32)
-        for words, part in zip(word_ranges, row_parts, strict=True):
+    def fill_from(first: int) -> None:
+        """Fill a block of columns from its diagonal down, and mirror that into the block of rows."""
+        block = slice(first, min(first + _BLOCK_COLUMNS, columns))
+        quotients = np.zeros((len(distances) - first, block.stop - first), np.float32)
+        for part in row_parts:
             progress.check()
-            others_by_word = others[:, words].T.toarray(order="C")
-            _add_overlaps(part.indptr, part.indices, part.data, others_by_word, overlaps)
-        other_sums = others.sum(axis=1, dtype=np.float32)
-        return (row_sums + other_sums - 4 * overlaps).clip(0)
+            by_word = np.ascontiguousarray(part[block].toarray().T)
+            _add_quotients(part.indptr[first:], part.indices, part.data, by_word, quotients)
+        distances[first:, block] = (sums[block] - 3 * sums[first:, None] + 4 * quotients).clip(0)
+        distances[block, block.stop :] = distances[block.stop : columns, block].T
 
-    first_columns = range(0, columns.shape[0], _BLOCK_COLUMNS)
-    return np.hstack(list(parallel_map(block_from, first_columns, progress)))
+    for _ in parallel_map(fill_from, range(0, columns, _BLOCK_COLUMNS), progress):
+        pass
+    return distances
 
 
-@kernel(fastmath=True, error_model="numpy")
-def _add_overlaps(
-    starts: np.ndarray, words: np.ndarray, counts: np.ndarray, others: np.ndarray, overlaps: np.ndarray
+@kernel(fastmath={"contract"}, error_model="numpy")
+def _add_quotients(
+    starts: np.ndarray, words: np.ndarray, counts: np.ndarray, others: np.ndarray, quotients: np.ndarray
 ) -> None:
-    """Add Σ xy / (x + y) to `overlaps`, (rows, columns), for each sparse row x and each dense column y.
+    """Add Σ x² / (x + y) to `quotients`, (rows, columns), for each sparse row x and each dense column y.
 
     `starts`, `words` and `counts` are the rows in CSR form. `others` is (words, columns), so that the
-    innermost loop runs along memory and is vectorised.
+    innermost loop runs along memory and is vectorised. Division is what takes the time, so four terms at
+    once are brought over a common denominator.
     """
-    for row in range(len(overlaps)):
-        total = overlaps[row]
-        for entry in range(starts[row], starts[row + 1]):
+    tiny = np.float32(_TINY)
+    for row in range(len(quotients)):
+        first = starts[row]
+        end = starts[row + 1]
+        fours_end = end - (end - first) % 4
+        for entry in range(first, fours_end, 4):
+            a, word_a = counts[entry], words[entry]
+            b, word_b = counts[entry + 1], words[entry + 1]
+            c, word_c = counts[entry + 2], words[entry + 2]
+            d, word_d = counts[entry + 3], words[entry + 3]
+            for column in range(others.shape[1]):
+                under_a = a + tiny + others[word_a, column]
+                under_b = b + tiny + others[word_b, column]
+                under_c = c + tiny + others[word_c, column]
+                under_d = d + tiny + others[word_d, column]
+                under_ab = under_a * under_b
+                under_cd = under_c * under_d
+                over_ab = a * a * under_b + b * b * under_a
+                over_cd = c * c * under_d + d * d * under_c
+                quotients[row, column] += (over_ab * under_cd + over_cd * under_ab) / (under_ab * under_cd)
+        for entry in range(fours_end, end):
             x = counts[entry]
-            y = others[words[entry]]
-            for column in range(len(y)):
-                total[column] += x * y[column] / (x + y[column])
+            word = words[entry]
+            for column in range(others.shape[1]):
+                quotients[row, column] += x * x / (x + tiny + others[word, column])

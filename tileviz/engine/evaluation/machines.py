@@ -22,9 +22,16 @@ _BLOCK_SAMPLES = 2000
 _LIBLINEAR = threading.Lock()
 
 
+def _raised(counts: sparse.csr_array, power: float) -> sparse.csr_array:
+    """Return the counts to a power. SciPy's own method first sorts each row, which takes far longer."""
+    raised = counts.copy()
+    raised.data = raised.data**power
+    return raised
+
+
 def normalised(counts: sparse.csr_array, order: int = 1) -> sparse.csr_array:
     """Return the rows at length 1 in the L1 or L2 norm, as float32. An empty row stays empty."""
-    lengths = counts.power(order).sum(axis=1) ** (1 / order)
+    lengths = _raised(counts, order).sum(axis=1) ** (1 / order)
     scaling = sparse.diags_array(1 / lengths.clip(1e-12))
     rows = sparse.csr_array(scaling @ counts, dtype=np.float32)
     rows.eliminate_zeros()
@@ -102,8 +109,8 @@ class KernelMachine(Machine):
     def embed(self, counts: sparse.csr_array, progress: Progress) -> np.ndarray:
         from tileviz.engine.evaluation.chi2 import chi2_distances  # numba is slow to import.
 
-        rows = normalised(counts.power(DAMPING))
-        distances = chi2_distances(rows, rows[: self._train_count], progress)
+        rows = normalised(_raised(counts, DAMPING))
+        distances = chi2_distances(rows, self._train_count, progress)
         mean_distance = distances[: self._train_count].mean() or 1
         # The matrix can take hundreds of megabytes, so it becomes the kernel in place.
         distances /= -mean_distance

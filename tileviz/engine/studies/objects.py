@@ -182,7 +182,8 @@ def _test_scores(
         return _vector(store.codes(sample), objects[sample], len(store.vocabulary), representation)
 
     machine = representation.machine(trial.truth(trial.train), trial.folds)
-    embedding = machine.embed(sparse_rows(vector, trial.samples, stage, progress), progress)
+    vectors = parallel_map(vector, trial.samples, progress, stage)
+    embedding = machine.embed(sparse_rows(vectors), progress)
     return machine.scores(embedding, progress)
 
 

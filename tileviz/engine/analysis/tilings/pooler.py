@@ -1,13 +1,12 @@
 """Each sample's histograms in the regions of a tiling, as sparse rows for a classifier."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy import sparse
 
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.features.encoding import Encoded
-from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.fitness import regions_of
@@ -15,19 +14,17 @@ from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.pooling import tile_histograms
 
 
-def sparse_rows(
-    counts_of: Callable[[Sample], np.ndarray], samples: Sequence[Sample], stage: str, progress: Progress
-) -> sparse.csr_array:
-    """Return each sample's counts, flattened, as a sparse row, without ever holding them all dense."""
+def sparse_rows(counts: Iterable[np.ndarray]) -> sparse.csr_array:
+    """Return each of these arrays, flattened, as a sparse row, without ever holding them all dense."""
 
-    def entries(sample: Sample) -> tuple[np.ndarray, np.ndarray, int]:
-        row = counts_of(sample).ravel()
+    def entries(dense: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+        row = dense.ravel()
         columns = np.flatnonzero(row > 0)
         return row[columns].astype(np.float32), columns.astype(np.int32), len(row)
 
-    values, columns, widths = zip(*parallel_map(entries, samples, progress, stage), strict=True)
+    values, columns, widths = zip(*map(entries, counts), strict=True)
     starts = np.cumsum([0, *map(len, values)], dtype=np.int32)
-    shape = (len(samples), max(widths))
+    shape = (len(values), max(widths))
     return sparse.csr_array((np.concatenate(values), np.concatenate(columns), starts), shape)
 
 
@@ -52,12 +49,12 @@ class Pooler:
 
     def _tiles(self, mask_name: str, progress: Progress) -> sparse.csr_array:
         """Return the histograms of the mask's tiles, (samples, tiles × words)."""
-        mask = parse_mask(mask_name)
-
-        def histograms(sample: Sample) -> np.ndarray:
-            return tile_histograms(self._store.codes(sample, progress), mask, self._words)
-
         if mask_name not in self._last_tiles:
             self._last_tiles.clear()
-            self._last_tiles[mask_name] = sparse_rows(histograms, self._samples, "", progress.silent())
+            mask = parse_mask(mask_name)
+            # Each step is so short that two threads would mostly wait for each other.
+            samples = progress.silent().track("", self._samples)
+            codes = (self._store.codes(sample, progress) for sample in samples)
+            histograms = (tile_histograms(own, mask, self._words) for own in codes)
+            self._last_tiles[mask_name] = sparse_rows(histograms)
         return self._last_tiles[mask_name]

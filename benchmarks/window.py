@@ -8,6 +8,7 @@ import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.project.file import save_project
@@ -24,7 +25,10 @@ def main() -> None:
     )
     with tempfile.TemporaryDirectory() as folder:
         os.environ["TILEVIZ_CACHE"] = folder
-        runs = {"Sample, first start": probe("--demo"), "Sample, again": probe("--demo")}
+        with patch.dict(os.environ, NUMBA_CACHE_DIR=str(Path(folder, "loops"))):
+            runs = {"Sample, first start, loops not compiled": probe("--demo", cold=True)}
+        runs["Sample, first start"] = probe("--demo")
+        runs["Sample, again"] = probe("--demo")
         runs["`scene15`, empty cache"] = used = probe(data("scene15"), "--use")
         document, project = open_document(data("scene15")), Path(folder, "scenes.tileviz")
         vocabulary = obtain_vocabulary(document.dataset.samples, document.features)

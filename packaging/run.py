@@ -16,6 +16,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -60,8 +61,19 @@ def install_project(extras: list[str]) -> None:
     subprocess.check_call([sys.executable, "-m", "venv", VENV])
     target = f".[{','.join(extras)}]" if extras else "."
     subprocess.check_call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", target], cwd=ROOT)
+    compile_ahead()
     for stamp in stamps:
         stamp.touch()
+
+
+def compile_ahead() -> None:
+    """Compile the modules, and by ranking a sample numba's loops, which the first start would wait for."""
+    subprocess.call([PYTHON, "-m", "compileall", "-q", ROOT / "tileviz"])
+    with tempfile.TemporaryDirectory() as folder:
+        sample = Path(folder, "sample")
+        environment = os.environ | {"TILEVIZ_CACHE": folder}
+        for arguments in (["sample", "layouts", sample], ["rank", sample, "--words", "32"]):
+            subprocess.run([PYTHON, "-m", "tileviz", *arguments], env=environment, capture_output=True)
 
 
 def run_module(module: str, arguments: list[str], folder: Path | None = None) -> int:

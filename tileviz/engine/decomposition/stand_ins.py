@@ -3,7 +3,6 @@
 from functools import lru_cache
 
 import numpy as np
-from scipy import ndimage
 
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.decomposition.cells import STANDARD_GRID
@@ -37,6 +36,8 @@ def stand_in_tokens(words: np.ndarray, codes: Codes) -> np.ndarray:
     blocks = []
     for counts, colours, contrasts in counts_in_windows(codes, len(words), _WINDOWS):
         texture = unit(counts @ centred)
+        from scipy import ndimage  # Slow to import.
+
         shades = ndimage.gaussian_filter(colours.reshape(-1, *_COLOUR_STEPS), (0, *_COLOUR_BLUR), truncate=2)
         shades = shades.reshape(colours.shape)
         blocks += [texture, _COLOUR_WEIGHT * root_shares(shades), root_shares(contrasts)]

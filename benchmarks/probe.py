@@ -26,6 +26,9 @@ from tileviz.gui.frame.preferences import preferences_file  # noqa: E402
 from tileviz.gui.frame.window import MainWindow  # noqa: E402
 from tileviz.gui.machinery.networks import ANSWER, DECLINED  # noqa: E402
 
+#: The table of a large dataset takes many minutes to fill, so it is watched for only this long.
+_TABLE_SECONDS = 10
+
 
 class Probe:
     def __init__(self) -> None:
@@ -135,6 +138,20 @@ class Probe:
             )
             groove.setSliderDown(False)
 
+    def visit(self) -> None:
+        """Wait for the table of areas, the audit, and one split of Evaluate."""
+        window = self.window
+        session = window.session
+        session.look_in("decompose", shelf="table")
+        enough = time.perf_counter() + _TABLE_SECONDS
+        self.run("measuring", lambda _: time.perf_counter() > enough)
+        session.look(workspace="audit")
+        self.run("auditing", lambda _: not window.runner.busy)
+        session.look(workspace="evaluate")
+        session.adjust("Splits", "evaluation", splits=1, per_class=100)
+        window.commands["evaluate"].trigger()
+        self.run("evaluating", lambda _: not window.runner.busy)
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -142,7 +159,7 @@ def main() -> None:
     parser.add_argument("--demo", action="store_true")
     parser.add_argument("--listed", action="store_true", help="stop as soon as the dataset is on show")
     parser.add_argument("--heatmaps", action="store_true", help="wait for DINOv2's heatmaps, not a ranking")
-    parser.add_argument("--use", action="store_true", help="then scroll and drag")
+    parser.add_argument("--use", action="store_true", help="then scroll, drag, and visit each workspace")
     parser.add_argument("--play", type=Path, help="then play this video with heatmaps")
     options = parser.parse_args()
     application = QApplication([])
@@ -155,6 +172,7 @@ def main() -> None:
         probe.open(options.path, options.listed)
     if options.use:
         probe.use()
+        probe.visit()
     if options.play:
         probe.play(options.play)
     probe.window.video.player.stop()

@@ -31,7 +31,7 @@ def connected(tiles, neighbours):
 
 
 def _joint(histograms, member, areas, kappa):
-    """One divergence over every (region, word), as docs/methods.md defines it."""
+    """One divergence over every (region, word), as docs/methods-tilings.md defines it."""
     means, sides = [histograms[member].mean(axis=0), histograms[~member].mean(axis=0)], []
     for mean in means:
         raised = mean + np.sum(means) * areas[:, None] / mean.shape[1]

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 import pytest
 from PyQt6.QtCore import QRectF, Qt
@@ -33,7 +34,9 @@ def test_one_click_evaluates_and_results_lead_to_tilings_and_pictures(app, scene
     workspace = app.window.evaluate
     assert not workspace.study.running and workspace.view.chart is None
     app.click(workspace.controls.run)
-    assert "against the pyramid" in app.caption and "Split" not in app.caption
+    assert re.search(r"The best tiling is [\d.]+ points of MAP above the whole frame", app.caption)
+    assert "The fusion is level with the pyramid (ahead on 0 of 3 splits)." in app.caption
+    assert "Split" not in app.caption
     click_on(app, "fittest-tiling")
     app.key(Qt.Key.Key_S)
     assert [tiling.membership for tiling in app.document.starred] == [(0, 1, 0, 1)]

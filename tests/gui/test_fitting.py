@@ -23,6 +23,7 @@ def check_every_view(app):
         sizes[workspace] = window.minimumSizeHint()
         for name in [tool for tool in TOOLS if window.commands[tool].isEnabled()]:
             window.commands[name].trigger()
+            window.session.redraw()  # From its second showing, a tool holds the caption's height.
             app.settle()
             sizes[workspace, name] = window.minimumSizeHint()
             window.commands.put_tool_away()
@@ -59,4 +60,7 @@ def test_a_video_with_a_selected_event_fits(small, tmp_path):
     small.window.video.timeline.picked.emit(event)
     small.settle()
     assert small.window.video.events.strip.isVisible()
+    hint = small.window.video.events.strip.hint
+    assert hint.shown != hint.text() and hint.text() in hint.toolTip()
+    assert hint.fontMetrics().horizontalAdvance(hint.shown) <= hint.width()
     check_every_view(small)

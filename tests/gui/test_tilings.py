@@ -9,7 +9,7 @@ def test_opening_is_the_only_step(app, scenes):
     app.open(scenes, mask=None)
     gallery = app.window.tilings.shelf
     assert app.selected.membership == (0, 0, 1, 1) * 4
-    assert "more than chance" in app.caption
+    assert app.caption.startswith("The best tiling") and "more than chance" in app.caption
     assert sorted(gallery.cards.entry(n).regions for n in range(gallery.cards.slots.count)) == list(
         range(1, 17)
     )
@@ -34,6 +34,7 @@ def test_cards_keys_and_lambda(app, scenes):
     gallery, controls = app.window.tilings.shelf, app.window.tilings.controls
     app.card(gallery.cards, 2)
     assert app.document.view.tilings.selected == gallery.cards.entry(2).tiling
+    assert app.caption.startswith(f"The picture shows #{gallery.cards.entry(2).rank}. The best tiling")
     app.key(Key.Key_Right)
     assert gallery.cards.current == 3
     app.key(Key.Key_Down)

@@ -62,7 +62,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--target-split", metavar="NAME", help="only this split of the targets")
     which = parser.add_mutually_exclusive_group()
-    which.add_argument("--classes", metavar="A,B", help="the classes to find (default: all)")
+    which.add_argument("--classes", metavar="A,B", help="the classes to find (default: a project's, or all)")
     which.add_argument(
         "--own-classes", action="store_true", help="the classes that each target is labelled with"
     )

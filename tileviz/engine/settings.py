@@ -140,7 +140,10 @@ class Recipe:
     def __post_init__(self) -> None:
         check_choice("classifier", self.classifier, CLASSIFIERS)
         if self.raw and self.classifier in ("logistic", "independent"):
-            raise UserError("Unscaled scores need a classifier with a weight for each word: svm or log-odds.")
+            raise UserError(
+                "Unscaled scores, as in the paper's preset, need a classifier with a weight for each word: "
+                "svm or log-odds."
+            )
         if self.boxes is not None and self.boxes < 0:
             raise UserError("The number of boxes a class cannot be negative.")
 

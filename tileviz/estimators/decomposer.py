@@ -26,7 +26,7 @@ from tileviz.estimators.words import Words, histogram_columns, read_words, tagge
 class Decomposer(TransformerMixin, BaseEstimator):
     """Learn a score for each class on the cells of a grid, and share each picture among the classes.
 
-    The classes are trained as the window trains them. A picture's scores s then give its weights b by
+    Each class is learned alone, against all the rest. A picture's scores s then give its weights b by
 
         maximise  Σ s[class, cell] · b[class, cell] − gamma · Σ |b[class, cell] − b[class, neighbour]|
 

@@ -56,8 +56,8 @@ class MotionMap:
         self.legend = Legend.fading(f"Motion, 0 to {share} of {whose} time", shown, 0)
 
     def paint(self, opacity: float, painter: QPainter, rect: QRectF) -> None:
-        """Dim the picture, and lay the motion over it."""
-        painter.fillRect(rect, faded(INK, 0.6 * opacity))
-        painter.setOpacity(min(1.4 * opacity, 1))
+        """Dim the picture a little, and lay the motion over it so that what moves still shows through."""
+        painter.fillRect(rect, faded(INK, 0.35 * opacity))
+        painter.setOpacity(0.8 * opacity)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(rect, self._image)

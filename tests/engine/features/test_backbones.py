@@ -1,6 +1,7 @@
 """Networks on ONNX Runtime, against transformers and against answers that can be worked out by hand."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +47,11 @@ def test_float32_tokens_match_transformers(tmp_path, variant, size):
 
 def test_float32_tokens_of_the_real_model_match_transformers(real_model):
     assert_matches_transformers(real_model, Size(280, 406))
+
+
+def test_the_real_model_gives_the_same_tokens_by_its_name_and_from_a_folder(real_model, tmp_path):
+    copy = shutil.copytree(real_model, tmp_path / "copy")
+    assert np.array_equal(tokens(DEFAULT_MODEL, precision="float32"), tokens(str(copy), precision="float32"))
 
 
 def test_int8_tokens_of_the_real_model_are_near_float32(real_model):

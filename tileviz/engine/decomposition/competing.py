@@ -2,7 +2,7 @@
 
 A label image says what a token is. A box or a picture label only gives it candidates, so learning then goes
 in rounds: fit the softmax, share each undecided token among its candidates and the background by what that
-predicts, and fit again. docs/methods.md gives the reasons for each step.
+predicts, and fit again. docs/methods-heatmaps.md gives the reasons for each step.
 """
 
 from collections.abc import Callable, Iterator, Sequence

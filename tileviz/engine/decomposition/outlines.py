@@ -1,7 +1,7 @@
 """Outlines: the same program on a fine grid, whose edges are cheap to cut where the picture's colour changes.
 
 The scores are the classes' probabilities, less that of no class, so no score outweighs a long border.
-An edge between two cells whose colours lie d apart in CIELAB has the weight
+An edge between two cells whose colours lie d apart in OpenCV's 8-bit CIELAB has the weight
 
     floor + exp(−d² / (2·median d² + noise))
 

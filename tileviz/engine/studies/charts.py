@@ -194,7 +194,7 @@ def _series_by_title(results: Sequence[MethodResult], axis: str, metric: str) ->
     return {title: _points(group, axis, metric) for title, group in groups.items()}
 
 
-def _verdict(report: Report, name: str, rival: str, lead_in: str) -> str:
+def _verdict(report: Report, name: str, title: str, rival: str, rival_title: str) -> str:
     """Say how far one result is ahead of another, or nothing until both are in.
 
     Splits are paired, so the difference is taken split by split.
@@ -203,10 +203,12 @@ def _verdict(report: Report, name: str, rival: str, lead_in: str) -> str:
         return ""
     pairs = zip(report.results[name].outcomes, report.results[rival].outcomes, strict=False)
     gains = [ours.scored.values["map"] - theirs.scored.values["map"] for ours, theirs in pairs]
-    verdict = f"{lead_in}: {np.mean(gains):+.1f} points of MAP"
+    lead = round(float(np.mean(gains)), 1)
+    standing = f"{abs(lead):.1f} points of MAP {'above' if lead > 0 else 'below'}" if lead else "level with"
+    verdict = f"{title} is {standing} {rival_title}"
     if len(gains) > 1:
         wins = sum(gain > 0 for gain in gains)
-        verdict += f", ahead on {wins} of {len(gains)} splits"
+        verdict += f" (ahead on {wins} of {len(gains)} splits)"
     return f"{verdict}."
 
 
@@ -217,8 +219,8 @@ def _tiling_charts(report: Report, chosen: str) -> dict[str, Chart]:
     # The steps on the way to the whole fusion are left to its curve.
     compared = [result for result in results if not result.first.name.startswith("fused-")]
     verdicts = sentences(
-        _verdict(report, "best-tiling", "bow", "Best tiling against the whole frame"),
-        _verdict(report, "fused", "spm", "Fusion against the pyramid"),
+        _verdict(report, "best-tiling", "The best tiling", "bow", "the whole frame"),
+        _verdict(report, "fused", "The fusion", "spm", "the pyramid"),
     )
     pyramid = report.section(tilings.FIXED) + report.section(tilings.PYRAMID)
     fused = report.section(tilings.LEARNED) + report.section(tilings.FUSED)
@@ -244,7 +246,7 @@ def _object_charts(report: Report, chosen: str) -> dict[str, Chart]:
         results += report.section(section)
     variant = "-mapped" if chosen.endswith("-mapped") else ""
     whole = f"bow{variant}"
-    verdict = _verdict(report, f"lp-decomposed{variant}", whole, "LP-relax against the whole histogram")
+    verdict = _verdict(report, f"lp-decomposed{variant}", "LP-relax", whole, "the whole histogram")
     return {
         "Comparison": _comparison(report, results, verdict),
         "By class": _by_class(report, [whole, f"boxes{variant}", chosen]),

@@ -1,4 +1,4 @@
-"""The paper's four families of masks, with its tile numbers. docs/methods.md gives the definitions."""
+"""The paper's four families of masks, with its tile numbers. docs/methods-tilings.md defines them."""
 
 import math
 import re

@@ -14,6 +14,8 @@ from tileviz.render.style import font
 
 #: A caption that kept more lines than this would make the window too tall for a small screen.
 _MOST_HELD_LINES = 3
+#: The canvas gives way down to this height, so that a tool, a timeline and those lines fit such a screen.
+_LEAST_CANVAS = 48
 
 
 class Stage(QWidget):
@@ -24,6 +26,7 @@ class Stage(QWidget):
         self.scene = Scene("")
         self._pointer: QPointF | None = None
         self.canvas = Canvas()
+        self.canvas.setMinimumHeight(_LEAST_CANVAS)
         self.canvas.hovered.connect(self._hover)
         self.caption = plain_label(wrap=True)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignVCenter)

@@ -143,6 +143,6 @@ class Saving:
             self._then = then
         elif self._session.unsaved:
             choices = {"Save": lambda: self.save(then), "Don't save": then}
-            tell(self._window, f"Save your changes to “{self._session.name}”?", choices)
+            tell(self._window, f"Save your changes to {self._session.name}?", choices)
         else:
             then()

@@ -87,7 +87,7 @@ class BoxEditor(Tool):
         self._actions.share("delete", self._delete, when=lambda: self.selected is not None)
         tip = "The class of the selected box, and of new ones."
         self.choice = ClassChoice(tip, self._session, ask_for_class, self._choose)
-        hint = "Drag to draw. Click a box to select and move it; drag an edge to resize."
+        hint = "Drag to draw. Click a box to move or resize it."
         self.strip = ToolStrip([self.choice], hint, [self._actions["delete"]], self._actions["edit_boxes"])
         stage.add_strip(self.strip)
 

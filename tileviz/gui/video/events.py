@@ -124,9 +124,9 @@ class EventEditor:
         start = timecode(timing.time(self.selected.first))
         end = timecode(timing.time(self.selected.end))
         if self._proposal_selected():
-            self.strip.hint.setText(f"Proposed: {start} to {end}. {len(self.proposals) - 1} more to review.")
+            self.strip.hint.show_text(f"{start} to {end}? ({len(self.proposals)} to review)")
         else:
-            self.strip.hint.setText(f"{start} to {end}. Drag its ends on the timeline to change it.")
+            self.strip.hint.show_text(f"{start} to {end}. Drag its ends.")
 
     def _follow(self, document: Document) -> None:
         """Drop the proposals, the selection and the class that the document no longer allows."""

@@ -21,9 +21,10 @@ _SCROLL_BAR_WIDTH = 16
 
 
 def paint_line(painter: QPainter, rect: QRectF, left: str, right: str = "", *, strong: bool = False) -> None:
-    """Paint a line of a card's text. The left part gives way if both do not fit."""
+    """Paint a line of a card's text. If both parts do not fit, they get smaller, and then the left is cut."""
     middle = Qt.AlignmentFlag.AlignVCenter
-    painter.setFont(font(11))
+    is_tight = QFontMetricsF(font(11)).horizontalAdvance(f"{left}  {right}") > rect.width()
+    painter.setFont(font(10 if is_tight and not strong else 11))
     painter.setPen(colour(Role.PlaceholderText))
     painter.drawText(rect, middle | Qt.AlignmentFlag.AlignRight, right)
     room = rect.width() - QFontMetricsF(painter.font()).horizontalAdvance(right)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PyQt6.QtCore import QEvent, QSignalBlocker, QSize, Qt, QTimer
-from PyQt6.QtGui import QAction, QKeyEvent, QPaintEvent
+from PyQt6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent
 from PyQt6.QtWidgets import (
     QComboBox,
     QGridLayout,
@@ -19,7 +19,7 @@ from PyQt6.QtWidgets import (
 
 from tileviz.gui.widgets.signals import Signal
 from tileviz.gui.widgets.theme import tooltip
-from tileviz.render.style import Role
+from tileviz.render.style import Role, colour
 
 _ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
 #: A dragged slider reports at most once in this many milliseconds.
@@ -40,6 +40,30 @@ def plain_label(text: str = "", *, wrap: bool = False, quiet: bool = False) -> Q
     if quiet:
         label.setForegroundRole(Role.PlaceholderText)
     return label
+
+
+class Hint(QLabel):
+    """A quiet line of text in whatever room is left. A cut one ends in "…", and its tooltip is whole."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.show_text(text)
+
+    def show_text(self, text: str) -> None:
+        self.setText(text)
+        self.setToolTip(tooltip(text))
+
+    @property
+    def shown(self) -> str:
+        """As much of the text as there is room for."""
+        return self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        with QPainter(self) as painter:
+            painter.setPen(colour(Role.PlaceholderText))
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, self.shown)
 
 
 def claims_arrow(event: QEvent | None) -> bool:

@@ -2,10 +2,10 @@
 
 from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QAction
-from PyQt6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
-from tileviz.gui.widgets.controls import action_button, plain_label
-from tileviz.gui.widgets.theme import icon, tooltip
+from tileviz.gui.widgets.controls import Hint, action_button, plain_label
+from tileviz.gui.widgets.theme import icon
 
 
 class Row(QWidget):
@@ -58,9 +58,7 @@ class ToolStrip(QWidget):
         self, controls: list[QWidget], hint: str, actions: list[QAction], switch: QAction | None = None
     ) -> None:
         super().__init__()
-        self.hint = plain_label(hint, quiet=True)
-        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.hint.setToolTip(tooltip(hint))
+        self.hint = Hint(hint)
         self.done = QToolButton()
         self.done.setText("Done")
         if switch:

@@ -23,7 +23,7 @@ USUAL_GRIDS = {
 }
 PYRAMID = ((1, 1), (2, 2), (4, 4))
 
-#: Stability sets each size's leader against this many rivals, on this many resampled training sets.
+#: Stability compares this many of each size's best tilings, on this many resampled training sets.
 _RIVALS = 40
 RESAMPLES = 20
 _MOST_REGIONS = 32

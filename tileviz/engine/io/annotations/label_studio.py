@@ -55,7 +55,8 @@ class LabelStudio(Parser):
             raise ValueError("none of its tasks has been annotated")
         if repeated:
             self.found.doubts.append(
-                f"{path.name} has several annotations for {counted(repeated, 'picture')}; the last was used."
+                f"{path.name} has several annotations for {counted(repeated, 'picture')}; "
+                "the one marked as ground truth was used, or else the last."
             )
 
     def _read_task(self, name: str, results: list[dict[str, Any]], path: Path) -> None:

@@ -93,8 +93,8 @@ class AuditShelf(QWidget):
         self.pictures = Thumbnails(context)
         self.pictures.setAccessibleName("The finding's pictures")
         self.checked = plain_label(wrap=True)
-        self.checked.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.checked.setContentsMargins(8, 0, 8, 4)
+        self.checked.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
+        self.checked.setIndent(8)  # A change of theme would take away a label's margins.
         self.checked.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._buttons = Row(self.ignore, self.relabel, self.leave_out)
         lay_out_shelf(self, [self.note, self.patches, self._buttons], self.pictures, self.checked)

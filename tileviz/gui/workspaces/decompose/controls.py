@@ -114,7 +114,7 @@ class DecomposeControls(ControlPanel):
 
     def _make_sliders(self) -> None:
         tip = "γ: what neighbouring cells pay for having different weights. More gives fewer, rounder areas."
-        self.gamma = Slider("Smoothness", tip, 0, 1, 0.01, "γ = {:.2f}".format)
+        self.gamma = Slider("Smoothness", tip, 0, 1, 0.01, "{:.2f}".format)
         tip = "P: the least share of the picture that must go to some class."
         self.coverage = Slider("Coverage", tip, 0, 1, 0.01, "{:.0%}".format)
         tip = "How many cells the picture is cut into."

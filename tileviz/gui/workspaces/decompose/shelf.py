@@ -74,7 +74,7 @@ class Shelf(QWidget):
         cards = class_cards(heatmap, _truth(document)) if heatmap else []
         self._pages.setCurrentWidget(self.classes)
         self.classes.show_heatmaps(cards, picture, document.colours, document.view.decompose.shade)
-        self.legend.show_legend(SCORE_LEGEND)
+        self.legend.show_legend(SCORE_LEGEND if cards else Legend("", []))
 
     def _show_table(self, document: Document) -> None:
         self._pages.setCurrentWidget(self.table.view)

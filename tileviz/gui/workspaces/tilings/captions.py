@@ -24,7 +24,15 @@ def caption(workspace: Workspace, jobs: TilingJobs, drawing: bool) -> str:
         return sentences(*jobs.result.caveats, "Updating the ranking…")
     if jobs.selected and workspace.context.actions["edit_tiling"].isChecked():
         return _edited(jobs.result, jobs.selected, len(jobs.ranking))
-    return sentences(jobs.result.caption, _unfinished(jobs))
+    return sentences(_on_show(jobs.selected), jobs.result.caption, _unfinished(jobs))
+
+
+def _on_show(entry: Entry | None) -> str | None:
+    """Name the tiling on the picture, unless it is the best, which the result's caption is about."""
+    if entry is None or entry.rank == 1:
+        return None
+    name = f"#{entry.rank:,}" if entry.rank else "a tiling that the search did not find"
+    return f"The picture shows {name}."
 
 
 def _too_many(jobs: TilingJobs) -> str | None:

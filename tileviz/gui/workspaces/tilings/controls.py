@@ -109,10 +109,10 @@ class TilingControls(ControlPanel):
         self._lambda_scale = _LAMBDA_REACH * (default or _TYPICAL_LAMBDA)
         if chosen is None:
             lam = default or 0
-            text = f"λ = {lam:.2g} (auto)"
+            text = "Automatic"
         else:
             lam = chosen
-            text = f"λ = {lam:.2g}"
+            text = f"{lam:.2g}"
         position = (lam / self._lambda_scale) ** 0.5
         self.lam.show_value(position, text="" if default is None else text)
         self.lam.setEnabled(default is not None)

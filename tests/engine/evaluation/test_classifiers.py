@@ -54,7 +54,9 @@ def test_the_linear_svm_learns_and_survives_a_class_without_examples():
     ).all()
 
 
-def test_one_inverse_gives_each_folds_refit():
+@pytest.mark.parametrize("lapack_side", [400, 8])
+def test_one_inverse_gives_each_folds_refit(lapack_side, monkeypatch):
+    monkeypatch.setattr("tileviz.engine.evaluation.selection._LAPACK_SIDE", lapack_side)
     counts, truth = histograms(2)
     kernel, folds = KernelMachine(truth).embed(counts, QUIET), np.arange(60) // 7
     found = unseen_scores(kernel, truth, folds)

@@ -14,6 +14,8 @@ from tileviz.engine.progress import QUIET, Progress
 _RIDGE = 0.05
 #: Beside MAP, the squared error weighs just enough to part ties, as when every kernel is perfect.
 _ERROR_WEIGHT = 0.04
+#: LAPACK gets matrices of at most this many rows, which take it a few milliseconds.
+_LAPACK_SIDE = 400
 
 
 def unseen_scores(kernel: np.ndarray, truth: np.ndarray, folds: np.ndarray) -> np.ndarray:
@@ -41,12 +43,33 @@ def unseen_scores(kernel: np.ndarray, truth: np.ndarray, folds: np.ndarray) -> n
 
 def _regularised_inverse(kernel: np.ndarray) -> np.ndarray:
     """Return the inverse of the kernel with the ridge added, and with 1 added to stand for a bias."""
+    regularised = np.add(kernel, 1, dtype=np.float32)
+    regularised[np.diag_indices_from(regularised)] += _RIDGE
+    root = _inverse_root(regularised)
+    return root.T @ root
+
+
+def _inverse_root(matrix: np.ndarray) -> np.ndarray:
+    """Return the inverse of a positive definite matrix's lower Cholesky factor.
+
+    SciPy's LAPACK holds the interpreter lock, which would stall the window. So a large matrix is halved,
+    and the halves' answers are joined by matrix products, which do not hold it.
+    """
     from scipy.linalg import lapack  # Slow to import.
 
-    regularised = kernel + np.float32(1) + _RIDGE * np.eye(len(kernel), dtype=np.float32)
-    cholesky_factor, _ = lapack.spotrf(regularised)
-    upper_triangle, _ = lapack.spotri(cholesky_factor)
-    return upper_triangle + np.triu(upper_triangle, 1).T
+    if len(matrix) <= _LAPACK_SIDE:
+        factor, _ = lapack.spotrf(matrix, lower=True)
+        inverse, _ = lapack.strtri(factor, lower=True)
+        return inverse
+    half = len(matrix) // 2
+    first = _inverse_root(matrix[:half, :half])
+    link = matrix[half:, :half] @ first.T
+    second = _inverse_root(matrix[half:, half:] - link @ link.T)
+    root = np.zeros_like(matrix)
+    root[:half, :half] = first
+    root[half:, half:] = second
+    root[half:, :half] = -second @ (link @ first)
+    return root
 
 
 def merit(kernel: np.ndarray, truth: np.ndarray, folds: np.ndarray) -> float:

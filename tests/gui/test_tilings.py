@@ -34,7 +34,7 @@ def test_cards_keys_and_lambda(app, scenes):
     gallery, controls = app.window.tilings.shelf, app.window.tilings.controls
     app.card(gallery.cards, 2)
     assert app.document.view.tilings.selected == gallery.cards.entry(2).tiling
-    assert app.caption.startswith(f"The picture shows #{gallery.cards.entry(2).rank}. The best tiling")
+    assert app.caption.startswith(f"The lines show tiling #{gallery.cards.entry(2).rank}. The best")
     app.key(Key.Key_Right)
     assert gallery.cards.current == 3
     app.key(Key.Key_Down)

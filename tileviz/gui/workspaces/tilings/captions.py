@@ -31,8 +31,8 @@ def _on_show(entry: Entry | None) -> str | None:
     """Name the tiling on the picture, unless it is the best, which the result's caption is about."""
     if entry is None or entry.rank == 1:
         return None
-    name = f"#{entry.rank:,}" if entry.rank else "a tiling that the search did not find"
-    return f"The picture shows {name}."
+    name = f"tiling #{entry.rank:,}" if entry.rank else "a tiling that the search did not find"
+    return f"The lines show {name}."
 
 
 def _too_many(jobs: TilingJobs) -> str | None:

@@ -7,7 +7,6 @@ from PIL import Image
 from tests.hard_cases import hazy_pictures, varied_pictures, write_patchworks
 from tileviz.engine.decomposition.cells import standard_grid
 from tileviz.engine.decomposition.examples import Truth, box_image
-from tileviz.engine.decomposition.logistic import _leading_axes
 from tileviz.engine.decomposition.training import FOLDS, make_learner, train, train_weakly
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.progress import QUIET
@@ -68,13 +67,3 @@ def test_rounds_of_weak_learning_improve_on_what_was_given(boxes_a_class, first_
     first, *_, last = (classifier for classifier, _ in train_weakly(learner, labels, given, classes=2))
     assert mean_overlap(first, unseen) < first_at_most
     assert mean_overlap(last, unseen) > last_at_least
-
-
-@pytest.mark.parametrize("places", [20, 600])
-def test_the_leading_axes_hold_nearly_as_much_as_the_exact_ones(places):
-    random = np.random.default_rng(0)
-    rows = (random.normal(size=(places, 300)) * random.permutation(0.97 ** np.arange(300))).astype("f4")
-    axes = _leading_axes(rows, 20)
-    exact = np.linalg.svd(rows, compute_uv=False)[:20]
-    assert np.abs(axes.T @ axes - np.eye(20)).max() < 1e-5
-    assert np.square(rows @ axes).sum() > 0.98 * np.square(exact).sum()

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.fft import idct
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
@@ -15,8 +16,9 @@ def nearest(centres, descriptors, count=1):
 
 def vectors(random, count, dimensions, decay):
     """Vectors whose spread falls by `decay` from one direction to the next, so that sketches say much."""
-    turn, _ = np.linalg.qr(np.random.default_rng(0).normal(size=(dimensions, dimensions)))
-    return (random.normal(size=(count, dimensions)) * decay ** np.arange(dimensions) @ turn + 1).astype("f4")
+    along_axes = random.normal(size=(count, dimensions)) * decay ** np.arange(dimensions)
+    turned = idct(along_axes, norm="ortho")
+    return (turned + 1).astype(np.float32)
 
 
 def test_words_are_the_nearest_centres():
@@ -26,7 +28,9 @@ def test_words_are_the_nearest_centres():
 
 
 @pytest.mark.parametrize("decay", [0.5, 0.97, 1])
-@pytest.mark.parametrize(("words", "dimensions"), [(1, 128), (5, 1), (16, 3), (333, 128), (64, 384)])
+@pytest.mark.parametrize(
+    ("words", "dimensions"), [(1, 128), (5, 1), (16, 3), (333, 128), (64, 384), (40, 4096)]
+)
 def test_no_nearer_word_is_ever_ruled_out(words, dimensions, decay):
     random = np.random.default_rng([words, dimensions])
     centres = vectors(random, words, dimensions, decay)

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from scipy import sparse
 
+from tileviz.engine.axes import leading_axes
 from tileviz.engine.dataset.codes import COLOUR_WORDS, CUE_GRID, CUE_WORDS, Codes
 from tileviz.engine.decomposition.cells import STANDARD_GRID, Cells
 from tileviz.engine.decomposition.examples import GridTruth, Truth
@@ -30,9 +31,6 @@ _PROBE_PICTURES = 100
 # Vectors that are longer than this are cut down to so many principal components.
 _MAX_UNREDUCED = 1024
 _COMPONENTS = 384
-# They are found within a random space that has this many more, and is drawn towards them in so many steps.
-_SPARE_AXES = 10
-_POWER_STEPS = 2
 
 #: A fit learns from at most this many places, shared evenly among the pictures.
 _MAX_PLACES = 32_000
@@ -238,25 +236,11 @@ def _basis(probe: np.ndarray) -> np.ndarray:
     """Return a basis, (dimensions, components), that gives the centred `probe` a mean square length of 1."""
     places, dimensions = probe.shape
     if dimensions > _MAX_UNREDUCED:
-        basis = _leading_axes(probe, min(_COMPONENTS, places))
+        basis = leading_axes(probe, min(_COMPONENTS, places))
     else:
         basis = np.eye(dimensions, dtype=np.float32)
     typical_length = np.sqrt(np.square(probe @ basis).sum(axis=1).mean())
     return basis / (typical_length or 1)
-
-
-def _leading_axes(rows: np.ndarray, count: int) -> np.ndarray:
-    """Return about the leading principal axes of centred rows, (dimensions, count), by a randomised SVD.
-
-    scikit-learn's goes through SciPy's LAPACK, which holds the interpreter lock and so stalls the window.
-    """
-    spanning = np.random.default_rng(0).standard_normal((len(rows), count + _SPARE_AXES), np.float32)
-    for _ in range(_POWER_STEPS):
-        spanning = rows @ (rows.T @ spanning)
-    space, _ = np.linalg.qr(rows.T @ spanning)
-    projected = (rows @ space).astype(float)
-    _, by_rising_variance = np.linalg.eigh(projected.T @ projected)
-    return space @ by_rising_variance[:, ::-1][:, :count].astype(np.float32)
 
 
 def _picture_importance(truth: GridTruth) -> np.ndarray:

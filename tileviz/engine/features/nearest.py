@@ -7,10 +7,16 @@ product of sketches rules out nearly all the words, and only the others are meas
 
 import numpy as np
 
+from tileviz.engine.axes import leading_axes
 from tileviz.engine.compiling import kernel
 
 #: A sketch has one coordinate for this many of a descriptor's. With SIFT that leaves about four words.
 _SHRINKING = 4
+#: After its coordinates, a sketch has a column for the length of the rest, and one for a 1.
+_EXTRA_COLUMNS = 2
+_ROOM = ((0, 0), (0, _EXTRA_COLUMNS))
+#: Measuring one word by itself takes about as long as measuring this many in a matrix product.
+_WORDS_A_RIVAL = 10
 #: This many descriptors go into one matrix product.
 _BLOCK = 1024
 #: A word is ruled out only by this share of the squared lengths, which covers the sketches' rounding.
@@ -23,50 +29,78 @@ class WordFinder:
     """A search for the nearest of some `centres`, (words, dimensions). Any number of threads may use it."""
 
     def __init__(self, centres: np.ndarray) -> None:
-        self._centres = np.array(centres, np.float32, order="C")
-        self._mean = self._centres.mean(axis=0)
-        centred = (self._centres - self._mean).astype(float)
-        _, axes_by_rising_variance = np.linalg.eigh(centred.T @ centred)
-        leading = max(len(self._mean) // _SHRINKING - 2, 1)
-        # Two columns of zeros leave room in each sketch for its last coordinate, and for a 1.
-        self._axes = np.pad(axes_by_rising_variance[:, -leading:].astype(np.float32), [(0, 0), (0, 2)])
-
-        # With these factors, [sketch, 1] @ factors = |sketch|² − |sketch − word's sketch|².
-        sketches, squared_lengths = self._sketches(self._centres)
-        self._factors = np.vstack([2 * sketches[:, :-1].T, -squared_lengths])
-        self._largest = squared_lengths.max()
+        centres = np.array(centres, np.float32, order="C")
+        words, dimensions = centres.shape
+        axis_count = max(min(dimensions, words) // _SHRINKING - _EXTRA_COLUMNS, 1)
+        axes = leading_axes(centres - centres.mean(axis=0), axis_count)
+        self._by_sketches = _Search(centres, axes, most_rivals=words // _WORDS_A_RIVAL + 1)
+        self._in_full = _Search(centres, None, most_rivals=words)
 
     def nearest(self, descriptors: np.ndarray, count: int = 1) -> np.ndarray:
         """Return each descriptor's `count` nearest words, nearest first. A tie goes to the lower number."""
         descriptors = np.require(descriptors, np.float32, ["C", "W"])
         words = np.empty((len(descriptors), count), np.uint16)
-        scratch = np.empty((min(_BLOCK, len(words)), len(self._centres)), np.float32)
-        for start in range(0, len(words), _BLOCK):
-            block = descriptors[start : start + _BLOCK]
-            words[start : start + _BLOCK] = self._search(block, count, scratch[: len(block)])
+        given_up = self._by_sketches.fill(words, descriptors)
+        if given_up.any():
+            others = words[given_up]
+            self._in_full.fill(others, descriptors[given_up])
+            words[given_up] = others
         return words
 
-    def _search(self, descriptors: np.ndarray, count: int, scratch: np.ndarray) -> np.ndarray:
+
+class _Search:
+    """A search by sketches along some `axes`. With none, a vector is its own sketch.
+
+    A descriptor's *rivals* are the words that its sketch does not rule out. The search gives up on one that
+    has more than `most_rivals`, as happens where the descriptors vary alike in all directions.
+    """
+
+    def __init__(self, centres: np.ndarray, axes: np.ndarray | None, most_rivals: int) -> None:
+        self._centres = centres
+        self._mean = centres.mean(axis=0)
+        self._axes = None if axes is None else np.pad(axes, _ROOM)
+        self._most_rivals = most_rivals
+        # With these factors, [sketch, 1] @ factors = |sketch|² − |sketch − word's sketch|².
+        sketches, squared_lengths = self._sketches(centres)
+        self._factors = np.vstack([2 * sketches[:, :-1].T, -squared_lengths])
+        self._largest = squared_lengths.max()
+
+    def fill(self, words: np.ndarray, descriptors: np.ndarray) -> np.ndarray:
+        """Write each descriptor's nearest words into its row of `words`, and say which were given up on."""
+        given_up = np.empty(len(words), bool)
+        scratch = np.empty((min(_BLOCK, len(words)), len(self._centres)), np.float32)
+        for start in range(0, len(words), _BLOCK):
+            block = slice(start, start + _BLOCK)
+            rivals = self._fill_block(words[block], descriptors[block], scratch[: len(words) - start])
+            given_up[block] = rivals > self._most_rivals
+        return given_up
+
+    def _fill_block(self, words: np.ndarray, descriptors: np.ndarray, scratch: np.ndarray) -> np.ndarray:
+        """Fill the rows of `words` whose rivals are few enough, and return each row's number of rivals."""
         sketches, squared_lengths = self._sketches(descriptors)
         closeness = np.matmul(sketches, self._factors, out=scratch)
         reaches = squared_lengths - np.float32(_SLACK) * (squared_lengths + self._largest)
 
         # The words with the closest sketches are measured first, since good guesses rule out the most.
-        words = np.empty((len(descriptors), count), np.uint16)
         for guesses in words.T:
             guesses[:] = closeness.argmax(axis=1)
             closeness[np.arange(len(words)), guesses] = -np.inf
-        distances = np.empty(count, np.float32)
+        rival_counts = np.empty(len(words), np.int64)
+        distances = np.empty(words.shape[1], np.float32)
         rivals = np.empty(len(self._centres) + 1, np.uint16)
-        _settle(descriptors, self._centres, closeness, reaches, words, distances, rivals)
-        return words
+        limit = self._most_rivals
+        _settle(descriptors, self._centres, closeness, reaches, limit, words, rival_counts, distances, rivals)
+        return rival_counts
 
     def _sketches(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the vectors' sketches, each with a 1 after it, and their squared lengths."""
         centred = vectors - self._mean
         squared_lengths = np.vecdot(centred, centred)
-        sketches = centred @ self._axes
-        sketches[:, -2] = np.sqrt(np.abs(squared_lengths - np.vecdot(sketches, sketches)))
+        if self._axes is None:
+            sketches = np.pad(centred, _ROOM)
+        else:
+            sketches = centred @ self._axes
+            sketches[:, -2] = np.sqrt(np.abs(squared_lengths - np.vecdot(sketches, sketches)))
         sketches[:, -1] = 1
         return sketches, squared_lengths
 
@@ -80,13 +114,16 @@ def _settle(
     centres: np.ndarray,
     closeness: np.ndarray,
     reaches: np.ndarray,
+    most_rivals: int,
     words: np.ndarray,
+    rival_counts: np.ndarray,
     distances: np.ndarray,
     rivals: np.ndarray,
 ) -> None:
     """Turn each row of `words` from guesses into the nearest centres. The last two arrays are scratch space.
 
-    A word's squared distance is at least the row's reach less the word's closeness.
+    A word's squared distance is at least the row's reach less the word's closeness. Each row's number of
+    rivals goes into `rival_counts`, and a row that has too many is left unfinished.
     """
     count = len(distances)
     for row in range(len(descriptors)):
@@ -94,8 +131,9 @@ def _settle(
             rivals[place] = words[row, place]
             distances[place] = np.inf
         _offer(descriptors[row], centres, rivals, count, words[row], distances)
-        rival_count = _list_rivals(closeness[row], reaches[row] - distances[count - 1], rivals)
-        _offer(descriptors[row], centres, rivals, rival_count, words[row], distances)
+        rival_counts[row] = _list_rivals(closeness[row], reaches[row] - distances[count - 1], rivals)
+        if rival_counts[row] <= most_rivals:
+            _offer(descriptors[row], centres, rivals, rival_counts[row], words[row], distances)
 
 
 @_exact_kernel

@@ -159,7 +159,8 @@ def main() -> None:
     parser.add_argument("--demo", action="store_true")
     parser.add_argument("--listed", action="store_true", help="stop as soon as the dataset is on show")
     parser.add_argument("--heatmaps", action="store_true", help="wait for DINOv2's heatmaps, not a ranking")
-    parser.add_argument("--use", action="store_true", help="then scroll, drag, and visit each workspace")
+    parser.add_argument("--use", action="store_true", help="then scroll and drag")
+    parser.add_argument("--visit", action="store_true", help="then measure, audit and evaluate")
     parser.add_argument("--play", type=Path, help="then play this video with heatmaps")
     options = parser.parse_args()
     application = QApplication([])
@@ -172,6 +173,7 @@ def main() -> None:
         probe.open(options.path, options.listed)
     if options.use:
         probe.use()
+    if options.visit:
         probe.visit()
     if options.play:
         probe.play(options.play)

@@ -29,7 +29,7 @@ def main() -> None:
             runs = {"Sample, first start, loops not compiled": probe("--demo", cold=True)}
         runs["Sample, first start"] = probe("--demo")
         runs["Sample, again"] = probe("--demo")
-        runs["`scene15`, empty cache"] = used = probe(data("scene15"), "--use")
+        runs["`scene15`, empty cache"] = used = probe(data("scene15"), "--use", "--visit")
         document, project = open_document(data("scene15")), Path(folder, "scenes.tileviz")
         vocabulary = obtain_vocabulary(document.dataset.samples, document.features)
         save_project(replace(document, vocabulary=vocabulary), project)

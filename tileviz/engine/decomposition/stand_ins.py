@@ -32,12 +32,12 @@ def stand_in_tokens(words: np.ndarray, codes: Codes) -> np.ndarray:
     `words` are the vocabulary's centres. A stroke meets only a few of them, so their mean takes the place of
     their histogram, and lets similar words count as well.
     """
+    from scipy import ndimage  # Slow to import.
+
     centred = unit(words - words.mean(axis=0))
     blocks = []
     for counts, colours, contrasts in counts_in_windows(codes, len(words), _WINDOWS):
         texture = unit(counts @ centred)
-        from scipy import ndimage  # Slow to import.
-
         shades = ndimage.gaussian_filter(colours.reshape(-1, *_COLOUR_STEPS), (0, *_COLOUR_BLUR), truncate=2)
         shades = shades.reshape(colours.shape)
         blocks += [texture, _COLOUR_WEIGHT * root_shares(shades), root_shares(contrasts)]

@@ -51,3 +51,13 @@ def test_a_gain_is_the_difference_of_two_accuracies():
     gain, error = validation.gain(better, worse)
     assert gain == pytest.approx(validation.judged(better).value - validation.judged(worse).value)
     assert gain > 3 * error > 0
+
+
+@pytest.mark.parametrize("samples", [30, 134, 1200])
+@pytest.mark.parametrize("count", [0, 3])
+def test_a_place_that_is_the_same_in_every_sample_is_exactly_at_chance(samples, count):
+    has_class = np.random.default_rng(samples).random(samples) < 0.2
+    validation = Validation(has_class[:, None], np.arange(samples) // 3)
+    scores = validation.scores(hellinger_kernel(np.full((samples, 8), count)))
+    assert validation.judged(scores).value == pytest.approx(0.5)
+    assert validation.judged(scores, only=0).value == pytest.approx(0.5)

@@ -14,6 +14,8 @@ from tileviz.engine.progress import QUIET, Progress
 _RIDGE = 0.05
 #: Beside MAP, the squared error weighs just enough to part ties, as when every kernel is perfect.
 _ERROR_WEIGHT = 0.04
+#: The rounding error of a score stays below this, times the number of samples.
+_ROUNDING_A_SAMPLE = 4e-6
 #: LAPACK gets matrices of at most this many rows, which take it a few milliseconds.
 _LAPACK_SIDE = 400
 
@@ -38,7 +40,9 @@ def unseen_scores(kernel: np.ndarray, truth: np.ndarray, folds: np.ndarray) -> n
         residuals = np.linalg.solve(inverse[np.ix_(inside, inside)], weights[inside])
         for_classes, for_ones = np.hsplit(targets[inside] - residuals, [truth.shape[1]])
         scores[inside] = for_classes - for_ones * truth[~inside].mean(axis=0)
-    return scores
+    # A kernel that says nothing leaves only rounding errors, and those depend on each sample's own label.
+    is_only_rounding = np.abs(scores).max() < _ROUNDING_A_SAMPLE * len(kernel)
+    return np.zeros_like(scores) if is_only_rounding else scores
 
 
 def _regularised_inverse(kernel: np.ndarray) -> np.ndarray:

@@ -67,7 +67,7 @@ def at_random(shots: list[Sample], burst: int, random: np.random.Generator) -> t
 
 
 def chance(mask_name: str = "rectangle:3x4", trials: str = "50", *names: str) -> None:
-    header("Data", "Mask", "Bursts", "Claim a layout", "Mean accuracy", "Margin excludes 50%")
+    header("Data", "Mask", "Bursts", "Claim a layout", "Mean accuracy", "Interval excludes 50%")
     mask = parse_mask(mask_name)
     listing = listing_or_none(mask)
     for name in names or DATA:
@@ -87,8 +87,8 @@ def chance(mask_name: str = "rectangle:3x4", trials: str = "50", *names: str) ->
                     claims += bool(result.gain.beats_chance)
                     found = estimate_accuracies([ranked], [Place(mask.name, result.gain.regions)])
                     estimates.append(result.with_accuracies(found).best_accuracy)
-                values, margins = np.transpose(estimates)
-                outside = (abs(values - 50) > margins).sum()
+                values, lows, highs = np.transpose(estimates)
+                outside = ((lows > 50) | (highs < 50)).sum()
                 cells = (f"{claims} of {trials}", f"{values.mean():.1f} ± {values.std():.1f}", outside)
                 row(name, mask.name, "Yes" if burst > 1 else "No", *cells)
 
@@ -109,12 +109,12 @@ def accuracy(*names: str) -> None:
         for size in SIZES[name]:
             seeds = range(1 if size * len(inputs.dataset.classes) > 1000 else 3)
             figures = np.mean([_estimated_and_true(inputs, samples, size, seed) for seed in seeds], axis=0)
-            cells = [f"{ours:.1f} ± {margin:.1f} and {true:.1f}" for ours, margin, true in figures]
+            cells = [f"{ours:.1f} ({low:.0f}–{high:.0f}) and {true:.1f}" for ours, low, high, true in figures]
             row(name, f"{round(0.9 * size)} a class", *cells)
 
 
 def _estimated_and_true(inputs: Inputs, samples: tuple[Sample, ...], size: int, seed: int) -> list[tuple]:
-    """Return each estimate and its margin, with the accuracy of Evaluate's SVMs on other pictures."""
+    """Return each estimate and its interval, with the accuracy of Evaluate's SVMs on other pictures."""
     given, test = random_split(samples, seed, size)
     train, _ = random_split(given, seed, round(0.9 * size))
     trial = trial_on(inputs, train, test)

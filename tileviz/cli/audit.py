@@ -90,7 +90,7 @@ def _described(result: AuditResult) -> dict[str, Any]:
 def _in_percent(accuracy: Accuracy) -> dict[str, float]:
     return {
         name: round(100 * share, 1)
-        for name, share in zip(("whole", "error", "chance"), accuracy, strict=True)
+        for name, share in zip(("whole", "error", "chance", "low", "high"), accuracy, strict=True)
     }
 
 

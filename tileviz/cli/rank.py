@@ -100,7 +100,8 @@ def _described(result: TilingResult, entries: list[Entry], typed_masks: Sequence
             "membership": entry.membership,
             "gain": result.gain_of(entry),
             "accuracy": accuracy and accuracy.value,
-            "accuracy_margin": accuracy and accuracy.margin,
+            "accuracy_low": accuracy and accuracy.low,
+            "accuracy_high": accuracy and accuracy.high,
         }
         for entry, accuracy in zip(entries, map(result.accuracy_of, entries), strict=True)
     ]

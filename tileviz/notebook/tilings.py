@@ -46,7 +46,8 @@ class RankedTilings:
     beats_chance : bool or None
     accuracy : dict or None
         Estimates in percent for the `best` division, the `undivided` frame and the `pyramid`, each with its
-        margin, as in `best_margin`; `guessing`; and `trained_on`. None if the samples are too few.
+        95% interval, as in `best_low` and `best_high`; `guessing`; and `trained_on`. None if the samples
+        are too few.
     caption : str
         The sentence that the window shows.
     skipped : tuple of (path, reason)

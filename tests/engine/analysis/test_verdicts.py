@@ -109,7 +109,9 @@ def test_a_searched_mask_has_a_chance_level(bursts, corners):
 
 def test_a_layout_shows_in_accuracy_and_the_figures_agree(corners):
     assert corners.best_accuracy.value > 95 > 80 > corners.accuracies.undivided.value
-    assert corners.best_accuracy.margin > 3, "Thirty pictures cannot prove 100%."
+    assert corners.best_accuracy.low < 90 < corners.best_accuracy.high <= 100, (
+        "Thirty pictures cannot prove 100%."
+    )
     best = corners.ranking[0]
     assert corners.accuracy_of(best) == corners.best_accuracy
     assert corners.gain_of(best) == pytest.approx(corners.gain.gain)

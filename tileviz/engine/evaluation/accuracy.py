@@ -4,23 +4,38 @@ The estimate is the cross-validated accuracy of kernel ridge regression. Samples
 near-copies, share a fold and count as one in the uncertainty.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from tileviz.engine.evaluation.intervals import score_interval
 from tileviz.engine.evaluation.selection import unseen_scores
 
 FOLDS = 10
+#: Folds learn from each other's samples, so their errors go together. That can double the variance, since
+#: each pair of samples meets twice: once with each of them as the one tested.
+_SHARED_TRAINING = 2
 
 
 class Accuracy(NamedTuple):
-    """The mean over classes of the share told rightly, its standard `error`, and `chance`, from 0 to 1."""
+    """The mean over classes of the share told rightly, its standard `error`, and `chance`, from 0 to 1.
+
+    Its 95% interval runs from `low` to `high`.
+    """
 
     value: float
     error: float
     chance: float
+    low: float
+    high: float
+
+
+def interval_text(value: float, low: float, high: float) -> str:
+    """Return percentages as in "93% (81–98)". The interval is rounded outwards, so it claims no more."""
+    return f"{value:.0f}% ({math.floor(round(low, 3))}–{math.ceil(round(high, 3))})"
 
 
 def hellinger_kernel(histograms: np.ndarray) -> np.ndarray:
@@ -88,13 +103,14 @@ class Validation:
     def judged(self, scores: np.ndarray, only: int | None = None) -> Accuracy:
         """Return the accuracy of `scores`: over all classes, or of telling the class `only` from the rest."""
         right, members = self._outcomes(scores, only)
-        shares = _shares(members)
-        value = (right * shares).sum(axis=0).mean()
+        proportions = (right & members).sum(axis=0) / members.sum(axis=0)
         chance = 0.5
         if self.exclusive and only is None:
             right_answers = np.mean([members[own].sum(axis=1).mean() for own in members.T])
             chance = float(right_answers / members.shape[1])
-        return Accuracy(float(value), self._error(right, members), chance)
+        error = self._error(right, members)
+        low, high = score_interval(proportions, self._draws(members, proportions, error))
+        return Accuracy(float(proportions.mean()), error, chance, low, high)
 
     def gain(self, scores: np.ndarray, baseline: np.ndarray, only: int | None = None) -> tuple[float, float]:
         """Return by how much `scores` are more accurate than `baseline`, and that gain's standard error."""
@@ -125,6 +141,18 @@ class Validation:
         _, group_of = np.unique(self.groups, return_inverse=True)
         by_group = np.bincount(group_of, deviations.mean(axis=1))
         return float(np.linalg.norm(by_group))
+
+    def _draws(self, members: np.ndarray, proportions: np.ndarray, error: float) -> np.ndarray:
+        """Return how many independent draws each set of samples is worth.
+
+        A group is one draw, and groups of unequal size are worth fewer (Kish's effective number). Sets that
+        share groups may err together. Then the standard `error` is more than those draws explain.
+        """
+        _, group_of = np.unique(self.groups, return_inverse=True)
+        draws = np.array([own.sum() ** 2 / np.square(np.bincount(group_of[own])).sum() for own in members.T])
+        explained = (proportions * (1 - proportions) / draws).sum() / len(draws) ** 2
+        design_effect = max(1, error**2 / explained) if explained else 1
+        return draws / (design_effect * _SHARED_TRAINING)
 
 
 def _shares(members: np.ndarray) -> np.ndarray:

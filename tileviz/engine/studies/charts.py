@@ -115,6 +115,26 @@ def charts_of(report: Report, chosen: str | None = None, with_confusion: bool = 
     `chosen` names the result that the charts of one result are of. The confusion matrix, which is slow to
     count, is left empty unless `with_confusion`.
     """
+    charts = _charts(report, chosen, with_confusion)
+    return {title: _with_spread_explained(chart) for title, chart in charts.items()}
+
+
+def _with_spread_explained(chart: Chart) -> Chart:
+    """Return a chart whose caption says what its spreads are, if it has any."""
+    if isinstance(chart, Table):
+        mark, spreads = "A ±", [spread for row in chart.rows for _, spread in row.cells]
+    elif isinstance(chart, Curves):
+        mark, spreads = "A bar", [point.spread for series in chart.series.values() for point in series]
+    else:
+        return chart
+    if all(map(math.isnan, spreads)):
+        return chart
+    return chart._replace(
+        caption=sentences(chart.caption, f"{mark} is one standard deviation over the splits.")
+    )
+
+
+def _charts(report: Report, chosen: str | None, with_confusion: bool) -> dict[str, Chart]:
     if report.study == "fitness":
         return _fitness_charts(report)
     if report.study == "composed":

@@ -29,7 +29,9 @@ def paint_why_best(result: TilingResult, means: Mapping[str, Picture], painter: 
 
 def _paint_accuracies(result: TilingResult, painter: QPainter) -> None:
     width = WIDTH - _LEFT - 20
-    write(painter, QRectF(_LEFT, 10, width, 30), "Estimated accuracy, out of 100%", LEFT, size=20, bold=True)
+    write(
+        painter, QRectF(_LEFT, 10, width, 30), "Estimated accuracy (95% interval)", LEFT, size=20, bold=True
+    )
     found = result.accuracies
     if found is None:
         write(painter, QRectF(_LEFT, 60, width, 26), "There is no estimate.", LEFT)

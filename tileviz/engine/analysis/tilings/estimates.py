@@ -16,7 +16,7 @@ from tileviz.engine.analysis.tilings.pooler import Pooler
 from tileviz.engine.analysis.tilings.repeats import leaders_under
 from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask, counts_fit
 from tileviz.engine.dataset.splits import stratified
-from tileviz.engine.evaluation.accuracy import FOLDS, Accuracy, Validation
+from tileviz.engine.evaluation.accuracy import FOLDS, Accuracy, Validation, interval_text
 from tileviz.engine.evaluation.machines import DAMPING, normalised
 from tileviz.engine.features.copies.groups import group_numbers
 from tileviz.engine.progress import QUIET, Progress
@@ -33,8 +33,6 @@ _PYRAMID_MASK = "rectangle:4x4"
 _PARTS = 3
 #: Two of the classes must each be in this many groups.
 _LEAST_GROUPS = 3
-#: Folds learn from each other's samples, so their errors go together, and spread this much more than if not.
-_SHARED_TRAINING = 1.25
 #: A kernel is summed over this many columns at a time, which bounds the memory.
 _BLOCK_COLUMNS = 4096
 
@@ -47,13 +45,18 @@ class Place(NamedTuple):
 
 
 class Estimate(NamedTuple):
-    """An accuracy in percent, and the `margin` on each side of it, of a nominal 95% interval."""
+    """An accuracy in percent, whose 95% interval runs from `low` to `high`."""
 
     value: float
-    margin: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, accuracy: Accuracy) -> "Estimate":
+        return cls(100 * accuracy.value, 100 * accuracy.low, 100 * accuracy.high)
 
     def __str__(self) -> str:
-        return f"{self.value:.0f}% ± {max(self.margin, 1):.0f}"
+        return interval_text(*self)
 
 
 @dataclass(frozen=True)
@@ -94,12 +97,12 @@ def estimate_accuracies(
         sizes = sorted({place.regions for place in places if place.mask == ranked.mask.name} - {1})
         if sizes and counts_fit(len(comparison.classes), ranked.mask, comparison.words, 2 * _PARTS):
             for size, accuracy in zip(sizes, tests.of_leaders(ranked, sizes), strict=True):
-                leaders[Place(ranked.mask.name, size)] = tests.estimate(accuracy)
+                leaders[Place(ranked.mask.name, size)] = Estimate.of(accuracy)
     fold_count = min(tests.group_count, FOLDS)
     return Accuracies(
         leaders,
-        grids=dict(zip(PYRAMID_WEIGHTS, map(tests.estimate, grids), strict=True)),
-        pyramid=tests.estimate(pyramid),
+        grids=dict(zip(PYRAMID_WEIGHTS, map(Estimate.of, grids), strict=True)),
+        pyramid=Estimate.of(pyramid),
         guessing=100 * pyramid.chance,
         trained_on=round(len(tests.samples) * (1 - 1 / fold_count)),
     )
@@ -148,15 +151,6 @@ class _Tests:
             sides = np.array([sides[self._only], ~sides[self._only]])
         counts = [len(np.unique(self._validation.groups[members])) for members in sides]
         return sum(count >= _LEAST_GROUPS for count in counts) >= 2
-
-    def estimate(self, accuracy: Accuracy) -> Estimate:
-        """Give an accuracy Wilson's margin, which unlike two standard errors is not 0 at 100%."""
-        from scipy.special import stdtrit  # Slow to import.
-
-        errors = stdtrit(self.group_count - 1, 0.975)
-        doubt = errors**2 / self.group_count
-        margin = np.hypot(errors * _SHARED_TRAINING * accuracy.error, doubt / 2) / (1 + doubt)
-        return Estimate(100 * accuracy.value, float(100 * margin))
 
     def of_pyramid(self, ranked: RankedMask) -> list[Accuracy]:
         """Return the accuracy of each level of the pyramid alone, and last that of them all."""

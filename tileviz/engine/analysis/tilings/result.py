@@ -166,10 +166,9 @@ class TilingResult:
             f"and {found.guessing:.0f}% by guessing"
         )
         if self.gain.gain <= _NO_GAIN or self.best_accuracy is None:
-            return f"The estimated accuracy is {others}."
-        value, margin = self.best_accuracy
-        doubt = " (which guessing could reach by luck)" if value - margin <= found.guessing else ""
-        return f"Its estimated accuracy is {self.best_accuracy}{doubt}, against {others}."
+            return f"The estimated accuracy (and 95% interval) is {others}."
+        doubt = ", which guessing could reach by luck" if self.best_accuracy.low <= found.guessing else ""
+        return f"Its estimated accuracy (and 95% interval) is {self.best_accuracy}{doubt}, against {others}."
 
     @property
     def caveats(self) -> list[str]:
@@ -216,5 +215,5 @@ def accuracy_record(result: TilingResult) -> dict[str, Any] | None:
     record: dict[str, Any] = {}
     estimates = {"best": result.best_accuracy, "undivided": found.undivided, "pyramid": found.pyramid}
     for name, estimate in estimates.items():
-        record[name], record[f"{name}_margin"] = estimate or (None, None)
+        record[name], record[f"{name}_low"], record[f"{name}_high"] = estimate or (None, None, None)
     return record | {"guessing": found.guessing, "trained_on": found.trained_on}

@@ -144,4 +144,4 @@ class AuditWorkspace(Workspace):
 def _readout(reading: Reading, x: float, y: float) -> str:
     tiling = reading.tiling
     place = reading.places[tiling.membership[parse_mask(tiling.mask).tile_at(x, y)]]
-    return f"{place.value:.0%} ± {100 * place.error:.0f} from this place alone"
+    return f"{place.value:.0%} from this place alone (95% interval {place.low:.0%} to {place.high:.0%})"

@@ -57,6 +57,7 @@ def _explanation(entry: Entry, result: TilingResult) -> list[str]:
     if accuracy and result.accuracies:
         learned = counted(result.accuracies.trained_on, "sample")
         lines.insert(0, f"Its accuracy on unseen samples is about {accuracy}, after learning from {learned}.")
+        lines.insert(1, "The brackets hold its 95% interval.")
     return lines
 
 

@@ -54,7 +54,7 @@ def read_header(path: Path) -> Header:
             return Header(width, height)
 
     with opened(path) as file:
-        if tiff := _scientific_tiff(file):
+        if tiff := scientific_tiff(file):
             return _turned_header(tiff.size, tiff.orientation)
         with open_with_pillow(file) as image:
             if pillow.looks_cut_short(image, file) or pillow.has_late_metadata(image, file):
@@ -70,7 +70,7 @@ def read_image(path: Path, max_pixels: int = MAX_PIXELS, progress: Progress = QU
     It waits while other threads are decoding too many pixels, and `progress` can cancel that wait.
     """
     with opened(path) as file:
-        if tiff := _scientific_tiff(file):
+        if tiff := scientific_tiff(file):
             needed = 2 * tiff.unpacked_bytes + _PLAIN_PIXEL_BYTES * math.prod(tiff.size)
             with DECODING.reserved(needed, progress):
                 return shrink(EXIF_TURNS[tiff.orientation].apply(tiff.rgb()), max_pixels)
@@ -142,7 +142,7 @@ def opened(path: Path) -> Iterator[BinaryIO]:
         raise UserError(reason(error)) from error
 
 
-def _scientific_tiff(file: BinaryIO) -> "ScientificTiff | None":
+def scientific_tiff(file: BinaryIO) -> "ScientificTiff | None":
     """Return the file as a TIFF that needs tifffile, or None if it is for Pillow."""
     signature = file.read(4)
     file.seek(0)

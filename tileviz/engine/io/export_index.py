@@ -1,6 +1,7 @@
 """The table in a folder of results that says which files tileviz wrote, and which picture each shows."""
 
 import csv
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -39,6 +40,22 @@ def read_index(path: Path) -> dict[str, Source]:
             "Move it away, or choose another folder."
         )
     return {from_text(row[0]): Source(*row[1:]) for row in rows if len(row) == len(_HEADER)}
+
+
+def unchanged_since_indexed(folder: Path) -> list[str]:
+    """Return a folder's index and the files that it lists, without those that were changed after it.
+
+    This tells which files are tileviz's own in a folder of results that has no record of their digests.
+    """
+    index = folder / INDEX_NAME
+    if not os.path.isfile(index):
+        return []
+    try:
+        listed = [name for name in read_index(index) if os.path.isfile(folder / name)]
+    except UserError:
+        return []
+    written = index.stat().st_mtime_ns
+    return [name for name in (*listed, INDEX_NAME) if (folder / name).stat().st_mtime_ns <= written]
 
 
 class ExportIndex:

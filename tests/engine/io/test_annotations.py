@@ -16,7 +16,7 @@ BOX = Box("chat é", (4, 6, 24, 18))
 VOC = """<annotation><filename>a b.JPG</filename><size><width>40</width><height>30</height></size>
 <object><name>chat é</name>
 <part><name>head</name><bndbox><xmin>1</xmin><ymin>1</ymin><xmax>2</xmax><ymax>2</ymax></bndbox></part>
-<bndbox><xmin>4</xmin><ymin>6</ymin><xmax>24.0</xmax><ymax>18</ymax></bndbox></object></annotation>"""
+<bndbox><xmin>5</xmin><ymin>7</ymin><xmax>24.0</xmax><ymax>18</ymax></bndbox></object></annotation>"""
 
 
 def coco(*boxes, name="a b.JPG", size=(40, 30)):
@@ -63,7 +63,7 @@ def test_real_exports_give_the_same_boxes(real_data, export):
     assert len(listed) == (3 if export == "labelme" else 100)
     for sample in listed:
         assert len(sample.boxes) == len(truth[sample.id].boxes)
-        for label, xyxy, _ in truth[sample.id].boxes:
+        for label, xyxy, *_ in truth[sample.id].boxes:
             assert (
                 min(np.abs(np.subtract(box.xyxy, xyxy)).max() for box in sample.boxes if box.label == label)
                 <= 1

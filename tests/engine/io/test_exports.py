@@ -31,9 +31,9 @@ def coco(*pictures, key="file_name"):
 
 
 def voc(*objects):
-    """Return a VOC file of objects, each a name, its corners and more XML."""
+    """Return a VOC file of objects, each a name, its corners and more XML. VOC counts pixels from 1."""
     items = [
-        f"<object><name>{name}</name>{more}<bndbox><xmin>{x0}</xmin><ymin>{y0}</ymin>"
+        f"<object><name>{name}</name>{more}<bndbox><xmin>{x0 + 1}</xmin><ymin>{y0 + 1}</ymin>"
         f"<xmax>{x1}</xmax><ymax>{y1}</ymax></bndbox></object>"
         for name, (x0, y0, x1, y1), more in objects
     ]

@@ -29,6 +29,10 @@ UNLISTED = "unlisted"
 #: A file's size in bytes and its time of change in nanoseconds.
 Stamp = tuple[int, int]
 
+#: What an annotator may say of an object. In COCO, a "crowd" is many objects under one outline. In VOC, a
+#: "difficult" object is not scored, and a "truncated" one goes on beyond its box.
+Flag = Literal["crowd", "difficult", "truncated"]
+
 
 def outside(areas: Iterable[Area], positions: np.ndarray, margin: float = 0.0) -> np.ndarray:
     """Return which of these positions, (points, 2), lie in none of the areas, nor within `margin` of one."""
@@ -46,6 +50,7 @@ class Box(NamedTuple):
     label: str
     xyxy: Area
     shape: Shape | None = None
+    flags: tuple[Flag, ...] = ()
 
 
 class Region(NamedTuple):
@@ -114,7 +119,6 @@ class Sample:
     `id` never changes, even when the data moves. Samples of one `group` are never split apart.
     `stamp` is that of the file when it was opened: the version that the labels speak of.
     `unknown` are the parts of the picture that its annotator marked to be left out.
-    `difficult` are the classes of which it has only objects that VOC marks so, and its measure passes over.
     """
 
     id: str
@@ -131,7 +135,6 @@ class Sample:
     events: tuple[Event, ...] = ()
     label_images: tuple[LabelImage, ...] = ()
     unknown: tuple[Box, ...] = ()
-    difficult: tuple[str, ...] = ()
     paint: tuple[Paint, ...] = ()
 
     @property
@@ -142,6 +145,12 @@ class Sample:
     @property
     def held_out(self) -> bool:
         return self.split in ("val", "test")
+
+    @property
+    def difficult(self) -> tuple[str, ...]:
+        """The classes of which it has only difficult objects. VOC's measure passes over it for those."""
+        easy = {box.label for box in self.boxes if "difficult" not in box.flags}
+        return _once_each(box.label for box in self.boxes if box.label not in easy)
 
     @property
     def has_places(self) -> bool:

@@ -6,9 +6,10 @@ so the files are read both ways, and the three versions are merged.
 
 from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple, TypeVar
 
-from tileviz.engine.dataset.model import UNLISTED, Dataset, Sample
+from tileviz.engine.dataset.model import UNLISTED, Box, Dataset, Sample
 from tileviz.engine.dataset.reading import Corrections
 from tileviz.engine.dataset.windows import in_order
 from tileviz.engine.errors import UserError
@@ -99,11 +100,13 @@ def _merged_samples(document: Document, before: Dataset, after: Dataset) -> tupl
     current = {sample.path: sample for sample in document.dataset.samples}
     taken_ids = {*document.dataset.by_id, *(lost.sample.id for lost in document.missing)}
     learned_split = edits.learned_split(after)
+    is_voc = before.reading is not None and "VOC annotations" in before.reading.layout
     samples = []
     for new in after.samples:
         edited = current.pop(new.path, None)
         original = originals.get(new.path)
         if edited and original:
+            edited = replace(edited, boxes=_as_read_now(edited.boxes, original.boxes, is_voc))
             samples.append(_merged(edited, original, new, learned_split))
         elif edited:
             samples.append(edited)
@@ -111,6 +114,23 @@ def _merged_samples(document: Document, before: Dataset, after: Dataset) -> tupl
             samples.append(new)
     added = [sample for path, sample in current.items() if path not in originals]
     return (*samples, *added)
+
+
+def _as_read_now(saved: tuple[Box, ...], read: tuple[Box, ...], is_voc: bool) -> tuple[Box, ...]:
+    """Return a document's boxes, with each that the user has not touched as its file is read now.
+
+    Older projects hold boxes without their flags, and VOC's as starting one pixel late. Neither is an edit.
+    """
+    if saved == read:
+        return read
+    untouched = {box._replace(flags=()): box for box in read}
+    if is_voc:
+        for box in read:
+            x0, y0, x1, y1 = box.xyxy
+            # A box at the picture's edge may have been stated to start at 0 or at 1.
+            for left, top in product((x0 + 1, x0 and x0 + 1), (y0 + 1, y0 and y0 + 1)):
+                untouched.setdefault(Box(box.label, (round(left, 2), round(top, 2), x1, y1)), box)
+    return tuple(untouched.get(box._replace(flags=()), box) for box in saved)
 
 
 def _merged(edited: Sample, original: Sample, new: Sample, learned_split: str | None) -> Sample:

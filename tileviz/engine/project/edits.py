@@ -51,7 +51,6 @@ def _with_class_renamed(sample: Sample, old: str, new: str | None) -> Sample:
         sample,
         labels=_renamed(sample.labels, old, new),
         boxes=_relabelled(sample.boxes, old, new),
-        difficult=_renamed(sample.difficult, old, new),
         events=_relabelled(sample.events, old, new),
         paint=_relabelled(sample.paint, old, new),
         label_images=tuple(image.renamed(old, new) for image in sample.label_images),

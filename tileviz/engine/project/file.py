@@ -45,7 +45,7 @@ _DOCUMENT_FIELDS = (
 #: Each of these fields has a record in project.json, and its centres in a NumPy file of the same name.
 _VOCABULARIES = ("vocabulary", "heatmap_vocabulary")
 _REPORTS = "reports.json"
-_SAMPLE_FIELDS = ("id", "width", "height", "frames", "interval", "labels", "split", "group", "difficult")
+_SAMPLE_FIELDS = ("id", "width", "height", "frames", "interval", "labels", "split", "group")
 
 
 def save_project(
@@ -188,7 +188,7 @@ def _read_archive(
 def _sample(record: SampleRecord, root: Path) -> Sample:
     return Sample(
         path=Path(os.path.normpath(os.path.join(root, record.path))),
-        boxes=tuple(map(box_from, record.boxes)),
+        boxes=tuple(box_from(box, record.difficult) for box in record.boxes),
         unknown=tuple(map(box_from, record.unknown)),
         label_images=tuple(label_image_from(image, root) for image in record.label_images),
         events=tuple(Event(*event) for event in record.events),

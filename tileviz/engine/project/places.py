@@ -2,6 +2,7 @@
 
 import base64
 import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -20,18 +21,27 @@ from tileviz.engine.project.schema import (
 
 
 def box_values(box: Box) -> tuple[Any, ...]:
-    """Return a box as JSON values: its label, its corners, and its shape if it has one."""
-    if box.shape is None:
-        return box.label, box.xyxy
-    shape = box.shape._asdict()
-    if isinstance(box.shape, Polygons):
-        shape["points"] = base64.b64encode(box.shape.points).decode()
-    return box.label, box.xyxy, shape
+    """Return a box as JSON values: its label and corners, and then its shape and flags if it has any."""
+    shape = _shape_values(box.shape) if box.shape else None
+    if box.flags:
+        return box.label, box.xyxy, shape, box.flags
+    return (box.label, box.xyxy, shape) if shape else (box.label, box.xyxy)
 
 
-def box_from(record: BoxRecord) -> Box:
-    label, xyxy, *shapes = record
-    return Box(label, xyxy, *map(_shape_from, shapes))
+def _shape_values(shape: Shape) -> dict[str, Any]:
+    values = shape._asdict()
+    if isinstance(shape, Polygons):
+        values["points"] = base64.b64encode(shape.points).decode()
+    return values
+
+
+def box_from(record: BoxRecord, difficult: Collection[str] = ()) -> Box:
+    """Return a saved box. If it states no flags, it is difficult where its class is among `difficult`."""
+    label, xyxy = record[:2]
+    shape = _shape_from(record[2]) if len(record) > 2 and record[2] else None
+    if len(record) > 3:
+        return Box(label, xyxy, shape, record[3])
+    return Box(label, xyxy, shape, ("difficult",) if label in difficult else ())
 
 
 def _shape_from(record: ShapeRecord) -> Shape:

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Base64Bytes, BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
-from tileviz.engine.dataset.model import Area
+from tileviz.engine.dataset.model import Area, Flag
 from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections, Reading
 from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.dataset.windows import PAPER_WINDOW
@@ -90,7 +90,9 @@ class SegmentRecord(_FramedRecord):
 
 
 ShapeRecord = PolygonsRecord | RunLengthsRecord | SegmentRecord
-BoxRecord = tuple[str, Area] | tuple[str, Area, ShapeRecord]
+BoxRecord = (
+    tuple[str, Area] | tuple[str, Area, ShapeRecord] | tuple[str, Area, ShapeRecord | None, tuple[Flag, ...]]
+)
 _Points = Annotated[tuple[tuple[float, float], ...], Field(min_length=1)]
 PaintRecord = tuple[str | None, _Points, Annotated[float, Field(gt=0)], NonNegativeInt]
 
@@ -122,6 +124,7 @@ class SampleRecord(_Record):
     events: tuple[tuple[str, NonNegativeInt, PositiveInt], ...] = ()
     label_images: tuple[LabelImageRecord, ...] = ()
     unknown: tuple[BoxRecord, ...] = ()
+    #: Projects from before boxes had flags name the classes whose boxes here are all difficult.
     difficult: tuple[str, ...] = ()
     paint: tuple[PaintRecord, ...] = ()
 

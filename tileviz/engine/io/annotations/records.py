@@ -31,8 +31,6 @@ class Record:
         `source` holds a copy of the picture.
     incomplete
         Some of the picture's labels could not be read, so a lack of labels does not make it background.
-    difficult
-        The classes whose objects in this picture are all marked as difficult.
     any_video
         `source` names no video, so the record is for the dataset's only one if `names` finds none.
     """
@@ -50,7 +48,6 @@ class Record:
     incomplete: bool = False
     any_video: bool = False
     unknown: tuple[Box, ...] = ()
-    difficult: tuple[str, ...] = ()
 
 
 @dataclass

@@ -76,7 +76,6 @@ def assemble(
             events=events,
             split=split,
             group=next((record.group for record in records if record.group), None),
-            difficult=tuple(placer.spelled(name) for record in records for name in record.difficult),
         )
         result.samples.append(sample)
     return result

@@ -126,7 +126,7 @@ def _laid(box: Box, record: Record, header: Header) -> Box:
         raise UserError("lies outside the picture")
     if shape:
         shape = cut_to(shape, (x0, y0, x1, y1), (max(x0, 0), max(y0, 0), min(x1, 1), min(y1, 1)))
-    return Box(box.label, (round(left, 2), round(top, 2), round(right, 2), round(bottom, 2)), shape)
+    return box._replace(xyxy=(round(left, 2), round(top, 2), round(right, 2), round(bottom, 2)), shape=shape)
 
 
 def _is_in_shares(corners: Corners) -> bool:

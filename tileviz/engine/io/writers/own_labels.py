@@ -152,7 +152,13 @@ def _voc_text(sample: Sample, name: str) -> str:
         is_difficult = item.label in sample.difficult
         fill(element, name=item.label, pose="Unspecified", truncated=0, difficult=int(is_difficult))
         x0, y0, x1, y1 = map(plain_number, item.xyxy)
-        fill(SubElement(element, "bndbox"), xmin=x0, ymin=y0, xmax=x1, ymax=y1)
+        fill(
+            SubElement(element, "bndbox"),
+            xmin=plain_number(x0 + 1),
+            ymin=plain_number(y0 + 1),
+            xmax=x1,
+            ymax=y1,
+        )
     indent(root)
     return tostring(root, encoding="unicode") + "\n"
 

@@ -17,6 +17,7 @@ from tileviz.engine.analysis.heatmaps.plan import measure_overlaps
 from tileviz.engine.analysis.heatmaps.truths import truth_of
 from tileviz.engine.dataset.splits import folds, training
 from tileviz.engine.decomposition.cells import STANDARD_GRID
+from tileviz.engine.evaluation.overlap import of_true_classes
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.features.sift import lattice
@@ -29,9 +30,8 @@ ENCODED = encode_samples(TRAIN, obtain_vocabulary(TRAIN, FeatureSettings(sys.arg
 
 
 def overlaps(model: Model, samples: list, solver: str = "exact", **settings: float) -> np.ndarray:
-    return np.concatenate(
-        list(measure_overlaps(model, HeatmapSettings(own_classes=True, **settings), samples, solver).values())
-    )
+    by_id = measure_overlaps(model, HeatmapSettings(own_classes=True, **settings), samples, solver)
+    return np.array([iou for by_class in by_id.values() for iou in of_true_classes(by_class).values()])
 
 
 def choose() -> None:

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
 
+import tileviz
 from tests.pictures import SIDE, overlap, write_objects
+from tileviz.cli.main import main
 from tileviz.engine.io.label_images.rasterising import rasterise
+from tileviz.engine.project.file import load_project, save_project
 
 Key = Qt.Key
 
@@ -102,3 +105,41 @@ def test_a_suggested_picture_is_shown_and_its_outlines_are_accepted_with_one_key
         assert ((accepted.classes[name] > 0.5) != (predicted == label)).mean() < 0.001
     assert not accepted.unknown.any()
     assert app.window.decompose.result.trained_on
+
+
+def test_accepted_outlines_give_no_quality_even_after_saving(app, taught, tmp_path):
+    for _ in range(4):
+        app.key(Key.Key_Down)
+        app.key(Key.Key_Y)
+    assert app.window.decompose.controls.quality.text().startswith("Quality unknown")
+    assert not app.window.decompose.result.overlaps
+    save_project(app.document, tmp_path / "work.tileviz")
+    reopened = load_project(tmp_path / "work.tileviz")
+    assert [sample.accepted for sample in reopened.dataset.samples] == [False, True, True, True, True]
+    assert len(reopened.study_inputs("objects").dataset.samples) == 1
+
+
+def test_nothing_is_learned_while_a_painted_picture_is_missing(app, taught, tmp_path, capsys):
+    app.key(Key.Key_Down)
+    beside_objects(app)
+    project = tmp_path / "work.tileviz"
+    save_project(app.document, project)
+    app.window.session.mark_saved(app.document, project, "")
+    (tmp_path / "data" / "1.png").rename(tmp_path / "elsewhere.png")
+
+    assert main(["decompose", str(project), str(tmp_path / "data" / "2.png")]) == 2
+    assert "1.png is missing" in capsys.readouterr().err
+    with pytest.raises(ValueError, match=r"1\.png is missing"):
+        tileviz.find_classes(project, tmp_path / "data" / "2.png")
+
+    app.open(project, mask=None)
+    assert "1.png" in app.answer("Cancel")
+    assert "1.png is missing" in app.caption and app.window.decompose.result is None
+    app.click(app.window.stage.remedy)
+    app.answer("Remove")
+    assert app.window.decompose.result.found and app.window.session.unsaved
+    app.control(Key.Key_Z)
+    app.click(app.window.stage.remedy)
+    app.answer("Locate…")
+    app.choose_file(tmp_path)
+    assert app.window.decompose.result.model.examples[1].paint

@@ -87,6 +87,23 @@ def test_mark_an_event_find_the_rest_ignore_an_area_and_save(app, recording, tmp
     assert (again.dataset.samples, again.ignored) == (app.document.dataset.samples, app.document.ignored)
 
 
+def test_paint_keeps_the_ranking_and_only_a_painted_frame_was_trained_on(app, recording):
+    path, events = recording
+    app.open(path)
+    ranked = (app.caption, app.selected)
+    app.window.session.look(workspace="decompose", frame=events[0][0] + 5)
+    app.key(Key.Key_P)
+    app.name("car")
+    app.drag((0.3, 0.5), (0.6, 0.5))
+    app.key(Key.Key_0)
+    app.drag((0.1, 0.1), (0.9, 0.1))
+    assert app.window.decompose.result.trained_on
+    app.key(Key.Key_Period)
+    assert not app.window.decompose.result.trained_on
+    app.control(Key.Key_1)
+    assert (app.caption, app.selected) == ranked
+
+
 def test_import_events_and_mark_by_keys(app, recording, tmp_path):
     path, events = recording
     app.open(path)

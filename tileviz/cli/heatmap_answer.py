@@ -7,12 +7,13 @@ from statistics import fmean
 from typing import IO, Any
 
 from tileviz.cli.output import print_table, printable
-from tileviz.engine.analysis.heatmaps.folder import Layout
 from tileviz.engine.analysis.heatmaps.heatmap import LEAST_SHARE
+from tileviz.engine.analysis.heatmaps.layout import Layout
 from tileviz.engine.analysis.heatmaps.measuring import Measured
 from tileviz.engine.analysis.heatmaps.quality import Quality
 from tileviz.engine.analysis.heatmaps.result import HeatmapResult, share_text
 from tileviz.engine.dataset.model import Sample, places_noun
+from tileviz.engine.evaluation.overlap import Overlap, mean_iou
 
 
 class Answer:
@@ -22,6 +23,7 @@ class Answer:
         self._scratch = scratch
         self._rows = [("Picture", "Objective", "Share of the picture")]
         self._overlaps: list[float] = []
+        self._agreements: list[dict[str, Overlap]] = []
         self._samples: list[Sample] = []
         self._trained_on = 0
 
@@ -30,6 +32,7 @@ class Answer:
     ) -> None:
         """Add a picture, which may have been `measured` already. `layout` names any files that it has."""
         self._overlaps += result.overlaps.values()
+        self._agreements.append(result.agreement)
         self._samples.append(result.sample)
         self._trained_on += result.trained_on
         if not self._scratch:
@@ -42,16 +45,18 @@ class Answer:
 
     def print(self, note: str, quality: Quality | None, **other_keys: object) -> None:
         """Print the pictures, and then the `note` on the `quality` of their heatmaps."""
-        mean_iou = fmean(self._overlaps) if self._overlaps else None
+        miou = mean_iou(self._agreements)
         by_class = quality.classes if quality else {}
         if self._scratch:
             class_quality = {name: own._asdict() for name, own in by_class.items()}
-            keys = {"mean_iou": mean_iou, "quality": note, "class_quality": class_quality, **other_keys}
-            _print_json(self._scratch, keys)
+            ious = {"miou": miou, "mean_iou": fmean(self._overlaps) if self._overlaps else None}
+            _print_json(
+                self._scratch, {**ious, "quality": note, "class_quality": class_quality, **other_keys}
+            )
             return
         print_table(self._rows)
-        if mean_iou is not None:
-            line = f"Mean IoU with the true {places_noun(self._samples)}: {mean_iou:.3f}"
+        if miou is not None:
+            line = f"Mean IoU with the true {places_noun(self._samples)}: {miou:.3f}, counting false finds"
             if self._trained_on:
                 line += f" ({self._trained_on:,} of the pictures were trained on)"
             print(line)

@@ -5,7 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 
 from tileviz.cli.output import warn
-from tileviz.engine.dataset.reading import Corrections, Offer
+from tileviz.engine.dataset.reading import VALUE_KINDS, Corrections, Offer
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.opening import open_with_pictures
@@ -37,6 +37,12 @@ def add_corrections(parser: ArgumentParser) -> None:
         action="append",
         help="this folder or pattern holds ordinary pictures; may be repeated",
     )
+    group.add_argument(
+        "--label-values",
+        choices=VALUE_KINDS,
+        help="the values of label images are classes, the numbers of objects of one class, "
+        "strokes with 0 for unpainted, or a black and white mask with soft edges",
+    )
     group.add_argument("--label-column", metavar="NAME", help="this column of the table holds the labels")
     group.add_argument(
         "--not-classes",
@@ -66,6 +72,7 @@ def open_named(options: Namespace, progress: Progress) -> Document:
 def open_to_learn(options: Namespace, progress: Progress) -> Document:
     """Open the dataset, and warn of each doubt about how it was read, since the results rest on that."""
     document = open_named(options, progress)
+    document.inputs.check_complete()
     reading = document.dataset.reading
     if reading and reading.doubts:
         for doubt in reading.doubts:
@@ -80,6 +87,9 @@ def correcting_option(offer: Offer) -> tuple[str, str]:
     choices = listed(offer.choices, conjunction="or")
     if offer.correction == "label_column":
         return f"{flag} NAME", f"takes the labels from {choices}"
+    if offer.correction == "label_values":
+        others = listed([kind for kind in offer.choices if (kind,) != offer.chosen], conjunction="or")
+        return f"{flag} KIND", f"reads the label images as {others}, and not as {listed(offer.chosen)}"
     if offer.correction == "not_classes":
         return f"{flag} FOLDER", f"says that {choices} is not a class"
     if offer.correction == "class_folders":

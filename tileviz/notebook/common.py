@@ -22,6 +22,7 @@ def opened(
     """Open a public call's dataset, and warn its caller of each doubt about how the files were read."""
     named = None if annotations is None else Path(annotations)
     document = open_with_pictures(Path(dataset), named, corrections=Corrections.stated(corrections or {}))
+    document.inputs.check_complete()
     if reading := document.dataset.reading:
         for doubt in reading.doubts:
             warnings.warn(doubt, stacklevel=3)

@@ -116,8 +116,10 @@ class Heatmaps(list[PictureHeatmap]):
     class_quality : dict of str to dict
         For each class, on unseen pictures: its `iou`, in how many `pictures` that have it it was `found`, and
         in how many `others` it was `found_in_others`.
+    miou : float or None
+        The mean over classes of their IoU in all the targets together, which counts false finds.
     mean_iou : float or None
-        The mean overlap with the targets' true boxes, if they have any.
+        The mean IoU of each class in each target that truly holds it.
     skipped : tuple of (path, reason)
     """
 
@@ -136,6 +138,7 @@ class Heatmaps(list[PictureHeatmap]):
         self.class_quality = {
             name: own._asdict() for name, own in (measured.classes if measured else {}).items()
         }
+        self.miou = report.miou
         self.mean_iou = report.mean_iou
         self.skipped = tuple(dict.fromkeys([*unread, *report.problems]))
 

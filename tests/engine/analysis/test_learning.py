@@ -10,6 +10,7 @@ from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan, measure_overlaps
 from tileviz.engine.analysis.heatmaps.quality import measure_quality
 from tileviz.engine.analysis.heatmaps.truths import truth_of
 from tileviz.engine.decomposition.logistic import place_vectors
+from tileviz.engine.evaluation.overlap import of_true_classes
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.features.vocabulary import Vocabulary
@@ -30,13 +31,8 @@ def learn(dataset, samples, recipe=None, **features):
 
 
 def mean_overlap(model, samples, settings=None):
-    return np.concatenate(
-        list(
-            measure_overlaps(
-                model, replace(settings or HeatmapSettings(), own_classes=True), samples
-            ).values()
-        )
-    ).mean()
+    by_id = measure_overlaps(model, replace(settings or HeatmapSettings(), own_classes=True), samples)
+    return np.mean([iou for by_class in by_id.values() for iou in of_true_classes(by_class).values()])
 
 
 @pytest.mark.parametrize("coding", ["hard", "llc"])

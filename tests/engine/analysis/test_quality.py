@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import jaccard_score
 
 from tests.networks import write_onnx
 from tests.pictures import save
 from tileviz.engine.analysis.heatmaps.learning import learn_classes
 from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
 from tileviz.engine.analysis.heatmaps.quality import measure_quality, quality_note
+from tileviz.engine.evaluation.overlap import Overlap, mean_iou
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
@@ -71,6 +73,41 @@ def test_quality_follows_the_settings(learn):
     assert too_smooth.never_found == ["buoy", "ghost", "kite"]
     told = measure_quality(HeatmapPlan(model, HeatmapSettings(own_classes=True)))
     assert "told their own classes" in quality_note(model, told, drawn=False)
+
+
+def test_false_finds_lower_the_headline(learn):
+    """A kite is found in every picture, but the labels have it in only some."""
+    model = learn()
+    lacking = [
+        replace(sample, boxes=sample.boxes[1:]) if number % 3 == 0 else sample
+        for number, sample in enumerate(model.examples)
+    ]
+    plan = HeatmapPlan(model, HeatmapSettings(classes=("kite",)))
+    honest = measure_quality(plan)
+    false = measure_quality(replace(plan, model=replace(model, examples=tuple(lacking))))
+    assert false.classes["kite"].found_in_others == 3
+    assert false.value == pytest.approx(honest.value * 6 / 9, abs=0.05)
+    assert "against boxes" in quality_note(model, honest, drawn=False)
+
+
+def test_the_iou_of_many_pictures_is_that_of_all_their_pixels():
+    random = np.random.default_rng(0)
+    true, predicted = random.integers(0, 4, (2, 6, 50))
+    true[:2][true[:2] == 1] = 0  # Two pictures lack the first class.
+    pictures = [
+        {label: Overlap.of(found == label, truth == label, np.ones(50), 1 / 50) for label in (1, 2, 3)}
+        for truth, found in zip(true, predicted, strict=True)
+    ]
+    expected = jaccard_score(true.ravel(), predicted.ravel(), labels=[1, 2, 3], average="macro")
+    assert mean_iou(pictures) == pytest.approx(expected)
+
+
+def test_accepted_outlines_are_no_test(learn):
+    model = learn()
+    accepted = replace(model, examples=tuple(replace(sample, accepted=True) for sample in model.examples))
+    assert measure_quality(HeatmapPlan(accepted, HeatmapSettings())) is None
+    assert quality_note(accepted, None, drawn=False).startswith("Quality unknown, since accepted")
+    assert decomposed(accepted, accepted.examples[0]).overlaps == {}
 
 
 @pytest.mark.parametrize("boxes", [None, 2])

@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from tileviz.engine.dataset.model import Area, Dataset, LabelSource, Problem
 from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.dataset.windows import Windowing, windowing_for
+from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.settings import EvaluationSettings, FeatureSettings, HeatmapSettings, TilingSettings
 from tileviz.engine.tiling.fitness import DEFAULT_FITNESS
 from tileviz.engine.tiling.notation import Tiling
+from tileviz.engine.wording import listed
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,7 @@ class Inputs:
 
     `vocabulary` is the one that a project has kept. `split` names the split to learn from, in place of the
     usual one. `problems` are the files that were left out of the dataset, which every result repeats.
+    `missing` are the labelled pictures of a project whose files are gone, without which there is no result.
     `scheduler` is the address of a Dask cluster to extract features on, which changes no result.
     """
 
@@ -32,8 +36,23 @@ class Inputs:
     starred: tuple[Tiling, ...] = ()
     vocabulary: Vocabulary | None = None
     split: str | None = None
+    missing: tuple[Path, ...] = ()
     problems: tuple[Problem, ...] = field(default=(), compare=False)
     scheduler: str | None = field(default=None, compare=False)
+
+    @property
+    def missing_note(self) -> str | None:
+        """The sentence that says why nothing is learned, if labelled pictures are missing."""
+        if not self.missing:
+            return None
+        names = listed([str(path) for path in self.missing], most=3)
+        subject = f"picture {names} is" if len(self.missing) == 1 else f"pictures {names} are"
+        return f"The labelled {subject} missing or changed, so the results would differ."
+
+    def check_complete(self) -> None:
+        """Raise `UserError` if labelled pictures are missing."""
+        if note := self.missing_note:
+            raise UserError(f"{note} In the window, use File > Missing files to locate or remove.")
 
     @property
     def fitness(self) -> str:

@@ -7,7 +7,7 @@ annotation covers is either background or unknown, and `coverage` says which.
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -119,6 +119,7 @@ class Sample:
     `id` never changes, even when the data moves. Samples of one `group` are never split apart.
     `stamp` is that of the file when it was opened: the version that the labels speak of.
     `unknown` are the parts of the picture that its annotator marked to be left out.
+    `accepted` says that its boxes are a model's outlines, which the user took as labels.
     """
 
     id: str
@@ -136,6 +137,7 @@ class Sample:
     label_images: tuple[LabelImage, ...] = ()
     unknown: tuple[Box, ...] = ()
     paint: tuple[Paint, ...] = ()
+    accepted: bool = False
 
     @property
     def span(self) -> tuple[int, int]:
@@ -161,6 +163,11 @@ class Sample:
     def is_annotated(self) -> bool:
         """Whether it has boxes or label images. Unlike paint, those also say that the rest is background."""
         return bool(self.boxes) or any(image.regions for image in self.label_images)
+
+    @property
+    def has_ground_truth(self) -> bool:
+        """Whether a prediction can be scored on it. Accepted outlines would only agree with themselves."""
+        return self.is_annotated and not self.accepted
 
     @property
     def has_shapes(self) -> bool:
@@ -233,6 +240,14 @@ class Dataset:
     def places_noun(self) -> str:
         """What to call the labels that have a place: "boxes" or "outlines"."""
         return places_noun(self.samples)
+
+    @cached_property
+    def unpainted(self) -> "Dataset":
+        """The dataset without paint, which shows how a class looks but not which pictures lack it."""
+        if not any(sample.paint for sample in self.samples):
+            return self
+        samples = (replace(sample, paint=()) if sample.paint else sample for sample in self.samples)
+        return replace(self, samples=tuple(samples))
 
     def source(self, preferred: LabelSource) -> LabelSource:
         """Return `preferred`, unless only the other kind of label exists."""

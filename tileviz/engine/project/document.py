@@ -97,13 +97,22 @@ class Document:
     @property
     def work(self) -> tuple[object, ...]:
         """The parts that took effort to make, unlike a slider's position."""
-        return self.dataset, self.colours, self.starred, self.strokes, self.drawn_masks, self.ignored
+        return (
+            self.dataset,
+            self.colours,
+            self.starred,
+            self.strokes,
+            self.drawn_masks,
+            self.ignored,
+            self.missing,
+        )
 
     @cached_property
     def inputs(self) -> Inputs:
-        """The parts that results depend on, with the features of tilings."""
+        """The parts that results depend on, with the features of tilings. Paint teaches only heatmaps."""
+        labelled = [lost.sample for lost in self.missing if lost.sample.all_classes or lost.sample.has_places]
         return Inputs(
-            dataset=self.dataset,
+            dataset=self.dataset.unpainted,
             features=self.features,
             tiling=self.tiling,
             heatmap=self.heatmap,
@@ -112,23 +121,37 @@ class Document:
             strokes=self.strokes,
             starred=self.starred,
             vocabulary=self.vocabulary,
+            missing=tuple(sample.path for sample in labelled),
             problems=self.problems,
         )
 
     @cached_property
     def heatmap_inputs(self) -> Inputs:
-        """The `inputs` with the features of heatmaps. Recordings are cut into the same windows for both."""
-        if self.heatmap_features is None:
-            return self.inputs
-        features = replace(self.heatmap_features, window=self.features.window)
+        """The `inputs` with the paint and the features of heatmaps. Recordings keep their windows."""
+        painted = replace(self.inputs, dataset=self.dataset)
+        features = replace(self.heatmap_features or self.features, window=self.features.window)
         if features == self.features:
-            return self.inputs
-        return replace(self.inputs, features=features, vocabulary=self.heatmap_vocabulary)
+            return painted
+        return replace(painted, features=features, vocabulary=self.heatmap_vocabulary)
+
+    @property
+    def shares_features(self) -> bool:
+        """Whether heatmaps and tilings have the same features, and so the same vocabulary."""
+        return self.heatmap_inputs.features == self.features
+
+    @cached_property
+    def _ground_truth(self) -> Dataset:
+        """The dataset that heatmaps are studied on, which leaves out paint and accepted outlines."""
+        dataset = self.dataset.unpainted
+        if not any(sample.accepted for sample in dataset.samples):
+            return dataset
+        return replace(dataset, samples=tuple(sample for sample in dataset.samples if not sample.accepted))
 
     def study_inputs(self, study: str | None = None) -> Inputs:
         """Return the inputs of a study, by default the chosen one. It has the features of what it studies."""
-        of_heatmaps = (study or self.evaluation.study) in HEATMAP_STUDIES
-        return self.heatmap_inputs if of_heatmaps else self.inputs
+        if (study or self.evaluation.study) in HEATMAP_STUDIES:
+            return replace(self.heatmap_inputs, dataset=self._ground_truth)
+        return self.inputs
 
     def report_inputs(self, study: str | None = None) -> Inputs:
         """Return a study's inputs without the fields that none reads, so changing them keeps its report."""
@@ -157,7 +180,9 @@ class Document:
 
     @property
     def problems(self) -> tuple[Problem, ...]:
-        cause = "missing, or changed since the project was saved; its labels are kept (use File > Locate)"
+        cause = (
+            "missing, or changed since the project was saved; its labels are kept (see File > Missing files)"
+        )
         return (*(Problem(str(lost.sample.path), cause) for lost in self.missing), *self.dataset.problems)
 
     @property

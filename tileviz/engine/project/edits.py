@@ -146,11 +146,17 @@ def add_label(document: Document, ids: Collection[str], name: str) -> Document:
 
 
 def set_boxes(document: Document, sample_id: str, boxes: Sequence[Box]) -> Document:
-    return _change(document, [sample_id], lambda sample: replace(sample, boxes=tuple(boxes)))
+    """Replace a sample's boxes. It counts as accepted for as long as one of its outlines is left."""
+
+    def boxed(sample: Sample) -> Sample:
+        accepted = sample.accepted and any(box.shape for box in boxes)
+        return replace(sample, boxes=tuple(boxes), accepted=accepted)
+
+    return _change(document, [sample_id], boxed)
 
 
 def teach(document: Document, sample_id: str, marks: Mapping[str, Any]) -> Document:
-    """Replace a sample's "paint" or "boxes", and see to it that heatmaps learn from them and show them.
+    """Replace a sample's paint or its outlines, and see to it that heatmaps learn from them and show them.
 
     So a held-out sample joins the training split, and its classes are ticked.
     """
@@ -229,6 +235,11 @@ def remove_samples(document: Document, ids: Collection[str]) -> Document:
     if not samples:
         raise UserError("A dataset needs at least one picture.")
     return replace(document, dataset=replace(document.dataset, samples=samples))
+
+
+def forget_missing(document: Document) -> Document:
+    """Remove the samples whose files are missing, with their labels."""
+    return replace(document, missing=())
 
 
 def set_mask(document: Document, name: str, keep: bool = True) -> Document:

@@ -114,6 +114,7 @@ def _sample_lines(document: Document, progress: Progress, *, quick: bool) -> lis
     lines = []
     for sample, known in progress.track("Saving", entries):
         values = {name: getattr(sample, name) for name in (*_SAMPLE_FIELDS, "events", "paint")}
+        values["accepted"] = sample.accepted or None
         values["boxes"] = tuple(map(box_values, sample.boxes))
         values["unknown"] = tuple(map(box_values, sample.unknown))
         values["label_images"] = tuple(
@@ -193,6 +194,7 @@ def _sample(record: SampleRecord, root: Path) -> Sample:
         label_images=tuple(label_image_from(image, root) for image in record.label_images),
         events=tuple(Event(*event) for event in record.events),
         paint=tuple(Paint(*stroke) for stroke in record.paint),
+        accepted=record.accepted,
         **{name: getattr(record, name) for name in _SAMPLE_FIELDS},
     )
 

@@ -127,6 +127,7 @@ class SampleRecord(_Record):
     #: Projects from before boxes had flags name the classes whose boxes here are all difficult.
     difficult: tuple[str, ...] = ()
     paint: tuple[PaintRecord, ...] = ()
+    accepted: bool = False
 
 
 class VocabularyRecord(_Record):

@@ -57,6 +57,7 @@ def label_source(inputs: Inputs) -> LabelSource:
 
 def plan_study(inputs: Inputs) -> SplitPlan:
     """Return the study's splits. Raises `UserError`, before any slow work, if it cannot run on this data."""
+    inputs.check_complete()
     settings = inputs.evaluation
     study = _STUDIES[settings.study]
     if study.labels == "boxes" and not inputs.dataset.counts["boxes"]:

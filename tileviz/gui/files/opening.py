@@ -25,6 +25,7 @@ from tileviz.engine.project.opening import (
     open_document,
     sample_document,
 )
+from tileviz.engine.wording import listed
 from tileviz.gui.files.recent import RecentFiles
 from tileviz.gui.files.recovery import Recovery
 from tileviz.gui.files.saving import Saving
@@ -120,9 +121,9 @@ class Files:
             ),
             Command("annotations", "Open with other a&nnotations…", self._ask_for_annotations),
             Command(
-                "locate",
-                "&Locate missing files…",
-                self._locate_missing,
+                "missing",
+                "Missing fi&les…",
+                self._ask_about_missing,
                 enabled=lambda: self._session.document.missing,
             ),
         )
@@ -138,8 +139,18 @@ class Files:
     def _ask_for_additions(self) -> None:
         choose(self._window, "Add files", Mode.ExistingFiles, self.add, _filter("Pictures", MEDIA_SUFFIXES))
 
-    def _locate_missing(self) -> None:
-        self._ask_where(self._session.document, partial(self._session.edit, "Locate files"))
+    def _ask_about_missing(self) -> None:
+        """Name the project's missing files, and offer to locate them or to go on without them."""
+        document = self._session.document
+        names = listed([lost.sample.id for lost in document.missing])
+        choices: dict[str, Callable[[], object]] = {
+            "Locate…": partial(self._ask_where, document, partial(self._session.edit, "Locate files")),
+            "Remove": partial(self._session.attempt, "Remove missing files", edits.forget_missing),
+        }
+        message = (
+            f"Missing or changed: {names}. Their labels are kept until you remove them from the project."
+        )
+        tell(self._window, message, choices)
 
     def _run(self, then: Callable[[Any], None], function: Callable[..., Any], *arguments: object) -> None:
         """Run `function` in place of any opening that is under way, and hand its result to `then`."""
@@ -206,9 +217,8 @@ class Files:
                 then()
             if recovered:
                 self.recovery.adopt(recovered)
-            if count := len(document.missing):
-                message = f"{count:,} of the project's files are missing or changed. Their labels are kept."
-                tell(self._window, message, {"Locate…": self._locate_missing})
+            if document.missing:
+                self._ask_about_missing()
 
         self.saving.before_leaving(show)
 

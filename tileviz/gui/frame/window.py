@@ -107,7 +107,7 @@ class MainWindow(QMainWindow):
         self.stage.add_strip(self.presenter)
         self.summary = Summary(self, context)
         self.stage.add_strip(self.summary)
-        self.exporter = Exporter(self, self.runner, self.commands, self._exports)
+        self.exporter = Exporter(self, self.session, self.runner, self.commands, self._exports)
         self.figures = Figures(self, context, self.stage, self.exporter, lambda: self.workspace)
         self._cache = CachePanel(self, self.runner)
 
@@ -291,6 +291,8 @@ class MainWindow(QMainWindow):
         scene = self.boxes.decorate(scene, document)
         if error := self.shared.picture.error:
             scene = replace(scene, caption=f"Cannot show {document.sample.id}: {error}.")
+        if note := self.shared.missing_note:
+            scene = replace(scene, caption=note, remedy=self.commands["missing"])
         scene, picture = self.video.decorate(scene, document)
         return self.presenter.decorate(scene, document), picture
 

@@ -39,8 +39,11 @@ class SharedJobs:
         self._on_show = self._tiling_words
         #: The address of the Dask scheduler that features are extracted on, if any.
         self.scheduler: str | None = None
-        #: The samples to learn from.
+        #: The samples that tilings are ranked on, and those that heatmaps learn from, which have the paint.
         self.samples: tuple[Sample, ...] = ()
+        self.painted_samples: tuple[Sample, ...] = ()
+        #: Why nothing is learned, while labelled pictures are missing.
+        self.missing_note: str | None = None
         #: Whether the data is only unlabelled videos, whose busy and quiet stretches are then the samples.
         self.unlabelled = False
         #: The value of `activity`, less the ignored areas.
@@ -78,8 +81,10 @@ class SharedJobs:
             self._window = document.features.window
             self._windowing = document.inputs.windowing
             self._examples = training_examples(document.inputs)
-            self._problems = document.problems
+            self.painted_samples = training_examples(document.heatmap_inputs)
             self.unlabelled = unlabelled_videos(self._examples)
+        self._problems = document.problems
+        self.missing_note = document.inputs.missing_note
         self._request_picture(document)
         self._request_samples(document)
         self._request_words(document)
@@ -112,15 +117,20 @@ class SharedJobs:
 
     def word_jobs(self, document: Document, *, of_heatmaps: bool) -> WordJobs:
         """Request the words of heatmaps or of tilings, and return their jobs. Equal features share them."""
-        inputs = document.heatmap_inputs if of_heatmaps else document.inputs
-        jobs = self._tiling_words if inputs is document.inputs else self._heatmap_words
-        waiting = self.unlabelled and not self.busy_and_quiet.value
-        jobs.request(inputs, self.samples, self.scheduler, waiting)
+        is_apart = of_heatmaps and not document.shares_features
+        jobs = self._heatmap_words if is_apart else self._tiling_words
+        if self.missing_note:
+            jobs.clear()
+        elif is_apart:
+            jobs.request(document.heatmap_inputs, self.painted_samples, self.scheduler, waiting=False)
+        else:
+            waiting = self.unlabelled and not self.busy_and_quiet.value
+            jobs.request(document.inputs, self.samples, self.scheduler, waiting)
         return jobs
 
     def _request_words(self, document: Document) -> None:
         """Request the words of the workspace on show. While they are being made, the others give way."""
-        if document.heatmap_inputs is document.inputs:
+        if document.shares_features:
             self._heatmap_words.clear()
         self._on_show = self.word_jobs(document, of_heatmaps=document.view.workspace == "decompose")
         if self._on_show.busy:
@@ -139,11 +149,10 @@ class SharedJobs:
         def vocabulary_of(inputs: Inputs) -> Vocabulary | None:
             return next((each for each in in_use if each and each.settings == inputs.features), None)
 
-        apart = document.heatmap_inputs is not document.inputs
         return replace(
             document,
             vocabulary=vocabulary_of(document.inputs),
-            heatmap_vocabulary=vocabulary_of(document.heatmap_inputs) if apart else None,
+            heatmap_vocabulary=None if document.shares_features else vocabulary_of(document.heatmap_inputs),
         )
 
     @property
@@ -162,7 +171,7 @@ class SharedJobs:
 
     @property
     def error(self) -> str | None:
-        return self.busy_and_quiet.error or self._on_show.error
+        return self.missing_note or self.busy_and_quiet.error or self._on_show.error
 
     @property
     def problems(self) -> tuple[Problem, ...]:

@@ -17,10 +17,10 @@ from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.decomposition import methods
 from tileviz.engine.decomposition.cells import Cells
-from tileviz.engine.decomposition.examples import overlaps
 from tileviz.engine.decomposition.outlines import fine_size
 from tileviz.engine.decomposition.program import IS, IS_NOT, Program, WarmStart
 from tileviz.engine.decomposition.pyramid import SUB_REGIONS, WHOLE_OBJECT
+from tileviz.engine.evaluation.overlap import Overlap, of_true_classes
 from tileviz.engine.io.label_images.rasterising import rasterise
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import HeatmapSettings
@@ -93,33 +93,34 @@ class Heatmap:
         context = self.classes.index(name) if name in self.classes else None
         return methods.split_histogram(self.words, self.weights, context)
 
-    def overlaps(self, sample: Sample) -> dict[str, float]:
-        """Return, for each class with a place in `sample`, that place's IoU with the class's area.
+    def agreement(self, sample: Sample, also: Sequence[str] = ()) -> dict[str, Overlap]:
+        """Compare each class's area with its place in `sample`, leaving out unknown pixels.
 
-        Unknown pixels are left out. Paint alone does not show whole objects, so it gives no IoU.
+        `also` are classes that count as missed if they are there and were not looked for.
         """
-        if not sample.is_annotated:
+        if not sample.has_ground_truth:
             return {}
+        areas: np.ndarray | float
         if self.outline:
-            return _pixel_overlaps(self.outline, self.classes, sample)
-        shares, known = truth_on_cells(sample, self.cells)
-        found = {}
-        for name, weights in zip(self.classes, self.weights, strict=True):
-            if name in shares:
-                found[name] = float(overlaps(weights > 0.5, shares[name], known, self.cells.areas))
-        return found
+            size = fine_size(sample.width, sample.height, _SCORED_PIXELS)
+            truth = _truth_in_pixels(sample, size)
+            true, known, areas = truth.classes, 1 - truth.unknown, 1 / truth.unknown.size
+            labels = self.outline.at_size(size)
+            chosen = {name: labels == label for label, name in enumerate(self.classes, 1)}
+        else:
+            true, known = truth_on_cells(sample, self.cells)
+            areas = self.cells.areas
+            chosen = dict(zip(self.classes, self.weights > 0.5, strict=True))
+        nothing = np.zeros_like(known)
+        names = [*self.classes, *(name for name in also if name in true and name not in chosen)]
+        return {
+            name: Overlap.of(chosen.get(name, nothing), true.get(name, nothing), known, areas)
+            for name in names
+        }
 
-
-def _pixel_overlaps(outline: Outline, classes: tuple[str, ...], sample: Sample) -> dict[str, float]:
-    size = fine_size(sample.width, sample.height, _SCORED_PIXELS)
-    truth = _truth_in_pixels(sample, size)
-    labels = outline.at_size(size).ravel()
-    known = 1 - truth.unknown.ravel()
-    return {
-        name: float(overlaps(labels == label, truth.classes[name].ravel(), known))
-        for label, name in enumerate(classes, 1)
-        if name in truth.classes and truth.classes[name].any()
-    }
+    def overlaps(self, sample: Sample) -> dict[str, float]:
+        """Return the IoU of each class that has a true place in `sample`."""
+        return of_true_classes(self.agreement(sample))
 
 
 _truth_in_pixels = lru_cache(maxsize=4)(rasterise)

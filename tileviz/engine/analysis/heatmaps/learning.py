@@ -74,8 +74,9 @@ class Model:
     def at_round(self, number: int) -> "Model":
         return replace(self, rounds=self.rounds[: number + 1])
 
-    def has_seen(self, sample: Sample) -> bool:
-        return any(example.path == sample.path for example in self.examples)
+    def has_seen(self, sample: Sample, frame: int) -> bool:
+        """Say whether it learned from this image, or from a stretch of this video that holds the frame."""
+        return any(example.path == sample.path and frame in range(*example.span) for example in self.examples)
 
     def own_classes(self, sample: Sample) -> tuple[str, ...]:
         return own_classes(sample, self.classes)
@@ -157,12 +158,11 @@ def _ready(encoded: Encoded, samples: Sequence[Sample], source: LabelSource) -> 
     """Return the samples whose codes are there, and the painted ones, which are worth waiting for."""
     if source == "pictures":
         return [sample for sample in samples if sample.id in encoded.ready]
-    unreadable = {problem.path for problem in encoded.problems}
-    return [
-        sample
-        for sample in with_painted_frames(samples)
-        if sample.id in encoded.ready or (sample.paint and str(sample.path) not in unreadable)
-    ]
+    painted = {str(sample.path) for sample in samples if sample.paint}
+    for path, cause in encoded.problems:
+        if path in painted:
+            raise UserError(f"Cannot read the painted picture {path}: {cause}. Restore it, or remove it.")
+    return [sample for sample in with_painted_frames(samples) if sample.id in encoded.ready or sample.paint]
 
 
 def _is_taught_by_strokes(model: Model) -> bool:

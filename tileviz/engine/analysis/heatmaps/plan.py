@@ -14,6 +14,7 @@ from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.dataset.strokes import Stroke, strokes_on
 from tileviz.engine.errors import UserError
+from tileviz.engine.evaluation.overlap import Overlap
 from tileviz.engine.features.fingerprints import Unreadable
 from tileviz.engine.io.media import sampled_frames
 from tileviz.engine.parallel import parallel_map
@@ -123,15 +124,11 @@ def measure_overlaps(
     samples: Sequence[Sample],
     solver: str = "exact",
     progress: Progress = QUIET,
-) -> dict[str, list[float]]:
-    """Return the IoU of each class that has a true place, by sample id.
+) -> dict[str, dict[str, Overlap]]:
+    """Return how each class meets its true place, by sample id.
 
     The pictures get no strokes, so this measures the model and not the user.
     """
     unaided = HeatmapPlan(model, replace(settings, context=None), solver=solver)
-    placed = [sample for sample in samples if sample.is_annotated]
-    by_id: dict[str, list[float]] = {}
-    for result in unaided.run(placed, [], progress):
-        if overlaps := result.overlaps:
-            by_id.setdefault(result.sample.id, []).extend(overlaps.values())
-    return by_id
+    placed = [sample for sample in samples if sample.has_ground_truth]
+    return {result.sample.id: result.agreement for result in unaided.run(placed, [], progress)}

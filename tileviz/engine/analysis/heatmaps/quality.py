@@ -6,19 +6,16 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import NamedTuple
 
-import numpy as np
-
-from tileviz.engine.analysis.heatmaps.heatmap import LEAST_SHARE, truth_on_cells
+from tileviz.engine.analysis.heatmaps.heatmap import LEAST_SHARE
 from tileviz.engine.analysis.heatmaps.learning import Model, Round
 from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
 from tileviz.engine.dataset.model import Sample
-from tileviz.engine.decomposition.cells import standard_grid
-from tileviz.engine.decomposition.examples import overlaps
 from tileviz.engine.errors import UserError
+from tileviz.engine.evaluation.overlap import Overlap, mean_iou, pooled
 from tileviz.engine.io.media import middle_frame
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
-from tileviz.engine.wording import listed, sentences
+from tileviz.engine.wording import counted, listed, sentences
 
 #: At most this many training pictures are decomposed, with classes taking turns.
 _MOST_PICTURES = 100
@@ -26,8 +23,9 @@ _MOST_PICTURES = 100
 _FEWEST_LABELS = 6
 #: A class must be missed in this many pictures to be called never found.
 _FEWEST_MISSES = 3
-#: Heatmaps must beat their baseline by this much not to be called weak.
+#: Heatmaps are weak unless they beat their baseline by this much, and also reach this figure.
 _MARGIN = 0.1
+_LEAST_FAIR = 0.3
 #: What a note of quality says where SIFT's heatmaps are weak.
 TRY_DINOV2 = "Try DINOv2."
 
@@ -35,7 +33,7 @@ TRY_DINOV2 = "Try DINOv2."
 class ClassQuality(NamedTuple):
     """How one class fared. It was `found` in some of the `pictures` that have it, and in some `others`.
 
-    `iou` is its mean overlap with its true place in those pictures, or None if they give no place.
+    `iou` is its overlap with its true place over all those pictures together, or None if they give no place.
     """
 
     pictures: int
@@ -55,9 +53,9 @@ class ClassQuality(NamedTuple):
 class Quality:
     """How well a plan does on training pictures, each decomposed by a classifier that has not seen it.
 
-    With places, `value` is the mean IoU and `baseline` that of marking the whole picture. With picture
-    labels, they are how often the largest class is right, and how often the commonest class is.
-    `told` says that each picture's own labels were used.
+    With places, `value` is the mIoU, which counts false finds, and `baseline` that of marking the whole
+    picture. With picture labels, they are how often the largest class is right, and how often the commonest
+    class is. `told` says that each picture's own labels were used.
     """
 
     value: float
@@ -73,12 +71,11 @@ class Quality:
 
 
 class _Outcome(NamedTuple):
-    """One picture's true classes, the share that each class got, and each true class's IoU and baseline."""
+    """One picture's true classes, the share that each class got, and how each meets its true place."""
 
     true: tuple[str, ...]
     shares: dict[str, float]
-    overlaps: dict[str, float]
-    baselines: list[float]
+    agreement: dict[str, Overlap]
 
 
 def measure_quality(plan: HeatmapPlan, progress: Progress = QUIET) -> Quality | None:
@@ -128,7 +125,7 @@ def _fair_tests(model: Model) -> list[tuple[Sample, int]]:
         (sample, fold)
         for sample, fold in numbered
         if all(folds_with[name] != {fold} for name in sample.classes(model.source))
-        and (sample.is_annotated or model.source == "pictures")
+        and (sample.has_ground_truth or model.source == "pictures")
     ]
     return fair[:_MOST_PICTURES]
 
@@ -137,25 +134,19 @@ def _outcome(plan: HeatmapPlan, sample: Sample, progress: Progress) -> _Outcome:
     model = plan.model
     codes = model.store.codes(sample, progress)
     result = plan.decompose(sample, middle_frame(sample), codes, None, progress)
-    true = sample.classes(model.source)
-    if model.source == "pictures":
-        return _Outcome(true, result.shares, {}, [])
-    shares, known = truth_on_cells(sample, standard_grid())
-    placed = [name for name in shares if name in (plan.settings.classes or model.classes)]
-    everything = np.ones(len(known), bool)
-    baselines = [float(overlaps(everything, shares[name], known)) for name in placed]
-    return _Outcome(true, result.shares, {name: result.overlaps.get(name, 0.0) for name in placed}, baselines)
+    return _Outcome(sample.classes(model.source), result.shares, result.agreement)
 
 
 def _summed_up(plan: HeatmapPlan, outcomes: Sequence[_Outcome]) -> Quality | None:
     names = plan.in_order(plan.settings.classes or plan.model.classes)
-    classes = {name: own for name in names if (own := _of_class(name, outcomes)).pictures}
+    overlaps = pooled(outcome.agreement for outcome in outcomes)
+    classes = {name: own for name in names if (own := _of_class(name, outcomes, overlaps.get(name))).pictures}
     if not classes:
         return None
     told = plan.settings.classes is None and plan.uses_labels
     if plan.model.source == "boxes":
-        ious = [iou for outcome in outcomes for iou in outcome.overlaps.values()]
-        baselines = [baseline for outcome in outcomes for baseline in outcome.baselines]
+        ious = [overlap.iou for overlap in overlaps.values()]
+        baselines = [overlap.baseline for overlap in overlaps.values()]
         return Quality(fmean(ious), fmean(baselines), classes, told) if ious else None
     labelled = [outcome for outcome in outcomes if outcome.true]
     [(_, commonest)] = Counter(name for outcome in labelled for name in outcome.true).most_common(1)
@@ -167,15 +158,19 @@ def _largest_is_right(outcome: _Outcome) -> bool:
     return largest in outcome.true and outcome.shares[largest] >= LEAST_SHARE
 
 
-def _of_class(name: str, outcomes: Sequence[_Outcome]) -> ClassQuality:
+def _of_class(name: str, outcomes: Sequence[_Outcome], overlap: Overlap | None) -> ClassQuality:
     with_it = [outcome.shares.get(name, 0) >= LEAST_SHARE for outcome in outcomes if name in outcome.true]
     without = [outcome.shares.get(name, 0) >= LEAST_SHARE for outcome in outcomes if name not in outcome.true]
-    ious = [outcome.overlaps[name] for outcome in outcomes if name in outcome.overlaps]
-    return ClassQuality(len(with_it), sum(with_it), len(without), sum(without), fmean(ious) if ious else None)
+    return ClassQuality(
+        len(with_it), sum(with_it), len(without), sum(without), overlap.iou if overlap else None
+    )
 
 
 def quality_note(
-    model: Model, measured: Quality | None, drawn: bool, overlaps: Mapping[str, list[float]] | None = None
+    model: Model,
+    measured: Quality | None,
+    drawn: bool,
+    overlaps: Mapping[str, dict[str, Overlap]] | None = None,
 ) -> str:
     """Say how far a model's heatmaps can be trusted, beside what to compare that with.
 
@@ -185,9 +180,12 @@ def quality_note(
         return "Drawn pictures are easy, so no quality is given for them."
     trained = {example.id for example in model.examples}
     held_out = [values for name, values in (overlaps or {}).items() if name not in trained]
-    if held_out:
-        mean = fmean(value for values in held_out for value in values)
-        text = f"IoU on {len(held_out):,} held-out pictures: {mean:.2f}."
+    if (held_out_iou := mean_iou(held_out)) is not None:
+        text = sentences(
+            f"IoU on {counted(len(held_out), 'held-out picture')}: {held_out_iou:.2f}.", _truth_note(model)
+        )
+    elif measured is None and any(example.accepted for example in model.examples):
+        return "Quality unknown, since accepted outlines are the model's own and cannot test it."
     elif measured is None and model.recipe.boxes is not None and not model.classifier.without_fold:
         return "Quality unknown, since weak learning leaves no picture out to measure it on."
     elif measured is None and model.source == "boxes" and model.examples[0].paint:
@@ -196,9 +194,10 @@ def quality_note(
         return "Quality unknown. There are too few examples to measure it."
     elif model.source == "boxes":
         pictures = "unseen pictures, told their own classes" if measured.told else "unseen pictures"
-        text = (
-            f"IoU on {pictures}: {measured.value:.2f}. "
-            f"Marking the whole picture would score {measured.baseline:.2f}."
+        text = sentences(
+            f"IoU on {pictures}: {measured.value:.2f}, counting false finds.",
+            f"Marking the whole picture would score {measured.baseline:.2f}.",
+            _truth_note(model),
         )
     else:
         text = (
@@ -209,8 +208,14 @@ def quality_note(
     return sentences(*_warnings(measured), text, _advice(model, measured)) if measured else text
 
 
+def _truth_note(model: Model) -> str | None:
+    if any(box.shape is None for example in model.examples for box in example.boxes):
+        return "It is scored against boxes, which even a perfect outline does not fill."
+    return None
+
+
 def _is_weak(measured: Quality) -> bool:
-    return measured.value < measured.baseline + _MARGIN
+    return measured.value < max(measured.baseline + _MARGIN, _LEAST_FAIR)
 
 
 def _warnings(measured: Quality) -> list[str]:

@@ -8,6 +8,7 @@ from tileviz.engine.analysis.heatmaps.heatmap import LEAST_SHARE, Heatmap
 from tileviz.engine.analysis.heatmaps.learning import Model
 from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.decomposition.methods import METHODS
+from tileviz.engine.evaluation.overlap import Overlap, mean_iou, of_true_classes
 from tileviz.engine.wording import sentences
 
 _NAMED_IN_CAPTION = 4
@@ -44,13 +45,22 @@ class HeatmapResult:
         return [f"{name} {share_text(share)}" for name, share in largest_first if share >= LEAST_SHARE]
 
     @cached_property
+    def agreement(self) -> dict[str, Overlap]:
+        """How each class's area meets its true place, if the classes were learned from places."""
+        if self.model.source != "boxes":
+            return {}
+        return self.heatmap.agreement(self.sample, self.heatmap.settings.classes or self.model.classes)
+
+    @property
     def overlaps(self) -> dict[str, float]:
-        """Each class's IoU with its true place, if the classes were learned from places."""
-        return self.heatmap.overlaps(self.sample) if self.model.source == "boxes" else {}
+        """The IoU of each class that was looked for and has a true place."""
+        return {
+            name: iou for name, iou in of_true_classes(self.agreement).items() if name in self.heatmap.classes
+        }
 
     @property
     def trained_on(self) -> bool:
-        return self.model.has_seen(self.sample)
+        return self.model.has_seen(self.sample, self.frame)
 
     @property
     def caption(self) -> str:
@@ -59,9 +69,13 @@ class HeatmapResult:
             notes.append("Provisional.")
         if self.model.recipe.boxes is not None:
             notes.append(f"Round {len(self.model.rounds) - 1}.")
-        seen = "This picture was trained on." if self.trained_on else "This picture was not trained on."
+        seen = f"This {self._noun} was {'' if self.trained_on else 'not '}trained on."
         told = "Its own labels said what to look for." if self.told else None
         return sentences(*notes, self._finding(), told, seen, self._solver_note())
+
+    @property
+    def _noun(self) -> str:
+        return "frame" if self.sample.frames else "picture"
 
     def _finding(self) -> str:
         found = self.found
@@ -71,7 +85,7 @@ class HeatmapResult:
         if len(found) > _NAMED_IN_CAPTION:
             listed += f" and {len(found) - _NAMED_IN_CAPTION} more"
         verb = "Suggested" if self.suggested else "Found"
-        return f"{verb}: {listed} of the picture."
+        return f"{verb}: {listed} of the {self._noun}."
 
     def _solver_note(self) -> str:
         """Name the method if it is not the usual one. That a solver is exact says nothing of the truth."""
@@ -93,3 +107,8 @@ class HeatmapReport:
         """The mean over every class that has a true place in a picture, or None if none has."""
         overlaps = [value for result in self.results for value in result.overlaps.values()]
         return fmean(overlaps) if overlaps else None
+
+    @property
+    def miou(self) -> float | None:
+        """The mean over classes of their IoU in all the pictures together, which counts false finds."""
+        return mean_iou(result.agreement for result in self.results)

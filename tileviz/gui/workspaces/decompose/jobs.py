@@ -16,6 +16,7 @@ from tileviz.engine.analysis.heatmaps.result import HeatmapResult
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError
+from tileviz.engine.evaluation.overlap import Overlap
 from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.features.store import CodeStore
 from tileviz.engine.features.tokens import TokenStore
@@ -120,7 +121,7 @@ class HeatmapJobs:
         self.guide: Job[np.ndarray] = workspace.job("Reading the picture")
         self.heatmap: Job[HeatmapResult] = workspace.job("Solving")
         self.compared: Job[dict[str, Heatmap]] = workspace.job("Comparing methods")
-        self.overlaps: Job[dict[str, list[float]]] = workspace.job("Measuring IoU")
+        self.overlaps: Job[dict[str, dict[str, Overlap]]] = workspace.job("Measuring IoU")
         self.quality: Job[Quality | None] = workspace.job("Measuring quality")
         self.shares: Job[Shares] = workspace.job("Following the classes")
         self._surveyed: object = None
@@ -165,10 +166,12 @@ class HeatmapJobs:
             self.learned.clear()
             self.codes.clear()
             return
-        source = document.inputs.heatmap_labels
+        source = document.heatmap_inputs.heatmap_labels
         recipe = document.heatmap.recipe
         subject = (words.store, source, recipe, tuple(document.known_classes))
-        self.learned.request(learn_classes, words, self._shared.samples, source, recipe, subject=subject)
+        self.learned.request(
+            learn_classes, words, self._shared.painted_samples, source, recipe, subject=subject
+        )
         key = (words.store, _subject(document))
         self.codes.request(CodeStore.frame_codes, words.store, document.sample, document.frame, key=key)
 
@@ -241,7 +244,7 @@ class HeatmapJobs:
             self.compared.request(_compare, plan, picture, pyramid, key=key, subject=subject)
 
     def _request_overlaps(self, plan: HeatmapPlan | None, document: Document, moving: bool) -> None:
-        source = document.inputs.heatmap_labels
+        source = document.heatmap_inputs.heatmap_labels
         if plan is None or not document.view.decompose.worst_first or source != "boxes":
             self.overlaps.clear()
         elif not moving:
@@ -278,4 +281,4 @@ def heatmap_analyser(
 
 def _subject(document: Document) -> object:
     """Return what must stay the same for an old heatmap to stand in for a new one."""
-    return document.sample.path, document.frame, document.inputs.heatmap_labels
+    return document.sample.path, document.frame, document.heatmap_inputs.heatmap_labels

@@ -10,7 +10,7 @@ from tileviz.gui.widgets.theme import tooltip
 #: Each column's heading and its tooltip.
 _COLUMNS = {
     "Class": "The worst class comes first.",
-    "IoU": "How well the class's area overlaps its true place, from 0 to 1.",
+    "IoU": "How well the class's area overlaps its true place, from 0 to 1. False finds lower it.",
     "Found": "In how many of the unseen pictures that have the class it was found.",
     "False": "In how many of the unseen pictures without the class it was found.",
 }

@@ -77,7 +77,7 @@ class Teaching:
         sample = self._session.document.sample
         kept = [box for box in sample.boxes if box.label not in result.heatmap.classes]
         boxes = (*kept, *as_labels(result.heatmap, sample))
-        self._session.attempt("Accept outlines", edits.teach, sample.id, {"boxes": boxes})
+        self._session.attempt("Accept outlines", edits.teach, sample.id, {"boxes": boxes, "accepted": True})
 
     def _search(self) -> None:
         result = self._settled()

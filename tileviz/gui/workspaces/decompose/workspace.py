@@ -12,6 +12,7 @@ from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.quality import quality_note
 from tileviz.engine.analysis.heatmaps.result import HeatmapResult
 from tileviz.engine.analysis.heatmaps.teaching import lacks_contrast, unsure_area
+from tileviz.engine.evaluation.overlap import Overlap
 from tileviz.engine.io.label_images.tracing import Traced
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.notation import Tiling
@@ -44,8 +45,12 @@ _HIDDEN = "The prediction is hidden. Press V to show it."
 _HATCHED = "Hatching marks where it is unsure, and paint would help most."
 
 
-def _means(overlaps: Mapping[str, list[float]]) -> dict[str, float]:
-    return {sample_id: fmean(values) for sample_id, values in overlaps.items()}
+def _means(overlaps: Mapping[str, dict[str, Overlap]]) -> dict[str, float]:
+    """Return each picture's mean IoU over the classes that it holds or was given, so false finds count."""
+    ious = {
+        name: [each.iou for each in by_class.values() if each.union] for name, by_class in overlaps.items()
+    }
+    return {name: fmean(values) for name, values in ious.items() if values}
 
 
 def _unsure_layer(heatmap: Heatmap) -> UnsureLayer:
@@ -117,7 +122,7 @@ class DecomposeWorkspace(Workspace):
         picture = self.context.shared.picture.value
         if picture and picture.frame != document.frame:
             picture = None  # A heatmap never goes over another frame.
-        only_one_paint = document.inputs.heatmap_labels == "boxes" and self._lacks_contrast(
+        only_one_paint = document.heatmap_inputs.heatmap_labels == "boxes" and self._lacks_contrast(
             document.dataset.samples
         )
         self.result = jobs.heatmap.value if picture and not only_one_paint else None
@@ -167,7 +172,7 @@ class DecomposeWorkspace(Workspace):
         elif self.heatmap:
             sought = self.heatmap.classes
         else:
-            sought = document.sample.classes(document.inputs.heatmap_labels)
+            sought = document.sample.classes(document.heatmap_inputs.heatmap_labels)
         return tuple(name for name in document.known_classes if name in sought)
 
     def _bare_scene(self, document: Document) -> Scene:

@@ -119,7 +119,7 @@ class TilingControls(ControlPanel):
         self.automatic.setVisible(chosen is not None)
 
     def _show_ranking_choices(self, document: Document) -> None:
-        source = document.dataset.source(document.tiling.labels)
+        source = document.inputs.tiling_labels
         self.source.show_value(document, source)
         classes = {name: name for name in document.colours if name in document.dataset.counts[source]}
         target = document.tiling.target

@@ -55,6 +55,27 @@ def test_each_format_is_recognised_however_it_is_saved(tmp_path, name, saved):
     assert (sample.labels, [box[:2] for box in sample.boxes], dataset.problems) == ((), [BOX[:2]], ())
 
 
+@pytest.mark.parametrize(
+    ("stated", "xyxy"),
+    [
+        ((8, 4, 28, 20), (7, 3, 28, 20)),
+        ((1, 1, 40, 30), (0, 0, 40, 30)),
+        ((5, 5, 5, 5), (4, 4, 5, 5)),
+        ((0, 0, 10, 10), (0, 0, 10, 10)),
+        ((0.25, 0.5, 0.5, 1), (10, 15, 20, 30)),
+    ],
+)
+def test_voc_counts_pixels_from_one(tmp_path, stated, xyxy):
+    edges = "<xmin>{}</xmin><ymin>{}</ymin><xmax>{}</xmax><ymax>{}</ymax>".format(*stated)
+    save(tmp_path / "a.png")
+    write(
+        tmp_path,
+        {"a.xml": f"<annotation><object><name>kite</name><bndbox>{edges}</bndbox></object></annotation>"},
+    )
+    dataset = open_dataset(tmp_path)
+    assert (dataset.samples[0].boxes, dataset.problems) == ((Box("kite", xyxy),), ())
+
+
 @pytest.mark.parametrize("export", ["coco.json", "yolo", "yolo/obj.data", "voc", "labelme"])
 def test_real_exports_give_the_same_boxes(real_data, export):
     truth = open_dataset(real_data / "voc").by_id

@@ -1,22 +1,26 @@
 """What tileviz exports of a project's own labels, it reads back unchanged."""
 
+import json
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import yaml
 from PIL import Image
 from pycocotools.coco import COCO
 
-from tests.annotated import said, write_dataset
+from tests.annotated import said, splits, write_dataset
 from tests.pictures import save
 from tileviz.engine.dataset import run_lengths
 from tileviz.engine.dataset.model import UNLISTED, Box, Paint, Sample
+from tileviz.engine.errors import UserError
 from tileviz.engine.io.annotations.values import outlined
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.io.label_images.rasterising import areas, rasterise
 from tileviz.engine.io.names import mirrored_stems
-from tileviz.engine.io.writers.own_labels import FORMATS, label_files, left_out, write_labels
-from tileviz.engine.progress import QUIET
+from tileviz.engine.io.writers.own_labels import FORMATS, left_out, write_labels
+from tileviz.engine.progress import QUIET, Progress
 
 SIZE = (64, 48)
 ODD = "-ve <b>& été, type 1"
@@ -61,16 +65,20 @@ def pixels(sample):
 
 @pytest.mark.parametrize("beside", [True, False])
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("kind", ["coco", "yolo", "voc"])
+@pytest.mark.parametrize("kind", ["coco", "voc"])
 def test_boxes_shapes_and_splits_come_back(tmp_path, kind, layout, beside):
-    media, splits = LAYOUTS[layout]
-    dataset = dataset_with(tmp_path / "data", media, boxes=BOXES, split=splits)
+    media, stated = LAYOUTS[layout]
+    dataset = dataset_with(tmp_path / "data", media, boxes=BOXES, split=stated)
     folder = dataset.root if beside else tmp_path / "out"
     export(kind, dataset, folder)
     again = open_dataset(dataset.root, None if beside else folder)
     assert not again.problems
-    assert [sample.split for sample in again.samples] == splits
-    for before, after in zip(dataset.samples, again.samples, strict=True):
+    assert splits(again) == stated
+    assert_same_objects(kind, dataset.samples, again.samples)
+
+
+def assert_same_objects(kind, samples, others):
+    for before, after in zip(samples, others, strict=True):
         assert [box.label for box in after.boxes] == [box.label for box in before.boxes]
         assert np.allclose([box.xyxy for box in after.boxes], [box.xyxy for box in before.boxes], atol=1e-9)
         assert areas(after) == (areas(before) if FORMATS[kind].holds_shapes else {})
@@ -81,7 +89,7 @@ def test_pycocotools_reads_the_objects_and_tileviz_the_labels_of_pictures_too(tm
     dataset = dataset_with(tmp_path, LAYOUTS["flat"][0], boxes=BOXES, labels=labels)
     export("coco", dataset, tmp_path)
     coco = COCO(str(tmp_path / "annotations" / "instances.json"))
-    [ring] = [item for item in coco.imgToAnns[3] if "bbox" in item]
+    [ring] = coco.imgToAnns[3]
     assert coco.imgs[3]["file_name"] == "c.png"
     assert coco.cats[ring["category_id"]]["name"] == ODD
     assert np.array_equal(coco.annToMask(ring), RING)
@@ -137,7 +145,7 @@ def test_label_images_become_an_object_for_each_piece(tmp_path):
     dataset = open_dataset(tmp_path / "data")
     export("yolo", dataset, tmp_path / "out")
     assert left_out(FORMATS["yolo"], dataset.samples) == []
-    [sample] = open_dataset(tmp_path / "data" / "images", tmp_path / "out").samples
+    [sample] = open_dataset(tmp_path / "out").samples
     assert sorted(box.xyxy for box in sample.boxes) == [(2, 40, 9, 45), (20, 10, 50, 30)]
     assert areas(sample) == {"cell": values.sum()}
 
@@ -146,19 +154,251 @@ def test_label_images_become_an_object_for_each_piece(tmp_path):
 def test_a_picture_that_may_hold_anything_is_not_written_as_background(tmp_path, kind):
     dataset = dataset_with(
         tmp_path,
-        "a.png b.png c.png",
-        boxes=[BOXES[0], (), ()],
-        split=[None, UNLISTED, None],
-        paint=[(), (), (Paint("no", ((9, 9),), 3),)],
+        "a.png b.png c.png d.png e.png",
+        boxes=[BOXES[0], (), (), (), ()],
+        split=[None, UNLISTED, None, None, None],
+        paint=[(), (), (Paint("no", ((9, 9),), 3),), (), (Paint("no", ((9, 9),), 3),)],
+        labels=[(), (), (), ("no",), ("day",)],
     )
+    export(kind, dataset, tmp_path)
+    again = open_dataset(tmp_path).samples
+    assert again[0].boxes
+    assert all(sample.split == UNLISTED or sample.labels for sample in again[1:])
+    assert left_out(FORMATS[kind], dataset.samples)[0] == "strokes"
+    if kind == "coco":
+        assert [sample.labels for sample in again] == [sample.labels for sample in dataset.samples]
+        assert len(COCO(str(tmp_path / "annotations" / "instances.json")).imgs) == 1
+
+
+def files_in(folder):
+    return {
+        file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*") if file.is_file()
+    }
+
+
+def config_in(folder):
+    return yaml.safe_load((folder / "data.yaml").read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_yolo_is_a_whole_dataset_that_can_be_moved(tmp_path, layout):
+    dataset = dataset_with(tmp_path / "data", LAYOUTS[layout][0], boxes=BOXES, split=["train"] * 3 + ["val"])
+    export("yolo", dataset, tmp_path / "out")
+    moved = (tmp_path / "out").rename(tmp_path / "moved")
+    assert (config_in(moved)["train"], config_in(moved)["val"]) == ("images/train", "images/val")
+    again = open_dataset(moved)
+    assert not said(again)
+    assert splits(again) == splits(dataset)
+    in_order = sorted(again.samples, key=lambda sample: (sample.split, [box.xyxy for box in sample.boxes]))
+    expected = sorted(dataset.samples, key=lambda sample: (sample.split, [box.xyxy for box in sample.boxes]))
+    assert_same_objects("yolo", expected, in_order)
+    for before, after in zip(expected, in_order, strict=True):
+        assert after.path.read_bytes() == before.path.read_bytes()
+        assert (moved / "labels" / after.split / f"{after.path.stem}.txt").is_file()
+
+
+@pytest.mark.parametrize(
+    ("layout", "opened"), [("flat", ""), ("as YOLO has it", ""), ("as YOLO has it", "images")]
+)
+def test_yolo_copies_no_picture_into_its_own_folder(tmp_path, layout, opened):
+    write_dataset(tmp_path, LAYOUTS[layout][0])
+    dataset = dataset_with(tmp_path / opened, "", boxes=BOXES, split=["train", "train", "val", "val"])
+    export("yolo", dataset, tmp_path)
+    again = open_dataset(tmp_path)
+    assert (splits(again), said(again)) == (splits(dataset), "")
+    assert_same_objects("yolo", dataset.samples, again.samples)
+
+
+@pytest.mark.parametrize(
+    ("root", "media"), [("", "a.jpg a.png"), ("", "a.gif b.png"), ("images/x", "a.png b.png")]
+)
+def test_yolo_refuses_a_folder_in_which_its_tools_would_miss_labels(tmp_path, root, media):
+    dataset = dataset_with(tmp_path / root, media, boxes=BOXES)
+    with pytest.raises(UserError, match="Choose an empty folder"):
+        export("yolo", dataset, dataset.root)
+    assert sorted(files_in(dataset.root)) == media.split()
+
+
+def test_yolo_gets_a_png_of_a_picture_that_its_tools_would_not_read(tmp_path):
+    dataset = dataset_with(tmp_path / "data", "a.gif b.JPG", boxes=BOXES, split=["train", "val"])
+    export("yolo", dataset, tmp_path / "out")
+    assert list(open_dataset(tmp_path / "out").by_id) == ["images/train/a.png", "images/val/b.jpg"]
+    with Image.open(tmp_path / "out/images/train/a.png") as copy, Image.open(tmp_path / "data/a.gif") as gif:
+        assert np.array_equal(copy, gif.convert("RGB"))
+
+
+@pytest.mark.parametrize(("pictures", "are_boxes"), [(1, True), (3, False)])
+def test_yolo_rows_are_all_boxes_or_all_polygons(tmp_path, pictures, are_boxes):
+    dataset = dataset_with(tmp_path / "data", " ".join(f"{n}.png" for n in range(pictures)), boxes=BOXES)
+    export("yolo", dataset, tmp_path / "out")
+    rows = [row for file in (tmp_path / "out/labels").rglob("*.txt") for row in file.read_text().splitlines()]
+    assert {len(row.split()) == 5 for row in rows} == {are_boxes}
+
+
+@pytest.mark.parametrize(
+    "corners",
+    [[(4, 4), (30, 4), (30, 20), (4, 20)], [(20, 10), (40, 10), (30, 48)]],
+    ids=["like a box", "like a tracked box"],
+)
+def test_a_yolo_polygon_comes_back_as_one(tmp_path, corners):
+    dataset = dataset_with(tmp_path / "data", "a.png", boxes=[(outlined("no", corners),)])
+    export("yolo", dataset, tmp_path / "out")
+    assert_same_objects("yolo", dataset.samples, open_dataset(tmp_path / "out").samples)
+
+
+def test_a_polygon_that_leaves_the_picture_is_cut_to_it(tmp_path):
+    shapes = [{"label": "kite", "shape_type": "polygon", "points": [[-30, 5], [90, 20], [20, 70]]}]
+    dataset = open_dataset(
+        write_dataset(tmp_path / "data", "a.png", {"a.json": {"imagePath": "a.png", "shapes": shapes}})
+    )
+    export("yolo", dataset, tmp_path / "out")
+    [rows] = (tmp_path / "out/labels").rglob("a.txt")
+    assert all(0 <= float(share) <= 1 for share in rows.read_text().split())
+    assert areas(open_dataset(tmp_path / "out").samples[0]) == pytest.approx(
+        areas(dataset.samples[0]), rel=0.01
+    )
+
+
+def test_yolo_validates_on_a_fifth_of_unsplit_pictures_with_groups_whole(tmp_path):
+    media = " ".join(f"{n:02}.png" for n in range(20))
+    dataset = dataset_with(
+        tmp_path / "data", media, boxes=[BOXES[0]] * 20, group=[f"g{n // 2}" for n in range(20)]
+    )
+    export("yolo", dataset, tmp_path / "out")
+    held_out = [int(file.stem) for file in (tmp_path / "out" / config_in(tmp_path / "out")["val"]).iterdir()]
+    assert (len(held_out), len({number // 2 for number in held_out})) == (4, 2)
+    assert splits(open_dataset(tmp_path / "out")) == ["train"] * 16 + ["val"] * 4
+
+
+@pytest.mark.parametrize("folder", ["data", "out"])
+def test_yolo_validates_on_the_test_split_where_there_is_no_other(tmp_path, folder):
+    dataset = dataset_with(tmp_path / "data", "a.png b.png", boxes=BOXES, split=["test", "train"])
+    export("yolo", dataset, tmp_path / folder)
+    config = config_in(tmp_path / folder)
+    assert config["val"] == config["test"] != config["train"]
+    assert splits(open_dataset(tmp_path / folder)) == ["test", "train"]
+
+
+def test_coco_gives_each_annotation_a_box_and_a_segmentation(tmp_path):
+    dataset = dataset_with(tmp_path, LAYOUTS["flat"][0], boxes=BOXES, labels=[("day",)] * 4)
+    export("coco", dataset, tmp_path)
+    items = json.loads((tmp_path / "annotations" / "instances.json").read_text())["annotations"]
+    assert [(len(item["bbox"]), bool(item["segmentation"])) for item in items] == [(4, True)] * 5
+
+
+def test_coco_keeps_crowds_and_gives_them_as_run_lengths(tmp_path):
+    ring = run_lengths.from_pixels(RING, (20, 10, 50, 30))
+    crowd = {
+        "bbox": [20, 10, 30, 20],
+        "iscrowd": 1,
+        "segmentation": {"size": [48, 64], "counts": ring.counts},
+    }
+    content = {
+        "images": [{"id": 1, "file_name": "a.png", "width": 64, "height": 48}],
+        "categories": [{"id": 1, "name": "bird"}],
+        "annotations": [
+            {"image_id": 1, "category_id": 1} | item for item in (crowd, {"bbox": [1, 1, 5, 5], "iscrowd": 0})
+        ],
+    }
+    dataset = open_dataset(write_dataset(tmp_path / "data", "a.png", {"birds.json": content}))
+    export("coco", dataset, tmp_path / "out")
+    first, second = json.loads((tmp_path / "out/annotations/instances.json").read_text())["annotations"]
+    assert ({key: first[key] for key in crowd}, second["iscrowd"]) == (crowd, 0)
+    assert open_dataset(dataset.root, tmp_path / "out").samples == dataset.samples
+    assert left_out(FORMATS["yolo"], dataset.samples) == ["which objects are crowds"]
+
+
+@pytest.mark.parametrize("through", ["voc", "coco"])
+def test_voc_objects_come_back_number_for_number(tmp_path, through):
+    tags = ("truncated", "difficult", "bndbox/xmin", "bndbox/ymin", "bndbox/xmax", "bndbox/ymax")
+    objects = [(1, 0, 1, 1, 64, 48), (0, 1, 8, 4, 28, 20), (0, 0, 30, 30, 30, 30), (1, 1, 2, 3, 9, 9)]
+    template = (
+        "<object><name>kite</name><truncated>{}</truncated><difficult>{}</difficult>"
+        "<bndbox><xmin>{}</xmin><ymin>{}</ymin><xmax>{}</xmax><ymax>{}</ymax></bndbox></object>"
+    )
+    text = f"<annotation>{''.join(template.format(*numbers) for numbers in objects)}</annotation>"
+    dataset = open_dataset(write_dataset(tmp_path / "data", "a.png", {"a.xml": text}))
+    export(through, dataset, tmp_path / "between")
+    export("voc", open_dataset(dataset.root, tmp_path / "between"), tmp_path / "out")
+    written = ElementTree.parse(tmp_path / "out/Annotations/a.xml").findall("object")
+    assert [tuple(int(item.findtext(tag)) for tag in tags) for item in written] == objects
+
+
+def test_voc_is_written_with_pixels_counted_from_one(tmp_path):
+    export("voc", dataset_with(tmp_path, "a.png", boxes=[(Box("kite", (0, 3, 64, 20)),)]), tmp_path)
+    edges = ElementTree.parse(tmp_path / "Annotations/a.xml").find("object/bndbox")
+    assert [edge.text for edge in edges] == ["1", "4", "64", "20"]
+
+
+@pytest.mark.parametrize("folder", ["data", "out"])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_label_images_keep_the_splits(tmp_path, layout, folder):
+    stated = ["train", "val", "test", "train"]
+    boxes = [(Box("cell", (8, 4, 28 + n, 20)),) for n in range(4)]
+    dataset = dataset_with(tmp_path / "data", LAYOUTS[layout][0], boxes=boxes, split=stated)
+    export("labels", dataset, tmp_path / folder)
+    again = open_dataset(tmp_path / folder)
+    assert (splits(again), said(again)) == (stated, "")
+    assert [areas(sample) for sample in again.samples] == [{"cell": 320 + 16 * n} for n in range(4)]
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [
+        ("coco", "annotations/instances.json"),
+        ("yolo", "data.yaml"),
+        ("voc", "Annotations/b.xml"),
+        ("labels", "label_images/b.png"),
+    ],
+)
+def test_a_file_that_tileviz_did_not_write_is_never_replaced(tmp_path, kind, name):
+    dataset = dataset_with(tmp_path / "data", "a.png b.png", boxes=BOXES)
+    write_dataset(tmp_path / "out", "", {name: "mine"})
+    with pytest.raises(UserError, match="Will not replace"):
+        export(kind, dataset, tmp_path / "out")
+    assert files_in(tmp_path / "out") == {name: b"mine"}
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_the_files_that_the_labels_were_read_from_are_never_replaced(tmp_path, kind):
+    export(kind, dataset_with(tmp_path, "a.png b.png", boxes=BOXES), tmp_path)
+    before = files_in(tmp_path)
+    with pytest.raises(UserError, match="one of the inputs"):
+        export(kind, open_dataset(tmp_path), tmp_path)
+    assert files_in(tmp_path) == before
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_an_export_that_is_stopped_leaves_the_earlier_one_whole(tmp_path, kind):
+    class Interrupted(Progress):
+        def track(self, stage, items):
+            yield items[0]
+            raise KeyboardInterrupt
+
+    dataset = dataset_with(tmp_path / "data", "a.png b.png", boxes=BOXES, split=["train", "val"])
     export(kind, dataset, tmp_path / "out")
-    text = "".join(f"{name} {(tmp_path / 'out' / name).read_text()}" for name in files_of(kind, dataset))
-    assert ["a." in text, "b." in text, "c." in text] == [True, False, False]
-    assert left_out(FORMATS[kind], dataset.samples) == ["strokes"]
+    before = files_in(tmp_path / "out")
+    changed = dataset_with(tmp_path / "data", "", boxes=BOXES[1:], split=["train", "val"])
+    with pytest.raises(KeyboardInterrupt):
+        write_labels(FORMATS[kind], changed, changed.samples, tmp_path / "out", Interrupted())
+    assert files_in(tmp_path / "out") == before
 
 
-def files_of(kind, dataset):
-    return label_files(FORMATS[kind], dataset, dataset.samples)
+@pytest.mark.parametrize("kind", FORMATS)
+def test_a_second_export_leaves_nothing_of_the_first(tmp_path, kind):
+    first = dataset_with(tmp_path / "data", "a.png b.png c.png", boxes=BOXES, split=["train", "val", "test"])
+    second = dataset_with(tmp_path / "data", "", boxes=BOXES, split=["val", "train", UNLISTED])
+    for folder in ("again", "fresh"):
+        write_dataset(tmp_path / folder, "images/train/mine.png", {"labels/train/mine.txt": "mine"})
+    export(kind, first, tmp_path / "again")
+    for folder in ("again", "fresh"):
+        write_labels(FORMATS[kind], second, second.samples[:2], tmp_path / folder, QUIET)
+    again, fresh = (
+        {name: content for name, content in files_in(tmp_path / folder).items() if name[0] != "."}
+        for folder in ("again", "fresh")
+    )
+    assert again == fresh
+    assert "labels/train/mine.txt" in again
 
 
 def test_no_name_leads_out_of_the_folder_or_onto_another(tmp_path):

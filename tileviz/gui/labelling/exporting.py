@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tileviz.engine.dataset.model import Dataset, Sample
-from tileviz.engine.io.writers.own_labels import FORMATS, Format, label_files, left_out, write_labels
+from tileviz.engine.features.copies.groups import regrouped
+from tileviz.engine.io.writers.own_labels import (
+    FORMATS,
+    Format,
+    earlier_files,
+    label_files,
+    left_out,
+    write_labels,
+)
+from tileviz.engine.io.writers.yolo import lacks_validation, validation_note
 from tileviz.engine.progress import Progress
 from tileviz.engine.wording import counted, listed, sentences
 from tileviz.gui.machinery.exporter import Export
@@ -18,17 +27,27 @@ def label_exports(dataset: Dataset, samples: Sequence[Sample], description: str)
     """Return the export of the samples' labels, in each format that can hold any of them."""
 
     def files(path: Path) -> list[Path]:
-        return [path.parent / name for name in label_files(_kind(path), dataset, samples)]
+        kind = _kind(path)
+        names = [*label_files(kind, dataset, samples, path.parent), *earlier_files(kind, path.parent)]
+        return [path.parent / name for name in dict.fromkeys(names)]
 
     def write(path: Path, progress: Progress) -> str:
         kind = _kind(path)
-        write_labels(kind, dataset, samples, path.parent, progress)
-        pictures = counted(sum(map(kind.takes, samples)), "picture")
+        taken: Sequence[Sample] = kind.taken(dataset, samples)
+        is_yolo = kind is FORMATS["yolo"]
+        if is_yolo and lacks_validation(taken):
+            taken = regrouped(taken, progress)  # Near-copies stay on one side of the split that is drawn.
+        write_labels(kind, dataset, taken, path.parent, progress)
         lost = left_out(kind, samples)
         return sentences(
-            f"Exported the labels of {pictures} to {path.parent}.",
+            f"Exported the labels of {counted(len(taken), 'picture')} to {path.parent}.",
+            validation_note(taken) if is_yolo else None,
             f"This format cannot hold {listed(lost, conjunction='or')}." if lost else None,
         )
 
-    titles = {name: kind.title for name, kind in FORMATS.items() if any(map(kind.finds_labels, samples))}
+    titles = {
+        name: kind.title
+        for name, kind in FORMATS.items()
+        if any(kind.finds_labels(sample, dataset) for sample in samples)
+    }
     return [Export(f"Your labels of {description}", None, titles, write, files)] if titles else []

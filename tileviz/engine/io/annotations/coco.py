@@ -5,13 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from tileviz.engine.dataset.model import Box
+from tileviz.engine.dataset.model import Box, Flag
 from tileviz.engine.dataset.run_lengths import run_lengths
 from tileviz.engine.dataset.shapes import Polygons, Segment, Shape, pack_points
 from tileviz.engine.dataset.splits import split_within
 from tileviz.engine.io.annotations.loading import MALFORMED
 from tileviz.engine.io.annotations.records import Parser, Record
 from tileviz.engine.io.annotations.values import Corners, bounds, label, number, outlined, size, turned
+
+#: The flags that are among an annotation's `attributes`, as CVAT has them, and all that COCO can hold.
+ATTRIBUTES: tuple[Flag, ...] = ("truncated", "difficult")
+FLAGS: tuple[Flag, ...] = ("crowd", *ATTRIBUTES)
+# tileviz adds these keys, which other tools pass over.
+#: In an image: the ids of the categories that label the whole picture.
+PICTURE_LABELS = "label_category_ids"
+#: Beside `images`: those that have such labels, but whose objects nobody has marked.
+UNBOXED_IMAGES = "unboxed_images"
+#: In an annotation: its segmentation only repeats its box.
+IS_BOX = "is_box"
 
 _ANNOTATIONS_A_REPORT = 4096
 
@@ -25,7 +36,7 @@ class Coco(Parser):
 
     def read(self, content: dict[str, Any], path: Path) -> None:
         names = self._categories(content["categories"], path)
-        records = self._images(content["images"], path)
+        records = self._images([*content["images"], *content.get(UNBOXED_IMAGES, ())], names, path)
         items = content.get("annotations") or []
         if not items:
             # Such a file only lists a test set, whose labels are withheld.
@@ -54,8 +65,8 @@ class Coco(Parser):
                 names[_id(category["id"])] = label(category["name"])
         return names
 
-    def _images(self, images: list[Any], path: Path) -> dict[str, Record]:
-        """Return an empty record for each picture, by its id."""
+    def _images(self, images: list[Any], names: dict[str, str], path: Path) -> dict[str, Record]:
+        """Return a record with no objects for each picture, by its id."""
         split = split_within(path.stem)
         records: dict[str, Record] = {}
         for place, image in enumerate(images, 1):
@@ -68,7 +79,8 @@ class Coco(Parser):
                 name = (
                     image.get("file_name") or image.get("coco_url") or image["file_name"]
                 )  # LVIS has the URL.
-                records[key] = Record(path, (str(name),), stated_size, split=split)
+                labels = [names[_id(category)] for category in image.get(PICTURE_LABELS, ())]
+                records[key] = Record(path, (str(name),), stated_size, labels, split=split)
         return records
 
 
@@ -87,17 +99,26 @@ def _add_annotation(item: dict[str, Any], names: dict[str, str], record: Record,
         x, y, width, height = map(number, bbox)
         corners = (x, y, x + width, y + height)
     if corners and is_segment:
-        record.boxes.append(Box(name, corners, Segment(_segment_colour(int(item["id"])), corners)))
+        box = Box(name, corners, Segment(_segment_colour(int(item["id"])), corners))
     elif corners and "attributes" in item and (degrees := _rotation(item["attributes"])):
-        record.boxes.append(outlined(name, turned(corners, degrees)))
-    elif shape := _shape(item.get("segmentation"), corners):
-        record.boxes.append(Box(name, shape.frame, shape))
+        box = outlined(name, turned(corners, degrees))
+    elif not item.get(IS_BOX) and (shape := _shape(item.get("segmentation"), corners)):
+        box = Box(name, shape.frame, shape)
     elif corners:
-        record.boxes.append(Box(name, corners))
+        box = Box(name, corners)
     elif item.get("segmentation"):
         raise ValueError("it has no bbox, and its polygons have fewer than three corners")
     else:
         record.labels.append(name)
+        return
+    may_have_flags = item.get("iscrowd") or "attributes" in item
+    record.boxes.append(box._replace(flags=_flags(item)) if may_have_flags else box)
+
+
+def _flags(item: dict[str, Any]) -> tuple[Flag, ...]:
+    attributes = item.get("attributes")
+    stated = (attributes if isinstance(attributes, dict) else {}) | {"crowd": item.get("iscrowd")}
+    return tuple(flag for flag in FLAGS if str(stated.get(flag)).lower() in ("1", "1.0", "true"))
 
 
 def _shape(segmentation: Any, corners: Corners | None) -> Shape | None:

@@ -109,7 +109,9 @@ class Yolo(Parser):
 
     def _add_boxes(self, rows: list[_Row], config: Config | None) -> None:
         names = config.names if config else {}
-        long_rows = [row.values for row in rows if len(row.values) >= _TRIANGLE]
+        rectangles_are_boxes = bool(config and config.rectangles_are_boxes)
+        doubtful_rows = [] if rectangles_are_boxes else rows
+        long_rows = [row.values for row in doubtful_rows if len(row.values) >= _TRIANGLE]
         are_boxes = bool(config and config.has_key_points) or _start_with_boxes(long_rows)
         if not are_boxes and _hold_their_points(long_rows):
             are_boxes = True
@@ -123,7 +125,9 @@ class Yolo(Parser):
         for row in rows:
             self.sources.progress.check()
             try:
-                row.record.boxes.append(_box(names.get(row.kind, str(row.kind)), row.values, are_boxes))
+                box = _box(names.get(row.kind, str(row.kind)), row.values, are_boxes)
+                is_plain = rectangles_are_boxes and _is_rectangle(row.values)
+                row.record.boxes.append(box._replace(shape=None) if is_plain else box)
             except ValueError as error:
                 self.found.skip(row.record.source, f"line {row.line}", error, row.record)
         unnamed = [str(kind) for kind in sorted({row.kind for row in rows} - names.keys())]
@@ -153,6 +157,11 @@ def _box(name: str, values: list[float], starts_with_box: bool) -> Box:
     if max(box.xyxy) > _LARGEST_SHARE:
         raise ValueError("YOLO boxes run from 0 to 1, not in pixels")
     return box
+
+
+def _is_rectangle(values: list[float]) -> bool:
+    """Say whether a row has just the four corners of an upright rectangle."""
+    return len(values) == _TURNED_BOX and len(set(values[::2])) == len(set(values[1::2])) == 2
 
 
 def _start_with_boxes(rows: list[list[float]]) -> bool:

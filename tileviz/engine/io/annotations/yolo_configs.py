@@ -15,6 +15,8 @@ from tileviz.engine.io.annotations.values import label
 
 YAML_SUFFIXES = (".yaml", ".yml")
 CONFIG_SUFFIXES = frozenset({*YAML_SUFFIXES, ".names", ".labels", ".data"})
+#: By this key of data.yaml, tileviz says that all rows are polygons, and those of four corners plain boxes.
+RECTANGLES_KEY = "rectangles_are_boxes"
 
 _NAMES_FILE = re.compile(
     r"_?(predefined_)?(classes|names|labels|class_?names|class_?list|label_?map)\.txt|.*\.(names|labels)"
@@ -30,6 +32,7 @@ class Config:
 
     `splits` holds the split of each folder or list of pictures, by the last parts of its path in lower case.
     `skips_unlabelled` says that a picture without a label file is left out, and is not background.
+    `rectangles_are_boxes` is as `RECTANGLES_KEY` says.
     """
 
     path: Path
@@ -38,6 +41,7 @@ class Config:
     stated_root: str = "."
     has_key_points: bool = False
     skips_unlabelled: bool = False
+    rectangles_are_boxes: bool = False
 
     @property
     def is_yaml(self) -> bool:
@@ -77,8 +81,13 @@ def read_config(path: Path) -> Config:
         splits=_splits(keys),
         stated_root=str(keys.get("path") or "."),
         has_key_points="kpt_shape" in keys,
-        skips_unlabelled=str(keys.get("skip_if_label_file_missing")).lower() in ("true", "yes", "1"),
+        skips_unlabelled=_is_true(keys.get("skip_if_label_file_missing")),
+        rectangles_are_boxes=_is_true(keys.get(RECTANGLES_KEY)),
     )
+
+
+def _is_true(value: Any) -> bool:
+    return str(value).lower() in ("true", "yes", "1")
 
 
 def _listed_names(path: Path) -> dict[int, str]:
@@ -109,7 +118,10 @@ def _splits(keys: dict[str, Any]) -> dict[str, str]:
             parts = [part for part in re.split(r"[\\/]", str(place).lower()) if part.strip(".")]
             is_list = str(place).lower().endswith(".txt")
             ending = parts[-1:] if is_list else parts[-2:]
-            splits["/".join(ending)] = split
+            # Ultralytics needs a val, so a dataset that has none names its test pictures for that too.
+            is_named_test = any(split_named(part.removesuffix(".txt")) == "test" for part in ending)
+            if not (split == "val" and is_named_test and splits.get("/".join(ending)) == "test"):
+                splits["/".join(ending)] = split
     return splits
 
 

@@ -3,13 +3,35 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset import run_lengths
+from tileviz.engine.dataset.model import Dataset, Sample
 from tileviz.engine.dataset.pieces import enclosed_area
+from tileviz.engine.io.annotations.coco import ATTRIBUTES, IS_BOX, PICTURE_LABELS, UNBOXED_IMAGES
 from tileviz.engine.io.storage import replacing
-from tileviz.engine.io.writers.objects import Object, plain_number
+from tileviz.engine.io.writers.files import STAGE, Files, by_split
+from tileviz.engine.io.writers.objects import Object, lists_every_object, objects_of, plain_number
+from tileviz.engine.progress import Progress
+
+
+def coco_files(dataset: Dataset, samples: Sequence[Sample], _folder: Path) -> Files:
+    """Return a file for each split."""
+
+    def write(members: list[Sample], path: Path, progress: Progress) -> None:
+        with writing_coco(path, dataset.classes, "Labels exported from tileviz") as writer:
+            for sample in progress.track(STAGE, members):
+                if lists_every_object(sample, dataset):
+                    writer.add(sample, objects_of(sample), sample.labels)
+                else:
+                    writer.add_unboxed(sample)
+
+    return {
+        f"annotations/instances{split and f'_{split}'}.json": partial(write, members)
+        for split, members in by_split(samples).items()
+    }
 
 
 class CocoWriter:
@@ -19,30 +41,42 @@ class CocoWriter:
         self._stream = stream
         self._categories = {name: number for number, name in enumerate(classes, 1)}
         self._images: list[bytes] = []
+        self._unboxed_images: list[bytes] = []
+        self._pictures = 0
         self._annotations = 0
         categories = [{"id": number, "name": name} for name, number in self._categories.items()]
         stream.write(b'{"info": %b,\n' % _json({"description": description}))
         stream.write(b'"categories": %b,\n"annotations": [' % _json(categories))
 
     def add(self, sample: Sample, objects: Sequence[Object], labels: Sequence[str] = ()) -> None:
-        """Add a picture. Each of its own `labels` is an annotation with no geometry."""
-        name = sample.id.removeprefix("./")
-        number = len(self._images) + 1
-        image = {"id": number, "file_name": name, "width": sample.width, "height": sample.height}
-        self._images.append(_json(image))
-        for label in labels:
-            self._annotate(label, {})
+        """Add a picture with all its objects. Its own `labels` are no annotations, which need a box."""
+        self._images.append(self._next_image(sample, labels))
         for item in objects:
-            self._annotate(item.label, _geometry(item))
+            self._annotate(item.label, _geometry(item, sample))
+
+    def add_unboxed(self, sample: Sample) -> None:
+        """Add a picture's own labels alone. Among the `images`, it would pass for background."""
+        self._unboxed_images.append(self._next_image(sample, sample.labels))
+
+    def _next_image(self, sample: Sample, labels: Sequence[str]) -> bytes:
+        self._pictures += 1
+        name = sample.id.removeprefix("./")
+        image = {"id": self._pictures, "file_name": name, "width": sample.width, "height": sample.height}
+        if labels:
+            image[PICTURE_LABELS] = [self._categories[label] for label in labels]
+        return _json(image)
 
     def _annotate(self, label: str, geometry: dict[str, Any]) -> None:
         self._stream.write(b",\n" if self._annotations else b"\n")
         self._annotations += 1
-        ids = {"id": self._annotations, "image_id": len(self._images), "category_id": self._categories[label]}
+        ids = {"id": self._annotations, "image_id": self._pictures, "category_id": self._categories[label]}
         self._stream.write(_json(ids | geometry))
 
     def finish(self) -> None:
-        self._stream.write(b'\n],\n"images": [\n%b\n]}\n' % b",\n".join(self._images))
+        self._stream.write(b'\n],\n"images": [\n%b\n]' % b",\n".join(self._images))
+        if unboxed := b",\n".join(self._unboxed_images):
+            self._stream.write(b",\n%b: [\n%b\n]" % (_json(UNBOXED_IMAGES), unboxed))
+        self._stream.write(b"}\n")
 
 
 @contextmanager
@@ -54,15 +88,26 @@ def writing_coco(path: Path, classes: Sequence[str], description: str) -> Iterat
         writer.finish()
 
 
-def _geometry(item: Object) -> dict[str, Any]:
+def _geometry(item: Object, sample: Sample) -> dict[str, Any]:
+    """Return an object's fields. COCOeval needs a segmentation for each, so a plain box gives its own."""
     x0, y0, x1, y1 = item.xyxy
-    area = sum(map(enclosed_area, item.polygons)) if item.polygons else (x1 - x0) * (y1 - y0)
-    return {
+    polygons = item.polygons or [item.rectangle]
+    is_crowd = "crowd" in item.flags
+    segmentation: object = [polygon.round(2).ravel().tolist() for polygon in polygons]
+    if is_crowd:  # COCO gives these as run lengths.
+        pixels = run_lengths.fill(polygons, sample.width, sample.height)
+        segmentation = {"size": pixels["size"], "counts": str(pixels["counts"], "ascii")}
+    fields: dict[str, Any] = {
         "bbox": [plain_number(value) for value in (x0, y0, x1 - x0, y1 - y0)],
-        "area": plain_number(area),
-        "iscrowd": 0,
-        "segmentation": [polygon.round(2).ravel().tolist() for polygon in item.polygons],
+        "area": plain_number(sum(map(enclosed_area, polygons))),
+        "iscrowd": int(is_crowd),
+        "segmentation": segmentation,
     }
+    if not item.polygons:
+        fields[IS_BOX] = True
+    if attributes := {flag: True for flag in ATTRIBUTES if flag in item.flags}:
+        fields["attributes"] = attributes
+    return fields
 
 
 def _json(content: object) -> bytes:

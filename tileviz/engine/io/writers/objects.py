@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tileviz.engine.dataset.model import Box, Sample
+from tileviz.engine.dataset.model import Box, Dataset, Flag, Sample
 from tileviz.engine.dataset.pieces import Blocks
 from tileviz.engine.dataset.shapes import Area, Polygons, Segment, mapped, placement
 from tileviz.engine.io.label_images.rasterising import rasterise
+
+#: A polygon may stray this many pixels out of its picture, as rounding makes it do.
+_OVERSHOOT = 0.5
 
 
 class Object(NamedTuple):
@@ -18,6 +21,29 @@ class Object(NamedTuple):
     label: str
     xyxy: Area
     polygons: Sequence[np.ndarray] = ()
+    flags: tuple[Flag, ...] = ()
+
+    @property
+    def rectangle(self) -> np.ndarray:
+        """The box as a polygon."""
+        x0, y0, x1, y1 = self.xyxy
+        return np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)])
+
+
+def lists_every_object(sample: Sample, dataset: Dataset) -> bool:
+    """Say whether the rest of a picture is background. Paint or a class's label shows that it may not be."""
+    holds_a_class = sample.paint or any(label in dataset.counts["boxes"] for label in sample.labels)
+    return sample.is_annotated or not holds_a_class
+
+
+def has_polygons(sample: Sample) -> bool:
+    """Say whether any of a sample's objects is more exact than a box, without reading its label images."""
+    return any(box.shape for box in sample.boxes) or bool(_only_in_label_images(sample))
+
+
+def _only_in_label_images(sample: Sample) -> set[str]:
+    classes = {name for image in sample.label_images for name in image.classes}
+    return classes - {box.label for box in sample.boxes}
 
 
 def pieces_as_objects(blocks: Blocks, value: int, label: str) -> list[Object]:
@@ -32,11 +58,10 @@ def pieces_as_objects(blocks: Blocks, value: int, label: str) -> list[Object]:
 
 def objects_of(sample: Sample) -> list[Object]:
     """Return a sample's boxes, and the pieces of each class that only its label images have."""
-    objects = [Object(box.label, box.xyxy, _polygons(box, sample)) for box in sample.boxes]
-    boxed = {box.label for box in sample.boxes}
-    if any(name not in boxed for image in sample.label_images for name in image.classes):
+    objects = [Object(box.label, box.xyxy, _polygons(box, sample), box.flags) for box in sample.boxes]
+    if unboxed := _only_in_label_images(sample):
         for name, blocks in _pixels(replace(sample, boxes=())).items():
-            if name not in boxed:
+            if name in unboxed:
                 objects += pieces_as_objects(blocks, True, name)
     return objects
 
@@ -45,7 +70,10 @@ def _polygons(box: Box, sample: Sample) -> list[np.ndarray]:
     if box.shape is None:
         return []
     if isinstance(box.shape, Polygons):
-        return [mapped(part, placement(box.shape, box.xyxy)) for part in box.shape.parts]
+        parts = [mapped(part, placement(box.shape, box.xyxy)) for part in box.shape.parts]
+        far_corner = np.add((sample.width, sample.height), _OVERSHOOT)
+        if all(((part >= -_OVERSHOOT) & (part <= far_corner)).all() for part in parts):
+            return parts  # Any other is traced from its pixels, which cuts it to the picture.
     label_images = sample.label_images if isinstance(box.shape, Segment) else ()
     alone = replace(sample, boxes=(box,), label_images=label_images, unknown=())
     return _pixels(alone)[box.label].outlines(True)

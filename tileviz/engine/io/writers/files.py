@@ -1,0 +1,71 @@
+"""What the formats share. Each says which files it has and how to write each, so they can be listed first."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PIL import Image
+
+from tileviz.engine.dataset.model import Dataset, Sample
+from tileviz.engine.errors import UserError, reason
+from tileviz.engine.io.images import read_image
+from tileviz.engine.io.names import file_stem
+from tileviz.engine.io.storage import open_regular, replacing, write_text
+from tileviz.engine.progress import Progress
+
+STAGE = "Exporting"
+#: Every tool reads these kinds of picture.
+_COMMON_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp")
+
+Write = Callable[[Path, Progress], None]
+#: Each file's path within the folder, and what writes it.
+Files = dict[str, Write]
+
+
+def text_file(make: Callable[..., str], *arguments: object) -> Write:
+    """Return what writes the text that `make` gives for these arguments."""
+    return lambda path, _: write_text(path, make(*arguments))
+
+
+def lines(texts: Sequence[str]) -> str:
+    return "".join(f"{text}\n" for text in texts)
+
+
+def placed_classes(dataset: Dataset) -> list[str]:
+    """Return the classes that have places. Their numbers are the same whichever samples are written."""
+    return sorted(dataset.counts["boxes"], key=str.casefold)
+
+
+def by_split(samples: Sequence[Sample], default: str = "") -> dict[str, list[Sample]]:
+    """Group samples by their split's name as a file can have it. Those in no split are under `default`."""
+    groups = defaultdict(list)
+    for sample in samples:
+        groups[file_stem(sample.split) if sample.split else default].append(sample)
+    return dict(groups)
+
+
+def picture_file(sample: Sample, stem: str) -> Files:
+    """Return a copy of a picture. One of a kind that other tools may not read is a PNG of what is shown."""
+    if sample.path.suffix.lower() in _COMMON_SUFFIXES:
+        return {stem + sample.path.suffix.lower(): partial(_copy, sample.path)}
+    return {f"{stem}.png": partial(_convert, sample.path)}
+
+
+def _copy(picture: Path, path: Path, _: Progress) -> None:
+    try:
+        original = open_regular(picture)
+    except OSError as error:
+        raise UserError(f"Cannot read {picture}: {reason(error)}.") from error
+    with original, replacing(path) as stream:
+        shutil.copyfileobj(original, stream)
+
+
+def _convert(picture: Path, path: Path, progress: Progress) -> None:
+    try:
+        shown = read_image(picture, progress=progress)
+    except UserError as error:
+        raise UserError(f"Cannot read {picture}: {error}.") from error
+    with replacing(path) as stream:
+        Image.fromarray(shown).save(stream, "PNG")

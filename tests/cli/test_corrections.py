@@ -2,6 +2,7 @@ import pytest
 
 import tileviz
 from tests.annotated import PETS, write_dataset
+from tests.engine.io.test_label_values import cells, up_to, write
 from tests.pictures import write_objects, write_scenes
 from tileviz.cli.main import main
 
@@ -38,6 +39,12 @@ def test_each_option_corrects_the_reading(run, tmp_path, media, files, options, 
     assert run("info", tmp_path, "--json")["classes"] != classes
     found = run("info", tmp_path, *options, "--json")
     assert (found["classes"], found["warnings"]) == (classes, [])
+
+
+def test_info_offers_the_other_kinds_of_label_values(run, tmp_path):
+    write(tmp_path, [cells(up_to(5)), cells(up_to(8))])
+    assert "as classes or strokes, and not as objects" in run("info", tmp_path)
+    assert len(run("info", tmp_path, "--label-values", "classes", "--json")["classes"]) == 8
 
 
 @pytest.mark.parametrize("option", ["--label-column", "--not-classes"])

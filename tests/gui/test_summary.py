@@ -1,6 +1,7 @@
 from PyQt6.QtCore import QPoint, Qt
 
 from tests.annotated import PETS, marks, write_dataset
+from tests.engine.io.test_label_values import cells, up_to, write
 from tileviz.engine.project import edits
 
 
@@ -32,3 +33,13 @@ def test_a_doubt_is_shown_until_it_is_settled(app, tmp_path):
     app.click(folders.viewport(), QPoint(10, folders.visualItemRect(folders.item(0)).center().y()))
     assert app.document.dataset.classes == []
     assert "storage" not in summary.text.text()
+
+
+def test_one_choice_says_what_the_values_of_label_images_are(app, tmp_path):
+    app.open(write(tmp_path / "wells", [cells(up_to(5)), cells(up_to(8))]))
+    assert "numbers of objects" in app.window.summary.text.text()
+    app.click(app.window.summary.details)
+    app.pick(app.dialog().controls["label_values"], "A value for each class", once=True)
+    app.settle()
+    assert len(app.document.dataset.classes) == 8
+    assert app.dialog().controls["label_values"].currentText() == "A value for each class"

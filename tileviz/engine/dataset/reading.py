@@ -2,15 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from tileviz.engine.errors import check_choice
 from tileviz.engine.wording import counted, listed
 
 #: The name of a field of `Corrections`.
 CorrectionName = Literal[
-    "label_images", "not_label_images", "label_column", "not_classes", "class_folders", "classes_from_names"
+    "label_images",
+    "not_label_images",
+    "label_values",
+    "label_column",
+    "not_classes",
+    "class_folders",
+    "classes_from_names",
 ]
+#: What the values of label images can be.
+ValueKind = Literal["classes", "objects", "strokes", "mask"]
+VALUE_KINDS: tuple[ValueKind, ...] = get_args(ValueKind)
 #: The corrections that list folders or patterns.
 _LISTS = ("label_images", "not_label_images", "not_classes")
 
@@ -32,6 +41,10 @@ class Corrections:
         Folders are classes, even where annotations label the pictures or the folders look like storage.
     classes_from_names : bool or None
         Whether the word that a file's name starts with is its class. None leaves that to be inferred.
+    label_values : {"classes", "objects", "strokes", "mask"} or None
+        What the values of label images are: a class each; the numbers of objects of one class; classes
+        painted in strokes, with 0 for unpainted; or black and white, perhaps with soft edges.
+        None leaves that to be inferred.
     """
 
     label_images: tuple[str, ...] = ()
@@ -40,6 +53,11 @@ class Corrections:
     not_classes: tuple[str, ...] = ()
     class_folders: bool = False
     classes_from_names: bool | None = None
+    label_values: ValueKind | None = None
+
+    def __post_init__(self) -> None:
+        if self.label_values is not None:
+            check_choice("kind of label values", self.label_values, VALUE_KINDS)
 
     @classmethod
     def stated(cls, values: Mapping[str, Any]) -> "Corrections":
@@ -66,6 +84,10 @@ class Corrections:
         match offer.correction:
             case "label_column":
                 return replace(self, label_column=chosen[0] if chosen else None)
+            case "label_values":
+                return replace(
+                    self, label_values=next((kind for kind in VALUE_KINDS if kind in chosen), None)
+                )
             case "class_folders":
                 return replace(self, class_folders=bool(chosen))
             case "classes_from_names":

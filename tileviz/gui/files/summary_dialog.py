@@ -38,10 +38,17 @@ _LISTED = 5
 _STATEMENTS = {
     "label_images": "These are label images",
     "not_label_images": "These are ordinary pictures",
+    "label_values": "The label images hold",
     "label_column": "This column is the label",
     "not_classes": "These folders are not classes",
     "class_folders": "The folders are classes",
     "classes_from_names": "File names start with the class",
+}
+_VALUE_KINDS = {
+    "classes": "A value for each class",
+    "objects": "A number for each object, all of one class",
+    "strokes": "Strokes, with 0 for unpainted",
+    "mask": "A black and white mask, perhaps with soft edges",
 }
 
 
@@ -112,7 +119,11 @@ class SummaryDialog(QDialog):
     def _control(self, offer: Offer) -> QWidget:
         choose = partial(self._choose, offer)
         if offer.correction == "label_column":
-            control: QWidget = _one_of(offer, choose)
+            titles = {name: name for name in offer.choices}
+            control: QWidget = _one_of(offer, choose, "The column that holds the labels.", titles)
+        elif offer.correction == "label_values":
+            titles = {kind: title for kind, title in _VALUE_KINDS.items() if kind in offer.choices}
+            control = _one_of(offer, choose, "What the values of the label images mean.", titles)
         elif offer.correction in ("class_folders", "classes_from_names"):
             control = _on_or_off(offer, choose)
         else:
@@ -158,10 +169,8 @@ def _doubt(text: str) -> QWidget:
 Choose = Callable[[tuple[str, ...]], None]
 
 
-def _one_of(offer: Offer, choose: Choose) -> Choice:
-    choice = Choice(
-        "Label column", "The column that holds the labels.", {name: name for name in offer.choices}
-    )
+def _one_of(offer: Offer, choose: Choose, tip: str, titles: dict[str, str]) -> Choice:
+    choice = Choice(_STATEMENTS[offer.correction], tip, titles)
     choice.show_value(next(iter(offer.chosen), None))
     choice.chosen.connect(lambda name: choose((name,)))
     return choice

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tileviz.engine.dataset.model import UNLISTED, Sample
-from tileviz.engine.dataset.reading import Corrections, Offer
+from tileviz.engine.dataset.reading import Corrections, Offer, ValueKind
 from tileviz.engine.io.datasets.assembly import Assembled
 from tileviz.engine.io.datasets.path_labels import PathLabels
 from tileviz.engine.io.datasets.summary import Account
@@ -44,12 +44,19 @@ def without_storage(paths: PathLabels, found: Found, corrections: Corrections) -
 
 
 def add_label_images(
-    assembled: Assembled, found: Found, root: Path, account: Account, is_annotated: bool, progress: Progress
+    assembled: Assembled,
+    found: Found,
+    root: Path,
+    account: Account,
+    is_annotated: bool,
+    progress: Progress,
+    stated: ValueKind | None = None,
 ) -> list[Sample]:
     """Return the samples with their label images, and add the problems of those to `assembled`.
 
     `is_annotated` says that annotation files describe the pictures too. Where none do, a picture that has
     neither a label image nor a class may hold anything, and so is unlisted.
+    `stated` is what the user says that the values of the label images are.
     """
     account.doubts += found.doubts
     account.offers += found.offers
@@ -57,8 +64,9 @@ def add_label_images(
     if not found.series:
         return [with_label_images(sample, ()) for sample in assembled.samples]
 
-    attached = read_label_images(root, found, assembled.samples, progress)
+    attached = read_label_images(root, found, assembled.samples, stated, progress)
     account.doubts += attached.doubts
+    account.offers += attached.offers
     account.label_files |= attached.files
     assembled.problems += attached.problems
     if attached.images:

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tileviz.engine.dataset.classes import MAX_CLASSES
-from tileviz.engine.dataset.model import LabelImage, Problem, Sample
+from tileviz.engine.dataset.model import LabelImage, Problem, Region, Sample
+from tileviz.engine.dataset.reading import VALUE_KINDS, Offer, ValueKind
 from tileviz.engine.dataset.shapes import UPRIGHT, Segment
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.annotations.loading import MALFORMED, malformed
 from tileviz.engine.io.images import read_header
-from tileviz.engine.io.label_images import legends
+from tileviz.engine.io.label_images import channels, kinds, legends
 from tileviz.engine.io.label_images.census import Census, Counted, regions_of, take_censuses
 from tileviz.engine.io.label_images.finding import Found, Series
 from tileviz.engine.io.label_images.legends import FOREGROUND, Legend, Values
@@ -23,9 +24,11 @@ from tileviz.engine.io.label_images.published import ADE_FILE, ade_names, publis
 from tileviz.engine.io.label_images.roles import folder_role, numbers_objects, preference
 from tileviz.engine.io.pictures.turns import EXIF_TURNS
 from tileviz.engine.progress import Progress
+from tileviz.engine.wording import listed
 
 #: A label image lies on a picture of another size if their aspect ratios differ by no more than this share.
 _SHAPE_TOLERANCE = 0.03
+_PUBLISHED = "The published list"
 
 
 @dataclass
@@ -39,6 +42,7 @@ class Attached:
     files: set[str] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    offers: list[Offer] = field(default_factory=list)
 
 
 class _Item(NamedTuple):
@@ -56,15 +60,24 @@ class _Item(NamedTuple):
     def census(self) -> Census:
         return self.counted.census
 
+    @property
+    def picture_pixels(self) -> int:
+        return self.sample.width * self.sample.height
 
-def read_label_images(root: Path, found: Found, samples: Sequence[Sample], progress: Progress) -> Attached:
-    """Read the label images of these samples."""
+    def with_census(self, census: Census) -> "_Item":
+        return self._replace(counted=self.counted._replace(census=census))
+
+
+def read_label_images(
+    root: Path, found: Found, samples: Sequence[Sample], stated: ValueKind | None, progress: Progress
+) -> Attached:
+    """Read the label images of these samples. `stated` is what the user says that their values are."""
     attached = Attached()
     by_id = {sample.id: sample for sample in samples}
     in_use = _best_series(found.series, by_id, attached.doubts)
     wanted = [pair.label_image.path for series in in_use for pair in series.pairs]
     counts = take_censuses(root, wanted, attached.problems, progress)
-    reader = _Reader(root, found.lists, attached)
+    reader = _Reader(root, found.lists, stated, attached)
     for series in in_use:
         items = [
             _Item(pair, by_id[pair.picture.path], counts[pair.label_image.path])
@@ -126,7 +139,10 @@ def _best_series(
 class _Reader:
     """Reads one series after another into `attached`."""
 
-    def __init__(self, root: Path, lists: Mapping[str, list[Entry]], attached: Attached) -> None:
+    def __init__(
+        self, root: Path, lists: Mapping[str, list[Entry]], stated: ValueKind | None, attached: Attached
+    ) -> None:
+        self._stated = stated
         self._root = root
         self._lists = lists
         self._attached = attached
@@ -145,7 +161,10 @@ class _Reader:
                     nearest[folder] = self._names_files_for(folder)
                 by_legend[nearest[folder]].append(item)
         for names_files, group in by_legend.items():
-            self._read_group(series, group, names_files, progress)
+            if layered := [item for item in group if item.census.kind == "channels"]:
+                self._read_channels(series, layered, names_files)
+            if plain := [item for item in group if item.census.kind != "channels"]:
+                self._read_group(series, plain, names_files, progress)
 
     def _names_files_for(self, folder: str) -> tuple[str, ...]:
         """Return the lists of classes that may speak for a folder, the nearest first."""
@@ -161,8 +180,19 @@ class _Reader:
     def _read_group(
         self, series: str, items: list[_Item], names_files: Sequence[str], progress: Progress
     ) -> None:
+        stored = Values([item.census for item in items])
+        items = self._rounded_if_masks(items)
         values = Values([item.census for item in items])
-        legend = self._legend(series, items, values, names_files)
+        kind, legend = self._legend(series, items, values, names_files)
+        possible = {kind, *kinds.possible_kinds(stored)}
+        if len(possible) > 1:
+            choices = tuple(choice for choice in VALUE_KINDS if choice in possible)
+            self._attached.offers.append(Offer("label_values", choices, (kind,)))
+        if any(item.census.channels for item in items):
+            legend.doubts.append(
+                f"Only the first channel of the label images in {series} was used, "
+                "since their channels are not all black and white."
+            )
         classes = set(legend.meanings.values()) - {None}
         if len(classes) > MAX_CLASSES:
             reason = (
@@ -185,20 +215,95 @@ class _Reader:
                 meanings = {value: meaning and name for value, meaning in meanings.items()}
             self._add(item, meanings)
 
-    def _legend(self, series: str, items: list[_Item], values: Values, names_files: Sequence[str]) -> Legend:
-        if numbers_objects(series):
-            return legends.object_numbers(values)
-        for file in names_files:
-            if legend := legends.from_names(values, self._lists[file], posixpath.basename(file), series):
+    def _rounded_if_masks(self, items: list[_Item]) -> list[_Item]:
+        """Return the items with `soft` set on just those that are to be rounded to black and white."""
+        is_inferred = self._stated in (None, "strokes")
+        are_soft = is_inferred and kinds.are_soft_masks([item.census for item in items])
+        are_masks = self._stated == "mask" or are_soft
+
+        def as_read(census: Census) -> Census:
+            is_soft = census.soft and (is_inferred or census.lossy)
+            if is_soft or (are_masks and not census.is_black_and_white):
+                return census.rounded()
+            return census._replace(soft=False) if census.soft else census
+
+        return [item.with_census(as_read(item.census)) for item in items]
+
+    def _legend(
+        self, series: str, items: list[_Item], values: Values, names_files: Sequence[str]
+    ) -> tuple[ValueKind, Legend]:
+        """Return the kind of a group's values, which is stated or else the likeliest, and their meanings."""
+        file, entries = self._list_of_classes(series, items, values, names_files)
+        is_named_so = numbers_objects(series)
+        kind = self._stated or ("objects" if is_named_so else kinds.likeliest_kind(values, entries))
+        source = posixpath.basename(file) if file else _PUBLISHED
+        if kind == "objects":
+            legend = legends.object_numbers(values, entries)
+            if file and FOREGROUND not in legend.meanings.values():
                 self._attached.files.add(file)
-                return legend
+            if not (self._stated or is_named_so):
+                legend.doubts.append(
+                    f"The values in {series} were taken for the numbers of objects of one class, "
+                    "and not for classes."
+                )
+            return kind, legend
+
+        zero_is_unpainted = kind == "strokes" and values.zero_may_be_unpainted
+        if zero_is_unpainted and entries:
+            entries = legends.counted_from_one(entries, values)
+        named = legends.from_names(values, entries, source, series) if entries else None
+        if named and file:
+            self._attached.files.add(file)
+        company = [(item.census, item.sample.all_classes) for item in items]
+        zero = "unpainted" if zero_is_unpainted else "background"
+        legend = named or legends.without_names(values, series, company, zero)
+        if zero_is_unpainted:
+            legend.meanings.pop(0, None)
+            if not self._stated:
+                legend.doubts.append(
+                    f"The label images in {series} were taken for strokes, since {source} gives background "
+                    "a value of its own. So 0 is unpainted, and is not learned from."
+                )
+        elif not (named or self._stated) and kinds.may_number_objects(values):
+            legend.doubts.append(
+                f"Each value in {series} lies in one piece, so they may number objects of one class."
+            )
+        return kind, legend
+
+    def _list_of_classes(
+        self, series: str, items: list[_Item], values: Values, names_files: Sequence[str]
+    ) -> tuple[str | None, Sequence[Entry]]:
+        """Return the nearest file that is about these values, and its entries; or a published list."""
+        for file in names_files:
+            if legends.from_names(values, self._lists[file], posixpath.basename(file), series):
+                return file, self._lists[file]
         box_classes = {box.label for item in items for box in item.sample.boxes}
-        entries = published_names((self._root / items[0].file).as_posix(), values.keys, box_classes)
-        if entries and (legend := legends.from_names(values, entries, "The published list", series)):
-            return legend
-        return legends.without_names(
-            values, series, [(item.census, item.sample.all_classes) for item in items]
-        )
+        return None, published_names((self._root / items[0].file).as_posix(), values.keys, box_classes)
+
+    def _read_channels(self, series: str, items: list[_Item], names_files: Sequence[str]) -> None:
+        """Read files with a channel for each class, which they name, or a list does, or their order."""
+        unnamed: dict[int, list[_Item]] = defaultdict(list)
+        for item in items:
+            if all(item.census.channels):
+                self._add_channels(item, item.census.channels)
+            else:
+                unnamed[len(item.census.channels)].append(item)
+        for count, group in unnamed.items():
+            for file in names_files:
+                if names := channels.names_from_list(count, self._lists[file]):
+                    self._attached.files.add(file)
+                    break
+            else:
+                names = channels.names_by_place([item.census for item in group])
+                self._attached.doubts.append(
+                    f"The channels in {series} were taken for {listed(names)}. "
+                    "Name them in a class_names.txt."
+                )
+            for item in group:
+                self._add_channels(item, names)
+
+    def _add_channels(self, item: _Item, names: Sequence[str]) -> None:
+        self._attach(item, channels.regions_of_channels(item.census, names, item.picture_pixels))
 
     def _add_from_ade(self, item: _Item) -> None:
         try:
@@ -211,16 +316,21 @@ class _Reader:
         self._add(item, meanings)
 
     def _add(self, item: _Item, meanings: Mapping[int, str | None]) -> None:
+        self._attach(item, regions_of(item.census, meanings, item.picture_pixels))
+
+    def _attach(self, item: _Item, regions: tuple[Region, ...]) -> None:
         path = self._root / item.file
         census = item.census
         try:
             if census.blurred:
-                raise UserError("compression has blurred this label image's values; save it as PNG")
+                raise UserError(
+                    "this label image's values are blurred by compression, or are fractions; "
+                    "save it as PNG with one value for each class"
+                )
             orientation = _orientation(census, item.sample)
         except UserError as error:
             self._attached.problems.append(Problem(str(path), str(error)))
             return
-        regions = regions_of(census, meanings, item.sample.width * item.sample.height)
         image = LabelImage(path, regions, item.counted.stamp, census.soft, orientation)
         self._attached.images[item.sample.id].append(image)
         self._attached.files.add(item.file)

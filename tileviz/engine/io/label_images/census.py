@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,8 @@ import numpy as np
 from tileviz.engine.dataset.model import LabelImage, Problem, Region, Sample, Stamp
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.io.cache import read_entry, write_entry
-from tileviz.engine.io.label_images.pixels import WHITE, Kind, Raster, read_raster
+from tileviz.engine.io.label_images import appearance
+from tileviz.engine.io.label_images.pixels import DEEP_WHITE, WHITE, Kind, Raster, read_raster
 from tileviz.engine.io.media import stamp_of, suffix
 from tileviz.engine.io.storage import cache_root
 from tileviz.engine.parallel import parallel_map
@@ -21,40 +23,72 @@ from tileviz.engine.progress import Progress
 
 #: Files of these kinds may have been compressed with loss, which blurs their values.
 LOSSY_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".webp", ".avif", ".heic", ".heif"})
-#: Only this many of a file's commonest values are kept. The others are unknown.
-MAX_VALUES = 4096
-#: In a black and white image with soft edges, this share of the pixels is within `_NEAR` of black or white.
-_NEARLY_ALL = 0.9
-_NEAR = 24
-#: Soft edges have more levels than this, and of the pixels between black and white, no level has many.
+#: Of a photograph, only this many of the commonest values are kept. A label image keeps all of its own.
+_VALUES_OF_PHOTOGRAPH = 4096
+#: A soft edge has more levels than the few, or some levels of which one is far from both black and white.
 _FEW_LEVELS = 8
-_LONGEST_SOFT_RUN = 3
+_SOME_LEVELS = 5
+_MIDDLE_GREYS = (0.1, 0.9)
 #: A flat image has few values, in runs of at least the short length on average, or any number in long runs.
 _FEW_VALUES = 40
 _SHORT_RUN = 3
 _LONG_RUN = 12
+#: Or it is crowded: this share of its values lie in one piece each, and the middle one has this many pixels.
+_SINGLE_PIECES = 0.7
+_SMALL_OBJECT = 4
 _FILES_A_TASK = 64
 #: This changes whenever a census is taken in another way, so that no old one is used.
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 
 
 class Census(NamedTuple):
     """What one label image holds: its `values`, each one's number of `pixels`, and its palette `colours`.
 
-    A `soft` image is black and white but for its edges, and is counted as if it had only 0 and 255.
-    `runs` is the number of stretches of one value along its rows, which tells flat areas from a photograph.
-    A `blurred` image has values that compression made up.
+    Attributes
+    ----------
+    runs : int
+        The number of stretches of one value along its rows, which tells flat areas from a photograph.
+    bright : int
+        The number of pixels that are nearer to white than to black.
+    single_pieces : int
+        The number of values other than 0 that lie in one piece, as an object's number does.
+    thin_greys : bool
+        Its values between black and white form no areas.
+    soft : bool
+        It is black and white but for its edges, or for the noise of compression.
+    lossy : bool
+        Its values were not stored exactly, or are fractions.
+    channels : sequence of str
+        As in `Raster`.
     """
 
     width: int
     height: int
     kind: Kind
-    soft: bool
     runs: int
     values: Sequence[int]
     pixels: Sequence[int]
     colours: Sequence[int] = ()
-    blurred: bool = False
+    bright: int = 0
+    single_pieces: int = 0
+    thin_greys: bool = False
+    soft: bool = False
+    lossy: bool = False
+    channels: Sequence[str] = ()
+
+    @property
+    def marked(self) -> list[int]:
+        """Its values other than 0."""
+        return [value for value in self.values if value]
+
+    @property
+    def is_black_and_white(self) -> bool:
+        return self.marked in ([], [1], [WHITE], [DEEP_WHITE])
+
+    @property
+    def blurred(self) -> bool:
+        """Whether it has values that compression made up, and is no black and white image."""
+        return self.lossy and not self.soft and len(self.values) > _FEW_LEVELS
 
     @property
     def is_flat(self) -> bool:
@@ -62,61 +96,94 @@ class Census(NamedTuple):
         if self.blurred:
             return False
         mean_run = self.width * self.height / self.runs
-        return mean_run >= (_SHORT_RUN if len(self.values) <= _FEW_VALUES else _LONG_RUN)
+        if mean_run >= (_SHORT_RUN if self.soft or len(self.values) <= _FEW_VALUES else _LONG_RUN):
+            return True
+        are_whole = self.single_pieces >= _SINGLE_PIECES * len(self.values)
+        return len(self.values) > _FEW_VALUES and are_whole and median(self.pixels) >= _SMALL_OBJECT
+
+    def rounded(self) -> "Census":
+        """Return the census of this image with each pixel rounded to 0 or 255."""
+        counts = {0: self.width * self.height - self.bright, WHITE: self.bright}
+        values = [value for value, pixels in counts.items() if pixels]
+        pixels = [counts[value] for value in values]
+        return self._replace(
+            kind="grey", values=values, pixels=pixels, colours=(), single_pieces=0, soft=True
+        )
 
 
 def take_census(path: str | Path) -> Census:
     """Decode a file and count its values. Raise `UserError` with the cause if that cannot be done."""
     raster = read_raster(path)
-    census = _counted(raster)
-    lossy = suffix(os.fspath(path)) in LOSSY_SUFFIXES
-    has_many_levels = len(census.values) > _FEW_LEVELS
-    if (has_many_levels or lossy) and _is_softly_black_and_white(raster, lossy):
-        return _counted(Raster(raster.black_and_white(), "grey"))._replace(soft=True)
-    return census._replace(blurred=True) if lossy and has_many_levels else census
+    values, pixels, runs = _counted(raster.values)
+    height, width = raster.values.shape
+    lossy = raster.fractions or suffix(os.fspath(path)) in LOSSY_SUFFIXES
+    levels = raster._replace(values=values)
+    _, brightness = levels.channel_range()
+    bright = int(pixels[brightness > levels.white // 2].sum())
+    thin_greys, soft = _softness(raster, brightness / levels.white, lossy)
+    if soft:
+        *_, runs = _counted(raster.black_and_white())
+
+    is_grainy = 2 * runs > width * height + height
+    if len(values) <= 2:  # One thing on its background needs no closer look.
+        single_pieces = int(values.any())
+    else:
+        single_pieces = 0 if lossy or is_grainy else appearance.count_single_pieces(raster.values, values)
+    census = Census(
+        width,
+        height,
+        raster.kind,
+        runs,
+        values.tolist(),
+        pixels.tolist(),
+        np.take(raster.palette, values, mode="clip").tolist() if raster.palette else [],
+        bright,
+        single_pieces,
+        thin_greys,
+        soft,
+        lossy,
+        raster.channels,
+    )
+    if raster.kind == "colour" and len(values) > _VALUES_OF_PHOTOGRAPH and not census.is_flat:
+        kept = np.sort(np.argsort(-pixels, kind="stable")[:_VALUES_OF_PHOTOGRAPH])
+        return census._replace(values=values[kept].tolist(), pixels=pixels[kept].tolist())
+    return census
 
 
-def _counted(raster: Raster) -> Census:
-    """Count by runs of one value, of which a label image has far fewer than it has pixels."""
-    flat = raster.values.ravel()
+def _counted(image: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+    """Return the values, each one's pixels, and the number of runs. Counting by runs is far quicker."""
+    flat = image.ravel()
     ends = np.flatnonzero(flat[1:] != flat[:-1])
     edges = np.concatenate(([-1], ends, [len(flat) - 1]))
     run_values = flat[edges[1:]]
     run_lengths = edges[1:] - edges[:-1]
     if flat.dtype == np.uint8:
         pixels = np.bincount(run_values, run_lengths)
-        [values] = pixels.nonzero()
+        values = np.flatnonzero(pixels).astype(np.uint8)
         pixels = pixels[values]
     else:
         values, value_of_run = np.unique(run_values, return_inverse=True)
         pixels = np.bincount(value_of_run, run_lengths)
-        kept = np.sort(np.argsort(-pixels, kind="stable")[:MAX_VALUES])
-        values = values[kept]
-        pixels = pixels[kept]
-    listed = values.tolist()
-    palette = raster.palette
-    colours = [palette[min(value, len(palette) - 1)] for value in listed] if palette else []
-    height, width = raster.values.shape
-    return Census(width, height, raster.kind, False, len(run_values), listed, list(map(int, pixels)), colours)
+    return values, pixels.astype(np.int64), len(run_values)
 
 
-def _is_softly_black_and_white(raster: Raster, lossy: bool) -> bool:
-    """Say whether an image is black and white, but for smoothed edges or the noise of compression.
+def _softness(raster: Raster, brightness: np.ndarray, lossy: bool) -> tuple[bool, bool]:
+    """Return a census's `thin_greys` and `soft`. `brightness` is that of each value, from 0 to 1.
 
-    An index image is nearly black too, and may have 255 for unknown. But its dark values come in long runs.
+    An image of indices is nearly black too, and may have 255 for unknown. But its dark values form areas.
     """
-    if raster.values.dtype != np.uint8 and raster.kind == "grey":
-        return False
-    darkest, brightest = raster.channel_range()
-    extreme = (brightest <= _NEAR) | (darkest >= WHITE - _NEAR)
-    if extreme.mean() < _NEARLY_ALL:
-        return False
-    if lossy:
-        return True
-    flat = brightest.ravel()
-    between = (flat > 0) & (flat < WHITE)
-    runs_between = np.count_nonzero(between[1:] & (flat[1:] != flat[:-1]))
-    return bool(flat.max() == WHITE and between.sum() <= _LONGEST_SOFT_RUN * runs_between)
+    if raster.kind == "channels":
+        return False, False
+    if lossy and appearance.is_nearly_black_and_white(raster):
+        return False, True
+    darker, lighter = _MIDDLE_GREYS
+    has_middle_grey = bool(((darker < brightness) & (brightness < lighter)).any())
+    has_many_levels = len(brightness) > _FEW_LEVELS
+    if not ((has_middle_grey or has_many_levels) and appearance.has_thin_greys(raster)):
+        return False, False
+    if len(brightness) < _SOME_LEVELS or brightness.max() != 1:
+        return True, False
+    return True, appearance.is_mostly_black_and_white(raster) or appearance.is_nearly_black_and_white(raster)
 
 
 class Counted(NamedTuple):
@@ -205,6 +272,29 @@ def recounted(image: LabelImage, sample: Sample, meanings: Mapping[int, str | No
     """Return a label image whose file was edited. Its values keep their meanings, and new ones take these."""
     stamp = stamp_of(image.path)
     census = take_census(image.path)
-    own = {region.value: region.label for region in image.regions}
-    regions = regions_of(census, {**meanings, **own}, sample.width * sample.height)
-    return image._replace(regions=regions, stamp=stamp, soft=census.soft)
+    was_mask = len(image.regions) <= 2
+    soft = (was_mask and census.soft) or (image.soft and not census.is_black_and_white)
+    census = census.rounded() if soft else census
+    meanings = {**meanings, **{region.value: region.label for region in image.regions}}
+    meanings = {**_new_objects(census, meanings), **meanings}
+    regions = regions_of(census, meanings, sample.width * sample.height)
+    if census.kind == "channels":  # Where channels overlap, a value has several classes.
+        counts = {region.value: region.pixels for region in regions}
+        shared = [old._replace(pixels=counts[old.value]) for old in image.regions if old.value in counts]
+        regions = tuple(dict.fromkeys([*shared, *regions]))
+    return image._replace(regions=regions, stamp=stamp, soft=soft)
+
+
+def _new_objects(census: Census, meanings: Mapping[int, str | None]) -> dict[int, str | None]:
+    """Return the class of each number that a file could have gained, if the values number objects."""
+    classes = [name for name in meanings.values() if name]
+    if len(set(classes)) != 1 or len(classes) <= 2:
+        return {}
+    return dict.fromkeys(set(census.marked) - stand_for_unknown(set(census.values)), classes[0])
+
+
+def stand_for_unknown(numbers: set[int]) -> set[int]:
+    """Return those of these objects' numbers that are the last of their type, and far from all the others."""
+    last = max(numbers, default=0)
+    is_apart = last in (WHITE, DEEP_WHITE) and numbers.isdisjoint(range(last - _FEW_VALUES, last))
+    return numbers & {-1, last} if is_apart else numbers & {-1}

@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tileviz.engine.io.label_images.census import Census
+from tileviz.engine.io.label_images.census import Census, stand_for_unknown
 from tileviz.engine.io.label_images.names import Entry
-from tileviz.engine.io.label_images.pixels import GREY_TO_COLOUR, WHITE
+from tileviz.engine.io.label_images.pixels import DEEP_WHITE, GREY_TO_COLOUR, WHITE
 from tileviz.engine.io.label_images.published import VOC_PALETTE
 from tileviz.engine.wording import listed
 
@@ -18,11 +18,11 @@ FOREGROUND = "foreground"
 _BACKGROUND_NAME = re.compile(r"_*(background|bg|none)_*", re.IGNORECASE)
 _UNKNOWN_NAME = re.compile(r"_*(void|ignored?|unlabell?ed|unknown|undefined|unannotated)_*", re.IGNORECASE)
 #: The values that stand for unknown in images of 8 bits, of 16, and of signed numbers.
-_UNKNOWN_VALUES = (WHITE, 65_535, -1)
+_UNKNOWN_VALUES = (WHITE, DEEP_WHITE, -1)
+#: The values that mark the one class of a black and white image.
+_WHITES = {1, WHITE, DEEP_WHITE}
 #: Levels that are at least this far apart were chosen to be seen, and are no indices.
 _VISIBLE_STEP = 30
-#: Images that count 1, 2, 3… with no gap, and past this number, count objects and not classes.
-_MANY_OBJECTS = 20
 #: A value takes the name of the class that is in the same pictures, if their lists agree this well (IoU).
 _AGREEMENT = 0.8
 
@@ -34,7 +34,7 @@ class Values:
     """
 
     def __init__(self, censuses: Sequence[Census]) -> None:
-        self._censuses = censuses
+        self.censuses = censuses
         in_palettes = {
             pair for census in censuses for pair in zip(census.values, census.colours, strict=False)
         }
@@ -67,15 +67,30 @@ class Values:
         marked = self.keys - {0}
         if self.are_colours:
             return len(marked) <= 1 and 0 in self.keys
-        with_both = any(1 in census.values and WHITE in census.values for census in self._censuses)
-        return marked <= {1, WHITE} and not with_both
+        with_several = any(len(_WHITES.intersection(census.values)) > 1 for census in self.censuses)
+        return marked <= _WHITES and not with_several
 
-    @property
-    def count_objects(self) -> bool:
-        """Whether each file numbers its objects 1, 2, 3…, as programs that segment cells do."""
-        counts = {len(census.values) for census in self._censuses}
-        have_no_gap = all(census.values[-1] < len(census.values) + 1 for census in self._censuses)
-        return not self.are_colours and have_no_gap and len(counts) > 1 and max(counts) > _MANY_OBJECTS
+    @cached_property
+    def marked(self) -> set[int]:
+        """The keys other than 0 and those that stand for unknown."""
+        return {key for key in self.keys - {0} if not _stands_for_unknown(key, self)}
+
+    def share_of(self, keys: Collection[int]) -> float:
+        """Return the share of all pixels that have one of these keys."""
+        pixels = sum(
+            count
+            for census in self.censuses
+            for key, count in zip(self.keys_of(census), census.pixels, strict=True)
+            if key in keys
+        )
+        return pixels / sum(census.width * census.height for census in self.censuses)
+
+    @cached_property
+    def zero_may_be_unpainted(self) -> bool:
+        """Whether, if these are strokes, it is 0 that lies between them, and not a value such as 255."""
+        if 0 not in self.keys:
+            return False
+        return self.are_black_and_white or self.share_of({0}) > self.share_of(self.keys - self.marked - {0})
 
     @property
     def are_grey_levels(self) -> bool:
@@ -96,7 +111,7 @@ class Legend:
     def name(self, key: int, name: str) -> None:
         """Give a key the meaning of a name from a list, which may say background or unknown."""
         if not _UNKNOWN_NAME.fullmatch(name):
-            self.meanings[key] = None if _BACKGROUND_NAME.fullmatch(name) else name
+            self.meanings[key] = None if is_background(name) else name
 
 
 def one_class(values: Values, name: str = FOREGROUND) -> Legend:
@@ -104,17 +119,31 @@ def one_class(values: Values, name: str = FOREGROUND) -> Legend:
     return Legend({key: name if key else None for key in values.keys})
 
 
-def object_numbers(values: Values) -> Legend:
-    """Return the legend of images that give each object its own value. In VOC's, 255 is still unknown."""
-    legend = one_class(values)
-    if WHITE - 1 not in values.keys and not values.are_black_and_white:
-        legend.meanings.pop(WHITE, None)
+def object_numbers(values: Values, entries: Sequence[Entry]) -> Legend:
+    """Return the legend of images that give each object its own value. In VOC's, 255 is still unknown.
+
+    The class takes its name from the `entries` of a list, if they have only one.
+    """
+    classes = [entry.name for entry in entries if is_class(entry.name)]
+    legend = one_class(values, classes[0] if len(classes) == 1 else FOREGROUND)
+    if not (values.are_black_and_white or values.are_grey_levels):
+        for key in stand_for_unknown(values.keys):
+            del legend.meanings[key]
     return legend
+
+
+def counted_from_one(entries: Sequence[Entry], values: Values) -> Sequence[Entry]:
+    """Return a list of bare names as a painting program numbers its brushes, which keeps 0 for unpainted."""
+    if any(entry.value is not None or entry.colour is not None for entry in entries):
+        return entries
+    if not is_class(entries[0].name) and len(entries) not in values.keys:
+        return entries  # Its first line is the one for 0.
+    return [Entry(entry.name, value) for value, entry in enumerate(entries, 1)]
 
 
 def from_names(values: Values, entries: Sequence[Entry], source: str, series: str) -> Legend | None:
     """Return the legend that a list of classes gives, or None if the list is not about these values."""
-    classes = [entry.name for entry in entries if _is_class(entry.name)]
+    classes = [entry.name for entry in entries if is_class(entry.name)]
     white_is_unknown = any(entry.value == WHITE and _UNKNOWN_NAME.fullmatch(entry.name) for entry in entries)
     if values.are_black_and_white and len(classes) == 1 and not white_is_unknown:
         return one_class(values, classes[0])
@@ -136,8 +165,12 @@ def from_names(values: Values, entries: Sequence[Entry], source: str, series: st
     return legend
 
 
-def _is_class(name: str) -> bool:
-    return not (_BACKGROUND_NAME.fullmatch(name) or _UNKNOWN_NAME.fullmatch(name))
+def is_background(name: str) -> bool:
+    return _BACKGROUND_NAME.fullmatch(name) is not None
+
+
+def is_class(name: str) -> bool:
+    return not (is_background(name) or _UNKNOWN_NAME.fullmatch(name))
 
 
 def _names_by_key(values: Values, entries: Sequence[Entry], source: str, doubts: list[str]) -> dict[int, str]:
@@ -162,7 +195,7 @@ def _numbered(names: list[str], values: Values, source: str, doubts: list[str]) 
         names = names[1:]
     if values.are_grey_levels and len(names) == len(values.keys):
         return dict(zip(sorted(values.keys), names, strict=True))
-    if not all(map(_is_class, names)):
+    if not all(map(is_class, names[:1])) or (not all(map(is_class, names)) and len(names) not in values.keys):
         return dict(enumerate(names))
     last_from_one = VOC_PALETTE[len(names) % WHITE] if values.are_colours else len(names)
     if last_from_one in values.keys:
@@ -185,23 +218,19 @@ def _key_text(key: int, values: Values) -> str:
     return f"#{key:06x}" if values.are_colours else str(key)
 
 
-def without_names(values: Values, series: str, company: Sequence[tuple[Census, Collection[str]]]) -> Legend:
+def without_names(
+    values: Values, series: str, company: Sequence[tuple[Census, Collection[str]]], zero: str = "background"
+) -> Legend:
     """Return the legend of label images that no file explains.
 
     `company` has each file's census and the classes that its picture's other labels give it.
+    `zero` is the word for what 0 means.
     """
     if values.are_black_and_white:
         return one_class(values)
-    if values.count_objects:
-        legend = object_numbers(values)
-        legend.doubts.append(
-            f"The values in {series} were taken for the numbers of objects of one class. "
-            "If they are classes, list their names in a class_names.txt."
-        )
-        return legend
 
     legend = Legend({0: None})
-    classes = sorted(key for key in values.keys - {0} if not _stands_for_unknown(key, values))
+    classes = sorted(values.marked)
     if values.are_grey_levels:
         classes.append(WHITE)
         legend.doubts.append(f"The values in {series} are even steps of grey, so 255 was taken for a class.")
@@ -210,7 +239,7 @@ def without_names(values: Values, series: str, company: Sequence[tuple[Census, C
     if not names.keys() >= set(classes):
         what = "colours, and black" if values.are_colours else "numbers, and 0"
         how = "a class_dict.csv with the columns name, r, g, b" if values.are_colours else "a class_names.txt"
-        legend.doubts.append(f"The classes in {series} go by their {what} is background. Name them in {how}.")
+        legend.doubts.append(f"The classes in {series} go by their {what} is {zero}. Name them in {how}.")
     return legend
 
 

@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from typing import Any, BinaryIO
+from xml.etree import ElementTree
 
 import numpy as np
 import tifffile
@@ -92,6 +93,36 @@ class ScientificTiff:
             return stretch(picture)
         return composite([picture.band(band) for band in range(bands)])
 
+    def stored(self) -> tuple[np.ndarray, np.ndarray | None]:
+        """Decode the bands as (height, width, bands), and the alpha if any, with their values unchanged."""
+        if len(self._pages) > 1:
+            return np.stack([_decoded(page)[..., 0] for page in self._pages], axis=-1), None
+        return self._with_alpha_apart(
+            self._tiff.series[0].asarray() if self._bands_last else _decoded(self._first)
+        )
+
+    @property
+    def is_rgb(self) -> bool:
+        return self._first.photometric == PHOTOMETRIC.RGB
+
+    def channel_names(self) -> list[str]:
+        """Return the names that ImageJ or OME gives the channels, or none if it does not name them all."""
+        names = (self._tiff.imagej_metadata or {}).get("Labels", [])
+        if self._tiff.is_ome:
+            channels = ElementTree.fromstring(self._first.description).iterfind(
+                "{*}Image/{*}Pixels/{*}Channel"
+            )
+            names = [channel.get("Name", "") for channel in channels]
+        names = [name.strip().partition("\n")[0] for name in names[: len(self._pages)]]
+        return names if len(names) == len(self._pages) > 1 and all(names) else []
+
+    def _with_alpha_apart(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+        extras = self._first.extrasamples
+        for band, extra in enumerate(extras, values.shape[-1] - len(extras)):
+            if extra in _ALPHAS:
+                return values[..., :band], values[..., band]
+        return values, None
+
     def _deep(self, values: np.ndarray) -> Deep:
         """Tell what a page's bands mean: brightness, alpha, or something that is not shown."""
         page = self._first
@@ -101,14 +132,7 @@ class ScientificTiff:
         with suppress(ValueError):
             no_data = float(page.tags.valueof("GDAL_NODATA", "").replace(",", "."))
 
-        alpha = None
-        first_extra = values.shape[-1] - len(page.extrasamples)
-        for band, extra in enumerate(page.extrasamples, first_extra):
-            if extra in _ALPHAS:
-                alpha = values[..., band]
-                values = values[..., :band]
-                break
-
+        values, alpha = self._with_alpha_apart(values)
         if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
             return Deep(page.colormap.T[values[..., 0]], alpha)
         if page.photometric == PHOTOMETRIC.SEPARATED:

@@ -7,11 +7,17 @@ from pathlib import Path
 
 
 class Hub:
-    """`requests` lists what was asked for. While `flowing` is clear, the weights come a byte at a time."""
+    """`requests` lists what was asked for, and `agents` by whom. `sent` counts the bytes of weights.
+
+    While `flowing` is clear, the weights come a byte at a time. The line drops once `sent` is `drops_at`.
+    """
 
     def __init__(self, folder):
         self.folder = Path(folder)
         self.requests = []
+        self.agents = set()
+        self.sent = 0
+        self.drops_at = None
         self.online = True
         self.flowing = threading.Event()
         self.flowing.set()
@@ -47,6 +53,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         content = self._send_headers()
         hub = self.server.hub
+        if self.path.endswith(".safetensors"):
+            if hub.drops_at is not None:
+                content = content[: hub.drops_at - hub.sent]
+                hub.online = False
+            hub.sent += len(content)
         try:
             while content and self.path.endswith(".safetensors") and not hub.flowing.wait(0.01):
                 self.wfile.write(content[:1])
@@ -59,6 +70,7 @@ class _Handler(BaseHTTPRequestHandler):
         """Return the file's content. With no connection, hang up without an answer."""
         hub = self.server.hub
         hub.requests.append(self.path)
+        hub.agents.add(self.headers["User-Agent"])
         if not hub.online:
             return b""
         path = hub.folder / self.path.rpartition("/")[2]
@@ -66,12 +78,14 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return b""
         content = path.read_bytes()
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(content)))
+        first = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").partition("-")[0])
+        revision = self.path.split("/")[-2]
+        self.send_response(206 if first else 200)
+        self.send_header("Content-Length", str(len(content) - first))
         self.send_header("ETag", f'"{hashlib.sha256(content).hexdigest()}"')
-        self.send_header("X-Repo-Commit", "0" * 40)
+        self.send_header("X-Repo-Commit", "0" * 40 if revision == "main" else revision)
         self.end_headers()
-        return content
+        return content[first:]
 
     def log_message(self, *arguments):
         pass

@@ -1,6 +1,7 @@
 """What every backbone offers, and what those that run on ONNX Runtime share."""
 
 import math
+import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
@@ -49,13 +50,21 @@ def shaped_like(picture: Size, multiple: int) -> Size:
     return Size(rows * multiple, columns * multiple)
 
 
+def _runtime() -> Any:
+    """Return ONNX Runtime, with its telemetry off. Nothing else may import it, in any process."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It reads this as it loads.
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # For Windows, and for a caller that has loaded it before us.
+    return onnxruntime
+
+
 def open_session(model: str | bytes, weights: Mapping[str, np.ndarray] | None = None) -> Any:
     """Return an ONNX Runtime session for a file or a serialised graph, whose `weights` may lie outside it.
 
     A run stays on the thread that calls it, since pictures are already spread over the cores.
     """
-    import onnxruntime
-
+    onnxruntime = _runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.inter_op_num_threads = 1

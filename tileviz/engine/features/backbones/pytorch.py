@@ -48,6 +48,7 @@ class TorchDinov2(PatchNetwork):
                 folder,
                 dtype="float32",
                 use_safetensors=True,
+                local_files_only=True,
                 trust_remote_code=False,
                 output_loading_info=True,
             )

@@ -90,7 +90,12 @@ def test_a_second_run_says_what_it_replaced_and_each_file_is_traceable(tmp_path,
     write_objects(tmp_path / "data", 4)
     out = tmp_path / "out"
     answers = []
-    for day, name in (("day1", "IMG_1.png"), ("day1", "IMG_2.png"), ("day2", "IMG_1.png")):
+    for day, name in (
+        ("day1", "IMG_1.png"),
+        ("day1", "IMG_2.png"),
+        ("day2", "IMG_1.png"),
+        ("day1", "IMG_1.png"),
+    ):
         picture = save(tmp_path / day / name, size=(64, 64))
         arguments = [tmp_path / "data", picture, "--words", 16, "--out", out, "--formats", "csv", "--json"]
         assert main(["decompose", *map(str, arguments)]) == 0
@@ -98,11 +103,17 @@ def test_a_second_run_says_what_it_replaced_and_each_file_is_traceable(tmp_path,
         answers.append(json.loads(output.out))
 
     files = ["IMG_1-heatmap.csv", "IMG_1-heatmap-histograms.csv"]
-    assert [answer["replaced"] for answer in answers] == [[], ["shares.csv"], [*files, "shares.csv"]]
+    assert [answer["replaced"] for answer in answers] == [
+        [],
+        ["shares.csv"],
+        ["shares.csv"],
+        [*files, "shares.csv"],
+    ]
     assert answers[-1]["images"][0]["files"] == files
-    assert f"replaced {out / files[0]}, which showed {tmp_path / 'day1' / 'IMG_1.png'}" in output.err
+    assert f"replaced {out / files[0]}" in output.err
     index = (out / "heatmap-files.csv").read_text().splitlines()
-    assert f"IMG_1-heatmap.csv,{tmp_path / 'day2' / 'IMG_1.png'}," in index
+    assert f"IMG_1-heatmap.csv,{tmp_path / 'day1' / 'IMG_1.png'}," in index
+    assert f"IMG_1-2-heatmap.csv,{tmp_path / 'day2' / 'IMG_1.png'}," in index
     assert f"IMG_2-heatmap.csv,{tmp_path / 'day1' / 'IMG_2.png'}," in index
     assert (out / files[0]).read_bytes().startswith(b"class,")  # Scripts get no byte order mark.
 

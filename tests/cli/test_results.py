@@ -98,7 +98,7 @@ def test_results_in_a_folder_are_read_back_and_never_taken_for_its_pictures(
     [doubt] = info["reading"]["doubts"]
     assert "own predictions" in doubt
     if "labels" in formats:
-        [offer] = info["reading"]["offers"]
+        [offer] = [each for each in info["reading"]["offers"] if each["correction"] == "label_images"]
         declined = run("info", moved, "--not-label-images", *offer["chosen"], "--json")
         assert (len(declined["samples"]), declined["classes"]) == (3, [])
 
@@ -118,13 +118,9 @@ def test_predictions_join_a_datasets_own_labels_only_if_the_user_says_so(run, ta
 def test_label_images_of_other_classes_are_not_misnamed(run, taught, scenes, new, capsys):
     options = [*FEW_WORDS, "--out", new / "out", "--formats", "labels"]
     run("decompose", taught, new / "b.png", *options)
-    assert "class_names.json" in run("decompose", scenes, new / "b.jpg", *options, "--json")["replaced"]
-    samples = run("info", new, "--json")["samples"]
-    assert [bool(sample.get("areas")) for sample in samples] == [False, True, False]
-
-    (new / "out" / "heatmap-files.csv").unlink()
-    assert main(["decompose", *map(str, [taught, new, *options])]) == 2
+    assert main(["decompose", *map(str, [scenes, new / "b.jpg", *options])]) == 2
     assert "names the values of other label images" in capsys.readouterr().err
+    assert "class_names.json" in run("decompose", scenes, new / "b.png", *options, "--json")["replaced"]
 
 
 def test_a_videos_frames_have_a_row_and_a_label_image_each(run, taught, tmp_path):

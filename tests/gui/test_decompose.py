@@ -167,6 +167,7 @@ def test_export_one_picture_and_all(app, boxes, tmp_path):
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
         "one.svg",
         "heatmap-files.csv",
+        ".tileviz-files.json",
         "shares.csv",
         *(f"{n}-heatmap.npz" for n in range(9)),
     }

@@ -106,13 +106,40 @@ def test_a_name_with_a_dot_replaces_no_file_unasked(app, project, tmp_path):
     assert (tmp_path / "fig0.5.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_a_file_that_is_written_beside_the_chosen_one_is_asked_about(app, scenes, tmp_path):
+def test_a_file_that_is_written_beside_the_chosen_one_never_replaces_the_users(app, scenes, tmp_path):
     app.open(scenes)
     (tmp_path / "words-rows.csv").write_text("precious")
     export(app, "Features pooled", "LIBSVM text…")
     app.choose_file(tmp_path / "words")
-    assert "“words-rows.csv”" in app.answer("Cancel")
+    assert "words-rows.csv, since tileviz has no record" in app.answer("OK")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+
+
+def test_a_picture_of_the_dataset_is_not_replaced_even_if_the_user_agrees(app, tmp_path):
+    write_objects(tmp_path, 4)
+    picture = save(tmp_path / "fig0.5.png", size=(64, 64))
+    before = picture.read_bytes()
+    app.open(tmp_path)
+    app.window.session.look(workspace="decompose")
+    app.settle()
+    export(app, "This heatmap", "PNG image…")
+    app.choose_file(tmp_path / "fig0.5")
+    app.answer("Replace")
+    assert "one of the inputs" in app.answer("OK")
+    assert picture.read_bytes() == before
+
+
+def test_results_go_beside_a_users_own_table_and_never_over_it(app, tmp_path):
+    write_objects(tmp_path / "data", 3)
+    (tmp_path / "shares.csv").write_text("precious")
+    app.open(tmp_path / "data")
+    app.window.session.look(workspace="decompose")
+    app.settle()
+    export(app, "Results of 3 listed", "Label images…")
+    app.choose_file(tmp_path)
+    assert "Will not replace" in app.answer("Keep both")
+    assert "results-2" in app.answer("OK")
+    assert (tmp_path / "shares.csv").read_text() == "precious"
 
 
 @pytest.mark.parametrize("workspace", ["tilings", "decompose"])
@@ -130,7 +157,9 @@ def test_every_export_declares_the_files_that_it_writes(app, tmp_path, workspace
         offer.write(path, QUIET)
         declared = offer.files(path) if offer.files else [path]
         written = {file for file in folder.rglob("*") if file.is_file()}
-        assert written - {folder / "heatmap-files.csv"} == set(declared), offer.title
+        assert written - {folder / "heatmap-files.csv", folder / ".tileviz-files.json"} == set(declared), (
+            offer.title
+        )
 
 
 def test_batches_of_pictures_with_the_same_names_are_both_kept_and_traceable(app, tmp_path):
@@ -144,7 +173,7 @@ def test_batches_of_pictures_with_the_same_names_are_both_kept_and_traceable(app
         export(app, "Results of 3 listed", "NumPy weights and histograms…")
         app.choose_file(out)
         if day == "día2":
-            assert "“shares.csv” and 3 other files" in app.answer("Keep both")
+            assert "“shares.csv” in" in app.answer("Keep both")
         assert "Exported the results of 3 pictures" in app.answer("OK")
 
     for folder, day in ((out, "día1"), (out / "results-2", "día2")):

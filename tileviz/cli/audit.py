@@ -14,12 +14,16 @@ from tileviz.engine.analysis.audit.places import GRID
 from tileviz.engine.analysis.audit.result import AuditResult, Inspection
 from tileviz.engine.analysis.options import with_tiling_options
 from tileviz.engine.evaluation.accuracy import Accuracy
+from tileviz.engine.io.datasets.input_files import input_files
+from tileviz.engine.io.export_folder import ExportFolder
 from tileviz.engine.progress import Progress
 from tileviz.render.audit_report import write_report
 
 #: The exit status when `--fail-on` meets a finding. A mistake gives 2.
 FOUND = 1
 _PICTURES_NAMED = 3
+_REPORT_NAME = "audit.html"
+_TABLE_NAME = "findings.csv"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -50,8 +54,11 @@ def run(options: Namespace) -> int:
         inputs = with_learning_options(open_to_learn(options, progress).inputs, options)
         inputs = with_tiling_options(inputs, labels=options.labels)
         warn_of_idle(options, idle_in_learning(options, inputs))
+        folder = ExportFolder(options.out, input_files(inputs.dataset)) if options.out else None
+        if folder:
+            folder.check([_REPORT_NAME, _TABLE_NAME])
         result = run_audit(inputs, tiling, options.only, progress)
-        files = _write(result, options.out, progress) if options.out else []
+        files = _write(result, folder, progress) if folder else []
 
     skipped = report_skipped(result.problems)
     if options.json:
@@ -61,14 +68,13 @@ def run(options: Namespace) -> int:
     return FOUND if any(finding.kind in options.fail_on for finding in result.inspection.findings) else 0
 
 
-def _write(result: AuditResult, folder: Path, progress: Progress) -> list[Path]:
-    report, table = files = [folder / "audit.html", folder / "findings.csv"]
-    for file in files:
-        if file.exists():
-            warn(f"Replacing {file}")
-    write_report(result, report, progress)
-    result.inspection.write_pictures(result.inspection.findings, table, progress)
-    return files
+def _write(result: AuditResult, folder: ExportFolder, progress: Progress) -> list[Path]:
+    with folder.writing(last=[_REPORT_NAME]) as draft:
+        write_report(result, draft / _REPORT_NAME, progress)
+        result.inspection.write_pictures(result.inspection.findings, draft / _TABLE_NAME, progress)
+    for name in folder.replaced:
+        warn(f"Replacing {folder.path / name}")
+    return [folder.path / _REPORT_NAME, folder.path / _TABLE_NAME]
 
 
 def _described(result: AuditResult) -> dict[str, Any]:

@@ -13,8 +13,8 @@ from tileviz.cli.heatmap_files import (
     FORMATS,
     formats_named,
     prepare_to_write,
-    result_folder,
     write_videos,
+    writing_results,
 )
 from tileviz.cli.idle_options import idle_in_decompose, idle_in_learning, warn_of_idle
 from tileviz.cli.opening import open_to_learn
@@ -27,6 +27,7 @@ from tileviz.engine.analysis.heatmaps.asking import (
     open_targets,
     plan_heatmaps,
 )
+from tileviz.engine.analysis.heatmaps.folder import ResultFolder
 from tileviz.engine.analysis.heatmaps.measuring import blank_table
 from tileviz.engine.analysis.heatmaps.plan import ClassChoice, HeatmapPlan
 from tileviz.engine.analysis.heatmaps.quality import TRY_DINOV2, measure_quality, quality_note
@@ -35,6 +36,7 @@ from tileviz.engine.analysis.options import class_named, classes_named, with_hea
 from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.decomposition.methods import METHODS, SOLVERS
 from tileviz.engine.errors import UserError
+from tileviz.engine.io.datasets.input_files import input_files
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.settings import CLASSIFIERS, PRESETS, ShareRange
@@ -131,12 +133,15 @@ def run(options: Namespace) -> None:
             options, idle_in_learning(options, inputs), idle_in_decompose(options, inputs, targets.samples)
         )
         choice: ClassChoice = "suggested" if options.suggest else "own"
+        folder = None
         if options.out:
-            prepare_to_write(options.out, options.formats)
+            read = input_files(document.dataset, targets.samples)
+            folder = ResultFolder(options.out, targets.samples, options.formats, read)
+            prepare_to_write(folder, known, progress)
         plan, unread = plan_heatmaps(inputs, choice, options.solver, progress)
         problems = [*unread, *targets.problems]
         answer = Answer(scratch)
-        replaced = _decompose(plan, targets.samples, document, options, answer, problems, progress)
+        replaced = _decompose(plan, targets.samples, document, folder, answer, problems, progress)
         measured = None if inputs.dataset.drawn else measure_quality(plan, progress)
         progress.close()
         skipped = report_skipped(list(dict.fromkeys(problems)))
@@ -150,26 +155,26 @@ def _decompose(
     plan: HeatmapPlan,
     samples: Sequence[Sample],
     document: Document,
-    options: Namespace,
+    folder: ResultFolder | None,
     answer: Answer,
     problems: list[Problem],
     progress: Progress,
 ) -> list[str]:
     """Add each picture to the answer, and write its files. Return the names of those that were replaced."""
     results = each_heatmap(plan, samples, problems, progress)
-    if not options.out:
+    if folder is None:
         for result in results:
             answer.add(result)
         return []
     table = blank_table(plan, samples)
     videos = {}
-    with result_folder(options.out, options.formats, document, plan, table, progress) as folder:
+    with writing_results(folder, document, plan, table, progress) as draft:
         for result in results:
-            answer.add(result, folder.add(result), folder.layout)
+            answer.add(result, draft.add(result), draft.layout)
             if result.sample.frames:
                 videos[result.sample.path] = result.sample
-        problems += write_videos(folder, videos.values(), document, plan, progress)
-    return list(folder.replaced)
+        problems += write_videos(draft, videos.values(), document, plan, progress)
+    return folder.replaced
 
 
 def _configured(inputs: Inputs, options: Namespace) -> Inputs:

@@ -11,6 +11,8 @@ from tileviz.cli.options import add_fitness, add_learning, positive, with_learni
 from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import with_evaluation_options, with_heatmap_options, with_tiling_options
+from tileviz.engine.io.datasets.input_files import input_files
+from tileviz.engine.io.export_folder import ExportFolder
 from tileviz.engine.io.names import file_stem
 from tileviz.engine.io.tables import write_csv
 from tileviz.engine.settings import CLASSIFIERS, MACHINES, STUDIES
@@ -22,6 +24,18 @@ from tileviz.engine.studies.report import Report
 from tileviz.engine.studies.running import run_study
 from tileviz.engine.studies.tables import picture_rows, text_rows, write_results
 from tileviz.engine.tiling.fitness import FITNESS
+
+_RESULTS_NAME = "results.csv"
+_PICTURES_NAME = "confusion-pictures.csv"
+_OF_OBJECTS = ("Comparison", "By class", "Confusion")
+#: The titles of each study's charts, so that their files can be checked before it runs.
+_CHART_TITLES = {
+    "tilings": (*_OF_OBJECTS, "Fusion"),
+    "fitness": ("Fitness", "Equal 3×3", "Simplicity"),
+    "objects": _OF_OBJECTS,
+    "weak": _OF_OBJECTS,
+    "composed": ("2 objects", "3 objects", "4 objects", "By scale"),
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -55,6 +69,9 @@ def run(options: Namespace) -> None:
         inputs = open_to_learn(options, progress).study_inputs(options.study)
         inputs = _configured(inputs, options)
         warn_of_idle(options, idle_in_learning(options, inputs), idle_in_evaluate(inputs))
+        folder = ExportFolder(options.out, input_files(inputs.dataset)) if options.out else None
+        if folder:
+            folder.check(_files_of(inputs.evaluation.study))
         report = run_study(inputs, progress)
 
     skipped = report_skipped(report.problems)
@@ -67,8 +84,8 @@ def run(options: Namespace) -> None:
         print_json(_described(report) | {"skipped": skipped})
     else:
         _print(report, charts)
-    if options.out:
-        _write(report, charts, options.out)
+    if folder:
+        _write(report, charts, folder)
 
 
 def _configured(inputs: Inputs, options: Namespace) -> Inputs:
@@ -98,26 +115,28 @@ def _print(report: Report, charts: Mapping[str, Chart]) -> None:
             print_table(text_rows(chart))
 
 
-def _write(report: Report, charts: Mapping[str, Chart], folder: Path) -> None:
+def _chart_files(title: str) -> list[str]:
+    return [f"{file_stem(title).lower()}.{suffix}" for suffix in ("png", "csv")]
+
+
+def _files_of(study: str) -> list[str]:
+    titles = _CHART_TITLES[study]
+    files = [_RESULTS_NAME, *(name for title in titles for name in _chart_files(title))]
+    return [*files, _PICTURES_NAME] if "Confusion" in titles else files
+
+
+def _write(report: Report, charts: Mapping[str, Chart], folder: ExportFolder) -> None:
     from tileviz.render.chart_files import write_chart  # matplotlib is slow to import.
 
-    results_path = folder / "results.csv"
-    chart_paths = {
-        folder / f"{file_stem(title).lower()}.{suffix}": chart
-        for title, chart in charts.items()
-        for suffix in ("png", "csv")
-    }
-    pictures_path = folder / "confusion-pictures.csv"
-    matrix = charts.get("Confusion")
-    paths = [results_path, *chart_paths, *([pictures_path] if matrix else [])]
-    replaced = [path.name for path in paths if path.exists()]
-    write_results(report, results_path)
-    if isinstance(matrix, Matrix):
-        write_csv(pictures_path, picture_rows(matrix))
-    for path, chart in chart_paths.items():
-        write_chart(chart, report, path)
-    if replaced:
-        warn(f"replaced {', '.join(replaced)} in {folder}")
+    with folder.writing(last=[_RESULTS_NAME]) as draft:
+        write_results(report, draft / _RESULTS_NAME)
+        for title, chart in charts.items():
+            for name in _chart_files(title):
+                write_chart(chart, report, draft / name)
+            if isinstance(chart, Matrix):
+                write_csv(draft / _PICTURES_NAME, picture_rows(chart))
+    if folder.replaced:
+        warn(f"replaced {', '.join(folder.replaced)} in {folder.path}")
 
 
 def _described(report: Report) -> dict[str, Any]:

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tileviz.engine.analysis.audit.asking import run_audit, tiling_to_map
 from tileviz.engine.analysis.audit.result import AuditResult
 from tileviz.engine.analysis.options import with_feature_options, with_tiling_options
-from tileviz.engine.dataset.model import Area
+from tileviz.engine.dataset.model import Area, Dataset
+from tileviz.engine.io.datasets.input_files import input_files
+from tileviz.engine.io.export_folder import ExportFolder
 from tileviz.notebook.common import PathLike, axes_or_new, opened
 
 if TYPE_CHECKING:
@@ -46,8 +48,9 @@ class Audit:
     skipped : tuple of (path, reason)
     """
 
-    def __init__(self, result: AuditResult) -> None:
+    def __init__(self, result: AuditResult, dataset: Dataset) -> None:
         self._result = result
+        self._dataset = dataset
         reading = result.reading
         inspection = result.inspection
         self.classes = tuple(inspection.evidence.classes)
@@ -77,10 +80,15 @@ class Audit:
         return ax
 
     def save(self, path: PathLike) -> None:
-        """Write the report, as one HTML file that needs no other."""
+        """Write the report, as one HTML file that needs no other.
+
+        A file that is there raises `UserError`, unless it is just as tileviz wrote it.
+        """
         from tileviz.render.audit_report import write_report
 
-        write_report(self._result, Path(path))
+        file = Path(path)
+        with ExportFolder(file.parent, input_files(self._dataset)).writing([file.name]) as draft:
+            write_report(self._result, draft / file.name)
 
 
 def audit(
@@ -141,4 +149,4 @@ def audit(
         ignore=ignore,
         split=split,
     )
-    return Audit(run_audit(with_tiling_options(inputs, labels=labels), places, target))
+    return Audit(run_audit(with_tiling_options(inputs, labels=labels), places, target), inputs.dataset)

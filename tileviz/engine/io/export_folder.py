@@ -61,6 +61,10 @@ class ExportFolder:
         recorded = self._record.get(name)
         return recorded is not None and recorded == _digest(self.path / name)
 
+    def recorded_files(self) -> set[str]:
+        """Return the files that tileviz wrote and that are still there, changed or not."""
+        return {name for name in self._record if os.path.exists(self.path / name)}
+
     def check(self, names: Iterable[str], progress: Progress = QUIET) -> list[str]:
         """Return those of these files that are there. Raise `UserError` if one may not be replaced."""
         present = [name for name in names if os.path.lexists(self.path / name)]

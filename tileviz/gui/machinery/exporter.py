@@ -1,6 +1,6 @@
 """The Export menu. A workspace says what can be exported; this asks where, and runs the job."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -8,11 +8,14 @@ from typing import NamedTuple
 from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from tileviz.engine.io.datasets.input_files import input_files
+from tileviz.engine.io.export_folder import ExportFolder, refuse_inputs
 from tileviz.engine.io.tables import for_spreadsheets
 from tileviz.engine.progress import Progress
 from tileviz.engine.wording import counted
 from tileviz.gui.machinery.actions import Actions, Command, add_note
 from tileviz.gui.machinery.menus import Section
+from tileviz.gui.machinery.session import Session
 from tileviz.gui.machinery.tasks import Job, Runner
 from tileviz.gui.widgets.dialogs import ask_where_to_save, choose, tell
 
@@ -27,8 +30,9 @@ class Export(NamedTuple):
     """An export is one thing that can be written, in any of several `formats` (suffix to title).
 
     `write` gets a path that ends in one of them. If it writes any other file, `files` lists them all for
-    that path, so that none is replaced unasked. With no `stem` to suggest, the user chooses a folder, and
-    the path stands for a file in it, whose suffix only names the format.
+    that path, so that they can be checked first. With no `stem` to suggest, the user chooses a folder, and
+    the path stands for a file in it, whose suffix only names the format. Such an export goes through an
+    `ExportFolder` of its own.
     `write_beside` is like `write`, but takes names that no file has.
     """
 
@@ -40,29 +44,57 @@ class Export(NamedTuple):
     write_beside: Writer | None = None
 
 
+class _InTheWay(NamedTuple):
+    """The `earlier` files of tileviz's that an export would replace, besides any that the user has chosen."""
+
+    earlier: list[str]
+    has_several_files: bool
+
+
 def _write(write: Writer, path: Path, progress: Progress) -> str | None:
     with for_spreadsheets():
         return write(path, progress)
 
 
-def _in_the_way(export: Export, path: Path, progress: Progress) -> list[Path]:
-    """Return the files that an export would replace, except the one that the user has chosen."""
-    files = export.files(path) if export.files else []
-    return [file for file in progress.track("Exporting", files) if file != path and file.exists()]
+def _write_together(write: Writer, inputs: Iterable[Path], path: Path, progress: Progress) -> str | None:
+    """Write the chosen file and those that belong beside it, all or none."""
+    with ExportFolder(path.parent, inputs, agreed=[path.name]).writing() as draft:
+        return write(draft / path.name, progress)
+
+
+def _files_beside(export: Export, path: Path) -> list[Path]:
+    return [file for file in export.files(path) if file != path] if export.files else []
+
+
+def _in_the_way(export: Export, inputs: Iterable[Path], path: Path, progress: Progress) -> _InTheWay:
+    """Raise `UserError` if an export would replace an input, or a user's file that they have not chosen."""
+    beside = _files_beside(export, path)
+    if export.stem is not None:
+        inputs = list(inputs)
+        refuse_inputs([path], inputs)
+    names = [file.relative_to(path.parent).as_posix() for file in beside]
+    earlier = ExportFolder(path.parent, inputs).check(names, progress) if names else []
+    return _InTheWay(earlier, has_several_files=bool(beside))
 
 
 class Exporter:
     """The exporter fills the menu with what `offers` returns, and writes one export at a time."""
 
     def __init__(
-        self, window: QWidget, runner: Runner, actions: Actions, offers: Callable[[], list[Export]]
+        self,
+        window: QWidget,
+        session: Session,
+        runner: Runner,
+        actions: Actions,
+        offers: Callable[[], list[Export]],
     ) -> None:
         self._window = window
+        self._session = session
         self._offers = offers
         self._folder = Path.home()
         self.job: Job[str | None] = Job(runner, "Exporting", writes=True)
         self.job.changed.connect(self._finished)
-        self._checking: Job[list[Path]] = Job(runner, "Exporting")
+        self._checking: Job[_InTheWay] = Job(runner, "Exporting")
         self._checking.changed.connect(self._ask_before_replacing)
         #: The export whose files are being checked, and its path.
         self._checked: tuple[Export, Path] | None = None
@@ -110,28 +142,39 @@ class Exporter:
     def _check(self, export: Export, path: Path) -> None:
         self._folder = path.parent
         self._checked = (export, path)
-        self._checking.request(_in_the_way, export, path)
+        self._checking.request(_in_the_way, export, self._inputs(), path)
+
+    def _inputs(self) -> Iterable[Path]:
+        return input_files(self._session.document.dataset)
 
     def _ask_before_replacing(self) -> None:
-        existing = self._checking.value
+        found = self._checking.value
         error = self._checking.error
         self._checking.clear()
-        if error:
-            tell(self._window, error)
-        if existing is None or self._checked is None:
+        if self._checked is None:
             return
         export, path = self._checked
-        if not existing:
-            self._start(export.write, path)
-            return
         choices = {}
         if export.write_beside:
             choices["Keep both"] = partial(self._start, export.write_beside, path)
-        choices["Replace"] = partial(self._start, export.write, path)
-        names = f"“{existing[0].name}”"
-        if len(existing) > 1:
-            names += f" and {counted(len(existing) - 1, 'other file')}"
-        tell(self._window, f"This export would replace {names} in {path.parent}.", choices)
+        if error:
+            tell(self._window, error, choices)
+        if found is None:
+            return
+        write = export.write
+        if export.stem is not None and found.has_several_files:
+            write = partial(_write_together, write, self._inputs())
+        if not found.earlier:
+            self._start(write, path)
+            return
+        choices["Replace"] = partial(self._start, write, path)
+        names = f"“{found.earlier[0]}”"
+        if len(found.earlier) > 1:
+            names += f" and {counted(len(found.earlier) - 1, 'other file')}"
+        message = f"This export would replace {names} in {path.parent}."
+        if export.write_beside:
+            message += " The results of other pictures are kept."
+        tell(self._window, message, choices)
 
     def _start(self, write: Writer, path: Path) -> None:
         self.job.request(_write, write, path)

@@ -1,80 +1,64 @@
 """A folder of results, as the window and the command line write it. docs/formats.md describes its files."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+import json
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from types import TracebackType
 
-from tileviz.engine.analysis.heatmaps.files import files_of, write_numbers
+from tileviz.engine.analysis.heatmaps import earlier
+from tileviz.engine.analysis.heatmaps.files import write_numbers
+from tileviz.engine.analysis.heatmaps.layout import FIGURES, LABELS, OUTLINES, TABLE_NAME, Layout
 from tileviz.engine.analysis.heatmaps.measuring import Measured, Table
 from tileviz.engine.analysis.heatmaps.result import HeatmapResult
 from tileviz.engine.dataset.model import Sample
-from tileviz.engine.io.export_index import LABELS_ENDING, OUTLINES_NAME, ExportIndex, Source
+from tileviz.engine.errors import UserError
+from tileviz.engine.io.export_folder import ExportFolder
+from tileviz.engine.io.export_index import (
+    INDEX_NAME,
+    LABELS_ENDING,
+    OUTLINES_NAME,
+    Source,
+    read_index,
+    source_of,
+    write_index,
+)
 from tileviz.engine.io.label_images.writing import (
     NAMES_FILE,
     class_names_text,
     write_class_names,
     write_label_image,
 )
-from tileviz.engine.io.media import sampled_frames
-from tileviz.engine.io.names import FileNames, mirrored_stems
+from tileviz.engine.io.storage import write_text
 from tileviz.engine.io.writers.coco import CocoWriter, writing_coco
 from tileviz.engine.io.writers.objects import pieces_as_objects
+from tileviz.engine.progress import QUIET, Progress
 
-FIGURES = ("png", "svg", "pdf")
-NUMBERS = ("npz", "csv")
-LABELS = "labels"
-OUTLINES = "coco"
-TABLE_NAME = "shares.csv"
+#: This writes a result's figure to a path.
+Draw = Callable[[HeatmapResult, Path], object]
 
 
-class Layout:
-    """The names of the files that these samples' results have in these formats, within their folder."""
-
-    def __init__(self, samples: Sequence[Sample], formats: Collection[str]) -> None:
-        self.formats = formats
-        self.names = FileNames()
-        self._stems = mirrored_stems(samples)
-        self._suffixes = [suffix for suffix in (*FIGURES, *NUMBERS) if suffix in formats]
-        self._samples = list({sample.path: sample for sample in samples}.values())
-        self._heatmap_stems = {
-            (sample.path, frame): self.names(sample, frame)
-            for sample in (self._samples if self._suffixes else [])
-            for frame in sampled_frames(sample)
-        }
-
-    def heatmap_files(self, sample: Sample, frame: int) -> list[str]:
-        """Return the first file of each figure and of each kind of numbers."""
-        return [f"{self._heatmap_stems[sample.path, frame]}.{suffix}" for suffix in self._suffixes]
-
-    def labels_file(self, sample: Sample, frame: int) -> str | None:
-        if LABELS not in self.formats:
-            return None
-        stem = self._stems[sample.path]
-        return f"{stem}-frame{frame}{LABELS_ENDING}" if sample.frames else f"{stem}{LABELS_ENDING}"
-
-    def files_of_picture(self, sample: Sample, frame: int) -> list[str]:
-        files = [file.name for first in self.heatmap_files(sample, frame) for file in files_of(Path(first))]
-        labels_file = self.labels_file(sample, frame)
-        return [*files, labels_file] if labels_file else files
-
-    def all_files(self) -> list[str]:
-        files = [TABLE_NAME]
-        if LABELS in self.formats:
-            files.append(NAMES_FILE)
-        if OUTLINES in self.formats:
-            files.append(OUTLINES_NAME)
-        for sample in self._samples:
-            for frame in sampled_frames(sample):
-                files += self.files_of_picture(sample, frame)
-        return files
+def renames_values(folder: Path, classes: Sequence[str]) -> bool:
+    """Say whether a folder's list of the values of its label images is missing, or has other classes."""
+    path = folder / NAMES_FILE
+    return not os.path.isfile(path) or path.read_bytes() != class_names_text(classes).encode()
 
 
-class ResultFolder:
-    """The folder takes one result after another, and gets its table if its block ends without an error.
+def refuse_misnaming(folder: ExportFolder, classes: Sequence[str], written: Collection[str]) -> None:
+    """Raise `UserError` if these classes would misname label images that are not `written` again."""
+    others = folder.recorded_files() - set(written)
+    staying = [name for name in others if name.endswith((LABELS_ENDING, ".tif"))]
+    if staying and os.path.isfile(folder.path / NAMES_FILE) and renames_values(folder.path, classes):
+        raise UserError(
+            f"{folder.path / NAMES_FILE} names the values of other label images, such as {min(staying)}, "
+            "which have other classes. Choose another folder."
+        )
 
-    `classes` are all the learned ones. `draw` writes a figure. A file that is there is replaced, and listed
-    in `replaced` with the picture that it showed, if that is known.
+
+class Draft:
+    """An export that is being written. It takes one result after another.
+
+    `path` is where its files are written, and `sources` lists those so far.
     """
 
     def __init__(
@@ -83,73 +67,128 @@ class ResultFolder:
         layout: Layout,
         table: Table,
         classes: Sequence[str],
-        draw: Callable[[HeatmapResult, Path], object],
+        draw: Draw,
+        outlines: CocoWriter | None,
     ) -> None:
         self.path = path
         self.layout = layout
-        self.replaced: dict[str, Source | None] = {}
+        self.sources: dict[str, Source] = {}
         self._table = table
         self._classes = classes
         self._draw = draw
-        self._index = ExportIndex(path)
-        self._outlines: CocoWriter | None = None
-        self._open = ExitStack()
+        self._outlines = outlines
 
-    def __enter__(self) -> "ResultFolder":
-        with ExitStack() as stack:
-            stack.enter_context(self._index)
-            if LABELS in self.layout.formats:
-                self._write_class_names()
-            if OUTLINES in self.layout.formats:
-                stack.enter_context(self.writing([OUTLINES_NAME]))
-                outlines = writing_coco(self.path / OUTLINES_NAME, self._classes, "Predicted by tileviz")
-                self._outlines = stack.enter_context(outlines)
-            self._open = stack.pop_all()
-        return self
-
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
-        if error:
-            self._open.__exit__(kind, error, trace)
-            return
-        with self._open, self.writing([TABLE_NAME]):
-            self._table.write(self.path / TABLE_NAME)
-
-    def _write_class_names(self) -> None:
-        """Name the values. Earlier label images with other classes can then no longer be read by them."""
-        path = self.path / NAMES_FILE
-        if not path.is_file() or path.read_bytes() != class_names_text(self._classes).encode():
-            self._index.disown_label_images()
-            with self.writing([NAMES_FILE]):
-                write_class_names(self.path, self._classes)
-
-    @contextmanager
-    def writing(
-        self, names: Sequence[str], sample: Sample | None = None, frame: int | None = None
-    ) -> Iterator[None]:
-        """Account for files that the block writes."""
-        earlier = {name: self._index.source_of(name) for name in names if (self.path / name).exists()}
-        yield
-        self.replaced |= earlier
-        self._index.add(names, sample, frame)
+    def note(self, names: Iterable[str], sample: Sample | None = None, frame: int | None = None) -> None:
+        """Note that these files show a picture, a whole video, one `frame` of a video, or with None all."""
+        self.sources |= dict.fromkeys(names, source_of(sample, frame))
 
     def add(self, result: HeatmapResult) -> Measured:
         """Measure one picture, and write its files."""
         measured = Measured(result)
         sample = result.sample
         frame = result.frame
-        with self.writing(self.layout.files_of_picture(sample, frame), sample, frame):
-            for name in self.layout.heatmap_files(sample, frame):
-                if name.endswith(FIGURES):
-                    self._draw(result, self.path / name)
-                else:
-                    write_numbers(result.heatmap, self.path / name)
-            if labels_file := self.layout.labels_file(sample, frame):
-                write_label_image(self.path / labels_file, measured.label_image, self._classes)
+        for name in self.layout.heatmap_files(sample, frame):
+            if name.endswith(FIGURES):
+                self._draw(result, self.path / name)
+            else:
+                write_numbers(result.heatmap, self.path / name)
+        if labels_file := self.layout.labels_file(sample, frame):
+            write_label_image(self.path / labels_file, measured.label_image, self._classes)
+        self.note(self.layout.files_of_picture(sample, frame), sample, frame)
         if self._outlines and sample.frames is None:
             found = [(value, name) for value, name in enumerate(self._classes, 1) if measured.areas[name]]
             pieces = [piece for each in found for piece in pieces_as_objects(measured.blocks, *each)]
             self._outlines.add(sample, pieces)
         self._table.put(measured)
         return measured
+
+
+class ResultFolder:
+    """A folder that takes one export of these samples' results, and keeps those of other pictures.
+
+    Afterwards, `replaced` lists the earlier files that were written again, and `removed` the label images
+    and outlines that no longer agreed with the table.
+    """
+
+    def __init__(
+        self, path: Path, samples: Sequence[Sample], formats: Collection[str], inputs: Iterable[Path]
+    ) -> None:
+        self.path = path
+        self.replaced: list[str] = []
+        self.removed: list[str] = []
+        self._folder = ExportFolder(path, inputs)
+        listed = read_index(path / INDEX_NAME) if self._folder.check([INDEX_NAME]) else {}
+        self._earlier = {name: source for name, source in listed.items() if os.path.exists(path / name)}
+        self.layout = Layout(samples, formats, self._earlier)
+
+    def check(self, classes: Sequence[str], progress: Progress = QUIET) -> None:
+        """Raise `UserError` if results with these learned classes cannot go here."""
+        files = self.layout.all_files()
+        self._folder.check(files, progress)
+        if LABELS in self.layout.formats:
+            refuse_misnaming(self._folder, classes, files)
+
+    @contextmanager
+    def writing(
+        self, table: Table, classes: Sequence[str], draw: Draw, progress: Progress = QUIET
+    ) -> Iterator[Draft]:
+        """Give a draft that fills the table. The folder changes only if the block ends without an error."""
+        self.check(classes, progress)
+        formats = self.layout.formats
+        is_renaming = LABELS in formats and renames_values(self.path, classes)
+        with self._folder.writing(last=[INDEX_NAME, OUTLINES_NAME, TABLE_NAME]) as path:
+            with ExitStack() as stack:
+                outlines = None
+                if OUTLINES in formats:
+                    writer = writing_coco(path / OUTLINES_NAME, classes, "Predicted by tileviz")
+                    outlines = stack.enter_context(writer)
+                draft = Draft(path, self.layout, table, classes, draw, outlines)
+                yield draft
+            if is_renaming:
+                write_class_names(path, classes)
+            self._join_earlier(draft, table, is_renaming)
+            draft.note(name for name in (NAMES_FILE, OUTLINES_NAME, TABLE_NAME) if (path / name).exists())
+            removed = set(self.removed)
+            kept = {name: source for name, source in self._earlier.items() if name not in removed}
+            write_index(path / INDEX_NAME, kept | draft.sources)
+        replaced = set(self._folder.replaced)
+        self.replaced = [name for name in draft.sources if name in replaced]
+
+    def _join_earlier(self, draft: Draft, table: Table, is_renaming: bool) -> None:
+        """Write the table, keeping the rows of other pictures, and take away what its new rows contradict."""
+        old = earlier.read_records(self.path / TABLE_NAME) if self._folder.check([TABLE_NAME]) else {}
+        new = earlier.records_of(table)
+        has_others = bool(old.keys() - new.keys())
+        if has_others:
+            earlier.write_records(draft.path / TABLE_NAME, old | new)
+        else:
+            table.write(draft.path / TABLE_NAME)
+
+        changed = {each for each in new if earlier.measures(new[each]) != earlier.measures(old.get(each, {}))}
+        for name, source in self._earlier.items():
+            stays = name.endswith(LABELS_ENDING) and name not in draft.sources
+            if stays and (is_renaming or source in changed) and self._folder.is_ours(name):
+                self._folder.remove(name)
+                self.removed.append(name)
+        self._join_outlines(draft.path / OUTLINES_NAME, old, new, changed)
+
+    def _join_outlines(
+        self, path: Path, old: earlier.Records, new: earlier.Records, changed: set[Source]
+    ) -> None:
+        """Keep the earlier outlines that still hold. Those of several exports name pictures by full paths."""
+        is_written = OUTLINES in self.layout.formats
+        has_same_pictures = old.keys() == new.keys()
+        if (is_written and old.keys() <= new.keys()) or (has_same_pictures and not changed):
+            return
+        files = []
+        if self._folder.is_ours(OUTLINES_NAME):
+            outdated = {source.picture for source in (new if is_written else changed)}
+            before = earlier.read_outlines(self.path / OUTLINES_NAME, old)
+            files.append(earlier.without_pictures(before, outdated))
+        if is_written:
+            files.append(earlier.read_outlines(path, new))
+        if any(coco["images"] for coco in files):
+            write_text(path, json.dumps(earlier.joined_outlines(files), separators=(",", ":")))
+        elif files and not is_written:
+            self._folder.remove(OUTLINES_NAME)
+            self.removed.append(OUTLINES_NAME)

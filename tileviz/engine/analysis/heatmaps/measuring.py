@@ -73,7 +73,7 @@ class Rows:
         self.places = {(sample.path, frame): row for row, (sample, frame) in enumerate(self.pictures)}
         self.pixels = np.array([sample.width * sample.height for sample, _ in self.pictures])
         #: Each row's folder, as a path from the one that they all lie in.
-        self.folders = _folder_names([sample.path.parent for sample, _ in self.pictures])
+        self.folders = folder_names([sample.path.parent for sample, _ in self.pictures])
         self.groups: dict[Grouping, Groups] = {
             "folder": _groups([(folder,) for folder in self.folders]),
             "label": _groups([sample.labels or ("",) for sample, _ in self.pictures]),
@@ -93,7 +93,7 @@ class Rows:
         return f"{name}, frame {frame}" if sample.frames else name
 
 
-def _folder_names(folders: list[Path]) -> list[str]:
+def folder_names(folders: list[Path]) -> list[str]:
     distinct = set(folders)
     if len({folder.anchor for folder in distinct}) != 1:  # They are on several of Windows' drives.
         return list(map(str, folders))

@@ -106,16 +106,20 @@ def add_predictions(
 
 
 def _pairs(root: Path, results: Results, pictures: list[str]) -> list[Pair]:
-    """Pair each label image with the picture that the index names, which may since have moved."""
+    """Pair each picture with the latest label image that the index has for it.
+
+    The picture may since have moved, but a label image of its own comes before that of a namesake.
+    """
     matcher = Matcher(root, pictures)
     known = set(pictures)
     index = root / results.home / INDEX_NAME
-    pairs = []
+    own = {}
+    moved = {}
     for file, stated in results.label_images.items():
-        picture: str | None = matcher.relative(Path(stated))
-        if picture not in known:
-            with suppress(UserError):
-                picture = matcher.match(stated, index)
-        if picture and picture in known:
-            pairs.append(Pair(File.at(file), File.at(picture)))
-    return pairs
+        if (picture := matcher.relative(Path(stated))) in known:
+            own[picture] = file
+            continue
+        with suppress(UserError):
+            if (match := matcher.match(stated, index)) and match in known:
+                moved[match] = file
+    return [Pair(File.at(file), File.at(picture)) for picture, file in (moved | own).items()]

@@ -11,6 +11,7 @@ from tileviz.engine.dataset.model import Dataset
 from tileviz.engine.errors import UserError, check_choice, reason
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.io.demo import camera, cells, landscapes, layouts, shortcut
+from tileviz.engine.io.export_folder import RECORD_NAME, ExportFolder
 from tileviz.engine.io.storage import cache_root
 from tileviz.engine.progress import QUIET, Progress
 
@@ -117,10 +118,13 @@ def open_sample(name: str, progress: Progress = QUIET) -> Dataset:
 def write_sample(name: str, folder: Path, progress: Progress = QUIET) -> None:
     """Draw a sample into a folder that is new or empty, so that it neither replaces nor joins other data."""
     drawing = drawing_named(name)
+    export = ExportFolder(folder)
     try:
-        is_taken = folder.exists() and any(folder.iterdir())
+        is_taken = folder.exists() and any(not file.name.startswith(".") for file in folder.iterdir())
     except OSError as error:
         raise UserError(f"Cannot write into {folder}: {reason(error)}.") from error
     if is_taken:
         raise UserError(f"{folder} is not empty. Choose a new or empty folder for the sample.")
-    drawing.write(folder, progress)
+    with export.writing(drawing.files) as draft:
+        drawing.write(draft, progress)
+    (folder / RECORD_NAME).unlink()  # The sample is now the user's own data, which no export may replace.

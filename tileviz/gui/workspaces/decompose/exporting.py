@@ -8,18 +8,14 @@ from pathlib import Path
 
 from tileviz.engine.analysis.heatmaps.asking import each_heatmap
 from tileviz.engine.analysis.heatmaps.files import files_of, write_numbers
-from tileviz.engine.analysis.heatmaps.folder import (
-    LABELS,
-    NUMBERS,
-    OUTLINES,
-    TABLE_NAME,
-    Layout,
-    ResultFolder,
-)
+from tileviz.engine.analysis.heatmaps.folder import ResultFolder, refuse_misnaming
+from tileviz.engine.analysis.heatmaps.layout import LABELS, NUMBERS, OUTLINES, TABLE_NAME
 from tileviz.engine.analysis.heatmaps.measuring import Measured, Table, blank_table, for_label_images
 from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
 from tileviz.engine.analysis.heatmaps.result import HeatmapResult
 from tileviz.engine.dataset.model import Problem, Sample
+from tileviz.engine.io.datasets.input_files import input_files
+from tileviz.engine.io.export_folder import ExportFolder
 from tileviz.engine.io.label_images.writing import NAMES_FILE, write_class_names, write_label_image
 from tileviz.engine.io.names import FileNames
 from tileviz.engine.io.video.timing import Timing
@@ -62,8 +58,11 @@ def _write_one(result: HeatmapResult, document: Document, path: Path, progress: 
         write_numbers(result.heatmap, path)
 
 
-def _files_of_one(path: Path) -> list[Path]:
-    return [path, path.with_name(NAMES_FILE)] if _kind(path) == _LABEL_IMAGE else files_of(path)
+def _files_of_one(classes: Sequence[str], path: Path) -> list[Path]:
+    if _kind(path) != _LABEL_IMAGE:
+        return files_of(path)
+    refuse_misnaming(ExportFolder(path.parent), classes, [path.name])
+    return [path, path.with_name(NAMES_FILE)]
 
 
 @dataclass(frozen=True)
@@ -78,11 +77,17 @@ class _Batch:
     samples: Sequence[Sample]
     known: Table | None
 
+    def _folder(self, path: Path) -> ResultFolder:
+        inputs = input_files(self.document.dataset, self.samples)
+        return ResultFolder(path.parent, self.samples, [_kind(path)], inputs)
+
     def files(self, path: Path) -> list[Path]:
-        return [path.parent / name for name in Layout(self.samples, [_kind(path)]).all_files()]
+        folder = self._folder(path)
+        folder.check(self.plan.model.classes)
+        return [path.parent / name for name in folder.layout.all_files()]
 
     def write_beside(self, path: Path, progress: Progress) -> str:
-        """Write into a new folder within the chosen one, since a folder has only one table."""
+        """Write into a new folder within the chosen one."""
         folders = (path.parent / f"results-{number}" for number in count(2))
         return self.write(next(folder for folder in folders if not folder.exists()) / path.name, progress)
 
@@ -98,13 +103,14 @@ class _Batch:
 
         problems: list[Problem] = []
         run = HeatmapPlan.run if table.measured.any() else each_heatmap
-        with ResultFolder(
-            path.parent, Layout(self.samples, [kind]), table, plan.model.classes, draw
-        ) as folder:
+        folder = self._folder(path)
+        with folder.writing(table, plan.model.classes, draw, progress) as draft:
             for result in run(plan, table.waiting(), problems, progress):
-                folder.add(result)
+                draft.add(result)
         pictures = counted(int(table.measured.sum()), "picture")
         message = f"Exported the results of {pictures} to {path.parent}. {TABLE_NAME} has their measures."
+        if folder.removed:
+            message += f" Removed {counted(len(folder.removed), 'earlier file')} that disagreed with them."
         if problems:
             file, cause = problems[0]
             message += f" {len(problems):,} were skipped, such as {file}: {cause}."
@@ -138,7 +144,10 @@ def heatmap_exports(
         exports.append(_video_export(document, plan, result.sample, extent.frames, timing))
     stem = FileNames()(result.sample, result.frame)
     write = partial(_write_one, result, document)
-    return [*exports, Export("This heatmap", stem, _OF_ONE, write, _files_of_one)]
+    return [
+        *exports,
+        Export("This heatmap", stem, _OF_ONE, write, partial(_files_of_one, result.model.classes)),
+    ]
 
 
 def batch_exports(document: Document, measuring: Measuring, extent: Extent) -> list[Export]:

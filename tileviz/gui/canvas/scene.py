@@ -10,20 +10,23 @@ from PyQt6.QtGui import QAction
 from tileviz.engine.features.kinds import Kind
 from tileviz.gui.canvas.view import Tool
 from tileviz.render.legend import Legend
+from tileviz.render.panes import Drawing, Pane
 from tileviz.render.picture import Subject
 from tileviz.render.shapes import Overlay
 from tileviz.render.timeline import ShareStrip
 
 
 class Analyser(NamedTuple):
-    """Makes the overlay of each frame while a video plays.
+    """Makes the overlays of each frame while a video plays.
 
-    `see` takes a frame's number and view, on any thread. `finish` takes its results in order.
+    `see` takes a frame's number and view, on any thread. `finish` takes its results in order, and returns
+    what to draw in each of the `panes`.
     """
 
     kind: Kind
     see: Callable[[int, np.ndarray], Any]
-    finish: Callable[[Any], Overlay]
+    finish: Callable[[Any], Sequence[Pane]]
+    panes: Sequence[Pane]
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,8 @@ class Scene:
     """What a workspace wants shown. `remedy` mends what the caption says is missing.
 
     `readout` gives the text to show for a position under the pointer. With an `analyser`, the overlays
-    are of one frame of a video, and it makes those of the others during playback.
+    are of one frame of a video, and it makes those of the others during playback. The picture is shown once
+    for each of the `panes`, and may be `greyed`. `aids` go over it on the screen, and stay out of figures.
     """
 
     caption: str
@@ -43,3 +47,10 @@ class Scene:
     picture: Subject | None = None
     analyser: Analyser | None = None
     shares: ShareStrip | None = None
+    panes: Sequence[Pane] = ()
+    greyed: bool = False
+    aids: Sequence[Overlay] = ()
+
+    @property
+    def drawing(self) -> Drawing:
+        return Drawing(self.panes, self.overlays, self.greyed)

@@ -28,6 +28,7 @@ class Stage(QWidget):
         self.canvas = Canvas()
         self.canvas.setMinimumHeight(_LEAST_CANVAS)
         self.canvas.hovered.connect(self._hover)
+        self.canvas.paint_on_top = self._paint_readout
         self.caption = plain_label(wrap=True)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self.remedy = QToolButton()
@@ -81,8 +82,8 @@ class Stage(QWidget):
         """Show a scene over `picture`, unless it brings a picture of its own."""
         self._hold_caption(scene.tool is not None and scene.tool is self.scene.tool)
         self.scene = scene
-        overlays = [*scene.overlays, self._paint_pointer, self._paint_readout]
-        self.canvas.show_picture(scene.picture or picture, overlays, scene.tool)
+        drawing = scene.drawing._replace(overlays=[*scene.overlays, *scene.aids, self._paint_pointer])
+        self.canvas.show_picture(scene.picture or picture, drawing, scene.tool)
         self.caption.setText(scene.caption)
         self.canvas.setAccessibleDescription(scene.caption)
         self.legend.show_legend(scene.legend)
@@ -107,7 +108,7 @@ class Stage(QWidget):
     def _hover(self, position: QPointF | None) -> None:
         self._pointer = position
         if self.scene.readout or self.scene.tool:
-            self.canvas.viewport().update()
+            self.canvas.redraw()
 
     def _paint_pointer(self, painter: QPainter, frame: QRectF) -> None:
         if self._pointer is not None and self.scene.tool:

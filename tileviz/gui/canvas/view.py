@@ -1,15 +1,17 @@
 """The canvas: a picture with overlays, which zooms and pans."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 
 import numpy as np
-import pyqtgraph as pg
 from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt
-from PyQt6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPainterPath, QResizeEvent
+from PyQt6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QWheelEvent
+from PyQt6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
 
 from tileviz.gui.widgets.signals import Signal
-from tileviz.render.picture import Picture, Subject
-from tileviz.render.shapes import Overlay, onto, paint_each, stroke
+from tileviz.render.panes import Drawing
+from tileviz.render.picture import Picture, Subject, fitted
+from tileviz.render.shapes import onto, stroke
 from tileviz.render.style import Role, colour
 
 #: How any tool is used without a mouse, once the canvas has the focus.
@@ -24,9 +26,14 @@ _DIRECTIONS: dict[int, QPointF] = {
 _NUDGE = 1 / 32
 _POINTER_START = QPointF(0.5 + _NUDGE / 2, 0.5 + _NUDGE / 2)
 _UNIT_SQUARE = QRectF(0, 0, 1, 1)
-#: A picture whose longer side is zoomed past these, in pixels, is fitted again.
-_SMALLEST_ZOOM = 60
-_LARGEST_ZOOM = 30_000
+_MIDDLE = QPointF(0.5, 0.5)
+_MARGIN = 8
+#: The zoom is 1 where the picture fits. It stops where one of the picture's pixels is `_LARGEST_PIXEL` wide.
+_LEAST_ZOOM = 0.5
+_ALWAYS_ALLOWED_ZOOM = 8
+_LARGEST_PIXEL = 48
+#: One notch of a wheel, which is 120 units, zooms by this factor.
+_WHEEL_STEP = 1.25
 
 
 def to_array(position: QPointF) -> np.ndarray:
@@ -53,96 +60,129 @@ class Tool:
         """Draw whatever follows the pointer, such as the rim of a brush."""
 
 
-class Canvas(pg.GraphicsView):
-    """Shows a picture and its overlays, and passes the mouse and the keys to the tool in use."""
+class Canvas(QAbstractScrollArea):
+    """Shows a picture under a drawing, and passes the mouse and the keys to the tool in use.
+
+    All of the drawing's panes share one zoom, and show the same part of the picture.
+    """
 
     #: The pointer's position in the unit square, or None when it leaves the picture.
     hovered = Signal(object)
+    zoomed = Signal()
 
     def __init__(self) -> None:
-        super().__init__(background=None)
+        super().__init__()
         self.setAccessibleName("Picture")
-        self.setAcceptDrops(False)
-        self.setCacheMode(self.CacheModeFlag.CacheNone)
-        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
-        self.box = pg.ViewBox(lockAspect=True, invertY=True, enableMenu=False, defaultPadding=0)
-        self.setCentralItem(self.box)
-        self.box.sigRangeChangedManually.connect(self._moved)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._surface = QWidget()
+        self._surface.setMouseTracking(True)
+        self.setViewport(self._surface)
         self.picture: Subject | None = None
-        self.overlays: Sequence[Overlay] = ()
+        self.drawing = Drawing()
         self.tool: Tool | None = None
+        #: Paints what lies over all the panes, such as the readout, given the frame of the one in use.
+        self.paint_on_top: Callable[[QPainter, QRectF], None] | None = None
         self._aspect = 1.5
-        self._fitted = True
+        self._zoom = 1.0
+        #: The point of the unit square that lies in the middle of each pane.
+        self._centre = _MIDDLE
+        #: The number of the pane that the pointer was last in.
+        self._pane = 0
         self._held: Tool | None = None
+        self._dragged_from: QPointF | None = None
         self._key_pointer: QPointF | None = None
 
-    def show_picture(
-        self, picture: Subject | None, overlays: Sequence[Overlay], tool: Tool | None = None
-    ) -> None:
+    def show_picture(self, picture: Subject | None, drawing: Drawing, tool: Tool | None = None) -> None:
         """Show a picture. The zoom is kept unless its shape differs from the last one's."""
         self.picture = picture
-        self.overlays = overlays
+        self.drawing = drawing
         self.tool = tool
-        if picture and picture.aspect != self._aspect:
+        if picture and not math.isclose(picture.aspect, self._aspect, rel_tol=0.002):
+            self._zoom, self._centre = 1.0, _MIDDLE
+        if picture:
             self._aspect = picture.aspect
-            self.fit()
-        self.viewport().update()
+        self._surface.update()
 
     def show_frame(self, picture: Picture) -> None:
-        """Change the picture under the same overlays, as a video plays."""
-        self.show_picture(picture, self.overlays, self.tool)
+        """Change the picture under the same drawing, as a video plays."""
+        self.show_picture(picture, self.drawing, self.tool)
 
     def fit(self) -> None:
-        """Show the whole picture, and keep doing so as the canvas is resized."""
-        self._fitted = True
-        self.box.setRange(QRectF(0, 0, self._aspect, 1), padding=0.018)
+        """Show the whole picture."""
+        self._move(1.0, _MIDDLE)
 
-    def zoom(self, factor: float) -> None:
-        self.box.scaleBy((1 / factor, 1 / factor))
-        self._moved()
+    def zoom(self, factor: float, about: QPointF | None = None) -> None:
+        """Zoom as far as the limits allow. The point `about`, by default the middle, stays where it is."""
+        fitting_width = self.frame().width() / self._zoom
+        pixels = self.picture.width if isinstance(self.picture, Picture) else 0
+        most = max(_LARGEST_PIXEL * pixels / fitting_width, _ALWAYS_ALLOWED_ZOOM)
+        zoom = min(max(self._zoom * factor, _LEAST_ZOOM), most)
+        about = self._centre if about is None else about
+        self._move(zoom, about + (self._centre - about) * (self._zoom / zoom))
 
-    def _moved(self) -> None:
-        """Note that the user has zoomed or panned, and bring the picture back if that has lost it."""
-        self._fitted = False
-        frame = self.frame()
-        in_sight = frame.intersects(QRectF(self.rect()))
-        usable_size = _SMALLEST_ZOOM < max(frame.width(), frame.height()) < _LARGEST_ZOOM
-        if not (in_sight and usable_size):
-            self.fit()
+    def _move(self, zoom: float, centre: QPointF) -> None:
+        """The middle of a pane stays on the picture, so that the picture is never lost from sight."""
+        self._centre = QPointF(*to_array(centre).clip(0, 1))
+        changed = zoom != self._zoom
+        self._zoom = zoom
+        self._surface.update()
+        if changed:
+            self.zoomed.emit()
 
-    def frame(self) -> QRectF:
-        """Return where the picture is, in the widget's pixels."""
-        top_left = self.box.mapViewToScene(QPointF(0, 0))
-        bottom_right = self.box.mapViewToScene(QPointF(self._aspect, 1))
-        return QRectF(top_left, bottom_right)
+    @property
+    def is_close_up(self) -> bool:
+        return self._zoom > 1
 
-    def _position_of(self, event: QMouseEvent) -> QPointF:
-        """Return where the mouse is, in the picture's unit square."""
+    def _area(self) -> QRectF:
+        margin = _MARGIN if len(self.drawing.panes) > 1 else 0
+        return QRectF(self._surface.rect()).adjusted(margin, 0, -margin, -margin)
+
+    def rooms(self) -> list[QRectF]:
+        """Return where each pane is, in the widget's pixels."""
+        return self.drawing.rooms(self._aspect, self._area())
+
+    def frame(self, pane: int | None = None) -> QRectF:
+        """Return where the picture is in a pane, by default the one that the pointer was last in."""
+        rooms = self.rooms()
+        return self._frame_in(rooms[min(self._pane if pane is None else pane, len(rooms) - 1)])
+
+    def _frame_in(self, room: QRectF) -> QRectF:
+        margin = 0 if len(self.drawing.panes) > 1 else min(_MARGIN, room.height() / 4)
+        size = fitted(self._aspect, room.adjusted(margin, margin, -margin, -margin)).size() * self._zoom
+        offset = QPointF(self._centre.x() * size.width(), self._centre.y() * size.height())
+        return QRectF(QRectF(room.center() - offset, size).toRect())  # On whole pixels, for sharp edges.
+
+    def _position_of(self, event: QMouseEvent | QWheelEvent) -> QPointF:
+        """Return where the mouse is, in the picture's unit square. A drag stays in its first pane."""
+        if not self._held and self._dragged_from is None:
+            under = [room.contains(event.position()) for room in self.rooms()]
+            self._pane = under.index(True) if any(under) else self._pane
         frame = self.frame()
         offset = event.position() - frame.topLeft()
-        return QPointF(offset.x() / frame.width(), offset.y() / frame.height())
+        return QPointF(offset.x() / max(frame.width(), 1), offset.y() / max(frame.height(), 1))
 
-    def drawBackground(self, painter: QPainter, exposed: QRectF) -> None:
-        painter.fillRect(exposed, colour(Role.AlternateBase))
-        if not self.picture:
-            return
-        frame = QRectF(self.frame().toRect())  # On whole pixels, so that its edges are sharp.
-        self.picture.paint(painter, frame)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        paint_each(self.overlays, painter, frame)
-        if self._key_pointer is not None:
-            ring = QPainterPath()
-            ring.addEllipse(onto(frame).map(self._key_pointer), 7, 7)
-            stroke(painter, ring, "#ffd54a" if self._held else "white", 2)
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        with QPainter(self._surface) as painter:
+            painter.fillRect(self._surface.rect(), colour(Role.AlternateBase))
+            if not self.picture:
+                return
+            self.drawing.paint(self.picture, painter, self._area(), self._frame_in)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self._key_pointer is not None:
+                ring = QPainterPath()
+                ring.addEllipse(onto(self.frame()).map(self._key_pointer), 7, 7)
+                stroke(painter, ring, "#ffd54a" if self._held else "white", 2)
+            if self.paint_on_top:
+                self.paint_on_top(painter, self.frame())
 
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
-        super().resizeEvent(event)
-        if event is not None and self._fitted:  # pyqtgraph also calls this while it is being built.
-            self.fit()
+    def wheelEvent(self, event: QWheelEvent | None) -> None:
+        if event:
+            self.zoom(_WHEEL_STEP ** (event.angleDelta().y() / 120), self._position_of(event))
 
     def _use(self, step: Callable[[QPointF], None], event: QMouseEvent) -> None:
         step(self._position_of(event))
-        self.viewport().update()
+        self._surface.update()
 
     def _let_go(self) -> Tool:
         """Stop holding the tool that was pressed, and return it."""
@@ -151,7 +191,8 @@ class Canvas(pg.GraphicsView):
         self._held = None
         return tool
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
+    def keyPressEvent(self, event: QKeyEvent | None) -> None:
+        assert event
         point = _POINTER_START if self._key_pointer is None else self._key_pointer
         shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -171,37 +212,44 @@ class Canvas(pg.GraphicsView):
             return
         self._key_pointer = point
         self.hovered.emit(point)
-        self.viewport().update()
+        self._surface.update()
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
+    def mousePressEvent(self, event: QMouseEvent | None) -> None:
+        assert event
+        position = self._position_of(event)
         if self.tool and self.picture and event.button() == Qt.MouseButton.LeftButton:
             self._held = self.tool
             self._use(self.tool.press, event)
         else:
-            super().mousePressEvent(event)
+            self._dragged_from = position
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        position = self._position_of(event)
+    def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
+        assert event
         self._key_pointer = None
         if self._held:
             self._use(self._held.drag, event)
-        else:
-            self.viewport().setCursor(self.tool.cursor(position) if self.tool else Qt.CursorShape.ArrowCursor)
-            super().mouseMoveEvent(event)
+        elif self._dragged_from is not None:
+            self._move(self._zoom, self._centre + self._dragged_from - self._position_of(event))
+        position = self._position_of(event)
+        self._surface.setCursor(self.tool.cursor(position) if self.tool else Qt.CursorShape.ArrowCursor)
         self.hovered.emit(position if _UNIT_SQUARE.contains(position) else None)
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+    def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
+        assert event
+        self._dragged_from = None
         if self._held and event.button() == Qt.MouseButton.LeftButton:
-            self._use(self._let_go().release, event)
-        else:
-            super().mouseReleaseEvent(event)
+            position = self._position_of(event)
+            self._let_go().release(position)
+            self._surface.update()
 
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+    def mouseDoubleClickEvent(self, event: QMouseEvent | None) -> None:
         if self.tool:
             self.mousePressEvent(event)
         else:
             self.fit()
 
-    def leaveEvent(self, event: QEvent) -> None:
-        super().leaveEvent(event)
+    def leaveEvent(self, event: QEvent | None) -> None:
         self.hovered.emit(None)
+
+    def redraw(self) -> None:
+        self._surface.update()

@@ -20,8 +20,8 @@ from tileviz.gui.widgets.plots import ThemedPlot
 from tileviz.gui.workspaces.audit.shelf import PatchStrip
 from tileviz.render.blocks import Block, legend_block, pictures_block, stacked, table_block, text_block
 from tileviz.render.legend import Legend
-from tileviz.render.picture import Subject, fitted
-from tileviz.render.shapes import paint_each
+from tileviz.render.panes import Drawing, Pane
+from tileviz.render.picture import Blank, Subject
 from tileviz.render.style import on_paper
 
 #: Recordings are made this much larger, so that they take sharper copies of the pictures in them.
@@ -68,19 +68,19 @@ def _legend(legend: Legend | None, width: float) -> list[Block]:
 def stage_block(subject: Subject, scene: Scene, width: float, height: float) -> Block:
     """Return the picture under the scene's overlays, above its legend."""
     legend = _legend(scene.legend, width)
-    room = QRectF(0, 0, width, height - sum(block.height + _GAP for block in legend))
-    frame = fitted(subject.aspect, room)
-    frame.moveTop(0)
+    drawing = scene.drawing
+    most = height - sum(block.height + _GAP for block in legend)
+    area = QRectF(0, 0, width, drawing.height_in(subject.aspect, width, most))
+    # The picture is painted only when the figure is, so that it has the figure's resolution.
+    blank = Blank(subject.aspect)
     with on_paper():
-        overlays = _recorded(
-            width, frame.height(), lambda painter: paint_each(scene.overlays, painter, frame)
-        )
+        overlays = _recorded(width, area.height(), lambda painter: drawing.paint(blank, painter, area))
 
     def paint(painter: QPainter) -> None:
-        paint_each([subject.paint], painter, frame)
+        Drawing([Pane()] * len(drawing.panes), greyed=drawing.greyed).paint(subject, painter, area)
         overlays.paint_at(painter, 0, 0)
 
-    return stacked([Block(width, frame.height(), paint), *legend], _GAP)
+    return stacked([Block(width, area.height(), paint), *legend], _GAP)
 
 
 def shelf_contents(shelf: QWidget) -> list[QWidget]:

@@ -203,6 +203,12 @@ class MainWindow(QMainWindow):
         self.runner.crashed.connect(self.crashes.report)
         self.shared.picture.changed.connect(self.video.catch_up)
         self.presenter.toggled.connect(self._presenting)
+        self.stage.canvas.zoomed.connect(self._zoomed)
+
+    def _zoomed(self) -> None:
+        if self.shared.close_up != self.stage.canvas.is_close_up:
+            self.shared.close_up = self.stage.canvas.is_close_up
+            self.refresh()
 
     def _exports(self) -> list[Export]:
         document = self.session.document

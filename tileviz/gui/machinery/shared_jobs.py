@@ -21,7 +21,9 @@ from tileviz.gui.machinery.tasks import Job, Runner
 from tileviz.gui.machinery.word_jobs import HeatmapWordJobs, WordJobs
 from tileviz.render.picture import Picture
 
+#: A picture is read with at most this many pixels, or with the second number while it is zoomed into.
 DISPLAY_PIXELS = 4_000_000
+_CLOSE_UP_PIXELS = 100_000_000
 
 
 class SharedJobs:
@@ -37,6 +39,8 @@ class SharedJobs:
         self._tiling_words = WordJobs(runner)
         self._heatmap_words = HeatmapWordJobs(runner)
         self._on_show = self._tiling_words
+        #: Whether the picture is zoomed into, and so needs all of its pixels.
+        self.close_up = False
         #: The address of the Dask scheduler that features are extracted on, if any.
         self.scheduler: str | None = None
         #: The samples that tilings are ranked on, and those that heatmaps learn from, which have the paint.
@@ -63,16 +67,16 @@ class SharedJobs:
         self._heatmap_words.clear()
         self._reader = None
 
-    def _load(self, sample: Sample, frame: int, progress: Progress) -> Picture:
+    def _load(self, sample: Sample, frame: int, pixels: int, progress: Progress) -> Picture:
         """Read a picture or a frame. A video stays open, so that a step forward decodes one frame."""
         if sample.frames is None:
             self._reader = None
-            return Picture(read_picture(sample, frame, DISPLAY_PIXELS, progress))
+            return Picture(read_picture(sample, frame, pixels, progress))
         reader = self._reader
         if reader is None or reader.path != sample.path:
             reader = Reader(sample.path, progress)
             self._reader = reader
-        return Picture(reader.read(frame, DISPLAY_PIXELS, progress), frame)
+        return Picture(reader.read(frame, pixels, progress), frame)
 
     def refresh(self, document: Document) -> None:
         """Request whatever the document calls for that is not already under way."""
@@ -93,7 +97,11 @@ class SharedJobs:
         """Request the picture on show and, for a video, its timing and activity."""
         sample = document.sample
         frame = document.frame
-        self.picture.request(self._load, sample, frame, key=(sample.path, frame), subject=sample.path)
+        is_shrunk = sample.width * sample.height > DISPLAY_PIXELS
+        pixels = _CLOSE_UP_PIXELS if is_shrunk and self.close_up else DISPLAY_PIXELS
+        self.picture.request(
+            self._load, sample, frame, pixels, key=(sample.path, frame, pixels), subject=sample.path
+        )
         unpainted = replace(sample, paint=())
         if unpainted.has_shapes:
             self.traced.request(trace_shapes, unpainted, subject=sample.path)

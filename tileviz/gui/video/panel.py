@@ -31,7 +31,6 @@ from tileviz.gui.widgets.dialogs import tell
 from tileviz.gui.widgets.theme import icon
 from tileviz.render import video_marks as painting
 from tileviz.render.picture import Picture
-from tileviz.render.shapes import Overlay, paint_each
 
 _LIVE_CAPTION = "Quick heatmaps, for as many frames as there is time for. Pause for a frame's finer one."
 
@@ -280,9 +279,15 @@ class VideoPanel(QWidget):
 
     def _with_video_marks(self, scene: Scene) -> Scene:
         if self.player.playing and scene.analyser:  # Its overlays are of the frame at which playback began.
-            scene = replace(scene, caption=_LIVE_CAPTION, overlays=[], readout=None, tool=None)
+            panes = [
+                pane._replace(overlay=partial(self._paint_analysed, number))
+                for number, pane in enumerate(scene.analyser.panes)
+            ]
+            scene = replace(
+                scene, caption=_LIVE_CAPTION, panes=panes, overlays=[], aids=[], readout=None, tool=None
+            )
         if scene.picture is None:
-            scene = replace(scene, overlays=[*scene.overlays, self._paint])
+            scene = replace(scene, overlays=[*scene.overlays, self._paint_points])
         return scene
 
     def _advanced(self) -> None:
@@ -304,18 +309,19 @@ class VideoPanel(QWidget):
         parts.append(f"Frame {frame + 1:,}")
         self.clock.setText("   ".join(parts))
 
-    def _paint(self, painter: QPainter, rect: QRectF) -> None:
+    def _paint_analysed(self, pane: int, painter: QPainter, rect: QRectF) -> None:
         timing = self._shared.timing.value
         played = self.player.frame
-        layers: list[Overlay] = []
-        if timing and played and (analysed := self.player.analysed):
+        analysed = self.player.analysed
+        if timing and played and analysed and pane < len(analysed.panes):
             seconds_behind = timing.time(played.picture.frame) - timing.time(analysed.frame)
-            layers.append(partial(painting.paint_analysed, analysed.overlay, analysed.frame, seconds_behind))
+            painting.paint_analysed(
+                analysed.panes[pane].overlay, analysed.frame, seconds_behind, painter, rect
+            )
 
+    def _paint_points(self, painter: QPainter, rect: QRectF) -> None:
+        played = self.player.frame
         points = played.points if played and self.player.playing else self._points.value
         if points is not None:
-            positions = points[:, :2]
-            layers.append(
-                partial(painting.paint_points, points[outside(self._session.document.ignored, positions)])
-            )
-        paint_each(layers, painter, rect)
+            heeded = outside(self._session.document.ignored, points[:, :2])
+            painting.paint_points(points[heeded], painter, rect)

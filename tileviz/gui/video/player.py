@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import deque
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,8 +19,8 @@ from tileviz.engine.progress import Progress
 from tileviz.gui.canvas.scene import Analyser
 from tileviz.gui.machinery.tasks import Job, Runner
 from tileviz.gui.widgets.signals import Signal
+from tileviz.render.panes import Pane
 from tileviz.render.picture import Picture
-from tileviz.render.shapes import Overlay
 
 _PIXELS = 1280 * 720
 _STALE = 1.5  # Seconds after which an overlay is not shown at all.
@@ -39,11 +40,11 @@ class Frame(NamedTuple):
 
 
 class Analysed(NamedTuple):
-    """This is the overlay of one frame, with the time at which that frame was due."""
+    """These are the panes of one frame, with the time at which that frame was due."""
 
     due: float
     frame: int
-    overlay: Overlay
+    panes: Sequence[Pane]
 
 
 class _Waiting(NamedTuple):

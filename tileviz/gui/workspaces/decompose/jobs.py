@@ -30,6 +30,7 @@ from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.workspaces.base import Workspace
 from tileviz.render.heatmap_movie import heatmap_overlay
+from tileviz.render.panes import Pane
 
 
 class _Picture(NamedTuple):
@@ -275,7 +276,10 @@ def heatmap_analyser(
     """Return what makes each frame's heatmap while a video plays."""
     follower = Follower(plan, sample, timing, quick=True)
     return Analyser(
-        follower.kind, follower.see, lambda seen: heatmap_overlay(follower.solve(seen), colours, style)
+        follower.kind,
+        follower.see,
+        lambda seen: [Pane(heatmap_overlay(follower.solve(seen), colours, style))],
+        [Pane()],
     )
 
 

@@ -150,3 +150,47 @@ def test_panoptic_coco(tmp_path):
 def test_the_traced_outline_has_the_shapes_corners(tmp_path):
     [line] = trace_shapes(opened(tmp_path, *WRITTEN["coco runs"]))["kite"]
     assert set(map(tuple, (line * SIZE).round().tolist())) == set(CORNERS)
+
+
+def in_layer(layer, label, x0, y0, x1, y1, tag="polygon"):
+    width, height = x1 - x0, y1 - y0
+    places = {
+        "polygon": f'points="{x0},{y0};{x1},{y0};{x1},{y1};{x0},{y1}"',
+        "mask": f'left="{x0}" top="{y0}" width="{width}" height="{height}" rle="0, {width * height}"',
+        "box": f'xtl="{x0}" ytl="{y0}" xbr="{x1}" ybr="{y1}"',
+    }
+    return f'<{tag} label="{label}" z_order="{layer}" {places[tag]}/>'
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_cvat_shapes_hide_those_in_lower_layers(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    names = ["sky", "kite", "tail"]
+    painted = np.zeros((48, 64), int)
+    shapes = []
+    for layer in range(-3, 5):
+        value = random.integers(1, 4)
+        x0, x1 = np.sort(random.choice(65, 2, replace=False)) if shapes else (0, 64)
+        y0, y1 = np.sort(random.choice(49, 2, replace=False)) if shapes else (0, 48)
+        painted[y0:y1, x0:x1] = value
+        shapes.append(in_layer(layer, names[value - 1], x0, y0, x1, y1, random.choice(["polygon", "mask"])))
+    sample = opened(tmp_path, *cvat("".join(random.permutation(shapes))))
+    classes = rasterise(sample, SIZE).classes
+    assert np.array_equal(sum((names.index(name) + 1) * image for name, image in classes.items()), painted)
+    assert sum(areas(sample).values()) == painted.size
+
+
+def test_cvat_boxes_and_shapes_of_one_layer_stay_whole(tmp_path):
+    shapes = [in_layer(0, "sky", 0, 0, 20, 20), in_layer(0, "sea", 10, 0, 30, 20)]
+    shapes += [in_layer(1, "kite", 0, 0, 64, 48, "box"), in_layer(2, "bird", 40, 0, 50, 10)]
+    sample = opened(tmp_path, *cvat("".join(shapes)))
+    assert areas(sample) == {"sky": 400, "sea": 400, "bird": 100}
+    assert (sample.boxes[2].xyxy, sample.boxes[2].shape) == ((0, 0, 64, 48), None)
+
+
+def test_cvat_tracks_have_layers_too(tmp_path):
+    save(tmp_path / "frame_000000.png", size=SIZE)
+    shapes = {"kite": in_layer(1, "", 8, 4, 28, 20), "sky": in_layer(0, "", 0, 0, 64, 48)}
+    tracks = "".join(f'<track label="{name}">{shape}</track>' for name, shape in shapes.items())
+    (tmp_path / "a.xml").write_text(f"<annotations>{tracks}</annotations>".replace('label=""', 'frame="0"'))
+    assert areas(open_dataset(tmp_path).samples[0]) == {"kite": 320, "sky": 64 * 48 - 320}

@@ -8,6 +8,7 @@ from tileviz.engine.dataset.run_lengths import from_pixels, run_lengths, to_pixe
 from tileviz.engine.dataset.shapes import RunLengths
 from tileviz.engine.dataset.splits import split_within
 from tileviz.engine.io.annotations.records import Parser, Record
+from tileviz.engine.io.annotations.regions import Layered, visible_parts
 from tileviz.engine.io.annotations.values import (
     ellipse,
     from_centre,
@@ -38,27 +39,34 @@ class Cvat(Parser):
         name = image.attrib["name"]
         stated_size = size(image.get("width"), image.get("height"))
         record = Record(path, (name,), stated_size, split=split_within(image.get("subset", "")))
+        objects = []
         for shape in image:
             with self.found.skipping(path, f"a {shape.tag} of {name}", record):
                 if shape.tag == "tag":
                     record.labels.append(label(shape.get("label")))
                 else:
-                    record.boxes.append(_box(label(shape.get("label")), shape))
+                    objects.append(_layered(label(shape.get("label")), shape))
+        record.boxes += visible_parts(objects)
         self.found.records.append(record)
 
     def _read_tracks(self, tracks: list[Element], path: Path) -> None:
         """Give each track's shapes to the frames that CVAT exports beside it, as frame_000000 and so on."""
-        frames: dict[str, Record] = {}
+        frames: dict[str, list[Layered]] = {}
         for track in self.sources.progress.track("Reading annotations", tracks):
             for shape in track:
                 with self.found.skipping(path, f"track {track.get('id')}"):
                     name = f"frame_{int(shape.attrib['frame']):06}"
                     if shape.get("outside") != "1":
-                        record = frames.setdefault(name, Record(path, (name,)))
-                        record.boxes.append(_box(label(track.get("label")), shape))
+                        frames.setdefault(name, []).append(_layered(label(track.get("label")), shape))
         if frames and not any(map(self.sources.has_picture, frames)):
             raise ValueError("its tracks need the video's frames as pictures; export it with “Save images”")
-        self.found.records += frames.values()
+        for name, objects in frames.items():
+            self.found.records.append(Record(path, (name,), boxes=visible_parts(objects)))
+
+
+def _layered(name: str, shape: Element) -> Layered:
+    """Return an object in the layer of its z_order. A box is in none, even if it is turned."""
+    return Layered(_box(name, shape), None if shape.tag == "box" else number(shape.get("z_order") or 0))
 
 
 def _box(name: str, shape: Element) -> Box:

@@ -46,7 +46,7 @@ def test_stray_files_are_ignored_and_bad_ones_listed(tmp_path):
         "empty.png": "empty",
         "text.jpg": "image",
         "text.mp4": "video",
-        "photo.cr2": "kind",
+        "photo.cr2": "camera raw",
     }
     reasons = {problem.path.rpartition("/")[2]: problem.reason for problem in dataset.problems}
     assert reasons.keys() == causes.keys()

@@ -31,6 +31,11 @@ def media_stem(name: str) -> str:
     return name[: -len(ending)] if ending in MEDIA_SUFFIXES else name
 
 
+def bare_stem(stem: str) -> str:
+    """Return a folded stem without what is left of a double extension, such as .ome.tif or .nii.gz."""
+    return media_stem(stem).removesuffix(".ome").removesuffix(".nii")
+
+
 def without_zeros(stem: str) -> str:
     """Return a name that is a number as a spreadsheet saves it, which is without its leading zeros."""
     return stem.lstrip("0") or "0" if stem.isdecimal() else stem

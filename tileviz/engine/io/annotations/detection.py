@@ -11,7 +11,9 @@ from tileviz.engine.io.annotations.createml import CreateMl
 from tileviz.engine.io.annotations.cub import Cub
 from tileviz.engine.io.annotations.cvat import Cvat
 from tileviz.engine.io.annotations.fiftyone import FiftyOne
+from tileviz.engine.io.annotations.geojson import GeoJson
 from tileviz.engine.io.annotations.hugging_face import HuggingFace, JsonLabels
+from tileviz.engine.io.annotations.imagej import ImageJ, is_roi_set, read_rois
 from tileviz.engine.io.annotations.label_studio import LabelStudio
 from tileviz.engine.io.annotations.labelme import LabelMe
 from tileviz.engine.io.annotations.lists import AttributeList, LabelList, SplitList
@@ -43,9 +45,13 @@ class Syntax(NamedTuple):
 
 
 _DELIMITED = Syntax(lambda path, _: read_text(path), (Table,))
+_ROIS = Syntax(read_rois, (ImageJ,))
 
 FORMATS = {
-    ".json": Syntax(read_json, (Coco, LabelMe, LabelStudio, FiftyOne, CreateMl, HuggingFace, JsonLabels)),
+    ".json": Syntax(
+        read_json, (Coco, LabelMe, GeoJson, LabelStudio, FiftyOne, CreateMl, HuggingFace, JsonLabels)
+    ),
+    ".geojson": Syntax(read_json, (GeoJson,)),
     ".jsonl": Syntax(read_json_lines, (HuggingFace,)),
     ".xml": Syntax(lambda path, _: read_xml(path), (Voc, Cvat)),
     ".txt": Syntax(
@@ -53,6 +59,8 @@ FORMATS = {
     ),
     ".csv": _DELIMITED,
     ".tsv": _DELIMITED,
+    ".roi": _ROIS,
+    ".zip": _ROIS,
 }
 ANNOTATION_SUFFIXES = CONFIG_SUFFIXES | frozenset(FORMATS)
 
@@ -70,6 +78,12 @@ class Detected(NamedTuple):
     formats: list[Annotations]
     split_lists: Annotations
     problems: list[Problem]
+
+
+def may_hold_annotations(folder: Path, file: str) -> bool:
+    """Say whether a file in a folder is of a kind that is read as annotations. Most zips are not."""
+    ending = suffix(file)
+    return is_roi_set(folder / file) if ending == ".zip" else ending in ANNOTATION_SUFFIXES
 
 
 def read_annotations(sources: Sources) -> Detected:

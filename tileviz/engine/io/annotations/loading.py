@@ -36,12 +36,16 @@ def malformed(error: Exception) -> str:
     return f"{error} is missing" if isinstance(error, KeyError) else reason(error)
 
 
-def read_bytes(path: Path) -> bytes:
-    size = path.stat().st_size
+def check_size(size: int) -> None:
+    """Raise `UserError` if this many bytes of annotations are past the limit."""
     if size > MAX_ANNOTATION_BYTES:
         raise UserError(
             f"{size / 1e9:.1f} GB is past the limit of {MAX_ANNOTATION_BYTES / 1e9:g} GB for annotations"
         )
+
+
+def read_bytes(path: Path) -> bytes:
+    check_size(path.stat().st_size)
     return path.read_bytes()
 
 

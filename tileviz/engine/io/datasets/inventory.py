@@ -3,11 +3,12 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from tileviz.engine.dataset.model import Problem
 from tileviz.engine.errors import UserError
-from tileviz.engine.io.annotations.detection import ANNOTATION_SUFFIXES
+from tileviz.engine.io.annotations.detection import may_hold_annotations
 from tileviz.engine.io.annotations.records import Annotations
 from tileviz.engine.io.annotations.yolo_configs import (
     CONFIG_SUFFIXES,
@@ -19,12 +20,14 @@ from tileviz.engine.io.datasets.previews import is_output
 from tileviz.engine.io.datasets.results import Results, find_results, without_results
 from tileviz.engine.io.export_index import OUTLINES_NAME
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix, walk
+from tileviz.engine.io.unread import not_read, unread_format
 from tileviz.engine.progress import Progress
 
 ARCHIVE_SUFFIXES = frozenset({".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar"})
-_EXPECTED_SUFFIXES = MEDIA_SUFFIXES | ANNOTATION_SUFFIXES | {".md", ".tileviz"}
+_EXPECTED_SUFFIXES = MEDIA_SUFFIXES | {".md", ".tileviz"}
 #: Files in which labels are often kept, but which tileviz cannot read.
 _OTHER_TABLES = frozenset({".xlsx", ".xls", ".ods", ".parquet", ".arrow", ".mat", ".ndjson", ".tfrecord"})
+_QUPATH_SUFFIXES = (".qpdata", ".qpproj")
 
 
 @dataclass(frozen=True)
@@ -46,11 +49,32 @@ class Inventory:
     def media(self) -> list[str]:
         return [file for file in self.files if suffix(file) in MEDIA_SUFFIXES]
 
+    @cached_property
+    def foreign(self) -> list[str]:
+        """The files that are read neither as pictures nor as annotations."""
+        others = [file for file in self.files if suffix(file) not in _EXPECTED_SUFFIXES]
+        return [file for file in others if not (is_output(file) or may_hold_annotations(self.root, file))]
+
+    @cached_property
+    def unread(self) -> dict[str, str]:
+        """The format of each foreign file that is known to be a picture."""
+        return {file: name for file in self.foreign if (name := unread_format(self.root / file))}
+
     def foreign_files(self) -> list[Problem]:
-        """Return a problem for each file that is neither a picture nor text that could hold annotations."""
-        foreign = [file for file in self.files if suffix(file) not in _EXPECTED_SUFFIXES]
-        foreign = [file for file in foreign if not is_output(file)]
-        return [Problem(str(self.root / file), _why_foreign(suffix(file))) for file in foreign]
+        """Return a problem for each foreign file."""
+        return [Problem(str(self.root / file), self._why_foreign(file)) for file in self.foreign]
+
+    def _why_foreign(self, file: str) -> str:
+        ending = suffix(file)
+        if file in self.unread:
+            return not_read(self.unread[file])
+        if ending in ARCHIVE_SUFFIXES:
+            return "not a kind of file that tileviz reads; unpack it"
+        if ending in _OTHER_TABLES:
+            return "not a kind of file that tileviz reads; if it has labels, save them as CSV"
+        if ending in _QUPATH_SUFFIXES:
+            return "not a kind of file that tileviz reads; in QuPath, export the objects as GeoJSON"
+        return "not a kind of file that tileviz reads"
 
     def annotation_files(self, progress: Progress) -> list[Path]:
         """Return the files to look for annotations in: those that were named, or else all."""
@@ -78,11 +102,13 @@ def take_inventory(target: Path, named: Path | None, progress: Progress) -> Inve
     ending = suffix(target.name)
     if target.is_dir():
         root = target
-    elif ending in ANNOTATION_SUFFIXES:
+    elif may_hold_annotations(target.parent, target.name):
         root = _root_of(target)
         named = named or target
     elif ending in MEDIA_SUFFIXES:
         return Inventory(target.parent, [target.name], named, is_lone=True, problems=[])
+    elif format_name := unread_format(target):
+        raise UserError(f"Cannot read {target.name}: {not_read(format_name)}.")
     elif ending in ARCHIVE_SUFFIXES:
         raise UserError(f"{target.name} is an archive. Unpack it, and open the folder.")
     else:
@@ -95,14 +121,6 @@ def take_inventory(target: Path, named: Path | None, progress: Progress) -> Inve
     return Inventory(root, without_results(files, results), named, False, problems, results)
 
 
-def _why_foreign(ending: str) -> str:
-    if ending in ARCHIVE_SUFFIXES:
-        return "not a kind of file that tileviz reads; unpack it"
-    if ending in _OTHER_TABLES:
-        return "not a kind of file that tileviz reads; if it has labels, save them as CSV"
-    return "not a kind of file that tileviz reads"
-
-
 def _root_of(annotations: Path) -> Path:
     """Return the folder whose pictures an annotation file most likely describes."""
     folder = annotations.parent
@@ -111,13 +129,13 @@ def _root_of(annotations: Path) -> Path:
             stated = folder / read_config(annotations).stated_root
             if stated.is_dir():
                 folder = existing(stated)
-    if folder.name.lower() in ("annotations", "labels", "anno", "gt"):
+    if folder.name.lower() in ("annotations", "labels", "anno", "gt", "rois"):
         return folder.parent
     return folder
 
 
 def _possible_annotations(root: Path, files: list[str]) -> list[Path]:
-    return [root / file for file in files if suffix(file) in ANNOTATION_SUFFIXES]
+    return [root / file for file in files if may_hold_annotations(root, file)]
 
 
 def _named_files(named: Path, progress: Progress) -> list[Path]:

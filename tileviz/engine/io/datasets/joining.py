@@ -111,7 +111,8 @@ def rival_files(joined: Joined, matcher: Matcher) -> list[str]:
     """Return a doubt if several files give a picture different classes, as an old copy of the labels does."""
     disputes = []
     for records in joined.matched.values():
-        if records[0].source == records[-1].source:
+        # A .roi file holds one object, so a picture's several ones are no rivals.
+        if records[0].source == records[-1].source or records[0].source.suffix.lower() == ".roi":
             continue
         classes: dict[Path, set[str]] = defaultdict(set)
         for record in records:

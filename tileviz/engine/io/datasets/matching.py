@@ -84,7 +84,8 @@ class Matcher:
         places = defaultdict(list)
         for place in map(_place, sorted(self._pictures)):
             places[media_stem(place.name)].append(place)
-        return places
+        # The name "p1" also means p1.ome.tif, unless it is another picture's.
+        return {stem.removesuffix(".ome"): own for stem, own in places.items()} | places
 
     @cached_property
     def _by_number(self) -> dict[str, list[_Place]]:

@@ -24,6 +24,7 @@ from tileviz.engine.io.datasets.results import add_predictions, find_results, of
 from tileviz.engine.io.datasets.summary import Account, relative_files, summarise
 from tileviz.engine.io.label_images.finding import find_label_images
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix, walk
+from tileviz.engine.io.unread import not_read
 from tileviz.engine.io.video.timing import read_timing
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.wording import listed
@@ -50,7 +51,7 @@ def open_dataset(
     account = Account()
     media = without_previews(inventory.media, corrections.not_label_images, account.offers)
     others = of_other_files(corrections, inventory.results)
-    sorted_media = find_label_images(root, media, inventory.files, others, progress)
+    sorted_media = find_label_images(root, media, inventory.files, others, progress, inventory.foreign)
     pictures = sorted_media.pictures
 
     files = sorted_media.not_explaining(root, inventory.annotation_files(progress))
@@ -72,8 +73,11 @@ def open_dataset(
             raise UserError(
                 f"{root} holds only results of tileviz. Open the pictures that they were made of."
             )
+        if inventory.unread and not pictures:
+            formats = listed(sorted(set(inventory.unread.values())))
+            raise UserError(f"Cannot read the pictures in {root}: {not_read(formats)}.")
         raise _nothing_to_open(
-            target if inventory.is_lone else root, assembled.problems, joined, inventory.files
+            target if inventory.is_lone else root, assembled.problems, joined, inventory.foreign
         )
     problems = [*inventory.problems, *problems, *inventory.foreign_files(), *assembled.problems]
     problems += _note_of_unlisted(samples, inventory)

@@ -19,13 +19,14 @@ from tileviz.engine.dataset.reading import Corrections, Offer
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.annotations.yolo_configs import holds_names
 from tileviz.engine.io.images import IMAGE_SUFFIXES
+from tileviz.engine.io.label_images.cell_tracking import DOUBTS, GOLD, LINEAGES, SILVER, find_references
 from tileviz.engine.io.label_images.census import LOSSY_SUFFIXES, Census, take_census
 from tileviz.engine.io.label_images.names import Entry, read_lists_of_classes
 from tileviz.engine.io.label_images.pairing import File, Pair, Partners
 from tileviz.engine.io.label_images.published import COMPANION
 from tileviz.engine.io.label_images.roles import folder_role
 from tileviz.engine.io.media import suffix
-from tileviz.engine.io.names import folded
+from tileviz.engine.io.names import bare_stem, folded
 from tileviz.engine.progress import Progress
 
 #: This many files of a series are looked at.
@@ -36,6 +37,7 @@ _NOT_FLAT = (
     "these seem to be label images, but their values are blurred or shaded, so they were left out; "
     "save them as PNG with one value for each class"
 )
+_NO_PICTURE = "it is a label image, but no single picture has its name"
 
 
 class Series(NamedTuple):
@@ -67,7 +69,8 @@ class Found:
         return [
             path
             for path in files
-            if holds_names(path) or not (path in lists or COMPANION.fullmatch(path.name))
+            if holds_names(path)
+            or not (path in lists or path.name in LINEAGES or COMPANION.fullmatch(path.name))
         ]
 
 
@@ -81,20 +84,55 @@ class _Suspects(NamedTuple):
 
 
 def find_label_images(
-    root: Path, media: list[str], files: list[str], corrections: Corrections, progress: Progress
+    root: Path,
+    media: list[str],
+    files: list[str],
+    corrections: Corrections,
+    progress: Progress,
+    foreign: Sequence[str] = (),
 ) -> Found:
-    """Sort the `media` among the `files` below `root`. Raise `UserError` for a correction that names none."""
+    """Sort the `media` among the `files` below `root`. Raise `UserError` for a correction that names none.
+
+    `foreign` are the files of formats that are not read. They may be pictures, which have label images too.
+    """
+    found = Found(media)
     stills = [File.at(path) for path in media if suffix(path) in IMAGE_SUFFIXES]
-    suspects = _stated(stills, corrections.label_images)
+    stills = _without_cell_tracking(root, stills, corrections, found)
+    unread = [File.at(path) for path in foreign]
+    suspects = _stated(stills, [entry for entry in corrections.label_images if entry not in (GOLD, SILVER)])
     decided = {file.path for group in suspects for file in group.files}
     undecided = [file for file in stills if file.path not in decided]
-    suspects += _named(undecided) or _beside_pictures(undecided) or _in_parallel_folders(undecided)
-    found = Found(media)
+    suspects += _named(undecided, unread) or _beside_pictures(undecided) or _in_parallel_folders(undecided)
     if suspects:
-        _Judge(root, found, progress).sort(stills, suspects, corrections.not_label_images)
+        _Judge(root, found, unread, progress).sort(stills, suspects, corrections.not_label_images)
     if found.series:
         found.lists = read_lists_of_classes(root, files)
     return found
+
+
+def _without_cell_tracking(
+    root: Path, stills: list[File], corrections: Corrections, found: Found
+) -> list[File]:
+    """Add the outlines in the Cell Tracking Challenge's layout to `found`, and return the other files."""
+    denied = corrections.not_label_images
+    references = find_references([file for file in stills if not any(_matches(file, it) for it in denied)])
+    patterns = [pattern for pattern in (SILVER, GOLD) if pattern in references.outlines]
+    if not references.files:
+        return stills
+
+    if patterns:
+        used = next((pattern for pattern in patterns if pattern in corrections.label_images), patterns[0])
+        found.series.append(Series(used, references.outlines[used]))
+        found.doubts.append(DOUBTS[used])
+    paired = {pair.label_image for pairs in references.outlines.values() for pair in pairs}
+    found.problems += [
+        Problem(str(root / file.path), _NO_PICTURE)
+        for file in references.files
+        if file not in paired and file.stem.startswith("man_seg")
+    ]
+    set_aside = {file.path for file in references.files}
+    found.pictures = [path for path in found.pictures if path not in set_aside]
+    return [file for file in stills if file.path not in set_aside]
 
 
 def _matches(file: File, entry: str) -> bool:
@@ -122,10 +160,12 @@ def _with_mark(file: File, entry: str) -> File:
     return file._replace(core=file.stem.removeprefix(start).removesuffix(end.rpartition(".")[0] or end))
 
 
-def _named(stills: list[File]) -> list[_Suspects]:
+def _named(stills: list[File], unread: list[File]) -> list[_Suspects]:
     """Return the series whose folders or whose own names speak of label images."""
     folders = {file.folder for file in stills}
-    shared = len(posixpath.commonpath(folders)) if folders else 0  # It is the dataset's name, at most.
+    stems = {bare_stem(file.core) for file in stills} if unread else set()
+    with_pictures = folders | {file.folder for file in unread if bare_stem(file.stem) in stems}
+    shared = len(posixpath.commonpath(with_pictures)) if folders else 0  # It is the dataset's name, at most.
     label_folders = {folder: folder_role(folder[shared:]).labels for folder in folders}
     groups: dict[tuple[str, str, str], list[File]] = defaultdict(list)
     for file in stills:
@@ -170,9 +210,10 @@ def _in_parallel_folders(stills: list[File]) -> list[_Suspects]:
 class _Judge:
     """Decides which suspects are label images, and writes the outcome into `found`."""
 
-    def __init__(self, root: Path, found: Found, progress: Progress) -> None:
+    def __init__(self, root: Path, found: Found, unread: list[File], progress: Progress) -> None:
         self._root = root
         self._found = found
+        self._unread = unread
         self._progress = progress
         self._set_aside: set[str] = set()
         self._choices: list[str] = []
@@ -212,6 +253,7 @@ class _Judge:
         in_plain_folder = folder_role(group.files[0].folder).is_plain
         is_certain = group.stated or (group.named and in_plain_folder and has_picture_folder)
         pairs = partners.pairs(group.files, loosely=is_certain or (group.named and has_picture_folder))
+        is_certain = is_certain or (group.named and self._have_unread_pictures(group))
         if not is_certain and 2 * len(pairs) <= len(group.files):
             return
         if not (group.stated or group.named):
@@ -226,10 +268,17 @@ class _Judge:
             self._found.series.append(Series(group.name, pairs))
         paired = {pair.label_image.path for pair in pairs}
         self._found.problems += [
-            Problem(str(self._root / file.path), "it is a label image, but no single picture has its name")
+            Problem(str(self._root / file.path), _NO_PICTURE)
             for file in group.files
             if file.path not in paired
         ]
+
+    def _have_unread_pictures(self, group: _Suspects) -> bool:
+        """Say whether most of the files belong to pictures of a format that is not read, such as DICOM."""
+        # A file such as masks/p1.npy is the same labels in another form.
+        label_folders = {file.folder for file in group.files if not file.mark}
+        pictures = [file for file in self._unread if not file.mark and file.folder not in label_folders]
+        return 2 * len(Partners(pictures).pairs(group.files, loosely=False)) > len(group.files)
 
     def _take(self, group: _Suspects) -> None:
         self._set_aside.update(file.path for file in group.files)

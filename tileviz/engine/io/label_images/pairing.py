@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tileviz.engine.io.label_images.roles import folder_role, label_mark, without_picture_mark
-from tileviz.engine.io.names import folded, media_stem
+from tileviz.engine.io.names import bare_stem, folded, media_stem
 
 _LAST_WORD = re.compile(r"(.+)[ ._-]([^ ._-]+)")
 _NUMBER = re.compile(r"\d+")
@@ -31,7 +31,13 @@ class File(NamedTuple):
     def at(cls, path: str) -> "File":
         folder, _, name = path.rpartition("/")
         stem, _, ending = folded(name).rpartition(".")
-        return cls(path, folder, stem, ending, *label_mark(stem))
+        if not stem:
+            stem, ending = ending, ""
+        mark, core = label_mark(stem)
+        if not mark and (bare := bare_stem(stem)) != stem:  # As in p1_mask.ome.tif.
+            mark, core = label_mark(bare)
+            mark, core = (mark + stem.removeprefix(bare), core) if mark else ("", stem)
+        return cls(path, folder, stem, ending, mark, core)
 
 
 class Pair(NamedTuple):
@@ -79,11 +85,11 @@ class Partners:
 
     def _by_start_of_name(self, file: File) -> Pair | None:
         """Pair names such as p1_kite.png and p1.jpg."""
-        start = file.core
+        start = name = bare_stem(file.core)
         while words := _LAST_WORD.fullmatch(start):
             start = words[1]
             if picture := self._named(file, start):
-                return Pair(file, picture, extra=file.core[len(start) + 1 :])
+                return Pair(file, picture, extra=name[len(start) + 1 :])
         return None
 
     def _by_folder(self, file: File) -> Pair | None:
@@ -99,7 +105,7 @@ class Partners:
 
     def _named(self, file: File, name: str) -> File | None:
         return self._nearest(file, self._by_stem.get(name, [])) or self._nearest(
-            file, self._by_unmarked_stem.get(without_picture_mark(name), [])
+            file, self._by_unmarked_stem.get(without_picture_mark(bare_stem(name)), [])
         )
 
     def _nearest(self, file: File, candidates: list[File]) -> File | None:
@@ -122,7 +128,7 @@ class Partners:
     def _by_unmarked_stem(self) -> _Index:
         index = defaultdict(list)
         for picture in self._pictures:
-            index[without_picture_mark(picture.stem)].append(picture)
+            index[without_picture_mark(bare_stem(picture.stem))].append(picture)
         return index
 
     @cached_property

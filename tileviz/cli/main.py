@@ -40,6 +40,8 @@ def _set_up_process() -> None:
     limit_native_threads()
     # A rough optimum is all that the SVMs need.
     warnings.filterwarnings("ignore", "Liblinear failed to converge")
+    # Pillow warns of a large GIF, which is within our own limit.
+    warnings.filterwarnings("ignore", r"Image size \(\d+ pixels\) exceeds limit")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # For names that the terminal cannot encode.
 

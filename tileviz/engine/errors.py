@@ -13,6 +13,8 @@ class Cancelled(Exception):
 
 def reason(error: BaseException) -> str:
     """A library's exception as one line, without its errno or file name."""
+    if isinstance(error, RecursionError):  # Parsers of JSON and YAML raise this.
+        return "its contents are nested too deeply"
     text = getattr(error, "strerror", None) or str(error) or type(error).__name__
     return " ".join(text.split())
 

@@ -10,7 +10,7 @@ import shapely
 from PIL import Image
 
 from tileviz.engine.errors import UserError
-from tileviz.engine.io.annotations.loading import malformed, read_text
+from tileviz.engine.io.annotations.loading import MALFORMED, malformed, read_text
 from tileviz.engine.io.storage import replacing
 from tileviz.engine.io.tables import write_csv
 from tileviz.engine.progress import QUIET, Progress
@@ -42,7 +42,7 @@ def read_mask(text: str) -> Mask:
         raise UserError(
             f"Cannot read the mask {text}: not valid JSON at line {error.lineno}: {error.msg}."
         ) from None
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+    except MALFORMED as error:
         raise UserError(f"Cannot read the mask {text}: {malformed(error).rstrip('.')}.") from None
 
 

@@ -80,7 +80,7 @@ def read_shapes(name: str) -> tuple[Shape, ...]:
     try:
         written = json.loads(name.removeprefix(PREFIX))
         shapes = tuple(Shape.of(kind, np.array(points, float)) for kind, points in written)
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, OverflowError, RecursionError):
         raise UserError("A drawn mask is a list of shapes, each a kind and its points [x, y].") from None
     if len(shapes) > MAX_SHAPES:
         raise UserError(f"A mask can have {MAX_SHAPES} shapes, not {len(shapes):,}.")

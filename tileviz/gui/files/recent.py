@@ -37,7 +37,7 @@ class RecentFiles:
 
     def entries(self) -> list[Entry]:
         """Return what was opened, the latest first."""
-        with suppress(OSError, ValueError, TypeError):
+        with suppress(OSError, ValueError, TypeError, RecursionError):
             stored = json.loads(self._file.read_bytes())
             return [Entry(str(path), str(annotations)) for path, annotations in stored]
         return []

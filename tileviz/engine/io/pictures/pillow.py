@@ -7,7 +7,6 @@ registered for the whole process. So the file goes straight to the class for its
 import os
 import struct
 from collections.abc import Callable
-from contextlib import suppress
 from typing import BinaryIO
 
 import cv2
@@ -23,6 +22,7 @@ from PIL.PngImagePlugin import PngImageFile
 from PIL.PpmImagePlugin import PpmImageFile
 from PIL.WebPImagePlugin import WebPImageFile
 
+from tileviz.engine.errors import UserError
 from tileviz.engine.io.pictures.memory import strips
 from tileviz.engine.io.pictures.stretch import Deep, stretch, with_alpha_apart
 from tileviz.engine.io.pictures.turns import UPRIGHT, known_orientation
@@ -62,7 +62,7 @@ _FORMATS: tuple[type[ImageFile], ...] = (
 
 
 def open_picture(file: BinaryIO) -> ImageFile:
-    """Read a picture's header, whatever its size. Raises `UnidentifiedImageError` if it is of no format."""
+    """Read a picture's header. Raises `UnidentifiedImageError` if it is of no format."""
     file.seek(0)
     signature = file.read(_SIGNATURE_BYTES)
     openers: list[Callable[[BinaryIO], ImageFile]] = []
@@ -75,8 +75,15 @@ def open_picture(file: BinaryIO) -> ImageFile:
 
     for opener in openers:
         file.seek(0)
-        with suppress(SyntaxError, IndexError, TypeError, struct.error):  # Pillow's "not of this format".
+        try:
             return opener(file)
+        except (SyntaxError, IndexError, TypeError, struct.error):  # Pillow's "not of this format".
+            continue
+        except Image.DecompressionBombError:  # The classes for WebP and GIF apply the size guard themselves.
+            limit = 2 * (Image.MAX_IMAGE_PIXELS or 0)
+            raise UserError(
+                f"it is past the limit of {limit:,} pixels for its format; save it as PNG or TIFF, or smaller"
+            ) from None
     raise UnidentifiedImageError
 
 

@@ -1,7 +1,7 @@
 """Every setting that a result depends on, with its default and its allowed values.
 
 These records are saved in projects, so their fields are part of the project format. A new field needs
-a default, and any other change needs a step in `project.schema.upgrade`.
+a default, and any other change needs a step in `project.migrations`.
 """
 
 from dataclasses import dataclass, replace

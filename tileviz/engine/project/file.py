@@ -23,10 +23,11 @@ from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.project.conflicts import check_unchanged, project_digest
 from tileviz.engine.project.document import Document, FileIdentity, MissingSample
 from tileviz.engine.project.identity import EditedLabels, identify, recognised
+from tileviz.engine.project.migrations import upgrade
 from tileviz.engine.project.palette import with_colours
 from tileviz.engine.project.places import box_from, box_values, label_image_from, label_image_values
 from tileviz.engine.project.reports import ReportRecord, report_records, reports_json, with_reports
-from tileviz.engine.project.schema import ProjectRecord, SampleRecord, VocabularyRecord, upgrade
+from tileviz.engine.project.schema import ProjectRecord, SampleRecord, VocabularyRecord
 
 MAX_PROJECT_BYTES = 1_000_000_000
 #: The fields that a document and its record, and a sample and its record, hold in the same form.
@@ -99,7 +100,10 @@ def _vocabulary_record(vocabulary: Vocabulary | None) -> VocabularyRecord | None
     if vocabulary is None:
         return None
     return VocabularyRecord(
-        settings=vocabulary.settings, fitted_on=vocabulary.fitted_on, weights=vocabulary.weights
+        settings=vocabulary.settings,
+        fitted_on=vocabulary.fitted_on,
+        weights=vocabulary.weights,
+        ignored=vocabulary.ignored,
     )
 
 
@@ -230,4 +234,4 @@ def _vocabulary(name: str, record: VocabularyRecord | None, archive: zipfile.Zip
     centres = np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
     if centres.ndim != 2 or not 0 < len(centres) <= record.settings.words or centres.dtype != np.float32:
         raise ValueError("its vocabulary has the wrong shape")
-    return Vocabulary(record.settings, centres, record.fitted_on, record.weights)
+    return Vocabulary(record.settings, centres, record.fitted_on, record.weights, record.ignored)

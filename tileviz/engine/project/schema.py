@@ -1,51 +1,23 @@
 """The records of a project file. docs/projects.md describes them.
 
 The settings are the document's own dataclasses, so renaming one of their fields changes the format.
-A change that old files cannot meet needs a new `VERSION` and a step in `upgrade`.
+A change that old files cannot meet needs a new `VERSION` and a step in `migrations`.
 """
 
-from contextlib import suppress
-from copy import deepcopy
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, Base64Bytes, BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from tileviz.engine.dataset.model import Area, Flag
 from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections, Reading
 from tileviz.engine.dataset.strokes import Stroke
-from tileviz.engine.dataset.windows import PAPER_WINDOW
-from tileviz.engine.errors import UserError
 from tileviz.engine.project.view import View
-from tileviz.engine.settings import (
-    RELEASED_TOKENS,
-    EvaluationSettings,
-    FeatureSettings,
-    HeatmapSettings,
-    TilingSettings,
-)
+from tileviz.engine.settings import EvaluationSettings, FeatureSettings, HeatmapSettings, TilingSettings
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling
 
-#: Formats 1 and 2 had one flat view. These of its fields now lie in a workspace's record, under these names.
-_MOVED_VIEW_FIELDS = {
-    "tiling": ("tilings", "selected"),
-    "tile": ("tilings", "tile"),
-    "together": ("tilings", "together"),
-    "divergence": ("tilings", "divergence"),
-    "gallery": ("tilings", "gallery"),
-    "underlay": ("tilings", "underlay"),
-    "regions": ("tilings", "regions"),
-    "equal": ("tilings", "equal"),
-    "shade": ("decompose", "shade"),
-    "smooth": ("decompose", "smooth"),
-    "boxes": ("decompose", "boxes"),
-    "shelf": ("decompose", "shelf"),
-    "worst_first": ("decompose", "worst_first"),
-    "round": ("decompose", "round"),
-}
-
 FORMAT = "tileviz-project"
-VERSION = 3
+VERSION = 4
 #: A polygon's corner is two float32.
 _CORNER_BYTES = 8
 
@@ -134,6 +106,7 @@ class VocabularyRecord(_Record):
     settings: FeatureSettings
     fitted_on: tuple[str, ...]
     weights: str = ""
+    ignored: tuple[Area, ...] = ()
 
 
 class ProjectRecord(_Record):
@@ -156,67 +129,3 @@ class ProjectRecord(_Record):
     view: View
     corrections: Corrections = NO_CORRECTIONS
     reading: Reading | None = None
-
-
-def upgrade(content: Any) -> dict[str, Any]:
-    """Return the `project.json` of any released version as the current version has it.
-
-    A field that a later version added needs no step, since it has a default.
-    """
-    is_project = isinstance(content, dict) and content.get("format") == FORMAT
-    if not is_project or not isinstance(content.get("version"), int):
-        raise UserError("it is not a tileviz project")
-    version = content["version"]
-    if version > VERSION:
-        raise UserError(f"it was saved by a newer tileviz (format {version}; this one reads up to {VERSION})")
-    if version < 3 and isinstance(content.get("view"), dict):
-        content = content | {"view": _nested_view(content["view"])}
-    if version < 3:
-        content = _with_fixed_windows(content)
-        content = _with_square_tokens(content)
-        content = _with_released_learning(content)
-    return content
-
-
-def _with_fixed_windows(content: dict[str, Any]) -> dict[str, Any]:
-    """State the windows that recordings were always cut into, so that the project's results stay the same."""
-    content = deepcopy(content)
-    with suppress(KeyError, TypeError):  # There may be no vocabulary, and other faults are reported later.
-        content["features"]["window"] = PAPER_WINDOW
-        content["vocabulary"]["settings"]["window"] = PAPER_WINDOW
-    return content
-
-
-def _with_square_tokens(content: dict[str, Any]) -> dict[str, Any]:
-    """State how DINOv2 was always run, so that the results of a project that uses it stay the same."""
-    content = deepcopy(content)
-    with suppress(KeyError, TypeError):  # There may be no vocabulary, and other faults are reported later.
-        if content["features"]["kind"] == "dinov2":
-            content["features"] |= RELEASED_TOKENS
-        if content["vocabulary"]["settings"]["kind"] == "dinov2":
-            content["vocabulary"]["settings"] |= RELEASED_TOKENS
-    return content
-
-
-def _with_released_learning(content: dict[str, Any]) -> dict[str, Any]:
-    """State that each picture's own labels were used, and that DINOv2's classes were each learned alone."""
-    content = deepcopy(content)
-    with suppress(KeyError, TypeError):  # Faults are reported later.
-        heatmap = content["heatmap"]
-        heatmap["own_classes"] = heatmap["classes"] is None
-        if content["features"]["kind"] == "dinov2" and heatmap["recipe"]["classifier"] == "logistic":
-            heatmap["recipe"]["classifier"] = "independent"
-    return content
-
-
-def _nested_view(flat: dict[str, Any]) -> dict[str, Any]:
-    """Move each field of a flat view that belongs to one workspace into that workspace's record."""
-    shared = {}
-    records: dict[str, dict[str, Any]] = {}
-    for field, value in flat.items():
-        if field in _MOVED_VIEW_FIELDS:
-            workspace, name = _MOVED_VIEW_FIELDS[field]
-            records.setdefault(workspace, {})[name] = value
-        else:
-            shared[field] = value
-    return shared | records

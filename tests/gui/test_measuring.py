@@ -1,6 +1,7 @@
 """Measure pictures, filter them, apply the classes to a folder, and take the results away."""
 
 import csv
+import shutil
 import threading
 
 import numpy as np
@@ -14,7 +15,9 @@ from tests.gui.test_painting import across, boxes, taught  # noqa: F401
 from tests.pictures import SIDE, overlap, save, texture, write_objects
 from tileviz.cli.main import main
 from tileviz.engine.analysis.heatmaps import measuring
+from tileviz.engine.dataset.model import Box
 from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.project import edits
 from tileviz.gui.workspaces.decompose.table_view import Sheet, SheetView
 
 
@@ -242,7 +245,27 @@ def test_filters_and_the_selection_choose_what_is_exported(app, boxed, tmp_path)
         app.choose_file(tmp_path / "out")
         app.answer("OK")
     assert [row["picture"][-5:] for row in rows_of(tmp_path / "out" / "shares.csv")] == ["1.png", "3.png"]
-    assert sorted(path.name for path in (tmp_path / "out" / "labels").iterdir()) == ["1.txt", "3.txt"]
+    assert sorted(path.name for path in (tmp_path / "out" / "labels").glob("*/*")) == ["1.txt", "3.txt"]
+
+
+def test_yolo_keeps_copies_on_one_side_of_its_split_and_asks_before_replacing(app, tmp_path):
+    write_objects(tmp_path / "data", 5)
+    for file in list((tmp_path / "data").rglob("*.png")):
+        shutil.copy(file, file.with_stem(f"copy-{file.stem}"))
+    app.open(tmp_path / "data")
+    for sample in app.document.dataset.samples:
+        app.window.session.edit("Box", edits.set_boxes(app.document, sample.id, [Box("a", (1, 1, 9, 9))]))
+    (tmp_path / "out").mkdir()
+    export(app, "Your labels", "YOLO…")
+    app.choose_file(tmp_path / "out")
+    assert "so 2 of them went into it" in app.answer("OK")
+    original, copy = sorted(file.name for file in (tmp_path / "out" / "images" / "val").iterdir())
+    assert copy == f"copy-{original}"
+
+    export(app, "Your labels", "YOLO…")
+    app.choose_file(tmp_path / "out")
+    assert "20 other files" in app.answer("Replace")
+    assert "10 pictures" in app.answer("OK")
 
 
 def test_a_table_of_many_rows_reads_only_those_in_view(application, qtbot):

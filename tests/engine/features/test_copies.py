@@ -7,7 +7,7 @@ from tests.pictures import save
 from tileviz.engine.dataset.model import Event, Sample
 from tileviz.engine.dataset.splits import folds
 from tileviz.engine.dataset.windows import Windowing, in_windows
-from tileviz.engine.features.copies import candidates, groups, miniatures
+from tileviz.engine.features.copies import candidates, groups, miniatures, pairs
 from tileviz.engine.io.datasets.opening import open_dataset
 
 EDITS = {
@@ -49,7 +49,7 @@ def test_the_trees_find_what_an_exact_search_does(monkeypatch):
     pictures = originals + [pixels[3:, :-4] for pixels in originals[:50]]
     greys = np.stack([miniatures.miniature_of(pixels).grey for pixels in pictures])
     monkeypatch.setattr(candidates, "_LEAF", 30)
-    found = {tuple(sorted(pair)) for pair in groups.alike_pairs(greys)}
+    found = {tuple(sorted(pair)) for pair in pairs.alike_pairs(greys)}
     assert found == {(number, 150 + number) for number in range(50)}
 
 

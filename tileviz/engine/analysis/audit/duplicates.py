@@ -20,16 +20,41 @@ def check_copies(evidence: Evidence, progress: Progress) -> Check:
         for severity in _faults(members, evidence):
             by_severity[severity].append(members)
     findings = [_finding(severity, sets, evidence) for severity, sets in by_severity.items()]
+    for ids in evidence.copies.scenes:
+        findings += _findings_of_scene([by_id[name] for name in ids], evidence)
+    return Check(findings, _scope(evidence))
 
+
+def _scope(evidence: Evidence) -> str:
     stills = sum(sample.frames is None for sample in evidence.everything)
-    if stills < 2:
-        return Check([], "Videos are not compared for copies.")
-    scope = f"{counted(stills, 'picture')} were compared for copies, even resized, mirrored or cropped ones."
-    if alike := sum(map(len, evidence.copies.scenes)):
-        scope = sentences(
-            scope, f"{alike:,} look all alike, as from a fixed camera, and do not count as copies."
-        )
-    return Check(findings, scope)
+    alike = sum(map(len, evidence.copies.scenes))
+    compared = f"{stills:,} pictures were compared for copies, even resized, mirrored or cropped ones."
+    scenes = f"{alike:,} look all alike, as from a fixed camera, so only identical ones count as copies."
+    videos = "Videos count as copies only if their files are identical."
+    return sentences(
+        compared if stills > 1 else None,
+        scenes if alike else None,
+        videos if stills < len(evidence.everything) else None,
+    )
+
+
+def _findings_of_scene(members: Sequence[Sample], evidence: Evidence) -> list[Finding]:
+    """Report a fixed scene that lies across splits, or that only one class has.
+
+    One that shows several classes within one split is what a fixed camera is for.
+    """
+    faults = _faults(members, evidence)
+    subject = f"{len(members):,} pictures are near-copies of each other, or views from one fixed camera"
+    if Severity.COPIES_ACROSS_SPLITS in faults:
+        severity = Severity.COPIES_ACROSS_SPLITS
+        text = f"{subject}, across {listed(_splits([members]))}. A test on them says nothing of other scenes."
+    elif Severity.COPIES in faults and all(sample.classes(evidence.source) for sample in members):
+        severity = Severity.COPIES
+        text = f"{subject}, and share a label. A classifier need only know that scene."
+    else:
+        return []
+    ids = tuple(sample.id for sample in members)
+    return [Finding("duplicates", severity, f"scene {ids[0]}", text, ids)]
 
 
 def _faults(members: Sequence[Sample], evidence: Evidence) -> list[Severity]:
@@ -56,7 +81,8 @@ def _finding(severity: Severity, sets: Sets, evidence: Evidence) -> Finding:
     ids = tuple(tuple(sample.id for sample in members) for members in sets)
     pictures = tuple(name for names in ids for name in names)
     spare = tuple(name for names in ids for name in names[1:])
-    subject = f"{len(pictures):,} pictures in {counted(len(sets), 'set')} are copies or near-copies"
+    noun = "video" if all(sample.frames for members in sets for sample in members) else "picture"
+    subject = f"{counted(len(pictures), noun)} in {counted(len(sets), 'set')} are copies or near-copies"
     if severity is Severity.COPIES_ACROSS_SPLITS:
         text = f"{subject} across {listed(_splits(sets))}, so a test on them flatters a classifier."
     elif severity is Severity.COPIES_ACROSS_CLASSES:

@@ -9,7 +9,7 @@ import numpy as np
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.overview import MAX_AVERAGED, mean_image
 from tileviz.engine.dataset.classes import classes_to_compare
-from tileviz.engine.dataset.model import LabelSource, Sample
+from tileviz.engine.dataset.model import Area, LabelSource, Sample
 from tileviz.engine.dataset.splits import stratified, training
 from tileviz.engine.dataset.windows import examples
 from tileviz.engine.evaluation.accuracy import Validation
@@ -66,6 +66,10 @@ class Evidence:
         return Validation(self.truth[:MOST_TESTED], self.groups[:MOST_TESTED])
 
     @property
+    def ignored(self) -> tuple[Area, ...]:
+        return self.words.store.ignored
+
+    @property
     def noun(self) -> str:
         """What to call one sample."""
         if any(sample.interval for sample in self.tested):
@@ -99,7 +103,7 @@ def gather(inputs: Inputs, vocabulary: Vocabulary, progress: Progress = QUIET) -
     words = encode_samples(wanted, vocabulary, inputs.scheduler, progress.part()).ignoring(inputs.ignored)
     samples = tuple(stratified([sample for sample in wanted if sample.id in words.ready]))
     everything = training(inputs.dataset.samples, inputs.split or "all")
-    copies = find_copies(everything, progress)
+    copies = find_copies(everything, progress, inputs.ignored)
     groups = group_numbers(samples, progress, copies)
     return Evidence(samples, everything, inputs.tiling_labels, words, copies, groups)
 

@@ -34,7 +34,7 @@ VIEWS = (
 #: A sketch has this many cosine waves along each side.
 _WAVES = 8
 #: Each view proposes this many pictures, and each picture keeps this many of all its views' proposals.
-_A_VIEW = 2
+PROPOSED_A_VIEW = 2
 _A_PICTURE = 4
 #: A pair whose sketches have a lower cosine is not proposed.
 _LEAST_COSINE = 0.7
@@ -107,7 +107,7 @@ def _nearest(
     cosines = views[asking] @ views[held].T
     cosines[asking[:, None] % count == held] = -1
     rows = np.arange(len(asking))
-    for _ in range(_A_VIEW):
+    for _ in range(PROPOSED_A_VIEW):
         best = cosines.argmax(axis=1)
         cosine = cosines[rows, best]
         close = cosine >= _LEAST_COSINE

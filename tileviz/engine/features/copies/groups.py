@@ -1,67 +1,74 @@
 """Which pictures are copies of each other, and so which samples count as one."""
 
-import json
-import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from tileviz.engine.dataset.model import Sample
-from tileviz.engine.errors import UserError
-from tileviz.engine.features.copies import miniatures
-from tileviz.engine.features.copies.candidates import VIEWS, candidates
-from tileviz.engine.features.fingerprints import Unreadable, fingerprint
-from tileviz.engine.io.cache import read_entry, write_entry
-from tileviz.engine.io.storage import cache_root, key
-from tileviz.engine.parallel import parallel_map
+from tileviz.engine.dataset.model import Area, Sample
+from tileviz.engine.features.copies.pairs import components, matching_pairs
 from tileviz.engine.progress import QUIET, Progress
 
-#: Raise this whenever other pairs come to be found, since it is in every key.
-REVISION = 1
-#: Pictures whose detail correlates this well are near-copies.
-LEAST_LIKENESS = 0.83
-#: Look-alikes that make up this share of all the pictures, and are more than a few, show one fixed scene.
+#: Look-alikes may show one fixed scene if they are more than a few, and this share of all the pictures.
 _SCENE_SHARE = 0.25
 _A_FEW = 4
-_PAIRS_A_BATCH = 200
-_ENTRIES_KEPT = 50
+#: They are taken for one if they hold more than this share of some class.
+_MOST_OF_A_CLASS = 0.75
 
 
 class Copies(NamedTuple):
-    """Sets of pictures, by their ids. Those of each of `sets` are copies or near-copies of each other.
+    """Sets of samples, by their ids. Those of each of `sets` are copies or near-copies of each other.
 
     Each of `scenes` is a large part of the dataset that looks all alike, as from one fixed camera. Such
-    pictures do not count as one, since nothing would be left to compare.
+    pictures do not count as one, since a class would have nothing left to compare. Identical ones among them
+    still do, and so are also in `sets`.
     """
 
     sets: tuple[tuple[str, ...], ...] = ()
     scenes: tuple[tuple[str, ...], ...] = ()
 
 
-def find_copies(samples: Sequence[Sample], progress: Progress = QUIET) -> Copies:
-    """Find the stills that are recompressed, resized, mirrored, slightly cropped or shifted from another."""
-    stills = sorted((sample for sample in samples if sample.frames is None), key=lambda sample: sample.id)
-    if len(stills) < 2:
+def find_copies(
+    samples: Sequence[Sample], progress: Progress = QUIET, ignored: tuple[Area, ...] = ()
+) -> Copies:
+    """Find identical files, and the stills that are recompressed, resized, mirrored, cropped or shifted."""
+    files = sorted((sample for sample in samples if sample.interval is None), key=lambda sample: sample.id)
+    if len(files) < 2:
         return Copies()
-    numbers = _components(len(stills), _cached_pairs(stills, progress))
-    sizes = Counter(numbers)
-    members = defaultdict(list)
-    for sample, number in zip(stills, numbers, strict=True):
-        if sizes[number] > 1:
-            members[number].append(sample.id)
-    most = max(_SCENE_SHARE * len(stills), _A_FEW + 1)
+    identical, alike = matching_pairs(files, ignored, progress)
+    versions = components(len(files), identical)
+    looks = components(len(files), identical + alike)
+    scenes = _scenes(files, versions, looks)
+
+    sets, in_scenes = defaultdict(list), defaultdict(list)
+    for sample, version, look in zip(files, versions, looks, strict=True):
+        sets[look, version if look in scenes else None].append(sample.id)
+        if look in scenes:
+            in_scenes[look].append(sample.id)
     return Copies(
-        sets=tuple(tuple(ids) for ids in members.values() if len(ids) < most),
-        scenes=tuple(tuple(ids) for ids in members.values() if len(ids) >= most),
+        sets=tuple(tuple(ids) for ids in sets.values() if len(ids) > 1),
+        scenes=tuple(map(tuple, in_scenes.values())),
     )
 
 
+def _scenes(files: Sequence[Sample], versions: Sequence[int], looks: Sequence[int]) -> set[int]:
+    """Return which of the `looks` are fixed scenes. Identical files have one version, and count once."""
+    distinct = dict(zip(versions, zip(looks, files, strict=True), strict=True)).values()
+    sizes = Counter(look for look, _ in distinct)
+    large = {look for look, size in sizes.items() if size > _A_FEW and size >= _SCENE_SHARE * len(distinct)}
+    in_class = Counter(sample.labels for _, sample in distinct)
+    in_large = Counter(sample.labels for look, sample in distinct if look in large)
+    swallowed = {labels for labels, size in in_large.items() if size > _MOST_OF_A_CLASS * in_class[labels]}
+    return {look for look, sample in distinct if look in large and sample.labels in swallowed}
+
+
 def group_numbers(
-    samples: Sequence[Sample], progress: Progress = QUIET, copies: Copies | None = None
+    samples: Sequence[Sample],
+    progress: Progress = QUIET,
+    copies: Copies | None = None,
+    ignored: tuple[Area, ...] = (),
 ) -> np.ndarray:
     """Return the number of the group that each sample counts as one with, from 0 in order of appearance.
 
@@ -69,7 +76,7 @@ def group_numbers(
     block of time, and any that have none are joined to all the others of their file.
     """
     if copies is None:
-        copies = find_copies(samples, progress)
+        copies = find_copies(samples, progress, ignored)
     set_of = {name: number for number, names in enumerate(copies.sets) for name in names}
     first_with: dict[object, int] = {}
     pairs = []
@@ -78,17 +85,20 @@ def group_numbers(
         if sample.id in set_of:
             ties.append(set_of[sample.id])
         pairs += [(place, first_with.setdefault(tie, place)) for tie in ties]
-    return np.array(_components(len(samples), pairs), np.intp)
+    return np.array(components(len(samples), pairs), np.intp)
 
 
 def regrouped(
-    samples: Sequence[Sample], progress: Progress = QUIET, copies: Copies | None = None
+    samples: Sequence[Sample],
+    progress: Progress = QUIET,
+    copies: Copies | None = None,
+    ignored: tuple[Area, ...] = (),
 ) -> tuple[Sample, ...]:
     """Return the samples with a `group` for each of `group_numbers`, which folds and splits keep whole.
 
     A group takes the least name among its members, so a sample that is joined to no other stays as it is.
     """
-    numbers = group_numbers(samples, progress, copies).tolist()
+    numbers = group_numbers(samples, progress, copies, ignored).tolist()
     names = defaultdict(set)
     for sample, number in zip(samples, numbers, strict=True):
         names[number].add(sample.group or sample.id)
@@ -96,58 +106,3 @@ def regrouped(
         replace(sample, group=min(names[number])) if len(names[number]) > 1 else sample
         for sample, number in zip(samples, numbers, strict=True)
     )
-
-
-def alike_pairs(greys: np.ndarray, progress: Progress = QUIET) -> list[tuple[int, int]]:
-    """Return pairs of miniatures that are near-copies: not all such pairs, but enough to connect each set."""
-    proposed = candidates(greys, progress).tolist()
-    if not proposed:
-        return []
-    from tileviz.engine.features.copies.likeness import likeness  # numba is slow to import.
-
-    def confirmed(start: int) -> list[tuple[int, int]]:
-        return [
-            (picture, other)
-            for picture, view, other in proposed[start : start + _PAIRS_A_BATCH]
-            if likeness(greys[picture], greys[other], VIEWS[view]) >= LEAST_LIKENESS
-        ]
-
-    batches = parallel_map(confirmed, range(0, len(proposed), _PAIRS_A_BATCH), progress, "Finding copies")
-    return [pair for batch in batches for pair in batch]
-
-
-def _cached_pairs(stills: Sequence[Sample], progress: Progress) -> list[tuple[int, int]]:
-    versions = [_version(sample) for sample in progress.track("Looking in the cache", stills)]
-    entry = cache_root() / "copies" / key(REVISION, miniatures.REVISION) / key(versions)
-    if (data := read_entry(entry)) is not None:
-        return [(one, other) for one, other in json.loads(bytes(data))]
-
-    made = miniatures.miniatures(stills, progress)
-    readable = [place for place, miniature in enumerate(made) if miniature]
-    if len(readable) < 2:
-        return []
-    greys = np.stack([miniature.grey for miniature in made if miniature])
-    pairs = [(readable[one], readable[other]) for one, other in alike_pairs(greys, progress)]
-    if len(readable) == len(stills):  # A file that could not be read may be readable next time.
-        with suppress(UserError, OSError):
-            write_entry(entry, json.dumps(pairs).encode())
-            for old in sorted(entry.parent.glob("[!.]*"), key=os.path.getmtime)[:-_ENTRIES_KEPT]:
-                old.unlink()
-    return pairs
-
-
-def _version(sample: Sample) -> str | None:
-    try:
-        return fingerprint(sample)
-    except Unreadable:
-        return None
-
-
-def _components(count: int, pairs: Iterable[tuple[int, int]]) -> list[int]:
-    """Return the number of each item's connected component."""
-    from scipy import sparse  # Slow to import.
-
-    ones, others = np.array(list(pairs), np.intp).reshape(-1, 2).T
-    graph = sparse.coo_array((np.ones(len(ones)), (ones, others)), shape=(count, count))
-    _, numbers = sparse.csgraph.connected_components(graph, directed=False)
-    return list(numbers.tolist())

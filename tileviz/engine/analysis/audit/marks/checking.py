@@ -40,7 +40,7 @@ class _Reader:
 
     def plate(self, place: int) -> Plate | None:
         self.progress.check()
-        ignored = self.evidence.words.store.ignored
+        ignored = self.evidence.ignored
         with suppress(UserError):  # The file has gone since its words were found.
             return read_plate(self.evidence.samples[place], self.scale, ignored, self.progress)
         return None

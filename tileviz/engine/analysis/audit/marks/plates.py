@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from tileviz.engine.dataset.model import Area, Sample
+from tileviz.engine.features.covering import covered
 from tileviz.engine.io.media import middle_frame, read_picture
 from tileviz.engine.progress import Progress
 
@@ -126,7 +127,7 @@ def read_plate(sample: Sample, scale: float, ignored: tuple[Area, ...], progress
     scale = min(scale, math.sqrt(2 * _MOST_PIXELS / (sample.width * sample.height)))
     size = (_bounded(sample.width * scale), _bounded(sample.height * scale))
     picture = read_picture(sample, middle_frame(sample), 2 * math.prod(size), progress.silent())
-    return Plate.of(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), ignored)
+    return Plate.of(cv2.resize(covered(picture, ignored), size, interpolation=cv2.INTER_AREA), ignored)
 
 
 def cut(image: np.ndarray, left: int, top: int, width: int, height: int) -> np.ndarray:

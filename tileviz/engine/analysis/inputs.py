@@ -74,6 +74,10 @@ class Inputs:
         """The kind of label that heatmaps are learned from: the chosen one, unless the dataset lacks it."""
         return self.dataset.source(self.heatmap.labels)
 
+    def fits(self, vocabulary: Vocabulary) -> bool:
+        """Say whether a vocabulary was learned from these features, with these areas ignored."""
+        return vocabulary.settings == self.features and vocabulary.ignored == self.ignored
+
     @cached_property
     def windowing(self) -> Windowing:
         """How the dataset's recordings are cut into windows."""

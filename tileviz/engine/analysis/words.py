@@ -21,17 +21,17 @@ def training_examples(inputs: Inputs) -> tuple[Sample, ...]:
 def vocabulary_for(inputs: Inputs, samples: Sequence[Sample], progress: Progress = QUIET) -> Vocabulary:
     """Return the vocabulary that a project has kept while that still fits, or else one for `samples`.
 
-    A kept one does not fit other features or other weights. Nor does it fit a split that was asked for
-    by name, since it may have seen samples outside that split.
+    A kept one does not fit other features, other weights or other ignored areas. Nor does it fit a split
+    that was asked for by name, since it may have seen samples outside that split.
     """
     kept = inputs.vocabulary
-    if kept is not None and kept.settings == inputs.features and inputs.split is None:
+    if kept is not None and inputs.fits(kept) and inputs.split is None:
         weights = weights_of(inputs.features, progress)
         if kept.weights == weights:
             return kept
         if not kept.weights:  # Projects before format 3 do not state them.
             return replace(kept, weights=weights)
-    return obtain_vocabulary(samples, inputs.features, progress)
+    return obtain_vocabulary(samples, inputs.features, progress, inputs.ignored)
 
 
 def find_words(

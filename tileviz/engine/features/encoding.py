@@ -39,8 +39,8 @@ class Encoded:
         return len(self.ready) + len(self.problems) < self.total
 
     def ignoring(self, areas: tuple[Area, ...]) -> "Encoded":
-        """Return the same words, less those in these areas."""
-        if not areas:
+        """Return the same samples with other areas ignored. Their words are extracted as they are read."""
+        if areas == self.store.ignored:
             return self
         return replace(self, store=replace(self.store, ignored=areas))
 
@@ -59,8 +59,11 @@ def encode_samples(
     scheduler: str | None = None,
     progress: Progress = QUIET,
 ) -> Encoded:
-    """Fill the cache, here or on a Dask `scheduler`. Fair subsets go out as partial results on the way."""
-    store = CodeStore(vocabulary)
+    """Fill the cache, here or on a Dask `scheduler`. Fair subsets go out as partial results on the way.
+
+    The areas that the vocabulary ignores are ignored in these samples too.
+    """
+    store = CodeStore(vocabulary, vocabulary.ignored)
     ready = {sample.id for sample in progress.track("Looking in the cache", samples) if store.has(sample)}
     missing = [sample for sample in stratified(samples) if sample.id not in ready]
     problems: list[Problem] = []

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tileviz.engine.dataset.model import Problem, Sample
+from tileviz.engine.dataset.model import Area, Problem, Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.cluster import map_on_cluster
 from tileviz.engine.features.fingerprints import Unreadable
 from tileviz.engine.features.kinds import KINDS
-from tileviz.engine.features.store import CodeStore, extract, token_store
+from tileviz.engine.features.store import CodeStore, extract
 from tileviz.engine.features.tokens import TokenStore
 from tileviz.engine.features.views import described_frames
 from tileviz.engine.features.vocabulary import Vocabulary
@@ -87,9 +87,15 @@ def _file_of(run: Run) -> Path:
     return run[0].path
 
 
-def _fresh_codes(vocabulary: Vocabulary, sample: Sample, progress: Progress, reader: Reader | None) -> bytes:
+def _fresh_codes(
+    vocabulary: Vocabulary,
+    ignored: tuple[Area, ...],
+    sample: Sample,
+    progress: Progress,
+    reader: Reader | None,
+) -> bytes:
     frames = described_frames(sample, vocabulary.kind)
-    return extract(sample, vocabulary, frames, progress, reader).to_bytes()
+    return extract(sample, vocabulary, frames, progress, reader, ignored).to_bytes()
 
 
 def _fresh_tokens(store: TokenStore, sample: Sample, progress: Progress, reader: Reader | None) -> np.ndarray:
@@ -128,8 +134,8 @@ def _keep(store: CodeStore, sample: Sample, outcome: Outcome) -> Finished:
 
 
 def _fill_here(store: CodeStore, run: Run, progress: Progress) -> list[Finished]:
-    tokens = token_store(store.vocabulary, progress)
-    describe = tokens.tokens if tokens else partial(_fresh_codes, store.vocabulary)
+    tokens = store.token_store(progress)
+    describe = tokens.tokens if tokens else partial(_fresh_codes, store.vocabulary, store.ignored)
     outcomes = _extract_run(describe, run, progress)
     return [_keep(store, sample, outcome) for sample, outcome in zip(run, outcomes, strict=True)]
 
@@ -138,7 +144,7 @@ def _fill_on_cluster(
     store: CodeStore, runs: Sequence[Run], scheduler: str, progress: Progress
 ) -> Iterator[Finished]:
     """The workers write nothing. What they send back is kept here."""
-    tokens = token_store(store.vocabulary, progress)
+    tokens = store.token_store(progress)
     to_send = []
     for run in runs:
         has_tokens = tokens is not None and all(map(tokens.has, run))
@@ -149,7 +155,9 @@ def _fill_on_cluster(
 
     batches = [to_send[first : first + _RUNS_A_BATCH] for first in range(0, len(to_send), _RUNS_A_BATCH)]
     describe = (
-        partial(_fresh_tokens, tokens.portable()) if tokens else partial(_fresh_codes, store.vocabulary)
+        partial(_fresh_tokens, tokens.portable())
+        if tokens
+        else partial(_fresh_codes, store.vocabulary, store.ignored)
     )
     work = partial(_extract_on_worker, describe)
     answers = map_on_cluster(scheduler, _STAGE, work, [_portable(batch) for batch in batches], progress)

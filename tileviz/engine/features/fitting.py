@@ -7,11 +7,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset.model import Area, Sample, outside
 from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.fingerprints import Unreadable, blaming_file, fingerprint
-from tileviz.engine.features.kinds import KINDS, identity, weights_of
+from tileviz.engine.features.ignoring import margin_of
+from tileviz.engine.features.kinds import KINDS, Described, described_tokens, identity, weights_of
 from tileviz.engine.features.tokens import TokenStore
 from tileviz.engine.features.views import described_frames, read_views
 from tileviz.engine.features.vocabulary import DESCRIPTORS_PER_WORD, Vocabulary, cluster
@@ -52,20 +53,23 @@ def vocabulary_sample_count(settings: FeatureSettings) -> int:
 
 
 def obtain_vocabulary(
-    samples: Sequence[Sample], settings: FeatureSettings, progress: Progress = QUIET
+    samples: Sequence[Sample],
+    settings: FeatureSettings,
+    progress: Progress = QUIET,
+    ignored: tuple[Area, ...] = (),
 ) -> Vocabulary:
     """Return what `fit_vocabulary` would, from the cache if it was fitted on the very same files."""
     weights = weights_of(settings, progress)
     chosen = vocabulary_samples(samples, settings)
-    folder = cache_root() / "vocabularies" / key(REVISION, identity(settings), weights)
+    folder = cache_root() / "vocabularies" / key(REVISION, identity(settings), weights, *ignored)
     entry = folder / key(*[(sample.id, _version(sample)) for sample in chosen])
 
     if (data := read_entry(entry)) is not None:
         stream = io.BytesIO(data)
         fitted_on = tuple(json.loads(stream.readline()))
-        return Vocabulary(settings, np.load(stream), fitted_on, weights)
+        return Vocabulary(settings, np.load(stream), fitted_on, weights, ignored)
 
-    vocabulary = fit_vocabulary(samples, settings, progress)
+    vocabulary = fit_vocabulary(samples, settings, progress, ignored)
     # A file that could not be read may be readable next time, without having changed.
     if len(vocabulary.fitted_on) == len(chosen):
         stream = io.BytesIO()
@@ -83,9 +87,12 @@ def _version(sample: Sample) -> str | None:
 
 
 def fit_vocabulary(
-    samples: Sequence[Sample], settings: FeatureSettings, progress: Progress = QUIET
+    samples: Sequence[Sample],
+    settings: FeatureSettings,
+    progress: Progress = QUIET,
+    ignored: tuple[Area, ...] = (),
 ) -> Vocabulary:
-    """Cluster descriptors from the `vocabulary_samples` into words."""
+    """Cluster descriptors from the `vocabulary_samples`, less their `ignored` areas, into words."""
     kind = KINDS[settings.kind]
     if kind.moves and not any(sample.frames for sample in samples):
         raise UserError(
@@ -97,9 +104,14 @@ def fit_vocabulary(
 
     def some_descriptors(place: int) -> np.ndarray | None:
         try:
-            descriptors = _descriptors(chosen[place], settings, weights, progress)
+            frames = _described(chosen[place], settings, weights, ignored, progress)
         except Unreadable:
             return None  # The file is listed as a problem when it is encoded.
+        descriptors = np.concatenate([frame.descriptors for frame in frames])
+        xy = np.concatenate([frame.xy for frame in frames])
+        heeded = outside(ignored, xy, margin_of(chosen[place], kind))
+        if ignored and heeded.any():  # Even if all is ignored, there must be a word.
+            descriptors = descriptors[heeded]
         order = np.random.default_rng(place).permutation(len(descriptors))
         return descriptors[order[:per_sample]]
 
@@ -110,17 +122,20 @@ def fit_vocabulary(
     descriptors = np.concatenate(list(by_id.values()))
     if not len(descriptors):
         raise UserError("Nothing moves in the videos to learn from. Choose other features.")
-    return Vocabulary(settings, cluster(descriptors, settings.words, progress), tuple(by_id), weights)
+    centres = cluster(descriptors, settings.words, progress)
+    return Vocabulary(settings, centres, tuple(by_id), weights, ignored)
 
 
-def _descriptors(sample: Sample, settings: FeatureSettings, weights: str, progress: Progress) -> np.ndarray:
-    """Return the descriptors of an image, or of some of a video's frames. Tokens are kept for later."""
+def _described(
+    sample: Sample, settings: FeatureSettings, weights: str, ignored: tuple[Area, ...], progress: Progress
+) -> list[Described]:
+    """Describe an image, or some of a video's frames. Tokens are kept for later."""
     kind = KINDS[settings.kind]
     frames = described_frames(sample, kind)
     stride = max(3, len(frames) // _FRAMES)
     if kind.network:
-        tokens = TokenStore(settings, weights).tokens(sample, progress)[::stride]
-        return tokens.reshape(-1, tokens.shape[-1]).astype(np.float32)
+        tokens = TokenStore(settings, weights, ignored).tokens(sample, progress)[::stride]
+        return list(map(described_tokens, tokens))
     with blaming_file(sample):
-        views = read_views(sample, frames[::stride], kind, progress)
-        return np.concatenate([kind.describe(view, settings).descriptors for view in views])
+        views = read_views(sample, frames[::stride], kind, progress, ignored=ignored)
+        return [kind.describe(view, settings) for view in views]

@@ -1,4 +1,4 @@
-"""Take the ignored areas out of a sample's codes."""
+"""Take the words of the ignored areas, which describe only their cover, out of a sample's codes."""
 
 import math
 from dataclasses import replace

@@ -10,23 +10,23 @@ from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Area, Sample
 from tileviz.engine.features.fingerprints import Unreadable, blaming_file, fingerprint
 from tileviz.engine.features.ignoring import margin_of, without_areas
-from tileviz.engine.features.kinds import NO_PATCHES
+from tileviz.engine.features.kinds import NO_PATCHES, weights_of
 from tileviz.engine.features.tokens import TokenStore
 from tileviz.engine.features.views import described_frames, read_views
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.io.cache import read_entry, write_entry
-from tileviz.engine.io.storage import cache_root
+from tileviz.engine.io.storage import cache_root, key
 from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.progress import QUIET, Progress
 
 
-def token_store(vocabulary: Vocabulary, progress: Progress = QUIET) -> TokenStore | None:
+def _token_store(vocabulary: Vocabulary, ignored: tuple[Area, ...], progress: Progress) -> TokenStore | None:
     """Return the store of the tokens that a vocabulary's words stand for, if its features have any."""
     if not vocabulary.kind.network:
         return None
-    if not vocabulary.weights:  # Projects before format 3 do not state them.
-        return TokenStore.open(vocabulary.settings, progress)
-    return TokenStore(vocabulary.settings, vocabulary.weights)
+    # Projects before format 3 do not state the weights.
+    weights = vocabulary.weights or weights_of(vocabulary.settings, progress)
+    return TokenStore(vocabulary.settings, weights, ignored)
 
 
 def extract(
@@ -35,12 +35,13 @@ def extract(
     frames: list[int],
     progress: Progress = QUIET,
     reader: Reader | None = None,
+    ignored: tuple[Area, ...] = (),
 ) -> Codes:
     """Compute the codes of an image, or of these frames of a video together, without the cache."""
-    if tokens := token_store(vocabulary, progress):
+    if tokens := _token_store(vocabulary, ignored, progress):
         return vocabulary.encode_tokens(tokens.compute(sample, frames, progress, reader))
     with blaming_file(sample):
-        views = read_views(sample, frames, vocabulary.kind, progress, reader)
+        views = read_views(sample, frames, vocabulary.kind, progress, reader, ignored)
         return Codes.joined([vocabulary.encode(view) for view in views])
 
 
@@ -48,7 +49,7 @@ def extract(
 class CodeStore:
     """The cached codes of one vocabulary. It holds nothing in memory.
 
-    Words in the `ignored` areas are dropped as they are read, so changing those costs nothing.
+    The `ignored` areas are covered before a picture is described, and the cover's own words are dropped.
     A network's tokens are not in these entries: they are read from the `TokenStore`, and joined to the words.
     """
 
@@ -57,20 +58,24 @@ class CodeStore:
 
     @cached_property
     def _folder(self) -> Path:
-        return cache_root() / "codes" / self.vocabulary.digest
+        digest = self.vocabulary.digest
+        return cache_root() / "codes" / (key(digest, self.ignored) if self.ignored else digest)
+
+    def token_store(self, progress: Progress = QUIET) -> TokenStore | None:
+        return _token_store(self.vocabulary, self.ignored, progress)
 
     def _entry(self, sample: Sample) -> Path:
         return self._folder / fingerprint(sample)
 
     def has(self, sample: Sample) -> bool:
-        tokens = token_store(self.vocabulary)
+        tokens = self.token_store()
         try:
             return self._entry(sample).exists() and (tokens is None or tokens.has(sample))
         except Unreadable:
             return False
 
     def heeded(self, sample: Sample, codes: Codes) -> Codes:
-        """Return the codes without what they say of the ignored areas."""
+        """Return the codes of a covered picture without those of its cover."""
         if not self.ignored:
             return codes
         return without_areas(codes, self.ignored, margin_of(sample, self.vocabulary.kind))
@@ -80,17 +85,18 @@ class CodeStore:
 
     def keep_tokens(self, sample: Sample, tokens: np.ndarray) -> None:
         """Keep the words of a sample's tokens, and the tokens too unless their store has them already."""
-        store = token_store(self.vocabulary)
+        store = self.token_store()
         if store and not store.has(sample):
             store.keep(sample, tokens)
         self._with_words(sample, tokens)
 
     def codes(self, sample: Sample, progress: Progress = QUIET) -> Codes:
-        if tokens := token_store(self.vocabulary, progress):
+        if tokens := self.token_store(progress):
             return self.heeded(sample, self._with_words(sample, tokens.tokens(sample, progress)))
         if (data := read_entry(self._entry(sample))) is not None:
             return self.heeded(sample, Codes.from_bytes(data))
-        codes = extract(sample, self.vocabulary, described_frames(sample, self.vocabulary.kind), progress)
+        frames = described_frames(sample, self.vocabulary.kind)
+        codes = extract(sample, self.vocabulary, frames, progress, ignored=self.ignored)
         self.keep(sample, codes.to_bytes())
         return self.heeded(sample, codes)
 
@@ -106,4 +112,4 @@ class CodeStore:
         """Return the codes of what is on screen: an image, or one frame of a video."""
         if sample.frames is None:
             return self.codes(sample, progress)
-        return self.heeded(sample, extract(sample, self.vocabulary, [frame], progress))
+        return self.heeded(sample, extract(sample, self.vocabulary, [frame], progress, ignored=self.ignored))

@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset.model import Area, Sample
 from tileviz.engine.features.backbones import models, running
 from tileviz.engine.features.backbones.base import ModelError
 from tileviz.engine.features.fingerprints import Unreadable, blaming_file, fingerprint
@@ -37,10 +37,12 @@ class TokenStore:
     """The tokens of samples under one network, whose files have the digest `weights`.
 
     It needs no vocabulary, holds nothing in memory, and loads the network only for what the cache lacks.
+    The network is never shown the `ignored` areas.
     """
 
     settings: FeatureSettings
     weights: str
+    ignored: tuple[Area, ...] = ()
 
     @classmethod
     def open(cls, settings: FeatureSettings, progress: Progress = QUIET) -> "TokenStore":
@@ -48,7 +50,8 @@ class TokenStore:
         return cls(settings, models.weights_digest(settings.model, progress))
 
     def _entry(self, sample: Sample) -> Path:
-        return cache_root() / "tokens" / key(self.weights, grid_identity(self.settings)) / fingerprint(sample)
+        name = key(self.weights, grid_identity(self.settings), *self.ignored)
+        return cache_root() / "tokens" / name / fingerprint(sample)
 
     def has(self, sample: Sample) -> bool:
         try:
@@ -83,7 +86,7 @@ class TokenStore:
         """Run the network on an image, or on these frames of a video, and write nothing."""
         check_weights(self.settings, self.weights, progress)
         with blaming_file(sample):
-            views = read_views(sample, frames, KINDS[self.settings.kind], progress, reader)
+            views = read_views(sample, frames, KINDS[self.settings.kind], progress, reader, self.ignored)
             return np.stack([running.tokens(view, self.settings, progress) for view in views])
 
     def portable(self) -> "TokenStore":

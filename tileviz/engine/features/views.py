@@ -5,9 +5,10 @@ from contextlib import nullcontext
 
 import numpy as np
 
-from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset.model import Area, Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.features import motion
+from tileviz.engine.features.covering import covered
 from tileviz.engine.features.kinds import Kind
 from tileviz.engine.io.images import read_image
 from tileviz.engine.io.media import sampled_frames
@@ -45,19 +46,30 @@ def read_view(reader: Reader, frame: int, kind: Kind, progress: Progress = QUIET
     return reader.read(frame, kind.max_pixels, progress)
 
 
+def covered_view(view: np.ndarray, kind: Kind, ignored: tuple[Area, ...]) -> np.ndarray:
+    """Return a view that owes nothing to the pixels in the ignored areas.
+
+    Dropping their words is not enough: a token attends to the whole picture, and a cue is compared with it.
+    """
+    if kind.moves and ignored:
+        return np.stack([covered(frame, ignored) for frame in view])
+    return covered(view, ignored)
+
+
 def read_views(
     sample: Sample,
     frames: Sequence[int],
     kind: Kind,
     progress: Progress = QUIET,
     reader: Reader | None = None,
+    ignored: tuple[Area, ...] = (),
 ) -> Iterator[np.ndarray]:
     """Yield the image, or the view at each of a video's `frames`. A `reader` is already open on its file."""
     if sample.frames is None:
         if kind.moves:
             raise UserError("a still picture has no motion; choose other features for it")
-        yield read_image(sample.path, kind.max_pixels, progress)
+        yield covered(read_image(sample.path, kind.max_pixels, progress), ignored)
         return
     with nullcontext(reader) if reader else Reader(sample.path, progress) as source:
         for frame in frames:
-            yield read_view(source, frame, kind, progress)
+            yield covered_view(read_view(source, frame, kind, progress), kind, ignored)

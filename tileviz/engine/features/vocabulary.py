@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tileviz.engine.dataset.codes import POSITIONS, Codes
+from tileviz.engine.dataset.model import Area
 from tileviz.engine.features.kinds import KINDS, Described, Kind, described_tokens, identity
 from tileviz.engine.io.storage import key
 from tileviz.engine.parallel import parallel_map
@@ -33,13 +34,14 @@ class Vocabulary:
     """The centres of the visual words, as (words, dimensions) float32.
 
     `fitted_on` holds the ids of the samples that made it. `weights` is the digest of the network's weights
-    that it was fitted with, if its features have a network.
+    that it was fitted with, if its features have a network. `ignored` are the areas that it never saw.
     """
 
     settings: FeatureSettings
     centres: np.ndarray
     fitted_on: tuple[str, ...]
     weights: str = ""
+    ignored: tuple[Area, ...] = ()
 
     def __len__(self) -> int:
         return len(self.centres)
@@ -52,7 +54,7 @@ class Vocabulary:
     def digest(self) -> str:
         """A name that two vocabularies share only if they give the same codes."""
         centres = hashlib.blake2b(self.centres.tobytes()).hexdigest()
-        return key(REVISION, identity(self.settings), self.weights, centres)
+        return key(REVISION, identity(self.settings), self.weights, centres, *self.ignored)
 
     @cached_property
     def _finder(self) -> "WordFinder":

@@ -116,7 +116,7 @@ class _PictureScorer:
     ) -> None:
         assert isinstance(model.classifier.raw, MeanScorer)
         vocabulary = model.store.vocabulary
-        codes = vocabulary.encode(composition.pixels(progress))
+        codes = vocabulary.encode(composition.pixels(progress, model.store.ignored))
         self._progress = progress
         self._svms = model.classifier.raw.weights[labels]
         self._histograms = cell_histograms(codes, standard_grid(), len(vocabulary))

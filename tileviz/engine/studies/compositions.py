@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset.model import Area, Sample
+from tileviz.engine.features.covering import covered
 from tileviz.engine.features.sift import MAX_PIXELS
 from tileviz.engine.io.media import middle_frame, read_picture
 from tileviz.engine.progress import Progress
@@ -46,14 +47,14 @@ class Composition(NamedTuple):
         right_edges = self.widths.cumsum() / self.widths.sum()
         return right_edges.searchsorted(x)
 
-    def pixels(self, progress: Progress) -> np.ndarray:
-        """Return the picture.
+    def pixels(self, progress: Progress, ignored: tuple[Area, ...] = ()) -> np.ndarray:
+        """Return the picture, with each part's `ignored` areas covered.
 
         A part is cropped or mirrored to its size. Squeezing it would change its words, not just their number.
         """
         strips = []
         for sample, width in zip(self.parts, self.widths.tolist(), strict=True):
-            pixels = read_picture(sample, middle_frame(sample), MAX_PIXELS, progress)
+            pixels = covered(read_picture(sample, middle_frame(sample), MAX_PIXELS, progress), ignored)
             own_height, own_width = pixels.shape[:2]
             strips.append(pixels[np.ix_(_centred(_HEIGHT, own_height), _centred(width, own_width))])
         return np.hstack(strips)

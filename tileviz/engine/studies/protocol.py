@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tileviz.engine.dataset.classes import classes_to_compare
-from tileviz.engine.dataset.model import LabelSource, Sample
+from tileviz.engine.dataset.model import Area, LabelSource, Sample
 from tileviz.engine.dataset.splits import random_split
 from tileviz.engine.dataset.windows import Windowing, examples
 from tileviz.engine.errors import UserError
@@ -56,19 +56,23 @@ def draw_splits(
 
 
 def with_copies_as_one(
-    plan: SplitPlan, source: LabelSource, settings: EvaluationSettings, progress: Progress = QUIET
+    plan: SplitPlan,
+    source: LabelSource,
+    settings: EvaluationSettings,
+    progress: Progress = QUIET,
+    ignored: tuple[Area, ...] = (),
 ) -> SplitPlan:
     """Return the plan with near-copies kept together, in every split that is ours and in every fold.
 
     This is the slow part of planning, since it looks at the pictures.
     """
     train, test = plan.splits[0]
-    copies = find_copies(train + test, progress)
+    copies = find_copies(train + test, progress, ignored)
     if plan.own:
         leak = leak_warning(train, test, copies)
         advice = "Random splits keep them together." if leak else ""
         # The groups come from the training samples alone, so that no test picture sways a fold.
-        own = Split(regrouped(train, progress) if copies.sets else train, test)
+        own = Split(regrouped(train, progress, ignored=ignored) if copies.sets else train, test)
         return plan._replace(splits=[own], leak=sentences(leak, advice))
     if not copies.sets:
         return plan

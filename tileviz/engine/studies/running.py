@@ -78,9 +78,8 @@ def prepare_trial(
     inputs: Inputs, split: Split, classes: tuple[str, ...], progress: Progress = QUIET
 ) -> Trial:
     """Give a split its words. The vocabulary sees only the training samples, so a project's is not used."""
-    vocabulary = obtain_vocabulary(split.train, inputs.features, progress)
+    vocabulary = obtain_vocabulary(split.train, inputs.features, progress, inputs.ignored)
     encoded = encode_samples(split.train + split.test, vocabulary, inputs.scheduler, progress.part())
-    encoded = encoded.ignoring(inputs.ignored)
     train = tuple(sample for sample in split.train if sample.id in encoded.ready)
     test = tuple(sample for sample in split.test if sample.id in encoded.ready)
     trial = Trial(inputs, encoded, train, test, label_source(inputs), classes)
@@ -92,7 +91,9 @@ def prepare_trial(
 def run_study(inputs: Inputs, progress: Progress = QUIET) -> Report:
     """Run the chosen study. The report so far goes out as a partial result after each outcome."""
     study = _STUDIES[inputs.evaluation.study]
-    plan = with_copies_as_one(plan_study(inputs), label_source(inputs), inputs.evaluation, progress)
+    plan = with_copies_as_one(
+        plan_study(inputs), label_source(inputs), inputs.evaluation, progress, inputs.ignored
+    )
     if study.coding:
         inputs = replace(inputs, features=replace(inputs.features, coding=study.coding))
     report = _empty_report(inputs, plan)

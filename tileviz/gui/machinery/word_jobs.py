@@ -33,10 +33,9 @@ class WordJobs:
     def __init__(self, runner: Runner) -> None:
         self.fitted: Job[Vocabulary] = Job(runner, "Learning visual words")
         self.encoded: Job[Encoded] = Job(runner, "Extracting features")
-        #: The value of `encoded`, less the ignored areas.
+        #: The value of `encoded` as of the last request.
         self.words: Encoded | None = None
         self._files = Memo(_files_of)
-        self._heed = Memo(Encoded.ignoring)
 
     @property
     def busy(self) -> bool:
@@ -68,17 +67,16 @@ class WordJobs:
             self.encoded.clear()
         else:
             self._request_words(inputs, samples, vocabulary, scheduler)
-        encoded = self.encoded.value
-        self.words = self._heed(encoded, inputs.ignored) if encoded else None
+        self.words = self.encoded.value
 
     def _request_vocabulary(self, inputs: Inputs, samples: tuple[Sample, ...]) -> None:
         """Keep the vocabulary through edits, unless it is from a few pictures and those have doubled."""
         kept = inputs.vocabulary
-        if kept is not None and kept.settings == inputs.features:
+        if kept is not None and inputs.fits(kept):
             size = None
         else:
             size = min(len(samples), vocabulary_sample_count(inputs.features)).bit_length()
-        key = (inputs.dataset.root, inputs.dataset.corrections, inputs.features, kept, size)
+        key = (inputs.dataset.root, inputs.dataset.corrections, inputs.features, inputs.ignored, kept, size)
         self.fitted.request(_vocabulary, inputs, samples, key=key)
 
     def _request_words(

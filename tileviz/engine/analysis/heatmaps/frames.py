@@ -14,7 +14,7 @@ from tileviz.engine.analysis.heatmaps.refining import lattice_scores, refined
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.strokes import strokes_on
 from tileviz.engine.decomposition.program import WarmStart
-from tileviz.engine.features.views import read_view
+from tileviz.engine.features.views import covered_view, read_view
 from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.io.video.timing import Timing
 from tileviz.engine.parallel import parallel_map
@@ -71,6 +71,7 @@ class Follower:
     def see(self, frame: int, view: np.ndarray) -> ScoredFrame:
         plan = self._plan
         store = plan.model.store
+        view = covered_view(view, self.kind, store.ignored)
         codes = store.heeded(self._sample, store.vocabulary.encode(view))
         query = Query(codes, self.classes, self._present, strokes_on(plan.strokes, self._sample, frame))
         scores = picture_scores(plan.model, query, plan.settings)

@@ -133,7 +133,8 @@ def learn_classes(
     read = partial(encoded.store.codes, progress=progress.silent())
     pictures = list(parallel_map(read, chosen, progress, "Reading features"))
     # A provisional model must come quickly, so it does not wait for near-copies to be found.
-    fold_of = folds(chosen if encoded.provisional else regrouped(chosen, progress), FOLDS)
+    grouped = chosen if encoded.provisional else regrouped(chosen, progress, ignored=encoded.store.ignored)
+    fold_of = folds(grouped, FOLDS)
     model = Model(
         tuple(classes), (), source, recipe, tuple(chosen), encoded.store, encoded.provisional, fold_of
     )

@@ -15,6 +15,7 @@ from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.dataset.strokes import Stroke, strokes_on
 from tileviz.engine.errors import UserError
 from tileviz.engine.evaluation.overlap import Overlap
+from tileviz.engine.features.covering import covered
 from tileviz.engine.features.fingerprints import Unreadable
 from tileviz.engine.io.media import sampled_frames
 from tileviz.engine.parallel import parallel_map
@@ -90,6 +91,7 @@ class HeatmapPlan:
         """Take the second step of `decompose`, which adds outlines. `guide` is from `read_guide`."""
         query = self.query(result.sample, result.frame, codes)
         scores = lattice_scores(self.model, query, self.settings)
+        guide = covered(guide, self.model.store.ignored)
         heatmap = refined(result.heatmap, query, scores, guide, result.sample, quick, progress)
         return replace(result, heatmap=heatmap)
 

@@ -130,7 +130,7 @@ class _Tests:
     def __init__(self, comparison: Comparison, progress: Progress) -> None:
         self._comparison = comparison
         self._progress = progress
-        self._groups = group_numbers(comparison.ready, progress)
+        self._groups = group_numbers(comparison.ready, progress, ignored=comparison.encoded.store.ignored)
         group_of = dict(zip((sample.id for sample in comparison.ready), self._groups.tolist(), strict=True))
         self.samples = stratified(comparison.ready)[:MOST_TESTED]
         truth = np.zeros((len(self.samples), len(comparison.classes)), bool)

@@ -26,7 +26,7 @@ class Leaders(NamedTuple):
 
 def independent_groups(comparison: Comparison, progress: Progress = QUIET) -> np.ndarray:
     """Return a number for each of the comparison's `ready` samples. Those with one number count as one."""
-    return group_numbers(in_stretches(comparison.ready), progress)
+    return group_numbers(in_stretches(comparison.ready), progress, ignored=comparison.encoded.store.ignored)
 
 
 def leaders_under(scorer: RegionScorer, ranked: RankedMask, progress: Progress = QUIET) -> Leaders:

@@ -14,6 +14,7 @@ import numpy as np
 from tileviz.engine.dataset.model import Area, Sample, outside
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.change import NOISE_LEVEL, changed
+from tileviz.engine.features.covering import covered
 from tileviz.engine.features.sift import lattice
 from tileviz.engine.io.cache import read_entry, write_entry
 from tileviz.engine.io.media import DECODING_REVISION
@@ -125,17 +126,21 @@ class Activity:
         return counts.reshape(ACTIVITY_GRID, ACTIVITY_GRID) / max(len(rows), 1)
 
 
-def measure_activity(sample: Sample, whole: bool = True, progress: Progress = QUIET) -> Activity:
+def measure_activity(
+    sample: Sample, whole: bool = True, progress: Progress = QUIET, ignored: tuple[Area, ...] = ()
+) -> Activity:
     """Measure in a sparse pass and then, if `whole`, a full one, with partial results on the way."""
     timing = read_timing(sample.path, progress)
     step = max(round(_STEP_SECONDS * timing.rate), math.ceil(len(timing) / _MOST_STEPS), 1)
     steps = max(math.ceil((len(timing) - 1) / step), 1)
     bits = np.zeros((steps, _CELLS // 8), np.uint8)
     known = np.zeros(steps, bool)
-    folder = cache_root() / "activity" / key(str(sample.path), sample.stamp, step, DECODING_REVISION)
+    folder = (
+        cache_root() / "activity" / key(str(sample.path), sample.stamp, step, DECODING_REVISION, *ignored)
+    )
 
     def publish() -> None:
-        progress.partial(Activity(step, bits.copy(), known.copy()))
+        progress.partial(Activity(step, bits.copy(), known.copy(), ignored))
 
     def run_pass(entry: Path, stage: str, numbers: np.ndarray, run_length: int) -> None:
         if (data := read_entry(entry)) is not None:
@@ -145,7 +150,8 @@ def measure_activity(sample: Sample, whole: bool = True, progress: Progress = QU
         refining = known.any()
         published = time.monotonic()
         runs = np.array_split(numbers, math.ceil(len(numbers) / run_length))
-        for run, found in zip(runs, _measure_runs(sample.path, step, runs, stage, progress), strict=True):
+        measured = _measure_runs(sample.path, step, runs, ignored, stage, progress)
+        for run, found in zip(runs, measured, strict=True):
             bits[run] = found
             known[run] = True
             if refining and time.monotonic() > published + _SECONDS_BETWEEN_PARTIALS:
@@ -160,7 +166,7 @@ def measure_activity(sample: Sample, whole: bool = True, progress: Progress = QU
     if whole and not known.all():
         run_pass(folder / "1", "Refining the activity", np.arange(steps), run_length=200)
         publish()
-    return Activity(step, bits, known)
+    return Activity(step, bits, known, ignored)
 
 
 def _probes(timing: Timing, step: int, steps: int) -> np.ndarray:
@@ -176,24 +182,31 @@ def _probes(timing: Timing, step: int, steps: int) -> np.ndarray:
 
 
 def _measure_runs(
-    path: Path, step: int, runs: list[np.ndarray], stage: str, progress: Progress
+    path: Path, step: int, runs: list[np.ndarray], ignored: tuple[Area, ...], stage: str, progress: Progress
 ) -> Iterator[np.ndarray]:
     """Measure each run of steps: on all cores, unless each would have to decode all that comes before."""
 
     def with_own_reader(run: np.ndarray) -> np.ndarray:
         with Reader(path, progress) as reader:
-            return _measure_run(reader, step, run, progress)
+            return _measure_run(reader, step, run, ignored, progress)
 
     if read_timing(path).seekable:
         yield from parallel_map(with_own_reader, runs, progress, stage)
         return
     with Reader(path, progress) as reader:
         for run in progress.track(stage, runs):
-            yield _measure_run(reader, step, run, progress)
+            yield _measure_run(reader, step, run, ignored, progress)
 
 
-def _measure_run(reader: Reader, step: int, numbers: np.ndarray, progress: Progress) -> np.ndarray:
+def _measure_run(
+    reader: Reader, step: int, numbers: np.ndarray, ignored: tuple[Area, ...], progress: Progress
+) -> np.ndarray:
     """Return the bits of these steps, by comparing each one's first frame with the next one's."""
+
+    def grey(frame: int) -> np.ndarray:
+        pixels = reader.read(frame, _PIXELS, progress, "gray")
+        return covered(cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB), ignored)[..., 0] if ignored else pixels
+
     bits = np.zeros((len(numbers), _CELLS // 8), np.uint8)
     last = len(reader.timing) - 1
     latest: dict[int, np.ndarray] = {}  # One step's end is often the next one's start.
@@ -201,8 +214,8 @@ def _measure_run(reader: Reader, step: int, numbers: np.ndarray, progress: Progr
         first = number * step
         second = min(first + step, last)
         try:
-            before = latest[first] if first in latest else reader.read(first, _PIXELS, progress, "gray")
-            after = reader.read(second, _PIXELS, progress, "gray")
+            before = latest[first] if first in latest else grey(first)
+            after = grey(second)
         except UserError:  # A damaged stretch counts as still.
             continue
         latest = {second: after}

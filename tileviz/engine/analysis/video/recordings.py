@@ -49,12 +49,12 @@ def busy_and_quiet(
     quiet = []
     for recording in stratified(samples)[:_RECORDINGS]:
         try:
-            activity = measure_activity(recording, False, progress.part())
+            activity = measure_activity(recording, False, progress.part(), ignored)
         except UserError:
             continue
         windows = blank_windows(recording, windowing)
         edges = window_edges(recording, windowing)
-        for number, share in _busy_shares(edges, replace(activity, ignored=ignored)).items():
+        for number, share in _busy_shares(edges, activity).items():
             if share > _BUSY_SHARE:
                 busy.append(replace(windows[number], labels=(BUSY_CLASS,)))
             elif share < _QUIET_SHARE:

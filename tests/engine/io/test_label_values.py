@@ -147,6 +147,12 @@ def test_soft_masks_are_rounded_however_small_or_faint_their_spots(tmp_path, sto
     assert {name for own in found for name in own} == {"foreground"}
 
 
+def test_a_blurred_line_that_never_reaches_white_is_a_mask(tmp_path):
+    line = cv2.GaussianBlur(cv2.line(np.zeros((96, 128), np.uint8), (5, 9), (60, 19), 255, 2), (0, 0), 1.5)
+    assert line.max() < 255
+    assert read(write(tmp_path, [line]))[1] == [{"foreground": (line >= 128).sum()}]
+
+
 def test_thin_classes_beside_unknown_are_no_soft_edge(tmp_path):
     pixels = np.zeros((48, 64), np.uint8)
     pixels[40:] = 255

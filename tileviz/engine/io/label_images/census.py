@@ -52,6 +52,7 @@ class Census(NamedTuple):
         The number of pixels that are nearer to white than to black.
     single_pieces : int
         The number of values other than 0 that lie in one piece, as an object's number does.
+        It is 0 where the values are plainly no such numbers.
     thin_greys : bool
         Its values between black and white form no areas.
     soft : bool
@@ -117,18 +118,26 @@ def take_census(path: str | Path) -> Census:
     values, pixels, runs = _counted(raster.values)
     height, width = raster.values.shape
     lossy = raster.fractions or suffix(os.fspath(path)) in LOSSY_SUFFIXES
-    levels = raster._replace(values=values)
+    palette = raster.palette
+    colours = [palette[min(value, len(palette) - 1)] for value in values.tolist()] if palette else []
+    levels = Raster(np.array(colours), "colour") if colours else raster._replace(values=values)
     _, brightness = levels.channel_range()
     bright = int(pixels[brightness > levels.white // 2].sum())
-    thin_greys, soft = _softness(raster, brightness / levels.white, lossy)
+    greys = pixels[(brightness != 0) & (brightness != levels.white)].sum()
+    has_grey_areas = not lossy and greys > _LONG_RUN * runs  # This spares most files a closer look.
+    thin_greys, soft = (
+        (False, False) if has_grey_areas else _softness(raster, brightness / levels.white, lossy)
+    )
     if soft:
         *_, runs = _counted(raster.black_and_white())
 
     is_grainy = 2 * runs > width * height + height
     if len(values) <= 2:  # One thing on its background needs no closer look.
         single_pieces = int(values.any())
+    elif lossy or is_grainy or _are_scattered(values.tolist()):
+        single_pieces = 0
     else:
-        single_pieces = 0 if lossy or is_grainy else appearance.count_single_pieces(raster.values, values)
+        single_pieces = appearance.count_single_pieces(raster.values, values)
     census = Census(
         width,
         height,
@@ -136,7 +145,7 @@ def take_census(path: str | Path) -> Census:
         runs,
         values.tolist(),
         pixels.tolist(),
-        np.take(raster.palette, values, mode="clip").tolist() if raster.palette else [],
+        colours,
         bright,
         single_pieces,
         thin_greys,
@@ -148,6 +157,12 @@ def take_census(path: str | Path) -> Census:
         kept = np.sort(np.argsort(-pixels, kind="stable")[:_VALUES_OF_PHOTOGRAPH])
         return census._replace(values=values[kept].tolist(), pixels=pixels[kept].tolist())
     return census
+
+
+def _are_scattered(values: list[int]) -> bool:
+    """Say whether sorted values are few and far apart, as a picture's classes are and its objects are not."""
+    numbers = [value for value in values if value not in (0, WHITE, DEEP_WHITE)]
+    return 0 < len(numbers) <= _FEW_LEVELS and numbers[-1] - numbers[0] >= 2 * len(numbers)
 
 
 def _counted(image: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:

@@ -32,6 +32,6 @@ def regions_of_channels(census: Census, names: Sequence[str], picture_pixels: in
     for value, pixels in zip(census.values, census.pixels, strict=True):
         present = [name for bit, name in enumerate(names) if value >> bit & 1]
         if all(is_class(name) or is_background(name) for name in present):
-            classes: list[str | None] = list(dict.fromkeys(filter(is_class, present)))
+            classes: list[str | None] = [name for name in dict.fromkeys(present) if is_class(name)]
             regions += [Region(value, name, round(pixels * scale)) for name in classes or [None]]
     return tuple(regions)

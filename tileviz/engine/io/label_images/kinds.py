@@ -11,8 +11,9 @@ from tileviz.engine.io.label_images.names import Entry
 
 #: Few sets have more classes than this in one picture.
 _MANY = 20
-#: With fewer values than this in every picture, nothing tells objects from classes.
+#: With fewer values in every picture, nothing tells objects from classes. A lone one needs more.
 _SEVERAL = 5
+_SEVERAL_ALONE = 8
 #: Of the values that number objects, this share lie in one piece. The bar is lower where there are many.
 _WHOLE = 0.9
 _WHOLE_OF_MANY = 0.7
@@ -28,7 +29,14 @@ def are_soft_masks(censuses: Sequence[Census]) -> bool:
     """Say whether the series is black and white with soft edges, though some spots are too faint to tell."""
     with_greys = [census for census in censuses if census.soft or not census.is_black_and_white]
     like_edges = sum(census.soft or census.thin_greys for census in with_greys)
-    return any(census.soft for census in with_greys) and 2 * like_edges > len(with_greys)
+    return any(map(_has_soft_spot, with_greys)) and 2 * like_edges > len(with_greys)
+
+
+def _has_soft_spot(census: Census) -> bool:
+    """Say whether a file is soft, or would be if its shapes were thick enough to reach white."""
+    levels = len(census.values)
+    fades = census.thin_greys and levels > _MANY and census.single_pieces < _WHOLE_OF_MANY * levels
+    return census.soft or (fades and census.bright > 0 and census.values[0] == 0)
 
 
 def likeliest_kind(values: Values, entries: Sequence[Entry]) -> ValueKind:
@@ -108,7 +116,7 @@ def _number_objects(values: Values) -> bool:
     if max(counts) < _SEVERAL:
         return False
     if len(files) == 1:
-        return kept >= _KEPT and are_alike and counts[0] > 2 * _SEVERAL
+        return kept >= _KEPT and are_alike and counts[0] >= _SEVERAL_ALONE
     # The organs of a body are single pieces too, but nearly every picture has the same ones.
     return counts_vary and (kept == 1 or (kept >= _KEPT and are_alike))
 

@@ -9,6 +9,7 @@ import numpy as np
 import tifffile
 from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
+from tileviz.engine.dataset.shapes import Area
 from tileviz.engine.io.pictures.stretch import Deep, composite, stretch
 from tileviz.engine.io.pictures.turns import known_orientation
 
@@ -82,16 +83,16 @@ class ScientificTiff:
             if max(ends, default=0) > self._tiff.filehandle.size:
                 raise ValueError("the file is cut short")
 
-    def rgb(self) -> np.ndarray:
+    def rgb(self, ignored: tuple[Area, ...] = ()) -> np.ndarray:
         """Decode the picture to uint8 RGB, as it is stored."""
         if len(self._pages) > 1:
-            return composite([self._deep(_decoded(page)).band(0) for page in self._pages])
+            return composite([self._deep(_decoded(page)).band(0) for page in self._pages], ignored)
         values = self._tiff.series[0].asarray() if self._bands_last else _decoded(self._first)
         picture = self._deep(values)
         bands = picture.values.shape[-1]
         if bands in (1, 3):  # Many programs write colour as three grey bands.
-            return stretch(picture)
-        return composite([picture.band(band) for band in range(bands)])
+            return stretch(picture, ignored)
+        return composite([picture.band(band) for band in range(bands)], ignored)
 
     def stored(self) -> tuple[np.ndarray, np.ndarray | None]:
         """Decode the bands as (height, width, bands), and the alpha if any, with their values unchanged."""

@@ -5,7 +5,9 @@ from dataclasses import replace
 import av
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
+from PIL.ExifTags import Base
 
 from tests.networks import write_dinov2, write_onnx
 from tileviz.engine.analysis.heatmaps.frames import follow
@@ -14,7 +16,10 @@ from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.video.activity import measure_activity
 from tileviz.engine.analysis.words import find_words, vocabulary_for
+from tileviz.engine.features.kinds import KINDS
+from tileviz.engine.features.views import read_views
 from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.io.pictures.turns import EXIF_TURNS
 from tileviz.engine.project.file import load_project, save_project
 from tileviz.engine.project.opening import open_document
 from tileviz.engine.settings import FeatureSettings, HeatmapSettings
@@ -84,12 +89,12 @@ def plan_for(inputs):
 @pytest.mark.parametrize(
     ("write", "size", "kind", "network"),
     [
-        (write_still, (96, 72), "sift", None),
-        (write_still, (500, 410), "sift4", None),
+        (write_still, (96, 72), "sift4", None),
+        (write_still, (400, 330), "sift", None),
         (write_still, (96, 72), "dinov2", write_dinov2),
         (write_still, (96, 72), "dinov2", write_onnx),
         (write_video, (96, 72), "sift", None),
-        (write_video, (400, 300), "motion", None),
+        (write_video, (280, 200), "motion", None),
         (write_video, (96, 72), "motion+sift", None),
     ],
 )
@@ -105,6 +110,31 @@ def test_words_and_patches_owe_nothing_to_ignored_pixels(tmp_path, write, size, 
     assert first != second
     first, second = results()
     assert first == second
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize(("suffix", "bands"), [("png", 1), ("tif", 1), ("tif", 5)])
+def test_a_deep_picture_is_stretched_without_its_ignored_pixels(tmp_path, suffix, bands, orientation):
+    turn = EXIF_TURNS[orientation]
+    places = turn.apply(np.arange(60 * 80, dtype=np.int32).reshape(60, 80))
+    height, width = places.shape
+    inside = places[: height // 4, width // 2 :]
+    views = []
+    for brightness in (0, 60_000):
+        stored = np.random.default_rng(0).integers(500, 900, (60, 80, bands), np.uint16)
+        stored.reshape(-1, bands)[inside] = brightness
+        path = tmp_path / f"{brightness}.{suffix}"
+        if suffix == "tif":
+            tags = [(Base.Orientation, "H", 1, orientation)]
+            tifffile.imwrite(path, stored.squeeze(), photometric="minisblack", planarconfig=1, extratags=tags)
+        else:
+            exif = Image.Exif()
+            exif[Base.Orientation] = orientation
+            Image.fromarray(stored.squeeze()).save(path, exif=exif)
+        [sample] = open_dataset(path).samples
+        views += read_views(sample, [0], KINDS["sift"], ignored=((0.5, 0, 1, 0.25),))
+    assert views[0].std() > 20
+    assert np.array_equal(*views)
 
 
 def test_a_study_owes_nothing_to_ignored_pixels(tmp_path):

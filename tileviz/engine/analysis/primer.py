@@ -182,7 +182,8 @@ def split_by_smoothness(
         steps.append(step)
     outlining = replace(plan, settings=replace(plain, classes=found, outline=True))
     rough = outlining.on_cells(sample, frame, codes, None, progress)
-    outlined = outlining.refine(rough, codes, read_guide(sample, frame, progress), progress).heatmap
+    guide = read_guide(sample, frame, progress, outlining.model.store.ignored)
+    outlined = outlining.refine(rough, codes, guide, progress).heatmap
     cells = replace(rough.heatmap, settings=replace(outlining.settings, outline=False))
     return Splitting(read_picture(sample, frame, _PICTURE_PIXELS, progress), steps, cells, outlined)
 

@@ -68,7 +68,7 @@ def read_views(
     if sample.frames is None:
         if kind.moves:
             raise UserError("a still picture has no motion; choose other features for it")
-        yield covered(read_image(sample.path, kind.max_pixels, progress), ignored)
+        yield covered(read_image(sample.path, kind.max_pixels, progress, ignored), ignored)
         return
     with nullcontext(reader) if reader else Reader(sample.path, progress) as source:
         for frame in frames:

@@ -15,6 +15,7 @@ from PIL import UnidentifiedImageError
 from PIL.ImageFile import ImageFile
 from PIL.TiffImagePlugin import PREFIXES as TIFF_SIGNATURES
 
+from tileviz.engine.dataset.shapes import Area
 from tileviz.engine.errors import Cancelled, UserError, reason
 from tileviz.engine.io.pictures import pillow
 from tileviz.engine.io.pictures.jpeg import plain_jpeg_size
@@ -64,16 +65,20 @@ def read_header(path: Path) -> Header:
             return _turned_header(image.size, pillow.orientation(image))
 
 
-def read_image(path: Path, max_pixels: int = MAX_PIXELS, progress: Progress = QUIET) -> np.ndarray:
+def read_image(
+    path: Path, max_pixels: int = MAX_PIXELS, progress: Progress = QUIET, ignored: tuple[Area, ...] = ()
+) -> np.ndarray:
     """Return a picture as upright (height, width, 3) uint8 RGB, shrunk to about `max_pixels` if it has more.
 
     It waits while other threads are decoding too many pixels, and `progress` can cancel that wait.
+    The `ignored` areas have no say in how a picture of more than 8 bits is stretched.
     """
     with opened(path) as file:
         if tiff := scientific_tiff(file):
             needed = 2 * tiff.unpacked_bytes + _PLAIN_PIXEL_BYTES * math.prod(tiff.size)
             with DECODING.reserved(needed, progress):
-                return shrink(EXIF_TURNS[tiff.orientation].apply(tiff.rgb()), max_pixels)
+                turn = EXIF_TURNS[tiff.orientation]
+                return shrink(turn.apply(tiff.rgb(tuple(map(turn.stored_area, ignored)))), max_pixels)
 
         image = open_with_pillow(file)
         deep = pillow.is_deep(image, file)
@@ -83,7 +88,7 @@ def read_image(path: Path, max_pixels: int = MAX_PIXELS, progress: Progress = QU
             image.draft(None, (math.ceil(image.width * scale), math.ceil(image.height * scale)))
         pixel_bytes = _DEEP_PIXEL_BYTES if deep else _PLAIN_PIXEL_BYTES
         with DECODING.reserved(pixel_bytes * image.width * image.height, progress):
-            return shrink(_upright_rgb(image, file, deep), max_pixels)
+            return shrink(_upright_rgb(image, file, deep, ignored), max_pixels)
 
 
 def shrink(picture: np.ndarray, max_pixels: int) -> np.ndarray:
@@ -103,14 +108,15 @@ def open_with_pillow(file: BinaryIO) -> ImageFile:
     return image
 
 
-def _upright_rgb(image: ImageFile, file: BinaryIO, deep: bool) -> np.ndarray:
+def _upright_rgb(image: ImageFile, file: BinaryIO, deep: bool, ignored: tuple[Area, ...]) -> np.ndarray:
     with closing(image):  # Pillow's copy of the pixels goes before turning makes another.
         pillow.allocate(image)
         if pillow.has_late_metadata(image, file):
             image.load()
-        orientation = pillow.orientation(image)
-        stored = pillow.deep_rgb(image, file) if deep else pillow.plain_rgb(image)
-    return EXIF_TURNS[orientation].apply(stored)
+        turn = EXIF_TURNS[pillow.orientation(image)]
+        stored_areas = tuple(map(turn.stored_area, ignored))
+        stored = pillow.deep_rgb(image, file, stored_areas) if deep else pillow.plain_rgb(image)
+    return turn.apply(stored)
 
 
 def _turned_header(stored_size: tuple[int, int], orientation: int) -> Header:

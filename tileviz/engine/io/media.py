@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tileviz.engine.dataset.model import Problem, Sample, Stamp
+from tileviz.engine.dataset.model import Area, Problem, Sample, Stamp
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.io import images
 from tileviz.engine.io.storage import NOT_REGULAR
@@ -127,9 +127,11 @@ def middle_frame(sample: Sample) -> int:
     return (first + end) // 2
 
 
-def read_picture(sample: Sample, frame: int, max_pixels: int, progress: Progress = QUIET) -> np.ndarray:
+def read_picture(
+    sample: Sample, frame: int, max_pixels: int, progress: Progress = QUIET, ignored: tuple[Area, ...] = ()
+) -> np.ndarray:
     """Return the image, or that frame of a video, as upright RGB of at most about `max_pixels`."""
     if sample.frames is None:
-        return images.read_image(sample.path, max_pixels, progress)
+        return images.read_image(sample.path, max_pixels, progress, ignored)
     with Reader(sample.path, progress) as reader:
         return reader.read(frame, max_pixels, progress)

@@ -54,7 +54,9 @@ class Composition(NamedTuple):
         """
         strips = []
         for sample, width in zip(self.parts, self.widths.tolist(), strict=True):
-            pixels = covered(read_picture(sample, middle_frame(sample), MAX_PIXELS, progress), ignored)
+            pixels = covered(
+                read_picture(sample, middle_frame(sample), MAX_PIXELS, progress, ignored), ignored
+            )
             own_height, own_width = pixels.shape[:2]
             strips.append(pixels[np.ix_(_centred(_HEIGHT, own_height), _centred(width, own_width))])
         return np.hstack(strips)

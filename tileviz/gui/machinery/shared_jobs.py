@@ -6,7 +6,7 @@ from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.video.activity import Activity, measure_activity
 from tileviz.engine.analysis.video.recordings import busy_and_quiet, unlabelled_videos
 from tileviz.engine.analysis.words import training_examples
-from tileviz.engine.dataset.model import Dataset, Problem, Sample
+from tileviz.engine.dataset.model import Area, Dataset, Problem, Sample
 from tileviz.engine.dataset.windows import Windowing
 from tileviz.engine.features.encoding import Encoded
 from tileviz.engine.features.vocabulary import Vocabulary
@@ -24,6 +24,10 @@ from tileviz.render.picture import Picture
 #: A picture is read with at most this many pixels, or with the second number while it is zoomed into.
 DISPLAY_PIXELS = 4_000_000
 _CLOSE_UP_PIXELS = 100_000_000
+
+
+def _activity(sample: Sample, ignored: tuple[Area, ...], progress: Progress) -> Activity:
+    return measure_activity(sample, True, progress, ignored)
 
 
 class SharedJobs:
@@ -50,7 +54,7 @@ class SharedJobs:
         self.missing_note: str | None = None
         #: Whether the data is only unlabelled videos, whose busy and quiet stretches are then the samples.
         self.unlabelled = False
-        #: The value of `activity`, less the ignored areas.
+        #: The value of `activity` less the ignored areas, even while it is measured again without them.
         self.heeded_activity: Activity | None = None
         self._dataset: Dataset | None = None
         self._window: int | None = None
@@ -109,7 +113,8 @@ class SharedJobs:
             self.traced.clear()
         if sample.frames:
             self.timing.request(read_timing, sample.path)
-            self.activity.request(measure_activity, sample, True, key=sample.path)
+            key = (sample.path, document.ignored)
+            self.activity.request(_activity, sample, document.ignored, key=key, subject=sample.path)
         else:
             self.timing.clear()
             self.activity.clear()

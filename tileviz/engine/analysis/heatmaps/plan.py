@@ -15,7 +15,6 @@ from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.dataset.strokes import Stroke, strokes_on
 from tileviz.engine.errors import UserError
 from tileviz.engine.evaluation.overlap import Overlap
-from tileviz.engine.features.covering import covered
 from tileviz.engine.features.fingerprints import Unreadable
 from tileviz.engine.io.media import sampled_frames
 from tileviz.engine.parallel import parallel_map
@@ -75,7 +74,8 @@ class HeatmapPlan:
         result = self.on_cells(sample, frame, codes, pyramid, progress)
         if not self.settings.outlined:
             return result
-        return self.refine(result, codes, read_guide(sample, frame, progress), progress)
+        guide = read_guide(sample, frame, progress, self.model.store.ignored)
+        return self.refine(result, codes, guide, progress)
 
     def on_cells(
         self, sample: Sample, frame: int, codes: Codes, pyramid: np.ndarray | None, progress: Progress = QUIET
@@ -91,7 +91,6 @@ class HeatmapPlan:
         """Take the second step of `decompose`, which adds outlines. `guide` is from `read_guide`."""
         query = self.query(result.sample, result.frame, codes)
         scores = lattice_scores(self.model, query, self.settings)
-        guide = covered(guide, self.model.store.ignored)
         heatmap = refined(result.heatmap, query, scores, guide, result.sample, quick, progress)
         return replace(result, heatmap=heatmap)
 

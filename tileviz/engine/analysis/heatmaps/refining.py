@@ -8,10 +8,11 @@ import numpy as np
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, Query, hints, picture_scores, share_ranges
 from tileviz.engine.analysis.heatmaps.learning import Model
 from tileviz.engine.analysis.heatmaps.outline import Outline
-from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset.model import Area, Sample
 from tileviz.engine.decomposition import outlines
 from tileviz.engine.decomposition.cells import grid, standard_grid
 from tileviz.engine.decomposition.competing import has_tokens
+from tileviz.engine.features.covering import covered
 from tileviz.engine.io.media import read_picture
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import HeatmapSettings
@@ -20,11 +21,13 @@ from tileviz.engine.settings import HeatmapSettings
 _PIXELS_A_CELL = 4
 
 
-def read_guide(sample: Sample, frame: int, progress: Progress = QUIET) -> np.ndarray:
+def read_guide(
+    sample: Sample, frame: int, progress: Progress = QUIET, ignored: tuple[Area, ...] = ()
+) -> np.ndarray:
     """Return the small RGB picture whose edges guide the outlines of an image or a video's frame."""
-    picture = read_picture(sample, frame, _PIXELS_A_CELL * outlines.FINE_CELLS, progress)
+    picture = read_picture(sample, frame, _PIXELS_A_CELL * outlines.FINE_CELLS, progress, ignored)
     size = outlines.fine_size(sample.width, sample.height)
-    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+    return cv2.resize(covered(picture, ignored), size, interpolation=cv2.INTER_AREA)
 
 
 def lattice_scores(model: Model, query: Query, settings: HeatmapSettings) -> np.ndarray:

@@ -22,6 +22,7 @@ from PIL.PngImagePlugin import PngImageFile
 from PIL.PpmImagePlugin import PpmImageFile
 from PIL.WebPImagePlugin import WebPImageFile
 
+from tileviz.engine.dataset.shapes import Area
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.pictures.memory import strips
 from tileviz.engine.io.pictures.stretch import Deep, stretch, with_alpha_apart
@@ -149,26 +150,28 @@ def _is_deep_avif(file: BinaryIO) -> bool:
     return len(coding) > 2 and bool(coding[2] & 0x40)
 
 
-def deep_rgb(image: ImageFile, file: BinaryIO) -> np.ndarray:
+def deep_rgb(image: ImageFile, file: BinaryIO, ignored: tuple[Area, ...] = ()) -> np.ndarray:
     """Decode a picture of more than 8 bits to stretched uint8 RGB, as it is stored.
 
     Pillow keeps only the top byte of deep colour, which is black for a 10-bit camera, so others decode that.
     """
     if image.mode.startswith(("I", "F")):
-        return stretch(with_alpha_apart(np.asarray(image)))
+        return stretch(with_alpha_apart(np.asarray(image)), ignored)
     file.seek(0)
     if image.format == "HEIF":
-        return stretch(with_alpha_apart(np.asarray(pillow_heif.open_heif(file, convert_hdr_to_8bit=False))))
+        return stretch(
+            with_alpha_apart(np.asarray(pillow_heif.open_heif(file, convert_hdr_to_8bit=False))), ignored
+        )
     if image.format == "AVIF":
         import imagecodecs  # Slow to import.
 
-        return stretch(with_alpha_apart(imagecodecs.avif_decode(file.read(), index=0)))
+        return stretch(with_alpha_apart(imagecodecs.avif_decode(file.read(), index=0)), ignored)
 
     pixels = cv2.imdecode(np.frombuffer(file.read(), np.uint8), cv2.IMREAD_UNCHANGED)
     if pixels is None:
         raise ValueError("its pixels are damaged")
     bgr, alpha, _ = with_alpha_apart(pixels)
-    return stretch(Deep(bgr[..., ::-1], alpha))
+    return stretch(Deep(bgr[..., ::-1], alpha), ignored)
 
 
 def plain_rgb(image: ImageFile) -> np.ndarray:

@@ -1,10 +1,12 @@
 """Bring pictures of more than 8 bits, or of more than three bands, down to 8-bit RGB."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from tileviz.engine.dataset.shapes import Area
 from tileviz.engine.io.pictures.memory import strips
 
 #: These percentiles become black and white, which sets a few hot or dead pixels aside.
@@ -58,13 +60,13 @@ def with_alpha_apart(pixels: np.ndarray) -> Deep:
     return Deep(pixels[..., :-1], pixels[..., -1]) if has_alpha else Deep(pixels)
 
 
-def stretch(picture: Deep) -> np.ndarray:
-    """Return a grey or RGB picture as uint8 RGB, over the range that it uses.
+def stretch(picture: Deep, ignored: tuple[Area, ...] = ()) -> np.ndarray:
+    """Return a grey or RGB picture as uint8 RGB, over the range that it uses outside the `ignored` areas.
 
     The three colours share one range, so hues are kept. Missing values are black and transparency is white.
     """
     height, width, _ = picture.values.shape
-    used = _used_range(picture)
+    used = _used_range(picture, ignored)
     if used.black == used.white:  # A flat picture is black only if it is zero or less.
         used = _Range(min(used.black, 0), max(used.white, 1))
 
@@ -76,14 +78,14 @@ def stretch(picture: Deep) -> np.ndarray:
     return rgb
 
 
-def composite(bands: Sequence[Deep]) -> np.ndarray:
+def composite(bands: Sequence[Deep], ignored: tuple[Area, ...] = ()) -> np.ndarray:
     """Return separate measurements of one scene as uint8 RGB, each over the range that it uses.
 
     Two bands are magenta and green. Of three or more, the first third is averaged into red, the next into
     green and the last into blue, so that every band counts. A flat band is black.
     """
     height, width, _ = bands[0].values.shape
-    ranges = [_used_range(band) for band in bands]
+    ranges = [_used_range(band, ignored) for band in bands]
     numbers = [0, 1, 0] if len(bands) == 2 else list(range(len(bands)))
     bands_of_colours = np.array_split(numbers, 3)
 
@@ -97,9 +99,20 @@ def composite(bands: Sequence[Deep]) -> np.ndarray:
     return rgb
 
 
-def _used_range(picture: Deep) -> _Range:
+def _without(picture: Deep, areas: tuple[Area, ...]) -> Deep:
+    """Return the picture with the values in these areas missing."""
+    height, width, _ = picture.values.shape
+    shown = np.ones((height, width), bool) if picture.alpha is None else picture.alpha != 0
+    for x0, y0, x1, y1 in areas:
+        shown[int(y0 * height) : math.ceil(y1 * height), int(x0 * width) : math.ceil(x1 * width)] = False
+    return picture._replace(alpha=shown)
+
+
+def _used_range(picture: Deep, ignored: tuple[Area, ...]) -> _Range:
     if picture.values.dtype == np.uint8:
         return _Range(0, _WHITE)
+    if ignored:
+        picture = _without(picture, ignored)
     row_step = 1 + picture.values.size // _MOST_VALUES
     sampled = picture.rows(slice(None, None, row_step)).floats()
     sampled = sampled[~np.isnan(sampled)]

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from tileviz.engine.dataset.shapes import Area
+
 #: OpenCV's code for a flip, by whether it swaps (left and right, top and bottom).
 _FLIP_CODES = {(True, False): 1, (False, True): 0, (True, True): -1}
 
@@ -19,6 +21,15 @@ class Turn(NamedTuple):
     def size(self, width: int, height: int) -> tuple[int, int]:
         """Return the displayed width and height of pixels that are stored at this size."""
         return (height, width) if self.transposed else (width, height)
+
+    def stored_area(self, displayed: Area) -> Area:
+        """Return where an area of the displayed unit square lies in the stored one."""
+        x0, y0, x1, y1 = displayed
+        if self.mirrored:
+            x0, x1 = 1 - x1, 1 - x0
+        if self.flipped:
+            y0, y1 = 1 - y1, 1 - y0
+        return (y0, x0, y1, x1) if self.transposed else (x0, y0, x1, y1)
 
     def apply(self, pixels: np.ndarray) -> np.ndarray:
         """Return the pixels as they are displayed, in a contiguous array."""

@@ -14,7 +14,7 @@ from tileviz.engine.analysis.heatmaps.quality import Quality, measure_quality
 from tileviz.engine.analysis.heatmaps.refining import read_guide
 from tileviz.engine.analysis.heatmaps.result import HeatmapResult
 from tileviz.engine.dataset.codes import Codes
-from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset.model import Area, Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.evaluation.overlap import Overlap
 from tileviz.engine.features.kinds import KINDS
@@ -96,8 +96,14 @@ def _rest(plan: HeatmapPlan, sample: Sample, known: Shares, progress: Progress) 
     return known
 
 
-def _find_tokens(features: FeatureSettings, sample: Sample, progress: Progress) -> None:
-    TokenStore.open(features, progress).tokens(sample, progress)
+def _find_tokens(
+    features: FeatureSettings, ignored: tuple[Area, ...], sample: Sample, progress: Progress
+) -> None:
+    replace(TokenStore.open(features, progress), ignored=ignored).tokens(sample, progress)
+
+
+def _guide(sample: Sample, frame: int, ignored: tuple[Area, ...], progress: Progress) -> np.ndarray:
+    return read_guide(sample, frame, progress, ignored)
 
 
 def _warm_up(progress: Progress) -> None:
@@ -181,7 +187,8 @@ class HeatmapJobs:
         features = document.heatmap_inputs.features
         sample = document.sample
         if KINDS[features.kind].network and sample.frames is None:
-            self._tokens.request(_find_tokens, features, sample, key=(features, sample.path))
+            key = (features, document.ignored, sample.path)
+            self._tokens.request(_find_tokens, features, document.ignored, sample, key=key)
         else:
             self._tokens.clear()
 
@@ -219,9 +226,8 @@ class HeatmapJobs:
         plan = self.plan
         pyramid = self.pyramid.value
         needs_pyramid = document.heatmap.method == "spm"
-        self.guide.request(
-            read_guide, document.sample, document.frame, key=(document.sample.path, document.frame)
-        )
+        seen = (document.sample.path, document.frame, document.ignored)
+        self.guide.request(_guide, document.sample, document.frame, document.ignored, key=seen)
         guide = self.guide.value
         if not plan or self.codes.value is None or guide is None or (needs_pyramid and pyramid is None):
             self.heatmap.clear()

@@ -110,7 +110,7 @@ def _stated_names(names: Any) -> dict[int, str]:
 
 
 def _splits(keys: dict[str, Any]) -> dict[str, str]:
-    splits = {}
+    splits: dict[str, str] = {}
     # Training comes last, so that a folder which is in two splits is for training.
     for key, split in (("test", "test"), ("valid", "val"), ("val", "val"), ("train", "train")):
         stated = keys.get(key) or []

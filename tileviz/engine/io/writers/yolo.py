@@ -125,7 +125,7 @@ def _can_be_found(picture: str, folder: Path) -> bool:
 def _config(places: dict[str, str], classes: list[str], as_polygons: bool) -> str:
     """Return data.yaml. It has no `path`, so its folder can be moved."""
     train = places.get("train")
-    config: dict[str, object] = {"train": train, "val": places.get("test", train)} | places
+    config: dict[str, object] = {"train": train, "val": places.get("test", train), **places}
     config["names"] = dict(enumerate(classes))
     config["skip_if_label_file_missing"] = True  # A picture that was left out is not background.
     if as_polygons:

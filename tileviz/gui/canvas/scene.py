@@ -36,6 +36,7 @@ class Scene:
     `readout` gives the text to show for a position under the pointer. With an `analyser`, the overlays
     are of one frame of a video, and it makes those of the others during playback. The picture is shown once
     for each of the `panes`, and may be `greyed`. `aids` go over it on the screen, and stay out of figures.
+    `marks` are what the user has drawn, such as strokes, which a figure has only if it is asked to.
     """
 
     caption: str
@@ -50,6 +51,7 @@ class Scene:
     panes: Sequence[Pane] = ()
     greyed: bool = False
     aids: Sequence[Overlay] = ()
+    marks: Sequence[Overlay] = ()
 
     @property
     def drawing(self) -> Drawing:

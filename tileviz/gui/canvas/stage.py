@@ -2,24 +2,27 @@
 
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QAction, QFontMetricsF, QPainter
-from PyQt6.QtWidgets import QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QGridLayout, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.canvas.view import Canvas
-from tileviz.gui.widgets.controls import plain_label
 from tileviz.gui.widgets.legend_bar import LegendBar
+from tileviz.gui.widgets.note import Note
 from tileviz.render.picture import Picture
 from tileviz.render.shapes import INK, faded, onto
 from tileviz.render.style import font
 
-#: A caption that kept more lines than this would make the window too tall for a small screen.
-_MOST_HELD_LINES = 3
-#: The canvas gives way down to this height, so that a tool, a timeline and those lines fit such a screen.
+#: The caption has room for this many lines under a legend.
+_CAPTION_LINES = 3
+#: The canvas gives way down to this height, so that a timeline and those lines fit such a screen.
 _LEAST_CANVAS = 48
 
 
 class Stage(QWidget):
-    """Shows a scene: its picture and overlays on the canvas, above its legend, caption and remedy."""
+    """Shows a scene: its picture and overlays on the canvas, above its legend, caption and remedy.
+
+    Those share a footer of fixed height with the tools' bars, so the picture stays put as they come and go.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -29,38 +32,51 @@ class Stage(QWidget):
         self.canvas.setMinimumHeight(_LEAST_CANVAS)
         self.canvas.hovered.connect(self._hover)
         self.canvas.paint_on_top = self._paint_readout
-        self.caption = plain_label(wrap=True)
+        self.caption = Note(lines=1)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self.remedy = QToolButton()
         self.remedy.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.remedy.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.legend = LegendBar()
+        self._strips: list[QWidget] = []
         self._lay_out()
         self.enlarge_caption(False)
 
     def _lay_out(self) -> None:
         self._middle = QHBoxLayout()
-        self._middle.addWidget(self.canvas, stretch=3)
+        self._middle.addWidget(self.canvas, stretch=1)
+        self._bar = QGridLayout()
+        self._bar.addWidget(self.legend, 0, 0)
         caption_line = QHBoxLayout()
         caption_line.addWidget(self.caption, stretch=1)
         caption_line.addWidget(self.remedy)
+        self._footer = QWidget()
+        footer = QVBoxLayout(self._footer)
+        footer.setContentsMargins(0, 0, 0, 0)
+        footer.setSpacing(0)
+        footer.addLayout(self._bar)
+        footer.addLayout(caption_line, stretch=1)
         self.below = QVBoxLayout()
         self.below.setSpacing(2)
-        self.below.addWidget(self.legend)
-        self.below.addLayout(caption_line)
+        self.below.addWidget(self._footer)
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(0)
         self._layout.addLayout(self._middle, stretch=1)
         self._layout.addLayout(self.below)
 
+    def add_banner(self, banner: QWidget) -> None:
+        """Put a line above the canvas. It takes room, so it must not come and go during work."""
+        self._layout.insertWidget(0, banner)
+
     def add_strip(self, strip: QWidget) -> None:
-        """Put a tool's bar above the canvas."""
-        self._layout.insertWidget(0, strip)
+        """Add a tool's bar, which takes the legend's place while it shows."""
+        self._strips.append(strip)
+        self._bar.addWidget(strip, 0, 0)
 
     def add_beside(self, widget: QWidget) -> None:
         """Put a widget to the left of the canvas, where it takes most of the width while it shows."""
-        self._middle.insertWidget(0, widget, stretch=7)
+        self._middle.insertWidget(0, widget, stretch=4)
 
     def enlarge_caption(self, large: bool) -> None:
         """Make the caption large enough for a projector, or give it its usual size."""
@@ -69,24 +85,21 @@ class Stage(QWidget):
             self.below.setContentsMargins(24, 10, 24, 10)
         else:
             self.caption.setFont(self.font())
-            self.below.setContentsMargins(12, 5, 12, 5)
-        self._hold_caption(False)
-
-    def _hold_caption(self, held: bool) -> None:
-        """Keep the caption from shrinking while a tool is `held`, or the picture would move under a drag."""
+            self.below.setContentsMargins(12, 4, 12, 2)
         line = self.caption.fontMetrics().lineSpacing()
-        held_height = min(self.caption.height(), _MOST_HELD_LINES * line) if held else 0
-        self.caption.setMinimumHeight(max(held_height, 2 * line))
+        self._footer.setFixedHeight(self.legend.height() + _CAPTION_LINES * line)
 
     def show_scene(self, scene: Scene, picture: Picture | None) -> None:
         """Show a scene over `picture`, unless it brings a picture of its own."""
-        self._hold_caption(scene.tool is not None and scene.tool is self.scene.tool)
         self.scene = scene
-        drawing = scene.drawing._replace(overlays=[*scene.overlays, *scene.aids, self._paint_pointer])
-        self.canvas.show_picture(scene.picture or picture, drawing, scene.tool)
+        overlays = [*scene.overlays, *scene.marks, *scene.aids, self._paint_pointer]
+        self.canvas.show_picture(
+            scene.picture or picture, scene.drawing._replace(overlays=overlays), scene.tool
+        )
         self.caption.setText(scene.caption)
         self.canvas.setAccessibleDescription(scene.caption)
-        self.legend.show_legend(scene.legend)
+        has_strip = not all(strip.isHidden() for strip in self._strips)
+        self.legend.show_legend(None if has_strip else scene.legend)
         self._offer(scene.remedy)
 
     def _offer(self, remedy: QAction | None) -> None:

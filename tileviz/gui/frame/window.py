@@ -43,6 +43,7 @@ from tileviz.gui.presentation.exhibits import Exhibits
 from tileviz.gui.presentation.presenter import Presenter
 from tileviz.gui.video.panel import VideoPanel
 from tileviz.gui.widgets.dialogs import present, tell
+from tileviz.gui.widgets.wheel import pass_wheel_on
 from tileviz.gui.workspaces.audit.workspace import AuditWorkspace
 from tileviz.gui.workspaces.base import Extent, Workspace
 from tileviz.gui.workspaces.decompose.workspace import DecomposeWorkspace
@@ -104,9 +105,9 @@ class MainWindow(QMainWindow):
         self.boxes = BoxEditor(context, self.stage, self.labelling.ask_for_class)
         self.video = VideoPanel(context, self.stage, self.labelling.ask_for_class)
         self.presenter = Presenter(context, Exhibits(self.tilings, self.decompose, self.audit), self.video)
-        self.stage.add_strip(self.presenter)
+        self.stage.add_banner(self.presenter)
         self.summary = Summary(self, context)
-        self.stage.add_strip(self.summary)
+        self.stage.add_banner(self.summary)
         self.exporter = Exporter(self, self.session, self.runner, self.commands, self._exports)
         self.figures = Figures(self, context, self.stage, self.exporter, lambda: self.workspace)
         self._cache = CachePanel(self, self.runner)
@@ -125,6 +126,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.resize(1280, 720)
+        pass_wheel_on(self)
 
     def _declare_actions(self) -> None:
         actions = self.commands

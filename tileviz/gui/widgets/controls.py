@@ -19,6 +19,7 @@ from PyQt6.QtWidgets import (
 
 from tileviz.gui.widgets.signals import Signal
 from tileviz.gui.widgets.theme import tooltip
+from tileviz.gui.widgets.wheel import pass_wheel_on
 from tileviz.render.style import Role, colour
 
 _ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
@@ -115,6 +116,7 @@ class Slider(QWidget):
         self._pause.timeout.connect(self._report)
         self.groove.valueChanged.connect(self._changed)
         self.groove.sliderReleased.connect(self._release)
+        pass_wheel_on(self)
 
     @property
     def held(self) -> bool:
@@ -159,6 +161,7 @@ class Choice(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(9)
+        pass_wheel_on(self)
         self.show_value(None, options)
         self.activated.connect(lambda index: self.chosen.emit(list(self._options)[index]))
 

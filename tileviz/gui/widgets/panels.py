@@ -1,7 +1,7 @@
 """Rows, strips and panels that hold controls."""
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QAction
+from PyQt6.QtGui import QAction, QShowEvent
 from PyQt6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
 from tileviz.gui.widgets.controls import Hint, action_button, plain_label
@@ -52,7 +52,7 @@ def lay_out_shelf(shelf: QWidget, header: list[QWidget], *bodies: QWidget) -> No
 
 
 class ToolStrip(QWidget):
-    """The bar above the canvas while a tool is in use. "Done" turns the tool's `switch` off."""
+    """The bar below the canvas while a tool is in use. "Done" turns the tool's `switch` off."""
 
     def __init__(
         self, controls: list[QWidget], hint: str, actions: list[QAction], switch: QAction | None = None
@@ -66,11 +66,15 @@ class ToolStrip(QWidget):
             self.done.setVisible(switch.isChecked())
             switch.toggled.connect(self.done.setVisible)
         layout = QHBoxLayout(self)
-        layout.setContentsMargins(8, 4, 8, 4)
+        layout.setContentsMargins(0, 0, 0, 2)
         for widget in (*controls, self.hint, *map(action_button, actions), self.done):
             layout.addWidget(widget)
         layout.setStretchFactor(self.hint, 1)
+        self.setAutoFillBackground(True)
         self.hide()
+
+    def showEvent(self, event: QShowEvent | None) -> None:
+        self.raise_()  # The bars share one place, and the latest covers any other.
 
 
 class ControlPanel(QScrollArea):

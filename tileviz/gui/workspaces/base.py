@@ -7,6 +7,7 @@ from PyQt6.QtWidgets import QWidget
 
 from tileviz.engine.analysis.heatmaps.measuring import Table
 from tileviz.engine.dataset.model import Sample
+from tileviz.engine.project.describing import settings_note
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import WorkspaceName
 from tileviz.engine.tiling.notation import Tiling
@@ -80,6 +81,10 @@ class Workspace:
     def exports(self, document: Document, extent: Extent) -> list[Export]:
         """Return what can be exported now."""
         return []
+
+    def settings_note(self, document: Document) -> str:
+        """Return the sentence in which a figure states the settings of what it shows."""
+        return settings_note(document, self.name)
 
     def chart_content(self, document: Document) -> Callable[[str, bool, str], bytes] | None:
         """Return `render.chart_files.page_chart`, given the chart beside the canvas, if there is one."""

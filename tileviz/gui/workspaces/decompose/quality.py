@@ -4,7 +4,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from tileviz.engine.analysis.heatmaps.quality import ClassQuality, Quality
-from tileviz.gui.widgets.controls import plain_label
+from tileviz.gui.widgets.note import Note
 from tileviz.gui.widgets.theme import tooltip
 
 #: Each column's heading and its tooltip.
@@ -15,7 +15,9 @@ _COLUMNS = {
     "False": "In how many of the unseen pictures without the class it was found.",
 }
 _IOU_COLUMN = 1
+_GAP = 4
 _ROWS_SHOWN = 4
+_NOTE_LINES = 4
 
 
 def _worst_first(entry: tuple[str, ClassQuality]) -> float:
@@ -24,11 +26,14 @@ def _worst_first(entry: tuple[str, ClassQuality]) -> float:
 
 
 class QualityPanel(QWidget):
-    """A sentence on the quality of all the classes together, above a table with a row for each."""
+    """A sentence on the quality of all the classes together, above a table with a row for each.
+
+    Its height is fixed, so that the controls below it stay put while it is measured again.
+    """
 
     def __init__(self) -> None:
         super().__init__()
-        self.note = plain_label(wrap=True, quiet=True)
+        self.note = Note(_NOTE_LINES, quiet=True)
         self.table = QTreeWidget()
         self.table.setAccessibleName("Quality of each class")
         self.table.setRootIsDecorated(False)
@@ -41,7 +46,6 @@ class QualityPanel(QWidget):
         self.table.setHeaderItem(headings)
         header = self.table.header()
         assert header is not None
-        self._header = header
         header.setStretchLastSection(False)
         header.setMinimumSectionSize(1)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -50,8 +54,12 @@ class QualityPanel(QWidget):
         self._shown: Quality | None = None
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(_GAP)
         layout.addWidget(self.note)
         layout.addWidget(self.table)
+        rows = _ROWS_SHOWN * self.fontMetrics().lineSpacing()
+        self.table.setFixedHeight(header.sizeHint().height() + rows + 2 * self.table.frameWidth())
+        self.setFixedHeight(self.note.sizeHint().height() + self.table.height() + _GAP)
 
     def text(self) -> str:
         return self.note.text()
@@ -72,8 +80,3 @@ class QualityPanel(QWidget):
                 item.setToolTip(column, tooltip(f"{name}: {own}."))
             self.table.addTopLevelItem(item)
         self.table.setColumnHidden(_IOU_COLUMN, all(own.iou is None for own in quality.classes.values()))
-        rows = min(len(quality.classes), _ROWS_SHOWN)
-        frame = 2 * self.table.frameWidth()
-        self.table.setFixedHeight(
-            self._header.sizeHint().height() + rows * self.table.sizeHintForRow(0) + frame
-        )

@@ -1,0 +1,68 @@
+"""A document's settings in words, as a figure states them."""
+
+from tileviz.engine.analysis.inputs import Inputs
+from tileviz.engine.dataset.model import LabelSource
+from tileviz.engine.decomposition.methods import METHODS, WITHOUT_COVERAGE
+from tileviz.engine.project.document import Document
+from tileviz.engine.project.view import WorkspaceName
+from tileviz.engine.settings import CLASSIFIERS, FEATURE_KINDS, FeatureSettings, HeatmapSettings
+from tileviz.engine.tiling.families import parse_mask
+from tileviz.engine.wording import counted
+
+
+def settings_note(document: Document, workspace: WorkspaceName) -> str:
+    """Return a sentence with the settings that a workspace's result depends on."""
+    if workspace == "evaluate":
+        kept = document.reports.get(document.evaluation.study)
+        return f"On {kept.report.description}." if kept else ""
+    if workspace == "decompose":
+        inputs = document.heatmap_inputs
+        parts = [*_learning(inputs, inputs.heatmap_labels), *_of_heatmaps(inputs.heatmap)]
+    else:
+        inputs = document.inputs
+        parts = _learning(inputs, inputs.tiling_labels)
+        if workspace == "tilings":
+            parts += _of_tilings(inputs)
+    return f"Settings: {'; '.join(parts)}."
+
+
+def _learning(inputs: Inputs, labels: LabelSource) -> list[str]:
+    source = "labels" if labels == "pictures" else inputs.dataset.places_noun
+    parts = [f"learned from {source}", _of_features(inputs.features)]
+    if inputs.ignored:
+        parts.append(f"{counted(len(inputs.ignored), 'area')} ignored")
+    return parts
+
+
+def _of_features(features: FeatureSettings) -> str:
+    name, _, _ = FEATURE_KINDS[features.kind].partition(" (")
+    if features.kind == "dinov2":
+        name += f" at detail {features.detail}"
+    return f"{name}, {counted(features.words, 'word')}, {features.coding} coding"
+
+
+def _of_tilings(inputs: Inputs) -> list[str]:
+    settings = inputs.tiling
+    masks = ", ".join(parse_mask(mask).title for mask in settings.masks)
+    price = "λ from the data" if settings.lam is None else f"λ {settings.lam:.3g}"
+    parts = [f"mask {masks}", f"{inputs.fitness} fitness", price]
+    return [*parts, f"“{settings.target}” against the rest"] if settings.target else parts
+
+
+def _of_heatmaps(settings: HeatmapSettings) -> list[str]:
+    cells = f"{settings.grid}×{settings.grid} cells"
+    if settings.outlined:
+        cells = "outlines"
+    elif settings.tiling:
+        cells = f"the regions of {parse_mask(settings.tiling.mask).title}"
+    parts = [CLASSIFIERS[settings.recipe.classifier], f"{METHODS[settings.method]} on {cells}"]
+    if settings.method != "voting":
+        parts.append(f"smoothness {settings.gamma:.2f}")
+    if settings.method not in WITHOUT_COVERAGE:
+        parts.append(f"coverage {settings.coverage:.0%}")
+        parts += [f"{limit.label} from {limit.least:.0%} to {limit.most:.0%}" for limit in settings.ranges]
+    if settings.centre:
+        parts.append(f"pull to the centre {settings.centre:.2f}")
+    if settings.recipe.boxes is not None:
+        parts.append(f"{counted(settings.recipe.boxes, 'box', 'boxes')} a class")
+    return parts

@@ -119,6 +119,18 @@ def test_a_second_folder_joins_the_first(taught, days, tmp_path, has_digests):
             assert first.items() <= contents(out).items()
 
 
+def test_pictures_that_moved_with_their_results_are_not_counted_twice(taught, days, tmp_path_factory):
+    top = days[0].parent
+    for day in days:
+        assert decompose(taught, day, top / "out") == 0
+    moved = tmp_path_factory.mktemp("moved")
+    for name in ("day1", "day2", "out"):
+        shutil.move(top / name, moved / name)
+    assert decompose(taught, moved / "day2", moved / "out") == 0
+    pictures = sorted(map(str, moved.glob("day*/*.png")))
+    assert agreeing_pictures(moved / "out") == (pictures, pictures)
+
+
 def test_new_rows_take_away_only_what_contradicts_them(taught, days, tmp_path):
     out = tmp_path / "out"
     assert decompose(taught, days[0], out) == 0

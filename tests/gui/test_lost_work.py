@@ -156,10 +156,8 @@ def test_every_export_declares_the_files_that_it_writes(app, tmp_path, workspace
         path = folder / f"out.{suffix}"
         offer.write(path, QUIET)
         declared = offer.files(path) if offer.files else [path]
-        written = {file for file in folder.rglob("*") if file.is_file()}
-        assert written - {folder / "heatmap-files.csv", folder / ".tileviz-files.json"} == set(declared), (
-            offer.title
-        )
+        written = {file for file in folder.rglob("[!.]*") if file.is_file()}
+        assert written - {folder / "heatmap-files.csv"} == set(declared), offer.title
 
 
 def test_batches_of_pictures_with_the_same_names_are_both_kept_and_traceable(app, tmp_path):

@@ -161,15 +161,14 @@ def _decompose(
     progress: Progress,
 ) -> list[str]:
     """Add each picture to the answer, and write its files. Return the names of those that were replaced."""
-    results = each_heatmap(plan, samples, problems, progress)
     if folder is None:
-        for result in results:
+        for result in each_heatmap(plan, samples, problems, progress):
             answer.add(result)
         return []
     table = blank_table(plan, samples)
     videos = {}
     with writing_results(folder, document, plan, table, progress) as draft:
-        for result in results:
+        for result in each_heatmap(plan, samples, problems, progress):
             answer.add(result, draft.add(result), draft.layout)
             if result.sample.frames:
                 videos[result.sample.path] = result.sample

@@ -14,6 +14,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.io.export_index import unchanged_since_indexed
@@ -31,6 +32,13 @@ _WHOLE_NAME = ".tileviz-whole"
 #: The file in a whole draft that lists the files to remove and to move, in order.
 _STEPS_NAME = ".steps.json"
 _SECONDS_UNTIL_ABANDONED = 24 * 3600
+
+
+class _Record(NamedTuple):
+    """The digest of each file that tileviz wrote in a folder, and that folder's path at the last export."""
+
+    digests: dict[str, str | None]
+    folder: str
 
 
 class ExportFolder:
@@ -58,12 +66,22 @@ class ExportFolder:
 
     def is_ours(self, name: str) -> bool:
         """Say whether a file is there just as tileviz wrote it."""
-        recorded = self._record.get(name)
+        recorded = self._record.digests.get(name)
         return recorded is not None and recorded == _digest(self.path / name)
 
     def recorded_files(self) -> set[str]:
         """Return the files that tileviz wrote and that are still there, changed or not."""
-        return {name for name in self._record if os.path.exists(self.path / name)}
+        return {name for name in self._record.digests if os.path.exists(self.path / name)}
+
+    def whereabouts(self, file: str) -> str:
+        """Return the path that a file has now, if it has moved with the folder since the last export."""
+        if not os.path.isabs(file) or os.path.exists(file):
+            return file
+        with suppress(ValueError):  # The file was on another of Windows' drives.
+            moved = os.path.realpath(self.path / os.path.relpath(file, self._record.folder))
+            if os.path.exists(moved):
+                return moved
+        return file
 
     def check(self, names: Iterable[str], progress: Progress = QUIET) -> list[str]:
         """Return those of these files that are there. Raise `UserError` if one may not be replaced."""
@@ -73,7 +91,7 @@ class ExportFolder:
         for name in progress.track("Checking the folder", present):
             if name not in self._agreed and not self.is_ours(name):
                 cause = "it has changed since tileviz wrote it"
-                if name not in self._record:
+                if name not in self._record.digests:
                     cause = "tileviz has no record of writing it"
                 raise UserError(
                     f"Will not replace {self.path / name}, since {cause}. "
@@ -106,12 +124,13 @@ class ExportFolder:
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
-    def _read_record(self) -> dict[str, str | None]:
+    def _read_record(self) -> _Record:
         try:
             with open_regular(self.path / RECORD_NAME) as stream:
-                return dict(json.load(stream))
+                return _Record(**json.load(stream))
         except (OSError, ValueError, TypeError):
-            return {name: _digest(self.path / name) for name in unchanged_since_indexed(self.path)}
+            digests = {name: _digest(self.path / name) for name in unchanged_since_indexed(self.path)}
+            return _Record(digests, os.path.realpath(self.path))
 
     def _publish(self, draft: Path, last: Sequence[str]) -> None:
         written = sorted(file.relative_to(draft).as_posix() for file in draft.rglob("*") if file.is_file())
@@ -122,8 +141,9 @@ class ExportFolder:
         for name in written:
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
 
-        record = self._record | {name: _digest(draft / name) for name in written}
-        write_text(draft / RECORD_NAME, json.dumps(record, indent=0))
+        digests = self._record.digests | {name: _digest(draft / name) for name in written}
+        record = _Record(digests, os.path.realpath(self.path))
+        write_text(draft / RECORD_NAME, json.dumps(record._asdict(), indent=0))
         write_text(draft / UNFINISHED_NAME, _UNFINISHED_TEXT)
         write_text(draft / _STEPS_NAME, json.dumps({"remove": replaced[::-1], "move": written}))
         draft.rename(self.path / _WHOLE_NAME)
@@ -188,6 +208,6 @@ def refuse_inputs(files: Iterable[Path], inputs: Iterable[Path]) -> None:
 def _digest(path: Path) -> str | None:
     try:
         with open_regular(path) as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
+            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
     except OSError:
         return None

@@ -3,7 +3,7 @@
 import csv
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,11 @@ Records = dict[Source, dict[str, str]]
 Coco = dict[str, Any]
 
 
-def read_records(path: Path) -> Records:
+def read_records(path: Path, whereabouts: Callable[[str], str]) -> Records:
+    """Return a table's rows, with each picture at the path that `whereabouts` gives for it."""
     with path.open(encoding="utf-8-sig", newline="") as stream:
         header, *rows = ([from_text(cell) for cell in row] for row in csv.reader(stream))
-    return _by_source(header, rows)
+    return _by_source(header, ([whereabouts(picture), *rest] for picture, *rest in rows))
 
 
 def records_of(table: Table) -> Records:
@@ -45,7 +46,7 @@ def write_records(path: Path, records: Records) -> None:
     write_csv(path, [header, *([row.get(column, "") for column in header] for row in rows)])
 
 
-def read_outlines(path: Path, sources: Iterable[Source]) -> Coco:
+def read_outlines(path: Path, sources: Iterable[Source], whereabouts: Callable[[str], str] = str) -> Coco:
     """Return a file of outlines, with each picture named by its full path among its export's `sources`."""
     namesakes = defaultdict(list)
     for source in sources:
@@ -53,13 +54,13 @@ def read_outlines(path: Path, sources: Iterable[Source]) -> Coco:
         namesakes[picture.name].append(picture)
     coco: Coco = json.loads(path.read_bytes())
     for image in coco["images"]:
-        stated = Path(image["file_name"])
+        stated = Path(whereabouts(image["file_name"]))
         ending = tuple(part for part in stated.parts if part != "..")
         candidates = namesakes[stated.name]
         # The file and the table have their pictures in the same order.
-        if picture := next((each for each in candidates if each.parts[-len(ending) :] == ending), None):
-            candidates.remove(picture)
-            image["file_name"] = str(picture)
+        if first := next((each for each in candidates if each.parts[-len(ending) :] == ending), None):
+            candidates.remove(first)
+            image["file_name"] = str(first)
     return coco
 
 

@@ -118,7 +118,11 @@ class ResultFolder:
         self.removed: list[str] = []
         self._folder = ExportFolder(path, inputs)
         listed = read_index(path / INDEX_NAME) if self._folder.check([INDEX_NAME]) else {}
-        self._earlier = {name: source for name, source in listed.items() if os.path.exists(path / name)}
+        self._earlier = {
+            name: source._replace(picture=self._folder.whereabouts(source.picture))
+            for name, source in listed.items()
+            if os.path.exists(path / name)
+        }
         self.layout = Layout(samples, formats, self._earlier)
 
     def check(self, classes: Sequence[str], progress: Progress = QUIET) -> None:
@@ -156,7 +160,9 @@ class ResultFolder:
 
     def _join_earlier(self, draft: Draft, table: Table, is_renaming: bool) -> None:
         """Write the table, keeping the rows of other pictures, and take away what its new rows contradict."""
-        old = earlier.read_records(self.path / TABLE_NAME) if self._folder.check([TABLE_NAME]) else {}
+        old: earlier.Records = {}
+        if self._folder.check([TABLE_NAME]):
+            old = earlier.read_records(self.path / TABLE_NAME, self._folder.whereabouts)
         new = earlier.records_of(table)
         has_others = bool(old.keys() - new.keys())
         if has_others:
@@ -183,7 +189,7 @@ class ResultFolder:
         files = []
         if self._folder.is_ours(OUTLINES_NAME):
             outdated = {source.picture for source in (new if is_written else changed)}
-            before = earlier.read_outlines(self.path / OUTLINES_NAME, old)
+            before = earlier.read_outlines(self.path / OUTLINES_NAME, old, self._folder.whereabouts)
             files.append(earlier.without_pictures(before, outdated))
         if is_written:
             files.append(earlier.read_outlines(path, new))

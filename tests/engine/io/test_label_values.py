@@ -269,6 +269,11 @@ def test_a_correction_overrules_each_guess(tmp_path):
         Corrections.stated({"label_values": "instances"})
 
 
+def test_a_mask_that_is_too_shaded_to_tell_can_be_stated(tmp_path):
+    ramp = np.tile(np.arange(0, 256, 4, dtype=np.uint8), (48, 1))
+    assert read(write(tmp_path, [ramp]), label_values="mask")[1] == [{"foreground": 48 * 32}]
+
+
 def test_an_object_that_is_added_to_a_file_joins_its_class(tmp_path):
     data = write(tmp_path / "data", [cells(up_to(30))])
     save_project(open_with_pictures(data), tmp_path / "work.tileviz")

@@ -67,7 +67,9 @@ def open_dataset(
     _check_corrections(corrections, account)
 
     assembled = assemble(root, pictures, joined, paths, lists, progress)
-    samples = add_label_images(assembled, sorted_media, root, account, bool(joined.matched), progress)
+    samples = add_label_images(
+        assembled, sorted_media, root, account, bool(joined.matched), corrections.label_values, progress
+    )
     if not samples:
         if inventory.results and not pictures:
             raise UserError(

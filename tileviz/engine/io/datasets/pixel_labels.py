@@ -49,8 +49,8 @@ def add_label_images(
     root: Path,
     account: Account,
     is_annotated: bool,
+    stated: ValueKind | None,
     progress: Progress,
-    stated: ValueKind | None = None,
 ) -> list[Sample]:
     """Return the samples with their label images, and add the problems of those to `assembled`.
 

@@ -104,7 +104,7 @@ def find_label_images(
     undecided = [file for file in stills if file.path not in decided]
     suspects += _named(undecided, unread) or _beside_pictures(undecided) or _in_parallel_folders(undecided)
     if suspects:
-        _Judge(root, found, unread, progress).sort(stills, suspects, corrections.not_label_images)
+        _Judge(root, found, unread, progress).sort(stills, suspects, corrections)
     if found.series:
         found.lists = read_lists_of_classes(root, files)
     return found
@@ -218,14 +218,16 @@ class _Judge:
         self._set_aside: set[str] = set()
         self._choices: list[str] = []
 
-    def sort(self, stills: list[File], suspects: list[_Suspects], not_label_images: Sequence[str]) -> None:
+    def sort(self, stills: list[File], suspects: list[_Suspects], corrections: Corrections) -> None:
         flat = []
         shaded = []
         for group in suspects:
-            is_denied = any(_matches(group.files[0], entry) for entry in not_label_images)
+            is_denied = any(_matches(group.files[0], entry) for entry in corrections.not_label_images)
             if is_denied and not group.stated:
                 self._choices.append(group.name)
-            elif group.stated or self._look_flat(group):
+            elif (
+                group.stated or (group.named and corrections.label_values == "mask") or self._look_flat(group)
+            ):
                 flat.append(group)
             elif group.named and folder_role(group.files[0].folder).is_plain:
                 shaded.append(group)

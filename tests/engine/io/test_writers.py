@@ -130,6 +130,28 @@ def test_strokes_come_back_as_the_same_teaching(tmp_path, layout, other):
         assert (image.mode, image.size, set(np.unique(image))) == ("L", SIZE, {0, 255})
 
 
+@pytest.mark.parametrize(
+    "names", ["unknown", "Background", "background unknown", "cell None void bg", "a.png"]
+)
+def test_a_class_of_any_name_comes_back_from_label_images(tmp_path, names):
+    boxes = tuple(Box(name, (10 * place, 0, 10 * place + 8, 20)) for place, name in enumerate(names.split()))
+    dataset = dataset_with(
+        tmp_path, "p.png q.png", boxes=[boxes, ()], paint=[(), (Paint(None, ((9, 9),), 3),)]
+    )
+    export("labels", dataset, tmp_path)
+    boxed, painted = open_dataset(tmp_path).samples
+    assert areas(boxed) == dict.fromkeys(names.split(), 160)
+    assert pixels(painted).keys() == {"background", "unknown"}
+    assert not painted.all_classes
+
+
+def test_a_dataset_passes_over_the_copies_in_its_own_yolo_export(tmp_path):
+    dataset = open_dataset(write_dataset(tmp_path / "data", "a.png b.png", {"a.txt": "0 0.5 0.5 0.2 0.2"}))
+    export("yolo", dataset, dataset.root / "yolo")
+    assert open_dataset(dataset.root).samples == dataset.samples
+    assert len(open_dataset(dataset.root / "yolo").samples) == 2
+
+
 def test_a_smaller_class_shows_within_a_larger_one(tmp_path):
     boxes = [(Box("a", (10, 10, 20, 20)), Box("b", (0, 0, 40, 40)), Box("c", (30, 30, 35, 35)))]
     export("labels", dataset_with(tmp_path, "p.png", boxes=boxes), tmp_path)

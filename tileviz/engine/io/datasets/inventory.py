@@ -21,6 +21,7 @@ from tileviz.engine.io.datasets.results import Results, find_results, without_re
 from tileviz.engine.io.export_index import OUTLINES_NAME
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix, walk
 from tileviz.engine.io.unread import not_read, unread_format
+from tileviz.engine.io.writers.contents import without_exported_copies
 from tileviz.engine.progress import Progress
 
 ARCHIVE_SUFFIXES = frozenset({".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar"})
@@ -116,7 +117,7 @@ def take_inventory(target: Path, named: Path | None, progress: Progress) -> Inve
             f"{target.name} is not an image, a video or an annotation file of a kind that tileviz reads."
         )
     problems: list[Problem] = []
-    files = walk(root, problems, progress)
+    files = without_exported_copies(root, walk(root, problems, progress))
     results = find_results(root, files)
     return Inventory(root, without_results(files, results), named, False, problems, results)
 

@@ -18,7 +18,7 @@ from tileviz.engine.io.label_images import channels, kinds, legends
 from tileviz.engine.io.label_images.census import Census, Counted, regions_of, take_censuses
 from tileviz.engine.io.label_images.finding import Found, Series
 from tileviz.engine.io.label_images.legends import FOREGROUND, Legend, Values
-from tileviz.engine.io.label_images.names import Entry
+from tileviz.engine.io.label_images.names import Entry, listed_by_tileviz
 from tileviz.engine.io.label_images.pairing import Pair
 from tileviz.engine.io.label_images.published import ADE_FILE, ade_names, published_names
 from tileviz.engine.io.label_images.roles import folder_role, numbers_objects, preference
@@ -181,9 +181,11 @@ class _Reader:
         self, series: str, items: list[_Item], names_files: Sequence[str], progress: Progress
     ) -> None:
         stored = Values([item.census for item in items])
-        items = self._rounded_if_masks(items)
+        is_own_export = bool(names_files and listed_by_tileviz(self._lists[names_files[0]]))
+        stated: ValueKind | None = self._stated or ("classes" if is_own_export else None)
+        items = self._rounded_if_masks(items, stated)
         values = Values([item.census for item in items])
-        kind, legend = self._legend(series, items, values, names_files)
+        kind, legend = self._legend(series, items, values, names_files, stated)
         possible = {kind, *kinds.possible_kinds(stored)}
         if len(possible) > 1:
             choices = tuple(choice for choice in VALUE_KINDS if choice in possible)
@@ -215,11 +217,11 @@ class _Reader:
                 meanings = {value: meaning and name for value, meaning in meanings.items()}
             self._add(item, meanings)
 
-    def _rounded_if_masks(self, items: list[_Item]) -> list[_Item]:
+    def _rounded_if_masks(self, items: list[_Item], stated: ValueKind | None) -> list[_Item]:
         """Return the items with `soft` set on just those that are to be rounded to black and white."""
-        is_inferred = self._stated in (None, "strokes")
+        is_inferred = stated in (None, "strokes")
         are_soft = is_inferred and kinds.are_soft_masks([item.census for item in items])
-        are_masks = self._stated == "mask" or are_soft
+        are_masks = stated == "mask" or are_soft
 
         def as_read(census: Census) -> Census:
             is_soft = census.soft and (is_inferred or census.lossy)
@@ -230,18 +232,23 @@ class _Reader:
         return [item.with_census(as_read(item.census)) for item in items]
 
     def _legend(
-        self, series: str, items: list[_Item], values: Values, names_files: Sequence[str]
+        self,
+        series: str,
+        items: list[_Item],
+        values: Values,
+        names_files: Sequence[str],
+        stated: ValueKind | None,
     ) -> tuple[ValueKind, Legend]:
         """Return the kind of a group's values, which is stated or else the likeliest, and their meanings."""
         file, entries = self._list_of_classes(series, items, values, names_files)
         is_named_so = numbers_objects(series)
-        kind = self._stated or ("objects" if is_named_so else kinds.likeliest_kind(values, entries))
+        kind = stated or ("objects" if is_named_so else kinds.likeliest_kind(values, entries))
         source = posixpath.basename(file) if file else _PUBLISHED
         if kind == "objects":
             legend = legends.object_numbers(values, entries)
             if file and FOREGROUND not in legend.meanings.values():
                 self._attached.files.add(file)
-            if not (self._stated or is_named_so):
+            if not (stated or is_named_so):
                 legend.doubts.append(
                     f"The values in {series} were taken for the numbers of objects of one class, "
                     "and not for classes."
@@ -259,12 +266,12 @@ class _Reader:
         legend = named or legends.without_names(values, series, company, zero)
         if zero_is_unpainted:
             legend.meanings.pop(0, None)
-            if not self._stated:
+            if not stated:
                 legend.doubts.append(
                     f"The label images in {series} were taken for strokes, since {source} gives background "
                     "a value of its own. So 0 is unpainted, and is not learned from."
                 )
-        elif not (named or self._stated) and kinds.may_number_objects(values):
+        elif not (named or stated) and kinds.may_number_objects(values):
             legend.doubts.append(
                 f"Each value in {series} lies in one piece, so they may number objects of one class."
             )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from tileviz.engine.io.label_images.census import Census, stand_for_unknown
-from tileviz.engine.io.label_images.names import Entry
+from tileviz.engine.io.label_images.names import Entry, listed_by_tileviz
 from tileviz.engine.io.label_images.pixels import DEEP_WHITE, GREY_TO_COLOUR, WHITE
 from tileviz.engine.io.label_images.published import VOC_PALETTE
 from tileviz.engine.wording import listed
@@ -153,6 +153,7 @@ def from_names(values: Values, entries: Sequence[Entry], source: str, series: st
         return None
     for key in values.keys & names.keys():
         legend.name(key, names[key])
+    legend.meanings |= {key: name for key, name in listed_by_tileviz(entries).items() if key in values.keys}
     rest = values.keys - names.keys()
     if 0 in rest and not source.lower().startswith("objectinfo"):  # In ADE20K, 0 is every other class.
         legend.meanings[0] = None

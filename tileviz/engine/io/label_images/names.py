@@ -1,7 +1,7 @@
 """Read the files that name the values of label images: plain lists, tables with numbers or colours, JSON."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from tileviz.engine.io.annotations.loading import MALFORMED, read_json, read_lines
 from tileviz.engine.io.annotations.values import label, number
 from tileviz.engine.io.annotations.yolo_configs import YAML_SUFFIXES, read_config
+from tileviz.engine.io.label_images.writing import own_classes
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix
 from tileviz.engine.progress import QUIET
 
@@ -43,9 +44,14 @@ def read_lists_of_classes(root: Path, files: Iterable[str]) -> dict[str, list[En
         if suffix(file) not in MEDIA_SUFFIXES and _NAMES_FILE.fullmatch(file.rpartition("/")[2].lower()):
             with suppress(*MALFORMED):  # The parsers of annotations say what is wrong with it.
                 entries = _read_entries(root / file)
-                if _are_classes(entries):
+                if listed_by_tileviz(entries) or _are_classes(entries):
                     lists[file] = entries
     return lists
+
+
+def listed_by_tileviz(entries: Sequence[Entry]) -> dict[int, str]:
+    """Return the classes by their values if tileviz wrote this list, which leaves nothing to guess."""
+    return own_classes({entry.value: entry.name for entry in entries})
 
 
 def _are_classes(entries: list[Entry]) -> bool:

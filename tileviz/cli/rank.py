@@ -20,6 +20,7 @@ from tileviz.engine.settings import TilingSettings
 from tileviz.engine.tiling.families import DEFAULT_MASK, parse_mask
 from tileviz.engine.tiling.folding import distinct
 from tileviz.engine.tiling.ranking import Entry, Ranking
+from tileviz.engine.wording import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -120,8 +121,8 @@ def _described(result: TilingResult, entries: list[Entry], typed_masks: Sequence
 
 
 def _print(result: TilingResult, entries: list[Entry]) -> None:
-    samples = len(result.comparison.ready)
-    print(f"Ranked {result.searched:,} tilings on {samples:,} samples, with lambda {result.lam:g}.")
+    samples = counted(len(result.comparison.ready), "sample")
+    print(f"Ranked {counted(result.searched, 'tiling')} on {samples}, with lambda {result.lam:g}.")
     print(printable(f"Classes: {', '.join(result.classes)}."))
     print(printable(result.caption))
     rows: list[Sequence[object]] = [("Rank", "Fitness", "Regions", "Gain", "Accuracy", "Mask", "Membership")]

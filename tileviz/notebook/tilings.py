@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tileviz.engine.analysis.options import with_feature_options, with_tiling_options
 from tileviz.engine.analysis.overview import MAX_AVERAGED, mean_image
 from tileviz.engine.analysis.tilings.asking import find_tilings
-from tileviz.engine.analysis.tilings.result import TilingResult, accuracy_record, gain_text
+from tileviz.engine.analysis.tilings.result import TilingResult, accuracy_record
 from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.errors import UserError
 from tileviz.engine.tiling.ranking import Entry
 from tileviz.engine.wording import counted
 from tileviz.notebook.common import PathLike, as_list, axes_or_new, opened
+from tileviz.render.regions import USUAL_OPACITY
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -77,27 +78,35 @@ class RankedTilings:
 
     def __repr__(self) -> str:
         lines = [f"{counted(len(self), 'tiling')}, ranked for {', '.join(self.classes)}.", self.caption]
+        lines.append("Fitness runs from 0% for the worst tiling to 100% for the best.")
         for entry in self._result.ranking.page(0, _ROWS_SHOWN):
             membership = " ".join(map(str, entry.membership))
             lines.append(f"  {entry.rank}. {entry.mask.title}  {membership}  {self._figures(entry)}")
         return "\n".join(lines)
 
     def _figures(self, entry: Entry) -> str:
-        gain = f"gains {gain_text(self._result.gain_of(entry))}"
+        fitness = f"fitness {self._result.standing(entry):.0%}"
         accuracy = self._result.accuracy_of(entry)
-        return f"{gain}, accuracy {accuracy}" if accuracy else gain
+        return f"{fitness}, accuracy {accuracy}" if accuracy else fitness
 
-    def plot(self, ax: "Axes | None" = None, *, rank: int = 1) -> "Axes":
-        """Draw the tiling of that rank over the dataset's mean picture, and return the Axes."""
-        from tileviz.render.axes import draw_tiling  # matplotlib is slow to import.
+    def plot(self, ax: "Axes | None" = None, *, rank: int = 1, opacity: float = USUAL_OPACITY) -> "Axes":
+        """Draw the tiling of that rank over the dataset's mean picture, and return the Axes.
 
+        Its regions are filled and lettered. `opacity` runs from 0 for no fill to 1 for a solid one.
+        """
+        from tileviz.render.tiling_axes import draw_tiling  # matplotlib is slow to import.
+
+        if not 0 <= opacity <= 1:
+            raise UserError(f"The opacity runs from 0 to 1, not {opacity}.")
         if not 1 <= rank <= len(self):
             raise UserError(f"Ranks run from 1 to {len(self):,}, not {rank}.")
         entry = self._result.ranking[rank - 1]
         mean = mean_image(stratified(self._result.comparison.ready)[:MAX_AVERAGED])
         ax = axes_or_new(ax)
-        draw_tiling(entry.mask, entry.membership, mean, ax)
-        ax.set_title(f"Rank {rank:,}: {counted(entry.regions, 'region')}, {self._figures(entry)}")
+        draw_tiling(entry.mask, entry.membership, mean, opacity, ax)
+        title = f"Rank {rank:,} of {len(self):,}: {counted(entry.regions, 'region')}"
+        accuracy = self._result.accuracy_of(entry)
+        ax.set_title(f"{title}, accuracy {accuracy}" if accuracy else title)
         return ax
 
 

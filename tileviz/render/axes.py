@@ -1,4 +1,4 @@
-"""Draw a tiling, a heatmap or an audit over a picture, on a matplotlib Axes. Nothing here imports Qt."""
+"""Draw a heatmap or an audit over a picture, on a matplotlib Axes. Nothing here imports Qt."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,8 +13,6 @@ from matplotlib.path import Path
 from tileviz.engine.analysis.audit.places import Reading, region_shapes
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.result import share_text
-from tileviz.engine.tiling.fitness import regions_of
-from tileviz.engine.tiling.mask import Mask
 from tileviz.render.charts.text import plain, printable
 from tileviz.render.scale import scale_colours
 
@@ -38,13 +36,6 @@ def _add_area(area: shapely.Geometry, ax: Axes, **style: Any) -> PathPatch:
     patch = PathPatch(Path.make_compound_path(*rings), linewidth=_LINE_WIDTH, **style)
     ax.add_artist(patch)
     return patch
-
-
-def draw_tiling(mask: Mask, membership: tuple[int, ...], picture: np.ndarray, ax: Axes) -> None:
-    """Outline each of a tiling's regions."""
-    _show_picture(picture, ax)
-    for tiles in regions_of(membership):
-        _add_area(mask.merged(tiles), ax, fill=False, edgecolor="white", path_effects=_DARK_EDGE)
 
 
 def draw_places(reading: Reading, picture: np.ndarray, ax: Axes) -> None:

@@ -11,7 +11,7 @@ from tileviz.engine.tiling.families import parse_mask
 from tileviz.render.scale import scale_colours
 from tileviz.render.shapes import INK, faded, onto, stroke
 from tileviz.render.style import font
-from tileviz.render.tiling import paint_tiling
+from tileviz.render.tiling import paint_regions
 
 _POINTER = "#ff5fd2"
 #: The map covers the whole picture, so it is lighter than a heatmap at the same opacity.
@@ -22,13 +22,9 @@ _NUMBER = QRectF(0, 0, 34, 18)
 
 def paint_places(reading: Reading, opacity: float, painter: QPainter, rect: QRectF) -> None:
     """Colour each place by its accuracy, and write that on it."""
-    colours = [QColor(*rgb) for rgb in scale_colours(reading.shares).tolist()]
-    painter.save()
-    paint_tiling(
-        parse_mask(reading.tiling.mask), reading.tiling.membership, _TINT * opacity, painter, rect, colours
-    )
-    painter.restore()
-    if rect.width() * rect.height() < len(colours) * _NUMBER.width() ** 2:
+    fills = [faded(QColor(*rgb), _TINT * opacity) for rgb in scale_colours(reading.shares).tolist()]
+    paint_regions(parse_mask(reading.tiling.mask), reading.tiling.membership, fills, painter, rect)
+    if rect.width() * rect.height() < len(fills) * _NUMBER.width() ** 2:
         return
     painter.setFont(font(12, bold=True))
     for place, (x, y) in zip(reading.places, reading.centres.tolist(), strict=True):

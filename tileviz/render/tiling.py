@@ -10,25 +10,25 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPainterPath
 
 from tileviz.engine.tiling.mask import Mask
-from tileviz.render.shapes import faded, onto, pen, stroke, to_path
-from tileviz.render.style import Role, colour
+from tileviz.render.regions import BORDER_COLOUR, Region, fill_alpha, styled_regions
+from tileviz.render.shapes import INK, faded, onto, pen, stroke, to_path
+from tileviz.render.style import font
 
-#: Paul Tol's "light" set: softer than the classes' colours, so that a region is not taken for a class.
-REGION_COLOURS = ("#77aadd", "#eedd88", "#44bb99", "#ee8866", "#99ddff", "#ffaabb", "#bbcc33", "#b9a3e3")
-#: A tiling covers the whole picture, so outlines carry its regions, and its tint is too faint to recolour it.
-TINT = 0.05
-#: Outlines are thinner where there are more regions than this, or the picture is no wider than this.
+#: A border's width and a letter's radius, as shares of the picture's mean side, and their range in pixels.
+_BORDER = (0.008, 1.2, 5.0)
+_DISC = (0.042, 8.5, 22.0)
+#: A disc takes at most this share of its region's room, and is left out if its radius is then below this.
+_DISC_SHARE = 0.8
+_LEAST_DISC = 5.5
+#: Borders are thinner where there are more regions than this.
 _MANY_REGIONS = 64
-_SMALL_WIDTH = 260
-_SIGHTING = "#ffd60a"
 _SIGHTING_RADIUS = 3.5
 
 
 class _Paths(NamedTuple):
-    """A tiling's regions with their colours, and the mask's cuts between regions and within them."""
+    """A tiling's regions, and the mask's cuts between regions and within them."""
 
     regions: list[QPainterPath]
-    colours: list[str]
     between: QPainterPath
     within: QPainterPath
 
@@ -44,8 +44,7 @@ def _pieces(mask: Mask) -> tuple[list[QPainterPath], dict[tuple[int, int], QPain
 def _paths(mask: Mask, membership: tuple[int, ...]) -> _Paths:
     """Return a tiling's paths. A region's tiles make one path, which fills without seams."""
     tiles, borders = _pieces(mask)
-    colours = [REGION_COLOURS[number] for number in mask.colouring(membership, len(REGION_COLOURS))]
-    regions = [QPainterPath() for _ in colours]
+    regions = [QPainterPath() for _ in range(max(membership) + 1)]
     for tile, region in zip(tiles, membership, strict=True):
         regions[region].setFillRule(Qt.FillRule.WindingFill)
         regions[region].addPath(tile)
@@ -56,35 +55,77 @@ def _paths(mask: Mask, membership: tuple[int, ...]) -> _Paths:
             within.addPath(border)
         else:
             between.addPath(border)
-    return _Paths(regions, colours, between, within)
+    return _Paths(regions, between, within)
+
+
+def _scaled(size: tuple[float, float, float], rect: QRectF) -> float:
+    share, least, most = size
+    return min(max(share * abs(rect.width() * rect.height()) ** 0.5, least), most)
+
+
+def paint_regions(
+    mask: Mask, membership: tuple[int, ...], fills: Sequence[QColor], painter: QPainter, rect: QRectF
+) -> None:
+    """Fill each region and draw the borders between them. The mask's other cuts are faint."""
+    paths = _paths(mask, membership)
+    place = onto(rect)
+    painter.save()
+    painter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
+    for region, fill in zip(paths.regions, fills, strict=True):
+        painter.fillPath(place.map(region), fill)
+    painter.strokePath(place.map(paths.within), pen(faded("white", 0.25), 1))
+    width = _scaled(_BORDER, rect) / (2 if len(fills) > _MANY_REGIONS else 1)
+    between = place.map(paths.between)
+    painter.strokePath(between, pen(faded("white", 0.5), 1.5 * width))  # So that it shows on black too.
+    painter.strokePath(between, pen(BORDER_COLOUR, width))
+    painter.restore()
+
+
+def paint_disc(painter: QPainter, region: Region, centre: QPointF, radius: float) -> None:
+    """Paint a region's letter on a disc of its colour."""
+    disc = QRectF(centre.x() - radius, centre.y() - radius, 2 * radius, 2 * radius)
+    painter.setPen(pen(BORDER_COLOUR, radius / 10))
+    painter.setBrush(QColor(region.colour))
+    painter.drawEllipse(disc)
+    _write_letter(painter, region, disc)
+
+
+def _write_letter(painter: QPainter, region: Region, disc: QRectF) -> None:
+    share = 0.62 if len(region.letter) == 1 else 0.46
+    painter.setFont(font(max(round(share * disc.height()), 1), bold=True))
+    painter.setPen(QColor(region.ink))
+    painter.drawText(disc, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, region.letter)
+
+
+def paint_letters(regions: Sequence[Region], painter: QPainter, rect: QRectF, discs: bool = True) -> None:
+    """Letter each region that has the room."""
+    for region in regions:
+        radius = min(_scaled(_DISC, rect), _DISC_SHARE * region.room * min(rect.width(), rect.height()))
+        if radius < _LEAST_DISC:
+            continue
+        centre = onto(rect).map(QPointF(*region.centre))
+        if discs:
+            paint_disc(painter, region, centre, radius)
+        else:
+            half = QPointF(radius, radius) * 1.2
+            _write_letter(painter, region, QRectF(centre - half, centre + half))
 
 
 def paint_tiling(
-    mask: Mask,
-    membership: tuple[int, ...],
-    opacity: float,
-    painter: QPainter,
-    rect: QRectF,
-    colours: Sequence[QColor | str] = (),
+    mask: Mask, membership: tuple[int, ...], opacity: float, painter: QPainter, rect: QRectF
 ) -> None:
-    """Paint tinted regions with strong outlines, and the mask's other cuts faintly."""
-    paths = _paths(mask, membership)
-    place = onto(rect)
-    for region, tint in zip(paths.regions, colours or paths.colours, strict=True):
-        painter.fillPath(place.map(region), faded(tint, opacity))
-    painter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
-    painter.strokePath(place.map(paths.within), pen(faded("white", 0.3), 1))
-    crowded = len(paths.regions) > _MANY_REGIONS or rect.width() <= _SMALL_WIDTH
-    stroke(painter, place.map(paths.between), "white", 1.4 if crowded else 2.5)
+    """Paint a tiling's regions, filled and lettered. The picture under them should be greyed."""
+    regions = styled_regions(mask, membership)
+    fills = [faded(region.colour, fill_alpha(opacity)) for region in regions]
+    paint_regions(mask, membership, fills, painter, rect)
+    paint_letters(regions, painter, rect)
 
 
 def paint_swatch(mask: Mask, membership: tuple[int, ...], painter: QPainter, rect: QRectF) -> None:
     """Paint a tiling in solid colours, with no picture under it."""
-    paths = _paths(mask, membership)
-    place = onto(rect)
-    for region, tint in zip(paths.regions, paths.colours, strict=True):
-        painter.fillPath(place.map(region), QColor(tint))
-    painter.strokePath(place.map(paths.between), pen(colour(Role.Base), 1.5))
+    regions = styled_regions(mask, membership)
+    paint_regions(mask, membership, [QColor(region.colour) for region in regions], painter, rect)
+    paint_letters(regions, painter, rect, discs=False)
 
 
 def paint_marked(mask: Mask, tiles: Sequence[int], code: str, painter: QPainter, rect: QRectF) -> None:
@@ -102,4 +143,5 @@ def paint_sightings(positions: np.ndarray, painter: QPainter, rect: QRectF) -> N
     rings = QPainterPath()
     for x, y in np.unique(positions, axis=0).tolist():
         rings.addEllipse(place.map(QPointF(x, y)), _SIGHTING_RADIUS, _SIGHTING_RADIUS)
-    stroke(painter, rings, _SIGHTING, 1.4)
+    painter.strokePath(rings, pen(INK, 3.4))
+    painter.strokePath(rings, pen("white", 1.6))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tileviz.engine.analysis.overview import survey
 from tileviz.engine.analysis.tilings.explain import best_by_class
-from tileviz.engine.analysis.tilings.result import TilingResult, gain_text
+from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.engine.analysis.tilings.scoring import RankedMask
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
@@ -15,7 +15,7 @@ from tileviz.render.figures import WIDTH, write_captioned
 from tileviz.render.panels import Panel, Panels
 from tileviz.render.picture import Picture
 from tileviz.render.shapes import INK
-from tileviz.render.tiling import TINT, paint_tiling
+from tileviz.render.tiling import paint_tiling
 
 #: At this many units to the inch, a figure is as wide as a paper's column of 3⅓ inches.
 _COLUMN_DPI = 216
@@ -31,7 +31,7 @@ def _height_of(subject: Panels) -> float:
 
 
 def _panel(picture: Picture, entry: Entry, opacity: float, title: str, note: str) -> Panel:
-    return Panel(picture, partial(paint_tiling, entry.mask, entry.membership, opacity), title, note)
+    return Panel(picture.greyed, partial(paint_tiling, entry.mask, entry.membership, opacity), title, note)
 
 
 def _method(ranked: RankedMask, document: Document, lam_text: str) -> str:
@@ -58,12 +58,11 @@ def write_class_figure(ranked: RankedMask, document: Document, path: Path, progr
     panels = []
     for best in best_by_class(ranked, lam, progress.step("Ranking for each class", 0, 1)):
         overview = survey(comparison.encoded, comparison.members(best.name), progress=progress)
-        note = f"{gain_text(best.gain, sign=True)}, n = {best.samples:,}"
-        panels.append(_panel(Picture(overview.mean), best.entry, 0, best.name, note))
+        note = f"{counted(best.entry.regions, 'region')}, n = {best.samples:,}"
+        panels.append(_panel(Picture(overview.mean), best.entry, document.view.opacity, best.name, note))
     lam_text = "λ set for each class" if lam is None else f"λ = {lam:g}"
     caption = sentences(
-        "Each class's best tiling against the rest, over its mean image, "
-        "with its gain in JS divergence over the undivided frame and its number of samples.",
+        "Each class's best tiling against the rest, over the mean image of its n samples.",
         _method(ranked, document, lam_text),
     )
     columns = 3 if len(panels) <= 9 else 4
@@ -75,21 +74,20 @@ def write_size_report(
     ranked: RankedMask, document: Document, picture: Picture, path: Path, progress: Progress
 ) -> None:
     """Write the best tiling of each number of regions, from the fewest, over a picture."""
-    ranking = ranked.ranking(document.tiling.lam)
-    best_by_size = ranked.tilings.best()
-    undivided = best_by_size[1]
-    leaders = sorted(ranking.leaders(), key=lambda entry: entry.regions)
+    result = TilingResult((ranked,), document.tiling.lam)
+    leaders = sorted(result.leaders, key=lambda entry: entry.regions)
     panels = []
     for entry in leaders[:_MOST_SIZES]:
         title = f"{counted(entry.regions, 'region')}, #{entry.rank:,}"
-        note = f"gains {gain_text(best_by_size[entry.regions] - undivided)}"
-        panels.append(_panel(picture, entry, TINT, title, note))
+        note = f"fitness {result.standing(entry):.0%}"
+        panels.append(_panel(picture, entry, document.view.opacity, title, note))
     target = ranked.comparison.target
     against = f" for “{target}” against the rest" if target else ""
     caption = sentences(
-        f"The best tiling of each size{against}.",
-        TilingResult((ranked,), document.tiling.lam).verdict,
-        _method(ranked, document, f"λ = {ranking.lam:g}"),
+        f"The best tiling of each size{against}, with its rank.",
+        "Fitness runs from 0% for the worst tiling to 100% for the best.",
+        result.verdict,
+        _method(ranked, document, f"λ = {result.lam:g}"),
     )
     grid = Panels(panels, columns=4, text=0.06, ink=INK)
     write_captioned(path, _height_of(grid), grid.paint, caption)

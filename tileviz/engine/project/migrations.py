@@ -27,7 +27,7 @@ _MOVED_VIEW_FIELDS = {
     "round": ("decompose", "round"),
 }
 #: These fields of format 3's view records belonged to controls that are gone.
-_DROPPED_VIEW_FIELDS = {"decompose": ("shade", "smooth")}
+_DROPPED_VIEW_FIELDS = {"tilings": ("divergence",), "decompose": ("shade", "smooth")}
 
 
 def upgrade(content: Any) -> dict[str, Any]:

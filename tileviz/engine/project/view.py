@@ -19,8 +19,6 @@ class TilingsView:
     tile: int | None = None
     #: Only tilings that keep these tiles in one region are listed.
     together: tuple[int, ...] = ()
-    #: Whether regions are shaded by how much the classes differ in them.
-    divergence: bool = False
     gallery: Literal["best", "distinct", "all", "starred", "classes", "sizes", "why"] = "best"
     underlay: Literal["picture", "mean", "features", "boxes", "sheet", "starred"] = "picture"
     #: Only tilings with this many regions are listed.

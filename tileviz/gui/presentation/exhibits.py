@@ -26,7 +26,8 @@ from tileviz.render.diagrams.tilings import paint_why_best
 from tileviz.render.diagrams.words import LEVELS, WordDiagrams
 from tileviz.render.panels import Panel, Panels
 from tileviz.render.picture import Picture
-from tileviz.render.tiling import TINT, paint_tiling
+from tileviz.render.regions import USUAL_OPACITY
+from tileviz.render.tiling import paint_tiling
 
 _TILINGS_SHOWN = 6
 #: Pictures of at most this width over height stand in one row.
@@ -148,7 +149,8 @@ class Exhibits:
             title = counted(entry.regions, "region")
             if entry is result.leaders[0]:
                 title = f"Best: {title}"
-            panels.append(Panel(picture, partial(paint_tiling, entry.mask, entry.membership, TINT), title))
+            overlay = partial(paint_tiling, entry.mask, entry.membership, USUAL_OPACITY)
+            panels.append(Panel(picture.greyed, overlay, title))
         which = "all" if result.exhaustive else "the most promising"
         sentence = (
             f"A tiling joins neighbouring tiles into regions, and {which} {result.searched:,} are ranked "

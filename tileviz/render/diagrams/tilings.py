@@ -10,6 +10,7 @@ from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.render.diagrams.board import GREY, HEIGHT, LEFT, RIGHT, WIDTH, write
 from tileviz.render.panels import Panel, Panels
 from tileviz.render.picture import Picture, fitted
+from tileviz.render.regions import USUAL_OPACITY
 from tileviz.render.shapes import faded, pen
 from tileviz.render.style import Role, colour
 from tileviz.render.tiling import paint_tiling
@@ -20,8 +21,8 @@ _ROW = 88
 
 def paint_why_best(result: TilingResult, means: Mapping[str, Picture], painter: QPainter) -> None:
     best = result.leaders[0]
-    overlay = partial(paint_tiling, best.mask, best.membership, 0)
-    panels = [Panel(picture, overlay, f"Mean of “{name}”") for name, picture in means.items()]
+    overlay = partial(paint_tiling, best.mask, best.membership, USUAL_OPACITY)
+    panels = [Panel(picture.greyed, overlay, f"Mean of “{name}”") for name, picture in means.items()]
     grid = Panels(panels, columns=min(len(panels), 2), text=0.055)
     grid.paint(painter, fitted(grid.aspect, QRectF(0, 0, _LEFT - 40, HEIGHT)))
     _paint_accuracies(result, painter)

@@ -23,7 +23,7 @@ _WORTH_SAYING = 0.95
 
 
 def gain_text(gain: float, sign: bool = False) -> str:
-    """Return a gain to three digits. Every gain that is shown is written so, and so they agree."""
+    """Return a gain to three digits. It belongs in tables and tooltips, and in no caption."""
     if abs(gain) <= _NO_GAIN:
         return "0"
     return np.format_float_positional(gain, precision=3, fractional=False, trim="-", sign=sign)
@@ -116,6 +116,18 @@ class TilingResult:
         """Return what a tiling of this ranking gains over the undivided frame, before λ."""
         return (entry.fitness or 0) + self.lam * entry.regions - self._undivided
 
+    @cached_property
+    def _fitness_range(self) -> tuple[float, float]:
+        worst = self.ranking[len(self.ranking) - 1]
+        return worst.fitness or 0, self.leaders[0].fitness or 0
+
+    def standing(self, entry: Entry) -> float:
+        """Return a tiling's fitness on a scale from 0 for the ranking's worst to 1 for its best."""
+        worst, best = self._fitness_range
+        if best - worst <= _NO_GAIN:
+            return 1.0
+        return min(max(((entry.fitness or 0) - worst) / (best - worst), 0.0), 1.0)
+
     def accuracy_of(self, entry: Entry) -> Estimate | None:
         """Return the estimated accuracy of a leading tiling or a level of the pyramid, once it is known."""
         if self.accuracies is None:
@@ -137,23 +149,22 @@ class TilingResult:
 
     @property
     def verdict(self) -> str:
-        """Which tiling is best, what it gains, and whether that is more than chance."""
+        """Which tiling is best, and whether it gains more than chance."""
         gain = self.gain
         if gain.gain <= _NO_GAIN:
             return "No tiling beats the undivided frame."
-        amount = gain_text(gain.gain)
         if self.leaders[0].regions > 1:
-            text = f"The best tiling ({gain.regions} regions) gains {amount} over the undivided frame"
+            text = f"The best tiling ({gain.regions} regions) beats the undivided frame"
         else:
             text = (
-                "The undivided frame ranks first. "
-                f"The best division ({gain.regions} regions) gains {amount} over it"
+                "The undivided frame ranks first, since regions have a price. "
+                f"The best division ({gain.regions} regions) parts the classes further"
             )
         if gain.chance is None:
             return f"{text}."
         if gain.beats_chance:
-            return f"{text}: more than chance, which gains about {gain_text(gain.chance)}."
-        return f"{text}: no better than chance, which gains up to {gain_text(gain.bound or 0)}."
+            return f"{text} by more than chance."
+        return f"{text}, but is no better than chance."
 
     @property
     def accuracy_note(self) -> str:

@@ -1,6 +1,8 @@
 """What tells a class apart within one region: its words, as real patches, and the pictures that have them."""
 
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import cv2
@@ -13,10 +15,12 @@ from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.io.media import middle_frame, read_picture
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.tiling.fitness import regions_of
+from tileviz.engine.tiling.mask import Mask
 
-_TELLING_WORDS = 6
-_PATCHES_A_WORD = 4
+TELLING_WORDS = 6
+PATCHES_A_WORD = 4
 _PATCH_PIXELS = 48
+_EXAMPLE_PIXELS = 1_000_000
 #: Words are looked for in at most this many of the class's samples.
 _SAMPLES_SEARCHED = 500
 #: A window may have a word that its middle frame lacks, so this many are tried for each word's patches.
@@ -44,17 +48,41 @@ class TellingWord(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class RegionStory:
-    """The word distributions of class `name` and of the rest within one region.
+    """The word distributions of class `name` and of the rest within one `region` of a tiling.
 
-    `telling` has the greatest ratio first. Its words were looked for in `searched` of the class's samples.
+    `shares` are each region's part in the class's divergence from the rest, and add up to 1. `telling` has
+    the greatest ratio first. Its words were looked for in the class's `examples`, of which those with most of
+    them are first. `example_pixels` are the RGB picture of the very first.
     """
 
     name: str
+    mask: Mask
+    membership: tuple[int, ...]
+    region: int
     divergence: float
+    shares: np.ndarray
     own: np.ndarray
     rest: np.ndarray
     telling: list[TellingWord]
-    searched: int = 0
+    examples: list[Sample]
+    example_pixels: np.ndarray
+
+    @property
+    def searched(self) -> int:
+        return len(self.examples)
+
+    def places_in(self, sample: Sample, words: Sequence[TellingWord]) -> np.ndarray:
+        """Return where a sample has these words within the region, as (points, 2) in the unit square."""
+        found = [places for word in words for seen, places in word.sightings if seen.id == sample.id]
+        return np.concatenate([np.empty((0, 2)), *found])
+
+
+def most_distinct_class(ranked: RankedMask, membership: tuple[int, ...], among: Sequence[str]) -> str:
+    """Return the class that stands out most in any region, `among` these or else among all."""
+    classes = ranked.comparison.classes
+    names = [name for name in classes if name in among] or classes
+    divergences = ranked.scorer.by_class(regions_of(membership), [classes.index(name) for name in names])
+    return names[int(divergences.max(axis=0).argmax())]
 
 
 def most_telling_tile(ranked: RankedMask, membership: tuple[int, ...], name: str | None) -> int:
@@ -69,22 +97,52 @@ def explain_region(
 ) -> RegionStory:
     """Explain the region that holds `tile`, for the class `name` or else the most distinct one there."""
     classes = ranked.comparison.classes
-    region = regions_of(membership)[membership[tile]]
-    [divergences] = ranked.scorer.by_class(region[None])
-    label = classes.index(name) if name in classes else int(divergences.argmax())
+    regions = regions_of(membership)
+    number = membership[tile]
+    region = regions[number]
+    divergences = ranked.scorer.by_class(regions)
+    label = classes.index(name) if name in classes else int(divergences[number].argmax())
     own, rest = ranked.scorer.distributions(region, label)
-    story = RegionStory(classes[label], float(divergences[label]), own, rest, [])
-    progress.partial(story)
 
     words = _telling_words(own, rest)
     words.sort(key=lambda word: rest[word] / own[word])
-    samples = stratified(ranked.comparison.members(story.name))[:_SAMPLES_SEARCHED]
+    samples = stratified(ranked.comparison.members(classes[label]))[:_SAMPLES_SEARCHED]
     sightings = _find_sightings(ranked, samples, region, words, progress)
     telling = []
     for word in progress.track("Finding patches", words):
         patches, in_order = _find_patches(ranked, region, word, sightings[word], progress)
         telling.append(TellingWord(word, float(own[word] / rest[word]), patches, in_order))
-    return replace(story, telling=telling, searched=len(samples))
+    examples = _richest_first(samples, telling)
+    return RegionStory(
+        name=classes[label],
+        mask=ranked.mask,
+        membership=membership,
+        region=number,
+        divergence=float(divergences[number, label]),
+        shares=_shares(ranked, regions, divergences[:, label]),
+        own=own,
+        rest=rest,
+        telling=telling,
+        examples=examples,
+        example_pixels=read_picture(examples[0], middle_frame(examples[0]), _EXAMPLE_PIXELS, progress),
+    )
+
+
+def _shares(ranked: RankedMask, regions: np.ndarray, divergences: np.ndarray) -> np.ndarray:
+    """Return each region's part in the sum of their divergences, weighted as the fitness weights them."""
+    parts = divergences * (regions @ ranked.mask.areas) if ranked.scorer.fitness.by_area else divergences
+    return parts / parts.sum() if parts.any() else np.full(len(parts), 1 / len(parts))
+
+
+def _richest_first(samples: list[Sample], telling: list[TellingWord]) -> list[Sample]:
+    """Sort samples by how many of the telling words they have, and then by how often."""
+    kinds: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
+    for word in telling:
+        for sample, positions in word.sightings:
+            kinds[sample.id] += 1
+            counts[sample.id] += len(positions)
+    return sorted(samples, key=lambda sample: (-kinds[sample.id], -counts[sample.id]))
 
 
 def _telling_words(own: np.ndarray, rest: np.ndarray) -> list[int]:
@@ -92,7 +150,7 @@ def _telling_words(own: np.ndarray, rest: np.ndarray) -> list[int]:
     middle = (own + rest) / 2
     contributions = own * np.log(own / middle) + rest * np.log(rest / middle)
     contributions[own <= rest] = 0
-    strongest = np.argsort(-contributions)[:_TELLING_WORDS].tolist()
+    strongest = np.argsort(-contributions)[:TELLING_WORDS].tolist()
     return [word for word in strongest if contributions[word] > 0]
 
 
@@ -126,7 +184,7 @@ def _find_patches(
     patches: list[np.ndarray] = []
     sources = set()
     for sample, _ in sightings[:_SAMPLES_TRIED]:
-        if len(patches) == _PATCHES_A_WORD:
+        if len(patches) == PATCHES_A_WORD:
             break
         frame = middle_frame(sample)
         places = _within(ranked, region, [word], store.frame_codes(sample, frame, progress)).positions

@@ -1,6 +1,6 @@
 """What the Tilings workspace says: the result's own caption, or why there is none yet."""
 
-from tileviz.engine.analysis.tilings.result import TilingResult, gain_text
+from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.engine.tiling.listing import MAX_TILINGS
 from tileviz.engine.tiling.ranking import Entry
 from tileviz.engine.wording import counted, sentences
@@ -32,7 +32,7 @@ def _on_show(entry: Entry | None) -> str | None:
     if entry is None or entry.rank == 1:
         return None
     name = f"tiling #{entry.rank:,}" if entry.rank else "a tiling that the search did not find"
-    return f"The lines show {name}."
+    return f"This is {name}."
 
 
 def _too_many(jobs: TilingJobs) -> str | None:
@@ -44,10 +44,10 @@ def _too_many(jobs: TilingJobs) -> str | None:
 
 def _edited(result: TilingResult, entry: Entry, total: int) -> str:
     """Say where the tiling that is being edited by hand stands."""
-    place = f"rank {entry.rank:,} of {total:,}" if entry.rank else "not among those that the search found"
+    place = f"has rank {entry.rank:,} of {total:,}" if entry.rank else "is not among those that were found"
     standing = (
-        f"This tiling ({counted(entry.regions, 'region')}) gains {gain_text(result.gain_of(entry))} "
-        f"over the undivided frame: {place}."
+        f"This tiling ({counted(entry.regions, 'region')}) {place}. "
+        f"Its fitness is {result.standing(entry):.0%} of the way from the worst tiling's to the best's."
     )
     return sentences(*result.caveats, standing)
 

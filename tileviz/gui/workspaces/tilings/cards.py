@@ -11,21 +11,26 @@ from tileviz.engine.tiling.ranking import Entry, Ranking
 from tileviz.engine.wording import counted
 from tileviz.gui.machinery.session import Session
 from tileviz.gui.widgets.cards import CardGrid, paint_line
+from tileviz.render.shapes import faded
+from tileviz.render.style import Role, colour
 from tileviz.render.tiling import paint_swatch
 
 CARD = QSize(124, 134)
+#: The room under a swatch, for two lines of text and the bar between them.
+_TEXT_HEIGHT = 41
+_BAR_HEIGHT = 6
 #: A ranking's entries are fetched in pages, of which so many are kept.
 _PAGE = 32
 _PAGES_KEPT = 64
 
 
 class CardText(NamedTuple):
-    """This is a card's title, the two ends of its second line, and the `note` at the end of its first."""
+    """This is a card's first line, from `title` to `note`, the length of its bar from 0 to 1, and its last."""
 
     title: str
-    left: str
-    right: str
-    note: str = ""
+    note: str
+    bar: float | None
+    detail: str
 
 
 def regions_text(count: int) -> str:
@@ -40,24 +45,41 @@ def rank_text(entry: Entry) -> str:
     return f"#{entry.rank:,}"
 
 
-def figures(entry: Entry, result: TilingResult | None) -> tuple[str, str]:
-    """Return a tiling's estimated accuracy and its gain, as the caption has them. Either may be unknown."""
+def accuracy_text(entry: Entry, result: TilingResult | None) -> str:
+    """Return a tiling's estimated accuracy, as the caption has it, if that is known."""
     if result is None or entry.fitness is None:
-        return "", ""
-    return str(result.accuracy_of(entry) or ""), gain_text(result.gain_of(entry), sign=True)
+        return ""
+    return str(result.accuracy_of(entry) or "")
+
+
+def card_text(entry: Entry, result: TilingResult | None, name: str = "") -> CardText:
+    """Return a tiling's rank, size, fitness and accuracy. One with a `name` has that in place of its size."""
+    bar = result.standing(entry) if result and entry.fitness is not None else None
+    if name:
+        return CardText(name, "", bar, accuracy_text(entry, result))
+    return CardText(rank_text(entry), regions_text(entry.regions), bar, accuracy_text(entry, result))
+
+
+def _paint_bar(painter: QPainter, track: QRectF, length: float) -> None:
+    painter.fillRect(track, faded(colour(Role.PlaceholderText), 0.25))
+    painter.fillRect(track.adjusted(0, 0, (length - 1) * track.width(), 0), colour(Role.Highlight))
 
 
 def _explanation(entry: Entry, result: TilingResult) -> list[str]:
     """Return the lines that say what a card's figures are, and how they lead to its rank."""
-    accuracy, gain = figures(entry, result)
-    lines = [
-        f"It gains {gain} in divergence over the undivided frame.",
-        f"Each region costs λ = {result.lam:g}, which leaves a fitness of {entry.fitness:.6f}.",
+    lines = []
+    if entry.rank:
+        lines.append(f"It has rank {entry.rank:,}, by fitness.")
+    lines += [
+        f"Its fitness is {result.standing(entry):.0%} of the way from the worst tiling's to the best's.",
+        f"It gains {gain_text(result.gain_of(entry))} in JS divergence over the undivided frame, "
+        f"and each region costs λ = {result.lam:g}.",
     ]
+    accuracy = accuracy_text(entry, result)
     if accuracy and result.accuracies:
         learned = counted(result.accuracies.trained_on, "sample")
-        lines.insert(0, f"Its accuracy on unseen samples is about {accuracy}, after learning from {learned}.")
-        lines.insert(1, "The brackets hold its 95% interval.")
+        lines.append(f"Its accuracy on unseen samples is about {accuracy}, after learning from {learned}.")
+        lines.append("The brackets hold its 95% interval.")
     return lines
 
 
@@ -113,14 +135,16 @@ class TilingCards(CardGrid):
             lines += _explanation(entry, self.result)
         return "\n".join(lines)
 
+    def text(self, number: int) -> CardText:
+        return self._texts[number] if self._texts else card_text(self.entry(number), self.result)
+
     def paint_card(self, painter: QPainter, rect: QRectF, number: int) -> None:
         entry = self.entry(number)
-        paint_swatch(entry.mask, entry.membership, painter, rect.adjusted(0, 0, 0, -32))
-        if self._texts:
-            text = self._texts[number]
-        else:
-            text = CardText(rank_text(entry), *figures(entry, self.result), regions_text(entry.regions))
+        text = self.text(number)
+        paint_swatch(entry.mask, entry.membership, painter, rect.adjusted(0, 0, 0, -_TEXT_HEIGHT))
         star = " ★" if entry.tiling in self._session.document.starred else ""
-        line = QRectF(rect.left(), rect.bottom() - 29, rect.width(), 15)
+        line = QRectF(rect.left(), rect.bottom() - _TEXT_HEIGHT + 3, rect.width(), 15)
         paint_line(painter, line, text.title + star, text.note, strong=True)
-        paint_line(painter, line.translated(0, 15), text.left, text.right)
+        if text.bar is not None:
+            _paint_bar(painter, QRectF(line.left(), line.bottom() + 2, line.width(), _BAR_HEIGHT), text.bar)
+        paint_line(painter, line.translated(0, line.height() + _BAR_HEIGHT + 3), text.detail)

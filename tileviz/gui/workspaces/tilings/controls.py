@@ -1,6 +1,6 @@
 """The controls of the Tilings workspace."""
 
-from PyQt6.QtWidgets import QCheckBox, QToolButton
+from PyQt6.QtWidgets import QToolButton
 
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.fitness import FITNESS
@@ -64,9 +64,6 @@ class TilingControls(ControlPanel):
         tip = "What lies under the tiling. Summaries are of the class that is chosen on the left."
         self.underlay = Choice("Show", tip)
         self.underlay.chosen.connect(lambda underlay: look_in("tilings", underlay=underlay))
-        self.divergence = QCheckBox("Shade by divergence")
-        self.divergence.setToolTip(tooltip("Colour each region by how much the classes differ within it."))
-        self.divergence.clicked.connect(lambda on: look_in("tilings", divergence=on))
 
     def _arrange(self) -> None:
         buttons = self.buttons
@@ -78,12 +75,11 @@ class TilingControls(ControlPanel):
             self.lam,
             self.automatic,
             Row("Show", self.underlay),
+            self.opacity,
             self.warning,
         ]
         advanced = [
             Row(buttons["star"]),
-            self.opacity,
-            self.divergence,
             Row("Rank for", self.target),
             Row(buttons["keep_together"], buttons["other_masks"]),
             Row("Fitness", self.fitness),
@@ -131,8 +127,8 @@ class TilingControls(ControlPanel):
         if not document.dataset.counts["boxes"]:
             del underlays["boxes"]
         self.underlay.show_value(document.view.tilings.underlay, underlays)
+        self.underlay.setEnabled(document.view.tilings.gallery != "why")  # That shows a picture of its class.
         self.opacity.show_value(document.view.opacity)
-        self.divergence.setChecked(document.view.tilings.divergence)
 
     def _set_lambda(self, position: float) -> None:
         exact = self._lambda_scale * position**2

@@ -6,7 +6,6 @@ from PyQt6.QtCore import QSignalBlocker, Qt
 from PyQt6.QtWidgets import QCheckBox, QSpinBox, QStackedWidget, QWidget
 
 from tileviz.engine.analysis.tilings.explain import USUAL_GRIDS
-from tileviz.engine.analysis.tilings.result import gain_text
 from tileviz.engine.analysis.tilings.scoring import RankedMask
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.notation import Tiling
@@ -18,7 +17,7 @@ from tileviz.gui.widgets.legend_bar import LegendBar
 from tileviz.gui.widgets.panels import Row, lay_out_shelf
 from tileviz.gui.widgets.theme import tooltip
 from tileviz.gui.workspaces.tilings import sizes
-from tileviz.gui.workspaces.tilings.cards import CARD, CardText, TilingCards, figures, regions_text
+from tileviz.gui.workspaces.tilings.cards import CARD, CardText, TilingCards, card_text, regions_text
 from tileviz.gui.workspaces.tilings.jobs import TilingJobs, entry_of
 from tileviz.gui.workspaces.tilings.underlay import UnderlayCards
 from tileviz.gui.workspaces.tilings.why import WhyPanel, story_legend
@@ -136,16 +135,14 @@ class Gallery(QWidget):
             self.legend.show_legend(self._key() if self._filters.isHidden() else _NO_LEGEND)
 
     def _key(self) -> Legend:
-        """Return a line that says what the cards' figures are, with the pyramid's, which has no card."""
+        """Return a line that says what the cards' bars and figures are, with the pyramid's, which has no card."""
         result = self._jobs.result
         if result is None:
             return _NO_LEGEND
-        if result.accuracies is None:
-            return Legend("Each card has its gain over the undivided frame.", [])
-        pyramid = result.accuracies.pyramid
-        return Legend(
-            f"Estimated accuracy (the pyramid's is {pyramid}), and gain over the undivided frame", []
-        )
+        title = "Bars: fitness, from the worst tiling to the best."
+        if result.accuracies:
+            title += f" Below: accuracy. The pyramid's is {result.accuracies.pyramid}."
+        return Legend(title, [])
 
     def _show_switch(self, mode: str, document: Document) -> None:
         self.mode.show_value(mode)
@@ -156,12 +153,13 @@ class Gallery(QWidget):
     def _show_by_class(self, document: Document) -> None:
         found = self._jobs.by_class.value or []
         current = next((best.entry for best in found if best.name == document.tiling.target), None)
+        greatest = max((best.gain for best in found), default=0) or 1
         texts = [
-            CardText(best.name, regions_text(best.entry.regions), gain_text(best.gain, sign=True))
+            CardText(best.name, "", max(best.gain / greatest, 0), regions_text(best.entry.regions))
             for best in found
         ]
         self.by_class.show_entries([best.entry for best in found], current, texts)
-        note = "Each class's best tiling against the rest, and its gain. Click one to rank for that class."
+        note = "Bars: how much each class gains from its own best tiling. Click one to rank for that class."
         self.legend.show_legend(Legend(note, []))
 
     def _show_sizes(self) -> None:
@@ -174,7 +172,7 @@ class Gallery(QWidget):
         story = self._jobs.story.value
         colour = document.colours.get(story.name, "grey") if story else ""
         self.why.show_story(story, colour, document)
-        self.legend.show_legend(story_legend(story, self.why.word, colour) if story else _NO_LEGEND)
+        self.legend.show_legend(story_legend(story, colour) if story else _NO_LEGEND)
 
     def _entries(self, mode: str) -> list[Entry] | Ranking:
         ranking = self._jobs.ranking
@@ -193,7 +191,7 @@ class Gallery(QWidget):
         self.cards.result = self.usual.result = jobs.result
         self.cards.show_entries(self._entries(mode), jobs.selected)
         usual = self._usual(jobs.ranking, jobs.results) if jobs.ranking and mode == "best" else {}
-        texts = [CardText(name, *figures(entry, jobs.result)) for name, entry in usual.items()]
+        texts = [card_text(entry, jobs.result, name) for name, entry in usual.items()]
         self.usual.setFixedWidth(len(usual) * CARD.width() + 16)
         self.usual.show_entries(list(usual.values()), jobs.selected, texts)
         self.usual.setVisible(bool(usual))

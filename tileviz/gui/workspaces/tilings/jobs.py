@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import islice
+from pathlib import Path
 
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.tilings import explain
@@ -10,7 +11,12 @@ from tileviz.engine.analysis.tilings.cached import cached_ranking, with_chance
 from tileviz.engine.analysis.tilings.estimates import Accuracies, estimate_accuracies
 from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask, listing_or_none
-from tileviz.engine.analysis.tilings.story import RegionStory, explain_region, most_telling_tile
+from tileviz.engine.analysis.tilings.story import (
+    RegionStory,
+    explain_region,
+    most_distinct_class,
+    most_telling_tile,
+)
 from tileviz.engine.dataset.classes import classes_to_compare
 from tileviz.engine.dataset.model import LabelSource, Sample
 from tileviz.engine.errors import UserError
@@ -92,6 +98,12 @@ def _select(ranking: Ranking, results: list[RankedMask], tiling: Tiling | None) 
     return ranking[0] if results else None
 
 
+def _samples_at(comparison: Comparison, path: Path, frame: int) -> list[Sample]:
+    """Return the compared samples that hold this frame of a file. Windows of a recording may overlap."""
+    of_file = (sample for sample in comparison.ready if sample.path == path)
+    return [sample for sample in of_file if frame in range(*sample.span)]
+
+
 class TilingJobs:
     """These jobs list and rank the tilings, and work out the pages that explain them."""
 
@@ -117,6 +129,8 @@ class TilingJobs:
         self._estimated = Memo(TilingResult.with_accuracies)
         self._estimated_rankings: tuple[SortedTilings, ...] = ()
         self._most_telling_tile = Memo(most_telling_tile)
+        self._most_distinct_class = Memo(most_distinct_class)
+        self._samples_at = Memo(_samples_at)
         self._comparison: Comparison | None = None
         self.result: TilingResult | None = None
         self._ranking = Memo(_merged)
@@ -124,8 +138,6 @@ class TilingJobs:
         self.obstacle: str | None = None
         self.ranking: Ranking | None = None
         self.selected: Entry | None = None
-        #: A tile of the region that `story` is of.
-        self.explained_tile = 0
 
     @property
     def results(self) -> list[RankedMask]:
@@ -181,22 +193,46 @@ class TilingJobs:
             self.usual.request(explain.usual_gains, ranked.comparison)
             self.stability.request(explain.stability, ranked)
         elif page == "why":
-            self._request_story(document, ranked.comparison.target or document.view.only_class)
+            self._request_story(document)
 
-    def _request_story(self, document: Document, class_name: str | None) -> None:
+    def _on_show(self, document: Document) -> dict[str, Sample]:
+        """Return each class of the picture or frame on show, with the sample that has it."""
+        if not self.result:
+            return {}
+        comparison = self.result.comparison
+        samples = self._samples_at(comparison, document.sample.path, document.frame)
+        return {name: sample for sample in samples for name in sample.classes(comparison.source)}
+
+    def member_on_show(self, document: Document, name: str) -> Sample | None:
+        """Return the sample on show, if it is of this class."""
+        return self._on_show(document).get(name)
+
+    def _explained_class(self, document: Document, ranked: RankedMask, membership: tuple[int, ...]) -> str:
+        """Return the class that is ranked for or chosen, or else one that the picture on show has."""
+        chosen = ranked.comparison.target or document.only_class
+        if chosen and chosen in ranked.comparison.classes:
+            return chosen
+        on_show = tuple(self._on_show(document))
+        if self.story.value and self.story.value.name in on_show:  # A picture may have several.
+            return self.story.value.name
+        return self._most_distinct_class(ranked, membership, on_show)
+
+    def _request_story(self, document: Document) -> None:
         result = self.selected_result
         if not self.selected or not result:
             self.story.clear()
             return
         membership = self.selected.membership
+        class_name = self._explained_class(document, result, membership)
         tile = document.view.tilings.tile
         if tile is None:
             tile = self._most_telling_tile(result, membership, class_name)
         region = membership[tile % len(membership)]
         first_tile = membership.index(region)  # So that a click on another of its tiles starts nothing anew.
-        self.explained_tile = first_tile
         key = (result.scorer, membership, first_tile, class_name)
-        self.story.request(explain_region, result, membership, first_tile, class_name, key=key)
+        self.story.request(
+            explain_region, result, membership, first_tile, class_name, key=key, subject=result.scorer
+        )
 
     def _request_rankings(self, document: Document, drawing: bool, sliding: bool) -> None:
         """Take the steps of `find_tilings`, each as a job."""

@@ -6,9 +6,8 @@ from functools import partial
 from tileviz.engine.analysis.overview import aspect_warning
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.families import parse_mask
-from tileviz.engine.tiling.fitness import regions_of
 from tileviz.engine.tiling.notation import Tiling, parse_tiling
-from tileviz.engine.wording import counted
+from tileviz.engine.wording import counted, sentences
 from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.canvas.view import Tool
 from tileviz.gui.machinery.context import Context
@@ -22,14 +21,13 @@ from tileviz.gui.workspaces.tilings.exporting import movie_export, tiling_export
 from tileviz.gui.workspaces.tilings.gallery import Gallery
 from tileviz.gui.workspaces.tilings.jobs import TilingJobs
 from tileviz.gui.workspaces.tilings.mask_editor import MaskEditor
-from tileviz.gui.workspaces.tilings.scenes import over_underlay, shaded_scene, side_by_side
-from tileviz.gui.workspaces.tilings.tile_tools import TilePicker, TilingEditor, TogetherPicker
+from tileviz.gui.workspaces.tilings.scenes import over_underlay, side_by_side
+from tileviz.gui.workspaces.tilings.tile_tools import TilingEditor, TogetherPicker
 from tileviz.gui.workspaces.tilings.underlay import SCALES, Underlay, make_underlays
-from tileviz.gui.workspaces.tilings.why import is_on_show
 from tileviz.render.motion_map import MotionMap
 from tileviz.render.panels import Panels
 from tileviz.render.shapes import Overlay
-from tileviz.render.tiling import TINT, paint_marked, paint_sightings, paint_tiling
+from tileviz.render.tiling import paint_marked, paint_tiling
 
 _MARK = "#ff5fd2"
 _FAULT = "#ff3b30"
@@ -46,7 +44,6 @@ class TilingsWorkspace(Workspace):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        session = context.session
         self.jobs = TilingJobs(self)
         self.underlays: Job[dict[str, Underlay]] = self.job("Averaging pictures")
         self.controls = TilingControls(context)
@@ -55,14 +52,10 @@ class TilingsWorkspace(Workspace):
         self.mask_editor = MaskEditor(context)
         self.editor = TilingEditor(context, lambda: self.shown)
         self._together = TogetherPicker(context)
-        self._region_picker = TilePicker(
-            lambda: self.shown.mask, lambda tile: session.look_in("tilings", tile=tile, word=None)
-        )
         self.strips = [self.mask_editor.strip, self.editor.strip, self._together.strip]
 
         self._warning = Memo(aspect_warning)
         self._motion_map = Memo(MotionMap)
-        self._divergences = Memo(lambda scorer, membership: scorer(regions_of(membership)))
         #: The scene without the tools' marks, which is what an exported video shows.
         self._scene = Scene("")
 
@@ -107,6 +100,9 @@ class TilingsWorkspace(Workspace):
             caption=caption(self, self.jobs, self.mask_editor.dragging),
             remedy=self.context.actions["label"] if self.jobs.obstacle else None,
         )
+        if why := self._why(document):
+            self._scene = scene
+            return why
         self._scene = self._with_underlay(scene, document)
         if isinstance(self._scene.picture, Panels):  # No tool works on several pictures at once.
             return self._scene
@@ -114,8 +110,8 @@ class TilingsWorkspace(Workspace):
 
     def _show_controls(self, document: Document) -> None:
         count = counted(len(parse_mask(document.tiling.mask)), "tile")
-        if self.jobs.count.value:
-            count += f", {self.jobs.count.value} tilings"
+        if tilings := self.jobs.count.value:
+            count += f", {counted(tilings.value, 'tiling')}" if tilings.exact else f", {tilings} tilings"
         warning = self._warning(self.context.shared.samples, document.inputs.tiling_labels)
         ranked = self.jobs.ranked.value
         self.controls.show_document(document, ranked.default_lambda if ranked else None, count, warning)
@@ -141,8 +137,22 @@ class TilingsWorkspace(Workspace):
         self.shelf.underlays.show_underlays(self.underlays.value or {}, chosen)
         self.shelf.underlays.setVisible(offered)
 
+    def _why(self, document: Document) -> Scene | None:
+        """Return the scene of the page "Why", unless a tool, a refusal or a playing video needs the picture."""
+        jobs = self.jobs
+        story = jobs.story.value
+        if document.view.tilings.gallery != "why" or not story or not jobs.result:
+            return None
+        is_in_use = any(map(self.context.actions.is_on, ("edit_tiling", "keep_together", "play")))
+        refusal = self.editor.refusal
+        if is_in_use or self.mask_editor.active or (refusal and refusal.tiling == self.shown):
+            return None
+        member = jobs.member_on_show(document, story.name)
+        scene = self.shelf.why.scene(story, document, member, self.context.shared.picture.value)
+        return replace(scene, caption=sentences(*jobs.result.caveats, jobs.result.verdict, scene.caption))
+
     def _painted(self, document: Document) -> Scene:
-        """Return a scene of the tiling alone: with a word's places, shaded, over motion, or plain."""
+        """Return a scene of the tiling alone. Over a scale of colours or motion, its regions have no fill."""
         view = document.view.tilings
         opacity = document.view.opacity
         shown = self.shown
@@ -151,21 +161,12 @@ class TilingsWorkspace(Workspace):
         if view.underlay in SCALES:
             return Scene("", [outlines])
 
-        if view.gallery == "why" and (word := self.shelf.why.word):
-            found = [positions for sample, positions in word.sightings if is_on_show(sample, document)]
-            return Scene("", [outlines, *(partial(paint_sightings, positions) for positions in found)])
-
-        result = self.jobs.selected_result
-        if (view.divergence or view.gallery == "why") and result and result.mask == mask:
-            divergences = self._divergences(result.scorer, shown.membership)
-            return shaded_scene(shown, divergences, result.comparison.target, opacity)
-
         activity = self.context.shared.heeded_activity
         if activity and document.view.motion_map and view.underlay == "picture":
             layer = self._motion_map(activity, document.sample.events, document.colours, document.only_class)
-            return Scene("", [partial(layer.paint, opacity), outlines], legend=layer.legend)
+            return Scene("", [partial(layer.paint, opacity), outlines], legend=layer.legend, greyed=True)
 
-        return Scene("", [partial(paint_tiling, mask, shown.membership, TINT * opacity)])
+        return Scene("", [partial(paint_tiling, mask, shown.membership, opacity)], greyed=True)
 
     def _with_underlay(self, scene: Scene, document: Document) -> Scene:
         chosen = document.view.tilings.underlay
@@ -196,16 +197,7 @@ class TilingsWorkspace(Workspace):
             tool = self.editor
         elif actions.is_on("keep_together"):
             tool = self._together
-        elif view.gallery == "why" and self.jobs.selected_result:
-            tool = self._region_picker
-            marks = self._explained_region(self.jobs.explained_tile)
-        return replace(scene, overlays=[*scene.overlays, marks], tool=tool)
-
-    def _explained_region(self, tile: int) -> Overlay:
-        shown = self.shown
-        explained = shown.membership[tile % len(shown.membership)]
-        tiles = [number for number, region in enumerate(shown.membership) if region == explained]
-        return partial(paint_marked, parse_mask(shown.mask), tiles, _MARK)
+        return replace(scene, aids=[marks], tool=tool)
 
     def _with_refusal(self, scene: Scene) -> Scene:
         """Say why a paste was refused and mark the tiles at fault, until another tiling is shown."""
@@ -214,4 +206,4 @@ class TilingsWorkspace(Workspace):
             self.editor.refusal = None
             return scene
         marks = partial(paint_marked, parse_mask(refusal.tiling.mask), refusal.tiles, _FAULT)
-        return replace(scene, caption=f"Not pasted. {refusal.reason}", overlays=[*scene.overlays, marks])
+        return replace(scene, caption=f"Not pasted. {refusal.reason}", aids=[*scene.aids, marks])

@@ -58,7 +58,7 @@ def correct(document: Document, rereading: Rereading) -> Document:
     for name in before.classes:
         if name not in in_use:
             corrected = edits.rename_class(corrected, name, None)
-    corrected = replace(corrected, colours=with_colours(corrected.colours, dataset.classes))
+    corrected = replace(corrected, colours=with_colours(corrected.colours, dataset.classes, dataset.samples))
     if starting_labels(after) != starting_labels(before):
         corrected = replace(corrected, tiling=replace(corrected.tiling, labels=starting_labels(after)))
     return corrected

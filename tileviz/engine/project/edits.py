@@ -130,7 +130,7 @@ def _change(document: Document, ids: Collection[str], change: Callable[[Sample],
     if not changed:
         return document
     samples = tuple(changed.get(sample.id, sample) for sample in document.dataset.samples)
-    colours = with_colours(document.colours, _classes_of(changed.values()))
+    colours = with_colours(document.colours, _classes_of(changed.values()), changed.values())
     return replace(document, dataset=replace(document.dataset, samples=samples), colours=colours)
 
 
@@ -224,7 +224,7 @@ def add_samples(document: Document, additions: Sequence[Dataset]) -> Document:
     return replace(
         document,
         dataset=replace(dataset, samples=(*dataset.samples, *new), problems=problems),
-        colours=with_colours(document.colours, _classes_of(new)),
+        colours=with_colours(document.colours, _classes_of(new), new),
         view=document.view.unfiltered().on_picture(sample=new[0].id, frame=0),
     )
 

@@ -5,6 +5,7 @@ import re
 import pytest
 from PyQt6.QtCore import QRectF, Qt
 
+import tileviz
 from tests.photos import write_photos
 from tileviz.cli.main import main
 from tileviz.engine.project.file import load_project, save_project
@@ -12,6 +13,9 @@ from tileviz.engine.studies import tilings
 from tileviz.engine.studies.charts import Table, TableRow, confusion
 from tileviz.engine.studies.records import method_records
 from tileviz.engine.studies.tables import picture_rows
+from tileviz.engine.tiling.drawing import drawn_name, region_shapes
+from tileviz.engine.tiling.families import parse_mask
+from tileviz.engine.tiling.notation import Tiling
 from tileviz.gui.machinery.tasks import Runner
 from tileviz.gui.widgets.theme import apply_theme
 from tileviz.gui.workspaces.evaluate.view import ChartView
@@ -35,7 +39,7 @@ def test_one_click_evaluates_and_results_lead_to_tilings_and_pictures(app, scene
     assert not workspace.study.running and workspace.view.chart is None
     app.click(workspace.controls.run)
     assert re.search(r"The best tiling is [\d.]+ points of MAP above the whole frame", app.caption)
-    assert "The fusion is level with the pyramid (ahead on 0 of 3 splits)." in app.caption
+    assert "The fusion is level with the pyramid." in app.caption
     assert "Split" not in app.caption
     click_on(app, "fittest-tiling")
     app.key(Qt.Key.Key_S)
@@ -76,6 +80,7 @@ def test_a_report_is_saved_with_its_warning_and_knows_when_it_is_out_of_date(app
     caption = app.caption
     assert "The split leaks: 10 of 10 test pictures have a copy" in caption
     report = app.document.reports["tilings"].report
+    assert all(record["gain_margin"] >= 0 for record in method_records(report)[1:])
 
     save_project(app.document, tmp_path / "saved.tileviz")
     app.window.session.open(load_project(tmp_path / "saved.tileviz"))
@@ -90,6 +95,34 @@ def test_a_report_is_saved_with_its_warning_and_knows_when_it_is_out_of_date(app
     app.window.session.open(load_project(tmp_path / "saved.tileviz"))
     app.settle()
     assert "have changed" in app.caption
+
+
+def test_the_selected_and_the_drawn_tiling_are_tested_unstarred_by_every_front_end(
+    app, scenes, tmp_path, capsys
+):
+    drawn = drawn_name(region_shapes(parse_mask("rectangle:2x2"), (0, 1, 2, 2)))
+    app.open(scenes, mask=drawn)
+    session = app.window.session
+    selected = Tiling(drawn, (0, 0, 1))
+    session.show_view(app.document.view.selecting(selected))
+    session.adjust("Splits", "evaluation", splits=1)
+    session.look(workspace="evaluate")
+    workspace = app.window.evaluate
+    app.click(workspace.controls.run)
+    assert not app.document.starred and workspace.starrable == selected and "Your tiling is" in app.caption
+    assert workspace.shelf.note.text().startswith("Selected tiling: as chosen in Tilings, 2 regions.")
+    assert all(row.about for row in workspace.view.chart.rows)
+    records = {record["name"]: record for record in method_records(workspace.study.value)}
+    assert records["drawn-1"]["about"] == "your mask as drawn, 3 regions"
+    assert records["selected"]["gain"] == pytest.approx(records["selected"]["map"] - records["bow"]["map"])
+
+    project = tmp_path / "saved.tileviz"
+    save_project(app.document, project)
+    in_python = tileviz.evaluate(project)
+    assert in_python.results == records
+    assert main(["evaluate", str(project)]) == 0
+    printed = capsys.readouterr().out
+    assert workspace.view.chart.caption in printed and "as chosen in Tilings, 2 regions" in printed
 
 
 def test_cancelling_keeps_the_results_so_far(app, scenes):

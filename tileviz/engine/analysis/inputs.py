@@ -39,6 +39,8 @@ class Inputs:
     missing: tuple[Path, ...] = ()
     problems: tuple[Problem, ...] = field(default=(), compare=False)
     scheduler: str | None = field(default=None, compare=False)
+    #: The tiling that the user has selected, which only a study of tilings is given.
+    selected: Tiling | None = None
 
     @property
     def missing_note(self) -> str | None:

@@ -145,6 +145,13 @@ class Sample:
         return self.interval or (0, self.frames or 1)
 
     @property
+    def noun(self) -> str:
+        """What to call it in a sentence."""
+        if self.interval:
+            return "clip"
+        return "picture" if self.frames is None else "video"
+
+    @property
     def held_out(self) -> bool:
         return self.split in ("val", "test")
 
@@ -196,6 +203,12 @@ def _once_each(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
+def samples_noun(samples: Iterable[Sample]) -> str:
+    """Return what to call any one of these samples: "picture", "video" or "clip", or "file" for a mixture."""
+    nouns = {sample.noun for sample in samples} or {"picture"}
+    return nouns.pop() if len(nouns) == 1 else "file"
+
+
 def places_noun(samples: Iterable[Sample]) -> str:
     """Return what to call these samples' places, for users: "outlines" if any has a shape, else "boxes"."""
     return "outlines" if any(sample.has_shapes for sample in samples) else "boxes"
@@ -235,6 +248,11 @@ class Dataset:
         of_pictures = sorted(self.counts["pictures"], key=str.casefold)
         of_places = sorted(self.counts["boxes"], key=str.casefold)
         return list(_once_each(of_pictures + of_places))
+
+    @cached_property
+    def noun(self) -> str:
+        """What to call any one of the samples."""
+        return samples_noun(self.samples)
 
     @cached_property
     def places_noun(self) -> str:

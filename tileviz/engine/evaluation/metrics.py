@@ -1,6 +1,6 @@
 """Measures of how good a classifier's scores are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -22,12 +22,14 @@ class Scored:
     """How well one method did on the test samples, in percent.
 
     `values` are those of `METRICS` that apply. `precisions` is each class's average precision, or NaN
-    if no sample has the class. `top` is the class that was chosen for each sample.
+    if no sample has the class. `top` is the class that was chosen for each sample. `map_without` is the MAP
+    with each block of the samples left out, from which `jackknife` measures the noise.
     """
 
     values: dict[str, float]
     precisions: np.ndarray
     top: np.ndarray
+    map_without: dict[int, float] = field(default_factory=dict)
 
 
 class _Curve(NamedTuple):

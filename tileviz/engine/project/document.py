@@ -89,7 +89,7 @@ class Document:
         """Return a document with the default settings, and a colour for each class."""
         # Box classes share a picture, so they get the first and most distinct colours.
         boxes_first = sorted(dataset.classes, key=lambda name: name not in dataset.counts["boxes"])
-        colours = with_colours({}, boxes_first)
+        colours = with_colours({}, boxes_first, dataset.samples)
         in_dataset_order = {name: colours[name] for name in dataset.classes}
         tiling = TilingSettings(labels=starting_labels(dataset))
         return cls(dataset, in_dataset_order, tiling=tiling, view=View(sample=_first_to_show(dataset).id))
@@ -149,8 +149,12 @@ class Document:
 
     def study_inputs(self, study: str | None = None) -> Inputs:
         """Return the inputs of a study, by default the chosen one. It has the features of what it studies."""
-        if (study or self.evaluation.study) in HEATMAP_STUDIES:
+        study = study or self.evaluation.study
+        if study in HEATMAP_STUDIES:
             return replace(self.heatmap_inputs, dataset=self._ground_truth)
+        selected = self.view.tilings.selected
+        if study == "tilings" and selected and selected.mask in self.tiling.masks:
+            return replace(self.inputs, selected=selected)
         return self.inputs
 
     def report_inputs(self, study: str | None = None) -> Inputs:

@@ -36,6 +36,7 @@ class _OutcomeRecord(_Record):
     top: tuple[NonNegativeInt, ...]
     tilings: tuple[Tiling, ...]
     places: dict[str, float]
+    map_without: dict[int, float | None] = {}
 
 
 class _RunRecord(_Record):
@@ -116,6 +117,7 @@ def _outcome_record(outcome: Outcome) -> _OutcomeRecord:
         top=tuple(scored.top.tolist()),
         tilings=outcome.tilings,
         places=dict(outcome.places),
+        map_without={block: number_or_none(value) for block, value in scored.map_without.items()},
     )
 
 
@@ -154,5 +156,6 @@ def _sample(
 
 def _outcome(record: _OutcomeRecord) -> Outcome:
     values = {metric: math.nan if value is None else value for metric, value in record.values.items()}
-    scored = Scored(values, np.array(record.precisions, float), np.array(record.top, np.intp))
+    without = {block: math.nan if value is None else value for block, value in record.map_without.items()}
+    scored = Scored(values, np.array(record.precisions, float), np.array(record.top, np.intp), without)
     return Outcome(record.name, record.title, record.section, scored, record.tilings, record.places)

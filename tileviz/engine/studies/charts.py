@@ -6,10 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset.model import Sample, samples_noun
 from tileviz.engine.evaluation.metrics import METRICS
 from tileviz.engine.studies import composed, objects, proxy, tilings
 from tileviz.engine.studies.report import MethodResult, Report
+from tileviz.engine.studies.verdicts import (
+    about,
+    baseline_gain,
+    baseline_title,
+    gain,
+    overall_verdict,
+    verdict,
+)
 from tileviz.engine.tiling.fitness import FITNESS
 from tileviz.engine.wording import counted, sentences
 
@@ -29,12 +37,17 @@ Target = str | tuple[int, int]
 
 
 class TableRow(NamedTuple):
-    """A line of a table. `cells` are means with their spreads. `name` is the result's, if it is one."""
+    """A line of a table. `cells` are means with their spreads. `name` is the result's, if it is one.
+
+    `about` says what its method is. `within_noise` says that it cannot be told from the undivided picture.
+    """
 
     section: str
     title: str
     cells: Sequence[tuple[float, float]]
     name: str = ""
+    about: str = ""
+    within_noise: bool = False
 
 
 class Table(NamedTuple):
@@ -81,8 +94,9 @@ class Matrix(NamedTuple):
     def described(self, cell: tuple[int, int]) -> str:
         """Say what a cell holds, as in "3 “cat” pictures taken for “dog”"."""
         true, predicted = (self.classes[place] for place in cell)
-        count = len(self.pictures(cell))
-        what = counted(count, f"“{true}” picture")
+        samples = self.pictures(cell)
+        count = len(samples)
+        what = counted(count, f"“{true}” {samples_noun(samples)}")
         text = f"{what} classified rightly" if true == predicted else f"{what} taken for “{predicted}”"
         times = len(self.cells.get(cell, ()))
         return text if times == count else f"{text}, {times:,} times in all the splits"
@@ -151,7 +165,15 @@ def default_choice(report: Report) -> str:
     if sampled := report.section(proxy.SAMPLE):
         fittest = max(sampled, key=lambda result: result.place(report.fitness))
         return fittest.first.name
-    preferred = ("fused", "best-tiling", "lp-decomposed-mapped", "lp-decomposed", *report.results)
+    preferred = (
+        "selected",
+        "drawn-1",
+        "fused",
+        "best-tiling",
+        "lp-decomposed-mapped",
+        "lp-decomposed",
+        *report.results,
+    )
     return next(name for name in preferred if name in report.results)
 
 
@@ -180,7 +202,13 @@ def _comparison(report: Report, results: Sequence[MethodResult], caption: str) -
     rows = []
     for result in results:
         cells = [result.value(metric) for metric in report.metrics]
-        rows.append(TableRow(result.first.section, result.first.title, cells, result.first.name))
+        first = result.first
+        lead = baseline_gain(report, first.name)
+        within_noise = lead is not None and lead.within_noise
+        rows.append(
+            TableRow(first.section, first.title, cells, first.name, about(report.study, first), within_noise)
+        )
+    caption = sentences(overall_verdict(report, [row.name for row in rows]), caption)
     columns = [METRICS[metric] for metric in report.metrics]
     drawn = [report.metrics.index("map")] if rows else []
     return Table(caption, columns, rows, drawn)
@@ -214,33 +242,20 @@ def _series_by_title(results: Sequence[MethodResult], axis: str, metric: str) ->
     return {title: _points(group, axis, metric) for title, group in groups.items()}
 
 
-def _verdict(report: Report, name: str, title: str, rival: str, rival_title: str) -> str:
-    """Say how far one result is ahead of another, or nothing until both are in.
-
-    Splits are paired, so the difference is taken split by split.
-    """
-    if name not in report.results or rival not in report.results:
-        return ""
-    pairs = zip(report.results[name].outcomes, report.results[rival].outcomes, strict=False)
-    gains = [ours.scored.values["map"] - theirs.scored.values["map"] for ours, theirs in pairs]
-    lead = round(float(np.mean(gains)), 1)
-    standing = f"{abs(lead):.1f} points of MAP {'above' if lead > 0 else 'below'}" if lead else "level with"
-    verdict = f"{title} is {standing} {rival_title}"
-    if len(gains) > 1:
-        wins = sum(gain > 0 for gain in gains)
-        verdict += f" (ahead on {wins} of {len(gains)} splits)"
-    return f"{verdict}."
-
-
 def _tiling_charts(report: Report, chosen: str) -> dict[str, Chart]:
     results: list[MethodResult] = []
-    for section in (tilings.FIXED, tilings.PYRAMID, tilings.LEARNED, tilings.STARRED, tilings.FUSED):
+    # A saved report may have the user's own tilings under another heading, so those are whatever is left.
+    usual = (tilings.FIXED, tilings.PYRAMID, tilings.LEARNED, tilings.FUSED)
+    own = {result.first.section for result in report.results.values()}.difference(usual)
+    for section in (*sorted(own), *usual):
         results += sorted(report.section(section), key=lambda result: result.first.places.get("order", 0))
     # The steps on the way to the whole fusion are left to its curve.
     compared = [result for result in results if not result.first.name.startswith("fused-")]
+    whole = baseline_title(report)
     verdicts = sentences(
-        _verdict(report, "best-tiling", "The best tiling", "bow", "the whole frame"),
-        _verdict(report, "fused", "The fusion", "spm", "the pyramid"),
+        verdict("Your tiling", baseline_gain(report, "selected") or baseline_gain(report, "drawn-1"), whole),
+        verdict("The best tiling", baseline_gain(report, "best-tiling"), whole),
+        verdict("The fusion", gain(report, "fused", "spm"), "the pyramid"),
     )
     pyramid = report.section(tilings.FIXED) + report.section(tilings.PYRAMID)
     fused = report.section(tilings.LEARNED) + report.section(tilings.FUSED)
@@ -266,9 +281,9 @@ def _object_charts(report: Report, chosen: str) -> dict[str, Chart]:
         results += report.section(section)
     variant = "-mapped" if chosen.endswith("-mapped") else ""
     whole = f"bow{variant}"
-    verdict = _verdict(report, f"lp-decomposed{variant}", "LP-relax", whole, "the whole histogram")
+    standing = verdict("LP-relax", baseline_gain(report, f"lp-decomposed{variant}"), baseline_title(report))
     return {
-        "Comparison": _comparison(report, results, verdict),
+        "Comparison": _comparison(report, results, standing),
         "By class": _by_class(report, [whole, f"boxes{variant}", chosen]),
     }
 
@@ -314,9 +329,10 @@ def _candidates_table(report: Report, section: str) -> Table:
     series = _series_by_title(report.section(section), "candidates", "map")
     first_series = next(iter(series.values()))
     columns = [f"k = {point.x:g}" for point in first_series]
-    rows = [
-        TableRow("", title, [(point.y, point.spread) for point in points]) for title, points in series.items()
-    ]
+    rows = []
+    for title, points in series.items():
+        what = about(report.study, report.results[points[0].name].first)
+        rows.append(TableRow("", title, [(point.y, point.spread) for point in points], about=what))
     return Table(f"MAP on pictures of {section}, among k candidate classes.", columns, rows, drawn=[])
 
 

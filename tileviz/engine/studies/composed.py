@@ -39,6 +39,17 @@ METHODS = {
     "lp-sum": "The same, not normalised",
     "truth": "True parts",
 }
+#: What each method is, in a few words.
+ABOUT = {
+    "bow": "undivided, among all classes",
+    "bow-told": "undivided, among the k candidates",
+    "voting": "each cell takes its best class",
+    "mrf": "whole cells, smoothed",
+    "lp": "split by the linear program",
+    "lp-covered": "the program must take half the cells",
+    "lp-sum": "scored by the sum over its cells",
+    "truth": "split where the parts were pasted",
+}
 #: This many pictures are composed for each number of objects.
 PICTURES = 200
 _MAX_OBJECTS = 4

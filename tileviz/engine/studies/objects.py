@@ -33,6 +33,17 @@ MAPPED = "Pyramid and feature map"
 MAX_POOLED = "Max-pooled LLC, pyramid"
 #: Weak learning is given this many boxes of each class.
 WEAK_BOXES = 10
+#: What each row is, in a few words.
+ABOUT = {
+    "bow": "object and background mixed",
+    "boxes": "split by the true places",
+    "voting-decomposed": "each cell takes its best class",
+    "mrf-decomposed": "whole cells, smoothed",
+    "round-decomposed": "the program's weights, rounded",
+    "lp-decomposed": "split by the linear program",
+    "spm-decomposed": "the program, aware of layout",
+    "lp-unsmoothed": "the program without smoothing",
+}
 
 
 class _Sides(NamedTuple):

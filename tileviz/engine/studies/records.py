@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from tileviz.engine.studies.report import MethodResult, Report
+from tileviz.engine.studies.verdicts import about, baseline_gain
 
 
 def method_records(report: Report) -> list[dict[str, Any]]:
@@ -23,6 +24,11 @@ def _method_record(result: MethodResult, report: Report) -> dict[str, Any]:
         mean, spread = result.value(metric)
         record[metric] = number_or_none(mean)
         record[f"{metric}_spread"] = number_or_none(spread)
+    record["about"] = about(report.study, first)
+    if lead := baseline_gain(report, first.name):
+        margin = lead.margin if math.isfinite(lead.margin) else None
+        within_noise = None if math.isnan(lead.margin) else lead.within_noise
+        record |= {"gain": lead.points, "gain_margin": margin, "within_noise": within_noise}
     record["ap"] = dict(zip(report.classes, map(number_or_none, result.precisions.tolist()), strict=False))
     record["tilings"] = [
         [{"mask": tiling.mask, "membership": tiling.membership} for tiling in outcome.tilings]

@@ -23,6 +23,9 @@ def text_rows(chart: Chart) -> list[list[str]]:
     rows = [["", "", *chart.columns]]
     for row in chart.rows:
         rows.append([row.section, row.title, *(spread_text(*cell) for cell in row.cells)])
+    if any(row.about for row in chart.rows):
+        notes = [f"{row.about} (within the noise)" if row.within_noise else row.about for row in chart.rows]
+        rows = [[*row, note] for row, note in zip(rows, ["What it is", *notes], strict=True)]
     return rows
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.tilings.explain import USUAL_GRIDS
 from tileviz.engine.analysis.tilings.pooler import Pooler
 from tileviz.engine.analysis.tilings.scoring import listing_or_none, rank_mask
@@ -16,14 +17,16 @@ from tileviz.engine.evaluation.selection import fusion_order
 from tileviz.engine.progress import Progress
 from tileviz.engine.studies.report import Outcome
 from tileviz.engine.studies.trial import Trial
+from tileviz.engine.tiling.drawing import PREFIX
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling, parse_tiling
+from tileviz.engine.wording import counted
 
 # The report's sections.
 FIXED = "Fixed grids"
 PYRAMID = "Spatial pyramid"
 LEARNED = "Learned tilings"
-STARRED = "Starred, perhaps with the test samples in view"
+OWN = "Yours, perhaps chosen with the test samples in view"
 FUSED = "Fused tilings"
 
 #: Tilings are also learned on these masks, beside the user's own.
@@ -68,11 +71,11 @@ class _Single(NamedTuple):
 
 
 def compare_tilings(trial: Trial, progress: Progress) -> Iterator[Outcome]:
-    """Test the fixed grids and the pyramid, then the learned and starred tilings, then their fusions."""
+    """Test the fixed grids and the pyramid, then the learned tilings and the user's own, then the fusions."""
     yield from _test_fixed_grids(trial, progress)
 
     chosen = choose_tilings(trial, progress)
-    singles = _singles(chosen, trial.inputs.starred)
+    singles = [*_learned_singles(chosen), *_own_singles(trial.inputs)]
     needed = {*chosen.fused, *(single.tiling for single in singles)}
     mask_by_mask = sorted(needed, key=lambda tiling: (tiling.mask, tiling.membership))
     to_fuse = {}
@@ -82,6 +85,26 @@ def compare_tilings(trial: Trial, progress: Progress) -> Iterator[Outcome]:
             to_fuse[tiling] = embedding
         yield from _test_singles(trial, singles, tiling, embedding, progress)
     yield from _test_fusions(trial, chosen.fused, to_fuse, progress)
+
+
+def about(outcome: Outcome) -> str:
+    """Say in a few words what a row tests."""
+    regions = counted(len(set(outcome.tilings[-1].membership)), "region")
+    kind, _, _ = outcome.name.partition("-")
+    side = 2 ** (len(outcome.tilings) - 1)
+    phrases = {
+        "bow": "one histogram, with no layout",
+        "grid": f"a histogram for each of {regions}",
+        "spm": f"all grids from 1×1 to {side}×{side} together",
+        "best": "the winner in cross-validation",
+        "tiling": "next best in cross-validation",
+        "fittest": "what Tilings would rank first",
+        "selected": f"as chosen in Tilings, {regions}",
+        "drawn": f"your mask as drawn, {regions}",
+        "starred": f"as you starred it, {regions}",
+        "fused": "learned tilings used together",
+    }
+    return phrases.get(kind, "")
 
 
 def choose_tilings(trial: Trial, progress: Progress) -> ChosenTilings:
@@ -184,15 +207,24 @@ def _grid_embedding(trial: Trial, shape: tuple[int, int], progress: Progress) ->
     return trial.embedded(Tiling(mask.name, mask.as_grid(*shape) or ()), progress)
 
 
-def _singles(chosen: ChosenTilings, starred: Sequence[Tiling]) -> list[_Single]:
-    """Return the rows that each test one tiling, in the order in which they are shown."""
+def _learned_singles(chosen: ChosenTilings) -> list[_Single]:
+    """Return the rows that each test one learned tiling, in the order in which they are shown."""
     best, *runners_up = chosen.best
     singles = [_Single("best-tiling", "Best single tiling", LEARNED, best)]
     for number, tiling in enumerate(runners_up, 1):
         singles.append(_Single(f"tiling-{number + 1}", f"Runner-up {number}", LEARNED, tiling))
     singles.append(_Single("fittest-tiling", "Fittest of the mask", LEARNED, chosen.fittest))
-    for number, tiling in enumerate(starred, 1):
-        singles.append(_Single(f"starred-{number}", f"Starred {number}", STARRED, tiling))
+    return singles
+
+
+def _own_singles(inputs: Inputs) -> list[_Single]:
+    """Return the rows of the tilings that the user has selected, drawn or starred."""
+    singles = [_Single("selected", "Selected tiling", OWN, inputs.selected)] if inputs.selected else []
+    drawn = [parse_tiling(mask, None) for mask in inputs.tiling.masks if mask.startswith(PREFIX)]
+    for number, tiling in enumerate(drawn, 1):
+        singles.append(_Single(f"drawn-{number}", f"Drawn {number}", OWN, tiling))
+    for number, tiling in enumerate(inputs.starred, 1):
+        singles.append(_Single(f"starred-{number}", f"Starred {number}", OWN, tiling))
     return singles
 
 

@@ -1,7 +1,7 @@
 """One split, ready for experiments. Whatever is learned here sees only its training samples."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from tileviz.engine.analysis.tilings.scoring import Comparison
 from tileviz.engine.dataset.model import LabelSource, Sample
 from tileviz.engine.dataset.splits import folds
 from tileviz.engine.errors import UserError
+from tileviz.engine.evaluation.jackknife import deal_blocks, without_each_block
 from tileviz.engine.evaluation.machines import KernelMachine, LinearMachine, Machine
 from tileviz.engine.evaluation.metrics import Scored, score
 from tileviz.engine.features.encoding import Encoded
@@ -105,7 +106,14 @@ class Trial:
         has_a_class = self.machine.truth.any(axis=1)
         truth = self.truth(self.test)
         marked = np.array([[name in sample.difficult for name in self.classes] for sample in self.test], bool)
-        return score(truth, scores, self._test_hours, not has_a_class.all(), difficult=marked & truth)
+        scored = score(truth, scores, self._test_hours, not has_a_class.all(), difficult=marked & truth)
+        return replace(scored, map_without=without_each_block(truth, scores, self._test_blocks))
+
+    @cached_property
+    def _test_blocks(self) -> np.ndarray:
+        """The jackknife's block of each test sample. All samples are dealt, so that splits agree on them."""
+        block_of = deal_blocks(sample.group or sample.id for sample in self.samples)
+        return np.array([block_of[sample.group or sample.id] for sample in self.test])
 
     @cached_property
     def _test_hours(self) -> float | None:

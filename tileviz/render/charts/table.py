@@ -33,15 +33,22 @@ _SCALE_HEIGHT = 13
 _NARROWEST_STRIP = 45
 _NARROWEST_COLUMN = 48
 _WIDEST_COLUMN = 80
+#: What the rows are is written beside their titles if at least this share of the longest phrase fits.
+_LEAST_ABOUT = 0.75
+_ABOUT_SIZE = 7.5
 
 
 class _Layout(NamedTuple):
-    """The room for the titles, for each column of numbers and for the headings, and the size of numbers."""
+    """The room for the titles, for each column of numbers and for the headings, and the size of numbers.
+
+    `about` is the part of the titles' room that says what each row is.
+    """
 
     titles: float
     column: float
     headings: list[list[str]]
     number_size: float
+    about: float
 
     @property
     def numbers(self) -> float:
@@ -93,7 +100,13 @@ def _lay_out(table: Table, width: float) -> _Layout:
     wanted = _WIDEST_COLUMN if len(table.drawn) != 1 else max(needed + _GAP, _NARROWEST_COLUMN)
     column = min((width - titles - strip) / max(len(table.columns), 1), wanted)
     headings = [wrapped(name, column - 3, SMALL, bold=True) for name in table.columns]
-    return _Layout(titles, column, headings, number_size=NORMAL * min(max(column / needed, 0.6), 1))
+    widest_about = max(
+        (text_width(row.about, _ABOUT_SIZE) + _GAP for row in table.rows if row.about), default=0
+    )
+    about = min(width - titles - strip - column * len(table.columns), widest_about)
+    if about < _LEAST_ABOUT * widest_about:
+        about = 0
+    return _Layout(titles + about, column, headings, NORMAL * min(max(column / needed, 0.6), 1), about)
 
 
 def _locate_strip(layout: _Layout, line_count: int, ax: Axes, renderer: object) -> Bbox:
@@ -146,7 +159,10 @@ def _write_headings(ax: Axes, table: Table, layout: _Layout, ink: str) -> None:
 
 def _write_row(ax: Axes, line: int, row: TableRow, layout: _Layout, ink: str) -> None:
     room = layout.titles - _INDENT if row.section else layout.titles
-    _write(ax, 0, -room, line, elided(row.title, room - _GAP / 2), NORMAL, color=ink)
+    _write(ax, 0, -room, line, elided(row.title, room - layout.about - _GAP / 2), NORMAL, color=ink)
+    if layout.about > 0:
+        about = elided(row.about, layout.about - _GAP / 2, _ABOUT_SIZE)
+        _write(ax, 0, -layout.about, line, about, _ABOUT_SIZE, color=quiet(ink))
     for column, cell in enumerate(row.cells):
         right = (column + 1) * layout.column
         _write(ax, 1, right, line, spread_text(*cell), layout.number_size, color=ink, ha="right")
@@ -154,4 +170,5 @@ def _write_row(ax: Axes, line: int, row: TableRow, layout: _Layout, ink: str) ->
 
 def _mark(ax: Axes, line: int, row: TableRow) -> Mark:
     across_figure = blended_transform_factory(ax.figure.transSubfigure, ax.transData)
-    return Mark(TransformedBbox(Bbox.from_bounds(0, line - 0.5, 1, 1), across_figure), row.name, row.title)
+    tip = f"{row.title}: {row.about}" if row.about else row.title
+    return Mark(TransformedBbox(Bbox.from_bounds(0, line - 0.5, 1, 1), across_figure), row.name, tip)

@@ -6,8 +6,8 @@ from tileviz.engine.wording import sentences
 #: What each study does, which is shown until it has a report.
 ABOUT = {
     "tilings": (
-        "Trains SVMs on the whole frame, on fixed grids, on the spatial pyramid and "
-        "on learned tilings, and tests them side by side."
+        "Trains SVMs on the whole frame, on fixed grids, on the spatial pyramid, on learned tilings and "
+        "on any that you have selected, drawn or starred, and tests them side by side."
     ),
     "fitness": (
         "Trains an SVM for each of a sample of tilings, and plots its true MAP against the tiling's fitness."

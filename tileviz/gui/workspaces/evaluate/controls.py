@@ -5,7 +5,8 @@ from tileviz.engine.settings import HEATMAP_STUDIES, MACHINES, STUDIES, Evaluati
 from tileviz.engine.studies.protocol import DEFAULT_SPLITS
 from tileviz.engine.studies.running import label_source
 from tileviz.gui.machinery.context import Context
-from tileviz.gui.widgets.controls import Choice, action_button, plain_label
+from tileviz.gui.widgets.controls import Choice, action_button
+from tileviz.gui.widgets.note import Note
 from tileviz.gui.widgets.panels import ControlPanel, Row
 from tileviz.gui.workspaces.feature_controls import FeatureControls
 from tileviz.gui.workspaces.shared_controls import SourceSwitch
@@ -32,7 +33,7 @@ class EvaluateControls(ControlPanel):
         )
         self.source = SourceSwitch(self._session, "tiling", target=None)
         self.run = action_button(context.actions["evaluate"])
-        self.protocol = plain_label(wrap=True, quiet=True)
+        self.protocol = Note(lines=5, quiet=True)
         main = [
             self.study,
             Row("Splits", self.splits),

@@ -1,10 +1,8 @@
 """The shelf of the Evaluate workspace: the choice of chart, and the selection's tilings or pictures."""
 
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 
-from PyQt6.QtCore import QRectF, QSize, Qt
-from PyQt6.QtGui import QPainter
+from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtWidgets import QWidget
 
 from tileviz.engine.dataset.model import Sample
@@ -13,10 +11,10 @@ from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.tiling.ranking import Entry
 from tileviz.gui.library.thumbnails import Thumbnails
 from tileviz.gui.machinery.context import Context
-from tileviz.gui.widgets.controls import Switch, plain_label
+from tileviz.gui.widgets.controls import Switch
+from tileviz.gui.widgets.note import Note
 from tileviz.gui.widgets.panels import lay_out_shelf
 from tileviz.gui.workspaces.tilings.cards import CARD, CardText, TilingCards, regions_text
-from tileviz.render.style import Role, colour, font
 
 #: Every title that a chart can have. Those that the report lacks are hidden.
 _PAGES = (
@@ -25,23 +23,6 @@ _PAGES = (
 )
 #: The shelf is lower than that of Tilings, since the chart needs the room.
 _CARD = QSize(CARD.width(), 114)
-_NAME_HEIGHT = 16
-
-
-class _NamedThumbnails(Thumbnails):
-    """These thumbnails have their file's name below them."""
-
-    def __init__(self, context: Context) -> None:
-        super().__init__(context, _CARD)
-
-    def paint_card(self, painter: QPainter, rect: QRectF, number: int) -> None:
-        super().paint_card(painter, rect.adjusted(0, 0, 0, -_NAME_HEIGHT), number)
-        line = rect.adjusted(2, rect.height() - _NAME_HEIGHT, -2, 0)
-        name = PurePosixPath(self.samples[number].id).name
-        painter.setFont(font(11))
-        painter.setPen(colour(Role.Text))
-        shown = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, int(line.width()))
-        painter.drawText(line, Qt.AlignmentFlag.AlignCenter, shown)
 
 
 class EvaluateShelf(QWidget):
@@ -51,9 +32,10 @@ class EvaluateShelf(QWidget):
         super().__init__()
         self._session = context.session
         self.pages = Switch({title: title for title in _PAGES})
-        self.note = plain_label(quiet=True)
+        self.note = Note(lines=2, quiet=True)
+        self.note.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self.tilings = TilingCards("The result's tilings", context.session, lambda number: None, _CARD)
-        self.pictures = _NamedThumbnails(context)
+        self.pictures = Thumbnails(context, _CARD)
         self.pictures.setAccessibleName("The cell's pictures")
         self.pictures.hide()
         self.show_pages([], "")

@@ -14,6 +14,7 @@ from tileviz.engine.settings import EvaluationSettings
 from tileviz.engine.studies.charts import Matrix, charts_of, default_choice
 from tileviz.engine.studies.report import Report
 from tileviz.engine.studies.running import plan_study, run_study
+from tileviz.engine.studies.verdicts import row_note
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.wording import sentences
 from tileviz.gui.canvas.scene import Scene
@@ -31,7 +32,7 @@ from tileviz.gui.workspaces.evaluate.shelf import EvaluateShelf
 from tileviz.gui.workspaces.evaluate.view import ChartView
 from tileviz.render.chart_files import page_chart
 from tileviz.render.shapes import Overlay
-from tileviz.render.tiling import TINT, paint_tiling
+from tileviz.render.tiling import paint_tiling
 
 
 class _Readiness(NamedTuple):
@@ -184,7 +185,8 @@ class EvaluateWorkspace(Workspace):
             remedy = self.context.actions["evaluate"]
         elif self.starrable:
             remedy = self.context.actions["star"]
-        return Scene(caption, self._overlays(document.view.opacity), remedy=remedy)
+        overlays = self._overlays(document.view.opacity)
+        return Scene(caption, overlays, remedy=remedy, greyed=bool(overlays))
 
     def _without_report(self, study: str, trouble: str | None, running: bool) -> Scene:
         self.view.show_chart(None, None, trouble or captions.ABOUT[study])
@@ -220,12 +222,12 @@ class EvaluateWorkspace(Workspace):
         """Show the chosen result's tilings as cards, and make the one on this card the one to star."""
         first_split = report.results[chosen].first
         tilings = first_split.tilings
+        note = row_note(report, chosen)
         if not tilings:
-            self.shelf.show_tilings("", [], 0)
+            self.shelf.show_tilings(note, [], 0)
             return
-        note = first_split.title
-        if len(report.runs) > 1:
-            note += ", on the first split"
+        if any(outcome.tilings != tilings for outcome in report.results[chosen].outcomes):
+            note += " The cards are of the first split."
         card = min(max(card, 0), len(tilings) - 1)
         self.shelf.show_tilings(note, tilings, card)
         self.starrable = tilings[card]
@@ -234,4 +236,4 @@ class EvaluateWorkspace(Workspace):
         tiling = self.starrable
         if tiling is None:
             return []
-        return [partial(paint_tiling, parse_mask(tiling.mask), tiling.membership, TINT * opacity)]
+        return [partial(paint_tiling, parse_mask(tiling.mask), tiling.membership, opacity)]

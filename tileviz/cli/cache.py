@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from tileviz.cli.output import print_json, print_table
 from tileviz.engine.io import cache
 from tileviz.engine.io.storage import cache_root
+from tileviz.engine.wording import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,7 +21,7 @@ def run(options: Namespace) -> None:
         return
     print(cache_root())
     rows = [
-        (cache.FOLDERS[name], f"{used.entries:,} entries", f"{used.size / 1e6:,.1f} MB")
+        (cache.FOLDERS[name], counted(used.entries, "entry", "entries"), f"{used.size / 1e6:,.1f} MB")
         for name, used in usage.items()
     ]
     print_table(rows)

@@ -13,6 +13,8 @@ from tileviz.render.style import on_paper
 Part = Callable[[float, float], Block]
 
 _GAP = 10
+#: The settings are written this much smaller than the caption.
+_SMALL_PRINT = 0.75
 #: On a slide, the picture takes this share of the width beside a panel. A panel alone is enlarged.
 _PICTURE_SHARE = 0.54
 _LONE_PANEL_SCALE = 1.4
@@ -42,10 +44,12 @@ PAGES = {
 }
 
 
-def lay_out(page: Page, picture: Part | None, panel: Part | None, caption: str) -> Block:
-    """Return the whole figure: either part or both, above the caption if there is one."""
+def lay_out(page: Page, picture: Part | None, panel: Part | None, caption: str, settings: str = "") -> Block:
+    """Return the whole figure: either part or both, above the caption and the settings, if it has them."""
     width = page.width - 2 * page.margin
     below = [text_block(caption, width, page.text_size)] if caption else []
+    if settings:
+        below.append(text_block(settings, width, round(_SMALL_PRINT * page.text_size)))
     if page.height is None:
         tallest = _TALLEST_PART * width
         parts = [part(width, tallest).within(width, tallest) for part in (picture, panel) if part]

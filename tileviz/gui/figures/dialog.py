@@ -20,11 +20,15 @@ _PREVIEW = QSize(760, 440)
 
 
 class FigureChoice(NamedTuple):
-    """Which `part` of the screen a figure shows, on which of the `PAGES`, and whether it has its caption."""
+    """Which `part` of the screen a figure shows, on which of the `PAGES`, and what is added to it.
+
+    The caption ends with the settings. A `marked` figure has the user's strokes and the selection's frame.
+    """
 
     part: str = ""
     page: str = "slide"
     captioned: bool = True
+    marked: bool = False
 
 
 class _Preview(QWidget):
@@ -73,9 +77,12 @@ class FigureDialog(QDialog):
         self.page = Switch({name: page.title for name, page in PAGES.items()})
         self.page.show_value(choice.page)
         self.page.chosen.connect(lambda page: self._change(page=page))
-        self.captioned = QCheckBox("Caption")
+        self.captioned = QCheckBox("Caption and settings")
         self.captioned.setChecked(choice.captioned)
         self.captioned.clicked.connect(lambda on: self._change(captioned=on))
+        self.marked = QCheckBox("Strokes and selection")
+        self.marked.setChecked(choice.marked)
+        self.marked.clicked.connect(lambda on: self._change(marked=on))
 
         self.copy = QPushButton("Copy")
         self.copy.clicked.connect(self._copy)
@@ -87,11 +94,17 @@ class FigureDialog(QDialog):
 
         controls = QHBoxLayout()
         controls.setSpacing(18)
-        for control in (self.part, self.page, self.captioned):
-            controls.addWidget(control)
+        controls.addWidget(self.part)
+        controls.addWidget(self.page)
         controls.addStretch()
+        additions = QHBoxLayout()
+        additions.setSpacing(18)
+        additions.addWidget(self.captioned)
+        additions.addWidget(self.marked)
+        additions.addStretch()
         layout = QVBoxLayout(self)
         layout.addLayout(controls)
+        layout.addLayout(additions)
         layout.addWidget(self.preview, 1)
         layout.addWidget(closing_buttons(self, self.copy, save))
 

@@ -1,6 +1,7 @@
 """Make a figure of whatever is on screen, and preview, copy or save it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -121,12 +122,16 @@ class Figures:
         if choice.part == "chart" and (chart := workspace.chart_content(document)):
             return partial(chart, choice.page, choice.captioned)
         scene = self._stage.scene
+        if choice.marked:
+            scene = replace(scene, overlays=[*scene.overlays, *scene.marks])
         subject = self._stage.canvas.picture
         picture = partial(stage_block, subject, scene) if subject and choice.part != "panel" else None
-        panel = partial(shelf_block, workspace.shelf) if choice.part != "picture" or not picture else None
+        has_panel = choice.part != "picture" or not picture
+        panel = partial(shelf_block, workspace.shelf, choice.marked) if has_panel else None
         drawn = "Drawn sample data." if document.dataset.drawn else None
         caption = sentences(without_advice(scene.caption), drawn) if choice.captioned else ""
-        return partial(page_content, page, lay_out(page, picture, panel, caption))
+        settings = workspace.settings_note(document) if choice.captioned else ""
+        return partial(page_content, page, lay_out(page, picture, panel, caption, settings))
 
     def _open_dialog(self) -> None:
         if not (choice := self._usable_choice()):

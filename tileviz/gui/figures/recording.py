@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from PyQt6.QtCore import QPoint, QRectF, Qt
+from PyQt6.QtCore import QMarginsF, QPoint, QRectF, Qt
 from PyQt6.QtGui import QPainter, QPicture
 from PyQt6.QtWidgets import QAbstractItemView, QLabel, QTableView, QWidget
 
@@ -31,9 +31,10 @@ _GAP = 6
 _FLATTEST_PLOT = 0.35
 _TALLEST_PLOT = 0.7
 _LEAST_CARD_SCALE = 0.9
+_CARD_GAP = 2
 _TABLE_ROWS = 20
 #: Advice on using the window, which means nothing in a figure.
-_ADVICE = re.compile(r"\b(Click|Press) [^.]*\.\s*")
+_ADVICE = re.compile(r"\b(Click|Double-click|Press|Drag|Hover|Tick|Scroll) [^.]*\.\s*")
 
 
 def without_advice(text: str) -> str:
@@ -99,8 +100,11 @@ def _row_count(view: QAbstractItemView) -> int:
     return model.rowCount() if model else 0
 
 
-def shelf_block(shelf: QWidget, width: float, height: float) -> Block:
-    """Return the shelf's notes, legend and contents, one below another. Plots take the spare height."""
+def shelf_block(shelf: QWidget, marked: bool, width: float, height: float) -> Block:
+    """Return the shelf's notes, legend and contents, one below another. Plots take the spare height.
+
+    The selected card keeps its frame only if the figure is `marked`.
+    """
     contents = shelf_contents(shelf)
     labels = shelf.findChildren(QLabel, options=Qt.FindChildOption.FindDirectChildrenOnly)
     notes = [without_advice(label.text()) for label in labels if label.isVisible() and label not in contents]
@@ -108,7 +112,11 @@ def shelf_block(shelf: QWidget, width: float, height: float) -> Block:
     for bar in shelf.findChildren(LegendBar):
         blocks += _legend(bar.legend if bar.isVisible() else None, width)
 
-    fixed = {widget: _fixed_block(widget, width) for widget in contents if not isinstance(widget, ThemedPlot)}
+    fixed = {
+        widget: _fixed_block(widget, marked, width)
+        for widget in contents
+        if not isinstance(widget, ThemedPlot)
+    }
     spare = height - sum(block.height + _GAP for block in (*blocks, *fixed.values()))
     plot_height = min(max(spare, _FLATTEST_PLOT * width), _TALLEST_PLOT * width)
     for widget in contents:
@@ -120,9 +128,9 @@ def shelf_block(shelf: QWidget, width: float, height: float) -> Block:
     return stacked(blocks, _GAP)
 
 
-def _fixed_block(widget: QWidget, width: float) -> Block:
+def _fixed_block(widget: QWidget, marked: bool, width: float) -> Block:
     if isinstance(widget, CardGrid):
-        return _cards_block(widget, width)
+        return _cards_block(widget, marked, width)
     if isinstance(widget, PatchStrip):
         return pictures_block(widget.patches, width)
     if isinstance(widget, QTableView):
@@ -131,17 +139,23 @@ def _fixed_block(widget: QWidget, width: float) -> Block:
     return text_block(widget.text(), width)
 
 
-def _cards_block(grid: CardGrid, width: float) -> Block:
+def _cards_block(grid: CardGrid, marked: bool, width: float) -> Block:
     """Return the cards that can be seen, in as many columns as fit, scaled to fill this width."""
     numbers = grid.in_sight()
     size = grid.card_size
+    margins = QMarginsF() + grid.padding + _CARD_GAP
     columns = max(int(width / size.width() / _LEAST_CARD_SCALE), 1)
 
     def paint(painter: QPainter) -> None:
         for place, number in enumerate(numbers):
             row, column = divmod(place, columns)
             card = QRectF(column * size.width(), row * size.height(), size.width(), size.height())
-            grid.paint_slot(painter, card, number)
+            if marked:
+                grid.paint_slot(painter, card, number)
+            else:
+                painter.save()
+                grid.paint_card(painter, card - margins, number)
+                painter.restore()
 
     rows = math.ceil(len(numbers) / columns)
     with on_paper():

@@ -5,6 +5,7 @@ from PyQt6.QtWidgets import QDialog, QPushButton, QVBoxLayout, QWidget
 from tileviz.engine.io import cache
 from tileviz.engine.io.storage import cache_root
 from tileviz.engine.progress import Progress
+from tileviz.engine.wording import counted
 from tileviz.gui.machinery.tasks import Job, Runner
 from tileviz.gui.widgets.controls import plain_label
 from tileviz.gui.widgets.dialogs import closing_buttons
@@ -16,7 +17,7 @@ def _inspect(clear: bool, progress: Progress) -> str:
         cache.clear(progress)
     lines = []
     for name, (entries, size) in cache.usage(progress).items():
-        lines.append(f"{cache.FOLDERS[name]}: {entries:,} entries, {size / 1e6:,.1f} MB")
+        lines.append(f"{cache.FOLDERS[name]}: {counted(entries, 'entry', 'entries')}, {size / 1e6:,.1f} MB")
     return "\n".join(lines)
 
 

@@ -19,6 +19,7 @@ from tileviz.engine.io.storage import replacing, state_root
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.identity import learn_identities
+from tileviz.engine.wording import counted
 from tileviz.gui.files.saving import snapshot
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.tasks import Job
@@ -28,6 +29,8 @@ from tileviz.gui.widgets.dialogs import tell
 _COPY = "work.tileviz"
 _ORIGIN = "origin"
 _DIGEST = "digest"
+#: This file names the dataset, for the question after a crash.
+_SUBJECT = "subject"
 _PAUSE_MS = 300
 
 
@@ -39,6 +42,19 @@ def _lock(folder: Path) -> QLockFile:
 
 def _edited_samples(document: Document, original: Dataset) -> list[Sample]:
     return [sample for sample in document.dataset.samples if sample is not original.by_id.get(sample.id)]
+
+
+def _subject(dataset: Dataset) -> str:
+    if dataset.drawn:
+        return "the built-in sample"
+    return f"“{dataset.root.name}” ({counted(len(dataset.samples), dataset.noun)} in {dataset.root})"
+
+
+def _read_text(path: Path) -> str:
+    """Return what a file beside the copy holds, or nothing if it cannot be read."""
+    with suppress(OSError):
+        return os.fsdecode(path.read_bytes())
+    return ""
 
 
 def _keep(
@@ -58,6 +74,8 @@ def _keep(
             stream.write(os.fsencode(project or ""))
         with replacing(folder / _DIGEST) as stream:
             stream.write(project_digest.encode())
+        with replacing(folder / _SUBJECT) as stream:
+            stream.write(os.fsencode(_subject(document.dataset)))
         save_project(document, folder / _COPY, progress, quick=True)
     else:
         (folder / _COPY).unlink(missing_ok=True)
@@ -120,11 +138,10 @@ class Recovery:
                 return
 
     def _ask(self, copy: Path, recover: Callable[[Path, Path | None], None]) -> None:
-        origin = ""
-        with suppress(OSError):
-            origin = os.fsdecode(copy.with_name(_ORIGIN).read_bytes())
+        origin = _read_text(copy.with_name(_ORIGIN))
         when = datetime.fromtimestamp(copy.stat().st_mtime)
-        subject = f" to {Path(origin).name}" if origin else ""
+        names = " of ".join(filter(None, (Path(origin).name, _read_text(copy.with_name(_SUBJECT)))))
+        subject = f" to {names}" if names else ""
         choices = {
             "Recover": lambda: recover(copy, Path(origin) if origin else None),
             "Discard": lambda: shutil.rmtree(copy.parent, ignore_errors=True),

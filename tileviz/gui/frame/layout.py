@@ -68,7 +68,7 @@ class Panes(QStackedWidget):
             Section.PANELS,
             Command(
                 "left_panel",
-                "&Classes and pictures",
+                "&Classes and thumbnails",
                 redraw,
                 keys=("F9",),
                 icon="dock-left",

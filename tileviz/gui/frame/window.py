@@ -11,6 +11,7 @@ from PyQt6.QtWidgets import QMainWindow
 
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.edits import toggle_star
+from tileviz.engine.wording import counted
 from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.canvas.stage import Stage
 from tileviz.gui.figures.making import Figures
@@ -372,6 +373,8 @@ def _dropped(event: QDropEvent) -> list[Path]:
 def _describe_sample(document: Document) -> str:
     sample = document.sample
     parts = [sample.id, f"{sample.width}×{sample.height}", ", ".join(sample.all_classes) or "no label"]
+    if sample.frames:
+        parts.insert(2, f"video of {counted(sample.frames, 'frame')}")
     if document.dataset.drawn:
         parts.insert(0, "Drawn sample, not real data")
     return "   ·   ".join(parts)

@@ -109,7 +109,7 @@ class BoxEditor(Tool):
         self.choice.show_class(self.label)
         if not active:
             return scene
-        return replace(scene, overlays=[*scene.overlays, self._paint], tool=self, readout=None, picture=None)
+        return replace(scene, marks=[*scene.marks, self._paint], tool=self, readout=None, picture=None)
 
     def _choose(self, label: str) -> None:
         self.label = label

@@ -7,6 +7,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QColor
 from PyQt6.QtWidgets import QColorDialog, QMenu, QWidget
 
+from tileviz.engine.dataset.model import samples_noun
 from tileviz.engine.project import edits
 from tileviz.gui.library.classes import ClassList, swatch
 from tileviz.gui.library.thumbnails import Thumbnails
@@ -68,12 +69,8 @@ class Labelling:
 
         actions.declare(
             Section.PICTURES,
-            Command(
-                "label", "&Label the selected pictures", menu=self.menu, icon="tag-outline", short="Label"
-            ),
-            Command(
-                "remove_pictures", "Remove the selected &pictures from the dataset", self._remove_pictures
-            ),
+            Command("label", "&Label the selection", menu=self.menu, icon="tag-outline", short="Label"),
+            Command("remove_pictures", "Remove the selection from the data&set", self._remove_pictures),
         )
         actions.declare(
             Section.CLASSES,
@@ -132,7 +129,8 @@ class Labelling:
             attempt("Label", edits.set_labels, ids, (name,))
 
         self.menu.clear()
-        self.menu.addSection("This picture is" if len(ids) == 1 else f"These {len(ids):,} pictures are")
+        noun = samples_noun(self._thumbnails.selected())
+        self.menu.addSection(f"This {noun} is" if len(ids) == 1 else f"These {len(ids):,} {noun}s are")
         also = QMenu("Also", self.menu)
         self.menu.aboutToShow.connect(also.deleteLater)
         for name, colour in self._session.document.colours.items():

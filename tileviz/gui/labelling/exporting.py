@@ -40,7 +40,7 @@ def label_exports(dataset: Dataset, samples: Sequence[Sample], description: str)
         write_labels(kind, dataset, taken, path.parent, progress)
         lost = left_out(kind, samples)
         return sentences(
-            f"Exported the labels of {counted(len(taken), 'picture')} to {path.parent}.",
+            f"Exported the labels of {counted(len(taken), dataset.noun)} to {path.parent}.",
             validation_note(taken) if is_yolo else None,
             f"This format cannot hold {listed(lost, conjunction='or')}." if lost else None,
         )

@@ -24,7 +24,7 @@ _KINDS: dict[str, Callable[[Sample], bool]] = {
     "painted": lambda sample: bool(sample.paint),
 }
 _TIP = (
-    "Which pictures are listed. “Found” lists those in which Decompose finds a class, "
+    "What is listed. “Found” lists those in which Decompose finds a class, "
     "and a click on a class above lists those that are labelled with it."
 )
 

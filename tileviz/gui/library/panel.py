@@ -35,6 +35,7 @@ class Library(QSplitter):
         self.setChildrenCollapsible(False)
         self.setStretchFactor(1, 1)
         self.setSizes([205, 400])
+        self._actions = context.actions
         step = self.thumbnails.step
         context.actions.declare(
             Section.STEPS,
@@ -64,5 +65,7 @@ class Library(QSplitter):
         measures: Table | None,
     ) -> None:
         self.classes.show_document(document, ticked)
+        self._actions["next_picture"].setText(f"Ne&xt {document.dataset.noun}")
+        self._actions["previous_picture"].setText(f"&Previous {document.dataset.noun}")
         self.filter.show_document(document)
         self.thumbnails.show_document(document, ratings, measures)

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
+from pathlib import PurePosixPath
 
 from PyQt6.QtCore import QRectF, QSize, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QPaintEvent
@@ -21,7 +22,8 @@ from tileviz.render.picture import fitted, to_image
 from tileviz.render.shapes import INK, faded, pen
 from tileviz.render.style import Role, colour, font
 
-_CARD = QSize(104, 76)
+_CARD = QSize(104, 90)
+_NAME_HEIGHT = 14
 _KEPT = 600
 _PIXELS = 9_000  # For each device pixel ratio squared.
 _MOST_DOTS = 5
@@ -63,8 +65,17 @@ def _paint_badge(painter: QPainter, frame: QRectF, text: str) -> None:
     painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, text)
 
 
+def _paint_name(painter: QPainter, line: QRectF, sample: Sample) -> None:
+    """Write the file's name. A long one loses its middle, since names differ most at their ends."""
+    painter.setFont(font(10))
+    painter.setPen(colour(Role.Text))
+    name = PurePosixPath(sample.id).name
+    shown = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, int(line.width()))
+    painter.drawText(line, Qt.AlignmentFlag.AlignCenter, shown)
+
+
 class Thumbnails(CardGrid):
-    """This grid shows samples, each with a dot for each of its classes. A click puts one on the stage."""
+    """This grid shows samples, each with its name and a dot for each class. A click puts one on the stage."""
 
     padding = 2
 
@@ -140,7 +151,8 @@ class Thumbnails(CardGrid):
 
     def paint_card(self, painter: QPainter, rect: QRectF, number: int) -> None:
         sample = self.samples[number]
-        frame = fitted(sample.width / sample.height, rect)
+        _paint_name(painter, rect.adjusted(0, rect.height() - _NAME_HEIGHT, 0, 0), sample)
+        frame = fitted(sample.width / sample.height, rect.adjusted(0, 0, 0, -_NAME_HEIGHT))
         image = self._images.get(_key(sample))
         if image is None or image.isNull():
             painter.fillRect(frame, colour(Role.AlternateBase))
@@ -171,7 +183,7 @@ class Thumbnails(CardGrid):
         if self._source and not self.samples:
             with QPainter(self.viewport()) as painter:
                 painter.setPen(colour(Role.PlaceholderText))
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "No picture passes the filter.")
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Nothing passes the filter.")
         in_view = [self.samples[number] for number in self.in_view()]
         if missing := [sample for sample in in_view if _key(sample) not in self._images]:
             pixels = round(_PIXELS * self.devicePixelRatioF() ** 2)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PyQt6.QtWidgets import QWidget
 
 from tileviz.engine.analysis.heatmaps.measuring import Table
-from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset.model import Sample, samples_noun
 from tileviz.engine.project.describing import settings_note
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import WorkspaceName
@@ -29,7 +29,8 @@ class Extent(NamedTuple):
     @property
     def pictures(self) -> str:
         """The samples, as a menu names them."""
-        return counted(len(self.samples), "selected picture" if self.selected else "listed picture")
+        which = "selected" if self.selected else "listed"
+        return counted(len(self.samples), f"{which} {samples_noun(self.samples)}")
 
 
 class Workspace:

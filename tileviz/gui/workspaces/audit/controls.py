@@ -7,7 +7,8 @@ from tileviz.engine.analysis.audit.findings import KINDS, Finding
 from tileviz.engine.analysis.audit.result import Inspection
 from tileviz.engine.project.document import Document
 from tileviz.gui.machinery.context import Context
-from tileviz.gui.widgets.controls import Choice, action_button, claims_arrow, plain_label
+from tileviz.gui.widgets.controls import Choice, action_button, claims_arrow
+from tileviz.gui.widgets.note import Note
 from tileviz.gui.widgets.panels import ControlPanel, Row
 from tileviz.gui.widgets.signals import Signal
 from tileviz.gui.widgets.theme import icon
@@ -70,7 +71,7 @@ class AuditControls(ControlPanel):
     def __init__(self, context: Context) -> None:
         super().__init__()
         session = context.session
-        self.summary = plain_label(wrap=True)
+        self.summary = Note(lines=3)
         self.findings = FindingList()
         self.places = Choice(
             "Places", "What to test alone. The mask and the tiling are those of Tilings.", _PLACES

@@ -1,6 +1,6 @@
 """What the audit finds, and what it imagines, on seeded plants in real pictures.
 
-python benchmarks/audit.py marks|clean|shuffled|copies|growth|labels|speed [choose]
+python benchmarks/audit.py marks|sources|xray|clean|shuffled|copies|growth|labels|speed [choose]
 
 Thresholds were chosen with `choose`, which takes every other class of each dataset and its own seeds.
 Without it, the remaining classes are used. Further words choose rows, such as `ruler` or `scene15`.
@@ -26,18 +26,20 @@ import numpy as np
 import plants
 from PIL import Image
 
+from tileviz.engine.analysis.audit.asking import CHECKS
 from tileviz.engine.analysis.audit.border import check_border
 from tileviz.engine.analysis.audit.evidence import Evidence, gather
 from tileviz.engine.analysis.audit.files import check_files
-from tileviz.engine.analysis.audit.findings import Finding
+from tileviz.engine.analysis.audit.findings import KINDS, Finding
 from tileviz.engine.analysis.audit.labels import check_labels
 from tileviz.engine.analysis.audit.marks.checking import check_marks
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.words import vocabulary_for
 from tileviz.engine.dataset.model import Dataset, Sample
 from tileviz.engine.dataset.splits import stratified
-from tileviz.engine.features.copies.groups import alike_pairs, find_copies, group_numbers
+from tileviz.engine.features.copies.groups import find_copies, group_numbers
 from tileviz.engine.features.copies.miniatures import miniatures
+from tileviz.engine.features.copies.pairs import alike_pairs
 from tileviz.engine.features.encoding import Encoded
 from tileviz.engine.features.store import CodeStore
 from tileviz.engine.features.vocabulary import Vocabulary
@@ -47,6 +49,7 @@ from tileviz.engine.progress import QUIET
 CHOOSING = "choose" in sys.argv
 DATASETS = ("scene15", "caltech20")
 A_CLASS = 100
+FEWEST_A_CLASS = 15
 RANDOM = np.random.default_rng(0 if CHOOSING else 1)
 
 
@@ -152,23 +155,70 @@ def marks() -> None:
         row(kind.capitalize(), *cells)
 
 
-def clean() -> None:
-    header(
-        "Clean pairs of", "Pairs", "With a mark", "Border", "Files", "Pictures called mislabelled", "Marks"
-    )
-    for name in chosen(DATASETS):
-        found = []
-        for pair in some_pairs(name, 10):
-            evidence = with_words(name, [sample for label in pair for sample in some_of(name, label)])
-            checks = (check_marks, check_border, check_files, check_labels)
-            found.append([finding for check in checks for finding in check(evidence, QUIET).findings])
-            print(*pair, [finding.kind for finding in found[-1]], file=sys.stderr)
-        counts = [
-            sum(any(f.kind == kind for f in each) for each in found) for kind in ("mark", "border", "file")
+def clean_pairs(name: str, count: int) -> Iterator[list[Sample]]:
+    """Yield the untouched pictures of pairs of classes. One with boxes is labelled by which of two it has."""
+    left = count
+    for pair in some_pairs(name, 1000):
+        sides = [
+            [
+                replace(sample, labels=(own,), boxes=(), label_images=(), split=None)
+                for sample in dataset(name).samples
+                if own in sample.all_classes and other not in sample.all_classes
+            ]
+            for own, other in (pair, pair[::-1])
         ]
-        suspects = sum(len(f.pictures) for each in found for f in each if f.kind == "label")
-        texts = dict.fromkeys(f.text for each in found for f in each if f.kind == "mark")
-        row(name, len(found), *counts, suspects, " ".join(texts))
+        if left and min(map(len, sides)) >= FEWEST_A_CLASS:
+            left -= 1
+            yield [side[place] for side in sides for place in RANDOM.permutation(len(side))[:A_CLASS]]
+
+
+def clean() -> None:
+    """Pairs with each kind of finding. Marks take long to seek, so `quick` leaves them out."""
+    header("Clean pairs of", "Pairs", *KINDS.values())
+    checks = [check for check in CHECKS if check is not check_marks or "quick" not in sys.argv]
+    for name in chosen((*DATASETS, "msrc", "voc")):
+        kinds = []
+        for samples in clean_pairs(name, 20):
+            evidence = with_words(name, samples)
+            findings = [finding for check in checks for finding in check(evidence, QUIET).findings]
+            kinds.append({finding.kind for finding in findings})
+            for finding in findings:
+                print(*evidence.classes, finding.text, *finding.pictures[:1], file=sys.stderr)
+        row(name, len(kinds), *(sum(kind in each for each in kinds) for kind in KINDS))
+
+
+def sources() -> None:
+    """One class of a pair is spoiled, as if it came from another source.
+
+    With a "backdrop alone", both are halves of one class, so nothing else tells them apart.
+    """
+    header("Planted in one class", "Pairs", "Found")
+    for kind in chosen(list(plants.SOURCES)):
+        found = []
+        for name in DATASETS * 3:
+            first, second = (some_of(name, label, 40) for label in some_pairs(name, 1)[0])
+            if kind == "backdrop alone":
+                halves = some_of(name, first[0].labels[0], 80)
+                first, second = halves[::2], [replace(s, labels=("other",)) for s in halves[1::2]]
+            backdrop = Image.open(some_of("scene15", "Forest", 1)[0].path)
+            vocabulary(name)
+            with scratch() as folder:
+                contents = (plants.from_source(Image.open(s.path), kind, backdrop, RANDOM) for s in first)
+                spoiled = [rewritten(s, content, folder) for s, content in zip(first, contents, strict=True)]
+                check = check_border if "backdrop" in kind else check_files
+                findings = check(with_words(name, spoiled + second), QUIET).findings
+            found.append(any(finding.name == plants.SOURCES[kind] for finding in findings))
+        row(kind.capitalize(), len(found), sum(found))
+
+
+def xray() -> None:
+    """The real shortcut, in all of the pictures and in random parts of them."""
+    header("Pictures a class", "Trials", "With a telling border")
+    for count, trials in ((125, 1), (60, 10), (30, 10)):
+        parts = (some_of("xray", "covid", count) + some_of("xray", "normal", count) for _ in range(trials))
+        row(
+            count, trials, sum(bool(check_border(with_words("xray", part), QUIET).findings) for part in parts)
+        )
 
 
 def shuffled() -> None:
@@ -291,4 +341,6 @@ def command(name: str, folder: str, *options: str) -> tuple[float, float, dict]:
 
 
 if __name__ == "__main__":
-    {step.__name__: step for step in (marks, clean, shuffled, copies, growth, labels, speed)}[sys.argv[1]]()
+    {step.__name__: step for step in (marks, sources, xray, clean, shuffled, copies, growth, labels, speed)}[
+        sys.argv[1]
+    ]()

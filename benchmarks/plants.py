@@ -17,6 +17,8 @@ KINDS = [
     *("text", "text that scales", "half-transparent text", "faint central watermark", "changing date"),
     *("changing, wandering date", "logo", "logo anywhere", "ruler", "border"),
 ]
+#: Ways in which a class's source may differ, each with the name of the finding that should tell of it.
+SOURCES = {"backdrop": "border", "backdrop alone": "border", "smaller": "size", "darker": "brightness"}
 
 
 def font(name: str, pixels: float) -> ImageFont.FreeTypeFont:
@@ -93,6 +95,21 @@ def as_jpeg(picture: Image.Image, quality: int = 85) -> bytes:
     stream = io.BytesIO()
     picture.convert("RGB").save(stream, "JPEG", quality=quality)
     return stream.getvalue()
+
+
+def from_source(picture: Image.Image, kind: str, backdrop: Image.Image, random: np.random.Generator) -> bytes:
+    """Return a JPEG of the picture at half its size, half as bright, or set in a part of a backdrop."""
+    picture = picture.convert("RGB")
+    if kind == "smaller":
+        return as_jpeg(picture.reduce(2))
+    if kind == "darker":
+        return as_jpeg(picture.point(lambda level: level // 2))
+    left, top = picture.width // 6, picture.height // 6
+    corner = random.uniform(0, 0.3, 2) * backdrop.size
+    part = (*corner, *(corner + 0.7 * np.array(backdrop.size)))
+    framed = backdrop.convert("RGB").resize(picture.size, box=part)
+    framed.paste(picture.crop((left, top, picture.width - left, picture.height - top)), (left, top))
+    return as_jpeg(framed)
 
 
 def copy_of(picture: Image.Image, kind: str, random: np.random.Generator) -> bytes:

@@ -13,7 +13,8 @@ BENCHMARKS = {
     **{name: [[name]] for name in ("evaluation", "actions", "fitness", "label_images", "applying")},
     "verdicts": [["verdicts", step] for step in ("chance", "accuracy", "fitness")],
     "audit": [
-        ["audit", step] for step in ("marks", "clean", "shuffled", "copies", "growth", "labels", "speed")
+        ["audit", step]
+        for step in ("marks", "sources", "xray", "clean", "shuffled", "copies", "growth", "labels", "speed")
     ],
     "backbone": [["backbone", step] for step in ("speed", "quality", "window")],
     "painting": [["painting", "strokes"], ["painting", "suggestion", "choose"], ["painting", "speed"]],

@@ -6,7 +6,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import tileviz
-from tests.pictures import write_objects
+from tests.photos import photo, write_photos
+from tests.pictures import save, write_objects
 from tileviz.cli.main import main
 
 
@@ -31,6 +32,14 @@ def test_the_command_and_python_agree_and_ignoring_mends_the_status(marked, caps
     area = ",".join(map(str, mark["area"]))
     after = audited(capsys, marked, "--ignore", area, "--fail-on", "mark,file")
     assert after["accuracy"]["before"] == content["accuracy"]["whole"]
+
+
+def test_a_third_of_the_files_being_one_picture_across_splits_fails_the_check(tmp_path, capsys):
+    write_photos(tmp_path / "train", 30)
+    for number in range(30):
+        save(tmp_path / ("train", "test")[number % 2] / "lake" / f"same{number}.png", photo(99))
+    [finding] = audited(capsys, tmp_path, "--fail-on", "any", status=1)["findings"]
+    assert finding["text"].startswith("30 pictures in 1 set are copies or near-copies across train and test")
 
 
 def test_the_report_stands_alone_and_keeps_names_as_text(marked, tmp_path, capsys):

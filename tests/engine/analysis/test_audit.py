@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -7,6 +8,7 @@ from scipy.stats import fisher_exact
 
 from tests.photos import credited, photo, write_photos
 from tests.pictures import save
+from tileviz.engine.analysis.audit import border
 from tileviz.engine.analysis.audit.asking import run_audit
 from tileviz.engine.analysis.audit.border import check_border
 from tileviz.engine.analysis.audit.duplicates import check_copies
@@ -15,6 +17,7 @@ from tileviz.engine.analysis.audit.files import check_files
 from tileviz.engine.analysis.audit.findings import chance_of
 from tileviz.engine.analysis.audit.labels import check_labels
 from tileviz.engine.analysis.audit.marks.checking import check_marks
+from tileviz.engine.analysis.audit.marks.plates import read_plate
 from tileviz.engine.analysis.audit.places import map_places
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.words import vocabulary_for
@@ -131,6 +134,36 @@ def test_a_border_that_tells_the_class_around_a_middle_that_does_not(tmp_path, e
     assert not check_border(evidence_of(tmp_path, ignored=finding.areas), QUIET).findings
 
 
+def drawn_words(evidence, in_border, in_middle, subject):
+    """Word counts for a 6×6 grid. The classes use two sets of words unequally, by so much in each part."""
+    sign = np.where(evidence.truth[:, 0], 1, -1)[:, None, None]
+    lean = np.pad(np.full((4, 4), in_middle), 1, constant_values=in_border).reshape(1, 36, 1)
+    rates = 1 + sign * lean * np.resize([1, -1], 16)
+    rates.reshape(-1, 6, 6, 16)[:, 2:4, 1:5, :8] *= 8 if subject else 1
+    counts = np.random.default_rng(0).poisson(20 * rates)
+    return SimpleNamespace(histograms=lambda tiles: counts[:, tiles].sum(axis=1))
+
+
+@pytest.mark.parametrize(
+    ("in_border", "in_middle", "subject", "found"),
+    [
+        (0.04, 0.04, True, False),  # Both are nearly always right, as for a boat on water.
+        (0.075, 0.04, True, True),
+        (0.048, 0.04, False, False),  # A sky may tell a little more than the middle.
+        (0.08, 0.04, False, True),
+        (0, 0, True, False),
+    ],
+)
+def test_a_border_must_tell_clearly_more_than_the_middle(
+    in_border, in_middle, subject, found, marked, evidence_of, monkeypatch
+):
+    evidence = evidence_of(marked)
+    monkeypatch.setattr(
+        border, "tested_words", lambda *_: drawn_words(evidence, in_border, in_middle, subject)
+    )
+    assert bool(check_border(evidence, QUIET).findings) == found
+
+
 def test_copies_across_splits_and_classes_are_told_apart(tmp_path, evidence_of):
     write_photos(tmp_path / "train", 8)
     save(tmp_path / "test" / "lake" / "leak.jpg", photo([0, 0]))
@@ -143,6 +176,34 @@ def test_copies_across_splits_and_classes_are_told_apart(tmp_path, evidence_of):
         (("train/wood/02.png", "train/wood/twice.jpg"), ("train/wood/twice.jpg",)),
     ]
     assert "across train and test" in findings[0].text
+
+
+def shot(number):
+    """One of many near-copies, each a little along and with its own noise."""
+    noise = np.random.default_rng(number).integers(0, 9, (128, 128, 3), np.uint8)
+    return cv2.add(photo(99, 134)[number % 5 :, number % 4 :][:128, :128], noise)
+
+
+@pytest.mark.parametrize("own", [0, 8])
+def test_many_near_copies_across_splits_are_found(own, tmp_path, evidence_of):
+    """With no pictures of its `own` beside them, a class is one fixed scene."""
+    for place, split in enumerate(("train", "test")):
+        for number in range(8 * place, 8 * place + 8):
+            save(tmp_path / split / "lake" / f"shot{number}.png", shot(number))
+            save(tmp_path / split / "wood" / f"{number}.png", photo([1, number]))
+            if own:
+                save(tmp_path / split / "lake" / f"{number}.png", photo([0, number]))
+    [finding] = check_copies(evidence_of(tmp_path), QUIET).findings
+    assert len(finding.pictures) == 16
+    assert "across train and test" in finding.text
+
+
+@pytest.mark.parametrize(("classes", "findings"), [(("lake",), 1), (("lake", "wood"), 0)])
+def test_a_fixed_camera_is_a_finding_only_if_one_class_has_it(classes, findings, tmp_path, evidence_of):
+    write_photos(
+        tmp_path, 8, edit=lambda _, name, n: shot(n + 8 * (name == "wood")) if name in classes else None
+    )
+    assert len(check_copies(evidence_of(tmp_path), QUIET).findings) == findings
 
 
 @pytest.mark.parametrize(
@@ -163,11 +224,63 @@ def test_a_fact_about_the_files_gives_a_class_away(edit, suffix, words, tmp_path
     assert "14 of 14 “lake”" in finding.text
 
 
+@pytest.mark.parametrize("size", [(150, 110), (250, 90)])
+def test_a_size_or_shape_that_resizing_hides_is_only_noted(size, tmp_path, evidence_of):
+    write_photos(tmp_path, 14, edit=on_lakes(lambda pixels, number: cv2.resize(pixels, size)))
+    check = check_files(evidence_of(tmp_path), QUIET)
+    assert not check.findings
+    assert "14 of 14 “lake” pictures are {}×{} pixels".format(*size) in check.scope
+
+
+def test_thumbnails_in_a_part_of_a_class_are_found(tmp_path, evidence_of):
+    def resized(pixels, number):
+        return cv2.resize(pixels, (120, 120) if number < 22 else (60, 60))
+
+    [finding] = check_files(
+        evidence_of(write_photos(tmp_path, 40, edit=on_lakes(resized, 40))), QUIET
+    ).findings
+    assert "18 of 40 “lake” pictures are 60×60" in finding.text
+
+
+def test_an_ignored_area_gives_no_class_away(tmp_path, evidence_of):
+    def red_top(pixels, name, number):
+        pixels = pixels[:, :, [0, 0, 0]]
+        pixels[:48] = (255, 200, 200) if name == "lake" else 0
+        return pixels
+
+    write_photos(tmp_path, 14, edit=red_top)
+    assert len(check_files(evidence_of(tmp_path), QUIET).findings) == 2
+    assert not check_files(evidence_of(tmp_path, ignored=((0, 0, 1, 0.375),)), QUIET).findings
+
+
+def test_the_search_for_marks_sees_nothing_of_an_ignored_area(tmp_path):
+    save(tmp_path / "clean.png", photo(0)[:, :, 0])
+    save(
+        tmp_path / "spoiled.png",
+        cv2.rectangle(photo(0)[:, :, [0, 0, 0]].copy(), (32, 32), (63, 63), (255, 0, 0), -1),
+    )
+    one, other = (
+        read_plate(s, 0.8, ((0.25, 0.25, 0.5, 0.5),), QUIET) for s in open_dataset(tmp_path).samples
+    )
+    assert np.array_equal(one.grey, other.grey)
+    assert np.array_equal(one.colour, other.colour)
+
+
 def test_a_swapped_picture_is_listed_with_its_likelier_class(tmp_path, evidence_of):
     write_photos(tmp_path, 30, GRAINS)
     (tmp_path / "lake" / "03.png").rename(tmp_path / "wood" / "stray.png")
     [finding] = check_labels(evidence_of(tmp_path), QUIET).findings
     assert (finding.pictures, finding.label) == (("wood/stray.png",), "lake")
+    assert "looks more like “lake” to a classifier" in finding.text
+
+
+def test_a_skyscraper_is_not_taken_for_a_bedroom(real_data):
+    dataset = open_dataset(real_data / "scene15")
+    classes = [[s for s in dataset.samples if name in s.labels][:50] for name in ("Bedroom", "TallBuilding")]
+    inputs = Inputs(replace(dataset, samples=(*classes[0], *classes[1])))
+    evidence = gather(inputs, vocabulary_for(inputs, inputs.dataset.samples))
+    for check in (check_labels, check_files, check_border):
+        assert [finding.text for finding in check(evidence, QUIET).findings] == []
 
 
 def test_the_map_takes_any_tiling_and_one_class(marked, evidence_of):

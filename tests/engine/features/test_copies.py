@@ -1,3 +1,5 @@
+import shutil
+
 import cv2
 import numpy as np
 import pytest
@@ -69,6 +71,45 @@ def test_one_fixed_scene_is_not_one_group(tmp_path):
     samples = open_dataset(tmp_path).samples
     assert [len(scene) for scene in groups.find_copies(samples).scenes] == [12]
     assert len(set(groups.group_numbers(samples))) == 12
+
+
+def test_identical_files_are_found_in_a_fixed_scene_and_with_no_detail(tmp_path):
+    write_photos(tmp_path, 6, edit=lambda pixels, name, number: photo(7) // 8 * 7 + pixels // 16)
+    shutil.copy(tmp_path / "lake" / "00.png", tmp_path / "wood" / "again.png")
+    for name, level in (("a", 90), ("b", 90), ("c", 91)):
+        save(tmp_path / "wood" / f"blank-{name}.png", np.full((40, 40, 3), level, np.uint8))
+    assert groups.find_copies(open_dataset(tmp_path).samples).sets == (
+        ("lake/00.png", "wood/again.png"),
+        ("wood/blank-a.png", "wood/blank-b.png"),
+    )
+
+
+def test_identical_videos_are_found(tmp_path):
+    samples = []
+    for name, content in (("a", b"one"), ("b", b"two"), ("c", b"one")):
+        (tmp_path / name).write_bytes(content)
+        samples.append(Sample(name, tmp_path / name, 64, 48, frames=9, stamp=(3, 0)))
+    assert groups.find_copies(samples).sets == (("a", "c"),)
+
+
+def test_a_large_set_of_near_copies_of_two_kinds_is_one_set(tmp_path):
+    write_photos(tmp_path, 8)
+    for number in range(12):
+        pixels = EDITS["cropped" if number % 2 else "same"](photo(99))
+        save(tmp_path / "lake" / f"copy{number}.jpg", pixels, quality=70 + number)
+    assert list(map(len, groups.find_copies(open_dataset(tmp_path).samples).sets)) == [12]
+
+
+def test_an_ignored_area_neither_makes_copies_nor_hides_them(tmp_path):
+    def with_top(seed, top):
+        return np.vstack([photo(top)[:112], photo(seed)[112:]])
+
+    for name, seed, top in (("a", 1, 7), ("b", 1, 8), ("c", 2, 8)):
+        save(tmp_path / f"{name}.png", with_top(seed, top))
+    samples = open_dataset(tmp_path).samples
+    assert groups.find_copies(samples).sets == (("b.png", "c.png"),)
+    assert groups.find_copies(samples, ignored=((0, 0, 1, 0.875),)).sets == (("a.png", "b.png"),)
+    assert not groups.find_copies(samples, ignored=((0, 0, 1, 1),)).sets
 
 
 def test_neighbouring_windows_count_as_one(tmp_path):

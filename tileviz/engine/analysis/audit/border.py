@@ -1,4 +1,4 @@
-"""Check whether the border alone tells the classes apart, though the subject is in the middle."""
+"""Check whether the border alone tells the classes apart better than the middle, where the subject is."""
 
 import numpy as np
 
@@ -16,12 +16,12 @@ from tileviz.engine.evaluation.accuracy import hellinger_kernel
 from tileviz.engine.progress import Progress
 from tileviz.engine.tiling.families import parse_mask
 
-#: The border does about as well as the whole frame if it has this share of its lead over chance.
-_ABOUT_AS_WELL = 0.94
 #: Pictures have a subject in the middle if the words there differ this much from those on either side.
 _CENTRED = 0.05
-#: The border is better than the middle if it leads by this many standard errors.
-_ERRORS = 3
+#: The border is suspect if it separates the classes this many times as far as the middle does: around a
+#: subject, and where a scene fills the frame, whose sky or ground may fairly tell more than its middle.
+_TIMES_A_SUBJECT = 1.25
+_TIMES_A_SCENE = 1.5
 
 _COLUMN, _ROW = np.divmod(np.arange(GRID_SIDE**2), GRID_SIDE)
 _AT_A_SIDE = np.isin(_COLUMN, (0, GRID_SIDE - 1))
@@ -32,9 +32,10 @@ _FLANKS = ~_CORE & ~_AT_AN_END
 
 
 def check_border(evidence: Evidence, progress: Progress) -> Check:
-    """Compare the outer sixth of the frame with all of it.
+    """Compare the outer sixth of the frame with the middle.
 
-    A landscape fills its frame, so its border is as honest as its middle. There the fact is only stated.
+    Things come with their surroundings, so in most honest datasets the border tells much. That is only
+    stated. It is a finding when the border tells more than the middle does.
     """
     words = tested_words(evidence, parse_mask(GRID.mask), progress)
     validation = evidence.validation
@@ -47,17 +48,30 @@ def check_border(evidence: Evidence, progress: Progress) -> Check:
         f"The border alone tells the classes apart {border.value:.0%} of the time, "
         f"beside {whole.value:.0%} for the whole frame and {middle.value:.0%} for the middle"
     )
-    as_well = border.value - border.chance >= _ABOUT_AS_WELL * (whole.value - whole.chance)
-    if not (as_well and beats_chance(border, evidence)):
+    if not beats_chance(border, evidence):
         return Check([], f"{fact}.")
-    lead, error = validation.gain(of_border, of_middle)
-    if lead <= _ERRORS * error and centredness(words) < _CENTRED:
-        return Check([], f"{fact}, which is natural where the scene fills the frame.")
+    has_subject = centredness(words) >= _CENTRED
+    times = _TIMES_A_SUBJECT if has_subject else _TIMES_A_SCENE
+    if separation(of_border, validation.targets) < times * separation(of_middle, validation.targets):
+        return Check([], f"{fact}. That is usual, since things come with their surroundings.")
 
-    text = f"{fact}, so a classifier need not look at the subject."
+    text = f"{fact}. It separates them more widely than the middle, so a classifier may learn it instead."
     strips = tuple(sides_of_frame(1 / GRID_SIDE, 1 / GRID_SIDE).values())
     finding = Finding("border", Severity.BORDER, "border", text, _clearest(evidence, of_border), areas=strips)
     return Check([finding], "The border, which is the outer sixth on each side, was tested alone.")
+
+
+def separation(scores: np.ndarray, targets: np.ndarray) -> float:
+    """Return by how many deviations a class's scores lie above those of the rest (d′), as a mean of classes.
+
+    Unlike accuracy, this still tells two places apart when both are nearly always right.
+    """
+    distances = []
+    for of_class, members in zip(scores.T, targets.T, strict=True):
+        if members.any() and not members.all():
+            own, rest = of_class[members], of_class[~members]
+            distances.append((own.mean() - rest.mean()) / np.sqrt((own.var() + rest.var()) / 2 + 1e-12))
+    return float(np.mean(distances))
 
 
 def centredness(words: TileWords) -> float:

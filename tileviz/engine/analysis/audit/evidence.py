@@ -8,13 +8,14 @@ import numpy as np
 
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.overview import MAX_AVERAGED, mean_image
+from tileviz.engine.analysis.words import find_words, training_examples, vocabulary_for
 from tileviz.engine.dataset.classes import classes_to_compare
 from tileviz.engine.dataset.model import Area, LabelSource, Sample
 from tileviz.engine.dataset.splits import stratified, training
 from tileviz.engine.dataset.windows import examples
 from tileviz.engine.evaluation.accuracy import Validation
 from tileviz.engine.features.copies.groups import Copies, find_copies, group_numbers
-from tileviz.engine.features.encoding import Encoded, encode_samples
+from tileviz.engine.features.encoding import Encoded
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.progress import QUIET, Progress
 
@@ -27,6 +28,7 @@ class Evidence:
     """The readable `samples` to audit, in a fixed shuffle, and the number of each one's group.
 
     `everything` also has the samples of splits without labels, among which only `copies` are looked for.
+    If areas are ignored, `unignored` are the words that the `tested` samples would have otherwise.
     """
 
     samples: tuple[Sample, ...]
@@ -35,6 +37,7 @@ class Evidence:
     words: Encoded
     copies: Copies
     groups: np.ndarray
+    unignored: Encoded | None = None
 
     @cached_property
     def classes(self) -> list[str]:
@@ -100,14 +103,14 @@ def audited_examples(inputs: Inputs) -> tuple[Sample, ...]:
 def gather(inputs: Inputs, vocabulary: Vocabulary, progress: Progress = QUIET) -> Evidence:
     """Find the words and the copies of a dataset's samples."""
     wanted = audited_examples(inputs)
-    words = encode_samples(wanted, vocabulary, inputs.scheduler, progress.part()).ignoring(inputs.ignored)
+    words = find_words(inputs, wanted, vocabulary, progress)
     samples = tuple(stratified([sample for sample in wanted if sample.id in words.ready]))
     everything = training(inputs.dataset.samples, inputs.split or "all")
     copies = find_copies(everything, progress, inputs.ignored)
     groups = group_numbers(samples, progress, copies)
-    return Evidence(samples, everything, inputs.tiling_labels, words, copies, groups)
-
-
-def with_nothing_ignored(evidence: Evidence) -> Evidence:
-    store = replace(evidence.words.store, ignored=())
-    return replace(evidence, words=replace(evidence.words, store=store))
+    unignored = None
+    if inputs.ignored:
+        plain = replace(inputs, ignored=())
+        plain_vocabulary = vocabulary_for(plain, training_examples(plain), progress)
+        unignored = find_words(plain, samples[:MOST_TESTED], plain_vocabulary, progress)
+    return Evidence(samples, everything, inputs.tiling_labels, words, copies, groups, unignored)

@@ -36,7 +36,7 @@ class Finding:
     """One thing that is wrong or suspect, as a sentence, with the ids of its `pictures`.
 
     `name` tells it from the audit's other findings, and stays the same when the audit is repeated.
-    `label` is the class that it gives away or, for mislabelled pictures, their likelier class.
+    `label` is the class that it gives away or, for doubtful labels, the class that the pictures look like.
     Ignoring `areas` would hide it. `places` say where it is in each picture, and `patches` show it, as RGB.
     Copies come in `sets`, and leaving out the `spare` pictures would mend them.
     """

@@ -1,4 +1,7 @@
-"""Find probably mislabelled pictures: a classifier that never saw them takes them for another class."""
+"""Find labels worth checking: those of pictures that look typical of another class.
+
+Every clean dataset has a few hard pictures. So doubtful ones are listed only beside at least one clear case.
+"""
 
 import math
 from collections import defaultdict
@@ -30,6 +33,11 @@ _DEVIATIONS = 3.5
 _OF_THE_WAY = 0.65
 #: It also scores higher for the other class than this share of that class's own samples.
 _LEAST_TYPICAL = 0.08
+#: Of this many pictures that are most like it, at least this many have the other class.
+_NEIGHBOURS, _AGREEING = 5, 4
+#: A clear case passes these higher bars, in place of `_DEVIATIONS` and `_LEAST_TYPICAL`.
+_CLEAR_DEVIATIONS = 4.5
+_CLEARLY_TYPICAL = 0.25
 #: The median absolute deviation of a normal distribution, in standard deviations.
 _MAD = 0.6745
 
@@ -41,15 +49,18 @@ class _Suspect(NamedTuple):
     given: int
     likelier: int
     way: float
+    is_clear: bool
 
 
 def check_labels(evidence: Evidence, progress: Progress) -> Check:
     if evidence.source != "pictures" or evidence.noun == "window" or evidence.truth.sum(axis=1).max() > 1:
         return Check([], "Labels are checked only where each file has one class, so these were not.")
+    count = math.ceil(len(evidence.samples) / _BATCH)
+    batches = np.array_split(_dealt(evidence, count), count)
+    everyone = [suspect for batch in batches for suspect in _suspects(evidence, batch, progress)]
     by_likelier = defaultdict(list)
-    batches = math.ceil(len(evidence.samples) / _BATCH)
-    for batch in np.array_split(_dealt(evidence, batches), batches):
-        for suspect in _suspects(evidence, batch, progress):
+    if any(suspect.is_clear for suspect in everyone):
+        for suspect in everyone:
             by_likelier[suspect.likelier].append(suspect)
 
     findings = []
@@ -57,10 +68,10 @@ def check_labels(evidence: Evidence, progress: Progress) -> Check:
         suspects.sort(key=lambda suspect: -suspect.way)
         likelier = evidence.classes[column]
         given = [f"“{evidence.classes[each]}”" for each in dict.fromkeys(s.given for s in suspects)]
-        verb = "is" if len(suspects) == 1 else "are"
+        verb = "looks" if len(suspects) == 1 else "look"
         subject = f"{counted(len(suspects), evidence.noun)} labelled {listed(given, 3, 'or')}"
         pictures = tuple(evidence.samples[suspect.place].id for suspect in suspects)
-        text = f"{subject} {verb} probably “{likelier}”, by what the others look like."
+        text = f"{subject} {verb} more like “{likelier}” to a classifier, which may itself be wrong."
         findings.append(Finding("label", Severity.LABEL, f"label {likelier}", text, pictures, likelier))
     scope = f"Each label was compared with what a classifier learns from the other {evidence.noun}s."
     return Check(findings, scope)
@@ -78,7 +89,8 @@ def _suspects(evidence: Evidence, places: np.ndarray, progress: Progress) -> Ite
     progress.update("Checking labels")
     kernel = (hellinger_kernel(bands) + hellinger_kernel(bands.sum(axis=1))) / 2
     truth = evidence.truth[places]
-    scores = Validation(truth, evidence.groups[places]).scores(kernel)[:, : truth.shape[1]]
+    groups = evidence.groups[places]
+    scores = Validation(truth, groups).scores(kernel)[:, : truth.shape[1]]
 
     guesses = scores.argmax(axis=1)
     sizes = truth.sum(axis=0)
@@ -95,6 +107,11 @@ def _suspects(evidence: Evidence, places: np.ndarray, progress: Progress) -> Ite
             continue
         ways = (margins - np.median(own)) / distance
         far = ways >= max(_OF_THE_WAY, _DEVIATIONS * deviation / distance)
-        typical = scores[:, likelier] >= np.quantile(scores[truth[:, likelier], likelier], _LEAST_TYPICAL)
-        for row in np.flatnonzero(far & typical & truth[:, given] & (guesses == likelier)):
-            yield _Suspect(int(places[row]), given, likelier, float(ways[row]))
+        for row in np.flatnonzero(far & truth[:, given] & (guesses == likelier)):
+            typical = np.mean(scores[truth[:, likelier], likelier] <= scores[row, likelier])
+            neighbours = np.argsort(-kernel[row] * (groups != groups[row]))[:_NEIGHBOURS]
+            if typical >= _LEAST_TYPICAL and truth[neighbours, likelier].sum() >= _AGREEING:
+                is_clear = (
+                    ways[row] * distance >= _CLEAR_DEVIATIONS * deviation and typical >= _CLEARLY_TYPICAL
+                )
+                yield _Suspect(int(places[row]), given, likelier, float(ways[row]), bool(is_clear))

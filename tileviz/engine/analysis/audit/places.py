@@ -1,12 +1,12 @@
 """The map: how well each place of the frame, alone, tells the classes apart."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
 
-from tileviz.engine.analysis.audit.evidence import Evidence, with_nothing_ignored
+from tileviz.engine.analysis.audit.evidence import Evidence
 from tileviz.engine.analysis.audit.findings import place_name
 from tileviz.engine.evaluation.accuracy import Accuracy, hellinger_kernel
 from tileviz.engine.parallel import parallel_map
@@ -183,8 +183,10 @@ def map_places(evidence: Evidence, tiling: Tiling = GRID, progress: Progress = Q
     regions = [everywhere, *regions_of(tiling.membership)]
     whole, *places = parallel_map(scores_of, regions, progress, "Testing each place")
     before = None
-    if evidence.words.store.ignored:
-        before = scores_of(everywhere, tested_words(with_nothing_ignored(evidence), mask, progress))
+    if evidence.unignored:
+        before = scores_of(
+            everywhere, tested_words(replace(evidence, words=evidence.unignored), mask, progress)
+        )
     return PlaceMap(
         evidence, tiling, whole, before, tuple(places), np.array(list(map(_centre, region_shapes(tiling))))
     )

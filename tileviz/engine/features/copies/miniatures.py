@@ -58,7 +58,7 @@ def _cached(sample: Sample, ignored: tuple[Area, ...], progress: Progress) -> Mi
         if (data := read_entry(entry)) is not None:
             grey = np.frombuffer(data[1 + _DIGEST_BYTES :], np.uint8).reshape(SIDE, SIDE)
             return Miniature(grey, data[0], bytes(data[1 : 1 + _DIGEST_BYTES]))
-        picture = read_picture(sample, middle_frame(sample), _DECODED_PIXELS, progress.silent())
+        picture = read_picture(sample, middle_frame(sample), _DECODED_PIXELS, progress.silent(), ignored)
     except UserError:
         return None  # The file is listed as a problem when it is encoded.
     made = miniature_of(covered(picture, ignored))

@@ -126,7 +126,7 @@ def read_plate(sample: Sample, scale: float, ignored: tuple[Area, ...], progress
     """Read a picture, or a video's middle frame, at the `common_scale`."""
     scale = min(scale, math.sqrt(2 * _MOST_PIXELS / (sample.width * sample.height)))
     size = (_bounded(sample.width * scale), _bounded(sample.height * scale))
-    picture = read_picture(sample, middle_frame(sample), 2 * math.prod(size), progress.silent())
+    picture = read_picture(sample, middle_frame(sample), 2 * math.prod(size), progress.silent(), ignored)
     return Plate.of(cv2.resize(covered(picture, ignored), size, interpolation=cv2.INTER_AREA), ignored)
 
 

@@ -152,10 +152,13 @@ def test_the_command_keeps_its_contract_and_writes_its_charts(application, scene
         "soft",
         "--mask",
         "rectangle:2x2",
+        "--tiling",
+        "0011",
     ]
     assert main(["evaluate", str(scenes), *options, "--json", "--out", str(tmp_path)]) == 0
     results = {result["name"]: result for result in json.loads(capsys.readouterr().out)["results"]}
     assert {"bow", "spm", "best-tiling", "fused"} <= results.keys()
+    assert results["selected"]["tilings"][0] == [{"mask": "rectangle:2x2", "membership": [0, 0, 1, 1]}]
     assert (results["fused"]["accuracy"], results["fused"]["map"]) == (100, 100)
     with (tmp_path / "results.csv").open() as file:
         assert len(list(csv.DictReader(file))) == 2 * len(results)

@@ -10,7 +10,12 @@ from tileviz.cli.opening import open_to_learn
 from tileviz.cli.options import add_fitness, add_learning, positive, with_learning_options
 from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
 from tileviz.engine.analysis.inputs import Inputs
-from tileviz.engine.analysis.options import with_evaluation_options, with_heatmap_options, with_tiling_options
+from tileviz.engine.analysis.options import (
+    with_evaluation_options,
+    with_heatmap_options,
+    with_selected_tiling,
+    with_tiling_options,
+)
 from tileviz.engine.io.datasets.input_files import input_files
 from tileviz.engine.io.export_folder import ExportFolder
 from tileviz.engine.io.names import file_stem
@@ -55,6 +60,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--svm", choices=list(MACHINES), help="(default: the χ² kernel, or linear for a large set)"
     )
     parser.add_argument("--mask", action="append", help="also learn tilings of this mask; may be repeated")
+    parser.add_argument("--tiling", metavar="KAPPA", help="also test this tiling of the first mask")
     add_fitness(parser)
     parser.add_argument("--gamma", metavar="X", type=float, help="smoothness, for objects and weak")
     parser.add_argument("--coverage", metavar="X", type=float, help="from 0 to 1, for objects and weak")
@@ -67,7 +73,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     with Bars() as progress:
         inputs = open_to_learn(options, progress).study_inputs(options.study)
-        inputs = _configured(inputs, options)
+        inputs = with_selected_tiling(_configured(inputs, options), options.tiling)
         warn_of_idle(options, idle_in_learning(options, inputs), idle_in_evaluate(inputs))
         folder = ExportFolder(options.out, input_files(inputs.dataset)) if options.out else None
         if folder:

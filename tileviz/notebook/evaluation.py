@@ -4,7 +4,12 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from tileviz.engine.analysis.options import with_evaluation_options, with_feature_options, with_tiling_options
+from tileviz.engine.analysis.options import (
+    with_evaluation_options,
+    with_feature_options,
+    with_selected_tiling,
+    with_tiling_options,
+)
 from tileviz.engine.errors import check_choice
 from tileviz.engine.studies.charts import Matrix, charts_of
 from tileviz.engine.studies.records import method_records
@@ -40,7 +45,8 @@ class Evaluation:
         How the samples were split, and the features and classifier that were used.
     results : dict of str to dict
         For each method by name, such as "bow" or "best-tiling", the same keys as in the JSON of
-        ``tileviz evaluate``. `accuracy` and `map` are in percent.
+        ``tileviz evaluate``. `accuracy` and `map` are in percent. `about` says what the method is, and
+        `within_noise` whether its `gain` over the undivided picture could be chance.
     charts : tuple of str
         The titles of the charts that `plot` can draw.
     confusion : dict of (str, str) to list of str
@@ -86,6 +92,7 @@ def evaluate(
     train_per_class: int | None = None,
     by_group: bool = False,
     mask: PathLike | Sequence[PathLike] | None = None,
+    tiling: str | None = None,
     features: str | None = None,
     words: int | None = None,
     coding: str | None = None,
@@ -104,7 +111,7 @@ def evaluate(
     dataset : path
         Anything that the window opens. A project brings its settings, which the other parameters override.
     study : "tilings", "fitness", "objects", "weak" or "composed"
-    splits, train_per_class, by_group, mask, features, words, coding
+    splits, train_per_class, by_group, mask, tiling, features, words, coding
         As the options of ``tileviz evaluate``.
     model, detail, precision, labels, split, annotations
         Likewise.
@@ -137,7 +144,7 @@ def evaluate(
     inputs = with_evaluation_options(
         inputs, study=study, splits=splits, per_class=train_per_class, by_group=by_group
     )
-    found = Evaluation(run_study(inputs))
+    found = Evaluation(run_study(with_selected_tiling(inputs, tiling)))
     for warning in found.warnings:
         warnings.warn(warning, stacklevel=2)
     return found

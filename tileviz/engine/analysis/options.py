@@ -85,6 +85,15 @@ def with_tiling_options(
     return replace(inputs, tiling=tiling)
 
 
+def with_selected_tiling(inputs: Inputs, membership: str | None) -> Inputs:
+    """Have the study of tilings also test this tiling of the main mask, if one is given."""
+    if membership is None:
+        return inputs
+    if inputs.evaluation.study != "tilings":
+        raise UserError("Only the study “tilings” tests a tiling of your own.")
+    return replace(inputs, selected=parse_tiling(inputs.tiling.mask, membership))
+
+
 def with_heatmap_options(
     inputs: Inputs,
     *,

@@ -49,7 +49,7 @@ def _appearances(colours: Sequence[str]) -> np.ndarray:
 
 
 def _likeness(colours: Sequence[str], others: Sequence[str]) -> np.ndarray:
-    """Return how alike each pair is to whoever sees it worst, from 0 for far enough apart to 1 for the same."""
+    """Return how alike each pair is to whoever sees it worst: 0 if far enough apart, 1 if the same."""
     distances = np.linalg.norm(_appearances(colours)[:, :, None] - _appearances(others)[:, None], axis=-1)
     separation = (distances / _FAR_ENOUGH[:, None, None]).min(axis=0)
     return (1 - separation).clip(0) ** 6  # So that one close pair costs more than many fair ones.

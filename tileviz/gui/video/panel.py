@@ -31,7 +31,10 @@ from tileviz.gui.widgets.dialogs import tell
 from tileviz.gui.widgets.theme import icon
 from tileviz.render import video_marks as painting
 from tileviz.render.picture import Picture
+from tileviz.render.timeline import ShareStrip
 
+#: This keeps the lane of shares open, so that the picture does not shrink when they arrive.
+_NO_SHARES = ShareStrip({}, {})
 _LIVE_CAPTION = "Quick heatmaps, for as many frames as there is time for. Pause for a frame's finer one."
 
 _NARROWEST_CLOCK = 60
@@ -263,7 +266,7 @@ class VideoPanel(QWidget):
             document.sample.events,
             self.events.proposals,
             document.colours,
-            scene.shares,
+            scene.shares or (_NO_SHARES if document.view.workspace == "decompose" else None),
         )
         self.timeline.show_tracks(tracks, self.events.selected)
         if not self.player.playing:
@@ -284,7 +287,14 @@ class VideoPanel(QWidget):
                 for number, pane in enumerate(scene.analyser.panes)
             ]
             scene = replace(
-                scene, caption=_LIVE_CAPTION, panes=panes, overlays=[], aids=[], readout=None, tool=None
+                scene,
+                caption=_LIVE_CAPTION,
+                panes=panes,
+                overlays=[],
+                aids=[],
+                marks=[],
+                readout=None,
+                tool=None,
             )
         if scene.picture is None:
             scene = replace(scene, overlays=[*scene.overlays, self._paint_points])

@@ -49,7 +49,7 @@ class EvaluateShelf(QWidget):
 
     def show_tilings(self, note: str, tilings: Sequence[Tiling], current: int) -> None:
         entries = [Entry(parse_mask(tiling.mask), tiling.membership, 0, None) for tiling in tilings]
-        texts = [CardText(entry.mask.title, regions_text(entry.regions), "") for entry in entries]
+        texts = [CardText(entry.mask.title, "", None, regions_text(entry.regions)) for entry in entries]
         self.tilings.show_entries(entries, entries[current] if entries else None, texts)
         self._show(note, self.tilings)
 

@@ -112,7 +112,7 @@ class TilingControls(ControlPanel):
         position = (lam / self._lambda_scale) ** 0.5
         self.lam.show_value(position, text="" if default is None else text)
         self.lam.setEnabled(default is not None)
-        self.automatic.setVisible(chosen is not None)
+        self.automatic.setEnabled(chosen is not None)
 
     def _show_ranking_choices(self, document: Document) -> None:
         source = document.inputs.tiling_labels

@@ -57,15 +57,11 @@ def _unsure_layer(heatmap: Heatmap) -> UnsureLayer:
     return UnsureLayer(unsure_area(heatmap))
 
 
-def _marks(document: Document, traced: Traced, brush: PaintBrush) -> list[Overlay]:
-    """Return what the user has drawn: the boxes and outlines, if they are wanted, the paint and the pins."""
-    marks: list[Overlay] = []
+def _truth(document: Document, traced: Traced, brush: PaintBrush) -> list[Overlay]:
+    """Return the picture's own boxes and outlines, if they are wanted."""
     if document.view.decompose.boxes or brush.active:
-        marks.append(partial(paint_truth, document.sample, traced, document.colours))
-    marks.append(brush.draw_strokes)
-    if strokes_on_show(document):
-        marks.append(partial(paint_hints, document))
-    return marks
+        return [partial(paint_truth, document.sample, traced, document.colours)]
+    return []
 
 
 class DecomposeWorkspace(Workspace):
@@ -180,9 +176,12 @@ class DecomposeWorkspace(Workspace):
         listed = self.heatmap.listed_classes if self.heatmap else (self.ticked or ())[:_LISTED_WHILE_WAITING]
         if listed := tuple(name for name in listed if name in document.colours):
             legend = heatmap_legend(listed, document.colours, document.view.decompose.shade, document.heatmap)
-        marks = _marks(document, self.context.shared.traced.value or {}, self.paint)
+        truth = _truth(document, self.context.shared.traced.value or {}, self.paint)
+        strokes: list[Overlay] = [self.paint.draw_strokes]
+        if strokes_on_show(document):
+            strokes.append(partial(paint_hints, document))
         tool = next((tool for tool in (self.paint, self.brush) if tool.active), None)
-        return Scene("", marks, legend=legend, tool=tool)
+        return Scene("", truth, legend=legend, tool=tool, marks=strokes)
 
     def _with_video(self, scene: Scene, document: Document) -> Scene:
         """Add, for a video, what follows the classes during playback and along the timeline."""

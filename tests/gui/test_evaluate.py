@@ -40,7 +40,7 @@ def test_one_click_evaluates_and_results_lead_to_tilings_and_pictures(app, scene
     app.click(workspace.controls.run)
     assert re.search(r"The best tiling is [\d.]+ points of MAP above the whole frame", app.caption)
     assert "The fusion is level with the pyramid." in app.caption
-    assert "Split" not in app.caption
+    assert "Split" not in app.caption and app.window.stage.caption.fitted()[1] == app.caption
     click_on(app, "fittest-tiling")
     app.key(Qt.Key.Key_S)
     assert [tiling.membership for tiling in app.document.starred] == [(0, 1, 0, 1)]

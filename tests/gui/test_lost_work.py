@@ -88,7 +88,7 @@ def test_recovered_work_is_saved_only_over_the_project_that_it_came_from(app, la
         project.write_bytes(project.read_bytes() + b"\0")
     later = launch()
     later.window.files.offer_recovery()
-    later.answer("Recover")
+    assert f"to {project.name} of “{app.document.dataset.root.name}”" in later.answer("Recover")
     save_project(later)
     assert bool(later.dialogs()) == changed
 

@@ -89,7 +89,7 @@ def test_the_picture_stays_put_through_every_tool_and_a_stroke(opened):
 
 
 def test_a_video_stays_put_from_its_first_stroke_to_its_first_heatmap(app, tmp_path):
-    write_recording(tmp_path / "camera" / "a.mp4", seconds=2)
+    write_recording(tmp_path / "camera" / "a.mp4", seconds=2, background=10)
     app.open(tmp_path / "camera", workspace="decompose")
     window = app.window
     assert "video of" in window.status.subject.text()

@@ -72,4 +72,4 @@ def test_colours_that_were_saved_stay_and_a_new_class_avoids_them():
 def test_on_voc_no_two_classes_of_a_picture_look_alike():
     dataset = open_dataset(Path(os.environ["TILEVIZ_TEST_DATA"]) / "voc")
     full, colour_blind = closest(Document.new(dataset).colours, pairs_in(dataset))
-    assert full > 25 and colour_blind > 12
+    assert full > 25 and colour_blind > 15

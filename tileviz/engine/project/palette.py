@@ -32,9 +32,14 @@ _TO_OKLAB = (
 )
 #: Distances are scaled so that black is 100 from white, and about 2 can just be seen.
 #: Colours are far enough apart at these: for full colour vision, and for each kind of colour blindness.
-_FAR_ENOUGH = np.array([24, 15, 15, 15])
+_FAR_ENOUGH = np.array([22, 15, 15, 15])
+#: A tint takes much of its lightness from the picture, so with full colour vision that counts for less.
+_LIGHTNESS_WEIGHT = 0.5
 #: Any two classes may be found in one picture. That counts for this much, where one labelled picture is 1.
 _MAY_MEET = 0.01
+#: The first colours read best over a picture, so a later one must be clearly further apart to be taken.
+_BRIGHT = 7
+_LATER_COST = 1e-4
 _ROUNDS = 8
 #: More new classes than this are coloured in one pass, with no swaps.
 _MOST_SWAPPED = 100
@@ -50,7 +55,9 @@ def _appearances(colours: Sequence[str]) -> np.ndarray:
 
 def _likeness(colours: Sequence[str], others: Sequence[str]) -> np.ndarray:
     """Return how alike each pair is to whoever sees it worst: 0 if far enough apart, 1 if the same."""
-    distances = np.linalg.norm(_appearances(colours)[:, :, None] - _appearances(others)[:, None], axis=-1)
+    differences = _appearances(colours)[:, :, None] - _appearances(others)[:, None]
+    differences[0, ..., 0] *= _LIGHTNESS_WEIGHT
+    distances = np.linalg.norm(differences, axis=-1)
     separation = (distances / _FAR_ENOUGH[:, None, None]).min(axis=0)
     return (1 - separation).clip(0) ** 6  # So that one close pair costs more than many fair ones.
 
@@ -85,7 +92,7 @@ def with_colours(
         for other in met[name].keys() & chosen.keys():
             neighbours[chosen[other]] += 1
         is_free = uses[: len(CLASS_COLOURS)] == 0
-        costs = likeness @ neighbours
+        costs = likeness @ neighbours + _LATER_COST * (np.arange(len(CLASS_COLOURS)) >= _BRIGHT)
         chosen[name] = int(np.where(is_free | ~is_free.any(), costs.round(9), np.inf).argmin())
         uses[chosen[name]] += 1
 

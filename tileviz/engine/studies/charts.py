@@ -136,7 +136,7 @@ def charts_of(report: Report, chosen: str | None = None, with_confusion: bool = 
 def _with_spread_explained(chart: Chart) -> Chart:
     """Return a chart whose caption says what its spreads are, if it has any."""
     if isinstance(chart, Table):
-        mark, spreads = "A ±", [spread for row in chart.rows for _, spread in row.cells]
+        mark, spreads = "A ± in the table", [spread for row in chart.rows for _, spread in row.cells]
     elif isinstance(chart, Curves):
         mark, spreads = "A bar", [point.spread for series in chart.series.values() for point in series]
     else:

@@ -2,7 +2,7 @@
 
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QAction, QFontMetricsF, QPainter
-from PyQt6.QtWidgets import QGridLayout, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.canvas.view import Canvas
@@ -34,6 +34,7 @@ class Stage(QWidget):
         self.canvas.paint_on_top = self._paint_readout
         self.caption = Note(lines=1)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.caption.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self.remedy = QToolButton()
         self.remedy.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.remedy.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -49,7 +50,7 @@ class Stage(QWidget):
         self._bar.addWidget(self.legend, 0, 0)
         caption_line = QHBoxLayout()
         caption_line.addWidget(self.caption, stretch=1)
-        caption_line.addWidget(self.remedy)
+        caption_line.addWidget(self.remedy, alignment=Qt.AlignmentFlag.AlignVCenter)
         self._footer = QWidget()
         footer = QVBoxLayout(self._footer)
         footer.setContentsMargins(0, 0, 0, 0)

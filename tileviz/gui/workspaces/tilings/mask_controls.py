@@ -13,6 +13,7 @@ from tileviz.engine.project.document import Document
 from tileviz.engine.project.edits import set_mask
 from tileviz.engine.tiling.drawing import PREFIX
 from tileviz.engine.tiling.families import FAMILIES, mask_name, parse_mask, split_name
+from tileviz.engine.wording import counted
 from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.menus import Section
@@ -34,7 +35,7 @@ _OTHER_MASKS = (
 
 def _drawn_titles(document: Document) -> dict[str, str]:
     return {
-        name: f"Drawn {place}, {len(parse_mask(name))} tiles"
+        name: f"Drawn {place}, {counted(len(parse_mask(name)), 'tile')}"
         for place, name in enumerate(document.drawn_masks, 1)
     }
 

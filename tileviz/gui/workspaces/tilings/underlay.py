@@ -93,7 +93,7 @@ def make_underlays(
         "boxes": Underlay(
             _over(overview.mean, overview.boxes), f"Where the boxes fall in {subject}.", boxes_legend
         ),
-        "sheet": Underlay(sheet, f"{len(sheet)} pictures{of_class}."),
+        "sheet": Underlay(sheet, f"{counted(len(sheet), 'picture')}{of_class}."),
     }
 
 

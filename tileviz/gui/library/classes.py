@@ -8,6 +8,7 @@ from PyQt6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPixmap
 from PyQt6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from tileviz.engine.project.document import Document
+from tileviz.engine.wording import counted
 from tileviz.gui.machinery.session import Session
 from tileviz.gui.widgets.controls import claims_arrow
 from tileviz.gui.widgets.theme import tooltip
@@ -92,12 +93,13 @@ class ClassList(QTreeWidget):
         if pictures.keys() & boxes.keys():  # The sum would count a picture with a label and a box twice.
             counts = Counter(name for sample in dataset.samples for name in sample.all_classes)
         self.clear()
-        self.rows = {None: QTreeWidgetItem(self, ["All pictures", f"{len(dataset.samples):,}"])}
+        self.rows = {None: QTreeWidgetItem(self, [f"All {dataset.noun}s", f"{len(dataset.samples):,}"])}
         for name, colour in document.colours.items():
             item = QTreeWidgetItem(self, [name, f"{counts[name]:,}"])
             item.setIcon(_NAME_COLUMN, swatch(colour, boxed=name in boxes))
             item.setData(_NAME_COLUMN, _NAME, name)
-            tip = f"{name}\nLabels {pictures[name]:,} pictures; has {dataset.places_noun} in {boxes[name]:,}."
+            labelled = counted(pictures[name], dataset.noun)
+            tip = f"{name}\nLabels {labelled}; has {dataset.places_noun} in {boxes[name]:,}."
             item.setToolTip(_NAME_COLUMN, tooltip(tip))
             self.rows[name] = item
         for item in self.rows.values():

@@ -76,15 +76,14 @@ def test_merge_split_paste_and_undo(app, tilings):
 def test_why_by_class_and_by_size(app, tilings):
     shelf = tilings.shelf
     app.click(shelf.mode.buttons["why"])
-    click(app, 0.5, 0.2)
-    top = tilings.jobs.story.value
-    click(app, 0.5, 0.8)
-    assert (
-        tilings.jobs.story.value.telling[0].word != top.telling[0].word
-        or tilings.jobs.story.value.name != top.name
-    )
-    assert shelf.why.words.words[0].patches
-    assert "How much" in app.window.stage.legend.legend.title
+    click(app, *shelf.why.diagram.position_of(0.5, 0.2))
+    top = shelf.why.diagram.story
+    click(app, *shelf.why.diagram.position_of(0.5, 0.8))
+    bottom = shelf.why.diagram.story
+    assert (top.region, bottom.region) == (0, 1) and "region B" in app.caption
+    assert bottom.telling[0].word != top.telling[0].word and bottom.telling[0].patches
+    click(app, 0.02, 0.97)  # The first part of the bar of shares.
+    assert shelf.why.diagram.story.region == 0
     app.click(shelf.mode.buttons["sizes"])
     spot = next(spot for spot in shelf.sizes.points.points() if spot.data().membership == (0, 0, 0, 0))
     app.click(
@@ -129,9 +128,8 @@ def test_every_export_writes_its_file(app, tilings, tmp_path):
         app.menu(exporter.menu.actions()[number].menu(), title)
         app.choose_file(tmp_path / str(number))
         assert not app.dialogs()
-    assert (
-        len([path for path in tmp_path.iterdir() if path.stat().st_size > 50]) == 13
-    )  # LIBSVM has a table of its rows.
+    written = [path for path in tmp_path.glob("[0-9]*") if path.stat().st_size > 50]
+    assert len(written) == 13  # LIBSVM has a table of its rows.
     figure = ElementTree.parse(tmp_path / "2.svg").getroot()
     assert float(figure.get("width").removesuffix("mm")) == pytest.approx(84.7, abs=0.1)
     assert all(text in " ".join(figure.itertext()) for text in ("night", "n = 8", "rectangle:2x2"))

@@ -1,6 +1,16 @@
+import re
+
+import av
+import numpy as np
 from PyQt6.QtCore import QPoint, Qt
 
-from tileviz.gui.workspaces.tilings.cards import figures
+from tests.pictures import write_video
+from tileviz.engine.progress import QUIET
+from tileviz.engine.tiling.notation import Tiling
+from tileviz.gui.workspaces.base import Extent
+from tileviz.render.picture import to_pixels
+from tileviz.render.regions import REGION_COLOURS
+from tileviz.render.shapes import rgb
 
 Key = Qt.Key
 
@@ -34,7 +44,7 @@ def test_cards_keys_and_lambda(app, scenes):
     gallery, controls = app.window.tilings.shelf, app.window.tilings.controls
     app.card(gallery.cards, 2)
     assert app.document.view.tilings.selected == gallery.cards.entry(2).tiling
-    assert app.caption.startswith(f"The lines show tiling #{gallery.cards.entry(2).rank}. The best")
+    assert app.caption.startswith(f"This is tiling #{gallery.cards.entry(2).rank}. The best")
     app.key(Key.Key_Right)
     assert gallery.cards.current == 3
     app.key(Key.Key_Down)
@@ -71,18 +81,80 @@ def test_without_labels_tilings_can_still_be_browsed(app, scenes):
 
 def test_cards_and_caption_show_the_same_figures_and_no_page_moves_the_tabs(app, scenes):
     app.open(scenes)
-    workspace = app.window.tilings
-    gallery = workspace.shelf
-    accuracy, gain = figures(gallery.cards.entry(0), workspace.jobs.result)
-    undivided, no_gain = figures(gallery.usual.entry(0), workspace.jobs.result)
-    assert f"gains {gain.removeprefix('+')} over" in app.caption and no_gain == "0"
-    assert f"accuracy is {accuracy}, against {undivided} undivided" in app.caption
+    gallery = app.window.tilings.shelf
+    accuracy, undivided = gallery.cards.text(0).detail, gallery.usual.text(0).detail
+    assert accuracy and f"is {accuracy}," in app.caption and f"against {undivided} undivided" in app.caption
 
     places = set()
     for page in ("best", "distinct", "all", "classes", "sizes", "why"):
         app.click(gallery.mode.buttons[page])
+        assert not re.search(r"\d\.\d", app.caption), "A caption holds no bare divergence."
         places.add(gallery.mode.mapTo(app.window, gallery.mode.rect().center()).y())
     assert len(places) == 1
+
+
+def test_regions_have_their_cards_colours_and_opacity_runs_from_none_to_solid(app, scenes):
+    app.open(scenes)
+    workspace = app.window.tilings
+    cards = workspace.shelf.cards
+    app.slide(workspace.controls.opacity, 1)
+    assert [app.pixel(0.2, y).name() for y in (0.2, 0.8)] == list(REGION_COLOURS[:2])
+    card = cards.viewport().grab(cards.visualRect(cards.index_of(0))).toImage()
+    assert [card.pixelColor(QPoint(20, y)).name() for y in (20, 70)] == list(REGION_COLOURS[:2])
+    app.slide(workspace.controls.opacity, 0)
+    assert app.pixel(0.2, 0.2).saturation() == 0
+    on_canvas = to_pixels(app.window.stage.canvas.grab().toImage())
+    assert (on_canvas == rgb(REGION_COLOURS[1])).all(axis=2).sum() > 100  # The letter's disc stays.
+
+
+def test_an_exported_video_has_the_regions_colours(app, tmp_path):
+    app.open(write_video(tmp_path / "clip.mp4"), mask="rectangle:2x1")
+    app.window.session.look(opacity=1.0, motion_map=False)
+    app.window.session.look_in("tilings", selected=Tiling("rectangle:2x1", (0, 1)))
+    app.settle()
+    movie, *_ = app.window.tilings.exports(app.document, Extent([], range(2)))
+    movie.write(tmp_path / "out.mp4", QUIET)
+    with av.open(tmp_path / "out.mp4") as video:
+        frame = next(video.decode(video=0)).to_ndarray(format="rgb24")
+    assert np.allclose(frame[20, [20, -20]], [rgb(code) for code in REGION_COLOURS[:2]], atol=16)
+
+
+def test_bars_fall_in_the_order_of_the_cards(app, scenes):
+    app.open(scenes)
+    gallery = app.window.tilings.shelf
+    app.click(gallery.mode.buttons["all"])
+    bars = [gallery.cards.text(number).bar for number in range(12)]
+    fitness = np.array([entry.fitness for entry in app.window.tilings.jobs.ranking])
+    assert bars == sorted(bars, reverse=True)
+    assert np.allclose(bars, (fitness - fitness.min()) / np.ptp(fitness))
+    app.window.session.adjust("Mask", "tiling", mask="rectangle:1x1")
+    app.settle()
+    assert app.window.tilings.controls.count.text() == "1 tile, 1 tiling"
+
+
+def test_why_shows_a_picture_of_the_class_that_it_explains(app, scenes):
+    app.open(scenes)
+    gallery = app.window.tilings.shelf
+    why = gallery.why
+    app.click(gallery.mode.buttons["why"])
+    assert app.window.stage.canvas.picture is why.diagram
+    assert (why.diagram.story.name, why.example.id) == ("day", "day/0.png")
+
+    classes = app.window.library.classes
+    app.click(classes.viewport(), classes.visualItemRect(classes.rows["night"]).center())
+    assert (why.diagram.story.name, why.example) == ("night", app.document.sample)
+    assert why.diagram.picture is app.window.shared.picture.value
+
+    app.window.session.look(only_class=None)
+    app.window.session.adjust("Class", "tiling", target="day")
+    app.settle()
+    assert app.document.sample.all_classes == ("night",)
+    assert why.diagram.story.name == "day" and why.example.all_classes == ("day",)
+    assert why.diagram.picture is not app.window.shared.picture.value
+    assert f"Dots mark them in {why.example.path.name}" in app.caption
+
+    app.key(Key.Key_E)
+    assert app.window.stage.canvas.picture is app.window.shared.picture.value
 
 
 def test_a_patch_opens_its_pictures(app, scenes):
@@ -90,10 +162,12 @@ def test_a_patch_opens_its_pictures(app, scenes):
     gallery = app.window.tilings.shelf
     app.click(gallery.mode.buttons["why"])
     why = gallery.why
-    word = why.words.words[0]
-    second_patch = why.words.visualRect(why.words.index_of(0)).topRight() + QPoint(-20, 20)
-    app.click(why.words.viewport(), second_patch)
-    assert app.document.sample == word.sightings[1].sample
-    assert why.pictures.isVisible() and why.pictures.samples == [sample for sample, _ in word.sightings]
-    app.click(why.words.viewport(), second_patch)
-    assert why.plot.isVisible()
+    story = why.diagram.story
+    word = story.telling[0]
+    canvas = app.window.stage.canvas.viewport()
+    app.click(canvas, app.on_picture(0.645, 0.15))  # The first row's second patch.
+    assert app.document.sample == why.example == word.sightings[1].sample
+    assert why.pictures.samples == [sample for sample, _ in word.sightings]
+    assert len(app.window.stage.scene.aids) == 1
+    app.click(canvas, app.on_picture(0.645, 0.15))
+    assert why.word is None and why.pictures.samples == story.examples

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 import tileviz
 from tests.pictures import SIDE, write_objects
+from tileviz.render.regions import REGION_COLOURS
 
 
 def drawn(ax):
@@ -30,8 +31,10 @@ def test_a_ranking_names_its_classes_and_draws_its_cut(scenes):
     ax = Figure().subplots()
     assert ranked.plot(ax=ax) is ax
     colour_at = drawn(ax)
-    assert colour_at(0.3, 0.5).min() > 240  # The white line between top and bottom.
-    assert colour_at(0.5, 0.25).max() < 220
+    assert colour_at(0.3, 0.5).max() < 40  # The dark line between top and bottom.
+    assert [text.get_text() for text in ax.texts] == ["A", "B"]
+    solid = drawn(ranked.plot(Figure().subplots(), opacity=1))
+    assert [bytes(solid(0.2, y).tolist()).hex() for y in (0.2, 0.8)] == [c[1:] for c in REGION_COLOURS[:2]]
 
 
 def test_a_heatmap_is_drawn_on_its_objects_and_names_stay_text(tmp_path):

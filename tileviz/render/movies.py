@@ -63,6 +63,7 @@ def write_movies(
     legend: Legend | None,
     paths: Sequence[Path],
     progress: Progress,
+    greyed: bool = False,
 ) -> None:
     """Write some frames of a video to each of `paths`. `overlays` gives those of each frame in turn.
 
@@ -82,6 +83,8 @@ def write_movies(
         last_tick = -math.inf
         for frame, frame_overlays in zip(frames, overlays, strict=True):
             picture = Picture(reader.read(frame, _LONGEST_SIDE**2, progress))
+            if greyed:
+                picture = picture.greyed
             seconds = timing.time(frame) - start
             for add_frame in video_writers:
                 add_frame(_rendered(picture, frame_overlays, legend, video_side), seconds)

@@ -23,7 +23,7 @@ _PRECISION = 0.005
 
 
 class Region(NamedTuple):
-    """A region's look. Its letter stands at `centre` in the unit square, `room` away from its nearest edge."""
+    """A region's look. Its letter stands at `centre` in the unit square, `room` from the nearest edge."""
 
     letter: str
     colour: str

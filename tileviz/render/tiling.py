@@ -137,11 +137,10 @@ def paint_marked(mask: Mask, tiles: Sequence[int], code: str, painter: QPainter,
     stroke(painter, onto(inside).map(to_path(mask.merged(marked))), code, 3.5)
 
 
-def paint_sightings(positions: np.ndarray, painter: QPainter, rect: QRectF) -> None:
-    """Ring each of these positions, (points, 2), in the unit square."""
+def paint_sightings(positions: np.ndarray, code: str, painter: QPainter, rect: QRectF) -> None:
+    """Put a dot of this colour on each of these positions, (points, 2), in the unit square."""
     place = onto(rect)
-    rings = QPainterPath()
+    painter.setPen(pen(INK, 1.2))
+    painter.setBrush(QColor(code))
     for x, y in np.unique(positions, axis=0).tolist():
-        rings.addEllipse(place.map(QPointF(x, y)), _SIGHTING_RADIUS, _SIGHTING_RADIUS)
-    painter.strokePath(rings, pen(INK, 3.4))
-    painter.strokePath(rings, pen("white", 1.6))
+        painter.drawEllipse(place.map(QPointF(x, y)), _SIGHTING_RADIUS, _SIGHTING_RADIUS)

@@ -54,6 +54,8 @@ def test_classes_grids_and_stability(ranked):
 def test_a_regions_telling_words_are_its_real_texture(ranked):
     story = explain_region(ranked, BANDS.membership, 0, "day")
     assert story.divergence == pytest.approx(jensenshannon(story.own, story.rest) ** 2, abs=1e-6)
+    other = explain_region(ranked, BANDS.membership, BANDS.membership.index(1), "day")
+    assert story.shares[0] == pytest.approx(story.divergence / (story.divergence + other.divergence))
     patch = story.telling[0].patches[0][:, :, 0].astype(float)
     assert patch.mean(axis=1).std() > 3 * patch.mean(axis=0).std()  # "day" has rows at the top.
 

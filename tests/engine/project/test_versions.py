@@ -137,7 +137,7 @@ def test_every_field_of_a_flat_view_arrives(version, tmp_path):
         members["project.json"] = json.dumps(content | {"view": flat | video})
         for name, data in members.items():
             new.writestr(name, data)
-    tilings = TilingsView(Tiling("rectangle:2x1", (0, 1)), 1, (0, 1), True, "why", "mean", 2, True)
+    tilings = TilingsView(Tiling("rectangle:2x1", (0, 1)), 1, (0, 1), "why", "mean", 2, True)
     decompose = DecomposeView(False, True, True, "methods", True, 2)
     expected = View("decompose", "x", 3, "day", 0.3, tilings=tilings, decompose=decompose, **video)
     assert load_project(copy).view == expected

@@ -28,7 +28,8 @@ def new_document(dataset: Dataset, progress: Progress = QUIET) -> Document:
     document = Document.new(dataset)
     if not from_fixed_cameras(training(dataset.samples), progress):
         return document
-    view = replace(document.view, motion_map=True)
+    has_events = any(sample.events for sample in dataset.samples)
+    view = replace(document.view, motion_map=not has_events)  # The map takes the place of a tiling's fills.
     return replace(document, features=replace(document.features, kind="motion"), view=view)
 
 

@@ -15,7 +15,7 @@ from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.menus import Section
 from tileviz.gui.widgets.panels import ToolStrip
-from tileviz.render.panels import Panels
+from tileviz.render.picture import Picture
 from tileviz.render.video_marks import paint_ignored
 
 #: A drag that is narrower than this share of the frame is a click.
@@ -48,7 +48,7 @@ class AreaEditor(Tool):
     def decorate(self, scene: Scene, document: Document) -> Scene:
         """Hatch the ignored areas on any single picture, and lend it this tool while that is switched on."""
         self.strip.setVisible(self.switch.isChecked())
-        if isinstance(scene.picture, Panels):
+        if not isinstance(scene.picture, Picture | None):
             return scene
         if self.switch.isChecked():
             scene = replace(scene, tool=self, readout=None)

@@ -24,10 +24,12 @@ _FIRST_ROW = QRectF(494, 36, 406, (460 - 36) / TELLING_WORDS)
 _PATCH_PITCH = 58
 _BARS_LEFT = PATCHES_A_WORD * _PATCH_PITCH + 8
 #: The room that is kept for the number at a bar's end.
-_NUMBER_WIDTH = 52
+_NUMBER_WIDTH = 60
 #: The regions that are not explained are dimmed by this much, and keep this share of their fill.
 _DIMMING = 0.4
 _FAINTER = 0.7
+#: The bar of shares has smaller text where there are more regions than this.
+_FEW_REGIONS = 4
 #: A greater ratio says only that the rest hardly has the word.
 _GREATEST_RATIO = 50
 
@@ -39,7 +41,7 @@ def times_text(ratio: float) -> str:
 
 
 def _percent(share: float) -> str:
-    return np.format_float_positional(100 * share, precision=1 if share >= 0.001 else 2, trim="-") + "%"
+    return np.format_float_positional(100 * share, precision=2, fractional=False, trim="-") + "%"
 
 
 def _write(painter: QPainter, line: QRectF, text: str, size: int, *, bold: bool = False) -> float:
@@ -104,7 +106,7 @@ class WhyDiagram:
         return None
 
     def patch_at(self, x: float, y: float) -> tuple[TellingWord, int] | None:
-        """Return the word whose row is at a position, and which patch is there. Its bars count as the first."""
+        """Return the word whose row is at a position, and the patch there, or else its first."""
         point = _on_board(x, y)
         for number, word in enumerate(self.story.telling):
             if _row(number).contains(point):
@@ -129,7 +131,7 @@ class WhyDiagram:
         painter.restore()
 
     def paint_tiling(self, opacity: float, places: np.ndarray, painter: QPainter, rect: QRectF) -> None:
-        """Lay the tiling over the picture. The explained region is left clear, with rings at these `places`."""
+        """Lay the tiling over the picture. The explained region stays clear, with dots at `places`."""
         _to_board(painter, rect)
         story = self.story
         chosen = self._regions[story.region]
@@ -141,7 +143,7 @@ class WhyDiagram:
             fills.append(faded(region.colour, _FAINTER * alpha))
         paint_regions(story.mask, story.membership, fills, painter, self._frame)
         stroke(painter, onto_frame.map(to_path(chosen.shape)), chosen.colour, 4)
-        paint_sightings(places, painter, self._frame)
+        paint_sightings(places, self._class_colour, painter, self._frame)
         paint_letters([region for region in self._regions if region is not chosen], painter, self._frame)
 
     def paint_selection(self, word: TellingWord, painter: QPainter, rect: QRectF) -> None:
@@ -162,7 +164,7 @@ class WhyDiagram:
     def _paint_shares(self, painter: QPainter) -> None:
         """Paint a bar that the regions divide by how much of the class's difference each one holds."""
         _write(painter, _SHARES_TITLE, "Each region's part in how this class differs from the rest", 15)
-        painter.setFont(font(15, bold=True))
+        painter.setFont(font(15 if len(self._regions) <= _FEW_REGIONS else 12, bold=True))
         metrics = QFontMetricsF(painter.font())
         for region, share, part in zip(self._regions, self.story.shares, self._share_parts(), strict=True):
             painter.setPen(pen(BORDER_COLOUR, 1))
@@ -183,6 +185,9 @@ class WhyDiagram:
         """Paint a word's patches, beside its share of the class's words and of the rest's."""
         for place, patch in enumerate(word.patches):
             painter.drawImage(_patch(number, place), to_image(patch))
+            painter.setPen(pen(colour(Role.Mid), 1))  # A blank patch would otherwise be lost on the page.
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(_patch(number, place))
         story = self.story
         area = _row(number).adjusted(_BARS_LEFT, 5, 0, 0)
         ratio = f"{times_text(word.ratio)} as often"

@@ -25,7 +25,7 @@ _PAGES_KEPT = 64
 
 
 class CardText(NamedTuple):
-    """This is a card's first line, from `title` to `note`, the length of its bar from 0 to 1, and its last."""
+    """A card has its first line, from `title` to `note`, a `bar` from 0 to 1, and a last line."""
 
     title: str
     note: str

@@ -45,7 +45,7 @@ def movie_export(sample: Sample, frames: range, timing: Timing, scene: Scene) ->
 
     def write(path: Path, progress: Progress) -> None:
         overlays = (scene.overlays for _ in progress.track("Exporting", frames))
-        write_movies(sample, frames, overlays, scene.legend, [path], progress)
+        write_movies(sample, frames, overlays, scene.legend, [path], progress, greyed=scene.greyed)
 
     return Export(f"{stretch_title(frames, timing)} with this tiling", "tiling", MOVIES, write)
 

@@ -135,13 +135,13 @@ class Gallery(QWidget):
             self.legend.show_legend(self._key() if self._filters.isHidden() else _NO_LEGEND)
 
     def _key(self) -> Legend:
-        """Return a line that says what the cards' bars and figures are, with the pyramid's, which has no card."""
+        """Return a line that explains the cards, with the accuracy of the pyramid, which has no card."""
         result = self._jobs.result
         if result is None:
             return _NO_LEGEND
         title = "Bars: fitness, from the worst tiling to the best."
         if result.accuracies:
-            title += f" Below: accuracy. The pyramid's is {result.accuracies.pyramid}."
+            title += f" Figures: accuracy. The pyramid's is {result.accuracies.pyramid}."
         return Legend(title, [])
 
     def _show_switch(self, mode: str, document: Document) -> None:

@@ -40,13 +40,14 @@ def story_legend(story: RegionStory, colour: str) -> Legend:
 
 def _caption(story: RegionStory, word: TellingWord | None, example: Sample) -> str:
     region = f"region {region_letter(story.region)}"
+    name = example.path.name
     noun = "clips" if example.frames else "pictures"
     if word:
         share = f"{len(word.sightings):,} of {story.searched:,} “{story.name}” {noun}"
-        return f"{share} have the ringed word in {region}. Click it again to go back."
+        return f"{share} have this word in {region}. Dots mark it in {name}. Click it again to go back."
     return (
-        f"A word is a kind of patch. These set “{story.name}” apart in {region}, "
-        f"and are ringed in one of its {noun}. Click a region or a patch."
+        f"Each row is a word, or kind of patch, that sets “{story.name}” apart in {region}. "
+        f"Dots mark them in {name}. Click a region or a patch."
     )
 
 

@@ -32,6 +32,8 @@ from tileviz.render.tiling import paint_marked, paint_tiling
 _MARK = "#ff5fd2"
 _FAULT = "#ff3b30"
 _MOST_SIDE_BY_SIDE = 4
+#: While any of these actions is on, the picture itself takes the place of the diagram of "Why".
+_NEEDING_THE_PICTURE = ("edit_tiling", "keep_together", "edit_boxes", "ignore_area", "play")
 
 
 class TilingsWorkspace(Workspace):
@@ -138,12 +140,12 @@ class TilingsWorkspace(Workspace):
         self.shelf.underlays.setVisible(offered)
 
     def _why(self, document: Document) -> Scene | None:
-        """Return the scene of the page "Why", unless a tool, a refusal or a playing video needs the picture."""
+        """Return the scene of the page "Why", unless something else needs the picture itself."""
         jobs = self.jobs
         story = jobs.story.value
         if document.view.tilings.gallery != "why" or not story or not jobs.result:
             return None
-        is_in_use = any(map(self.context.actions.is_on, ("edit_tiling", "keep_together", "play")))
+        is_in_use = any(map(self.context.actions.is_on, _NEEDING_THE_PICTURE))
         refusal = self.editor.refusal
         if is_in_use or self.mask_editor.active or (refusal and refusal.tiling == self.shown):
             return None

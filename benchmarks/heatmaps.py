@@ -11,17 +11,17 @@ import sys
 from common import data, header, row  # isort: skip
 
 import numpy as np
-
-from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes
-from tileviz.engine.analysis.heatmaps.plan import measure_overlaps
 from tileviz.engine.analysis.heatmaps.truths import truth_of
+
+from tileviz.engine.analysis.heatmaps.pipeline import measure_overlaps
 from tileviz.engine.dataset.splits import folds, training
 from tileviz.engine.decomposition.cells import STANDARD_GRID
-from tileviz.engine.evaluation.overlap import of_true_classes
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.features.sift import lattice
 from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.learning.training import Model, learn_classes
+from tileviz.engine.measuring.overlap import of_true_classes
 from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
 
 VOC = open_dataset(data("voc"))

@@ -12,7 +12,6 @@ import numba
 import numpy as np
 from ortools.linear_solver import pywraplp
 
-from tileviz.engine.analysis.heatmaps.learning import learn_classes
 from tileviz.engine.dataset.splits import stratified, training
 from tileviz.engine.decomposition.cells import grid
 from tileviz.engine.decomposition.methods import solve
@@ -22,6 +21,7 @@ from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.io.images import read_image
+from tileviz.engine.learning.training import learn_classes
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET
 from tileviz.engine.settings import DEFAULT_STEP, FeatureSettings, Recipe

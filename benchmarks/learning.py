@@ -17,15 +17,15 @@ from common import data, header, row, timed  # isort: skip
 import cv2
 import numpy as np
 
-from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
-from tileviz.engine.analysis.heatmaps.result import HeatmapReport, HeatmapResult
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, HeatmapReport
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.dataset.model import Box, Sample
 from tileviz.engine.dataset.splits import folds, training
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.io.label_images.rasterising import rasterise
+from tileviz.engine.learning.training import Model, learn_classes
 from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
 
 #: The classes of msrc that are objects, and that voc has too.
@@ -52,11 +52,11 @@ def learned(samples: Sequence[Sample], recipe: Recipe, detail: int = 1) -> tuple
     return timed(lambda: learn_classes(encoded, samples, "boxes", recipe))
 
 
-def results(model: Model, settings: HeatmapSettings, samples: Sequence[Sample]) -> list[HeatmapResult]:
+def results(model: Model, settings: HeatmapSettings, samples: Sequence[Sample]) -> list[Heatmap]:
     return list(HeatmapPlan(model, settings, solver="live").run(samples, []))
 
 
-def pixel_scores(found: Sequence[HeatmapResult], classes: Sequence[str]) -> tuple[float, float]:
+def pixel_scores(found: Sequence[Heatmap], classes: Sequence[str]) -> tuple[float, float]:
     """Return the usual mIoU over `classes`, and the mean IoU of each class in each picture that has it.
 
     Both are at the pictures' own size, and leave out unknown pixels.

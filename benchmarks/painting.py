@@ -22,13 +22,13 @@ import cv2
 import numpy as np
 from learning import CELLS, OUTLINES, pixel_scores, results, split
 
-from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes
-from tileviz.engine.analysis.heatmaps.teaching import next_to_paint
+from tileviz.engine.analysis.heatmaps.active_learning import next_to_paint
 from tileviz.engine.dataset.model import Paint, Sample
 from tileviz.engine.features.encoding import Encoded, encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.io.label_images.rasterising import rasterise
 from tileviz.engine.io.media import read_picture
+from tileviz.engine.learning.training import Model, learn_classes
 from tileviz.engine.settings import FeatureSettings, Recipe
 
 SEEDS = range(3)

@@ -5,13 +5,13 @@ from common import data, header, row, timed  # isort: skip
 import numpy as np
 
 from tileviz.engine.analysis.heatmaps.heatmap import Query, decompose_picture
-from tileviz.engine.analysis.heatmaps.learning import learn_classes, learn_pyramid
 from tileviz.engine.dataset.splits import training
 from tileviz.engine.decomposition.methods import solve
 from tileviz.engine.decomposition.program import Program
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.learning.training import learn_classes, learn_pyramid
 from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
 
 

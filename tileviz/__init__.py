@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tileviz.engine.decomposition.api import Decomposition, decompose
+    from tileviz.engine.decomposition.weights import Decomposition, decompose
     from tileviz.estimators.decomposer import Decomposer
     from tileviz.estimators.extractor import WordExtractor
     from tileviz.estimators.pooler import TilingPooler
@@ -39,7 +39,7 @@ __all__ = [
 _HOMES = {
     "Audit": "notebook.audit",
     "Decomposer": "estimators.decomposer",
-    "Decomposition": "engine.decomposition.api",
+    "Decomposition": "engine.decomposition.weights",
     "Evaluation": "notebook.evaluation",
     "Heatmaps": "notebook.heatmaps",
     "PictureHeatmap": "notebook.heatmaps",
@@ -47,7 +47,7 @@ _HOMES = {
     "TilingPooler": "estimators.pooler",
     "WordExtractor": "estimators.extractor",
     "audit": "notebook.audit",
-    "decompose": "engine.decomposition.api",
+    "decompose": "engine.decomposition.weights",
     "evaluate": "notebook.evaluation",
     "find_classes": "notebook.heatmaps",
     "rank_tilings": "notebook.tilings",

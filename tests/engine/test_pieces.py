@@ -3,7 +3,7 @@ import pytest
 from pycocotools import mask as coco
 from scipy import ndimage
 
-from tileviz.engine.dataset.pieces import Blocks, enclosed_area
+from tileviz.engine.measuring.pieces import Blocks, enclosed_area
 
 
 def speckled(seed):

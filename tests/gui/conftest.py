@@ -108,15 +108,15 @@ class Driver:
         )
         self.stroke(groove, start, end)
 
-    def on_picture(self, x, y):
-        frame = self.window.stage.canvas.frame()
+    def on_picture(self, x, y, pane=0):
+        frame = self.window.stage.canvas.frame(pane)
         return QPoint(round(frame.left() + x * frame.width()), round(frame.top() + y * frame.height()))
 
     def drag(self, start, end):
         self.stroke(self.window.stage.canvas.viewport(), self.on_picture(*start), self.on_picture(*end))
 
-    def pixel(self, x, y):
-        return self.window.stage.canvas.grab().toImage().pixelColor(self.on_picture(x, y))
+    def pixel(self, x, y, pane=0):
+        return self.window.stage.canvas.grab().toImage().pixelColor(self.on_picture(x, y, pane))
 
     def dialogs(self, kind=QDialog):
         return [found for found in self.window.findChildren(kind) if found.isVisible()]

@@ -1,9 +1,14 @@
+import numpy as np
 import pytest
+import shapely
+from PIL import Image
 from PyQt6.QtCore import QPoint, Qt
 
 from tests.pictures import SIDE, overlap, write_objects
 from tileviz.engine.project import edits
 from tileviz.engine.settings import Recipe, ShareRange
+from tileviz.gui.frame.layout import Panes
+from tileviz.render.heat import heat_colours, heat_image, weight_marks
 
 
 @pytest.fixture
@@ -19,8 +24,10 @@ def outlined(app, tmp_path):
 
 @pytest.fixture
 def boxes(app, outlined):
-    """The same, with the paper's cells on show."""
-    app.click(app.window.decompose.controls.shape.buttons[False])
+    """The same, measured on the paper's cells."""
+    controls = app.window.decompose.controls
+    app.click(controls.advanced)
+    app.tick(controls.edges)
     return outlined
 
 
@@ -28,38 +35,100 @@ def centre(box):
     return (box[0] + box[2]) / 2 / SIDE, (box[1] + box[3]) / 2 / SIDE
 
 
-def test_outlines_are_the_default_and_leave_the_picture_as_it_is(app, outlined):
-    workspace = app.window.decompose
-    labels = workspace.heatmap.outline.label_image()
-    for label, name in enumerate(workspace.heatmap.classes, 1):
+def is_hot(colour):
+    return colour.red() > colour.blue() + 50
+
+
+def hot_classes(app, boxes, pane=0):
+    return [name for name, box in boxes.items() if is_hot(app.pixel(*centre(box), pane))]
+
+
+def test_labelled_data_opens_on_a_heatmap_for_each_class(app, outlined):
+    panes = app.window.stage.scene.panes
+    assert {pane.title for pane in panes} == {"checks", "slant"}
+    for number, pane in enumerate(panes):
+        assert hot_classes(app, outlined, number) == [pane.title]
+    assert app.window.stage.legend.legend.title.startswith("Evidence")
+    app.bot.mouseMove(app.window.stage.canvas.viewport(), app.on_picture(*centre(outlined["slant"]), pane=1))
+    app.bot.waitUntil(lambda: app.window.stage.readout.startswith("slant: weight 1.00, score +"))
+    assert "checks: weight 0.00, score -" in app.window.stage.readout
+
+
+def test_the_class_that_is_chosen_in_the_list_or_on_its_card_is_the_one_drawn(app, outlined):
+    classes, cards = app.window.classes, app.window.decompose.shelf.classes
+    for name in ("slant", "checks"):
+        app.click(classes.viewport(), classes.visualItemRect(classes.rows[name]).center())
+        assert hot_classes(app, outlined) == [name]
+        assert cards.cards[cards.current].title == name
+    for number in (1, 2):
+        app.card(cards, number)
+        assert hot_classes(app, outlined) == [cards.cards[number].title]
+    app.card(cards, 0)
+    assert len(app.window.stage.canvas.rooms()) == 2
+
+
+def test_one_key_gives_outlines_over_the_picture_as_it_is(app, outlined):
+    shares = app.window.decompose.heatmap.shares
+    app.key(Qt.Key.Key_H)
+    heatmap = app.window.decompose.heatmap
+    assert (heatmap.shares, heatmap.decomposition) == (shares, None)
+    labels = heatmap.segmentation.label_image()
+    for label, name in enumerate(heatmap.model.classes, 1):
         assert overlap(labels == label, outlined[name]) > 0.7
         assert f"{name} {(labels == label).mean():.0%}" in app.caption
-    assert "optimum" not in app.caption
+    orange, blue = app.pixel(*centre(outlined["checks"])), app.pixel(*centre(outlined["slant"]))
+    assert orange.red() > orange.blue() and blue.blue() > blue.red()
     beside_objects = app.pixel(0.5, 0.99)
     app.window.session.look(opacity=0)
     assert app.pixel(0.5, 0.99) == beside_objects
 
-    app.click(workspace.controls.shape.buttons[False])
-    assert workspace.heatmap.outline is None
-    assert workspace.controls.grid.isVisible()
+
+def test_a_fractional_weight_is_a_box_of_that_area_and_has_its_own_colour(app, outlined):
+    app.window.session.adjust(
+        "Coverage", "heatmap", gamma=20, coverage=0.5
+    )  # All cells get the same weights.
+    app.window.session.look_in("decompose", shown="slant")
+    app.click(app.window.decompose.controls.display.buttons["weights"])
+    heatmap = app.window.decompose.heatmap
+    name = max(heatmap.classes, key=lambda name: heatmap.weights[name].mean())
+    whole, parts = weight_marks(heatmap, name)
+    assert whole.is_empty and shapely.area(parts) == pytest.approx(np.full(256, 0.5 / 256))
+    assert (heat_image(heatmap, name, of_weights=True) == heat_colours(np.array(0.5))).all()
 
 
-def test_the_cells_show_first_and_a_moving_slider_gets_quick_outlines(app, outlined):
-    workspace, grids = app.window.decompose, []
+def test_panes_share_a_zoom_that_reaches_sharp_pixels_and_stops(app, outlined):
+    canvas = app.window.stage.canvas
+    for _ in range(40):
+        app.window.commands["zoom_in"].trigger()
+    first, second = canvas.frame(0), canvas.frame(1)
+    assert first.size() == second.size() and first.width() == pytest.approx(48 * SIDE, abs=2)
+    app.key(Qt.Key.Key_V)
+    stored = np.array(Image.open(app.document.sample.path))
+    for x, y in ((64.2, 64.2), (64.8, 64.8), (65.1, 64.5), (63.9, 63.5)):
+        assert app.pixel(x / SIDE, y / SIDE).red() == stored[int(y), int(x)]
 
-    def note_grid():
-        outline = workspace.jobs.heatmap.value.heatmap.outline
-        grids.append(outline and outline.certainty.shape)
 
-    workspace.jobs.heatmap.changed.connect(note_grid)
-    app.window.session.look(sample="1.png")
+def test_cards_grow_with_their_panel(app, outlined):
+    cards = app.window.decompose.shelf.classes
+    before = cards.card_size.height()
+    app.window.findChild(Panes).splitters["work"].setSizes([300, 330])
     app.settle()
-    assert list(dict.fromkeys(grids)) == [None, (SIDE, SIDE)]
-    grids.clear()
-    workspace.controls.gamma.groove.setSliderDown(True)
-    workspace.controls.gamma.groove.setValue(40)
-    app.bot.waitUntil(lambda: (SIDE, SIDE) in grids)
-    assert None not in grids
+    assert cards.card_size.height() > 2 * before and cards.in_sight() == [0, 1, 2]
+
+
+def test_a_moving_slider_solves_only_what_is_drawn(app, outlined):
+    workspace, seen = app.window.decompose, []
+
+    def note():
+        heatmap = workspace.jobs.heatmap.value
+        seen.append((heatmap.decomposition is not None, heatmap.settings.outlined, heatmap.estimate))
+
+    workspace.jobs.heatmap.changed.connect(note)
+    groove = workspace.controls.gamma.groove
+    groove.setSliderDown(True)
+    groove.setValue(40)
+    app.bot.waitUntil(lambda: len(seen) == 2)  # The second is that of the slider at rest.
+    assert seen == [(True, False, True), (True, True, False)]
 
 
 def test_a_share_is_limited_from_the_panel_and_follows_its_class(app, outlined):
@@ -67,88 +136,53 @@ def test_a_share_is_limited_from_the_panel_and_follows_its_class(app, outlined):
     app.click(controls.advanced)
     app.pick(controls.shares.choice, "slant")
     app.type_into(controls.shares.most, "5")
-    assert app.window.decompose.result.shares["slant"] == pytest.approx(0.05, abs=0.005)
+    assert app.window.decompose.heatmap.shares["slant"] == pytest.approx(0.05, abs=0.005)
     app.window.session.attempt("Rename", edits.rename_class, "slant", "stripes")
     assert app.document.heatmap.ranges == (ShareRange("stripes", 0, 0.05),)
 
 
-def test_heatmaps_appear_in_the_classes_colours(app, boxes):
-    heatmap = app.window.decompose.heatmap
-    for name, weights in zip(heatmap.classes, heatmap.weights, strict=True):
-        assert overlap(weights.reshape(16, 16), boxes[name]) > 0.65
-    orange, blue = app.pixel(*centre(boxes["checks"])), app.pixel(*centre(boxes["slant"]))
-    assert orange.red() > orange.blue() + 20
-    assert blue.blue() > blue.red() + 20
-    assert [name for name, _ in app.window.stage.legend.legend.ramps] == ["checks", "slant"]
-    assert app.window.decompose.shelf.classes.slots.count == 2
-    app.bot.mouseMove(app.window.stage.canvas.viewport(), app.on_picture(*centre(boxes["slant"])))
-    app.bot.waitUntil(lambda: app.window.stage.readout.startswith("slant: weight 1.00"))
-    app.slide(app.window.decompose.controls.opacity, 0)
-    assert app.pixel(*centre(boxes["slant"])).saturation() == 0
-
-
-def test_ticks_and_sliders_solve_again(app, boxes):
+def test_a_tick_hides_one_class_and_sliders_solve_again(app, boxes):
     classes = app.window.classes
     controls = app.window.decompose.controls
     job = app.window.decompose.jobs.heatmap
-    app.click(classes.viewport(), classes.visualItemRect(classes.rows["checks"]).topLeft() + QPoint(10, 8))
-    assert (job.value.heatmap.classes, app.document.view.only_class) == (("slant",), None)
-    app.click(controls.advanced)
+    for name, weights in job.value.weights.items():
+        assert overlap(weights, boxes[name]) > 0.65
     app.slide(controls.coverage, 0.8)
-    assert job.value.heatmap.shares.sum() == pytest.approx(app.document.heatmap.coverage)
+    shares = job.value.shares
+    assert sum(shares.values()) == pytest.approx(app.document.heatmap.coverage)
     assert app.document.heatmap.coverage > 0.7
-    before = job.value.heatmap.objective
+    app.click(classes.viewport(), classes.visualItemRect(classes.rows["checks"]).topLeft() + QPoint(10, 8))
+    assert (job.value.shares, app.document.view.only_class) == ({"slant": shares["slant"]}, None)
+    before = job.value.decomposition.objective
     app.slide(controls.gamma, 1)
-    assert job.value.heatmap.objective < before
+    assert job.value.decomposition.objective < before
     app.slide(controls.grid, 0)
-    assert job.value.heatmap.cells.shape == (4, 4)
+    assert job.value.weights["slant"].shape == (4, 4)
     for _ in range(4):
         app.control(Qt.Key.Key_Z)
-    assert (job.value.heatmap.classes, job.value.heatmap.cells.shape) == (("checks", "slant"), (16, 16))
-
-
-def test_live_while_a_control_moves_and_exact_when_it_rests(app, boxes):
-    groove, captions = app.window.decompose.controls.gamma.groove, []
-    app.window.runner.changed.connect(lambda: captions.append(app.caption))
-    groove.setSliderDown(True)
-    groove.setValue(40)
-    app.bot.waitUntil(
-        lambda: any("Live estimate" in text for text in captions) and "Live estimate" not in app.caption
-    )
-    assert groove.isSliderDown()
-
-
-def test_brush_strokes_steer_the_heatmap_and_contradictions_are_explained(app, boxes):
-    workspace = app.window.decompose
-    app.key(Qt.Key.Key_H)
-    app.drag((0.03, 0.97), (0.47, 0.97))
-    assert workspace.heatmap.weights[0].reshape(16, 16)[15, :8] == pytest.approx(1)
-    app.control(Qt.Key.Key_Z)
-    assert app.document.strokes == ()
-    app.window.session.adjust("Classes", "heatmap", classes=("checks",), coverage=1)
-    app.click(workspace.brush.mode.buttons[False])
-    app.drag((0.03, 0.03), (0.97, 0.03))
-    assert "leave only 93%" in app.caption
-    app.click(app.window.stage.remedy)
-    assert workspace.heatmap.shares.sum() == pytest.approx(1)
+    assert (job.value.classes, job.value.weights["slant"].shape) == (("checks", "slant"), (16, 16))
 
 
 def test_methods_histograms_cells_rounds_and_sorting(app, boxes):
     workspace, controls = app.window.decompose, app.window.decompose.controls
     app.click(workspace.shelf.mode.buttons["methods"])
     assert len(workspace.shelf.methods.cards) == 8
+    assert [pane.title for pane in app.window.stage.scene.panes] == [
+        "Cell voting",
+        "MRF by TRW-S",
+        "LP-relax",
+    ]
     app.card(workspace.shelf.methods, 1)
-    assert (app.document.heatmap.method, "TRW-S" in app.caption) == ("mrf", True)
     app.click(workspace.shelf.mode.buttons["histograms"])
+    assert (app.document.heatmap.method, "TRW-S" in app.caption) == ("mrf", True)
     assert len(workspace.shelf.histograms.listDataItems()) == 3
-    app.click(controls.advanced)
-    for switch in ("smooth", "boxes", "worst_first"):
+    for switch in ("boxes", "worst_first"):
         app.tick(controls.switches[switch])
     ratings = [workspace.ratings[sample.id] for sample in app.window.thumbnails.samples]
     assert ratings == sorted(ratings)
     assert len(ratings) == 9
     app.pick(controls.cells, "The mask, rectangle:2x2")
-    assert workspace.heatmap.weights.shape == (2, 4)
+    assert workspace.heatmap.decomposition.weights.shape == (2, 4)
     app.window.session.adjust("Supervision", "heatmap", recipe=Recipe(boxes=3))
     app.settle()
     assert "Round 10" in app.caption

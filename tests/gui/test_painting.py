@@ -7,8 +7,10 @@ from PyQt6.QtCore import Qt
 import tileviz
 from tests.pictures import SIDE, overlap, write_objects
 from tileviz.cli.main import main
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.io.label_images.rasterising import rasterise
 from tileviz.engine.project.file import load_project, save_project
+from tileviz.render.paint import BACKGROUND_COLOUR
 
 Key = Qt.Key
 
@@ -51,7 +53,7 @@ def taught(app, boxes):
 
 def found_overlaps(app, boxes):
     heatmap = app.window.decompose.heatmap
-    labels = heatmap.outline.label_image()
+    labels = heatmap.segmentation.label_image()
     own = boxes[app.document.sample.id]
     return [overlap(labels == label, own[name]) for label, name in enumerate(heatmap.classes, 1)]
 
@@ -97,14 +99,14 @@ def test_a_suggested_picture_is_shown_and_its_outlines_are_accepted_with_one_key
     sample = app.document.sample
     assert sample.id != "0.png" and not sample.has_places
     heatmap = app.window.decompose.heatmap
-    predicted = heatmap.outline.label_image()
+    predicted = heatmap.segmentation.label_image()
 
     app.key(Key.Key_Y)
     accepted = rasterise(app.document.sample, (SIDE, SIDE))
     for label, name in enumerate(heatmap.classes, 1):
         assert ((accepted.classes[name] > 0.5) != (predicted == label)).mean() < 0.001
     assert not accepted.unknown.any()
-    assert app.window.decompose.result.trained_on
+    assert app.window.decompose.heatmap.trained_on
 
 
 def test_accepted_outlines_give_no_quality_even_after_saving(app, taught, tmp_path):
@@ -112,7 +114,7 @@ def test_accepted_outlines_give_no_quality_even_after_saving(app, taught, tmp_pa
         app.key(Key.Key_Down)
         app.key(Key.Key_Y)
     assert app.window.decompose.controls.quality.text().startswith("Quality unknown")
-    assert not app.window.decompose.result.overlaps
+    assert not app.window.decompose.heatmap.overlaps
     save_project(app.document, tmp_path / "work.tileviz")
     reopened = load_project(tmp_path / "work.tileviz")
     assert [sample.accepted for sample in reopened.dataset.samples] == [False, True, True, True, True]
@@ -134,12 +136,37 @@ def test_nothing_is_learned_while_a_painted_picture_is_missing(app, taught, tmp_
 
     app.open(project, mask=None)
     assert "1.png" in app.answer("Cancel")
-    assert "1.png is missing" in app.caption and app.window.decompose.result is None
+    assert "1.png is missing" in app.caption and app.window.decompose.heatmap is None
     app.click(app.window.stage.remedy)
     app.answer("Remove")
-    assert app.window.decompose.result.found and app.window.session.unsaved
+    assert app.window.decompose.heatmap.found and app.window.session.unsaved
     app.control(Key.Key_Z)
     app.click(app.window.stage.remedy)
     app.answer("Locate…")
     app.choose_file(tmp_path)
-    assert app.window.decompose.result.model.examples[1].paint
+    assert app.window.decompose.jobs.training.examples[1].paint
+
+
+def test_a_stroke_solves_its_picture_once_and_overrules_the_prediction(app, taught, monkeypatch):
+    solved = []
+    for step in ("decompose", "outline"):
+        original = getattr(HeatmapPlan, step)
+        monkeypatch.setattr(
+            HeatmapPlan, step, lambda *given, step=step, run=original: solved.append(step) or run(*given)
+        )
+    x0, y0, x1, y1 = taught["0.png"]["slant"]
+    app.drag((x0 / SIDE, (y0 + 10) / SIDE), (x1 / SIDE, (y0 + 10) / SIDE))
+    assert solved == ["outline"]
+    labels = app.window.decompose.heatmap.segmentation.label_image()
+    assert not labels[y0 + 10, x0 + 1 : x1].any() and labels[y1 - 15, x0 + 20 : x1 - 10].all()
+
+
+def test_painting_goes_to_outlines_and_strokes_can_be_hidden(app, taught):
+    app.key(Key.Key_P)
+    app.key(Key.Key_H)
+    assert app.document.view.decompose.display == "heatmap"
+    app.key(Key.Key_P)
+    assert app.document.view.decompose.display == "outlines"
+    assert app.pixel(0.5, 0.98).name() == BACKGROUND_COLOUR
+    app.key(Key.Key_V, Qt.KeyboardModifier.ShiftModifier)
+    assert app.pixel(0.5, 0.98).name() != BACKGROUND_COLOUR

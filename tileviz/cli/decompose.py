@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import get_args
 
 from tileviz.cli.heatmap_answer import Answer
 from tileviz.cli.heatmap_files import (
@@ -20,17 +21,17 @@ from tileviz.cli.idle_options import idle_in_decompose, idle_in_learning, warn_o
 from tileviz.cli.opening import open_to_learn
 from tileviz.cli.options import add_learning, positive, with_learning_options
 from tileviz.cli.output import Bars, report_skipped, warn
-from tileviz.engine.analysis.heatmaps.asking import (
-    check_own_classes,
+from tileviz.engine.analysis.heatmaps.export.folder import ResultFolder
+from tileviz.engine.analysis.heatmaps.find import (
     each_heatmap,
+    learn,
     learnable_classes,
     open_targets,
-    plan_heatmaps,
+    plan_for,
 )
-from tileviz.engine.analysis.heatmaps.folder import ResultFolder
-from tileviz.engine.analysis.heatmaps.measuring import blank_table
-from tileviz.engine.analysis.heatmaps.plan import ClassChoice, HeatmapPlan
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.analysis.heatmaps.quality import TRY_DINOV2, measure_quality, quality_note
+from tileviz.engine.analysis.heatmaps.table import Table
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import class_named, classes_named, with_heatmap_options, with_preset
 from tileviz.engine.dataset.model import Problem, Sample
@@ -39,6 +40,7 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.io.datasets.input_files import input_files
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
+from tileviz.engine.project.view import Display
 from tileviz.engine.settings import CLASSIFIERS, PRESETS, ShareRange
 
 _TRY_DINOV2 = "SIFT is weak on these pictures. Try --features dinov2 --detail 1, which downloads 88 MB once."
@@ -63,18 +65,20 @@ def add_arguments(parser: ArgumentParser) -> None:
         "targets", metavar="TARGET", nargs="+", help="an image, video or dataset to decompose"
     )
     parser.add_argument("--target-split", metavar="NAME", help="only this split of the targets")
-    which = parser.add_mutually_exclusive_group()
-    which.add_argument("--classes", metavar="A,B", help="the classes to find (default: a project's, or all)")
-    which.add_argument(
-        "--own-classes", action="store_true", help="the classes that each target is labelled with"
+    parser.add_argument(
+        "--classes", metavar="A,B", help="the classes to report (default: a project's, or all)"
     )
-    which.add_argument(
-        "--suggest", action="store_true", help="the classes that each target most likely holds"
+    told = parser.add_mutually_exclusive_group()
+    told.add_argument(
+        "--own-classes",
+        action=BooleanOptionalAction,
+        help="tell the program each target's own labels, and let it choose for one that has none",
     )
+    told.add_argument("--suggest", action="store_true", help="look only for each target's likeliest classes")
     parser.add_argument(
         "--outline",
         action=BooleanOptionalAction,
-        help="follow the picture's edges, and count shares in pixels (default: as the project says, else no)",
+        help="follow the picture's edges, and count shares in pixels (default: yes)",
     )
     parser.add_argument("--gamma", metavar="X", type=float, help="smoothness")
     parser.add_argument(
@@ -109,6 +113,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--out", metavar="DIR", type=Path, help="write shares.csv and each result into this folder"
     )
     parser.add_argument(
+        "--view", choices=get_args(Display), help="what figures and videos show (default: heatmap)"
+    )
+    parser.add_argument("--show", metavar="CLASS", help="the one class that they show (default: all)")
+    parser.add_argument(
         "--formats",
         metavar="A,B",
         type=formats_named,
@@ -127,25 +135,24 @@ def run(options: Namespace) -> None:
         targets = open_targets(
             options.targets, inputs.dataset, options.dataset, options.target_split, progress
         )
-        if options.own_classes:
-            check_own_classes(targets, known)
+        document = _with_view(document, known, options)
         warn_of_idle(
             options, idle_in_learning(options, inputs), idle_in_decompose(options, inputs, targets.samples)
         )
-        choice: ClassChoice = "suggested" if options.suggest else "own"
         folder = None
         if options.out:
             read = input_files(document.dataset, targets.samples)
             folder = ResultFolder(options.out, targets.samples, options.formats, read)
             prepare_to_write(folder, known, progress)
-        plan, unread = plan_heatmaps(inputs, choice, options.solver, progress)
+        training, unread = learn(inputs, progress)
+        plan = plan_for(training, inputs.heatmap, options.solver, progress)
         problems = [*unread, *targets.problems]
         answer = Answer(scratch)
         replaced = _decompose(plan, targets.samples, document, folder, answer, problems, progress)
-        measured = None if inputs.dataset.drawn else measure_quality(plan, progress)
+        measured = None if inputs.dataset.drawn else measure_quality(training, inputs.heatmap, progress)
         progress.close()
         skipped = report_skipped(list(dict.fromkeys(problems)))
-        quality = quality_note(plan.model, measured, inputs.dataset.drawn)
+        quality = quality_note(training, measured, inputs.dataset.drawn)
         if TRY_DINOV2 in quality:
             warn(_TRY_DINOV2)
         answer.print(quality, measured, classes=plan.model.classes, replaced=replaced, skipped=skipped)
@@ -165,7 +172,7 @@ def _decompose(
         for result in each_heatmap(plan, samples, problems, progress):
             answer.add(result)
         return []
-    table = blank_table(plan, samples)
+    table = Table(samples, plan.classes)
     videos = {}
     with writing_results(folder, document, plan, table, progress) as draft:
         for result in each_heatmap(plan, samples, problems, progress):
@@ -193,19 +200,24 @@ def _configured(inputs: Inputs, options: Namespace) -> Inputs:
         outline=options.outline,
         centre=options.centre,
         labels=options.labels,
+        own_classes=options.own_classes,
+        suggest=options.suggest,
     )
 
 
 def _with_classes(inputs: Inputs, known: list[str], options: Namespace) -> Inputs:
-    """Name the classes to look for: by default those that a project has ticked, or else all."""
+    """Apply the options that name classes, in whatever letter case they were typed."""
     settings = inputs.heatmap
-    if options.own_classes or options.suggest:
-        classes = None
-    elif options.classes is not None:
-        classes = classes_named(options.classes, known)
-    else:
-        classes = settings.classes or tuple(known)
+    classes = settings.classes if options.classes is None else classes_named(options.classes, known)
     context = class_named(options.context, known) if options.context else settings.context
     ranges = tuple(replace(limit, label=class_named(limit.label, known)) for limit in options.share)
     heatmap = replace(settings, classes=classes, context=context, ranges=ranges or settings.ranges)
     return replace(inputs, heatmap=heatmap)
+
+
+def _with_view(document: Document, known: list[str], options: Namespace) -> Document:
+    """Choose what figures show. By default that is what a project showed."""
+    view = document.view
+    shown = class_named(options.show, known) if options.show else view.decompose.shown
+    display = options.view or view.decompose.display
+    return replace(document, view=view.changed_in("decompose", display=display, shown=shown))

@@ -3,17 +3,15 @@
 import json
 import shutil
 import sys
-from statistics import fmean
 from typing import IO, Any
 
 from tileviz.cli.output import print_table, printable
-from tileviz.engine.analysis.heatmaps.heatmap import LEAST_SHARE
-from tileviz.engine.analysis.heatmaps.layout import Layout
-from tileviz.engine.analysis.heatmaps.measuring import Measured
+from tileviz.engine.analysis.heatmaps.export.layout import Layout
+from tileviz.engine.analysis.heatmaps.heatmap import LEAST_SHARE, Heatmap, share_text
 from tileviz.engine.analysis.heatmaps.quality import Quality
-from tileviz.engine.analysis.heatmaps.result import HeatmapResult, share_text
 from tileviz.engine.dataset.model import Sample, places_noun
-from tileviz.engine.evaluation.overlap import Overlap, mean_iou
+from tileviz.engine.measuring.measures import Measures
+from tileviz.engine.measuring.overlap import Overlap, mean_iou, mean_of_true_classes
 
 
 class Answer:
@@ -22,25 +20,21 @@ class Answer:
     def __init__(self, scratch: IO[str] | None) -> None:
         self._scratch = scratch
         self._rows = [("Picture", "Objective", "Share of the picture")]
-        self._overlaps: list[float] = []
         self._agreements: list[dict[str, Overlap]] = []
         self._samples: list[Sample] = []
         self._trained_on = 0
 
-    def add(
-        self, result: HeatmapResult, measured: Measured | None = None, layout: Layout | None = None
-    ) -> None:
-        """Add a picture, which may have been `measured` already. `layout` names any files that it has."""
-        self._overlaps += result.overlaps.values()
-        self._agreements.append(result.agreement)
-        self._samples.append(result.sample)
-        self._trained_on += result.trained_on
+    def add(self, heatmap: Heatmap, measures: Measures | None = None, layout: Layout | None = None) -> None:
+        """Add a picture, which may have been measured already. `layout` names any files that it has."""
+        self._agreements.append(heatmap.agreement)
+        self._samples.append(heatmap.sample)
+        self._trained_on += heatmap.trained_on
         if not self._scratch:
-            self._rows.append(_row(result))
+            self._rows.append(_row(heatmap))
             return
         if self._scratch.tell():
             self._scratch.write(", ")
-        described = _described(result, measured or Measured(result), layout)
+        described = _described(heatmap, measures or heatmap.measures, layout)
         self._scratch.write(json.dumps(described, allow_nan=False))
 
     def print(self, note: str, quality: Quality | None, **other_keys: object) -> None:
@@ -49,7 +43,7 @@ class Answer:
         by_class = quality.classes if quality else {}
         if self._scratch:
             class_quality = {name: own._asdict() for name, own in by_class.items()}
-            ious = {"miou": miou, "mean_iou": fmean(self._overlaps) if self._overlaps else None}
+            ious = {"miou": miou, "mean_iou": mean_of_true_classes(self._agreements)}
             _print_json(
                 self._scratch, {**ious, "quality": note, "class_quality": class_quality, **other_keys}
             )
@@ -73,32 +67,34 @@ def _print_json(images: IO[str], other_keys: dict[str, object]) -> None:
     print("],", rest.removeprefix("{"))
 
 
-def _row(result: HeatmapResult) -> tuple[str, str, str]:
-    picture = str(result.sample.path)
-    if result.sample.frames is not None:
-        picture += f" frame {result.frame}"
+def _row(heatmap: Heatmap) -> tuple[str, str, str]:
+    picture = str(heatmap.sample.path)
+    if heatmap.sample.frames is not None:
+        picture += f" frame {heatmap.frame}"
     # Unlike a caption, the table keeps the classes' own order, on which scripts may rely.
-    found = [f"{name} {share_text(share)}" for name, share in result.shares.items() if share >= LEAST_SHARE]
-    return picture, f"{result.heatmap.objective:.2f}", ", ".join(found) or "none"
+    found = [f"{name} {share_text(share)}" for name, share in heatmap.shares.items() if share >= LEAST_SHARE]
+    assert heatmap.decomposition
+    return picture, f"{heatmap.decomposition.objective:.2f}", ", ".join(found) or "none"
 
 
-def _described(result: HeatmapResult, measured: Measured, layout: Layout | None) -> dict[str, Any]:
-    heatmap = result.heatmap
-    weights = heatmap.weights.reshape(-1, *heatmap.cells.shape).round(9) + 0.0  # Never -0.0.
-    described: dict[str, Any] = {"path": str(result.sample.path)}
-    if result.sample.frames is not None:
-        described["frame"] = result.frame
+def _described(heatmap: Heatmap, measures: Measures, layout: Layout | None) -> dict[str, Any]:
+    assert heatmap.decomposition
+    described: dict[str, Any] = {"path": str(heatmap.sample.path)}
+    if heatmap.sample.frames is not None:
+        described["frame"] = heatmap.frame
     described |= {
-        "objective": heatmap.objective,
-        "weights": dict(zip(heatmap.classes, weights.tolist(), strict=True)),
-        "shares": result.shares,
-        "areas": {name: measured.areas[name] for name in heatmap.classes},
-        "pieces": {name: measured.pieces[name] for name in heatmap.classes},
-        "iou": result.overlaps,
-        "trained_on": result.trained_on,
-        "caption": result.caption,
-        "files": layout.files_of_picture(result.sample, result.frame) if layout else [],
+        "objective": heatmap.decomposition.objective,
+        "weights": {
+            name: (own.round(9) + 0.0).tolist() for name, own in heatmap.weights.items()
+        },  # Never -0.0.
+        "shares": heatmap.shares,
+        "areas": {name: measures.areas[name] for name in heatmap.classes},
+        "pieces": {name: measures.pieces[name] for name in heatmap.classes},
+        "iou": heatmap.overlaps,
+        "trained_on": heatmap.trained_on,
+        "caption": heatmap.caption,
+        "files": layout.files_of_picture(heatmap.sample, heatmap.frame) if layout else [],
     }
-    if layout and (labels_file := layout.labels_file(result.sample, result.frame)):
+    if layout and (labels_file := layout.labels_file(heatmap.sample, heatmap.frame)):
         described["labels_file"] = labels_file
     return described

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tileviz.cli.output import warn
-from tileviz.engine.analysis.heatmaps.folder import Draft, ResultFolder
-from tileviz.engine.analysis.heatmaps.layout import FIGURES, LABELS, MOVIES, NUMBERS, OUTLINES
-from tileviz.engine.analysis.heatmaps.measuring import Table
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
-from tileviz.engine.analysis.heatmaps.result import HeatmapResult
+from tileviz.engine.analysis.heatmaps.export.folder import Draft, ResultFolder
+from tileviz.engine.analysis.heatmaps.export.layout import FIGURES, LABELS, MOVIES, NUMBERS, OUTLINES
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.table import Table
 from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.io.video.timing import read_timing
 from tileviz.engine.io.video.writer import GIF_SECONDS
@@ -50,7 +50,7 @@ def writing_results(
 ) -> Iterator[Draft]:
     """Write results into a folder, and then say what became of its earlier files."""
 
-    def draw(result: HeatmapResult, file: Path) -> None:
+    def draw(result: Heatmap, file: Path) -> None:
         from tileviz.render.heatmap_figure import write_overlay  # Qt is loaded only to paint.
 
         write_overlay(result, document.colours, document.view.heatmap_style, file, progress)

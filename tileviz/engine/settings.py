@@ -35,6 +35,7 @@ CLASSIFIERS = {
     "log-odds": "Log-odds of words",
     "svm": "Linear SVM",
 }
+CANDIDATES = {"all": "Any class", "own": "Its own labels", "suggested": "The likeliest few"}
 STUDIES = {
     "tilings": "Do tilings help?",
     "fitness": "Does fitness predict it?",
@@ -167,13 +168,13 @@ class ShareRange:
 class HeatmapSettings:
     """How a picture is shared among classes.
 
-    `classes` are those to look for, or None for all. With None, `own_classes` looks instead for the classes
-    that each picture is labelled with, or if it has none for the likeliest few. The regions of `tiling`
-    take the place of the grid. `context` names the class that also gets the residual histogram.
+    `candidates` says which classes the program is told that a picture may hold. `classes` are those to show
+    and measure, or None for all; hiding one changes no other. The regions of `tiling` take the place of
+    the grid. `context` names the class that also gets the residual histogram.
     `steadiness` is the number of seconds over which a video's scores are smoothed.
 
-    `outline` refines the cells into outlines. Two priors are off by default: `ranges` limit classes' shares,
-    and `centre` is added to every class's score in the middle of the picture, and taken off at its rim.
+    `outline` makes the classes follow the picture's edges. Two priors are off by default: `ranges` limit
+    classes' shares, and `centre` is added to every score in the picture's middle, and taken off at its rim.
     """
 
     labels: LabelSource = "boxes"
@@ -186,10 +187,10 @@ class HeatmapSettings:
     recipe: Recipe = Recipe()
     context: str | None = None
     steadiness: float = 0.0
-    outline: bool = False
+    outline: bool = True
     ranges: tuple[ShareRange, ...] = ()
     centre: float = 0.0
-    own_classes: bool = False
+    candidates: str = "all"
 
     def __post_init__(self) -> None:
         check_choice("labels", self.labels, get_args(LabelSource))
@@ -199,6 +200,7 @@ class HeatmapSettings:
         if not 0 <= self.steadiness <= 60:
             raise UserError(f"Smoothing over time is from 0 to 60 seconds, not {self.steadiness:g}.")
         check_choice("method", self.method, METHODS)
+        check_choice("candidates", self.candidates, CANDIDATES)
         if not 0 <= self.centre <= MAX_CENTRE:
             raise UserError(f"The pull to the centre is from 0 to {MAX_CENTRE}, not {self.centre:g}.")
         if sum(limit.least for limit in self.ranges) > 1 + 1e-9:
@@ -250,7 +252,7 @@ PRESETS = {
     "default": Preset(FeatureSettings(), HeatmapSettings()),
     "paper": Preset(
         FeatureSettings(words=4000, step=5, window=PAPER_WINDOW),
-        HeatmapSettings(gamma=0.7, coverage=0.5, recipe=Recipe("svm", raw=True)),
+        HeatmapSettings(gamma=0.7, coverage=0.5, recipe=Recipe("svm", raw=True), outline=False),
     ),
 }
 

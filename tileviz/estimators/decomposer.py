@@ -10,13 +10,14 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from tileviz.engine.dataset.codes import Codes
-from tileviz.engine.decomposition.api import Decomposition, decompose
 from tileviz.engine.decomposition.cells import Cells
-from tileviz.engine.decomposition.examples import WHOLE, Truth
 from tileviz.engine.decomposition.methods import SOLVERS, cell_histograms, split_histogram
 from tileviz.engine.decomposition.program import DEFAULT_GAMMA
-from tileviz.engine.decomposition.training import FOLDS, make_learner, train
+from tileviz.engine.decomposition.weights import Decomposition, decompose
 from tileviz.engine.errors import check_choice
+from tileviz.engine.learning.ground_truth import GroundTruth
+from tileviz.engine.learning.learner import FOLDS
+from tileviz.engine.learning.one_vs_rest import make_learner, train
 from tileviz.engine.progress import QUIET
 from tileviz.engine.settings import HeatmapSettings, Recipe
 from tileviz.estimators.labels import Boxes, read_boxes, read_labels
@@ -95,12 +96,12 @@ class Decomposer(TransformerMixin, BaseEstimator):
         pictures, vocabulary = read_words(X)
         classes, has_class = read_labels(y, len(pictures))
         if boxes is None:
-            truths = [_whole_picture(own) for own in has_class]
+            truths = [GroundTruth.of_labels(np.flatnonzero(own).tolist()) for own in has_class]
         else:
             truths = read_boxes(boxes, classes.tolist(), len(pictures))
 
         learner = make_learner(recipe.classifier, pictures, vocabulary.size, QUIET)
-        self._model = train(learner, truths, _folds(has_class), len(classes))
+        self._model = train(learner, truths, _folds(has_class), len(classes)).classifier
         self._vocabulary = vocabulary
         self.classes_ = classes
         return self
@@ -161,13 +162,8 @@ class Decomposer(TransformerMixin, BaseEstimator):
         return HeatmapSettings(gamma=self.gamma, coverage=self.coverage, grid=self.grid, recipe=recipe)
 
     def _decompose_one(self, codes: Codes, cells: Cells) -> Decomposition:
-        scores = self._model.scores(codes, cells, present=False)
+        scores = self._model.scores(codes, cells)
         return decompose(scores.reshape(-1, *cells.shape), self.gamma, self.coverage, self.solver)
-
-
-def _whole_picture(has_class: np.ndarray) -> Truth:
-    """Return the truth of a picture that each of its classes fills."""
-    return Truth([(label, WHOLE) for label in np.flatnonzero(has_class).tolist()])
 
 
 def _folds(has_class: np.ndarray) -> list[int]:

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils.multiclass import type_of_target
 
-from tileviz.engine.decomposition.examples import Truth, box_image
+from tileviz.engine.dataset.coverage import box_image
 from tileviz.engine.errors import UserError
+from tileviz.engine.learning.ground_truth import TRUTH_SIZE, GroundTruth
 from tileviz.engine.wording import counted
 
 #: One sample's objects, each as its class and its corners (x0, y0, x1, y1) in the unit square.
@@ -34,11 +35,14 @@ def read_labels(y: Any, samples: int) -> tuple[np.ndarray, np.ndarray]:
     raise UserError(f"y holds classes, not {kind} values.")
 
 
-def read_boxes(boxes: Sequence[Boxes], classes: list[Any], samples: int) -> list[Truth]:
+def read_boxes(boxes: Sequence[Boxes], classes: list[Any], samples: int) -> list[GroundTruth]:
     """Return where each sample's objects are."""
     if len(boxes) != samples:
         raise UserError(f"boxes needs a list, which may be empty, for each of {counted(samples, 'sample')}.")
-    return [Truth([_read_box(label, corners, classes) for label, corners in own]) for own in boxes]
+    return [
+        GroundTruth.of_objects([_read_box(label, corners, classes) for label, corners in own])
+        for own in boxes
+    ]
 
 
 def _read_box(label: Any, corners: Sequence[float], classes: list[Any]) -> tuple[int, np.ndarray]:
@@ -49,4 +53,4 @@ def _read_box(label: Any, corners: Sequence[float], classes: list[Any]) -> tuple
             "A box is one of y's classes and (x0, y0, x1, y1) from 0 to 1, "
             f"not {label!r} and {x0, y0, x1, y1}."
         )
-    return classes.index(label), box_image(x0, y0, x1, y1)
+    return classes.index(label), box_image((x0, y0, x1, y1), TRUTH_SIZE)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tileviz.engine.dataset.reading import Corrections
 from tileviz.engine.project.document import Document
-from tileviz.engine.project.opening import as_in_the_window, open_with_pictures
+from tileviz.engine.project.opening import open_with_pictures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,7 +26,7 @@ def opened(
     if reading := document.dataset.reading:
         for doubt in reading.doubts:
             warnings.warn(doubt, stacklevel=3)
-    return as_in_the_window(document)
+    return document
 
 
 def as_list(paths: PathLike | Sequence[PathLike] | None) -> list[str]:

@@ -3,22 +3,31 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
-from tileviz.engine.analysis.heatmaps.asking import (
-    find_heatmaps,
+from tileviz.engine.analysis.heatmaps.find import (
+    each_heatmap,
+    learn,
     learnable_classes,
     open_targets,
-    plan_heatmaps,
+    plan_for,
 )
-from tileviz.engine.analysis.heatmaps.measuring import Measured, Rows, Table
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.quality import Quality, measure_quality, quality_note
-from tileviz.engine.analysis.heatmaps.result import HeatmapReport, HeatmapResult
-from tileviz.engine.analysis.options import classes_named, with_feature_options, with_heatmap_options
+from tileviz.engine.analysis.heatmaps.table import Table
+from tileviz.engine.analysis.options import (
+    class_named,
+    classes_named,
+    with_feature_options,
+    with_heatmap_options,
+)
 from tileviz.engine.dataset.model import Problem
+from tileviz.engine.errors import check_choice
 from tileviz.engine.io.media import read_picture
+from tileviz.engine.measuring.overlap import mean_iou, mean_of_true_classes
+from tileviz.engine.project.view import Display, HeatmapStyle, View
 from tileviz.engine.wording import counted
 from tileviz.notebook.common import PathLike, as_list, axes_or_new, opened
 
@@ -37,11 +46,13 @@ class PictureHeatmap:
     path : Path
     frame : int or None
     classes : tuple of str
-        The classes that were looked for.
+        The classes that were looked for, and are not hidden.
+    evidence : dict of str to array (rows, columns)
+        How likely each class is at each place, from 0 to 1, before any smoothing.
     weights : dict of str to array (rows, columns)
         How much of each cell goes to each class, from 0 to 1.
     label_image : array (height, width)
-        Each pixel's class: 0 for none, and n for the n-th of `classes`.
+        Each pixel's class: 0 for none, and n for the n-th of all the learned classes, `Heatmaps.classes`.
     shares : dict of str to float
         Each class's share of the picture.
     areas, pieces : dict of str to int
@@ -53,37 +64,30 @@ class PictureHeatmap:
         The sentence that the window shows.
     """
 
-    def __init__(self, result: HeatmapResult, colours: Mapping[str, str]) -> None:
-        heatmap = result.heatmap
-        self._result = result
+    def __init__(self, heatmap: Heatmap, colours: Mapping[str, str]) -> None:
+        self._heatmap = heatmap
         self._colours = colours
-        self.path = result.sample.path
-        self.frame = None if result.sample.frames is None else result.frame
+        self.path = heatmap.sample.path
+        self.frame = None if heatmap.sample.frames is None else heatmap.frame
         self.classes = heatmap.classes
-        self.weights = dict(zip(self.classes, heatmap.weights.reshape(-1, *heatmap.cells.shape), strict=True))
-        self.shares = result.shares
-        self.iou = result.overlaps
-        self.trained_on = result.trained_on
-        self.caption = result.caption
+        self.evidence = heatmap.probabilities
+        self.weights = heatmap.weights
+        self.shares = heatmap.shares
+        self.iou = heatmap.overlaps
+        self.trained_on = heatmap.trained_on
+        self.caption = heatmap.caption
 
     @property
     def label_image(self) -> np.ndarray:
-        sample = self._result.sample
-        return self._result.heatmap.label_image((sample.width, sample.height))
-
-    @cached_property
-    def _counts(self) -> tuple[dict[str, int], dict[str, int]]:
-        measured = Measured(self._result)
-        return measured.areas, measured.pieces
+        return self._heatmap.segmentation.label_image().copy()
 
     @property
     def areas(self) -> dict[str, int]:
-        areas, _ = self._counts
-        return {name: areas[name] for name in self.classes}
+        return {name: self._heatmap.segmentation.areas[name] for name in self.classes}
 
-    @property
+    @cached_property
     def pieces(self) -> dict[str, int]:
-        _, pieces = self._counts
+        pieces = self._heatmap.measures.pieces
         return {name: pieces[name] for name in self.classes}
 
     @property
@@ -93,13 +97,33 @@ class PictureHeatmap:
     def __repr__(self) -> str:
         return f"{self._name}. {self.caption}"
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw each class's outline over the picture, and return the Axes."""
-        from tileviz.render.axes import draw_heatmap  # matplotlib is slow to import.
+    def plot(self, ax: "Axes | None" = None, view: Display = "outlines", show: str | None = None) -> "Axes":
+        """Draw the classes over the picture.
 
-        picture = read_picture(self._result.sample, self._result.frame, _PLOTTED_PIXELS)
+        Parameters
+        ----------
+        ax : matplotlib Axes, default=None
+            Where to draw. By default a new figure is made.
+        view : {"outlines", "heatmap", "weights"}, default="outlines"
+            Each class's outline, its evidence under the linear program's weights, or those weights alone.
+        show : str, default=None
+            The one class to draw. By default, each that is found.
+
+        Returns
+        -------
+        matplotlib Axes
+
+        Examples
+        --------
+        >>> heatmap.plot(view="heatmap", show="dog")
+        """
+        from tileviz.render.heatmap_axes import draw_heatmap  # matplotlib is slow to import.
+
+        check_choice("view", view, get_args(Display))
+        style = HeatmapStyle(View.opacity, view, show and class_named(show, self.classes))
+        picture = read_picture(self._heatmap.sample, self._heatmap.frame, _PLOTTED_PIXELS)
         ax = axes_or_new(ax)
-        draw_heatmap(self._result.heatmap, self._colours, picture, ax)
+        draw_heatmap(self._heatmap, self._colours, style, picture, ax)
         ax.set_title(self._name, parse_math=False)
         return ax
 
@@ -125,22 +149,21 @@ class Heatmaps(list[PictureHeatmap]):
 
     def __init__(
         self,
-        report: HeatmapReport,
+        heatmaps: Sequence[Heatmap],
         colours: Mapping[str, str],
+        note: str,
         measured: Quality | None,
-        drawn: bool,
-        unread: Sequence[Problem],
+        problems: Sequence[Problem],
     ) -> None:
-        super().__init__(PictureHeatmap(result, colours) for result in report.results)
-        model = report.results[0].model
-        self.classes = model.classes
-        self.quality = quality_note(model, measured, drawn)
+        super().__init__(PictureHeatmap(heatmap, colours) for heatmap in heatmaps)
+        self.classes = heatmaps[0].model.classes
+        self.quality = note
         self.class_quality = {
             name: own._asdict() for name, own in (measured.classes if measured else {}).items()
         }
-        self.miou = report.miou
-        self.mean_iou = report.mean_iou
-        self.skipped = tuple(dict.fromkeys([*unread, *report.problems]))
+        self.miou = mean_iou(heatmap.agreement for heatmap in heatmaps)
+        self.mean_iou = mean_of_true_classes(heatmap.agreement for heatmap in heatmaps)
+        self.skipped = tuple(dict.fromkeys(problems))
 
     def __repr__(self) -> str:
         lines = [f"{counted(len(self), 'heatmap')} of {', '.join(self.classes)}. {self.quality}"]
@@ -151,16 +174,16 @@ class Heatmaps(list[PictureHeatmap]):
 
     def table(self) -> list[dict[str, object]]:
         """Return the rows of shares.csv, each as a dictionary, which ``pandas.DataFrame`` takes."""
-        results = [heatmap._result for heatmap in self]
-        sought = tuple(name for name in self.classes if any(name in heatmap.classes for heatmap in self))
-        table = Table(Rows([result.sample for result in results]), sought)
-        for result in results:
-            table.put(Measured(result))
+        heatmaps = [each._heatmap for each in self]
+        shown = tuple(name for name in self.classes if any(name in each.classes for each in self))
+        table = Table([heatmap.sample for heatmap in heatmaps], shown)
+        for heatmap in heatmaps:
+            table.put(heatmap.sample, heatmap.frame, heatmap.measures)
         return [dict(zip(table.header, record, strict=True)) for record in table.records()]
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the first heatmap, and return the Axes. Each of the others has its own `plot`."""
-        return self[0].plot(ax)
+    def plot(self, ax: "Axes | None" = None, view: Display = "outlines", show: str | None = None) -> "Axes":
+        """Draw the first heatmap, as `PictureHeatmap.plot` does, and return the Axes."""
+        return self[0].plot(ax, view, show)
 
 
 def find_classes(
@@ -196,9 +219,9 @@ def find_classes(
     targets : path or list of paths
         Images, videos or datasets. A video gives eight evenly spaced frames.
     classes : list of str
-        The classes to look for. By default those that a project has ticked, or else all.
+        The classes to report, which changes no other. By default those that a project has ticked, or all.
     own_classes : bool
-        Look instead for the classes that each target is labelled with, or if it has none for the likeliest.
+        Tell the program each target's own labels, and let it choose the likeliest for one that has none.
     outline : bool
         Whether the classes follow the picture's edges, or keep to the cells. By default, as in the window.
     gamma, coverage, grid, method, features, words, coding
@@ -240,15 +263,15 @@ def find_classes(
         method=method,
         weak=weak,
         labels=labels,
+        own_classes=own_classes,
     )
-    if own_classes is not None:
-        ticked = None if own_classes else inputs.heatmap.classes
-        inputs = replace(inputs, heatmap=replace(inputs.heatmap, classes=ticked, own_classes=own_classes))
     if classes is not None:
         named = classes_named(classes, learnable_classes(inputs))
         inputs = replace(inputs, heatmap=replace(inputs.heatmap, classes=named))
     pictures = open_targets(as_list(targets), inputs.dataset, str(dataset), target_split)
-    plan, unread = plan_heatmaps(inputs)
+    training, unread = learn(inputs)
+    problems = [*unread, *pictures.problems]
+    heatmaps = list(each_heatmap(plan_for(training, inputs.heatmap), pictures.samples, problems))
     drawn = inputs.dataset.drawn
-    measured = None if drawn else measure_quality(plan)
-    return Heatmaps(find_heatmaps(plan, pictures), document.colours, measured, drawn, unread)
+    measured = None if drawn else measure_quality(training, inputs.heatmap)
+    return Heatmaps(heatmaps, document.colours, quality_note(training, measured, drawn), measured, problems)

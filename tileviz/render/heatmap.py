@@ -1,182 +1,132 @@
-"""Draw a heatmap over its picture."""
+"""Draw a heatmap's views: evidence under the program's weights, the weights alone, or outlines."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from functools import partial
 
-import cv2
 import numpy as np
 import shapely
-from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QImage, QPainter, QPainterPath
+from PyQt6.QtCore import QRectF, Qt
+from PyQt6.QtGui import QColor, QPainter, QPainterPath
 
-from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
-from tileviz.engine.decomposition.cells import Cells
-from tileviz.engine.settings import HeatmapSettings
-from tileviz.engine.tiling.mask import FRAME
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, share_text
+from tileviz.engine.project.view import HeatmapStyle
+from tileviz.render.heat import (
+    DIMMING,
+    STRENGTH,
+    classes_drawn,
+    heat_colours,
+    heat_image,
+    weight_marks,
+    weight_note,
+)
 from tileviz.render.legend import Legend
 from tileviz.render.outlines import OutlineLayer, outline_legend
-from tileviz.render.picture import to_image
-from tileviz.render.shapes import INK, faded, onto, paint_tags, rgb, stroke, to_path
+from tileviz.render.panes import Drawing, Pane
+from tileviz.render.picture import paint_image, to_image
+from tileviz.render.shapes import INK, Overlay, faded, onto, paint_each, pen, to_path
 
-#: Shading runs from `FAINTEST` at a score of 0 to full at this many standard deviations.
-FULL_SCORE = 3.0
-FAINTEST = 0.25
-#: The classes' tint and the dimming of the rest, as multiples of the chosen opacity.
-_TINT = 0.9
-_DIMMING = 1.05
-_MOST_DIMMING = 0.85
-#: Cells are filled in this many strengths, so that all those of one strength make one path.
-_LEVELS = 16
-_WASH_SIDE = 128
-#: The colours of the lowest score, of zero and of the highest.
-_SCORE_COLOURS = ((33, 102, 172), (247, 247, 247), (178, 24, 43))
-
-SCORE_LEGEND = Legend(
-    f"Scores before smoothing, −{FULL_SCORE:g} to {FULL_SCORE:g}",
-    [("", [QColor(*channels) for channels in _SCORE_COLOURS])],
-)
+#: A picture narrower than this many pixels, such as a card's, gets thinner lines.
+_SMALL = 220
+_KEY_GROUND = "#932667"
+_SCALE_STEPS = 9
 
 
-def heatmap_legend(
-    classes: Sequence[str], colours: Mapping[str, str], shade: bool, settings: HeatmapSettings
-) -> Legend:
-    """Return the key to a heatmap of these classes, whose cells are shaded by score if `shade`."""
-    if settings.outlined:
-        return outline_legend(classes, colours)
-    shown = {name: colours[name] for name in classes}
-    if shade:
-        return Legend.fading(f"Shaded by score, 0 to {FULL_SCORE:g}", shown, FAINTEST)
-    return Legend.fading("Shaded by weight, 0 to 1", shown, 0)
+def _paint_weights(
+    whole: QPainterPath, parts: QPainterPath, width: float, painter: QPainter, rect: QRectF
+) -> None:
+    """Draw a solid line round whole weights, and a small box in each cell that has a part of one."""
+    for path, thickness in ((parts, width / 2), (whole, width)):
+        placed = onto(rect).map(path)
+        if path is parts:
+            painter.fillPath(placed, faded("white", 0.3))
+        for line in (pen(faded(INK, 0.85), thickness + 2), pen("white", thickness)):
+            line.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
+            painter.strokePath(placed, line)
 
 
-def score_image(scores: np.ndarray, cells: Cells) -> QImage:
-    """Return an image of one class's scores, in the colours of `SCORE_LEGEND`."""
-    stops = (-FULL_SCORE, 0, FULL_SCORE)
-    channels = [np.interp(scores, stops, channel) for channel in np.transpose(_SCORE_COLOURS)]
-    cell_colours = np.column_stack(channels).astype(np.uint8)
-    return to_image(cell_colours[cells.raster])
+class HeatLayer:
+    """One class's evidence, or its weights alone, in colour under the weights' lines."""
 
+    def __init__(self, heatmap: Heatmap, name: str, of_weights: bool = False) -> None:
+        self._is_sharp = of_weights
+        self._image = to_image(heat_image(heatmap, name, of_weights))
+        self._whole, self._parts = map(to_path, weight_marks(heatmap, name))
 
-def _depths(scores: np.ndarray) -> np.ndarray:
-    """Return how strongly each cell is shaded for its score, from `FAINTEST` to 1."""
-    return FAINTEST + (1 - FAINTEST) * (scores / FULL_SCORE).clip(0, 1)
-
-
-def _softened(outline: shapely.Geometry, cells: Cells) -> shapely.Geometry:
-    """Return an outline with its stair-steps rounded off, except along the frame."""
-    rows, _ = cells.shape
-    radius = 0.49 / rows  # Just under half a cell, so that a lone cell survives.
-    past_frame = outline.buffer(2 * radius, join_style="mitre") - FRAME
-    extended = shapely.union(outline, past_frame)
-    return extended.buffer(-radius).buffer(3 * radius).buffer(-2 * radius) & FRAME
-
-
-def _name_anchor(outline: shapely.Geometry) -> QPointF:
-    """Return the leftmost of the highest corners of an outline's largest part."""
-    largest = max(shapely.get_parts(outline), key=shapely.area)
-    corners = shapely.get_coordinates(largest).round(6).tolist()
-    top, left = min((y, x) for x, y in corners)
-    return QPointF(left, top)
-
-
-def _wash(colour: str, depths: np.ndarray, cells: Cells) -> QImage:
-    """Return an image of one colour, whose opacity blends from each cell's depth into its neighbours'."""
-    pixels = np.empty((*cells.shape, 4), np.float32)
-    pixels[..., :3] = rgb(colour)
-    pixels[..., 3] = 255 * depths.reshape(cells.shape)
-    return to_image(cv2.resize(pixels, (_WASH_SIDE, _WASH_SIDE)).astype(np.uint8))
-
-
-class _Region(NamedTuple):
-    """Where one class is. `wash` tints it, if its cells are blended."""
-
-    name: str
-    colour: str
-    path: QPainterPath
-    anchor: QPointF
-    wash: QImage | None
-
-
-class HeatmapLayer:
-    """Dims the rest of the picture, and tints, outlines and names each class's cells.
-
-    `only` is the number of a single class to draw. `smooth` blends a grid's cells into each other.
-    `bright` leaves the rest of the picture undimmed.
-    """
-
-    def __init__(
-        self,
-        heatmap: Heatmap,
-        colours: Mapping[str, str],
-        shade: bool,
-        smooth: bool = False,
-        only: int | None = None,
-        bright: bool = False,
-    ) -> None:
-        self._dimming = 0 if bright else _DIMMING
-        self._fills: list[tuple[QColor, QPainterPath]] = []
-        self._regions: list[_Region] = []
-        is_grid = heatmap.cells.polygons is None
-        labels = range(len(heatmap.classes)) if only is None else [only]
-        for label in labels:
-            self._add_class(heatmap, label, colours[heatmap.classes[label]], shade, smooth and is_grid)
-        # By the odd-even rule, each region is a hole in the frame.
-        self._rest = QPainterPath()
-        self._rest.addRect(0, 0, 1, 1)
-        for region in self._regions:
-            self._rest.addPath(region.path)
-
-    def _add_class(self, heatmap: Heatmap, label: int, colour: str, shade: bool, smooth: bool) -> None:
-        cells = heatmap.cells
-        weights = heatmap.weights[label]
-        outline = heatmap.outlines[label]
-        depths = _depths(heatmap.scores[label]) if shade else np.ones(len(cells))
-        levels = np.rint(_LEVELS * depths * weights)
-        if not outline.is_empty:
-            wash = None
-            if smooth:
-                outline = _softened(outline, cells)
-                wash = _wash(colour, depths, cells)
-                levels[weights > 0.5] = 0  # These cells are within the outline, which the wash tints.
-            name = heatmap.classes[label]
-            self._regions.append(_Region(name, colour, to_path(outline), _name_anchor(outline), wash))
-        for level in np.unique(levels[levels > 0]):
-            self._fills.append((faded(colour, level / _LEVELS), to_path(cells.pieces(levels == level))))
-
-    def paint(self, opacity: float, painter: QPainter, rect: QRectF, small: bool = False) -> None:
-        """Paint all but the names. A `small` picture, such as a card's, gets thinner outlines."""
-        place = onto(rect)
+    def paint(self, opacity: float, painter: QPainter, rect: QRectF) -> None:
+        painter.fillRect(rect, faded("black", DIMMING * opacity))
         painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # Or seams show between cells.
-        painter.fillPath(place.map(self._rest), faded(INK, min(self._dimming * opacity, _MOST_DIMMING)))
-        painter.setOpacity(painter.opacity() * _TINT * opacity)
-        for colour, path in self._fills:
-            painter.fillPath(place.map(path), colour)
-        for region in self._regions:
-            if region.wash is not None:
-                painter.save()
-                painter.setClipPath(place.map(region.path), Qt.ClipOperation.IntersectClip)
-                painter.drawImage(rect, region.wash)
-                painter.restore()
+        painter.setOpacity(painter.opacity() * min(STRENGTH * opacity, 1))
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not self._is_sharp)
+        paint_image(painter, rect, self._image)
         painter.restore()
-        for region in self._regions:
-            stroke(painter, place.map(region.path), region.colour, 1.2 if small else 2.5)
-
-    def paint_names(self, painter: QPainter, rect: QRectF) -> None:
-        place = onto(rect)
-        tags = [(region.name, region.colour, place.map(region.anchor)) for region in self._regions]
-        paint_tags(painter, rect, tags)
+        _paint_weights(self._whole, self._parts, 1 if rect.width() < _SMALL else 2.2, painter, rect)
 
 
-def heatmap_layer(
+def _paint_key(is_whole: bool, painter: QPainter, rect: QRectF) -> None:
+    painter.fillRect(rect, QColor(_KEY_GROUND))
+    inset = 0.12 if is_whole else 0.3
+    box = to_path(shapely.box(inset, inset, 1 - inset, 1 - inset))
+    paths = (box, QPainterPath()) if is_whole else (QPainterPath(), box)
+    _paint_weights(*paths, 1.6, painter, rect)
+
+
+def heatmap_legend(style: HeatmapStyle, classes: Sequence[str], colours: Mapping[str, str]) -> Legend:
+    """Return the key to a view of these classes."""
+    if style.display == "outlines":
+        return outline_legend(classes, colours)
+    scale = [QColor(*rgb) for *rgb, _ in heat_colours(np.linspace(0, 1, _SCALE_STEPS)).tolist()]
+    keys = [("Weight 1", partial(_paint_key, True)), ("A part of 1, by area", partial(_paint_key, False))]
+    return Legend("Evidence:  0" if style.display == "heatmap" else "Weight:  0", [("1", scale)], keys)
+
+
+def blank_panes(style: HeatmapStyle, classes: Sequence[str], colours: Mapping[str, str]) -> list[Pane]:
+    """Return the panes of a view of these classes, with their titles and nothing to draw."""
+    if style.display == "outlines":
+        return [Pane()]
+    return [Pane(title=name, colour=colours[name]) for name in classes]
+
+
+def heatmap_drawing(
     heatmap: Heatmap,
     colours: Mapping[str, str],
-    shade: bool,
-    smooth: bool = False,
-    bright: bool = False,
-    only: int | None = None,
-) -> HeatmapLayer | OutlineLayer:
-    """Return what paints a heatmap. Cells that stand in until their outlines come are drawn as outlines."""
-    if heatmap.settings.outlined:
-        return OutlineLayer(heatmap, colours, only)
-    return HeatmapLayer(heatmap, colours, shade, smooth, only, bright)
+    style: HeatmapStyle,
+    classes: Sequence[str] | None = None,
+    named: bool = True,
+) -> Drawing:
+    """Return a view of a heatmap: a pane for each class, or one with all their outlines, perhaps `named`.
+
+    `classes` are by default those that the style chooses.
+    """
+    if classes is None:
+        classes = classes_drawn(heatmap, style)
+    if style.display == "outlines":
+        layer = OutlineLayer(heatmap, colours, classes)
+        overlays: list[Overlay] = [partial(layer.paint, style.opacity)]
+        if named:
+            overlays.append(layer.paint_names)
+        return Drawing([Pane(partial(paint_each, overlays))])
+    panes = []
+    for name in classes:
+        heat = HeatLayer(heatmap, name, of_weights=style.display == "weights")
+        panes.append(
+            Pane(partial(heat.paint, style.opacity), name, weight_note(heatmap, name), colours[name])
+        )
+    return Drawing(panes, greyed=True)
+
+
+def methods_drawing(
+    heatmaps: Mapping[str, Heatmap], colours: Mapping[str, str], style: HeatmapStyle
+) -> Drawing:
+    """Return a pane for each method: the chosen class's heatmap, or else every class's cells."""
+    panes = []
+    for title, heatmap in heatmaps.items():
+        if style.shown in heatmap.classes:
+            overlay = partial(
+                HeatLayer(heatmap, style.shown, style.display == "weights").paint, style.opacity
+            )
+            note = f"{style.shown} {share_text(heatmap.shares[style.shown])}"
+        else:
+            overlay = partial(OutlineLayer(heatmap, colours, heatmap.classes).paint_filled, style.opacity)
+            note = ""
+        panes.append(Pane(overlay, title, note))
+    return Drawing(panes, greyed=True)

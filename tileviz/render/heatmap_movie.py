@@ -1,27 +1,37 @@
 """A video's heatmaps as they play, and as files."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tileviz.engine.analysis.heatmaps.files import write_shares
-from tileviz.engine.analysis.heatmaps.frames import Shares, follow, followed_classes
+import numpy as np
+
+from tileviz.engine.analysis.heatmaps.export.arrays import write_shares
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.video import Shares, follow, followed_classes
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.io.video.timing import read_timing
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import HeatmapStyle
-from tileviz.render.heatmap import heatmap_layer, heatmap_legend
+from tileviz.render.heatmap import heatmap_drawing, heatmap_legend
 from tileviz.render.movies import write_movies
-from tileviz.render.shapes import Overlay, paint_each
+from tileviz.render.panes import Drawing
+
+#: A video's heatmaps have at most this many panes, which stay the same from frame to frame.
+_MOST_PANES = 6
 
 
-def heatmap_overlay(heatmap: Heatmap, colours: Mapping[str, str], style: HeatmapStyle) -> Overlay:
-    """Return the overlay that paints a heatmap and names its classes."""
-    layer = heatmap_layer(heatmap, colours, style.shade, style.smooth)
-    return partial(paint_each, [partial(layer.paint, style.opacity), layer.paint_names])
+def classes_followed(
+    plan: HeatmapPlan, sample: Sample, style: HeatmapStyle, seen: Heatmap | None
+) -> tuple[str, ...]:
+    """Return the classes to draw through a video. Of many, take those that a `seen` frame lists."""
+    classes = followed_classes(plan, sample)
+    if style.shown in classes:
+        return (style.shown,)
+    if style.display == "outlines" or len(classes) <= _MOST_PANES:
+        return classes
+    return tuple(name for name in (seen.listed_classes if seen else classes) if name in classes)[:_MOST_PANES]
 
 
 def write_heatmap_movies(
@@ -40,15 +50,18 @@ def write_heatmap_movies(
     movies = [path for path in paths if path not in tables]
     style = document.view.heatmap_style
     timing = read_timing(sample.path, progress)
-    classes = followed_classes(plan, sample)
+    middle = plan.without_pyramid().heatmap(sample, frames[len(frames) // 2], progress=progress.silent())
+    classes = classes_followed(plan, sample, style, middle)
     shares = Shares()
 
-    def overlays() -> Iterator[list[Overlay]]:
-        for frame, heatmap in follow(plan, sample, frames, "Decomposing every frame", progress):
-            shares[frame] = heatmap.shares
-            yield [heatmap_overlay(heatmap, document.colours, style)]
+    def drawings() -> Iterator[Drawing]:
+        with_weights = style.display != "outlines"
+        for heatmap in follow(plan, sample, frames, "Decomposing every frame", progress, with_weights):
+            shares[heatmap.frame] = np.array(list(heatmap.shares.values()))
+            yield heatmap_drawing(heatmap, document.colours, style, classes)
 
-    legend = heatmap_legend(classes, document.colours, style.shade, plan.settings)
-    write_movies(sample, frames, overlays(), legend, movies, progress)
+    write_movies(
+        sample, frames, drawings(), heatmap_legend(style, classes, document.colours), movies, progress
+    )
     for path in tables:
-        write_shares(path, classes, shares, timing)
+        write_shares(path, followed_classes(plan, sample), shares, timing)

@@ -7,7 +7,7 @@ import numpy as np
 from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QFontMetricsF, QPainter
 
-from tileviz.render.shapes import faded
+from tileviz.render.shapes import Overlay, faded, paint_each
 from tileviz.render.style import font
 
 #: The room that a legend takes under a figure or a movie.
@@ -16,6 +16,7 @@ _STEPS = 18
 _BAR_HEIGHT = 10
 _LONE_BAR_WIDTH = 90
 _BAR_WIDTH = 36
+_KEY_SIDE = 16
 _LONGEST_NAME = 130
 #: The room before a ramp's name, and before each ramp.
 _NAME_GAP = 5
@@ -36,10 +37,11 @@ def _paint_ramp(painter: QPainter, bar: QRectF, colours: Sequence[QColor]) -> No
 
 
 class Legend(NamedTuple):
-    """A title, and a named ramp of evenly spaced colours for each thing shown."""
+    """A title, a named ramp of evenly spaced colours for each thing shown, and `keys` to its lines."""
 
     title: str
     ramps: Sequence[tuple[str, Sequence[QColor]]]
+    keys: Sequence[tuple[str, Overlay]] = ()
 
     @classmethod
     def fading(cls, title: str, colours: dict[str, str], faintest: float) -> "Legend":
@@ -51,9 +53,9 @@ class Legend(NamedTuple):
         metrics = QFontMetricsF(font(12))
         bar_width = _BAR_WIDTH if len(self.ramps) > 1 else _LONE_BAR_WIDTH
         names = [min(metrics.horizontalAdvance(name), _LONGEST_NAME) for name, _ in self.ramps]
-        return metrics.horizontalAdvance(self.title) + sum(
-            bar_width + _NAME_GAP + name + _GAP for name in names
-        )
+        keys = [_KEY_SIDE + _NAME_GAP + metrics.horizontalAdvance(name) + _GAP for name, _ in self.keys]
+        ramps = [bar_width + _NAME_GAP + name + _GAP for name in names]
+        return metrics.horizontalAdvance(self.title) + sum(ramps) + sum(keys)
 
     def paint(self, painter: QPainter, rect: QRectF, ink: QColor) -> None:
         """Paint the title and as many ramps as fit on the line, and count those that do not."""
@@ -80,3 +82,7 @@ class Legend(NamedTuple):
             _paint_ramp(painter, bar, colours)
             write(text_left, text)
             left = text_right + _GAP
+        for name, key in self.keys:
+            paint_each([key], painter, QRectF(left, rect.center().y() - _KEY_SIDE / 2, _KEY_SIDE, _KEY_SIDE))
+            write(left + _KEY_SIDE + _NAME_GAP, name)
+            left += _KEY_SIDE + _NAME_GAP + metrics.horizontalAdvance(name) + _GAP

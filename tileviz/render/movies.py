@@ -16,14 +16,17 @@ from tileviz.engine.io.video.timing import Timing, timecode
 from tileviz.engine.io.video.writer import GIF_RATE, GIF_SECONDS, writing_movie
 from tileviz.engine.progress import Progress
 from tileviz.render.legend import LEGEND_HEIGHT, Legend
+from tileviz.render.panes import Drawing
 from tileviz.render.picture import Picture, to_pixels
-from tileviz.render.shapes import INK, Overlay, paint_each
+from tileviz.render.shapes import INK
+from tileviz.render.style import on_paper
 
 MOVIES = {"mp4": "MP4 video", "gif": "GIF animation"}
 #: The longer side of a GIF, and the range of that of an MP4, which keeps names readable on a tiny video.
 _GIF_SIDE = 480
 _SHORTEST_SIDE = 480
 _LONGEST_SIDE = 1920
+_PANES_ROOM = 2
 _MARGIN = 8
 
 
@@ -41,31 +44,32 @@ def _even(length: float) -> int:
     return 2 * max(round(length / 2), 1)
 
 
-def _rendered(picture: Picture, overlays: Sequence[Overlay], legend: Legend | None, side: int) -> np.ndarray:
-    """Return the pixels of one frame, whose longer side is `side`, above its legend."""
+def _rendered(picture: Picture, drawing: Drawing, legend: Legend | None, side: int) -> np.ndarray:
+    """Return the pixels of one frame, whose longer side is `side`, above its legend. Panes get more room."""
+    if len(drawing.panes) > 1:
+        side = min(_PANES_ROOM * side, _LONGEST_SIDE)
     width = _even(side * min(picture.aspect, 1))
-    height = _even(side * min(1 / picture.aspect, 1))
+    height = _even(drawing.height_in(picture.aspect, width, side))
     legend_height = LEGEND_HEIGHT if legend else 0
     image = QImage(width, height + legend_height, QImage.Format.Format_RGB32)
     image.fill(Qt.GlobalColor.white)
-    with QPainter(image) as painter:
+    with QPainter(image) as painter, on_paper():
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if legend:
             legend.paint(painter, QRectF(_MARGIN, height, width - 2 * _MARGIN, legend_height), INK)
-        paint_each([picture.paint, *overlays], painter, QRectF(0, 0, width, height))
+        drawing.paint(picture, painter, QRectF(0, 0, width, height))
     return to_pixels(image)
 
 
 def write_movies(
     sample: Sample,
     frames: range,
-    overlays: Iterable[Sequence[Overlay]],
+    drawings: Iterable[Drawing],
     legend: Legend | None,
     paths: Sequence[Path],
     progress: Progress,
-    greyed: bool = False,
 ) -> None:
-    """Write some frames of a video to each of `paths`. `overlays` gives those of each frame in turn.
+    """Write some frames of a video to each of `paths`. `drawings` gives that of each frame in turn.
 
     Frames keep their times. A GIF takes only the first frame of each of its own, slower, ticks.
     """
@@ -81,15 +85,13 @@ def write_movies(
         video_writers = [files.enter_context(writing_movie(path, timing.rate)) for path in videos]
         gif_writers = [files.enter_context(writing_movie(path, min(timing.rate, GIF_RATE))) for path in gifs]
         last_tick = -math.inf
-        for frame, frame_overlays in zip(frames, overlays, strict=True):
+        for frame, drawing in zip(frames, drawings, strict=True):
             picture = Picture(reader.read(frame, _LONGEST_SIDE**2, progress))
-            if greyed:
-                picture = picture.greyed
             seconds = timing.time(frame) - start
             for add_frame in video_writers:
-                add_frame(_rendered(picture, frame_overlays, legend, video_side), seconds)
+                add_frame(_rendered(picture, drawing, legend, video_side), seconds)
             tick = int(seconds * GIF_RATE)
             if tick > last_tick:
                 for add_frame in gif_writers:
-                    add_frame(_rendered(picture, frame_overlays, legend, _GIF_SIDE), seconds)
+                    add_frame(_rendered(picture, drawing, legend, _GIF_SIDE), seconds)
             last_tick = tick

@@ -9,7 +9,7 @@ from PyQt6.QtGui import QColor, QPainter, QPainterPath
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.render.legend import Legend
-from tileviz.render.shapes import faded, onto, paint_tags, pen, to_path
+from tileviz.render.shapes import INK, faded, onto, paint_tags, pen, to_path
 
 #: The tint within an outline, as a multiple of the chosen opacity.
 _TINT = 0.26
@@ -44,25 +44,32 @@ def _anchor(shape: shapely.Geometry) -> QPointF | None:
 
 
 class OutlineLayer:
-    """Outlines, lightly tints and names each class. `only` is the number of a single class to draw."""
+    """Outlines, tints and names some of a heatmap's classes."""
 
-    def __init__(self, heatmap: Heatmap, colours: Mapping[str, str], only: int | None = None) -> None:
+    def __init__(self, heatmap: Heatmap, colours: Mapping[str, str], classes: Sequence[str]) -> None:
+        shapes = {name: heatmap.outlines[name] for name in classes}
         self._areas = [
             _Area(name, colours[name], to_path(shape), _anchor(shape))
-            for label, (name, shape) in enumerate(zip(heatmap.classes, heatmap.outlines, strict=True))
-            if only in (None, label) and not shape.is_empty
+            for name, shape in shapes.items()
+            if not shape.is_empty
         ]
 
-    def paint(self, opacity: float, painter: QPainter, rect: QRectF, small: bool = False) -> None:
-        """Paint all but the names. A `small` picture, such as a card's, gets a strong tint and no lines."""
+    def paint(self, opacity: float, painter: QPainter, rect: QRectF) -> None:
+        """Paint a light tint within each outline."""
         paths = [onto(rect).map(area.path) for area in self._areas]
         for area, path in zip(self._areas, paths, strict=True):
-            painter.fillPath(path, faded(area.colour, opacity if small else _TINT * opacity))
-        if not small:
-            for path in paths:  # A light edge shows a line on a picture of its own colour.
-                painter.strokePath(path, pen(faded("white", 0.8), 3.6))
-            for area, path in zip(self._areas, paths, strict=True):
-                painter.strokePath(path, pen(area.colour, 2))
+            painter.fillPath(path, faded(area.colour, _TINT * opacity))
+        for path in paths:  # A light edge shows a line on a picture of its own colour.
+            painter.strokePath(path, pen(faded("white", 0.8), 3.6))
+        for area, path in zip(self._areas, paths, strict=True):
+            painter.strokePath(path, pen(area.colour, 2))
+
+    def paint_filled(self, opacity: float, painter: QPainter, rect: QRectF) -> None:
+        """Paint a strong tint and a thin line, for a small or a greyed picture."""
+        for area in self._areas:
+            path = onto(rect).map(area.path)
+            painter.fillPath(path, faded(area.colour, opacity))
+            painter.strokePath(path, pen(faded(INK, 0.7), 1))
 
     def paint_names(self, painter: QPainter, rect: QRectF) -> None:
         place = onto(rect)

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from tests.pictures import texture, write_objects
-from tileviz.engine.analysis.heatmaps.frames import Follower
-from tileviz.engine.analysis.heatmaps.learning import learn_classes
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.video import Follower
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.io.video.timing import Timing
+from tileviz.engine.learning.training import learn_classes
 from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
 
 

@@ -2,19 +2,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from tileviz.engine.analysis.heatmaps.truths import truth_of
 
 from tests.pictures import write_objects
 from tileviz.engine.analysis.heatmaps.heatmap import variants
-from tileviz.engine.analysis.heatmaps.learning import learn_classes
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan, measure_overlaps
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan, measure_overlaps
 from tileviz.engine.analysis.heatmaps.quality import measure_quality
-from tileviz.engine.analysis.heatmaps.truths import truth_of
-from tileviz.engine.decomposition.logistic import place_vectors
-from tileviz.engine.evaluation.overlap import of_true_classes
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.learning.logistic import place_vectors
+from tileviz.engine.learning.training import learn_classes
+from tileviz.engine.measuring.overlap import of_true_classes
 from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
 
 

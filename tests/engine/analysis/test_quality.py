@@ -8,13 +8,13 @@ from sklearn.metrics import jaccard_score
 
 from tests.networks import write_onnx
 from tests.pictures import save
-from tileviz.engine.analysis.heatmaps.learning import learn_classes
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.analysis.heatmaps.quality import measure_quality, quality_note
-from tileviz.engine.evaluation.overlap import Overlap, mean_iou
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.learning.training import learn_classes
+from tileviz.engine.measuring.overlap import Overlap, mean_iou
 from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
 
 

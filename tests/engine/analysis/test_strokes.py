@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from tileviz.engine.decomposition.competing import train_competing
+from tileviz.engine.decomposition.lessons import Lesson
 
 from tests.pictures import SIDE, overlap, save, texture, write_objects
 from tests.recordings import encode
-from tileviz.engine.analysis.heatmaps.asking import plan_heatmaps
-from tileviz.engine.analysis.heatmaps.frames import follow
+from tileviz.engine.analysis.heatmaps.find import plan_heatmaps
+from tileviz.engine.analysis.heatmaps.video import follow
 from tileviz.engine.dataset.model import Paint
-from tileviz.engine.decomposition.competing import train_competing
-from tileviz.engine.decomposition.lessons import Lesson
 from tileviz.engine.io.label_images.rasterising import rasterise
 from tileviz.engine.project import edits
 from tileviz.engine.project.opening import as_in_the_window, open_document

@@ -10,7 +10,6 @@ from scipy.spatial.distance import cdist
 
 from tests.photos import photo, write_bursts, write_photos
 from tests.pictures import save
-from tileviz.engine.analysis.heatmaps.learning import learn_classes
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.tilings import estimates
 from tileviz.engine.analysis.tilings.asking import find_tilings
@@ -21,6 +20,7 @@ from tileviz.engine.analysis.tilings.story import explain_region, most_telling_t
 from tileviz.engine.dataset.model import Event, Sample
 from tileviz.engine.dataset.windows import Windowing, in_stretches, in_windows
 from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.learning.training import learn_classes
 from tileviz.engine.settings import FeatureSettings, Recipe, TilingSettings
 from tileviz.engine.tiling.chance import shuffled_order
 from tileviz.engine.tiling.families import parse_mask

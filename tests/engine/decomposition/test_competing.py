@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
+from tileviz.engine.decomposition.competing import train_competing
+from tileviz.engine.decomposition.lessons import Lesson
+from tileviz.engine.decomposition.training import ROUNDS
 
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.decomposition.cells import grid
-from tileviz.engine.decomposition.competing import train_competing
-from tileviz.engine.decomposition.lessons import Lesson
-from tileviz.engine.decomposition.softmax import Softmax, probabilities
-from tileviz.engine.decomposition.training import ROUNDS
+from tileviz.engine.learning.softmax import Softmax, probabilities
 from tileviz.engine.progress import QUIET
 
 SIDE = 16

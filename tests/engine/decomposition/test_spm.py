@@ -12,8 +12,8 @@ from tileviz.engine.decomposition.cells import grid
 from tileviz.engine.decomposition.exact import LinearProgram
 from tileviz.engine.decomposition.program import Program
 from tileviz.engine.decomposition.pyramid import BANDS, PARTS, QUARTERS, SUB_REGIONS, WHOLE_OBJECT
-from tileviz.engine.decomposition.sharing import equalising_prices
 from tileviz.engine.decomposition.spm import solve_spm
+from tileviz.engine.decomposition.transport import equalising_prices
 
 SIDE = 3
 CELLS = SIDE * SIDE

@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import Path
 
 from tileviz.engine.dataset.model import Area, Dataset, LabelSource, Problem
-from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.dataset.windows import Windowing, windowing_for
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import KINDS
@@ -32,7 +31,6 @@ class Inputs:
     heatmap: HeatmapSettings = field(default_factory=HeatmapSettings)
     evaluation: EvaluationSettings = field(default_factory=EvaluationSettings)
     ignored: tuple[Area, ...] = ()
-    strokes: tuple[Stroke, ...] = ()
     starred: tuple[Tiling, ...] = ()
     vocabulary: Vocabulary | None = None
     split: str | None = None

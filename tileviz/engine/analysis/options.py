@@ -109,6 +109,8 @@ def with_heatmap_options(
     labels: str | None = None,
     outline: bool | None = None,
     centre: float | None = None,
+    own_classes: bool | None = None,
+    suggest: bool = False,
 ) -> Inputs:
     """`cells` is a mask to decompose over in place of a grid, and `membership` a tiling of it."""
     heatmap = overridden(
@@ -123,6 +125,8 @@ def with_heatmap_options(
         labels=labels,
         recipe=overridden(inputs.heatmap.recipe, classifier=classifier, boxes=weak),
     )
+    if suggest or own_classes is not None:
+        heatmap = replace(heatmap, candidates="suggested" if suggest else "own" if own_classes else "all")
     if cells:
         heatmap = replace(heatmap, tiling=parse_tiling(read_mask(cells).name, membership))
     elif grid:

@@ -8,12 +8,12 @@ from statistics import median
 import cv2
 import numpy as np
 
-from tileviz.engine.analysis.heatmaps.truths import truth_of
 from tileviz.engine.dataset.model import LabelSource, Sample
 from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.encoding import Encoded
 from tileviz.engine.io.media import middle_frame, read_picture
+from tileviz.engine.learning.ground_truth import GroundTruth
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 
@@ -90,7 +90,7 @@ def _box_map(samples: Sequence[Sample], only: str | None) -> np.ndarray:
     names = sorted({name for sample in samples for name in sample.classes("boxes")})
     if only in names:
         names = [only]
-    return np.mean([truth_of(sample, "boxes", names).covered for sample in samples], axis=0)
+    return np.mean([GroundTruth.of_places(sample, names).covered for sample in samples], axis=0)
 
 
 def aspect_warning(samples: Sequence[Sample], source: LabelSource) -> str | None:

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tileviz.engine.analysis.heatmaps.heatmap import LEAST_SHARE, Heatmap
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
-from tileviz.engine.analysis.heatmaps.refining import read_guide
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.analysis.overview import mean_image
 from tileviz.engine.analysis.tilings.scoring import Comparison
 from tileviz.engine.analysis.tilings.story import cut_patch
@@ -15,6 +14,7 @@ from tileviz.engine.dataset.codes import POSITIONS, Codes
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.errors import UserError
+from tileviz.engine.features.feature_map import read_features
 from tileviz.engine.features.store import CodeStore
 from tileviz.engine.io.media import read_picture
 from tileviz.engine.progress import QUIET, Progress
@@ -163,13 +163,15 @@ def split_by_smoothness(
 
     The steps end before the first at which a class vanishes.
     """
-    frame, codes = _telling_frame(plan.model.store, sample, frame, progress)
-    plan = replace(plan, solver="live")
+    frame, _ = _telling_frame(plan.model.store, sample, frame, progress)
+    features = read_features(plan.model.store, sample, frame, progress)
     plain = replace(plan.settings, method="lp", tiling=None, context=None, outline=False)
 
     def solved(**settings: object) -> Heatmap:
-        varied = replace(plan, settings=replace(plain, **settings))  # type: ignore[arg-type]
-        return varied.on_cells(sample, frame, codes, None, progress).heatmap
+        varied = HeatmapPlan(plan.model, replace(plain, **settings), "live")  # type: ignore[arg-type]
+        return varied.solve(
+            sample, frame, varied.evidence(sample, features), features.guide, progress=progress
+        )
 
     found = _largest(solved()) or _largest(solved(gamma=0.0))
     if not found:
@@ -177,17 +179,13 @@ def split_by_smoothness(
     steps: list[Heatmap] = []
     for gamma in progress.track("Smoothing", GAMMAS):
         step = solved(classes=found, gamma=gamma, grid=_SPLIT_GRID)
-        if steps and (step.shares < LEAST_SHARE).any():
+        if steps and min(step.shares.values()) < LEAST_SHARE:
             break
         steps.append(step)
-    outlining = replace(plan, settings=replace(plain, classes=found, outline=True))
-    rough = outlining.on_cells(sample, frame, codes, None, progress)
-    guide = read_guide(sample, frame, progress, outlining.model.store.ignored)
-    outlined = outlining.refine(rough, codes, guide, progress).heatmap
-    cells = replace(rough.heatmap, settings=replace(outlining.settings, outline=False))
-    return Splitting(read_picture(sample, frame, _PICTURE_PIXELS, progress), steps, cells, outlined)
+    pixels = read_picture(sample, frame, _PICTURE_PIXELS, progress)
+    return Splitting(pixels, steps, solved(classes=found), solved(classes=found, outline=True))
 
 
 def _largest(heatmap: Heatmap) -> tuple[str, ...]:
-    largest_first = np.argsort(-heatmap.shares)[:_CLASSES_SPLIT]
-    return tuple(heatmap.classes[label] for label in largest_first if heatmap.shares[label] >= LEAST_SHARE)
+    largest_first = sorted(heatmap.classes, key=lambda name: -heatmap.shares[name])[:_CLASSES_SPLIT]
+    return tuple(name for name in largest_first if heatmap.shares[name] >= LEAST_SHARE)

@@ -44,6 +44,15 @@ class Codes:
         return (self.xy + np.float32(0.5)) / POSITIONS
 
     @property
+    def has_tokens(self) -> bool:
+        return np.issubdtype(self.patches.dtype, np.floating) and self.patches.size > 0
+
+    @property
+    def tokens(self) -> np.ndarray:
+        """A network's tokens, (rows, columns, dimensions). A video's are the mean over its frames."""
+        return self.patches[0] if len(self.patches) == 1 else self.patches.mean(axis=0, dtype=np.float32)
+
+    @property
     def mass(self) -> np.ndarray:
         """What each entry adds to its word's count."""
         return np.ones(len(self), np.float32) if self.weights is None else self.weights

@@ -20,7 +20,7 @@ import cv2
 import numpy as np
 
 from tileviz.engine.dataset import run_lengths
-from tileviz.engine.dataset.model import Box, LabelImage, Sample
+from tileviz.engine.dataset.model import Box, LabelImage, Paint, Sample
 from tileviz.engine.dataset.shapes import Area, Polygons, RunLengths, Segment, mapped, placement, stretching
 
 #: An image's width and height.
@@ -204,13 +204,16 @@ def _painted_canvas(sample: Sample, labels: list[str | None], size: Size) -> np.
     scale = min(scale, 4 * max(size) / max(sample.width, sample.height))
     canvas = np.zeros((math.ceil(sample.height * scale), math.ceil(sample.width * scale)), np.uint16)
     for stroke in sample.paint:
-        points = np.floor(np.array(stroke.points) * scale).astype(np.int32)
-        path = np.vstack([points[:1], points])  # A single point makes no line.
-        thickness = min(max(round(2 * stroke.radius * scale), 1), _THICKEST)
-        cv2.polylines(
-            canvas, [path], isClosed=False, color=labels.index(stroke.label) + 1, thickness=thickness
-        )
+        draw_stroke(canvas, stroke, scale, labels.index(stroke.label) + 1)
     return canvas
+
+
+def draw_stroke(image: np.ndarray, stroke: Paint, scale: float, value: int) -> None:
+    """Give the pixels under a stroke this value, in an image `scale` times as large as its picture."""
+    points = np.floor(np.array(stroke.points) * scale).astype(np.int32)
+    path = np.vstack([points[:1], points])  # A single point makes no line.
+    thickness = min(max(round(2 * stroke.radius * scale), 1), _THICKEST)
+    cv2.polylines(image, [path], isClosed=False, color=value, thickness=thickness)
 
 
 def _drawing_size(size: Size) -> Size:

@@ -61,20 +61,20 @@ def contenders(program: Program) -> np.ndarray:
     another class would earn there with none. Without coverage, leaving the cell empty earns 0. A class that
     is out at one cell counts against itself next door, so this is repeated.
     """
-    if program.ranges is not None:  # A range can force a class in anywhere, or its rival out.
-        return program.allowed
     scores = program.scores
+    kept = np.ones(scores.shape, bool)
+    if program.ranges is not None:  # A range can force a class in anywhere, or its rival out.
+        return kept
     penalties = _penalties(program)
     all_edges = penalties.sum(axis=1)
-    kept = program.allowed
 
     if_left_empty = -np.inf if program.coverage else 0
-    rival = np.where(kept, scores - all_edges, -np.inf).max(axis=0, initial=if_left_empty)
+    rival = (scores - all_edges).max(axis=0, initial=if_left_empty)
     rival -= 1e-9 * (np.abs(scores).max() + all_edges)  # Rounding must not put the rival itself out.
     while True:
         # An edge to a neighbour where the class is still in may help by its penalty. The others cost theirs.
         at_best = scores + 2 * (kept @ penalties) - all_edges
-        out = kept & ~program.required & (at_best < rival)
+        out = kept & (at_best < rival)
         if not out.any():
             return kept
         kept = kept & ~out
@@ -134,8 +134,8 @@ def linearise(program: Program, kept: np.ndarray) -> LinearProgram:
         gains=np.concatenate([weight_gains, slack_gains]),
         matrix=matrix,
         limits=np.concatenate(limits),
-        lower=np.concatenate([program.required[kept], np.zeros(pair_count)]),
-        upper=np.concatenate([program.allowed[kept], np.ones(pair_count)]),
+        lower=np.zeros(weight_count + pair_count),
+        upper=np.ones(weight_count + pair_count),
     )
 
 

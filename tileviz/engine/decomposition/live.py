@@ -25,10 +25,6 @@ _MIN_CHECKS = 40
 _WEIGHTS_A_CHECK = 16
 #: The flows' step is the edges' mean capacity, but within this range.
 _DUAL_STEP_RANGE = (0.02, 0.3)
-#: The score of a weight that must stay at 0. Real scores are scaled to lie from −1 to 1.
-_FORBIDDEN = -1e9
-#: A weight that must stay at 1 gets this bonus, beside one that outweighs its flows.
-_REQUIRED_BONUS = 4
 
 
 def solve_live(program: Program, progress: Progress = QUIET, start: WarmStart | None = None) -> np.ndarray:
@@ -43,12 +39,11 @@ def solve_live(program: Program, progress: Progress = QUIET, start: WarmStart | 
         favourites, gains = iteration.strongest_pulls()
         best_cells_first = np.argsort(-gains / program.cells.areas)
 
-        worth_taking = (gains > 0) | iteration.fixed
-        bound = min(bound, gains @ _topped_up(worth_taking.astype(float), best_cells_first, program))
+        bound = min(bound, gains @ _topped_up((gains > 0).astype(float), best_cells_first, program))
 
         # Rounding often lands on the optimum long before the iteration does.
         for guess in (iteration.weights > 0.5, iteration.weights):
-            candidate = np.where(iteration.fixed, program.required, _at_most_one_a_cell(guess))
+            candidate = _at_most_one_a_cell(guess)
             taken = candidate.sum(axis=0)
             added = _topped_up(taken, best_cells_first, program) - taken
             candidate[favourites, np.arange(len(favourites))] += added
@@ -75,7 +70,7 @@ def _topped_up(taken: np.ndarray, order: np.ndarray, program: Program) -> np.nda
     missing_area = program.coverage - taken @ areas
     if missing_area <= 0:
         return taken
-    free_areas = (1 - taken).clip(0) * areas * program.allowed.any(axis=0)
+    free_areas = (1 - taken).clip(0) * areas
     room = free_areas[order]
     room_in_earlier_cells = room.cumsum() - room
     filled = taken.copy()
@@ -87,23 +82,17 @@ class _Iteration:
     """The state of the primal-dual iteration on one program.
 
     Its arrays are float32, with classes along the last axis, and scores are in units of the largest one.
-    `fixed` marks the cells that a hint gives to a class.
     """
 
     def __init__(self, program: Program, start: WarmStart) -> None:
         cells = program.cells
         self.unit = np.abs(program.scores).max() or 1.0
-        self.fixed = program.required.any(axis=0)
         self._edges = cells.edges
         self._start = start
 
         capacities = program.gamma * cells.weights / self.unit
         self._capacities = capacities.astype(np.float32)
-        # No flow can outweigh this bonus, so hinted cells stay where they are put.
-        most_flow = np.bincount(cells.edges.ravel(), capacities.repeat(2), len(cells))
-        self._bonus = _REQUIRED_BONUS + 2 * most_flow
-        scores = program.scores / self.unit + self._bonus * program.required
-        self._scores = np.ascontiguousarray(np.where(program.allowed, scores, _FORBIDDEN).T, np.float32)
+        self._scores = np.ascontiguousarray(program.scores.T / self.unit, np.float32)
 
         # Areas and the coverage are counted in cells of average size.
         areas = cells.areas * len(cells)
@@ -156,8 +145,7 @@ class _Iteration:
 
     def strongest_pulls(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the class that pulls hardest on each cell, and its pull in the program's own units."""
-        pulls = self._pulls.max(axis=1) - self._bonus * self.fixed
-        return self._pulls.argmax(axis=1), pulls * self.unit
+        return self._pulls.argmax(axis=1), self._pulls.max(axis=1) * self.unit
 
 
 @kernel(fastmath=True)

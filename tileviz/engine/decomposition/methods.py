@@ -1,5 +1,7 @@
 """The paper's ways from scores to weights, and from weights to each class's histogram."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
@@ -39,8 +41,6 @@ def solve(
     # The true γ may be far above the conditioned one, where the least roughness would spoil the answer.
     if solver == "live":
         solver = "exact"
-    if program.hinted:
-        return _run_solver(conditioned, solver, progress)
     return _run_solver(conditioned.as_one_cell(), solver, progress).repeat(len(program.cells), axis=1)
 
 
@@ -61,11 +61,27 @@ def _run_solver(
     return solve_exact(program, progress)
 
 
+def weigh(
+    program: Program, method: str, solver: str, progress: Progress = QUIET, start: WarmStart | None = None
+) -> np.ndarray:
+    """Return the weights, (classes, cells), by any of the `METHODS` but LP-SPM."""
+    if method == "voting":
+        return vote(program)
+    if method == "mrf":
+        return solve(program, "mrf", progress)
+    if start is not None or program.coverage or program.ranges is not None:
+        weights = solve(program, solver, progress, start)
+    else:  # Nothing forces a class in, so one with no score above zero gets no weight.
+        in_play = (program.scores > 0).any(axis=1)
+        weights = np.zeros(program.scores.shape)
+        if in_play.any():
+            weights[in_play] = solve(replace(program, scores=program.scores[in_play]), solver, progress)
+    return rounded(weights, program.scores) if method == "round" else weights
+
+
 def vote(program: Program) -> np.ndarray:
     """Return the weights when each cell on its own goes to its best class, if that scores above zero."""
-    scores = np.where(program.allowed, program.scores, -np.inf)
-    scores[program.required] = np.inf
-    return _to_best_class(scores, taken=scores.max(axis=0) > 0)
+    return _to_best_class(program.scores, taken=program.scores.max(axis=0) > 0)
 
 
 def rounded(weights: np.ndarray, scores: np.ndarray) -> np.ndarray:

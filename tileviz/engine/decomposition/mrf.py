@@ -34,7 +34,7 @@ class _Links(NamedTuple):
 def solve_mrf(program: Program, progress: Progress = QUIET) -> np.ndarray:
     """Return weights of 0 or 1, (classes, cells), for the best labelling met. The coverage is ignored."""
     links = _links(program)
-    costs = _label_costs(program, links)
+    costs = np.ascontiguousarray(np.vstack([np.zeros(len(program.cells)), -program.scores]).T)
     class_labels = 1 + np.arange(len(program.scores))
     inbox = np.zeros((len(links.neighbours), len(class_labels) + 1))
     best = np.empty(0)
@@ -67,14 +67,6 @@ def _links(program: Program) -> _Links:
         twins=place_after_sorting[unsorted_twins[order]],
         prices=program.gamma * weights[order],
     )
-
-
-def _label_costs(program: Program, links: _Links) -> np.ndarray:
-    """Return what each label costs at each cell, (cells, labels). What a hint rules out is prohibitive."""
-    prohibitive = 1e3 * (np.abs(program.scores).max() + links.prices.sum() + 1)
-    of_no_class = np.where(program.required.any(axis=0), prohibitive, 0)
-    of_classes = np.where(program.allowed, -program.scores, prohibitive)
-    return np.ascontiguousarray(np.vstack([of_no_class, of_classes]).T)
 
 
 @kernel()

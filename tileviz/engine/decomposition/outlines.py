@@ -13,8 +13,6 @@ import math
 import cv2
 import numpy as np
 
-from tileviz.engine.decomposition import softmax
-from tileviz.engine.decomposition.program import IS, IS_NOT
 from tileviz.engine.progress import QUIET, Progress
 
 #: The fine grid has about this many cells, in the picture's shape: 160×120 for most photographs.
@@ -22,8 +20,6 @@ FINE_CELLS = 19_200
 #: A quick outline, for a moving slider or a playing video, has this many.
 QUICK_CELLS = 4_800
 
-#: Scores are multiplied by this to give log-odds.
-LOG_ODDS_A_SCORE = 3.0
 #: On the full fine grid, γ is multiplied by this.
 _GAMMA_FACTOR = 14.0
 _EDGE_FLOOR = 0.05
@@ -43,8 +39,6 @@ _TIE_BREAK = 0.05
 _PRICING_ROUNDS = 20
 #: A share this near its range is within it.
 _SHARE_TOLERANCE = 0.001
-#: This outweighs any score and any price.
-_CERTAIN = 100.0
 
 
 def fine_size(width: int, height: int, cells: int = FINE_CELLS) -> tuple[int, int]:
@@ -71,37 +65,20 @@ def edge_weights(picture: np.ndarray) -> np.ndarray:
     return weights / np.hypot(*np.transpose(_DIRECTIONS), dtype=np.float32)[:, None, None]
 
 
-def probabilities(scores: np.ndarray) -> np.ndarray:
-    """Return the layers of probabilities for scores, (classes, rows, columns). No class scores zero."""
-    log_odds = LOG_ODDS_A_SCORE * np.concatenate([np.zeros((1, *scores.shape[1:])), scores], dtype=np.float32)
-    return softmax.probabilities(log_odds)
-
-
-def resized(layers: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """Return a stack of images interpolated to (width, height)."""
-    return np.array([cv2.resize(layer, size) for layer in layers.astype(np.float32)])
-
-
 def solve_outlines(
-    likelihoods: np.ndarray,
-    picture: np.ndarray,
-    gamma: float,
-    ranges: np.ndarray,
-    hints: np.ndarray,
-    progress: Progress = QUIET,
+    likelihoods: np.ndarray, picture: np.ndarray, gamma: float, ranges: np.ndarray, progress: Progress = QUIET
 ) -> tuple[np.ndarray, np.ndarray]:
     """Share a fine grid among classes. Return the numbers of the layers in play, and those layers' strengths.
 
     Each place belongs to the strongest layer, and strengths may be interpolated to any size.
     `likelihoods` are the layers of probabilities on the grid of `picture`. `ranges`, (layers, 2), hold each
-    layer's least and greatest share, and `hints`, (classes, rows, columns), are as in `Program`.
+    layer's least and greatest share.
     """
     from tileviz.engine.decomposition.fine_grid import solve_fine  # numba is slow to import.
 
     _, rows, columns = likelihoods.shape
-    pins = _pins(hints)
-    ranges = _binding(likelihoods + pins, ranges)
-    priced = _within_ranges(likelihoods + pins, ranges)
+    ranges = _binding(likelihoods, ranges)
+    priced = _within_ranges(likelihoods, ranges)
     in_play = _contenders(priced, likelihoods)
     if len(in_play) == 1:
         return in_play, np.ones((1, rows, columns), np.float32)
@@ -114,16 +91,8 @@ def solve_outlines(
 
     layers = np.concatenate([1 - weights.sum(axis=0, keepdims=True), weights], dtype=np.float32)
     rounded = np.array([cv2.GaussianBlur(layer, (0, 0), _ROUNDING) for layer in layers])
-    strengths = rounded + _TIE_BREAK * likelihoods[in_play] + pins[in_play].clip(-1, 1)
+    strengths = rounded + _TIE_BREAK * likelihoods[in_play]
     return in_play, _within_ranges(strengths, ranges[in_play])
-
-
-def _pins(hints: np.ndarray) -> np.ndarray:
-    """Return layers that, added to any others, make the strongest obey the hints."""
-    pins = np.zeros((len(hints) + 1, *hints.shape[1:]), np.float32)
-    pins[1:][hints == IS] = _CERTAIN
-    pins[1:][hints == IS_NOT] = -_CERTAIN
-    return pins
 
 
 def _contenders(values: np.ndarray, likelihoods: np.ndarray) -> np.ndarray:

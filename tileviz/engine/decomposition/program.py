@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -11,10 +10,6 @@ from tileviz.engine.errors import UserError
 
 #: This suits scores with a standard deviation of 1. `benchmarks/heatmaps.py` chose it by cross-validation.
 DEFAULT_GAMMA = 0.05
-
-# The values in `Program.hints` which say that a cell is a class, or is not.
-IS = 1
-IS_NOT = -1
 
 
 class SolverError(UserError):
@@ -30,7 +25,6 @@ class Program:
         maximise    Σ s[p,i]·b[p,i] − γ · Σ_p Σ_(i,j) weight_ij · |b[p,i] − b[p,j]|
         subject to  b ≥ 0,  Σ_p b[p,i] ≤ 1 for each cell,  Σ area_i · b[p,i] ≥ coverage
 
-    `hints`, shaped like the scores, fixes b at 1 where it is `IS` (once in a cell) and 0 where `IS_NOT`.
     `ranges`, (classes, 2), are the least and the greatest share Σ_i area_i · b[p,i] of each class.
     """
 
@@ -38,48 +32,18 @@ class Program:
     cells: Cells
     gamma: float
     coverage: float
-    hints: np.ndarray | None = None
     ranges: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         check_controls(self.gamma, self.coverage)
         if not np.isfinite(self.scores).all():
             raise UserError("Scores must be finite numbers.")
-        room = self.cells.areas @ self.allowed.any(axis=0)
-        if self.coverage > room + 1e-9:
-            raise UserError(
-                f"Coverage asks for {self.coverage:.0%} of the picture, but the “not this class” strokes "
-                f"leave only {math.floor(100 * room)}% that any class may take. "
-                "Lower the coverage, or clear the strokes."
-            )
-        if self.ranges is not None:
-            self._check_ranges(self.ranges)
-
-    def _check_ranges(self, ranges: np.ndarray) -> None:
-        least, most = ranges.T
-        areas = self.cells.areas
-        if most.sum() < self.coverage - 1e-9:
+        most = 1 if self.ranges is None else self.ranges[:, 1].sum()
+        if most < self.coverage - 1e-9:
             raise UserError(
                 f"Coverage asks for {self.coverage:.0%} of the picture, but the classes' ranges allow only "
-                f"{most.sum():.0%}. Lower the coverage, or widen the ranges."
+                f"{most:.0%}. Lower the coverage, or widen the ranges."
             )
-        if (self.required @ areas > most + 1e-9).any() or (self.allowed @ areas < least - 1e-9).any():
-            raise UserError("The strokes put a class's share outside its range. Widen it, or clear them.")
-
-    @cached_property
-    def required(self) -> np.ndarray:
-        """Which weights, (classes, cells), the hints fix at 1."""
-        if self.hints is None:
-            return np.zeros(self.scores.shape, bool)
-        return self.hints == IS
-
-    @cached_property
-    def allowed(self) -> np.ndarray:
-        """Which weights, (classes, cells), the hints allow to be above 0."""
-        if self.hints is None:
-            return np.ones(self.scores.shape, bool)
-        cell_is_taken = self.required.any(axis=0)
-        return np.where(cell_is_taken, self.required, self.hints != IS_NOT)
 
     def objective(self, weights: np.ndarray) -> float:
         """Return the value that these weights reach, whether or not they are feasible."""
@@ -88,10 +52,6 @@ class Program:
         with np.errstate(over="ignore", invalid="ignore"):
             value = (self.scores * weights).sum() - self.gamma * jumps @ self.cells.weights
         return finite_objective(float(value))
-
-    @property
-    def hinted(self) -> bool:
-        return self.hints is not None and bool(self.hints.any())
 
     def is_rigid(self, stakes: np.ndarray) -> bool:
         """Return whether γ is so great that no difference between neighbours can pay for itself.

@@ -26,3 +26,8 @@ def object_parts(image: np.ndarray) -> list[np.ndarray]:
     on_left = across < width / 2
     quarters = [upper & on_left, upper & ~on_left, ~upper & on_left, ~upper & ~on_left]
     return [*bands, *(image * quarter for quarter in quarters), image]
+
+
+def spread_evenly(pyramid: np.ndarray) -> np.ndarray:
+    """Return a word's weight for each class if the word were spread evenly over the sub-regions."""
+    return pyramid[:, BANDS].mean(axis=1) + pyramid[:, QUARTERS].mean(axis=1) + pyramid[:, WHOLE_OBJECT]

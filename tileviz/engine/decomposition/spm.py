@@ -20,7 +20,7 @@ from scipy import sparse
 from tileviz.engine.decomposition.exact import LinearProgram, linearise
 from tileviz.engine.decomposition.program import Program, finite_objective, unit_of
 from tileviz.engine.decomposition.pyramid import BANDS, QUARTERS
-from tileviz.engine.decomposition.sharing import equalising_prices
+from tileviz.engine.decomposition.transport import equalising_prices
 from tileviz.engine.progress import QUIET, Progress
 
 #: The search ends this near the optimum, as a share of it.
@@ -81,7 +81,7 @@ def solve_spm(
     sharings = [_Sharing(label, worth / unit) for label, worth in sharings]
     conditioned = program.conditioned(stakes)
 
-    if program.is_rigid(stakes) and not program.hinted:
+    if program.is_rigid(stakes):
         whole_histogram = sparse.csr_array(histograms.sum(axis=0).reshape(1, -1))
         one_cell = _search(conditioned.as_one_cell(), whole_histogram, sharings, progress)
         weights = one_cell.repeat(len(program.cells), axis=1)

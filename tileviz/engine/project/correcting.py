@@ -53,7 +53,7 @@ def correct(document: Document, rereading: Rereading) -> Document:
 
     # The vocabulary may have been learned from what are now label images, or another split.
     corrected = replace(document, dataset=dataset, vocabulary=None)
-    in_use = {*dataset.classes, *(stroke.label for stroke in document.strokes)}
+    in_use = set(dataset.classes)
     in_use.update(name for lost in document.missing for name in lost.sample.all_classes)
     for name in before.classes:
         if name not in in_use:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.dataset.model import UNLISTED, Area, Dataset, LabelSource, Problem, Sample
-from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.project.palette import with_colours
 from tileviz.engine.project.view import View
@@ -75,7 +74,6 @@ class Document:
     vocabulary: Vocabulary | None = None
     starred: tuple[Tiling, ...] = ()
     masks: tuple[str, ...] = ()
-    strokes: tuple[Stroke, ...] = ()
     missing: tuple[MissingSample, ...] = ()
     ignored: tuple[Area, ...] = ()
     view: View = field(default_factory=View)
@@ -97,15 +95,7 @@ class Document:
     @property
     def work(self) -> tuple[object, ...]:
         """The parts that took effort to make, unlike a slider's position."""
-        return (
-            self.dataset,
-            self.colours,
-            self.starred,
-            self.strokes,
-            self.drawn_masks,
-            self.ignored,
-            self.missing,
-        )
+        return (self.dataset, self.colours, self.starred, self.drawn_masks, self.ignored, self.missing)
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -118,7 +108,6 @@ class Document:
             heatmap=self.heatmap,
             evaluation=self.evaluation,
             ignored=self.ignored,
-            strokes=self.strokes,
             starred=self.starred,
             vocabulary=self.vocabulary,
             missing=tuple(sample.path for sample in labelled),
@@ -160,7 +149,7 @@ class Document:
     def report_inputs(self, study: str | None = None) -> Inputs:
         """Return a study's inputs without the fields that none reads, so changing them keeps its report."""
         evaluation = replace(self.evaluation, study=study or self.evaluation.study)
-        return replace(self.study_inputs(study), evaluation=evaluation, strokes=(), vocabulary=None)
+        return replace(self.study_inputs(study), evaluation=evaluation, vocabulary=None)
 
     def with_report(self, kept: KeptReport) -> "Document":
         return replace(self, reports={**self.reports, kept.report.study: kept})

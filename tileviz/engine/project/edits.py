@@ -73,6 +73,8 @@ def _rename_in_settings(document: Document, old: str, new: str | None) -> Docume
     view = document.view
     if view.only_class == old:
         view = replace(view, only_class=new)
+    if view.decompose.shown == old:
+        view = view.changed_in("decompose", shown=new)
     return replace(document, heatmap=heatmap, tiling=tiling, view=view)
 
 
@@ -94,18 +96,11 @@ def rename_class(document: Document, old: str, new: str | None) -> Document:
     )
     old_colour = document.colours[old]
     colours = {name: document.colours.get(name, old_colour) for name in _renamed(document.colours, old, new)}
-    strokes = []
-    for stroke in document.strokes:
-        if stroke.label != old:
-            strokes.append(stroke)
-        elif new:
-            strokes.append(replace(stroke, label=new))
     return replace(
         _rename_in_settings(document, old, new),
         dataset=replace(document.dataset, samples=samples),
         missing=missing,
         colours=colours,
-        strokes=tuple(strokes),
     )
 
 

@@ -23,7 +23,7 @@ from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.project.conflicts import check_unchanged, project_digest
 from tileviz.engine.project.document import Document, FileIdentity, MissingSample
 from tileviz.engine.project.identity import EditedLabels, identify, recognised
-from tileviz.engine.project.migrations import upgrade
+from tileviz.engine.project.migrations import check_version, upgrade
 from tileviz.engine.project.palette import with_colours
 from tileviz.engine.project.places import box_from, box_values, label_image_from, label_image_values
 from tileviz.engine.project.reports import ReportRecord, report_records, reports_json, with_reports
@@ -39,7 +39,6 @@ _DOCUMENT_FIELDS = (
     "evaluation",
     "starred",
     "masks",
-    "strokes",
     "ignored",
     "view",
 )
@@ -179,10 +178,13 @@ def _read_archive(
         size = sum(member.file_size for member in archive.infolist())
         if size > MAX_PROJECT_BYTES:
             raise UserError(f"it unpacks to {size / 1e9:.1f} GB; the limit is {MAX_PROJECT_BYTES / 1e9:g} GB")
-        content = upgrade(json.loads(archive.read("project.json")))
-        project = ProjectRecord.model_validate(content)
+        content = json.loads(archive.read("project.json"))
+        check_version(content)
         lines = archive.read("samples.jsonl").splitlines()
-        records = [SampleRecord.model_validate(json.loads(line)) for line in progress.track("Reading", lines)]
+        samples = [json.loads(line) for line in progress.track("Reading", lines)]
+        upgrade(content, samples)
+        project = ProjectRecord.model_validate(content)
+        records = [SampleRecord.model_validate(sample) for sample in progress.track("Reading", samples)]
         vocabularies = {name: _vocabulary(name, getattr(project, name), archive) for name in _VOCABULARIES}
         reports = report_records(archive.read(_REPORTS)) if _REPORTS in archive.namelist() else []
     if not records:

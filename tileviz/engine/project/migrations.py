@@ -1,13 +1,11 @@
 """Bring a project of any released format up to today's. Nothing past this module asks which it had."""
 
 from contextlib import suppress
-from copy import deepcopy
 from typing import Any
 
 from tileviz.engine.dataset.windows import PAPER_WINDOW
 from tileviz.engine.errors import UserError
 from tileviz.engine.project.schema import FORMAT, VERSION
-from tileviz.engine.settings import RELEASED_TOKENS
 
 #: Formats 1 and 2 had one flat view. These of its fields now lie in a workspace's record, under these names.
 _MOVED_VIEW_FIELDS = {
@@ -30,70 +28,94 @@ _MOVED_VIEW_FIELDS = {
 _DROPPED_VIEW_FIELDS = {"tilings": ("divergence",), "decompose": ("shade", "smooth")}
 
 
-def upgrade(content: Any) -> dict[str, Any]:
-    """Return the `project.json` of any released version as the current version has it.
+#: Of the layouts that format 3 could read, only those with one of these words gave shapes as run lengths.
+_LAYOUTS_WITH_RUN_LENGTHS = ("COCO", "CVAT", "LabelMe", "FiftyOne")
 
-    A field that a later version added needs no step, since it has a default.
-    """
-    is_project = isinstance(content, dict) and content.get("format") == FORMAT
-    if not is_project or not isinstance(content.get("version"), int):
+#: This is the content of project.json, or of one line of samples.jsonl.
+Record = dict[str, Any]
+
+
+def check_version(project: Any) -> None:
+    """Raise `UserError` unless this is the content of a project that this release can read."""
+    is_project = isinstance(project, dict) and project.get("format") == FORMAT
+    if not is_project or not isinstance(project.get("version"), int):
         raise UserError("it is not a tileviz project")
-    version = content["version"]
+    version = project["version"]
     if version > VERSION:
         raise UserError(f"it was saved by a newer tileviz (format {version}; this one reads up to {VERSION})")
-    if version < 3 and isinstance(content.get("view"), dict):
-        content = content | {"view": _nested_view(content["view"])}
-    if version < 3:
-        content = _with_fixed_windows(content)
-        content = _with_square_tokens(content)
-        content = _with_released_learning(content)
-    if version < 4:
-        for workspace, names in _DROPPED_VIEW_FIELDS.items():
-            for name in names:
-                with suppress(KeyError, TypeError):
-                    del content["view"][workspace][name]
-    return content
 
 
-def _with_fixed_windows(content: dict[str, Any]) -> dict[str, Any]:
-    """State the windows that recordings were always cut into, so that the project's results stay the same."""
-    content = deepcopy(content)
-    with suppress(KeyError, TypeError):  # There may be no vocabulary, and other faults are reported later.
-        content["features"]["window"] = PAPER_WINDOW
-        content["vocabulary"]["settings"]["window"] = PAPER_WINDOW
-    return content
+def upgrade(project: Record, samples: list[Record]) -> None:
+    """Change a project's records in place. A new field needs no step if it has a default."""
+    steps = {
+        3: (_nest_view, _fix_windows, _learn_as_before),
+        4: (_drop_view_fields, _name_candidates, _mark_accepted, _turn_pins_into_paint),
+    }
+    for version, own_steps in steps.items():
+        for step in own_steps if project["version"] < version else ():
+            with suppress(
+                KeyError, TypeError, AttributeError
+            ):  # A damaged record is reported as it is checked.
+                step(project, samples)
 
 
-def _with_square_tokens(content: dict[str, Any]) -> dict[str, Any]:
-    """State how DINOv2 was always run, so that the results of a project that uses it stay the same."""
-    content = deepcopy(content)
-    with suppress(KeyError, TypeError):  # There may be no vocabulary, and other faults are reported later.
-        if content["features"]["kind"] == "dinov2":
-            content["features"] |= RELEASED_TOKENS
-        if content["vocabulary"]["settings"]["kind"] == "dinov2":
-            content["vocabulary"]["settings"] |= RELEASED_TOKENS
-    return content
-
-
-def _with_released_learning(content: dict[str, Any]) -> dict[str, Any]:
-    """State that each picture's own labels were used, and that DINOv2's classes were each learned alone."""
-    content = deepcopy(content)
-    with suppress(KeyError, TypeError):  # Faults are reported later.
-        heatmap = content["heatmap"]
-        heatmap["own_classes"] = heatmap["classes"] is None
-        if content["features"]["kind"] == "dinov2" and heatmap["recipe"]["classifier"] == "logistic":
-            heatmap["recipe"]["classifier"] = "independent"
-    return content
-
-
-def _nested_view(flat: dict[str, Any]) -> dict[str, Any]:
+def _nest_view(project: Record, samples: list[Record]) -> None:
     """Move each field of a flat view that belongs to one workspace into that workspace's record."""
-    shared = {}
-    records: dict[str, dict[str, Any]] = {}
-    for field, value in flat.items():
-        if field in _MOVED_VIEW_FIELDS:
-            workspace, name = _MOVED_VIEW_FIELDS[field]
-            records.setdefault(workspace, {})[name] = value
-        else:
-            shared[field] = value
-    return shared | records
+    view = project["view"]
+    for field in view.keys() & _MOVED_VIEW_FIELDS.keys():
+        workspace, name = _MOVED_VIEW_FIELDS[field]
+        view.setdefault(workspace, {})[name] = view.pop(field)
+
+
+def _fix_windows(project: Record, samples: list[Record]) -> None:
+    """State the windows that recordings were always cut into, so that the project's results stay the same."""
+    project["features"]["window"] = PAPER_WINDOW
+    if project["vocabulary"]:
+        project["vocabulary"]["settings"]["window"] = PAPER_WINDOW
+
+
+def _learn_as_before(project: Record, samples: list[Record]) -> None:
+    """State that heatmaps were cells, were told each picture's labels, and learned DINOv2's classes alone."""
+    heatmap = project["heatmap"]
+    heatmap |= {"outline": False, "own_classes": True}
+    if project["features"]["kind"] == "dinov2" and heatmap["recipe"]["classifier"] == "logistic":
+        heatmap["recipe"]["classifier"] = "independent"
+
+
+def _drop_view_fields(project: Record, samples: list[Record]) -> None:
+    for workspace, names in _DROPPED_VIEW_FIELDS.items():
+        for name in names:
+            project["view"].get(workspace, {}).pop(name, None)
+
+
+def _name_candidates(project: Record, samples: list[Record]) -> None:
+    """A picture's own labels were used only while no classes were ticked."""
+    heatmap = project["heatmap"]
+    was_told = heatmap.pop("own_classes", False) and heatmap["classes"] is None
+    heatmap["candidates"] = "own" if was_told else "all"
+
+
+def _mark_accepted(project: Record, samples: list[Record]) -> None:
+    """Take run lengths for accepted outlines, unless the dataset's own files could have given them."""
+    layout = (project.get("reading") or {}).get("layout", "")
+    if not any(word in layout for word in _LAYOUTS_WITH_RUN_LENGTHS):
+        for sample in samples:
+            shapes = [shape for _, _, *own in sample.get("boxes", ()) for shape in own]
+            sample["accepted"] = any("counts" in shape for shape in shapes)
+
+
+def _turn_pins_into_paint(project: Record, samples: list[Record]) -> None:
+    """Paint each pinned cell with its class, or with the background if it was pinned off a class."""
+    pins = project.pop("strokes")
+    has_places = any(sample.get(key) for sample in samples for key in ("boxes", "label_images", "paint"))
+    if pins and not has_places:  # Or heatmaps would go over to learning from this paint alone.
+        project["heatmap"]["labels"] = "pictures"
+    by_id = {sample["id"]: sample for sample in samples}
+    for pin in pins:
+        if sample := by_id.get(pin["sample"]):
+            width, height = sample["width"], sample["height"]
+            label = pin["label"] if pin["wanted"] else None
+            radius = pin["radius"] * max(width, height)
+            # A pin's points are cells in no order, so each is a dab of its own.
+            dabs = [[label, [[x * width, y * height]], radius, pin["frame"]] for x, y in pin["points"]]
+            sample["paint"] = [*sample.get("paint", ()), *dabs]

@@ -59,11 +59,13 @@ def suitable_workspace(document: Document) -> WorkspaceName:
 
 
 def as_in_the_window(document: Document) -> Document:
-    """Give a document that is not a saved project the window's defaults. The command line keeps its own."""
+    """Open a document that is not a saved project in the workspace that suits it."""
     if document.file_digest:
         return document
     view = replace(document.view, workspace=suitable_workspace(document))
-    return replace(document, heatmap=replace(document.heatmap, outline=True), view=view)
+    if not document.known_classes:  # They will be painted.
+        view = view.changed_in("decompose", display="outlines")
+    return replace(document, view=view)
 
 
 def open_document(

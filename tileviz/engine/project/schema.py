@@ -10,7 +10,6 @@ from pydantic import AfterValidator, Base64Bytes, BaseModel, ConfigDict, Field, 
 
 from tileviz.engine.dataset.model import Area, Flag
 from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections, Reading
-from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.project.view import View
 from tileviz.engine.settings import EvaluationSettings, FeatureSettings, HeatmapSettings, TilingSettings
 from tileviz.engine.tiling.families import parse_mask
@@ -124,7 +123,6 @@ class ProjectRecord(_Record):
     evaluation: EvaluationSettings = EvaluationSettings()
     starred: tuple[Tiling, ...]
     masks: tuple[Annotated[str, AfterValidator(lambda text: parse_mask(text).name)], ...]
-    strokes: tuple[Stroke, ...]
     ignored: tuple[Area, ...] = ()
     view: View
     corrections: Corrections = NO_CORRECTIONS

@@ -7,6 +7,8 @@ from tileviz.engine.tiling.notation import Tiling
 
 #: Each of these is also the field of `View` that holds the workspace's record.
 WorkspaceName = Literal["tilings", "decompose", "audit", "evaluate"]
+#: A heatmap is drawn as evidence under the program's weights, as those weights alone, or as outlines.
+Display = Literal["heatmap", "weights", "outlines"]
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,9 @@ class TilingsView:
 class DecomposeView:
     """This is what the Decompose workspace shows."""
 
-    shade: bool = True
-    smooth: bool = False
+    display: Display = "heatmap"
+    #: The one class that is drawn, or None for all.
+    shown: str | None = None
     boxes: bool = False
     shelf: Literal["classes", "table", "methods", "histograms"] = "classes"
     #: Whether the thumbnails are sorted by IoU.
@@ -75,9 +78,9 @@ class HeatmapStyle(NamedTuple):
     """The style is all that a painter of heatmaps needs to know of the view."""
 
     opacity: float
-    shade: bool
-    smooth: bool
-    boxes: bool
+    display: Display
+    shown: str | None = None
+    boxes: bool = False
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,7 @@ class View:
 
     @property
     def heatmap_style(self) -> HeatmapStyle:
-        return HeatmapStyle(self.opacity, self.decompose.shade, self.decompose.smooth, self.decompose.boxes)
+        return HeatmapStyle(self.opacity, self.decompose.display, self.decompose.shown, self.decompose.boxes)
 
     def changed_in(self, workspace: WorkspaceName, **fields: Any) -> "View":
         """Return the view with these fields of one workspace's record changed."""

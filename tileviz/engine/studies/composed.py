@@ -11,14 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.decomposition.cells import STANDARD_GRID, standard_grid
 from tileviz.engine.decomposition.methods import cell_histograms, solve, vote
 from tileviz.engine.decomposition.program import Program, SolverError
-from tileviz.engine.decomposition.word_classifiers import MeanScorer
 from tileviz.engine.errors import UserError
 from tileviz.engine.evaluation.metrics import Scored, score
+from tileviz.engine.learning.model import Model
+from tileviz.engine.learning.one_vs_rest import OneVsRest
+from tileviz.engine.learning.training import learn_classes
+from tileviz.engine.learning.word_classifiers import MeanScorer
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
 from tileviz.engine.settings import Recipe
@@ -90,7 +92,7 @@ class _ScoredPicture(NamedTuple):
 
 def compare_composed(trial: Trial, progress: Progress) -> Iterator[Outcome | Failure]:
     """Test every method for each number of objects and of candidates, and then some by the object's scale."""
-    model = learn_classes(trial.encoded, trial.train, trial.source, Recipe("svm"), progress)
+    model = learn_classes(trial.encoded, trial.train, trial.source, Recipe("svm"), progress).model
     members = _test_pictures_by_class(trial, model.classes)
     names = list(members)
     if len(names) < 3:
@@ -125,13 +127,13 @@ class _PictureScorer:
     def __init__(
         self, model: Model, labels: np.ndarray, composition: Composition, progress: Progress
     ) -> None:
-        assert isinstance(model.classifier.raw, MeanScorer)
+        assert isinstance(model.classifier, OneVsRest) and isinstance(model.classifier.raw, MeanScorer)
         vocabulary = model.store.vocabulary
         codes = vocabulary.encode(composition.pixels(progress, model.store.ignored))
         self._progress = progress
         self._svms = model.classifier.raw.weights[labels]
         self._histograms = cell_histograms(codes, standard_grid(), len(vocabulary))
-        self._cell_scores = model.classifier.grid_scores(codes)[labels]
+        self._cell_scores = model.classifier.scores(codes, standard_grid())[labels]
 
         column_centres = (np.arange(STANDARD_GRID) + 0.5) / STANDARD_GRID
         part_of_cell = np.tile(composition.part_at(column_centres), STANDARD_GRID)

@@ -11,16 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tileviz.engine.analysis.heatmaps.heatmap import Query, decompose_picture
-from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes, learn_pyramid
-from tileviz.engine.analysis.heatmaps.truths import truth_of
+from tileviz.engine.analysis.heatmaps.find import plan_for
 from tileviz.engine.analysis.tilings.pooler import sparse_rows
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Sample, places_noun
-from tileviz.engine.decomposition.examples import EMPTY, WHOLE
 from tileviz.engine.decomposition.methods import METHODS
 from tileviz.engine.decomposition.program import SolverError
 from tileviz.engine.evaluation.machines import LinearMachine, PlainMachine
+from tileviz.engine.learning.ground_truth import TRUTH_SIZE, GroundTruth
+from tileviz.engine.learning.training import Training, learn_classes
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
 from tileviz.engine.settings import HeatmapSettings, Recipe
@@ -91,22 +90,24 @@ class _Decomposer(NamedTuple):
 def compare_objects(trial: Trial, progress: Progress) -> Iterator[Outcome | Failure]:
     """Test every method of decomposing, with classes learned from all the training boxes."""
     settings = trial.inputs.heatmap
-    model = learn_classes(trial.encoded, trial.train, "boxes", _as_in_paper(settings.recipe), progress.part())
+    training = learn_classes(
+        trial.encoded, trial.train, "boxes", _as_in_paper(settings.recipe), progress.part()
+    )
     decomposers = [_decomposer(method, settings) for method in ("voting", "mrf", "round", "lp", "spm")]
-    yield from _compare(trial, model, decomposers, [_SIMPLE, _MAPPED], progress)
+    yield from _compare(trial, training, decomposers, [_SIMPLE, _MAPPED], progress)
 
 
 def compare_objects_weakly(trial: Trial, progress: Progress) -> Iterator[Outcome | Failure]:
     """Test the linear programs with classes learned from `WEAK_BOXES` boxes each, as in Section 4.4."""
     settings = trial.inputs.heatmap
     recipe = replace(_as_in_paper(settings.recipe), boxes=WEAK_BOXES)
-    model = learn_classes(trial.encoded, trial.train, "boxes", recipe, progress.part())
+    training = learn_classes(trial.encoded, trial.train, "boxes", recipe, progress.part())
     decomposers = [
         _decomposer("lp", settings),
         _decomposer("spm", settings),
         _Decomposer("lp-unsmoothed", "LP-relax, γ = 0", replace(settings, method="lp", gamma=0)),
     ]
-    yield from _compare(trial, model, decomposers, [_MAX_POOLED], progress)
+    yield from _compare(trial, training, decomposers, [_MAX_POOLED], progress)
 
 
 def _as_in_paper(recipe: Recipe) -> Recipe:
@@ -120,7 +121,7 @@ def _decomposer(method: str, settings: HeatmapSettings) -> _Decomposer:
 
 def _compare(
     trial: Trial,
-    model: Model,
+    training: Training,
     decomposers: Sequence[_Decomposer],
     representations: Sequence[_Representation],
     progress: Progress,
@@ -134,12 +135,12 @@ def _compare(
 
     def true_sides(sample: Sample) -> _Sides:
         if not sample.has_places:  # The study takes such a picture to hold none of the classes.
-            return _Sides(EMPTY, WHOLE)
-        truth = truth_of(sample, "boxes", trial.classes)
+            return _Sides(np.zeros(TRUTH_SIZE), np.ones(TRUTH_SIZE))
+        truth = GroundTruth.of_places(sample, trial.classes)
         return _Sides(truth.covered, truth.background)
 
     def suggest(sample: Sample) -> tuple[str, ...]:
-        return model.suggest(trial.encoded.store.codes(sample))
+        return training.model.suggest(trial.encoded.store.codes(sample))
 
     yield from tested("bow", "Whole histogram", dict.fromkeys(trial.samples))
     places = places_noun(trial.samples)
@@ -151,7 +152,7 @@ def _compare(
     suggested = dict(zip(trial.samples, suggestions, strict=True))
     for decomposer in decomposers:
         try:
-            objects = _decomposed_objects(trial, model, suggested, decomposer, progress)
+            objects = _decomposed_objects(trial, training, suggested, decomposer, progress)
         except SolverError as error:
             yield Failure(decomposer.title, str(error))
         else:
@@ -160,20 +161,20 @@ def _compare(
 
 def _decomposed_objects(
     trial: Trial,
-    model: Model,
+    training: Training,
     suggested: dict[Sample, tuple[str, ...]],
     decomposer: _Decomposer,
     progress: Progress,
 ) -> _Objects:
     """Decompose each picture into its `suggested` classes, and return all that those take as its object."""
-    settings = decomposer.settings
-    pyramid = learn_pyramid(model, progress) if settings.method == "spm" else None
+    plan = plan_for(training, decomposer.settings, "live", progress)
+    settings = plan.settings
 
     def object_of(sample: Sample) -> _Sides:
-        query = Query(trial.encoded.store.codes(sample), suggested[sample], present=True)
-        heatmap = decompose_picture(model, query, settings, pyramid, "live", progress.silent())
-        taken = heatmap.weights.sum(axis=0).clip(0, 1)
-        image = taken[heatmap.cells.raster].astype(np.float32)
+        codes = trial.encoded.store.codes(sample)
+        evidence = plan.model.evidence(codes, settings.cells, suggested[sample], True, settings.centre)
+        taken = plan.decompose(evidence, progress.silent()).weights.sum(axis=0).clip(0, 1)
+        image = taken.ravel()[evidence.cells.raster].astype(np.float32)
         return _Sides(image, 1 - image)
 
     return _find_objects(trial, object_of, f"Decomposing: {decomposer.title}", progress)

@@ -1,6 +1,7 @@
 """The list of classes, each with its colour and count."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import lru_cache
 
 from PyQt6.QtCore import QEvent, QRectF, QSignalBlocker, Qt
@@ -39,7 +40,10 @@ def swatch(colour: str, boxed: bool = False) -> QIcon:
 
 
 class ClassList(QTreeWidget):
-    """In this list a click shows only one class's pictures, and in Decompose a tick looks for the class."""
+    """In this list a click shows only one class's pictures, and in Decompose its heatmap.
+
+    There, a class without its tick is hidden.
+    """
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -127,7 +131,8 @@ class ClassList(QTreeWidget):
         document = self._session.document
         candidates = (document.sample, *document.dataset.samples)
         member = next((sample for sample in candidates if name in sample.all_classes), document.sample)
-        self._session.look(only_class=name, sample=member.id)
+        view = replace(document.view, only_class=name, sample=member.id)
+        self._session.show_view(view.changed_in("decompose", shown=name))
 
     def event(self, event: QEvent | None) -> bool:
         return claims_arrow(event) or super().event(event)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
-from tileviz.engine.analysis.heatmaps.measuring import Table
+from tileviz.engine.analysis.heatmaps.table import Table
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.io.names import folded
 from tileviz.engine.project.document import Document

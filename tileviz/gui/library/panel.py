@@ -6,7 +6,7 @@ from functools import partial
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QHBoxLayout, QSplitter, QVBoxLayout, QWidget
 
-from tileviz.engine.analysis.heatmaps.measuring import Table
+from tileviz.engine.analysis.heatmaps.table import Table
 from tileviz.engine.project.document import Document
 from tileviz.gui.library.classes import ClassList
 from tileviz.gui.library.filter import FilterBar

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from PyQt6.QtCore import QRectF, QSize, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QPaintEvent
 
-from tileviz.engine.analysis.heatmaps.measuring import Table
+from tileviz.engine.analysis.heatmaps.table import Table
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.media import middle_frame, read_picture

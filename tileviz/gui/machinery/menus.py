@@ -18,7 +18,6 @@ class Section(Enum):
     BOXES = "&Edit", "boxes"
     CLASSES = "&Edit", "classes"
     PAINT = "&Edit", "paint"
-    BRUSH = "&Edit", "brush"
 
     MASK = "&Tiling", "mask"
     TILING = "&Tiling", "tiling"

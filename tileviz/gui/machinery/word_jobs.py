@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from tileviz.engine.analysis.heatmaps.asking import needed_examples
+from tileviz.engine.analysis.heatmaps.find import needed_examples
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.words import vocabulary_for
 from tileviz.engine.dataset.model import Sample

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from tileviz.engine.analysis import primer
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.engine.analysis.tilings.scoring import Comparison
 from tileviz.engine.dataset.model import Sample
@@ -179,7 +179,7 @@ class Exhibits:
         diagrams = self._split.value
         if diagrams is None:
             return Scene(self._split.error or self._decompose.waiting("Finding the classes in this picture…"))
-        note = _ALL_ONE_CLASS if diagrams.splitting.cells.shares.max() > _WHOLE else None
+        note = _ALL_ONE_CLASS if max(diagrams.splitting.cells.shares.values()) > _WHOLE else None
         if exhibit == "outlines":
             sentence = "The same split on far finer cells follows the picture's edges, and gives outlines."
             return Scene(sentences(sentence, note), picture=Diagram(diagrams.outlines))

@@ -127,6 +127,12 @@ class CardGrid(QTableView):
         self.setMinimumHeight(card.height())
         self.clicked.connect(self._pick)
 
+    def resize_cards(self, size: QSize) -> None:
+        """Give the cards another size, which takes effect when they are next shown."""
+        self.card_size = size
+        if header := self.verticalHeader():
+            header.setDefaultSectionSize(size.height())
+
     def paint_slot(self, painter: QPainter, slot: QRectF, number: int) -> None:
         """Paint a card's face within its slot, and its mark if it has one."""
         painter.save()

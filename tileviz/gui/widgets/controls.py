@@ -96,6 +96,7 @@ class Slider(QWidget):
         super().__init__()
         self._step = step
         self._text = text
+        self._is_unreported = False
         self.setToolTip(tooltip(tip))
         self.groove = _Groove(Qt.Orientation.Horizontal)
         self.groove.setAccessibleName(name)
@@ -132,19 +133,20 @@ class Slider(QWidget):
                 self.groove.setValue(position)
 
     def _changed(self) -> None:
-        if not self.held:
+        """Report at once. During a drag, what changes within the pause after that is reported at its end."""
+        self._is_unreported = True
+        if not (self.held and self._pause.isActive()):
             self._report()
-        elif not self._pause.isActive():
-            self._pause.start()
 
     def _report(self) -> None:
-        value = self.groove.value() * self._step
-        self.moved.emit(round(value, 9))  # Or three steps of 0.1 would not be 0.3.
+        if self._is_unreported:
+            self._is_unreported = False
+            self._pause.start()
+            value = self.groove.value() * self._step
+            self.moved.emit(round(value, 9))  # Or three steps of 0.1 would not be 0.3.
 
     def _release(self) -> None:
-        if self._pause.isActive():
-            self._pause.stop()
-            self._report()
+        self._report()
         self.released.emit()
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PyQt6.QtWidgets import QWidget
 
-from tileviz.engine.analysis.heatmaps.measuring import Table
+from tileviz.engine.analysis.heatmaps.table import Table
 from tileviz.engine.dataset.model import Sample, samples_noun
 from tileviz.engine.project.describing import settings_note
 from tileviz.engine.project.document import Document

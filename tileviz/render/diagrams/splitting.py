@@ -9,7 +9,6 @@ from PyQt6.QtGui import QPainter
 
 from tileviz.engine.analysis.primer import Splitting
 from tileviz.render.diagrams.board import GREY, HEIGHT, LEFT, RIGHT, WIDTH, line_below, paint_bars, write
-from tileviz.render.heatmap import HeatmapLayer, heatmap_layer
 from tileviz.render.outlines import OutlineLayer
 from tileviz.render.picture import Picture, fitted
 from tileviz.render.shapes import paint_each, pen
@@ -40,9 +39,9 @@ class SplitDiagrams:
         self.splitting = splitting
         self._picture = Picture(splitting.pixels)
         self._colours = [*(colours[name] for name in splitting.cells.classes), GREY]
-        self._steps = [heatmap_layer(step, colours, shade=False) for step in splitting.steps]
+        self._steps = [OutlineLayer(step, colours, step.classes) for step in splitting.steps]
         self._pair = [
-            heatmap_layer(each, colours, shade=False) for each in (splitting.cells, splitting.outlined)
+            OutlineLayer(each, colours, each.classes) for each in (splitting.cells, splitting.outlined)
         ]
         self._words = _telling_words(splitting.cells.histograms)
 
@@ -71,9 +70,13 @@ class SplitDiagrams:
             frame = self._heatmap(painter, QRectF(610 * place, 0, 590, HEIGHT - 36), self._pair[place])
             write(painter, line_below(frame, 8), title, size=20, bold=True)
 
-    def _heatmap(self, painter: QPainter, room: QRectF, layer: HeatmapLayer | OutlineLayer) -> QRectF:
+    def _heatmap(self, painter: QPainter, room: QRectF, layer: OutlineLayer) -> QRectF:
         frame = fitted(self._picture.aspect, room)
-        paint_each([self._picture.paint, partial(layer.paint, _OPACITY), layer.paint_names], painter, frame)
+        paint_each(
+            [self._picture.greyed.paint, partial(layer.paint_filled, _OPACITY), layer.paint_names],
+            painter,
+            frame,
+        )
         return frame
 
     def _slider(self, painter: QPainter, step: int) -> None:

@@ -1,4 +1,4 @@
-"""How far a plan's heatmaps can be trusted, class by class, measured just as the plan makes them."""
+"""How far heatmaps can be trusted, class by class, measured just as they are made."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -7,14 +7,15 @@ from statistics import fmean
 from typing import NamedTuple
 
 from tileviz.engine.analysis.heatmaps.heatmap import LEAST_SHARE
-from tileviz.engine.analysis.heatmaps.learning import Model, Round
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError
-from tileviz.engine.evaluation.overlap import Overlap, mean_iou, pooled
 from tileviz.engine.io.media import middle_frame
+from tileviz.engine.learning.training import Training
+from tileviz.engine.measuring.overlap import Overlap, mean_iou, pooled
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.settings import HeatmapSettings
 from tileviz.engine.wording import counted, listed, sentences
 
 #: At most this many training pictures are decomposed, with classes taking turns.
@@ -78,72 +79,71 @@ class _Outcome(NamedTuple):
     agreement: dict[str, Overlap]
 
 
-def measure_quality(plan: HeatmapPlan, progress: Progress = QUIET) -> Quality | None:
-    """Return the plan's quality, or None if it cannot be measured. Strokes are left out."""
-    model = plan.model
-    refit = model.classifier.without_fold
-    tests = _fair_tests(model)
-    if refit is None or sum(len(sample.classes(model.source)) for sample, _ in tests) < _FEWEST_LABELS:
+def measure_quality(
+    training: Training, settings: HeatmapSettings, progress: Progress = QUIET
+) -> Quality | None:
+    """Return the quality of what was learned under these settings, or None if it cannot be measured."""
+    refit = training.fits[-1].without_fold
+    tests = _fair_tests(training)
+    if refit is None or sum(len(sample.classes(training.source)) for sample, _ in tests) < _FEWEST_LABELS:
         return None
-    plan = _measurable(plan)
+    if training.source == "pictures":  # Only the label can be checked, so that must not be given away.
+        settings = replace(settings, classes=None, candidates="all")
+    plan = HeatmapPlan(training.model, settings, "live").without_pyramid()
     folds = sorted({fold for _, fold in tests})
     classifiers = parallel_map(lambda fold: refit(fold, progress), folds, progress, "Measuring quality")
     plans = {
-        fold: replace(plan, model=replace(model, rounds=(Round(classifier, {}),)))
+        fold: replace(plan, model=replace(plan.model, classifier=classifier))
         for fold, classifier in zip(folds, classifiers, strict=True)
     }
 
     def attempt(test: tuple[Sample, int]) -> _Outcome | None:
         sample, fold = test
+        unpainted = replace(sample, paint=())
         try:
-            return _outcome(plans[fold], sample, progress.silent())
+            heatmap = plans[fold].heatmap(unpainted, middle_frame(sample), False, progress.silent())
         except UserError:  # The file has gone, or the settings cannot be met in this picture.
             return None
+        return _Outcome(unpainted.classes(training.source), heatmap.shares, heatmap.agreement)
 
     outcomes = [outcome for outcome in parallel_map(attempt, tests, progress, "Measuring quality") if outcome]
     return _summed_up(plan, outcomes)
 
 
-def _measurable(plan: HeatmapPlan) -> HeatmapPlan:
-    """Return the plan with the quick solver. LP-SPM is too slow for this, so LP-relax stands in for it."""
-    settings = plan.settings
-    if settings.method == "spm":
-        settings = replace(settings, method="lp", outline=False)
-    if plan.model.source == "pictures":  # Only the label can be checked, so that must not be given away.
-        return HeatmapPlan(plan.model, replace(settings, classes=None, own_classes=False), solver="live")
-    return replace(plan, settings=settings, strokes=(), solver="live")
+def measure_overlaps(
+    plan: HeatmapPlan, samples: Sequence[Sample], progress: Progress = QUIET
+) -> dict[str, dict[str, Overlap]]:
+    """Return how each class meets its true place, by sample id. The user's paint is left off."""
+    placed = [replace(sample, paint=()) for sample in samples if sample.has_ground_truth]
+    return {
+        heatmap.sample.id: heatmap.agreement for heatmap in plan.run(placed, [], progress, with_weights=False)
+    }
 
 
-def _fair_tests(model: Model) -> list[tuple[Sample, int]]:
+def _fair_tests(training: Training) -> list[tuple[Sample, int]]:
     """Return the examples, with their folds, whose classes can all be learned from the other folds."""
-    numbered = list(zip(model.examples, model.folds, strict=True))
-    folds_with = {name: set[int]() for name in model.classes}
+    numbered = list(zip(training.examples, training.folds, strict=True))
+    folds_with = {name: set[int]() for name in training.classes}
     for sample, fold in numbered:
-        for name in sample.classes(model.source):
+        for name in sample.classes(training.source):
             folds_with.setdefault(name, set()).add(fold)
     fair = [
         (sample, fold)
         for sample, fold in numbered
-        if all(folds_with[name] != {fold} for name in sample.classes(model.source))
-        and (sample.has_ground_truth or model.source == "pictures")
+        if all(folds_with[name] != {fold} for name in sample.classes(training.source))
+        and (sample.has_ground_truth or training.source == "pictures")
     ]
     return fair[:_MOST_PICTURES]
 
 
-def _outcome(plan: HeatmapPlan, sample: Sample, progress: Progress) -> _Outcome:
-    model = plan.model
-    codes = model.store.codes(sample, progress)
-    result = plan.decompose(sample, middle_frame(sample), codes, None, progress)
-    return _Outcome(sample.classes(model.source), result.shares, result.agreement)
-
-
 def _summed_up(plan: HeatmapPlan, outcomes: Sequence[_Outcome]) -> Quality | None:
-    names = plan.in_order(plan.settings.classes or plan.model.classes)
     overlaps = pooled(outcome.agreement for outcome in outcomes)
-    classes = {name: own for name in names if (own := _of_class(name, outcomes, overlaps.get(name))).pictures}
+    classes = {
+        name: own for name in plan.classes if (own := _of_class(name, outcomes, overlaps.get(name))).pictures
+    }
     if not classes:
         return None
-    told = plan.settings.classes is None and plan.uses_labels
+    told = plan.settings.candidates == "own"
     if plan.model.source == "boxes":
         ious = [overlap.iou for overlap in overlaps.values()]
         baselines = [overlap.baseline for overlap in overlaps.values()]
@@ -167,7 +167,7 @@ def _of_class(name: str, outcomes: Sequence[_Outcome], overlap: Overlap | None) 
 
 
 def quality_note(
-    model: Model,
+    training: Training,
     measured: Quality | None,
     drawn: bool,
     overlaps: Mapping[str, dict[str, Overlap]] | None = None,
@@ -178,26 +178,26 @@ def quality_note(
     """
     if drawn:
         return "Drawn pictures are easy, so no quality is given for them."
-    trained = {example.id for example in model.examples}
+    trained = {example.id for example in training.examples}
     held_out = [values for name, values in (overlaps or {}).items() if name not in trained]
     if (held_out_iou := mean_iou(held_out)) is not None:
         text = sentences(
-            f"IoU on {counted(len(held_out), 'held-out picture')}: {held_out_iou:.2f}.", _truth_note(model)
+            f"IoU on {counted(len(held_out), 'held-out picture')}: {held_out_iou:.2f}.", _truth_note(training)
         )
-    elif measured is None and any(example.accepted for example in model.examples):
+    elif measured is None and any(example.accepted for example in training.examples):
         return "Quality unknown, since accepted outlines are the model's own and cannot test it."
-    elif measured is None and model.recipe.boxes is not None and not model.classifier.without_fold:
+    elif measured is None and training.recipe.boxes is not None and not training.fits[-1].without_fold:
         return "Quality unknown, since weak learning leaves no picture out to measure it on."
-    elif measured is None and model.source == "boxes" and model.examples[0].paint:
+    elif measured is None and training.source == "boxes" and training.examples[0].paint:
         return "Quality unknown, since strokes do not show whole objects. Look through unpainted pictures."
     elif measured is None:
         return "Quality unknown. There are too few examples to measure it."
-    elif model.source == "boxes":
+    elif training.source == "boxes":
         pictures = "unseen pictures, told their own classes" if measured.told else "unseen pictures"
         text = sentences(
             f"IoU on {pictures}: {measured.value:.2f}, counting false finds.",
             f"Marking the whole picture would score {measured.baseline:.2f}.",
-            _truth_note(model),
+            _truth_note(training),
         )
     else:
         text = (
@@ -205,11 +205,11 @@ def quality_note(
             f"commonest class would be on {measured.baseline:.0%}. "
             "Without boxes or outlines, its place is unchecked."
         )
-    return sentences(*_warnings(measured), text, _advice(model, measured)) if measured else text
+    return sentences(*_warnings(measured), text, _advice(training, measured)) if measured else text
 
 
-def _truth_note(model: Model) -> str | None:
-    if any(box.shape is None for example in model.examples for box in example.boxes):
+def _truth_note(training: Training) -> str | None:
+    if any(box.shape is None for example in training.examples for box in example.boxes):
         return "It is scored against boxes, which even a perfect outline does not fill."
     return None
 
@@ -225,9 +225,9 @@ def _warnings(measured: Quality) -> list[str]:
     return warnings
 
 
-def _advice(model: Model, measured: Quality) -> str | None:
+def _advice(training: Training, measured: Quality) -> str | None:
     if not (_is_weak(measured) or measured.never_found):
         return None
-    if model.store.vocabulary.settings.kind.startswith("sift"):
+    if training.store.vocabulary.settings.kind.startswith("sift"):
         return TRY_DINOV2
     return "Try more examples, more detail or less smoothness." if measured.never_found else None

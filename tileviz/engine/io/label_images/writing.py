@@ -7,23 +7,19 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from tileviz.engine.decomposition.segmentation import label_type
 from tileviz.engine.io.storage import replacing, write_text
 
 NAMES_FILE = "class_names.json"
 
 
-def value_type(classes: Sequence[str]) -> type[np.unsignedinteger]:
-    """Return the smallest type for these classes. Its largest value is kept for unknown pixels."""
-    return np.uint8 if len(classes) < np.iinfo(np.uint8).max - 1 else np.uint16
-
-
 def unknown_value(classes: Sequence[str]) -> int:
-    return int(np.iinfo(value_type(classes)).max)
+    return int(np.iinfo(label_type(classes)).max)
 
 
 def write_label_image(path: Path, values: np.ndarray, classes: Sequence[str]) -> None:
     """Write a PNG or a TIFF of greys. With a palette, napari and OpenCV would give colours for the values."""
-    image = Image.fromarray(values.astype(value_type(classes), copy=False))
+    image = Image.fromarray(values.astype(label_type(classes), copy=False))
     with replacing(path) as stream:
         if path.suffix.lower() == ".png":
             image.save(stream, "PNG")

@@ -9,11 +9,11 @@ from typing import Any, BinaryIO
 
 from tileviz.engine.dataset import run_lengths
 from tileviz.engine.dataset.model import Dataset, Sample
-from tileviz.engine.dataset.pieces import enclosed_area
 from tileviz.engine.io.annotations.coco import ATTRIBUTES, IS_BOX, PICTURE_LABELS, UNBOXED_IMAGES
 from tileviz.engine.io.storage import replacing
 from tileviz.engine.io.writers.files import STAGE, Files, by_split
 from tileviz.engine.io.writers.objects import Object, lists_every_object, objects_of, plain_number
+from tileviz.engine.measuring.pieces import enclosed_area
 from tileviz.engine.progress import Progress
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tileviz.engine.dataset.model import Box, Dataset, Flag, Sample
-from tileviz.engine.dataset.pieces import Blocks
 from tileviz.engine.dataset.shapes import Area, Polygons, Segment, mapped, placement
 from tileviz.engine.io.label_images.rasterising import rasterise
+from tileviz.engine.measuring.pieces import Blocks
 
 #: A polygon may stray this many pixels out of its picture, as rounding makes it do.
 _OVERSHOOT = 0.5

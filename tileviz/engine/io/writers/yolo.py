@@ -13,7 +13,6 @@ import numpy as np
 import yaml
 
 from tileviz.engine.dataset.model import Dataset, Sample
-from tileviz.engine.dataset.pieces import joined
 from tileviz.engine.dataset.splits import folds
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.annotations.yolo_configs import RECTANGLES_KEY
@@ -21,6 +20,7 @@ from tileviz.engine.io.datasets.matching import relative_path
 from tileviz.engine.io.names import folded, mirrored_stems
 from tileviz.engine.io.writers.files import Files, by_split, lines, picture_file, placed_classes, text_file
 from tileviz.engine.io.writers.objects import Object, has_polygons, objects_of
+from tileviz.engine.measuring.pieces import joined
 
 CONFIG_NAME = "data.yaml"
 #: Where no picture is held out, one in this many is set aside for validation.

@@ -1,24 +1,26 @@
-"""What the Decompose workspace says of the cell under the pointer."""
+"""What the Decompose workspace says of the place under the pointer."""
 
 import numpy as np
 
+from tileviz.engine.analysis.heatmaps.active_learning import SURE
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
-from tileviz.engine.analysis.heatmaps.teaching import SURE
+from tileviz.engine.decomposition.segmentation import value_at
 
-_CLASSES_NAMED = 4
+_CLASSES_NAMED = 5
 
 
-def readout(heatmap: Heatmap, x: float, y: float) -> str:
-    """Name the class that is outlined here, or else list the cell's classes by weight and then by score."""
-    if heatmap.outline:
-        label, certainty = heatmap.outline.at_point(x, y)
-        name = heatmap.classes[label - 1] if label else "No class"
-        return name if certainty >= SURE else f"{name}, but unsure"
-    [cell] = heatmap.cells.at(np.array([[x, y]]))
-    weights = heatmap.weights[:, cell]
-    scores = heatmap.scores[:, cell]
-    strongest = np.lexsort((-scores, -weights))[:_CLASSES_NAMED]
+def readout(heatmap: Heatmap, shown: str | None, x: float, y: float) -> str:
+    """List each class's weight, score and evidence here, `shown` first. Outlines name their class."""
+    if heatmap.decomposition is None:
+        name = heatmap.segmentation.class_at(x, y) or "No class"
+        return name if value_at(heatmap.evidence.certainty, x, y) >= SURE else f"{name}, but unsure"
+    [cell] = heatmap.evidence.cells.at(np.array([[x, y]]))
+    weights = {name: own.ravel()[cell] + 0.0 for name, own in heatmap.weights.items()}
+    scores = dict(zip(heatmap.classes, heatmap.of_classes(heatmap.decomposition.scores), strict=True))
+    evidence = {name: float(value_at(own, x, y)) for name, own in heatmap.probabilities.items()}
+    strongest = sorted(heatmap.classes, key=lambda name: (name != shown, -weights[name], -evidence[name]))
     return "\n".join(
-        f"{heatmap.classes[label]}: weight {weights[label]:.2f}, score {scores[label]:+.2f}"
-        for label in strongest
+        f"{name}: weight {weights[name]:.2f}, score {scores[name].ravel()[cell]:+.2f}, "
+        f"evidence {evidence[name]:.2f}"
+        for name in strongest[:_CLASSES_NAMED]
     )

@@ -1,128 +1,122 @@
 """Small heatmaps: one for each class, or one for each method."""
 
+import math
 from collections.abc import Mapping
+from functools import partial
+from statistics import fmean
 from typing import NamedTuple
 
-import numpy as np
 from PyQt6.QtCore import QRectF, QSize
-from PyQt6.QtGui import QImage, QPainter
+from PyQt6.QtGui import QPainter, QResizeEvent
 
-from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
-from tileviz.engine.analysis.heatmaps.result import share_text
-from tileviz.engine.dataset.model import Sample
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, share_text
+from tileviz.engine.project.view import View
 from tileviz.gui.widgets.cards import CardGrid, paint_line
-from tileviz.render.heatmap import HeatmapLayer, heatmap_layer, score_image
+from tileviz.render.heatmap import HeatLayer
 from tileviz.render.outlines import OutlineLayer
 from tileviz.render.picture import Picture, fitted
+from tileviz.render.shapes import Overlay, paint_each
 
-_HEIGHT = 112
-_OPACITY = 0.75
-#: Pixels for the line of text under the pictures, and between a card's two pictures.
+ALL_CLASSES = "All classes"
+_SMALLEST = QSize(132, 112)
+#: Pixels for the line of text under the picture, and for a card's margins on both sides.
 _TEXT_ROOM = 19
-_GAP = 4
-_NARROWEST_TEXT = 170
-
-
-class _Style(NamedTuple):
-    picture: Picture
-    colours: Mapping[str, str]
-    shade: bool
+_MARGINS = 14
+_SCROLL_BAR = 16
 
 
 class Card(NamedTuple):
-    """A card shows a heatmap or, with `label`, one class of it."""
+    """A card shows all of a heatmap's classes in their colours, or the evidence for the one `name`."""
 
     title: str
     note: str
     heatmap: Heatmap
-    label: int | None = None
+    name: str | None = None
 
 
-def class_cards(heatmap: Heatmap, sample: Sample) -> list[Card]:
-    """Return a card for each class that is listed or truly there, from the largest down."""
-    overlaps = heatmap.overlaps(sample)
-    listed = heatmap.listed_classes
-    cards = []
-    for label in np.argsort(-heatmap.shares.round(2), kind="stable").tolist():
-        name = heatmap.classes[label]
-        if name not in listed and name not in overlaps:
-            continue
-        note = share_text(heatmap.shares[label])
-        if name in overlaps:
+def class_cards(heatmap: Heatmap, shown: str | None, with_iou: bool) -> list[Card]:
+    """Return a card for all the classes, and one for each that is listed, truly there or on show."""
+    overlaps = heatmap.overlaps
+    cards = [Card(ALL_CLASSES, "", heatmap)]
+    for name in dict.fromkeys(
+        [*heatmap.listed_classes, *overlaps, *([shown] if shown in heatmap.classes else [])]
+    ):
+        note = share_text(heatmap.shares[name])
+        if with_iou and name in overlaps:
             note += f", IoU {overlaps[name]:.2f}"
-        cards.append(Card(name, note, heatmap, label))
+        cards.append(Card(name, note, heatmap, name))
     return cards
 
 
-def method_cards(heatmaps: Mapping[str, Heatmap], sample: Sample) -> list[Card]:
-    """Return a card for each method, with its mean IoU if the sample has boxes."""
+def method_cards(heatmaps: Mapping[str, Heatmap], with_iou: bool) -> list[Card]:
+    """Return a card for each method, with its mean IoU if the picture has a ground truth."""
     cards = []
     for title, heatmap in heatmaps.items():
-        overlaps = list(heatmap.overlaps(sample).values())
-        note = f"{np.mean(overlaps):.2f}" if overlaps else ""
-        cards.append(Card(title, note, heatmap))
+        ious = [overlap.iou for overlap in heatmap.agreement.values() if overlap.union and with_iou]
+        cards.append(Card(title, f"{fmean(ious):.2f}" if ious else "", heatmap))
     return cards
 
 
 class HeatmapCards(CardGrid):
-    """A card of one class shows its scores before smoothing, and beside them its weights."""
+    """These cards are as large as their panel allows."""
 
-    def __init__(self, name: str, width: int) -> None:
-        super().__init__(name, QSize(width, _HEIGHT))
+    def __init__(self, name: str) -> None:
+        super().__init__(name, _SMALLEST)
         self.cards: list[Card] = []
-        self._style: _Style | None = None
-        self._drawn: dict[int, tuple[HeatmapLayer | OutlineLayer, QImage | None]] = {}
+        self._picture: Picture | None = None
+        self._colours: Mapping[str, str] = {}
+        self._overlays: dict[int, Overlay] = {}
 
     def show_heatmaps(
         self,
         cards: list[Card],
         picture: Picture | None,
         colours: Mapping[str, str],
-        shade: bool,
         current: int | None = None,
     ) -> None:
-        style = _Style(picture, colours, shade) if picture else None
-        if (cards, style) != (self.cards, self._style):
+        if (cards, picture, colours) != (self.cards, self._picture, self._colours):
             self.cards = cards if picture else []
-            self._style = style
-            self._drawn = {}
+            self._picture = picture
+            self._colours = colours
+            self._overlays = {}
+            self._fit_cards()
         self.show_cards(len(self.cards), current)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        self._fit_cards()
+        super().resizeEvent(event)
+
+    def _fit_cards(self) -> None:
+        """Take the number of rows that makes the cards largest while all of them show."""
+        if not (self._picture and self.cards):
+            return
+        aspect = self._picture.aspect
+        width = self.width() - _SCROLL_BAR
+
+        def height_with(rows: int) -> float:
+            picture_width = width / math.ceil(len(self.cards) / rows) - _MARGINS
+            return min(self.height() / rows, picture_width / aspect + _TEXT_ROOM + _MARGINS)
+
+        height = max(_SMALLEST.height(), *map(height_with, range(1, len(self.cards) + 1)))
+        card_width = (height - _TEXT_ROOM - _MARGINS) * aspect + _MARGINS
+        self.resize_cards(QSize(int(min(max(card_width, _SMALLEST.width()), max(width, 1))), int(height)))
 
     def describe(self, number: int) -> str:
         card = self.cards[number]
-        if card.label is None:
-            return f"{card.title}\nMean IoU: {card.note or 'no boxes'}"
-        return f"{card.title}: {card.note}"
+        return f"{card.title}: {card.note}" if card.note else card.title
 
-    def _drawing(self, number: int, style: _Style) -> tuple[HeatmapLayer | OutlineLayer, QImage | None]:
-        """Return a card's weights and, if it is of one class, its scores. They are drawn once."""
-        if number not in self._drawn:
-            card = self.cards[number]
-            scores = None
-            if card.label is not None:
-                scores = score_image(card.heatmap.scores[card.label], card.heatmap.cells)
-            self._drawn[number] = (
-                heatmap_layer(card.heatmap, style.colours, style.shade, only=card.label),
-                scores,
-            )
-        return self._drawn[number]
+    def _overlay(self, card: Card) -> Overlay:
+        if card.name is None:
+            layer = OutlineLayer(card.heatmap, self._colours, card.heatmap.classes)
+            return partial(layer.paint_filled, View.opacity)
+        return partial(HeatLayer(card.heatmap, card.name).paint, View.opacity)
 
     def paint_card(self, painter: QPainter, rect: QRectF, number: int) -> None:
-        assert self._style
+        assert self._picture
         card = self.cards[number]
-        picture = self._style.picture
-        layer, scores = self._drawing(number, self._style)
-        room = rect.adjusted(0, 0, 0, -_TEXT_ROOM)
+        if number not in self._overlays:
+            self._overlays[number] = self._overlay(card)
+        frame = fitted(self._picture.aspect, rect.adjusted(0, 0, 0, -_TEXT_ROOM))
+        paint_each([self._picture.greyed.paint, self._overlays[number]], painter, frame)
         line = QRectF(rect.left(), rect.bottom() - 16, rect.width(), 16)
-        if scores is None:
-            frame = fitted(picture.aspect, room)
-        else:
-            room.setWidth((rect.width() - _GAP) / 2)
-            frame = fitted(picture.aspect, room)
-            frame.moveLeft(rect.left())
-            painter.drawImage(frame, scores)
-            frame.translate(frame.width() + _GAP, 0)
-            line.setWidth(max(frame.right() - rect.left(), _NARROWEST_TEXT))
-        paint_line(painter, line, card.title, card.note, strong=scores is not None)
-        picture.paint(painter, frame)
-        layer.paint(_OPACITY, painter, frame, small=True)
+        paint_line(painter, line, card.title, card.note, strong=card.name is not None)

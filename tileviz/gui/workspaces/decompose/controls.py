@@ -7,12 +7,12 @@ from typing import Any
 
 from PyQt6.QtWidgets import QCheckBox, QSizePolicy, QToolButton
 
-from tileviz.engine.analysis.heatmaps.learning import Model
 from tileviz.engine.dataset.model import LabelSource
 from tileviz.engine.decomposition.methods import METHODS, WITHOUT_COVERAGE
-from tileviz.engine.decomposition.training import ROUNDS
+from tileviz.engine.learning.learner import ROUNDS
+from tileviz.engine.learning.model import Model
 from tileviz.engine.project.document import Document
-from tileviz.engine.settings import CLASSIFIERS, PRESETS, Recipe
+from tileviz.engine.settings import CANDIDATES, CLASSIFIERS, PRESETS, Recipe
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.gui.machinery.context import Context
@@ -26,11 +26,6 @@ from tileviz.gui.workspaces.shared_controls import SourceSwitch, opacity_slider
 
 #: For each switch of the view, its title and its tooltip.
 _SWITCHES = {
-    "shade": (
-        "Shade by score",
-        "Weights are mostly 0 or 1. This shows how sure the classifier is within them.",
-    ),
-    "smooth": ("Smooth shading", "Blend the cells and round their outlines. The weights stay the same."),
     "boxes": (
         "Show the true places",
         "The picture's own boxes and outlines, dotted. The cards give their IoU.",
@@ -50,9 +45,17 @@ def _strength_or_off(strength: float) -> str:
     return f"{strength:.2f}" if strength else "Off"
 
 
-_CLASSES_TIP = (
-    "Which classes to look for. Tick them in the list on the left. With each picture's own labels, "
+_CANDIDATES_TIP = (
+    "Which classes the program is told that a picture may hold. With its own labels, "
     "a labelled picture is treated otherwise than an unlabelled one, so their shares cannot be compared."
+)
+_DISPLAYS = {
+    "heatmap": ("Heatmap", "Each class's evidence in colour, under the linear program's weights (H)."),
+    "weights": ("Weights", "The linear program's weights alone."),
+    "outlines": ("Outlines", "Where each class is, over the picture in its own colours (H)."),
+}
+_EDGES_TIP = (
+    "Outlines, and the shares that are measured, follow the picture's edges and not the paper's cells."
 )
 _SUPERVISION = {
     None: "All the labels",
@@ -72,14 +75,17 @@ class DecomposeControls(ControlPanel):
         self._selected_tiling = selected_tiling
         self.features = FeatureControls(context, of_heatmaps=lambda document: True)
         self.source = SourceSwitch(self._session, "heatmap", classes=None)
-        self.classes = Choice("Classes", _CLASSES_TIP)
-        self.classes.chosen.connect(self._choose_classes)
+        self.candidates = Choice("May hold", _CANDIDATES_TIP, CANDIDATES)
+        self.candidates.chosen.connect(partial(self._set, "Candidates", "candidates"))
         self.quality = QualityPanel()
-        self.shape = Switch({True: "Outlines", False: "Cells"})
-        self.shape.setToolTip(tooltip("Outlines follow the picture's edges. Cells are the paper's squares."))
-        for button in self.shape.buttons.values():
+        self.display = Switch({name: title for name, (title, _) in _DISPLAYS.items()})
+        for name, button in self.display.buttons.items():
+            button.setToolTip(tooltip(_DISPLAYS[name][1]))
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.shape.chosen.connect(self._set_outlined)
+        self.display.chosen.connect(lambda display: self._session.look_in("decompose", display=display))
+        self.edges = QCheckBox("Follow the picture's edges")
+        self.edges.setToolTip(tooltip(_EDGES_TIP))
+        self.edges.clicked.connect(self._set_outlined)
         self.shares = ShareControls(self._session)
         self._make_sliders()
         self._make_view_controls()
@@ -87,25 +93,24 @@ class DecomposeControls(ControlPanel):
         self._make_presets()
 
         main = [
-            self.features.main,
-            self.source,
-            Row("Find", self.classes),
-            self.shape,
+            self.display,
             self.gamma,
-            self.grid,
+            self.coverage,
             self.steadiness,
             self.round,
+            self.features.main,
+            self.source,
             action_button(context.actions["paint"]),
             self.quality,
         ]
-        choices = (self.method, self.cells, self.classifier, self.supervision, self.residual)
+        choices = (self.candidates, self.method, self.cells, self.classifier, self.supervision, self.residual)
         advanced = [
             self.opacity,
+            self.edges,
             *self.switches.values(),
-            self.coverage,
+            self.grid,
             self.shares.widget,
             self.centre,
-            action_button(context.actions["brush"]),
             *(Row(choice.accessibleName(), choice) for choice in choices),
             *self.features.advanced,
             Row("Preset", *self.presets.values()),
@@ -117,7 +122,7 @@ class DecomposeControls(ControlPanel):
         self.gamma = Slider("Smoothness", tip, 0, 1, 0.01, "{:.2f}".format)
         tip = "P: the least share of the picture that must go to some class."
         self.coverage = Slider("Coverage", tip, 0, 1, 0.01, "{:.0%}".format)
-        tip = "How many cells the picture is cut into."
+        tip = "How many cells the linear program's weights lie on."
         self.grid = Slider("Grid", tip, 4, 48, 1, "{0:.0f}×{0:.0f}".format)
         tip = "Smooth the scores over this much time while the video plays, and in exported videos."
         self.steadiness = Slider("Steadiness", tip, 0, 2, 0.05, _seconds_or_off)
@@ -207,7 +212,6 @@ class DecomposeControls(ControlPanel):
         features, heatmap = PRESETS[name]
         if name == "default":
             features = self._networks.default_features(document) or features
-            heatmap = replace(heatmap, outline=True)
         document = document.with_features(features, of_heatmaps=True)
         heatmap = replace(heatmap, labels=document.heatmap.labels, classes=document.heatmap.classes)
         self._session.edit("Preset", replace(document, heatmap=heatmap))
@@ -216,24 +220,10 @@ class DecomposeControls(ControlPanel):
         source = document.dataset.source(document.heatmap.labels)
         self.features.show_document(document)
         self.source.show_value(document, source)
-        self._show_classes(document)
+        self.candidates.show_value(document.heatmap.candidates)
         self._show_sliders(document)
         self._show_view_controls(document, source, model)
         self._show_method_choices(document, source)
-
-    def _show_classes(self, document: Document) -> None:
-        settings = document.heatmap
-        choices: dict[tuple[tuple[str, ...] | None, bool], str] = {
-            (None, False): "All classes",
-            (None, True): "Each picture's own labels",
-        }
-        chosen = (settings.classes, settings.own_classes and settings.classes is None)
-        choices.setdefault(chosen, "The ticked classes")
-        self.classes.show_value(chosen, choices)
-
-    def _choose_classes(self, chosen: tuple[tuple[str, ...] | None, bool]) -> None:
-        classes, own_classes = chosen
-        self._session.adjust("Classes", "heatmap", classes=classes, own_classes=own_classes)
 
     def _show_sliders(self, document: Document) -> None:
         settings = document.heatmap
@@ -245,19 +235,17 @@ class DecomposeControls(ControlPanel):
             settings.method not in WITHOUT_COVERAGE and bool(document.known_classes)
         )
         self.shares.show_document(document)
-        self.shape.show_value(settings.outlined)
-        self.grid.setVisible(not settings.outlined)
+        self.edges.setChecked(settings.outlined)
         self.grid.setEnabled(settings.tiling is None)
         self.steadiness.setVisible(document.sample.frames is not None)
 
     def _show_view_controls(self, document: Document, source: LabelSource, model: Model | None) -> None:
         self.opacity.show_value(document.view.opacity)
         self.round.setVisible(document.heatmap.recipe.boxes is not None)
-        self.round.show_value(len(model.rounds) - 1 if model else 0)
+        self.round.show_value((model and model.round) or 0)
         for field, box in self.switches.items():
             box.setChecked(getattr(document.view.decompose, field))
-        for only_for_cells in ("shade", "smooth"):
-            self.switches[only_for_cells].setVisible(not document.heatmap.outlined)
+        self.display.show_value(document.view.decompose.display)
         self.switches["worst_first"].setEnabled(source == "boxes" and bool(document.known_classes))
 
     def _show_method_choices(self, document: Document, source: LabelSource) -> None:

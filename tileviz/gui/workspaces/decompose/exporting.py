@@ -1,18 +1,18 @@
 """Export the heatmap on show, or the results of many pictures."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
 
-from tileviz.engine.analysis.heatmaps.asking import each_heatmap
-from tileviz.engine.analysis.heatmaps.files import files_of, write_numbers
-from tileviz.engine.analysis.heatmaps.folder import ResultFolder, refuse_misnaming
-from tileviz.engine.analysis.heatmaps.layout import LABELS, NUMBERS, OUTLINES, TABLE_NAME
-from tileviz.engine.analysis.heatmaps.measuring import Measured, Table, blank_table, for_label_images
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
-from tileviz.engine.analysis.heatmaps.result import HeatmapResult
+from tileviz.engine.analysis.heatmaps.export.arrays import files_of, write_numbers
+from tileviz.engine.analysis.heatmaps.export.folder import ResultFolder, refuse_misnaming
+from tileviz.engine.analysis.heatmaps.export.layout import LABELS, NUMBERS, OUTLINES, TABLE_NAME
+from tileviz.engine.analysis.heatmaps.find import each_heatmap
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.table import Table
 from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.io.datasets.input_files import input_files
 from tileviz.engine.io.export_folder import ExportFolder
@@ -46,16 +46,18 @@ def _kind(path: Path) -> str:
     return path.suffix.removeprefix(".").lower()
 
 
-def _write_one(result: HeatmapResult, document: Document, path: Path, progress: Progress) -> None:
+def _write_one(heatmap: Heatmap, document: Document, path: Path, progress: Progress) -> None:
     """Write a heatmap as a figure, a label image or numbers, as the path's suffix says."""
     if _kind(path) in FIGURES:
-        write_overlay(result, document.colours, document.view.heatmap_style, path, progress)
+        write_overlay(heatmap, document.colours, document.view.heatmap_style, path, progress)
     elif _kind(path) == _LABEL_IMAGE:
-        measured = Measured(result)
-        write_label_image(path, measured.label_image, measured.classes)
-        write_class_names(path.parent, measured.classes)
+        write_label_image(path, heatmap.segmentation.label_image(), heatmap.model.classes)
+        write_class_names(path.parent, heatmap.model.classes)
+    elif heatmap.decomposition:
+        write_numbers(heatmap, path)
     else:
-        write_numbers(result.heatmap, path)
+        decomposition = HeatmapPlan(heatmap.model, heatmap.settings).decompose(heatmap.evidence, progress)
+        write_numbers(replace(heatmap, decomposition=decomposition), path)
 
 
 def _files_of_one(classes: Sequence[str], path: Path) -> list[Path]:
@@ -93,20 +95,23 @@ class _Batch:
 
     def write(self, path: Path, progress: Progress) -> str:
         kind = _kind(path)
-        plan = self.plan if kind in NUMBERS else for_label_images(self.plan)
-        table = blank_table(plan, self.samples)
+        plan = self.plan
+        with_weights = kind in NUMBERS or (
+            kind in FIGURES and self.document.view.decompose.display != "outlines"
+        )
+        table = Table(self.samples, plan.classes)
         if self.known and kind == _TABLE_ALONE:
             table.adopt(self.known)
 
-        def draw(result: HeatmapResult, file: Path) -> None:
-            _write_one(result, self.document, file, progress)
+        def draw(heatmap: Heatmap, file: Path) -> None:
+            _write_one(heatmap, self.document, file, progress)
 
         problems: list[Problem] = []
         run = HeatmapPlan.run if table.measured.any() else each_heatmap
         folder = self._folder(path)
         with folder.writing(table, plan.model.classes, draw, progress) as draft:
-            for result in run(plan, table.waiting(), problems, progress):
-                draft.add(result)
+            for heatmap in run(plan, table.waiting(), problems, progress, with_weights):
+                draft.add(heatmap)
         pictures = counted(int(table.measured.sum()), "picture")
         message = f"Exported the results of {pictures} to {path.parent}. {TABLE_NAME} has their measures."
         if folder.removed:
@@ -136,17 +141,17 @@ def _video_export(
 
 
 def heatmap_exports(
-    document: Document, plan: HeatmapPlan, result: HeatmapResult, extent: Extent, timing: Timing | None
+    document: Document, plan: HeatmapPlan, heatmap: Heatmap, extent: Extent, timing: Timing | None
 ) -> list[Export]:
     """Return the exports of the picture or the video on show."""
     exports = []
     if timing:
-        exports.append(_video_export(document, plan, result.sample, extent.frames, timing))
-    stem = FileNames()(result.sample, result.frame)
-    write = partial(_write_one, result, document)
+        exports.append(_video_export(document, plan, heatmap.sample, extent.frames, timing))
+    stem = FileNames()(heatmap.sample, heatmap.frame)
+    write = partial(_write_one, heatmap, document)
     return [
         *exports,
-        Export("This heatmap", stem, _OF_ONE, write, partial(_files_of_one, result.model.classes)),
+        Export("This heatmap", stem, _OF_ONE, write, partial(_files_of_one, heatmap.model.classes)),
     ]
 
 

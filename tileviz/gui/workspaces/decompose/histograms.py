@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PyQt6.QtGui import QColor
 
-from tileviz.engine.analysis.heatmaps.files import RESIDUAL
+from tileviz.engine.analysis.heatmaps.export.arrays import RESIDUAL
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.gui.widgets.plots import ThemedPlot
 from tileviz.render.legend import Legend

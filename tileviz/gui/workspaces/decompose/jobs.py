@@ -1,26 +1,24 @@
-"""The chain of jobs behind the Decompose workspace."""
+"""The chain of jobs behind the Decompose workspace: one for each step of the pipeline that can be kept."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from tileviz.engine.analysis.heatmaps.frames import Follower, Shares, followed_classes, survey_shares
-from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, variants
-from tileviz.engine.analysis.heatmaps.learning import Model, learn_classes, learn_pyramid
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan, measure_overlaps
-from tileviz.engine.analysis.heatmaps.quality import Quality, measure_quality
-from tileviz.engine.analysis.heatmaps.refining import read_guide
-from tileviz.engine.analysis.heatmaps.result import HeatmapResult
-from tileviz.engine.dataset.codes import Codes
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan, variants
+from tileviz.engine.analysis.heatmaps.quality import Quality, measure_overlaps, measure_quality
+from tileviz.engine.analysis.heatmaps.video import Follower, Shares, followed_classes, survey_shares
 from tileviz.engine.dataset.model import Area, Sample
+from tileviz.engine.decomposition.evidence import Evidence
 from tileviz.engine.errors import UserError
-from tileviz.engine.evaluation.overlap import Overlap
+from tileviz.engine.features.feature_map import FeatureMap, read_features
 from tileviz.engine.features.kinds import KINDS
-from tileviz.engine.features.store import CodeStore
 from tileviz.engine.features.tokens import TokenStore
 from tileviz.engine.io.video.timing import Timing
+from tileviz.engine.learning.model import Model
+from tileviz.engine.learning.training import Training, learn_classes, with_pyramid
+from tileviz.engine.measuring.overlap import Overlap
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import HeatmapStyle
@@ -29,65 +27,47 @@ from tileviz.gui.canvas.scene import Analyser
 from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.workspaces.base import Workspace
-from tileviz.render.heatmap_movie import heatmap_overlay
-from tileviz.render.panes import Pane
+from tileviz.render.heatmap import blank_panes, heatmap_drawing
 
 
-class _Picture(NamedTuple):
-    """This is the picture or frame to decompose, with its words."""
+class _Picture:
+    """The picture or frame on show. It keeps its evidence, so that a slider repeats only the solving."""
 
-    sample: Sample
-    frame: int
-    codes: Codes
+    def __init__(self, sample: Sample, frame: int, features: FeatureMap) -> None:
+        self._sample = sample
+        self._frame = frame
+        self.features = features
+        self._scored: tuple[object, Evidence] | None = None
 
-
-def _solve(
-    plan: HeatmapPlan, picture: _Picture, pyramid: np.ndarray | None, progress: Progress
-) -> HeatmapResult:
-    return _ready_to_show(plan.on_cells(picture.sample, picture.frame, picture.codes, pyramid, progress))
-
-
-def _ready_to_show(result: HeatmapResult) -> HeatmapResult:
-    """Trace and measure a result here, off the window's thread."""
-    _ = result.heatmap.outlines, result.heatmap.shares, result.overlaps
-    return result
-
-
-def _outline(
-    plan: HeatmapPlan, picture: _Picture, guide: np.ndarray, cells_first: bool, progress: Progress
-) -> HeatmapResult:
-    """Outline the picture. With the live solver the outlines are quick ones, for a moving control.
-
-    `cells_first` posts the cells at once, for a picture that has no heatmap on show yet.
-    """
-    rough = replace(plan, solver="live").on_cells(
-        picture.sample, picture.frame, picture.codes, None, progress
-    )
-    if cells_first:
-        progress.partial(_ready_to_show(rough))
-    quick = plan.solver == "live"
-    outlined = _ready_to_show(plan.refine(rough, picture.codes, guide, progress, quick))
-    if quick:
-        return outlined
-    progress.partial(outlined)
-    exact = plan.on_cells(picture.sample, picture.frame, picture.codes, None, progress)
-    return _ready_to_show(replace(exact, heatmap=replace(exact.heatmap, outline=outlined.heatmap.outline)))
+    def solved(self, plan: HeatmapPlan, with_weights: bool, progress: Progress) -> Heatmap:
+        settings = plan.settings
+        scoring = (plan.model.classifier, settings.cells, settings.candidates, settings.centre)
+        scored = self._scored
+        if scored is None or scored[0] != scoring:
+            scored = self._scored = (scoring, plan.evidence(self._sample, self.features))
+        heatmap = plan.solve(
+            self._sample, self._frame, scored[1], self.features.guide, with_weights, progress
+        )
+        _ = (
+            heatmap.outlines,
+            heatmap.listed_classes,
+            heatmap.agreement,
+        )  # Found here, off the window's thread.
+        return heatmap
 
 
-def _compare(
-    plan: HeatmapPlan, picture: _Picture, pyramid: np.ndarray | None, progress: Progress
-) -> dict[str, Heatmap]:
-    """Decompose the picture by each method, and post the heatmaps as they come."""
+def _compare(plan: HeatmapPlan, picture: _Picture, progress: Progress) -> dict[str, Heatmap]:
+    """Decompose the picture by each method, and post the heatmaps once the first three are there."""
     found: dict[str, Heatmap] = {}
     for title, settings in progress.track("Comparing methods", list(variants(plan.settings).items())):
-        if settings.method == "spm" and pyramid is None:
+        if settings.method == "spm" and (plan.model.pyramid is None or plan.solver == "live"):
             continue
+        if settings.method == "round" and settings.coverage == 0:
+            progress.partial(dict(found))
         try:
-            result = _solve(replace(plan, settings=settings), picture, pyramid, progress.silent())
-        except UserError:  # The strokes leave no room for this coverage.
+            found[title] = picture.solved(replace(plan, settings=settings), True, progress.silent())
+        except UserError:  # The classes' ranges leave no room for this coverage.
             continue
-        found = found | {title: result.heatmap}  # The window may be reading the earlier dictionary.
-        progress.partial(found)
     return found
 
 
@@ -102,14 +82,10 @@ def _find_tokens(
     replace(TokenStore.open(features, progress), ignored=ignored).tokens(sample, progress)
 
 
-def _guide(sample: Sample, frame: int, ignored: tuple[Area, ...], progress: Progress) -> np.ndarray:
-    return read_guide(sample, frame, progress, ignored)
-
-
 def _warm_up(progress: Progress) -> None:
     """Compile the solvers before they are first needed."""
-    from tileviz.engine.decomposition.api import decompose
     from tileviz.engine.decomposition.fine_grid import solve_fine
+    from tileviz.engine.decomposition.weights import decompose
 
     scores = np.ones((1, 2, 2))
     decompose(scores, solver="live")
@@ -122,27 +98,28 @@ class HeatmapJobs:
     def __init__(self, workspace: Workspace) -> None:
         self._shared = workspace.context.shared
         # What the picture on show waits for is urgent, so that it goes before the extraction of the rest.
-        self.learned: Job[Model] = workspace.job("Learning the classes", urgent=True)
-        self.pyramid: Job[np.ndarray] = workspace.job("Learning for LP-SPM")
-        self.codes: Job[Codes] = workspace.job("Describing the picture", urgent=True)
-        self.guide: Job[np.ndarray] = workspace.job("Reading the picture")
-        self.heatmap: Job[HeatmapResult] = workspace.job("Solving")
+        self.learned: Job[Training] = workspace.job("Learning the classes", urgent=True)
+        self.pyramid: Job[Model] = workspace.job("Learning for LP-SPM")
+        self.features: Job[FeatureMap] = workspace.job("Describing the picture", urgent=True)
+        self.heatmap: Job[Heatmap] = workspace.job("Solving", urgent=True)
         self.compared: Job[dict[str, Heatmap]] = workspace.job("Comparing methods")
         self.overlaps: Job[dict[str, dict[str, Overlap]]] = workspace.job("Measuring IoU")
         self.quality: Job[Quality | None] = workspace.job("Measuring quality")
         self.shares: Job[Shares] = workspace.job("Following the classes")
         self._surveyed: object = None
-        self._measured: HeatmapPlan | None = None
-        self._solved: object = None
+        self._measured: object = None
         self._warm: Job[None] = Job(workspace.context.runner)
         self._tokens: Job[None] = workspace.job("Describing the picture", urgent=True)
-        self._at_round = Memo(Model.at_round)
-        #: How pictures are decomposed now, once the classes are learned.
+        self._at_round = Memo(Training.at_round)
+        self._picture_of = Memo(_Picture)
+        self._picture: _Picture | None = None
+        #: What has been learned, up to the round on show, and how pictures are decomposed by it.
+        self.training: Training | None = None
         self.plan: HeatmapPlan | None = None
 
     @property
     def error(self) -> str | None:
-        steps = (self.learned, self.codes, self.guide, self.pyramid, self.heatmap)
+        steps = (self.learned, self.features, self.pyramid, self.heatmap)
         return next((job.error for job in steps if job.error), None)
 
     @property
@@ -155,23 +132,22 @@ class HeatmapJobs:
 
         While a control is `moving`, only the live solver runs. A `playing` video gets the cores.
         """
-        self._request_model_and_codes(document)
-        self.plan = self._plan_for(document)
+        self._request_model_and_features(document)
+        self._request_plan(document)
         final_plan = None if self.learned.running else self.plan
         self._request_shares(None if moving else final_plan, document.sample, playing)
-        self._request_pyramid(final_plan, document)
         self._request_heatmaps(document, moving)
-        if self.heatmap.value or (document.heatmap.outlined and self.learned.running):
+        if self.heatmap.value or self.learned.running:
             self._warm.request(_warm_up)
         self._request_overlaps(final_plan, document, moving)
-        self._request_quality(final_plan, document, moving or playing)
+        self._request_quality(document, moving or playing or self.learned.running)
 
-    def _request_model_and_codes(self, document: Document) -> None:
+    def _request_model_and_features(self, document: Document) -> None:
         self._request_tokens(document)
         words = self._shared.word_jobs(document, of_heatmaps=True).words
         if not words or not document.known_classes:
             self.learned.clear()
-            self.codes.clear()
+            self.features.clear()
             return
         source = document.heatmap_inputs.heatmap_labels
         recipe = document.heatmap.recipe
@@ -180,7 +156,7 @@ class HeatmapJobs:
             learn_classes, words, self._shared.painted_samples, source, recipe, subject=subject
         )
         key = (words.store, _subject(document))
-        self.codes.request(CodeStore.frame_codes, words.store, document.sample, document.frame, key=key)
+        self.features.request(read_features, words.store, document.sample, document.frame, key=key)
 
     def _request_tokens(self, document: Document) -> None:
         """Run a network on the picture on show at once, without waiting for a vocabulary or its turn."""
@@ -192,21 +168,31 @@ class HeatmapJobs:
         else:
             self._tokens.clear()
 
-    def _plan_for(self, document: Document) -> HeatmapPlan | None:
-        model = self.learned.value
-        if not model:
-            return None
+    def _request_plan(self, document: Document) -> None:
+        """Set the plan for the round on show. LP-SPM has none until its own SVMs are learned."""
+        training = self.learned.value
         chosen_round = document.view.decompose.round
-        if chosen_round is not None and chosen_round < len(model.rounds) - 1:
-            model = self._at_round(model, max(chosen_round, 0))
-        return HeatmapPlan(model, document.heatmap, document.strokes)
+        if training and chosen_round is not None and chosen_round < len(training.fits) - 1:
+            training = self._at_round(training, max(chosen_round, 0))
+        needs_pyramid = document.heatmap.method == "spm"
+        if (
+            training
+            and not self.learned.running
+            and (needs_pyramid or document.view.decompose.shelf == "methods")
+        ):
+            self.pyramid.request(with_pyramid, training)
+        elif training is not self.training or self.learned.running:
+            self.pyramid.clear()
+        model = self.pyramid.value if needs_pyramid else training and training.model
+        self.training = training
+        self.plan = HeatmapPlan(model, document.heatmap) if model else None
 
     def _request_shares(self, plan: HeatmapPlan | None, sample: Sample, playing: bool) -> None:
         """Survey a video's shares of classes. That rests during playback, and goes on from what it had."""
         subject = None
         if plan:
             settings = replace(plan.settings, steadiness=0)
-            subject = (plan.model, settings, plan.strokes, sample.path, followed_classes(plan, sample))
+            subject = (plan.model, settings, sample.paint, sample.path, followed_classes(plan, sample))
         known = self.shares.value if subject == self._surveyed else None
         self._surveyed = subject
         if plan and sample.frames:
@@ -215,77 +201,70 @@ class HeatmapJobs:
         else:
             self.shares.clear()
 
-    def _request_pyramid(self, plan: HeatmapPlan | None, document: Document) -> None:
-        if plan is None:
-            self.pyramid.clear()
-        elif plan.settings.method == "spm" or document.view.decompose.shelf == "methods":
-            self.pyramid.request(learn_pyramid, plan.model)
-
     def _request_heatmaps(self, document: Document, moving: bool) -> None:
-        """Request the picture's heatmap and, while the shelf shows them, those of all the methods."""
+        """Request the picture's heatmap and, while the shelf shows them, those of all the methods.
+
+        Only what the view draws is solved while a control moves, and Outlines never solves the cells.
+        """
         plan = self.plan
-        pyramid = self.pyramid.value
-        needs_pyramid = document.heatmap.method == "spm"
-        seen = (document.sample.path, document.frame, document.ignored)
-        self.guide.request(_guide, document.sample, document.frame, document.ignored, key=seen)
-        guide = self.guide.value
-        if not plan or self.codes.value is None or guide is None or (needs_pyramid and pyramid is None):
+        features = self.features.value
+        if not plan or features is None:
             self.heatmap.clear()
             self.compared.clear()
             return
-        subject = _subject(document)
-        picture = _Picture(document.sample, document.frame, self.codes.value)
-        own_pyramid = pyramid if needs_pyramid else None
-        own_plan = replace(plan, solver="live") if moving else plan
-        key: object = (own_plan, picture, id(own_pyramid))
-        if plan.settings.outlined:
-            cells_first = subject != self._solved or self.heatmap.value is None
-            self.heatmap.request(_outline, own_plan, picture, guide, cells_first, key=key, subject=subject)
+        view = document.view.decompose
+        # A stroke waits for the model that it teaches, so that its picture is solved once.
+        if not (self._picture and self._picture.features is features and self.learned.standing_in):
+            self._picture = self._picture_of(document.sample, document.frame, features)
+        picture = self._picture
+        with_weights = view.display != "outlines" or view.shelf == "histograms"
+        if moving:
+            settings = replace(plan.settings, outline=False) if with_weights else plan.settings
+            plan = HeatmapPlan(plan.model, settings, "live", quick=True)
+        self.heatmap.request(_Picture.solved, picture, plan, with_weights, subject=_subject(document))
+        if view.shelf == "methods":
+            plan = replace(plan, model=self.pyramid.value or plan.model)
+            key = (plan.model, plan.solver, variants(plan.settings), picture)
+            self.compared.request(_compare, plan, picture, key=key, subject=_subject(document))
         else:
-            self.heatmap.request(_solve, own_plan, picture, own_pyramid, key=key, subject=subject)
-        self._solved = subject
-        if document.view.decompose.shelf != "methods":
             self.compared.clear()
-        elif not moving:
-            key = (plan.model, plan.strokes, variants(plan.settings), picture, id(pyramid))
-            self.compared.request(_compare, plan, picture, pyramid, key=key, subject=subject)
 
     def _request_overlaps(self, plan: HeatmapPlan | None, document: Document, moving: bool) -> None:
         source = document.heatmap_inputs.heatmap_labels
         if plan is None or not document.view.decompose.worst_first or source != "boxes":
             self.overlaps.clear()
         elif not moving:
-            settings = replace(plan.settings, context=None)
-            samples = document.dataset.samples
-            self.overlaps.request(measure_overlaps, plan.model, settings, samples, "live", subject=source)
+            plan = HeatmapPlan(plan.model, replace(plan.settings, context=None), "live")
+            self.overlaps.request(measure_overlaps, plan, document.dataset.samples, subject=source)
 
-    def _request_quality(self, plan: HeatmapPlan | None, document: Document, busy: bool) -> None:
+    def _request_quality(self, document: Document, busy: bool) -> None:
         """Measure the plan as it stands, once the picture on show has its heatmap and the cores are free."""
-        if self.plan is None or self.plan.model.provisional or document.dataset.drawn:
-            self.quality.clear()
-            self._measured = None
-            return
-        unaided = replace(
-            self.plan, strokes=(), settings=replace(self.plan.settings, context=None, steadiness=0)
-        )
-        if plan and not (busy or self.heatmap.running):
-            self.quality.request(measure_quality, unaided)
-            self._measured = unaided
-        elif unaided != self._measured:
+        question = (self.training, replace(document.heatmap, context=None, steadiness=0))
+        is_measurable = self.training and not (self.training.provisional or document.dataset.drawn)
+        if is_measurable and not (busy or self.heatmap.running):
+            self.quality.request(measure_quality, *question)
+            self._measured = question
+        elif question != self._measured:
             self.quality.clear()
             self._measured = None
 
 
 def heatmap_analyser(
-    plan: HeatmapPlan, sample: Sample, timing: Timing, colours: Mapping[str, str], style: HeatmapStyle
+    plan: HeatmapPlan,
+    sample: Sample,
+    timing: Timing,
+    colours: Mapping[str, str],
+    style: HeatmapStyle,
+    classes: Sequence[str],
 ) -> Analyser:
-    """Return what makes each frame's heatmap while a video plays."""
-    follower = Follower(plan, sample, timing, quick=True)
+    """Return what makes each frame's heatmap while a video plays. It solves only what the style draws."""
+    settings = plan.settings if style.display == "outlines" else replace(plan.settings, outline=False)
+    follower = Follower(replace(plan, settings=settings, quick=True), sample, timing)
     return Analyser(
         follower.kind,
         follower.see,
-        lambda seen: [Pane(heatmap_overlay(follower.solve(seen), colours, style))],
-        [Pane()],
+        lambda seen: heatmap_drawing(follower.solve(seen), colours, style, classes).panes,
+        blank_panes(style, classes, colours),
     )
 
 

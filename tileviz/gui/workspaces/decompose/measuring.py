@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PyQt6.QtWidgets import QFileDialog, QWidget
 
-from tileviz.engine.analysis.heatmaps.asking import Targets, open_targets
-from tileviz.engine.analysis.heatmaps.measuring import Table, blank_table, fill_table
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.find import Targets, open_targets
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.table import Table, fill_table
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
@@ -74,7 +74,7 @@ class Measurer:
         earlier = self.table
         if earlier and self.is_current:
             return fill_table(plan, earlier, first, progress)
-        table = blank_table(plan, samples)
+        table = Table(samples, plan.classes)
         if earlier:
             table.borrow(earlier)
         progress.partial(table)

@@ -91,7 +91,11 @@ class PaintBrush(Tool):
         self._actions["eraser"].setChecked(False)
         if self.active and self.label not in classes:
             self.label = next(iter(classes), None)
-        self._session.redraw()
+        if self.active:
+            self._actions["strokes"].setChecked(True)
+            self._session.look_in("decompose", display="outlines")
+        else:
+            self._session.redraw()
         if self.active and not classes:
             self._ask_for_class()
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from PyQt6.QtWidgets import QStackedWidget, QWidget
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
-from tileviz.engine.dataset.model import Sample
 from tileviz.engine.project.document import Document
 from tileviz.gui.widgets.controls import Switch
 from tileviz.gui.widgets.legend_bar import LegendBar
@@ -16,7 +15,6 @@ from tileviz.gui.workspaces.base import Workspace
 from tileviz.gui.workspaces.decompose.cards import HeatmapCards, class_cards, method_cards
 from tileviz.gui.workspaces.decompose.histograms import HistogramPlot, histogram_legend
 from tileviz.gui.workspaces.decompose.table import TablePage
-from tileviz.render.heatmap import SCORE_LEGEND
 from tileviz.render.legend import Legend
 from tileviz.render.picture import Picture
 
@@ -28,8 +26,11 @@ class Shelf(QWidget):
         super().__init__()
         session = workspace.context.session
         self._session = session
-        self.classes = HeatmapCards("One heatmap a class", width=256)
-        self.methods = HeatmapCards("Methods", width=127)
+        self.classes = HeatmapCards("One heatmap a class")
+        self.classes.picked.connect(
+            lambda number: session.look_in("decompose", shown=self.classes.cards[number].name)
+        )
+        self.methods = HeatmapCards("Methods")
         self.methods.picked.connect(self._use_method)
         self.histograms = HistogramPlot()
         self.table = TablePage(workspace)
@@ -45,9 +46,7 @@ class Shelf(QWidget):
 
     def _use_method(self, number: int) -> None:
         settings = self.methods.cards[number].heatmap.settings
-        self._session.adjust(
-            "Method", "heatmap", method=settings.method, coverage=settings.coverage, outline=False
-        )
+        self._session.adjust("Method", "heatmap", method=settings.method, coverage=settings.coverage)
 
     def show_results(
         self,
@@ -71,10 +70,13 @@ class Shelf(QWidget):
             self._show_histograms(document, heatmap)
 
     def _show_classes(self, document: Document, picture: Picture | None, heatmap: Heatmap | None) -> None:
-        cards = class_cards(heatmap, _truth(document)) if heatmap else []
+        shown = document.view.decompose.shown
+        cards = class_cards(heatmap, shown, with_iou=not document.dataset.drawn) if heatmap else []
+        names = [card.name for card in cards]
+        current = names.index(shown) if shown in names else 0 if cards else None
         self._pages.setCurrentWidget(self.classes)
-        self.classes.show_heatmaps(cards, picture, document.colours, document.view.decompose.shade)
-        self.legend.show_legend(SCORE_LEGEND if cards else Legend("", []))
+        self.classes.show_heatmaps(cards, picture, document.colours, current)
+        self.legend.show_legend(Legend("Click a card to show its class." if cards else "", []))
 
     def _show_table(self, document: Document) -> None:
         self._pages.setCurrentWidget(self.table.view)
@@ -84,23 +86,19 @@ class Shelf(QWidget):
     def _show_methods(
         self, document: Document, picture: Picture | None, compared: Mapping[str, Heatmap]
     ) -> None:
-        truth = _truth(document)
+        on_cells = replace(document.heatmap, outline=False)
         settings = [heatmap.settings for heatmap in compared.values()]
-        in_use = settings.index(document.heatmap) if document.heatmap in settings else None
-        cards = method_cards(compared, truth)
+        in_use = settings.index(on_cells) if on_cells in settings else None
+        cards = method_cards(compared, with_iou=not document.dataset.drawn)
         self._pages.setCurrentWidget(self.methods)
-        self.methods.show_heatmaps(cards, picture, document.colours, document.view.decompose.shade, in_use)
+        self.methods.show_heatmaps(cards, picture, document.colours, in_use)
         note = "A percentage is the coverage"
-        if truth.has_places:
+        if any(card.note for card in cards):
             note += ", and a number the IoU"
         self.legend.show_legend(Legend(f"{note}. Click a method to use it.", []))
 
     def _show_histograms(self, document: Document, heatmap: Heatmap | None) -> None:
+        heatmap = heatmap if heatmap and heatmap.decomposition else None
         self._pages.setCurrentWidget(self.histograms)
         self.histograms.show_heatmap(heatmap, document.colours)
         self.legend.show_legend(histogram_legend(heatmap, document.colours) if heatmap else Legend("", []))
-
-
-def _truth(document: Document) -> Sample:
-    """Return the sample to measure against. A drawn one has no boxes here, being too easy for an IoU."""
-    return replace(document.sample, boxes=()) if document.dataset.drawn else document.sample

@@ -7,9 +7,9 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QImage, QPixmap
 from PyQt6.QtWidgets import QDialog, QLabel, QToolButton, QVBoxLayout
 
-from tileviz.engine.analysis.heatmaps.asking import each_heatmap
-from tileviz.engine.analysis.heatmaps.measuring import Grouping, Quantity, Table, for_label_images
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.find import each_heatmap
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.table import Grouping, Quantity, Table
 from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
@@ -55,7 +55,7 @@ def _of_groups(table: Table, quantity: Quantity, is_current: bool, by: Grouping)
 
 
 def _figure(plan: HeatmapPlan, document: Document, sample: Sample, frame: int, progress: Progress) -> QImage:
-    results = each_heatmap(for_label_images(plan), [sample], [], progress)
+    results = each_heatmap(plan, [sample], [], progress)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "figure.png")
         for result in results:

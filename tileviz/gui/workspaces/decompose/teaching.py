@@ -5,8 +5,8 @@ from functools import partial
 
 from PyQt6.QtWidgets import QWidget
 
-from tileviz.engine.analysis.heatmaps.result import HeatmapResult
-from tileviz.engine.analysis.heatmaps.teaching import as_labels, next_to_paint
+from tileviz.engine.analysis.heatmaps.active_learning import as_labels, next_to_paint
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.project import edits
 from tileviz.gui.machinery.actions import Command
@@ -17,9 +17,9 @@ from tileviz.gui.workspaces.base import Workspace
 
 
 class Teaching:
-    """This handles those actions. `settled` gives the result on show, once no better one is on its way."""
+    """This handles those actions. `settled` gives the heatmap on show, once no better one is on its way."""
 
-    def __init__(self, workspace: Workspace, settled: Callable[[], HeatmapResult | None]) -> None:
+    def __init__(self, workspace: Workspace, settled: Callable[[], Heatmap | None]) -> None:
         self._session = workspace.context.session
         self._panel: QWidget = workspace.controls
         self._settled = settled
@@ -64,28 +64,28 @@ class Teaching:
 
     def _can_accept(self) -> bool:
         """A video's labels are the same on every frame, and a label image is a file that is never changed."""
-        result = self._settled()
+        heatmap = self._settled()
         sample = self._session.document.sample
-        if result is None or sample.frames or sample.label_images:
+        if heatmap is None or sample.frames or sample.label_images:
             return False
-        return bool(result.heatmap.shares.any())
+        return any(heatmap.shares.values())
 
     def _accept(self) -> None:
         """Put the outlines in the place of the picture's boxes of the classes that were looked for."""
-        result = self._settled()
-        assert result
+        heatmap = self._settled()
+        assert heatmap
         sample = self._session.document.sample
-        kept = [box for box in sample.boxes if box.label not in result.heatmap.classes]
-        boxes = (*kept, *as_labels(result.heatmap, sample))
+        kept = [box for box in sample.boxes if box.label not in heatmap.classes]
+        boxes = (*kept, *as_labels(heatmap))
         self._session.attempt("Accept outlines", edits.teach, sample.id, {"boxes": boxes, "accepted": True})
 
     def _search(self) -> None:
-        result = self._settled()
-        assert result
+        heatmap = self._settled()
+        assert heatmap
         others = [
-            sample for sample in self._session.document.dataset.samples if sample.id != result.sample.id
+            sample for sample in self._session.document.dataset.samples if sample.id != heatmap.sample.id
         ]
-        self.search.request(next_to_paint, result.model, others)
+        self.search.request(next_to_paint, heatmap.model, others)
 
     def _found(self) -> None:
         sample = self.search.value

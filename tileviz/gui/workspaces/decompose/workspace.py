@@ -7,41 +7,47 @@ from statistics import fmean
 
 from PyQt6.QtCore import QTimer
 
-from tileviz.engine.analysis.heatmaps.frames import followed_classes
+from tileviz.engine.analysis.heatmaps.active_learning import lacks_contrast, unsure_area
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.quality import quality_note
-from tileviz.engine.analysis.heatmaps.result import HeatmapResult
-from tileviz.engine.analysis.heatmaps.teaching import lacks_contrast, unsure_area
-from tileviz.engine.evaluation.overlap import Overlap
-from tileviz.engine.io.label_images.tracing import Traced
+from tileviz.engine.analysis.heatmaps.video import followed_classes
+from tileviz.engine.decomposition.methods import WITHOUT_COVERAGE
+from tileviz.engine.measuring.overlap import Overlap
 from tileviz.engine.project.document import Document
+from tileviz.engine.project.view import HeatmapStyle
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.wording import sentences
 from tileviz.gui.canvas.scene import Scene
+from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.exporter import Export
 from tileviz.gui.machinery.memo import Memo
+from tileviz.gui.machinery.menus import Section
 from tileviz.gui.workspaces.base import Extent, Workspace
 from tileviz.gui.workspaces.decompose import captions
-from tileviz.gui.workspaces.decompose.brush import Brush, paint_hints, strokes_on_show
 from tileviz.gui.workspaces.decompose.controls import DecomposeControls
 from tileviz.gui.workspaces.decompose.exporting import batch_exports, heatmap_exports
 from tileviz.gui.workspaces.decompose.jobs import HeatmapJobs, heatmap_analyser
 from tileviz.gui.workspaces.decompose.painting import PaintBrush
 from tileviz.gui.workspaces.decompose.shelf import Shelf
 from tileviz.gui.workspaces.decompose.teaching import Teaching
-from tileviz.render.heatmap import heatmap_layer, heatmap_legend
+from tileviz.render.heat import classes_drawn
+from tileviz.render.heatmap import heatmap_drawing, heatmap_legend, methods_drawing
+from tileviz.render.heatmap_movie import classes_followed
+from tileviz.render.outlines import outline_legend
 from tileviz.render.paint import UnsureLayer
-from tileviz.render.shapes import Overlay
 from tileviz.render.timeline import ShareStrip
 from tileviz.render.true_shapes import paint_truth
 
 #: A control that is held but has not moved for this long is at rest, and gets the exact solver.
 _REST_MS = 250
-_LISTED_WHILE_WAITING = 4
 _NEEDS_EXAMPLES = "Heatmaps need examples. Paint a stroke on each thing that you want to find."
 _NEEDS_CONTRAST = "Now paint something else to tell it from: another class, or Background (key 0)."
 _HIDDEN = "The prediction is hidden. Press V to show it."
+_METHODS = (
+    "The same scores, three ways. Voting lets each cell decide alone. The MRF makes neighbours agree. "
+    "The linear program does that too, exactly, and can also be made to cover a share of the picture."
+)
 _HATCHED = "Hatching marks where it is unsure, and paint would help most."
 
 
@@ -57,11 +63,14 @@ def _unsure_layer(heatmap: Heatmap) -> UnsureLayer:
     return UnsureLayer(unsure_area(heatmap))
 
 
-def _truth(document: Document, traced: Traced, brush: PaintBrush) -> list[Overlay]:
-    """Return the picture's own boxes and outlines, if they are wanted."""
-    if document.view.decompose.boxes or brush.active:
-        return [partial(paint_truth, document.sample, traced, document.colours)]
-    return []
+def _main_methods(compared: Mapping[str, Heatmap], coverage: float) -> dict[str, Heatmap]:
+    """Return voting, the MRF and the linear program, the last with the coverage that is in use."""
+    return {
+        title: heatmap
+        for title, heatmap in compared.items()
+        if heatmap.settings.method in WITHOUT_COVERAGE
+        or (heatmap.settings.method, heatmap.settings.coverage) == ("lp", coverage)
+    }
 
 
 class DecomposeWorkspace(Workspace):
@@ -78,12 +87,12 @@ class DecomposeWorkspace(Workspace):
         self.shelf = Shelf(self)
         self.measuring = self.shelf.table.measuring
         self.jobs = HeatmapJobs(self)
-        self.brush = Brush(context)
         self.paint = PaintBrush(context)
-        self.teaching = Teaching(self, self._settled_result)
-        self.strips = [self.brush.strip, self.paint.strip]
-        self.result: HeatmapResult | None = None
-        self._layer = Memo(heatmap_layer)
+        self.teaching = Teaching(self, self._settled_heatmap)
+        self.strips = [self.paint.strip]
+        self.heatmap: Heatmap | None = None
+        self._drawing = Memo(heatmap_drawing)
+        self._methods_drawing = Memo(methods_drawing)
         self._unsure = Memo(_unsure_layer)
         self._lacks_contrast = Memo(lacks_contrast)
         self._quality = Memo(quality_note)
@@ -93,20 +102,36 @@ class DecomposeWorkspace(Workspace):
         self._rest = QTimer(self.controls)
         self._rest.setSingleShot(True)
         self._rest.timeout.connect(context.session.changed)
+        self._declare_actions()
 
-    @property
-    def heatmap(self) -> Heatmap | None:
-        return self.result.heatmap if self.result else None
+    def _declare_actions(self) -> None:
+        command = partial(Command, workspace=self.name, order=-1)
+        self.context.actions.declare(
+            Section.PREDICTION,
+            command("display", "&Heatmap or outlines", self._switch_display, keys=("H",)),
+            command(
+                "strokes",
+                "Show the stro&kes",
+                self.context.session.redraw,
+                keys=("Shift+V",),
+                starts_checked=True,
+            ),
+        )
 
-    def _settled_result(self) -> HeatmapResult | None:
-        """Return the result on show, unless it only stands in while the latest labels are being learned."""
+    def _switch_display(self) -> None:
+        session = self.context.session
+        is_outlined = session.document.view.decompose.display == "outlines"
+        session.look_in("decompose", display="heatmap" if is_outlined else "outlines")
+
+    def _settled_heatmap(self) -> Heatmap | None:
+        """Return the heatmap on show, unless it only stands in while the latest labels are being learned."""
         outdated = self.jobs.learned.standing_in or self.jobs.heatmap.standing_in
-        return None if outdated else self.result
+        return None if outdated else self.heatmap
 
     def _moving(self, document: Document) -> bool:
         """Say whether a control is held and has moved within the last moment."""
-        held = self.controls.moving or self.brush.drawing is not None
-        settings = (document.heatmap, document.strokes)
+        held = self.controls.moving
+        settings = document.heatmap
         if held and settings != self._last_settings:
             self._rest.start(_REST_MS)
         self._last_settings = settings
@@ -121,35 +146,36 @@ class DecomposeWorkspace(Workspace):
         only_one_paint = document.heatmap_inputs.heatmap_labels == "boxes" and self._lacks_contrast(
             document.dataset.samples
         )
-        self.result = jobs.heatmap.value if picture and not only_one_paint else None
+        self.heatmap = jobs.heatmap.value if picture and not only_one_paint else None
         self._measure(document, only_one_paint)
-        self.ticked = self._sought_classes(document)
+        shown = document.heatmap.classes
+        self.ticked = tuple(name for name in document.known_classes if shown is None or name in shown)
         self.ratings = self._means(jobs.overlaps.value) if jobs.overlaps.value else None
 
-        model = jobs.plan.model if jobs.plan else None
-        self.controls.show_document(document, model)
+        self.controls.show_document(document, jobs.training.model if jobs.training else None)
         self.controls.quality.show_quality(self._quality_note(document), jobs.quality.value)
         self.shelf.show_results(document, picture, self.heatmap, jobs.compared.value or {})
-        self.brush.show_document(document, self.ticked)
         self.paint.show_document(document)
 
         scene = self._bare_scene(document)
         if only_one_paint:
-            return replace(scene, caption=_NEEDS_CONTRAST, legend=None)
+            return replace(scene, caption=_NEEDS_CONTRAST)
         if not self.context.actions.is_on("prediction"):
-            return replace(scene, caption=_HIDDEN, legend=None, remedy=self.context.actions["prediction"])
+            return replace(scene, caption=_HIDDEN, remedy=self.context.actions["prediction"])
         scene = self._with_video(scene, document)
-        if self.result and self.result.heatmap.classes:
-            return self._with_heatmap(scene, self.result, document)
-        return self._with_explanation(scene, document)
+        if not (self.heatmap and self.heatmap.classes):
+            return self._with_explanation(scene, document)
+        if document.view.decompose.shelf == "methods" and jobs.compared.value and not self.paint.active:
+            return self._with_methods(scene, jobs.compared.value, document)
+        return self._with_heatmap(scene, self.heatmap, document)
 
     def _quality_note(self, document: Document) -> str:
         jobs = self.jobs
-        if jobs.plan is None:
+        if jobs.training is None:
             return ""
         if not (jobs.is_measured or document.dataset.drawn):
             return "Measuring quality on unseen pictures…"
-        return self._quality(jobs.plan.model, jobs.quality.value, document.dataset.drawn, jobs.overlaps.value)
+        return self._quality(jobs.training, jobs.quality.value, document.dataset.drawn, jobs.overlaps.value)
 
     def _measure(self, document: Document, only_one_paint: bool) -> None:
         """Have the table follow the final plan. It waits for the picture on show, controls and playback."""
@@ -159,29 +185,31 @@ class DecomposeWorkspace(Workspace):
         self.measuring.request(document, jobs.plan if is_final else None, may_start=not is_busy)
         self.measures = self.measuring.project.table if document.only_found else None
 
-    def _sought_classes(self, document: Document) -> tuple[str, ...]:
-        """Return the classes that the user has ticked, or else those that were chosen for them."""
-        if document.heatmap.classes is not None:
-            sought = document.heatmap.classes
-        elif not document.heatmap.own_classes:
-            sought = tuple(document.known_classes)
-        elif self.heatmap:
-            sought = self.heatmap.classes
-        else:
-            sought = document.sample.classes(document.heatmap_inputs.heatmap_labels)
-        return tuple(name for name in document.known_classes if name in sought)
-
     def _bare_scene(self, document: Document) -> Scene:
-        legend = None
-        listed = self.heatmap.listed_classes if self.heatmap else (self.ticked or ())[:_LISTED_WHILE_WAITING]
-        if listed := tuple(name for name in listed if name in document.colours):
-            legend = heatmap_legend(listed, document.colours, document.view.decompose.shade, document.heatmap)
-        truth = _truth(document, self.context.shared.traced.value or {}, self.paint)
-        strokes: list[Overlay] = [self.paint.draw_strokes]
-        if strokes_on_show(document):
-            strokes.append(partial(paint_hints, document))
-        tool = next((tool for tool in (self.paint, self.brush) if tool.active), None)
-        return Scene("", truth, legend=legend, tool=tool, marks=strokes)
+        """Return the scene without a heatmap: the true places if they are wanted, and the paint."""
+        is_painting = self.paint.active
+        truth = partial(
+            paint_truth, document.sample, self.context.shared.traced.value or {}, document.colours
+        )
+        is_awaited = (
+            document.known_classes and self.context.actions.is_on("prediction") and not self.jobs.error
+        )
+        return Scene(
+            "",
+            [truth] if document.view.decompose.boxes or is_painting else [],
+            marks=[self.paint.draw_strokes] if self.context.actions.is_on("strokes") else [],
+            tool=self.paint if is_painting else None,
+            greyed=bool(is_awaited) and document.view.decompose.display != "outlines",
+        )
+
+    def _style(self, document: Document) -> HeatmapStyle:
+        """Return how to draw. The brush shows every class, and a heatmap needs its weights to have come."""
+        style = document.view.heatmap_style
+        if self.paint.active and style.display == "outlines":
+            return style._replace(shown=None)
+        if style.display == "weights" and self.heatmap and not self.heatmap.decomposition:
+            return style._replace(display="heatmap")
+        return style
 
     def _with_video(self, scene: Scene, document: Document) -> Scene:
         """Add, for a video, what follows the classes during playback and along the timeline."""
@@ -189,30 +217,60 @@ class DecomposeWorkspace(Workspace):
         timing = self.context.shared.timing.value
         if not plan or not timing:
             return scene
-        style = document.view.heatmap_style
+        style = self._style(document)
         colours = {name: document.colours[name] for name in followed_classes(plan, document.sample)}
+        classes = classes_followed(plan, document.sample, style, self.heatmap)
+        analyser = self._analyser(plan, document.sample, timing, colours, style, classes)
         return replace(
             scene,
-            legend=heatmap_legend(list(colours), colours, style.shade, plan.settings),
-            analyser=self._analyser(plan, document.sample, timing, colours, style),
+            panes=analyser.panes,
+            legend=heatmap_legend(style, classes, colours),
+            analyser=analyser,
             shares=ShareStrip(colours, self.jobs.shares.value or {}),
         )
 
-    def _with_heatmap(self, scene: Scene, result: HeatmapResult, document: Document) -> Scene:
-        style = document.view.heatmap_style
+    def _with_heatmap(self, scene: Scene, heatmap: Heatmap, document: Document) -> Scene:
+        style = self._style(document)
         actions = self.context.actions
-        has_tool = actions.tool is not None
-        layer = self._layer(result.heatmap, document.colours, style.shade, style.smooth, has_tool)
-        overlays: list[Overlay] = [partial(layer.paint, style.opacity)]
-        caption = result.caption
+        classes = classes_drawn(heatmap, style)
+        if scene.analyser and self.jobs.plan:  # The panes stay as they are when the video plays.
+            followed = classes_followed(self.jobs.plan, document.sample, style, heatmap)
+            classes = tuple(name for name in followed if name in heatmap.classes)
+        is_free = actions.tool is None  # Names would hide what is to be drawn on.
+        drawing = self._drawing(heatmap, document.colours, style, classes, is_free)
+        is_absent = style.shown in document.known_classes and style.shown not in heatmap.classes
+        caption = sentences(
+            heatmap.caption, f"“{style.shown}” is not looked for here." if is_absent else None
+        )
+        overlays = list(scene.overlays)
         if actions.is_on("unsure"):
-            overlays.append(self._unsure(result.heatmap).paint)
+            overlays.insert(0, self._unsure(heatmap).paint)
             caption = sentences(caption, _HATCHED)
-        overlays += scene.overlays
-        if has_tool:  # Names would hide what is to be drawn on.
-            return replace(scene, caption=caption, overlays=overlays)
-        readout = partial(captions.readout, result.heatmap)
-        return replace(scene, caption=caption, overlays=[*overlays, layer.paint_names], readout=readout)
+        return replace(
+            scene,
+            caption=caption,
+            panes=drawing.panes,
+            greyed=drawing.greyed,
+            overlays=overlays,
+            legend=heatmap_legend(style, classes, document.colours),
+            readout=partial(captions.readout, heatmap, style.shown) if is_free else None,
+        )
+
+    def _with_methods(self, scene: Scene, compared: Mapping[str, Heatmap], document: Document) -> Scene:
+        style = document.view.heatmap_style
+        methods = _main_methods(compared, document.heatmap.coverage)
+        voting = next(iter(compared.values()))
+        if style.shown in voting.classes:
+            legend = heatmap_legend(
+                style._replace(display="weights" if style.display == "weights" else "heatmap"), (), {}
+            )
+        else:
+            found = [
+                name for name in voting.classes if any(each.shares.get(name) for each in methods.values())
+            ]
+            legend = outline_legend(found, document.colours)._replace(title="Cells of")
+        panes = self._methods_drawing(methods, document.colours, style).panes
+        return replace(scene, caption=_METHODS, panes=panes, greyed=True, legend=legend)
 
     def _with_explanation(self, scene: Scene, document: Document) -> Scene:
         """Say why there is no heatmap, and offer the action that mends that."""
@@ -222,8 +280,7 @@ class DecomposeWorkspace(Workspace):
             remedy = None if self.paint.active else actions["paint"]
             return replace(scene, caption=jobs.learned.error or _NEEDS_EXAMPLES, remedy=remedy)
         if jobs.error:
-            remedy = actions["clear_strokes"] if strokes_on_show(document) else None
-            return replace(scene, caption=jobs.error, remedy=remedy)
+            return replace(scene, caption=jobs.error)
         if self.heatmap:
             return replace(scene, caption="Tick a class on the left to see where it is.")
         if jobs.plan:
@@ -232,10 +289,10 @@ class DecomposeWorkspace(Workspace):
 
     def exports(self, document: Document, extent: Extent) -> list[Export]:
         of_many = batch_exports(document, self.measuring, extent)
-        if not self.result or not self.jobs.plan or self.jobs.heatmap.running:
+        if not self.heatmap or not self.jobs.plan or self.jobs.heatmap.running:
             return of_many
         timing = self.context.shared.timing.value
-        return [*heatmap_exports(document, self.jobs.plan, self.result, extent, timing), *of_many]
+        return [*heatmap_exports(document, self.jobs.plan, self.heatmap, extent, timing), *of_many]
 
     def leave(self) -> None:
         super().leave()

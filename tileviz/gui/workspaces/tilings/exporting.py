@@ -44,8 +44,8 @@ def movie_export(sample: Sample, frames: range, timing: Timing, scene: Scene) ->
     """Return the export of some frames of a video, each under the scene's overlays."""
 
     def write(path: Path, progress: Progress) -> None:
-        overlays = (scene.overlays for _ in progress.track("Exporting", frames))
-        write_movies(sample, frames, overlays, scene.legend, [path], progress, greyed=scene.greyed)
+        drawings = (scene.drawing for _ in progress.track("Exporting", frames))
+        write_movies(sample, frames, drawings, scene.legend, [path], progress)
 
     return Export(f"{stretch_title(frames, timing)} with this tiling", "tiling", MOVIES, write)
 

@@ -1,0 +1,89 @@
+"""Active learning: where the classifier is unsure, what to paint next, and a heatmap taken as labels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import shapely
+
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.dataset import run_lengths
+from tileviz.engine.dataset.model import Box, Sample
+from tileviz.engine.dataset.splits import stratified
+from tileviz.engine.decomposition.evidence import probabilities
+from tileviz.engine.decomposition.outlines import fine_size
+from tileviz.engine.decomposition.segmentation import traced
+from tileviz.engine.errors import UserError
+from tileviz.engine.features.store import Unreadable
+from tileviz.engine.learning.model import Model
+from tileviz.engine.parallel import parallel_map
+from tileviz.engine.progress import QUIET, Progress
+
+#: The classifier is unsure where no class, nor the background, has this probability.
+SURE = 0.7
+#: The next picture is chosen among at most this many.
+MOST_CANDIDATES = 200
+#: A picture is judged by one in this many of its tokens along each side.
+_TOKEN_STEP = 3
+#: An accepted outline is kept in an image of at most this many pixels.
+_ACCEPTED_PIXELS = 1_000_000
+#: A piece that is less of the picture than this is a speck, and is not accepted.
+_SPECK = 0.0001
+
+
+def unsure_area(heatmap: Heatmap) -> shapely.Geometry:
+    """Return the part of the unit square in which the classifier is unsure."""
+    size = fine_size(heatmap.sample.width, heatmap.sample.height)
+    return traced(SURE - heatmap.evidence.probabilities_at(size).max(axis=0), tolerance=0.1)
+
+
+def lacks_contrast(samples: Sequence[Sample]) -> bool:
+    """Say whether all that has been marked is one kind of paint, so that there is nothing to tell it from."""
+    if any(sample.is_annotated for sample in samples):
+        return False
+    return len({stroke.label for sample in samples for stroke in sample.paint}) == 1
+
+
+def doubt(model: Model, sample: Sample, progress: Progress = QUIET) -> float:
+    """Return how unsure a model is of a picture: the mean shortfall of its likeliest class's lead."""
+    codes = model.store.codes(sample, progress)
+    if codes.has_tokens:
+        codes = replace(codes, patches=codes.patches[:, ::_TOKEN_STEP, ::_TOKEN_STEP])
+    scores = model.classifier.scores(codes, model.classifier.lattice(codes))
+    ranked = np.sort(probabilities(scores[:, None]), axis=0)
+    return float(1 - (ranked[-1] - ranked[-2]).mean())
+
+
+def next_to_paint(model: Model, samples: Sequence[Sample], progress: Progress = QUIET) -> Sample:
+    """Return the unmarked picture that the model is least sure of. Held-out ones are never offered."""
+    unmarked = [sample for sample in samples if not (sample.has_places or sample.held_out or sample.frames)]
+    candidates = stratified(unmarked)[:MOST_CANDIDATES]
+
+    def attempt(sample: Sample) -> float:
+        try:
+            return doubt(model, sample, progress.silent())
+        except Unreadable:
+            return -np.inf
+
+    doubts = list(parallel_map(attempt, candidates, progress, "Looking for a picture to paint"))
+    if not np.isfinite(doubts).any():
+        raise UserError("There is no other picture to paint: each one is marked already, or held out.")
+    return candidates[int(np.argmax(doubts))]
+
+
+def as_labels(heatmap: Heatmap) -> tuple[Box, ...]:
+    """Return each separate piece of each class in a heatmap, as an object with its shape."""
+    sample = heatmap.sample
+    size = fine_size(sample.width, sample.height, _ACCEPTED_PIXELS)
+    labels = heatmap.segmentation.at_size(size)
+    to_picture = np.tile(np.divide((sample.width, sample.height), size), 2)
+    boxes = []
+    for label, name in enumerate(heatmap.model.classes, 1):
+        _, pieces, measures, _ = cv2.connectedComponentsWithStats((labels == label).view(np.uint8))
+        for number, (left, top, width, height, area) in enumerate(measures[1:].tolist(), 1):
+            if area >= _SPECK * labels.size:
+                bounds = (left, top, left + width, top + height)
+                x0, y0, x1, y1 = np.multiply(bounds, to_picture).tolist()
+                boxes.append(Box(name, (x0, y0, x1, y1), run_lengths.from_pixels(pieces == number, bounds)))
+    return tuple(boxes)

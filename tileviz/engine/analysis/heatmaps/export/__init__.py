@@ -1,0 +1,1 @@
+"""Heatmaps as files: one picture's numbers, and a folder of results."""

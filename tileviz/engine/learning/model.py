@@ -1,0 +1,124 @@
+"""A model: what was learned of some classes, as plain data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from tileviz.engine.dataset.codes import Codes
+from tileviz.engine.dataset.model import LabelSource, Sample
+from tileviz.engine.decomposition.cells import Cells, standard_grid
+from tileviz.engine.decomposition.evidence import Evidence
+from tileviz.engine.decomposition.methods import cell_histograms
+from tileviz.engine.features.store import CodeStore
+from tileviz.engine.settings import Recipe
+
+_MOST_SUGGESTED = 3
+#: An object is suggested by the mean score of this many of its best cells on the standard grid.
+_OBJECT_CELLS = 8
+#: With motion words, a cell where nothing moves scores at most this.
+_STILL_SCORE = -0.5
+
+
+class Classifier(Protocol):
+    """Arrays that turn a picture's features into a score for each class and place."""
+
+    def lattice(self, codes: Codes) -> Cells:
+        """Return the finest grid on which it can tell places apart."""
+
+    def scores(self, codes: Codes, cells: Cells, present: Sequence[int] | None = None) -> np.ndarray:
+        """Return each cell's mean score, (classes, cells).
+
+        `present` are the numbers of the classes that the picture is known to hold, if it is told them.
+        """
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """All that it takes to find some classes in a new picture. It holds no code and no pictures.
+
+    Attributes
+    ----------
+    classes : tuple of str
+        In every label image, n is the n-th of these.
+    store : CodeStore
+        The vocabulary, with the settings of its features, and the areas that are ignored.
+    source, recipe
+        Which labels it was learned from, and how.
+    learned_from : frozenset
+        Each example's file, with its frames.
+    round : int or None
+        The round of weak learning that gave it.
+    provisional : bool
+        Whether it was learned from only the examples that were ready.
+    pyramid : (classes, 8, words) or None
+        The SVMs of LP-SPM, which are learned only when it is asked for.
+    """
+
+    classes: tuple[str, ...]
+    classifier: Classifier
+    store: CodeStore
+    source: LabelSource
+    recipe: Recipe
+    learned_from: frozenset[tuple[Path, range]] = frozenset()
+    round: int | None = None
+    provisional: bool = False
+    pyramid: np.ndarray | None = None
+
+    def has_seen(self, sample: Sample, frame: int) -> bool:
+        """Say whether it learned from this image, or from a stretch of this video that holds the frame."""
+        return any(frame in frames and path == sample.path for path, frames in self.learned_from)
+
+    def own_classes(self, sample: Sample) -> tuple[str, ...]:
+        """Return those of its classes that a sample is labelled with, as a whole or in some place.
+
+        A recording's events do not count, since they are absent from most of its frames.
+        """
+        own = {*sample.labels, *sample.classes("boxes")}
+        return tuple(name for name in self.classes if name in own)
+
+    def suggest(self, codes: Codes) -> tuple[str, ...]:
+        """Return the likeliest class and up to two more that score above zero, in the model's order.
+
+        Classes that were learned from places are judged by their best cells, and others by all of them.
+        """
+        ascending = np.sort(self.classifier.scores(codes, standard_grid()))
+        strengths = (ascending[:, -_OBJECT_CELLS:] if self.source == "boxes" else ascending).mean(axis=1)
+        first, *runners_up = np.argsort(-strengths)[:_MOST_SUGGESTED]
+        labels = [first, *(label for label in runners_up if strengths[label] > 0)]
+        return tuple(self.classes[label] for label in sorted(labels))
+
+    def evidence(
+        self,
+        codes: Codes,
+        cells: Cells,
+        candidates: Sequence[str],
+        present: bool = False,
+        centre: float = 0.0,
+    ) -> Evidence:
+        """Score a picture for the `candidates`, which may be known to be `present` in it.
+
+        `centre` is added to the scores in the middle of the picture, and taken off at its rim.
+        """
+        labels = [self.classes.index(name) for name in candidates]
+
+        def scores_on(places: Cells) -> np.ndarray:
+            scores = self.classifier.scores(codes, places, labels if present else None)[labels]
+            if centre:
+                scores = scores + centre * places.centrality
+            if self.store.vocabulary.kind.moves:
+                moving_points = np.bincount(places.at(codes.positions), minlength=len(places))
+                scores = np.where(moving_points == 0, np.minimum(scores, _STILL_SCORE), scores)
+            return scores
+
+        lattice = self.classifier.lattice(codes)
+        fine = scores_on(lattice)
+        return Evidence(
+            classes=tuple(candidates),
+            scores=fine.reshape(-1, *lattice.shape),
+            cells=cells,
+            cell_scores=fine if cells is lattice else scores_on(cells),
+            words=cell_histograms(codes, cells, len(self.store.vocabulary)),
+        )

@@ -1,0 +1,246 @@
+"""Learn what a dataset's classes look like: choose the examples and the classifier, and fit it."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from tileviz.engine.dataset.classes import MAX_CLASSES, classes_to_compare
+from tileviz.engine.dataset.codes import Codes
+from tileviz.engine.dataset.coverage import Size
+from tileviz.engine.dataset.model import LabelSource, Sample
+from tileviz.engine.dataset.painting import with_painted_frames
+from tileviz.engine.dataset.splits import folds, stratified
+from tileviz.engine.decomposition.cells import grid
+from tileviz.engine.decomposition.pyramid import WHOLE_OBJECT, spread_evenly
+from tileviz.engine.errors import UserError
+from tileviz.engine.features.copies.groups import regrouped
+from tileviz.engine.features.encoding import Encoded
+from tileviz.engine.features.store import CodeStore
+from tileviz.engine.learning.calibration import Calibration, fit_cuts
+from tileviz.engine.learning.ground_truth import TRUTH_SIZE, GridTruth, GroundTruth
+from tileviz.engine.learning.learner import FOLDS, Fit
+from tileviz.engine.learning.model import Model
+from tileviz.engine.learning.multinomial import STROKES_SHARE, descriptors, train_multinomial
+from tileviz.engine.learning.one_vs_rest import OneVsRest, make_learner, train, train_weakly
+from tileviz.engine.learning.word_classifiers import MeanScorer, SumScorer, Svm
+from tileviz.engine.parallel import parallel_map
+from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.settings import Recipe
+
+#: Classifiers learn from at most this many samples, with classes taking turns.
+MAX_EXAMPLES = 1000
+_CALIBRATION_PICTURES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """One run of learning: its examples, and the fits that they gave.
+
+    Weak learning has a fit for each round, and other learning has one. The last gives the `model`.
+    An example is left out with its fold to measure the model, and near-copies share a fold.
+    """
+
+    classes: tuple[str, ...]
+    source: LabelSource
+    recipe: Recipe
+    examples: tuple[Sample, ...]
+    folds: Sequence[int]
+    store: CodeStore
+    provisional: bool
+    fits: tuple[Fit, ...] = ()
+
+    @cached_property
+    def model(self) -> Model:
+        return Model(
+            self.classes,
+            self.fits[-1].classifier,
+            self.store,
+            self.source,
+            self.recipe,
+            learned_from=frozenset((example.path, range(*example.span)) for example in self.examples),
+            round=None if self.recipe.boxes is None else len(self.fits) - 1,
+            provisional=self.provisional,
+        )
+
+    def at_round(self, number: int) -> "Training":
+        return replace(self, fits=self.fits[: number + 1])
+
+    def labels_of(self, sample: Sample) -> list[int]:
+        """Return the numbers of the classes that an example holds."""
+        names = sample.labels if self.source == "pictures" else sample.classes("boxes")
+        return [self.classes.index(name) for name in names if name in self.classes]
+
+    def truth_of(self, sample: Sample, size: Size = TRUTH_SIZE, placed: bool = True) -> GroundTruth:
+        """Return an example's truth. Unless it is `placed`, that says only which classes it holds."""
+        if placed and self.source == "boxes":
+            return GroundTruth.of_places(sample, self.classes, size, keep_objects=size == TRUTH_SIZE)
+        return GroundTruth.of_labels(self.labels_of(sample), size)
+
+    def truths(self, progress: Progress) -> list[GroundTruth]:
+        return list(parallel_map(self.truth_of, self.examples, progress, "Reading labels"))
+
+
+def learnable(samples: Sequence[Sample], source: LabelSource) -> tuple[list[Sample], list[str]]:
+    """Return the samples to learn from, and their classes. Raise `UserError` if nothing can be learned.
+
+    With places, a picture that has none is left out: it may just be waiting for its turn. Painted
+    pictures and frames come first, so that no limit passes over them.
+    """
+    placed = [sample for sample in with_painted_frames(samples) if sample.has_places and source == "boxes"]
+    chosen = sorted(stratified(placed or samples), key=lambda sample: not sample.paint)[:MAX_EXAMPLES]
+    if source == "boxes" and not placed and any(sample.labels for sample in chosen):
+        raise UserError(
+            "No training picture has a box or an outline. Learn from the picture labels, or from a split "
+            "that has some, as with --split all."
+        )
+    if not placed:
+        return chosen, classes_to_compare(chosen, source)
+    classes = sorted({name for sample in chosen for name in sample.classes("boxes")}, key=str.casefold)
+    if not classes:
+        raise UserError("The training pictures hold no class, only background.")
+    if len(classes) > MAX_CLASSES:
+        raise UserError(f"The dataset has more than {MAX_CLASSES} classes, which is the limit.")
+    return chosen, classes
+
+
+def learn_classes(
+    encoded: Encoded,
+    samples: Sequence[Sample],
+    source: LabelSource,
+    recipe: Recipe,
+    progress: Progress = QUIET,
+) -> Training:
+    """Learn the samples' classes. Each round of weak learning goes out as a partial result."""
+    chosen, classes = learnable(_ready(encoded, samples, source), source)
+    store = encoded.store
+    pictures = list(
+        parallel_map(partial(store.codes, progress=progress.silent()), chosen, progress, "Reading features")
+    )
+    # A provisional model must come quickly, so it does not wait for near-copies to be found.
+    grouped = chosen if encoded.provisional else regrouped(chosen, progress, ignored=store.ignored)
+    training = Training(
+        tuple(classes), source, recipe, tuple(chosen), folds(grouped, FOLDS), store, encoded.provisional
+    )
+
+    compete = recipe.classifier == "logistic" and (pictures[0].has_tokens or _is_taught_by_strokes(training))
+    for fit in (_fit_together if compete else _fit_each_alone)(training, pictures, progress):
+        if recipe.boxes is None:
+            training = replace(training, fits=(fit,))
+        else:
+            training = replace(training, fits=(*training.fits, fit))
+            progress.partial(training)
+    return training
+
+
+def _ready(encoded: Encoded, samples: Sequence[Sample], source: LabelSource) -> list[Sample]:
+    """Return the samples whose codes are there, and the painted ones, which are worth waiting for."""
+    if source == "pictures":
+        return [sample for sample in samples if sample.id in encoded.ready]
+    painted = {str(sample.path) for sample in samples if sample.paint}
+    for path, cause in encoded.problems:
+        if path in painted:
+            raise UserError(f"Cannot read the painted picture {path}: {cause}. Restore it, or remove it.")
+    return [sample for sample in with_painted_frames(samples) if sample.id in encoded.ready or sample.paint]
+
+
+def _is_taught_by_strokes(training: Training) -> bool:
+    """Say whether the places are paint, or label images that are mostly unknown, with no plain box."""
+    if training.source != "boxes" or training.recipe.boxes is not None:
+        return False
+    if any(box.shape is None for sample in training.examples for box in sample.boxes):
+        return False
+    return any(sample.paint or _has_sparse_label_image(sample) for sample in training.examples)
+
+
+def _has_sparse_label_image(sample: Sample) -> bool:
+    known = [sum(region.pixels for region in image.regions) for image in sample.label_images]
+    return any(pixels < STROKES_SHARE * sample.width * sample.height for pixels in known)
+
+
+def _fit_together(training: Training, pictures: Sequence[Codes], progress: Progress) -> Iterator[Fit]:
+    boxes = training.recipe.boxes
+    placed: Collection[int] = range(len(pictures)) if boxes is None else ()
+    if training.source == "boxes" and boxes:
+        placed = _few_boxes(training.truths(progress), boxes)
+    words = training.store.vocabulary.centres
+    tokens = []
+    truths = []
+    for picture, sample in enumerate(progress.track("Reading labels", training.examples)):
+        tokens.append(descriptors(pictures[picture], words))
+        rows, columns, _ = tokens[-1].shape
+        truths.append(training.truth_of(sample, (columns, rows), picture in placed))
+    if not any(truth.known.any() for truth in truths):
+        raise UserError("Every pixel of the training pictures is marked as unknown.")
+    classes = len(training.classes)
+    return train_multinomial(tokens, truths, training.folds, classes, words, pictures[0].has_tokens, progress)
+
+
+def _fit_each_alone(training: Training, pictures: Sequence[Codes], progress: Progress) -> Iterator[Fit]:
+    recipe = training.recipe
+    classes = len(training.classes)
+    truths = training.truths(progress)
+    learner = make_learner(recipe.classifier, pictures, len(training.store.vocabulary), progress)
+    if recipe.boxes is None:
+        fits: Iterator[Fit] = iter([train(learner, truths, training.folds, classes, progress)])
+    else:
+        given = _few_boxes(truths, recipe.boxes) if training.source == "boxes" else {}
+        fits = train_weakly(learner, [truth.labels for truth in truths], given, classes, progress)
+    return map(_unscaled, fits) if recipe.raw else fits
+
+
+def _unscaled(fit: Fit) -> Fit:
+    """Return the fit with the paper's own scores: the sum of a cell's words' weights, with no threshold."""
+    assert isinstance(fit.classifier, OneVsRest) and isinstance(fit.classifier.raw, MeanScorer)
+    weights = fit.classifier.raw.weights
+    return Fit(OneVsRest(SumScorer(weights), Calibration(np.zeros(len(weights)))), truths=fit.truths)
+
+
+def _few_boxes(truths: Sequence[GroundTruth], boxes: int) -> dict[int, GroundTruth]:
+    """Take whole pictures, in order, while they bring a class that still has fewer than `boxes` boxes."""
+    taken: Counter[int] = Counter()
+    given = {}
+    for picture, truth in enumerate(truths):
+        if any(taken[label] < boxes for label in truth.labels):
+            given[picture] = truth
+            taken.update(label for label, _ in truth.objects)
+    return given
+
+
+def with_pyramid(training: Training, progress: Progress = QUIET) -> Model:
+    """Return the model with the SVMs that LP-SPM needs, learned from the truth of its round."""
+    pictures = [
+        training.store.codes(each, progress) for each in progress.track("Reading features", training.examples)
+    ]
+    svm = Svm(pictures, len(training.store.vocabulary))
+    truths = dict(training.fits[-1].truths or enumerate(_truths_for_pyramid(training, pictures, progress)))
+    classes = len(training.classes)
+    pyramid = svm.fit_pyramid(truths, classes, progress)
+    if not training.recipe.raw:
+        some = list(truths)[:_CALIBRATION_PICTURES]
+        word_weights = spread_evenly(pyramid)
+        raw = np.array([svm.grid_scores(word_weights, picture) for picture in some])
+        calibration = fit_cuts(
+            raw, GridTruth.of([truths[picture] for picture in some], classes), shared=False
+        )
+        pyramid[:, WHOLE_OBJECT] -= calibration.cuts[:, None]
+        pyramid /= calibration.scale
+    return replace(training.model, pyramid=pyramid)
+
+
+def _truths_for_pyramid(
+    training: Training, pictures: Sequence[Codes], progress: Progress
+) -> list[GroundTruth]:
+    """Return the truth that the classifier was given, or after weak learning what it makes of the labels."""
+    if training.recipe.boxes is None:
+        return training.truths(progress)
+    truths = []
+    for sample, codes in zip(progress.track("Reading labels", training.examples), pictures, strict=True):
+        labels = training.labels_of(sample)
+        scores = training.model.classifier.scores(codes, grid(*TRUTH_SIZE), labels)
+        winners = (scores > 0) & (scores == scores.max(axis=0))
+        images = winners.reshape(-1, *TRUTH_SIZE).astype(np.float32)
+        truths.append(GroundTruth.of_objects([(label, images[label]) for label in labels]))
+    return truths

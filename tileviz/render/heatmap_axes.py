@@ -1,0 +1,77 @@
+"""Draw a heatmap's views on a matplotlib Axes. Nothing here imports Qt."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import cv2
+import numpy as np
+import shapely
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, share_text
+from tileviz.engine.project.view import HeatmapStyle
+from tileviz.render.axes import DARK_EDGE, add_area, show_picture
+from tileviz.render.charts.text import plain, printable
+from tileviz.render.heat import DIMMING, STRENGTH, classes_drawn, heat_image, weight_marks, weight_note
+
+_TINT = 0.25
+#: The share of a pane's place that its picture takes, across and down. The rest is for the gap and its title.
+_PANE = (0.97, 0.86)
+
+
+def draw_heatmap(
+    heatmap: Heatmap, colours: Mapping[str, str], style: HeatmapStyle, picture: np.ndarray, ax: Axes
+) -> None:
+    """Draw a view of a heatmap. With several classes, each gets a pane within the Axes."""
+    classes = classes_drawn(heatmap, style)
+    if style.display == "outlines":
+        _draw_outlines(heatmap, classes, colours, picture, ax)
+        return
+    columns = math.ceil(math.sqrt(len(classes)))
+    rows = math.ceil(len(classes) / max(columns, 1))
+    ax.set_axis_off()
+    for place, name in enumerate(classes):
+        row, column = divmod(place, columns)
+        pane = ax.inset_axes((column / columns, 1 - (row + 1) / rows, _PANE[0] / columns, _PANE[1] / rows))
+        _draw_heat(heatmap, name, style, picture, pane)
+    label = "Evidence; the line is the weight" if style.display == "heatmap" else "Weight"
+    scale = ScalarMappable(cmap="inferno")
+    scale.set_clim(0, 1)
+    ax.figure.colorbar(scale, ax=ax, label=label, shrink=0.7)
+
+
+def _draw_heat(heatmap: Heatmap, name: str, style: HeatmapStyle, picture: np.ndarray, ax: Axes) -> None:
+    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) / 255 * (1 - DIMMING * style.opacity)
+    show_picture(np.dstack([grey] * 3), ax)
+    heat = heat_image(heatmap, name, of_weights=style.display == "weights") / 255
+    heat[..., 3] *= min(STRENGTH * style.opacity, 1)
+    ax.imshow(heat, extent=(0, 1, 1, 0), aspect=ax.get_aspect(), interpolation="nearest")
+    whole, parts = weight_marks(heatmap, name)
+    if not whole.is_empty:
+        add_area(whole, ax, fill=False, edgecolor="white", path_effects=DARK_EDGE)
+    if len(parts):
+        add_area(
+            shapely.geometrycollections(parts), ax, facecolor=("white", 0.3), edgecolor="white", linewidth=0.8
+        )
+    title = f"{printable(name)}: {weight_note(heatmap, name)}"
+    ax.set_title(title, loc="left", fontsize="medium", pad=3, **plain(title))
+
+
+def _draw_outlines(
+    heatmap: Heatmap, classes: Sequence[str], colours: Mapping[str, str], picture: np.ndarray, ax: Axes
+) -> None:
+    """Outline and tint each class that was found, and name it in a legend with its share of the picture."""
+    show_picture(picture, ax)
+    found = [name for name in classes if not heatmap.outlines[name].is_empty]
+    patches = [
+        add_area(heatmap.outlines[name], ax, edgecolor=colours[name], facecolor=(colours[name], _TINT))
+        for name in found
+    ]
+    labels = [f"{printable(name)} {share_text(heatmap.shares[name])}" for name in found]
+    if found:
+        legend = ax.legend(
+            patches, labels, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3, frameon=False
+        )
+        for text in legend.get_texts():
+            text.set(**plain(text.get_text()))

@@ -3,15 +3,15 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QImage
+from PyQt6.QtGui import QColor, QImage
 from PyQt6.QtWidgets import QApplication
 
 from tileviz.gui.figures.dialog import FigureChoice, FigureDialog
 from tileviz.gui.widgets.theme import apply_theme
 from tileviz.render.picture import to_pixels
+from tileviz.render.style import Role, colour
 
 Key = Qt.Key
-MARK = (0xFF, 0x5F, 0xD2)
 
 
 def svg_of(app, *choice):
@@ -34,7 +34,7 @@ def why(app, scenes):
     return app.window.tilings.shelf.why
 
 
-def test_a_figure_of_why_keeps_its_marker_and_patches_and_is_white_in_the_dark_theme(app, why, application):
+def test_a_figure_of_why_keeps_its_diagram_and_is_white_in_the_dark_theme(app, why, application):
     apply_theme(application, dark=True)
     try:
         app.settle()
@@ -46,14 +46,13 @@ def test_a_figure_of_why_keeps_its_marker_and_patches_and_is_white_in_the_dark_t
     finally:
         apply_theme(application, dark=False)
     assert slide.shape == (1080, 1920, 3)
-    assert (slide == MARK).all(axis=2).sum() > 1000
     assert np.median(panel) == 255
     svg = svg_of(app, "both", "column")
-    patches = sum(len(word.patches) for word in why.words.words)
-    assert patches and len(svg.findall(".//{*}image")) == 1 + patches
+    assert svg.findall(".//{*}image") and "Share, %" in text_of(svg)
     assert float(svg.get("width").removesuffix("mm")) == pytest.approx(84.7, abs=0.1)
-    assert "The best tiling" in text_of(svg) and "Click" not in text_of(svg)
-    assert "The best tiling" not in text_of(svg_of(app, "both", "column", False))
+    opening = " ".join(app.caption.split()[:6])
+    assert opening in text_of(svg) and "Click" not in text_of(svg)
+    assert opening not in text_of(svg_of(app, "both", "column", False))
 
 
 def test_the_dialog_previews_saves_and_copies_and_the_key_copies_the_same(app, why, tmp_path):
@@ -70,6 +69,40 @@ def test_the_dialog_previews_saves_and_copies_and_the_key_copies_the_same(app, w
     app.key(Key.Key_C, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier)
     assert np.array_equal(to_pixels(QApplication.clipboard().image()), to_pixels(preview))
     QApplication.clipboard().clear()
+
+
+def test_a_figure_states_its_settings_and_has_no_selection_frame_unless_asked(app, scenes):
+    app.open(scenes)
+    highlight = colour(Role.Highlight).name()
+
+    def frames(marked):
+        return len(svg_of(app, "panel", "column", False, marked).findall(f".//*[@stroke='{highlight}']"))
+
+    assert frames(False) < frames(True)
+    for workspace, setting in [
+        ("tilings", "mask rectangle:2x2"),
+        ("decompose", "smoothness"),
+        ("audit", "SIFT"),
+    ]:
+        app.window.session.look(workspace=workspace)
+        app.settle()
+        assert setting in text_of(svg_of(app, "picture", "slide")).partition("Settings:")[2]
+        assert "Settings" not in text_of(svg_of(app, "picture", "slide", False))
+
+
+def test_strokes_are_in_a_figure_only_if_the_box_is_ticked(app, scenes):
+    app.open(scenes, workspace="decompose")
+    app.window.commands["paint"].trigger()
+    app.settle()
+    app.drag((0.2, 0.2), (0.8, 0.8))
+    paint = QColor(app.document.colours[app.document.sample.paint[0].label]).getRgb()[:3]
+    app.control(Key.Key_E)
+    dialog = app.dialog(FigureDialog)
+    app.click(dialog.part.buttons["picture"])
+    assert (to_pixels(dialog.preview.image) == paint).all(axis=2).sum() < 100
+    app.tick(dialog.marked)
+    assert (to_pixels(dialog.preview.image) == paint).all(axis=2).sum() > 1000
+    dialog.reject()
 
 
 def test_every_lower_panel_makes_a_figure_with_what_it_says(app, scenes):

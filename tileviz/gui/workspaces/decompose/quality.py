@@ -17,7 +17,7 @@ _COLUMNS = {
 _IOU_COLUMN = 1
 _GAP = 4
 _ROWS_SHOWN = 4
-_NOTE_LINES = 4
+_NOTE_LINES = 6
 
 
 def _worst_first(entry: tuple[str, ClassQuality]) -> float:

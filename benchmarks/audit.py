@@ -26,13 +26,13 @@ import numpy as np
 import plants
 from PIL import Image
 
-from tileviz.engine.analysis.audit.asking import CHECKS
 from tileviz.engine.analysis.audit.border import check_border
 from tileviz.engine.analysis.audit.evidence import Evidence, gather
 from tileviz.engine.analysis.audit.files import check_files
 from tileviz.engine.analysis.audit.findings import KINDS, Finding
 from tileviz.engine.analysis.audit.labels import check_labels
 from tileviz.engine.analysis.audit.marks.checking import check_marks
+from tileviz.engine.analysis.audit.run import CHECKS
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.words import vocabulary_for
 from tileviz.engine.dataset.model import Dataset, Sample

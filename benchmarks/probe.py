@@ -119,7 +119,7 @@ class Probe:
         window.session.look_in("tilings", gallery="all")
         for name, view in (
             ("scrolling thumbnails", window.thumbnails),
-            ("scrolling tilings", window.tilings.shelf.cards),
+            ("scrolling tilings", window.tilings.bottom_panel.cards),
         ):
             bar = view.verticalScrollBar()
             self.run(
@@ -142,7 +142,7 @@ class Probe:
         """Wait for the table of areas, the audit, and one split of Evaluate."""
         window = self.window
         session = window.session
-        session.look_in("decompose", shelf="table")
+        session.look_in("decompose", bottom_panel="table")
         enough = time.perf_counter() + _TABLE_SECONDS
         self.run("measuring", lambda _: time.perf_counter() > enough)
         session.look(workspace="audit")

@@ -16,9 +16,9 @@ import numpy as np
 from PIL import Image
 
 from tileviz.engine.analysis.inputs import Inputs
-from tileviz.engine.analysis.tilings.asking import rank_masks
 from tileviz.engine.analysis.tilings.cached import with_chance
 from tileviz.engine.analysis.tilings.estimates import Place, estimate_accuracies
+from tileviz.engine.analysis.tilings.find import rank_masks
 from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.engine.analysis.tilings.scoring import Comparison, listing_or_none, rank_mask
 from tileviz.engine.analysis.words import find_words, vocabulary_for

@@ -76,7 +76,7 @@ def main() -> None:
 
     open_sample(window, "cells")
     window.session.attempt("Paint", edits.teach, window.session.document.sample.id, {"paint": STROKES})
-    window.session.look_in("decompose", shelf="table")
+    window.session.look_in("decompose", bottom_panel="table")
     shot(window).save(DOCS / "decompose.png", optimize=True)
     window.runner.close()
 

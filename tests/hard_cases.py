@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from tileviz.engine.decomposition.examples import Truth, box_image
 
 from tests.pictures import save, texture
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Box, Sample
-from tileviz.engine.decomposition.examples import Truth, box_image
 
 PATCHWORK_CLASSES = ("rows", "columns", "checks")
 PATCH = 40

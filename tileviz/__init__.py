@@ -8,14 +8,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tileviz.api.audit import Audit, audit
+    from tileviz.api.estimators.decomposer import Decomposer
+    from tileviz.api.estimators.extractor import WordExtractor
+    from tileviz.api.estimators.pooler import TilingPooler
+    from tileviz.api.evaluation import Evaluation, evaluate
+    from tileviz.api.heatmaps import Heatmaps, PictureHeatmap, find_classes
+    from tileviz.api.tilings import RankedTilings, rank_tilings
     from tileviz.engine.decomposition.weights import Decomposition, decompose
-    from tileviz.estimators.decomposer import Decomposer
-    from tileviz.estimators.extractor import WordExtractor
-    from tileviz.estimators.pooler import TilingPooler
-    from tileviz.notebook.audit import Audit, audit
-    from tileviz.notebook.evaluation import Evaluation, evaluate
-    from tileviz.notebook.heatmaps import Heatmaps, PictureHeatmap, find_classes
-    from tileviz.notebook.tilings import RankedTilings, rank_tilings
 
 __version__ = "0.1.0"
 __all__ = [
@@ -37,20 +37,20 @@ __all__ = [
 
 #: The module that defines each public name.
 _HOMES = {
-    "Audit": "notebook.audit",
-    "Decomposer": "estimators.decomposer",
+    "Audit": "api.audit",
+    "Decomposer": "api.estimators.decomposer",
     "Decomposition": "engine.decomposition.weights",
-    "Evaluation": "notebook.evaluation",
-    "Heatmaps": "notebook.heatmaps",
-    "PictureHeatmap": "notebook.heatmaps",
-    "RankedTilings": "notebook.tilings",
-    "TilingPooler": "estimators.pooler",
-    "WordExtractor": "estimators.extractor",
-    "audit": "notebook.audit",
+    "Evaluation": "api.evaluation",
+    "Heatmaps": "api.heatmaps",
+    "PictureHeatmap": "api.heatmaps",
+    "RankedTilings": "api.tilings",
+    "TilingPooler": "api.estimators.pooler",
+    "WordExtractor": "api.estimators.extractor",
+    "audit": "api.audit",
     "decompose": "engine.decomposition.weights",
-    "evaluate": "notebook.evaluation",
-    "find_classes": "notebook.heatmaps",
-    "rank_tilings": "notebook.tilings",
+    "evaluate": "api.evaluation",
+    "find_classes": "api.heatmaps",
+    "rank_tilings": "api.tilings",
 }
 
 

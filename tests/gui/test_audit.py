@@ -48,8 +48,8 @@ def test_a_badge_leads_to_a_mark_which_is_then_ignored(app, marked, monkeypatch)
 
     choose(app, "This pattern")
     assert app.document.sample.id == "lake/00.png"
-    assert (len(audit.shelf.pictures.samples), len(audit.shelf.patches.patches)) == (14, 6)
-    app.click(audit.shelf.ignore)
+    assert (len(audit.bottom_panel.pictures.samples), len(audit.bottom_panel.patches.patches)) == (14, 6)
+    app.click(audit.bottom_panel.ignore)
     before = re.search(r"\((\d+)% with nothing ignored\)", app.caption)
     assert int(before[1]) == pytest.approx(found.accuracy, abs=0.5)
     assert audit.controls.summary.text().startswith("Nothing found")
@@ -68,11 +68,11 @@ def test_a_findings_pictures_are_exported_relabelled_and_left_out_with_undo(app,
     export.write(tmp_path / "finding.csv")
     assert len((tmp_path / "finding.csv").read_text("utf-8").splitlines()) == 3
 
-    app.card(audit.shelf.pictures, 1)
-    trigger(app, audit.shelf.relabel_menu, "as “lake”")
+    app.card(audit.bottom_panel.pictures, 1)
+    trigger(app, audit.bottom_panel.relabel_menu, "as “lake”")
     assert app.document.dataset.by_id["wood/copy.png"].labels == ("lake",)
     choose(app, "of each other")
-    trigger(app, audit.shelf.leave_out_menu, "All but one")
+    trigger(app, audit.bottom_panel.leave_out_menu, "All but one")
     assert "wood/copy.png" not in app.document.dataset.by_id
     assert audit.badge == 0
 

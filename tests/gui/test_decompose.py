@@ -55,7 +55,7 @@ def test_labelled_data_opens_on_a_heatmap_for_each_class(app, outlined):
 
 
 def test_the_class_that_is_chosen_in_the_list_or_on_its_card_is_the_one_drawn(app, outlined):
-    classes, cards = app.window.classes, app.window.decompose.shelf.classes
+    classes, cards = app.window.classes, app.window.decompose.bottom_panel.classes
     for name in ("slant", "checks"):
         app.click(classes.viewport(), classes.visualItemRect(classes.rows[name]).center())
         assert hot_classes(app, outlined) == [name]
@@ -109,7 +109,7 @@ def test_panes_share_a_zoom_that_reaches_sharp_pixels_and_stops(app, outlined):
 
 
 def test_cards_grow_with_their_panel(app, outlined):
-    cards = app.window.decompose.shelf.classes
+    cards = app.window.decompose.bottom_panel.classes
     before = cards.card_size.height()
     app.window.findChild(Panes).splitters["work"].setSizes([300, 330])
     app.settle()
@@ -165,17 +165,17 @@ def test_a_tick_hides_one_class_and_sliders_solve_again(app, boxes):
 
 def test_methods_histograms_cells_rounds_and_sorting(app, boxes):
     workspace, controls = app.window.decompose, app.window.decompose.controls
-    app.click(workspace.shelf.mode.buttons["methods"])
-    assert len(workspace.shelf.methods.cards) == 8
+    app.click(workspace.bottom_panel.mode.buttons["methods"])
+    assert len(workspace.bottom_panel.methods.cards) == 8
     assert [pane.title for pane in app.window.stage.scene.panes] == [
         "Cell voting",
         "MRF by TRW-S",
         "LP-relax",
     ]
-    app.card(workspace.shelf.methods, 1)
-    app.click(workspace.shelf.mode.buttons["histograms"])
+    app.card(workspace.bottom_panel.methods, 1)
+    app.click(workspace.bottom_panel.mode.buttons["histograms"])
     assert (app.document.heatmap.method, "TRW-S" in app.caption) == ("mrf", True)
-    assert len(workspace.shelf.histograms.listDataItems()) == 3
+    assert len(workspace.bottom_panel.histograms.listDataItems()) == 3
     for switch in ("boxes", "worst_first"):
         app.tick(controls.switches[switch])
     ratings = [workspace.ratings[sample.id] for sample in app.window.thumbnails.samples]

@@ -45,10 +45,10 @@ def test_one_click_evaluates_and_results_lead_to_tilings_and_pictures(app, scene
     app.key(Qt.Key.Key_S)
     assert [tiling.membership for tiling in app.document.starred] == [(0, 1, 0, 1)]
     assert "have changed" in app.caption
-    app.click(workspace.shelf.pages.buttons["Confusion"])
+    app.click(workspace.bottom_panel.pages.buttons["Confusion"])
     click_on(app, (1, 1))
     assert (
-        {sample.labels for sample in workspace.shelf.pictures.samples}
+        {sample.labels for sample in workspace.bottom_panel.pictures.samples}
         == {app.document.sample.labels}
         == {("night",)}
     )
@@ -57,7 +57,9 @@ def test_one_click_evaluates_and_results_lead_to_tilings_and_pictures(app, scene
             export.write(tmp_path / f"{export.stem}.{suffix}", None)
     with (tmp_path / "cell-pictures.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
-    assert [row["path"] for row in rows] == [str(sample.path) for sample in workspace.shelf.pictures.samples]
+    assert [row["path"] for row in rows] == [
+        str(sample.path) for sample in workspace.bottom_panel.pictures.samples
+    ]
     assert sum(int(row["times"]) for row in rows) == 12
     assert app.document.sample.id in next(spot.tip for spot in workspace.view.spots if spot.target == (1, 1))
     assert "night" in (tmp_path / "confusion.svg").read_text()
@@ -110,7 +112,7 @@ def test_the_selected_and_the_drawn_tiling_are_tested_unstarred_by_every_front_e
     workspace = app.window.evaluate
     app.click(workspace.controls.run)
     assert not app.document.starred and workspace.starrable == selected and "Your tiling is" in app.caption
-    assert workspace.shelf.note.text().startswith("Selected tiling: as chosen in Tilings, 2 regions.")
+    assert workspace.bottom_panel.note.text().startswith("Selected tiling: as chosen in Tilings, 2 regions.")
     assert all(row.about for row in workspace.view.chart.rows)
     records = {record["name"]: record for record in method_records(workspace.study.value)}
     assert records["drawn-1"]["about"] == "your mask as drawn, 3 regions"

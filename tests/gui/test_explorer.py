@@ -74,35 +74,35 @@ def test_merge_split_paste_and_undo(app, tilings):
 
 
 def test_why_by_class_and_by_size(app, tilings):
-    shelf = tilings.shelf
-    app.click(shelf.mode.buttons["why"])
-    click(app, *shelf.why.diagram.position_of(0.5, 0.2))
-    top = shelf.why.diagram.story
-    click(app, *shelf.why.diagram.position_of(0.5, 0.8))
-    bottom = shelf.why.diagram.story
+    bottom_panel = tilings.bottom_panel
+    app.click(bottom_panel.mode.buttons["why"])
+    click(app, *bottom_panel.why.diagram.position_of(0.5, 0.2))
+    top = bottom_panel.why.diagram.region_words
+    click(app, *bottom_panel.why.diagram.position_of(0.5, 0.8))
+    bottom = bottom_panel.why.diagram.region_words
     assert (top.region, bottom.region) == (0, 1) and "region B" in app.caption
     assert bottom.telling[0].word != top.telling[0].word and bottom.telling[0].patches
     click(app, 0.02, 0.97)  # The first part of the bar of shares.
-    assert shelf.why.diagram.story.region == 0
-    app.click(shelf.mode.buttons["sizes"])
-    spot = next(spot for spot in shelf.sizes.points.points() if spot.data().membership == (0, 0, 0, 0))
+    assert bottom_panel.why.diagram.region_words.region == 0
+    app.click(bottom_panel.mode.buttons["sizes"])
+    spot = next(spot for spot in bottom_panel.sizes.points.points() if spot.data().membership == (0, 0, 0, 0))
     app.click(
-        shelf.sizes.viewport(),
-        shelf.sizes.mapFromScene(shelf.sizes.getViewBox().mapViewToScene(QPointF(spot.pos()))),
+        bottom_panel.sizes.viewport(),
+        bottom_panel.sizes.mapFromScene(bottom_panel.sizes.getViewBox().mapViewToScene(QPointF(spot.pos()))),
     )
     assert app.selected.regions == 1
-    app.click(shelf.mode.buttons["classes"])
-    app.card(shelf.by_class, 1)
+    app.click(bottom_panel.mode.buttons["classes"])
+    app.card(bottom_panel.by_class, 1)
     assert app.caption.startswith("The mean of 8 pictures of “night”. “night” against the rest.")
 
 
 def test_other_masks_together_distinct_and_comparing(app, tilings):
     app.menu(tilings.controls.masks.others, "hexagon:1.5")
     assert len(tilings.jobs.ranking) == 12 + 466 - 1
-    app.click(tilings.shelf.mode.buttons["distinct"])
-    assert 3 < tilings.shelf.cards.slots.count <= 24
+    app.click(tilings.bottom_panel.mode.buttons["distinct"])
+    assert 3 < tilings.bottom_panel.cards.slots.count <= 24
     for number in range(3):
-        app.card(tilings.shelf.cards, number)
+        app.card(tilings.bottom_panel.cards, number)
         app.key(Key.Key_S)
     app.pick(tilings.controls.underlay, "Starred, side by side")
     assert "3 starred" in app.caption

@@ -31,7 +31,7 @@ def why(app, scenes):
     app.open(scenes)
     app.window.session.look_in("tilings", gallery="why")
     app.settle()
-    return app.window.tilings.shelf.why
+    return app.window.tilings.bottom_panel.why
 
 
 def test_a_figure_of_why_keeps_its_diagram_and_is_white_in_the_dark_theme(app, why, application):

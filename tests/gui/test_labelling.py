@@ -67,7 +67,7 @@ def test_labelling_thumbnails_leads_to_a_ranking(app, scenes, tmp_path):
     app.open(tmp_path)
     app.window.session.adjust("Words", "features", words=16)
     app.settle()
-    gallery = app.window.tilings.shelf
+    gallery = app.window.tilings.bottom_panel
     app.card(gallery.underlays, 0)
     assert app.caption.startswith("The mean of 4 pictures")
     for first, name in ((0, "day & <b>"), (2, "night")):
@@ -86,8 +86,8 @@ def test_classes_files_and_stars_are_all_undone(app, scenes, tmp_path):
     app.open(scenes)
     start, classes, commands = app.document, app.window.classes, app.window.commands
     app.key(Key.Key_S)
-    app.click(app.window.tilings.shelf.mode.buttons["starred"])
-    assert app.window.tilings.shelf.cards.slots.count == 1
+    app.click(app.window.tilings.bottom_panel.mode.buttons["starred"])
+    assert app.window.tilings.bottom_panel.cards.slots.count == 1
     app.click(classes.viewport(), classes.visualItemRect(classes.rows["day"]).center())
     app.key(Key.Key_F2)
     app.name("Day")

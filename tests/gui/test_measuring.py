@@ -27,11 +27,11 @@ def rows_of(path):
 
 
 def page(app):
-    return app.window.decompose.shelf.table
+    return app.window.decompose.bottom_panel.table
 
 
 def show(app, name):
-    app.click(app.window.decompose.shelf.mode.buttons[name])
+    app.click(app.window.decompose.bottom_panel.mode.buttons[name])
 
 
 def cells(app):
@@ -167,7 +167,7 @@ def test_apply_to_a_folder_with_means_and_the_command_lines_numbers(app, boxed, 
     app.window.commands["apply"].trigger()
     app.choose_file(folder)
     assert app.document.dataset is dataset
-    assert app.window.decompose.shelf.legend.legend.title == "4 pictures in other. 1 problem."
+    assert app.window.decompose.bottom_panel.legend.legend.title == "4 pictures in other. 1 problem."
     app.click(page(app).quantity.buttons["pieces"])
     assert [slant for _, _, slant in cells(app)] == ["0", "1", "2", "3"]
     click_row(app, 1)

@@ -19,9 +19,9 @@ TOOLS = ("edit_boxes", "paint", "brush", "ignore_area", "draw_mask", "edit_tilin
 
 @contextmanager
 def nothing_moves(app, with_controls=True):
-    """Fail if the canvas, the shelf or a control is elsewhere after any refresh."""
+    """Fail if the canvas, the bottom panel or a control is elsewhere after any refresh."""
     window = app.window
-    widgets = [window.stage.canvas, window.workspace.shelf]
+    widgets = [window.stage.canvas, window.workspace.bottom_panel]
     if with_controls:
         widgets += window.workspace.controls.findChildren((QSlider, QComboBox, QAbstractButton))
     places = {widget: set() for widget in widgets}

@@ -17,7 +17,7 @@ Key = Qt.Key
 
 def test_opening_is_the_only_step(app, scenes):
     app.open(scenes, mask=None)
-    gallery = app.window.tilings.shelf
+    gallery = app.window.tilings.bottom_panel
     assert app.selected.membership == (0, 0, 1, 1) * 4
     assert app.caption.startswith("The best tiling") and "more than chance" in app.caption
     assert sorted(gallery.cards.entry(n).regions for n in range(gallery.cards.slots.count)) == list(
@@ -41,7 +41,7 @@ def test_opening_is_the_only_step(app, scenes):
 
 def test_cards_keys_and_lambda(app, scenes):
     app.open(scenes)
-    gallery, controls = app.window.tilings.shelf, app.window.tilings.controls
+    gallery, controls = app.window.tilings.bottom_panel, app.window.tilings.controls
     app.card(gallery.cards, 2)
     assert app.document.view.tilings.selected == gallery.cards.entry(2).tiling
     assert app.caption.startswith(f"This is tiling #{gallery.cards.entry(2).rank}. The best")
@@ -58,7 +58,7 @@ def test_cards_keys_and_lambda(app, scenes):
 
 def test_masks(app, scenes):
     app.open(scenes)
-    gallery, controls = app.window.tilings.shelf, app.window.tilings.controls
+    gallery, controls = app.window.tilings.bottom_panel, app.window.tilings.controls
     app.pick(controls.masks.family, "Hexagon")
     assert "59,768" in controls.count.text()
     app.type_into(controls.masks.sizes[0], "1.5")
@@ -72,7 +72,7 @@ def test_masks(app, scenes):
 
 def test_without_labels_tilings_can_still_be_browsed(app, scenes):
     app.open(scenes / "day")
-    gallery = app.window.tilings.shelf
+    gallery = app.window.tilings.bottom_panel
     assert "not ranked" in app.caption
     assert app.window.stage.remedy.isVisible()
     app.card(gallery.cards, 3)
@@ -81,7 +81,7 @@ def test_without_labels_tilings_can_still_be_browsed(app, scenes):
 
 def test_cards_and_caption_show_the_same_figures_and_no_page_moves_the_tabs(app, scenes):
     app.open(scenes)
-    gallery = app.window.tilings.shelf
+    gallery = app.window.tilings.bottom_panel
     accuracy, undivided = gallery.cards.text(0).detail, gallery.usual.text(0).detail
     assert accuracy and f"is {accuracy}," in app.caption and f"against {undivided} undivided" in app.caption
 
@@ -96,7 +96,7 @@ def test_cards_and_caption_show_the_same_figures_and_no_page_moves_the_tabs(app,
 def test_regions_have_their_cards_colours_and_opacity_runs_from_none_to_solid(app, scenes):
     app.open(scenes)
     workspace = app.window.tilings
-    cards = workspace.shelf.cards
+    cards = workspace.bottom_panel.cards
     app.slide(workspace.controls.opacity, 1)
     assert [app.pixel(0.2, y).name() for y in (0.2, 0.8)] == list(REGION_COLOURS[:2])
     card = cards.viewport().grab(cards.visualRect(cards.index_of(0))).toImage()
@@ -121,7 +121,7 @@ def test_an_exported_video_has_the_regions_colours(app, tmp_path):
 
 def test_bars_fall_in_the_order_of_the_cards(app, scenes):
     app.open(scenes)
-    gallery = app.window.tilings.shelf
+    gallery = app.window.tilings.bottom_panel
     app.click(gallery.mode.buttons["all"])
     bars = [gallery.cards.text(number).bar for number in range(12)]
     fitness = np.array([entry.fitness for entry in app.window.tilings.jobs.ranking])
@@ -134,22 +134,22 @@ def test_bars_fall_in_the_order_of_the_cards(app, scenes):
 
 def test_why_shows_a_picture_of_the_class_that_it_explains(app, scenes):
     app.open(scenes)
-    gallery = app.window.tilings.shelf
+    gallery = app.window.tilings.bottom_panel
     why = gallery.why
     app.click(gallery.mode.buttons["why"])
     assert app.window.stage.canvas.picture is why.diagram
-    assert (why.diagram.story.name, why.example.id) == ("day", "day/0.png")
+    assert (why.diagram.region_words.name, why.example.id) == ("day", "day/0.png")
 
     classes = app.window.library.classes
     app.click(classes.viewport(), classes.visualItemRect(classes.rows["night"]).center())
-    assert (why.diagram.story.name, why.example) == ("night", app.document.sample)
+    assert (why.diagram.region_words.name, why.example) == ("night", app.document.sample)
     assert why.diagram.picture is app.window.shared.picture.value
 
     app.window.session.look(only_class=None)
     app.window.session.adjust("Class", "tiling", target="day")
     app.settle()
     assert app.document.sample.all_classes == ("night",)
-    assert why.diagram.story.name == "day" and why.example.all_classes == ("day",)
+    assert why.diagram.region_words.name == "day" and why.example.all_classes == ("day",)
     assert why.diagram.picture is not app.window.shared.picture.value
     assert f"Dots mark them in {why.example.path.name}" in app.caption
 
@@ -159,15 +159,15 @@ def test_why_shows_a_picture_of_the_class_that_it_explains(app, scenes):
 
 def test_a_patch_opens_its_pictures(app, scenes):
     app.open(scenes)
-    gallery = app.window.tilings.shelf
+    gallery = app.window.tilings.bottom_panel
     app.click(gallery.mode.buttons["why"])
     why = gallery.why
-    story = why.diagram.story
-    word = story.telling[0]
+    region_words = why.diagram.region_words
+    word = region_words.telling[0]
     canvas = app.window.stage.canvas.viewport()
     app.click(canvas, app.on_picture(0.645, 0.15))  # The first row's second patch.
     assert app.document.sample == why.example == word.sightings[1].sample
     assert why.pictures.samples == [sample for sample, _ in word.sightings]
     assert len(app.window.stage.scene.aids) == 1
     app.click(canvas, app.on_picture(0.645, 0.15))
-    assert why.word is None and why.pictures.samples == story.examples
+    assert why.word is None and why.pictures.samples == region_words.examples

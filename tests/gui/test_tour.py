@@ -5,7 +5,7 @@ import pytest
 from PyQt6.QtCore import Qt
 
 from tests.pictures import write_video
-from tileviz.engine.analysis import primer
+from tileviz.engine.analysis import tour
 from tileviz.gui.presentation.exhibits import why_sentence
 from tileviz.render.diagrams.board import Diagram
 from tileviz.render.panels import Panels
@@ -62,7 +62,7 @@ def test_the_tour_claims_no_more_than_the_result_does(app, scenes):
 def test_what_the_diagrams_say_of_words_is_true(app, scenes):
     app.open(scenes)
     sample = app.document.sample
-    wording = primer.put_into_words(app.window.shared.words.store, sample, 0)
+    wording = tour.put_into_words(app.window.shared.words.store, sample, 0)
     picture, twin = wording.picture, wording.picture.swapped()
     assert np.array_equal(picture.counts()[0], np.bincount(picture.codes.words, minlength=picture.words))
     assert np.array_equal(twin.counts(2), picture.counts(2)[::-1])
@@ -71,8 +71,8 @@ def test_what_the_diagrams_say_of_words_is_true(app, scenes):
 
     app.window.session.look(workspace="decompose")
     app.settle()
-    steps = primer.split_by_smoothness(app.window.decompose.jobs.plan, sample, 0).steps
-    assert [step.settings.gamma for step in steps] == list(primer.GAMMAS[: len(steps)])
+    steps = tour.split_by_smoothness(app.window.decompose.jobs.plan, sample, 0).steps
+    assert [step.settings.gamma for step in steps] == list(tour.GAMMAS[: len(steps)])
     for step in steps:
         assert step.histograms.sum(axis=0) == pytest.approx(picture.counts()[0], abs=0.01)
 

@@ -8,10 +8,10 @@ from tileviz.cli.idle_options import idle_in_learning, warn_of_idle
 from tileviz.cli.opening import open_to_learn
 from tileviz.cli.options import add_learning, with_learning_options
 from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
-from tileviz.engine.analysis.audit.asking import run_audit, tiling_to_map
+from tileviz.engine.analysis.audit.accuracy_map import GRID
 from tileviz.engine.analysis.audit.findings import KINDS, Finding
-from tileviz.engine.analysis.audit.places import GRID
 from tileviz.engine.analysis.audit.result import AuditResult, Inspection
+from tileviz.engine.analysis.audit.run import run_audit, tiling_to_map
 from tileviz.engine.analysis.options import with_tiling_options
 from tileviz.engine.evaluation.accuracy import Accuracy
 from tileviz.engine.io.datasets.input_files import input_files

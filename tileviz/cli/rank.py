@@ -11,7 +11,7 @@ from tileviz.cli.options import add_fitness, add_learning, positive, with_learni
 from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
 from tileviz.engine.analysis.options import with_tiling_options
 from tileviz.engine.analysis.overview import aspect_warning
-from tileviz.engine.analysis.tilings.asking import find_tilings
+from tileviz.engine.analysis.tilings.find import find_tilings
 from tileviz.engine.analysis.tilings.result import TilingResult, accuracy_record, gain_text
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.tiling_files import read_mask

@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 import shapely
 
+from tileviz.engine.analysis.audit.accuracy_map import region_shapes
 from tileviz.engine.analysis.audit.findings import KINDS, Finding
-from tileviz.engine.analysis.audit.places import region_shapes
 from tileviz.engine.analysis.audit.result import AuditResult, Inspection
-from tileviz.engine.analysis.tilings.asking import find_tilings
+from tileviz.engine.analysis.tilings.find import find_tilings
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.media import middle_frame, read_picture

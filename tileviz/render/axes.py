@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from tileviz.engine.analysis.audit.places import Reading, region_shapes
+from tileviz.engine.analysis.audit.accuracy_map import Reading, region_shapes
 from tileviz.render.scale import scale_colours
 
 _LINE_WIDTH = 2

@@ -11,8 +11,8 @@ from sklearn.datasets import load_svmlight_file
 
 from tileviz.engine.analysis.tilings import explain
 from tileviz.engine.analysis.tilings.pooled_files import write_pooled
+from tileviz.engine.analysis.tilings.region_words import explain_region
 from tileviz.engine.analysis.tilings.scoring import Comparison, rank_mask
-from tileviz.engine.analysis.tilings.story import explain_region
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
@@ -52,11 +52,15 @@ def test_classes_grids_and_stability(ranked):
 
 
 def test_a_regions_telling_words_are_its_real_texture(ranked):
-    story = explain_region(ranked, BANDS.membership, 0, "day")
-    assert story.divergence == pytest.approx(jensenshannon(story.own, story.rest) ** 2, abs=1e-6)
+    region_words = explain_region(ranked, BANDS.membership, 0, "day")
+    assert region_words.divergence == pytest.approx(
+        jensenshannon(region_words.own, region_words.rest) ** 2, abs=1e-6
+    )
     other = explain_region(ranked, BANDS.membership, BANDS.membership.index(1), "day")
-    assert story.shares[0] == pytest.approx(story.divergence / (story.divergence + other.divergence))
-    patch = story.telling[0].patches[0][:, :, 0].astype(float)
+    assert region_words.shares[0] == pytest.approx(
+        region_words.divergence / (region_words.divergence + other.divergence)
+    )
+    patch = region_words.telling[0].patches[0][:, :, 0].astype(float)
     assert patch.mean(axis=1).std() > 3 * patch.mean(axis=0).std()  # "day" has rows at the top.
 
 

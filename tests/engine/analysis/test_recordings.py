@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tests.recordings import write_events, write_recording
-from tileviz.engine.analysis.audit.asking import run_audit
-from tileviz.engine.analysis.tilings.asking import find_tilings
+from tileviz.engine.analysis.audit.run import run_audit
+from tileviz.engine.analysis.tilings.find import find_tilings
 from tileviz.engine.analysis.tilings.scoring import Comparison, rank_mask
 from tileviz.engine.analysis.video.activity import measure_activity
 from tileviz.engine.analysis.video.recordings import busy_and_quiet

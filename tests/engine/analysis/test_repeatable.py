@@ -12,7 +12,7 @@ import pytest
 from tests.networks import write_dinov2
 from tests.pictures import save
 from tileviz.engine.analysis.inputs import Inputs
-from tileviz.engine.analysis.tilings.asking import find_tilings
+from tileviz.engine.analysis.tilings.find import find_tilings
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.fitting import vocabulary_samples

@@ -12,11 +12,11 @@ from tests.photos import photo, write_bursts, write_photos
 from tests.pictures import save
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.tilings import estimates
-from tileviz.engine.analysis.tilings.asking import find_tilings
 from tileviz.engine.analysis.tilings.cached import with_chance
+from tileviz.engine.analysis.tilings.find import find_tilings
+from tileviz.engine.analysis.tilings.region_words import explain_region, most_telling_tile
 from tileviz.engine.analysis.tilings.repeats import bests_by_chance, independent_groups
 from tileviz.engine.analysis.tilings.scoring import rank_mask
-from tileviz.engine.analysis.tilings.story import explain_region, most_telling_tile
 from tileviz.engine.dataset.model import Event, Sample
 from tileviz.engine.dataset.windows import Windowing, in_stretches, in_windows
 from tileviz.engine.io.datasets.opening import open_dataset
@@ -152,11 +152,11 @@ def test_why_starts_on_the_most_telling_region_with_its_words_in_order(corners):
     each_tile = (0, 1, 2, 3)
     tile = most_telling_tile(corners.leading, each_tile, None)
     assert tile in (1, 3), "Tiles are numbered by column, so these are at the bottom."
-    story = explain_region(corners.leading, each_tile, 1, "lake")
-    ratios = [word.ratio for word in story.telling]
+    region_words = explain_region(corners.leading, each_tile, 1, "lake")
+    ratios = [word.ratio for word in region_words.telling]
     assert len(ratios) > 1 and ratios == sorted(ratios, reverse=True)
 
-    word = story.telling[0]
+    word = region_words.telling[0]
     store = corners.comparison.encoded.store
     expected = {}
     for sample in corners.comparison.members("lake"):

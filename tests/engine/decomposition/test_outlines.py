@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import shapely
 from scipy.optimize import linprog
-
 from tileviz.engine.analysis.heatmaps.outline import Outline
+
 from tileviz.engine.decomposition import methods, outlines
 from tileviz.engine.decomposition.cells import grid
 from tileviz.engine.decomposition.exact import solve_exact

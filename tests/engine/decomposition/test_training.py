@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from PIL import Image
+from tileviz.engine.decomposition.examples import Truth, box_image
+from tileviz.engine.decomposition.training import FOLDS, make_learner, train, train_weakly
 
 from tests.hard_cases import hazy_pictures, varied_pictures, write_patchworks
 from tileviz.engine.decomposition.cells import standard_grid
-from tileviz.engine.decomposition.examples import Truth, box_image
-from tileviz.engine.decomposition.training import FOLDS, make_learner, train, train_weakly
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.progress import QUIET
 from tileviz.engine.settings import FeatureSettings

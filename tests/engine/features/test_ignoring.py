@@ -8,11 +8,11 @@ import pytest
 import tifffile
 from PIL import Image
 from PIL.ExifTags import Base
-
-from tests.networks import write_dinov2, write_onnx
 from tileviz.engine.analysis.heatmaps.frames import follow
 from tileviz.engine.analysis.heatmaps.learning import learn_classes
 from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
+
+from tests.networks import write_dinov2, write_onnx
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.video.activity import measure_activity
 from tileviz.engine.analysis.words import find_words, vocabulary_for

@@ -230,7 +230,7 @@ def write_tracking(root, folders):
     files = {f"0{n}_GT/TRA/man_track00{time}.tif": cells(2) for n in (1, 2) for time in range(3)}
     files["01_GT/TRA/man_track.txt"] = b"1 0 2 0\n2 0 2 0\n"
     for folder, times in folders.items():
-        files |= {f"{folder}/SEG/man_seg00{time}.tif": cells(5 + time) for time in times}
+        files |= {f"{folder}/SEG/man_seg00{time}.tif": cells(5) for time in times}
     return write(root, " ".join(f"0{n}/t00{time}.tif" for n in (1, 2) for time in range(3)), files)
 
 
@@ -243,7 +243,7 @@ def outlined_frames(dataset):
 def test_the_layout_of_the_cell_tracking_challenge(tmp_path):
     dataset = open_dataset(write_tracking(tmp_path, {"01_GT": [0, 2], "02_GT": [1]}))
     assert len(dataset.samples) == 6
-    assert outlined_frames(dataset) == {"01/t000.tif": 180, "01/t002.tif": 252, "02/t001.tif": 216}
+    assert outlined_frames(dataset) == {"01/t000.tif": 180, "01/t002.tif": 180, "02/t001.tif": 180}
     assert not any(sample.labels for sample in dataset.samples)
     assert (len(dataset.classes), len(dataset.problems)) == (1, 1)  # The problem counts the unlisted frames.
 

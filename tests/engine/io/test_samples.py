@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tileviz.cli.main import main
-from tileviz.engine.analysis.audit.asking import run_audit
+from tileviz.engine.analysis.audit.run import run_audit
 from tileviz.engine.dataset.splits import training
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.io.demo.brush import Brush

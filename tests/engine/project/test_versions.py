@@ -5,11 +5,11 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from tileviz.engine.dataset.strokes import Stroke
 
 from tileviz.engine.analysis.tilings.scoring import Comparison, rank_mask
 from tileviz.engine.dataset.model import Box, Paint
 from tileviz.engine.dataset.reading import Corrections
-from tileviz.engine.dataset.strokes import Stroke
 from tileviz.engine.dataset.windows import examples
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.io.label_images.rasterising import areas, rasterise
@@ -101,7 +101,7 @@ def test_version_3_opens_whole():
         "audit",
         "night/night0.png",
         tilings=TilingsView(gallery="why", word=2),
-        decompose=DecomposeView(shelf="table", quantity="pieces", rows="folder"),
+        decompose=DecomposeView(bottom_panel="table", quantity="pieces", rows="folder"),
         evaluate=EvaluateView("Confusion", cell=(0, 1)),
         audit=AuditView("", "mask", "picture"),
         only_kind="painted",

@@ -128,7 +128,7 @@ class ExportFolder:
         try:
             with open_regular(self.path / RECORD_NAME) as stream:
                 return _Record(**json.load(stream))
-        except (OSError, ValueError, TypeError):
+        except (OSError, ValueError, TypeError, RecursionError):
             digests = {name: _digest(self.path / name) for name in unchanged_since_indexed(self.path)}
             return _Record(digests, os.path.realpath(self.path))
 

@@ -20,12 +20,17 @@ from tileviz.engine.io.demo.catalogue import UNNAMED_SAMPLE, drawing_of, drawn_r
 from tileviz.engine.io.media import stamp_of
 from tileviz.engine.io.storage import replacing
 from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.project.annotation_records import (
+    box_from,
+    box_values,
+    label_image_from,
+    label_image_values,
+)
 from tileviz.engine.project.conflicts import check_unchanged, project_digest
 from tileviz.engine.project.document import Document, FileIdentity, MissingSample
 from tileviz.engine.project.identity import EditedLabels, identify, recognised
 from tileviz.engine.project.migrations import check_version, upgrade
 from tileviz.engine.project.palette import with_colours
-from tileviz.engine.project.places import box_from, box_values, label_image_from, label_image_values
 from tileviz.engine.project.reports import ReportRecord, report_records, reports_json, with_reports
 from tileviz.engine.project.schema import ProjectRecord, SampleRecord, VocabularyRecord
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tileviz.engine.dataset.model import LabelImage, Sample, Stamp
 from tileviz.engine.errors import UserError
-from tileviz.engine.io.label_images.census import recounted
+from tileviz.engine.io.label_images.value_counts import recounted
 from tileviz.engine.io.media import stamp_of, walk
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.project.document import Document, FileIdentity, MissingSample

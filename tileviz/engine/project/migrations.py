@@ -49,7 +49,7 @@ def upgrade(project: Record, samples: list[Record]) -> None:
     """Change a project's records in place. A new field needs no step if it has a default."""
     steps = {
         3: (_nest_view, _fix_windows, _learn_as_before),
-        4: (_drop_view_fields, _name_candidates, _mark_accepted, _turn_pins_into_paint),
+        4: (_drop_view_fields, _name_bottom_panel, _name_candidates, _mark_accepted, _turn_pins_into_paint),
     }
     for version, own_steps in steps.items():
         for step in own_steps if project["version"] < version else ():
@@ -86,6 +86,11 @@ def _drop_view_fields(project: Record, samples: list[Record]) -> None:
     for workspace, names in _DROPPED_VIEW_FIELDS.items():
         for name in names:
             project["view"].get(workspace, {}).pop(name, None)
+
+
+def _name_bottom_panel(project: Record, samples: list[Record]) -> None:
+    view = project["view"]["decompose"]
+    view["bottom_panel"] = view.pop("shelf")
 
 
 def _name_candidates(project: Record, samples: list[Record]) -> None:

@@ -39,7 +39,7 @@ class DecomposeView:
     #: The one class that is drawn, or None for all.
     shown: str | None = None
     boxes: bool = False
-    shelf: Literal["classes", "table", "methods", "histograms"] = "classes"
+    bottom_panel: Literal["classes", "table", "methods", "histograms"] = "classes"
     #: Whether the thumbnails are sorted by IoU.
     worst_first: bool = False
     #: The round of weak learning whose model is used, or None for the last.

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tileviz.engine.analysis.inputs import Inputs
-from tileviz.engine.analysis.tilings.asking import check_masks
+from tileviz.engine.analysis.tilings.find import check_masks
 from tileviz.engine.dataset.classes import classes_to_compare
 from tileviz.engine.dataset.model import LabelSource
 from tileviz.engine.errors import UserError

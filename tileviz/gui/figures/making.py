@@ -13,7 +13,12 @@ from tileviz.engine.progress import Progress
 from tileviz.engine.wording import sentences
 from tileviz.gui.canvas.stage import Stage
 from tileviz.gui.figures.dialog import FigureChoice, FigureDialog
-from tileviz.gui.figures.recording import shelf_block, shelf_contents, stage_block, without_advice
+from tileviz.gui.figures.recording import (
+    bottom_panel_block,
+    bottom_panel_contents,
+    stage_block,
+    without_advice,
+)
 from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.exporter import FIGURES, Export, Exporter
@@ -94,7 +99,7 @@ class Figures:
         if workspace.chart_content(self._session.document):
             parts["chart"] = "Chart"
         has_picture = self._stage.canvas.picture is not None
-        has_panel = bool(shelf_contents(workspace.shelf))
+        has_panel = bool(bottom_panel_contents(workspace.bottom_panel))
         if has_picture and has_panel:
             parts["both"] = "Picture and panel"
         if has_picture:
@@ -127,7 +132,7 @@ class Figures:
         subject = self._stage.canvas.picture
         picture = partial(stage_block, subject, scene) if subject and choice.part != "panel" else None
         has_panel = choice.part != "picture" or not picture
-        panel = partial(shelf_block, workspace.shelf, choice.marked) if has_panel else None
+        panel = partial(bottom_panel_block, workspace.bottom_panel, choice.marked) if has_panel else None
         drawn = "Drawn sample data." if document.dataset.drawn else None
         caption = sentences(without_advice(scene.caption), drawn) if choice.captioned else ""
         settings = workspace.settings_note(document) if choice.captioned else ""

@@ -1,4 +1,4 @@
-"""Turn what the stage and the shelf show into the parts of a figure.
+"""Turn what the stage and the bottom panel show into the parts of a figure.
 
 Widgets can be painted only on the window's thread, so their painting is recorded there, as shapes and text.
 A job then plays the recording into a file.
@@ -17,7 +17,7 @@ from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.widgets.cards import CardGrid
 from tileviz.gui.widgets.legend_bar import LegendBar
 from tileviz.gui.widgets.plots import ThemedPlot
-from tileviz.gui.workspaces.audit.shelf import PatchStrip
+from tileviz.gui.workspaces.audit.bottom_panel import PatchStrip
 from tileviz.render.blocks import Block, legend_block, pictures_block, stacked, table_block, text_block
 from tileviz.render.legend import Legend
 from tileviz.render.panes import Drawing, Pane
@@ -84,14 +84,16 @@ def stage_block(subject: Subject, scene: Scene, width: float, height: float) -> 
     return stacked([Block(width, area.height(), paint), *legend], _GAP)
 
 
-def shelf_contents(shelf: QWidget) -> list[QWidget]:
-    """Return the shelf's plots, cards and tables that show anything, in reading order."""
-    found: list[QWidget] = [plot for plot in shelf.findChildren(ThemedPlot) if plot.getPlotItem().items]
-    found += [table for table in shelf.findChildren(QTableView) if _row_count(table)]
-    found += [label for label in shelf.findChildren(QLabel) if label.wordWrap() and label.text()]
-    found += [strip for strip in shelf.findChildren(PatchStrip) if strip.patches]
+def bottom_panel_contents(bottom_panel: QWidget) -> list[QWidget]:
+    """Return the bottom panel's plots, cards and tables that show anything, in reading order."""
+    found: list[QWidget] = [
+        plot for plot in bottom_panel.findChildren(ThemedPlot) if plot.getPlotItem().items
+    ]
+    found += [table for table in bottom_panel.findChildren(QTableView) if _row_count(table)]
+    found += [label for label in bottom_panel.findChildren(QLabel) if label.wordWrap() and label.text()]
+    found += [strip for strip in bottom_panel.findChildren(PatchStrip) if strip.patches]
     visible = [widget for widget in found if widget.isVisible()]
-    corners = {widget: widget.mapTo(shelf, QPoint()) for widget in visible}
+    corners = {widget: widget.mapTo(bottom_panel, QPoint()) for widget in visible}
     return sorted(visible, key=lambda widget: (corners[widget].y(), corners[widget].x()))
 
 
@@ -100,16 +102,16 @@ def _row_count(view: QAbstractItemView) -> int:
     return model.rowCount() if model else 0
 
 
-def shelf_block(shelf: QWidget, marked: bool, width: float, height: float) -> Block:
-    """Return the shelf's notes, legend and contents, one below another. Plots take the spare height.
+def bottom_panel_block(bottom_panel: QWidget, marked: bool, width: float, height: float) -> Block:
+    """Return the bottom panel's notes, legend and contents, one below another. Plots take the spare height.
 
     The selected card keeps its frame only if the figure is `marked`.
     """
-    contents = shelf_contents(shelf)
-    labels = shelf.findChildren(QLabel, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    contents = bottom_panel_contents(bottom_panel)
+    labels = bottom_panel.findChildren(QLabel, options=Qt.FindChildOption.FindDirectChildrenOnly)
     notes = [without_advice(label.text()) for label in labels if label.isVisible() and label not in contents]
     blocks = [text_block(note, width) for note in notes if note]
-    for bar in shelf.findChildren(LegendBar):
+    for bar in bottom_panel.findChildren(LegendBar):
         blocks += _legend(bar.legend if bar.isVisible() else None, width)
 
     fixed = {

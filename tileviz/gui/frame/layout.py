@@ -30,13 +30,13 @@ def _split(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
 
 
 def _reveal(workspace: Workspace, shown: bool) -> None:
-    workspace.shelf.setVisible(shown)
+    workspace.bottom_panel.setVisible(shown)
     if workspace.beside:
         workspace.beside.setVisible(shown)
 
 
 class Panes(QStackedWidget):
-    """The panes show the welcome page until data is open, and then the library, stage, controls and shelf."""
+    """The panes show the welcome page until data is open, and then the stage and its panels."""
 
     def __init__(
         self,
@@ -55,9 +55,9 @@ class Panes(QStackedWidget):
         for workspace in workspaces:
             self._place(workspace, stage)
         # This is no stack, which would be as tall as its tallest page.
-        self._shelves = Row(*(workspace.shelf for workspace in workspaces))
+        self._bottom_panels = Row(*(workspace.bottom_panel for workspace in workspaces))
         upper = _split(Qt.Orientation.Horizontal, {stage: _REST, self._controls: 260})
-        work = _split(Qt.Orientation.Vertical, {upper: _REST, self._shelves: 146})
+        work = _split(Qt.Orientation.Vertical, {upper: _REST, self._bottom_panels: 146})
         self._whole = _split(Qt.Orientation.Horizontal, {library: 232, work: _REST})
         self.splitters = {"upper": upper, "work": work, "whole": self._whole, "library": library}
         self.addWidget(welcome)
@@ -95,7 +95,7 @@ class Panes(QStackedWidget):
         self._controls.setCurrentWidget(current.controls)
         self._library.setVisible(not presenting and self._actions.is_on("left_panel"))
         self._controls.setVisible(not presenting and self._actions.is_on("right_panel"))
-        self._shelves.setVisible(not presenting)
+        self._bottom_panels.setVisible(not presenting)
         for workspace in self._workspaces:
             if workspace is not current:
                 _reveal(workspace, False)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from tileviz.engine.analysis import primer
+from tileviz.engine.analysis import tour
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.engine.analysis.tilings.scoring import Comparison
@@ -40,17 +40,17 @@ _REST = 3
 
 
 def _word_diagrams(store: CodeStore, sample: Sample, frame: int, progress: Progress) -> WordDiagrams:
-    return WordDiagrams(primer.put_into_words(store, sample, frame, progress))
+    return WordDiagrams(tour.put_into_words(store, sample, frame, progress))
 
 
 def _class_means(comparison: Comparison, progress: Progress) -> dict[str, Picture]:
-    return {name: Picture(mean) for name, mean in primer.class_means(comparison, progress).items()}
+    return {name: Picture(mean) for name, mean in tour.class_means(comparison, progress).items()}
 
 
 def _split_diagrams(
     plan: HeatmapPlan, sample: Sample, frame: int, colours: Mapping[str, str], progress: Progress
 ) -> SplitDiagrams:
-    return SplitDiagrams(primer.split_by_smoothness(plan, sample, frame, progress), colours)
+    return SplitDiagrams(tour.split_by_smoothness(plan, sample, frame, progress), colours)
 
 
 def _word_sentence(exhibit: Exhibit, diagrams: WordDiagrams) -> str:

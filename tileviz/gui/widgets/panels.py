@@ -35,15 +35,15 @@ def column(*parts: QWidget, margin: int = 0, stretch: bool = True, growing: QWid
     return widget
 
 
-def lay_out_shelf(shelf: QWidget, header: list[QWidget], *bodies: QWidget) -> None:
-    """Put a line of controls, of which the second takes the spare room, above a shelf's content."""
+def lay_out_bottom_panel(bottom_panel: QWidget, header: list[QWidget], *bodies: QWidget) -> None:
+    """Put a line of controls, of which the second takes the spare room, above a bottom panel's content."""
     line = QHBoxLayout()
     line.setContentsMargins(8, 0, 8, 0)
     line.setSpacing(14)
     for widget in header:
         line.addWidget(widget)
     line.setStretch(1, 1)
-    layout = QVBoxLayout(shelf)
+    layout = QVBoxLayout(bottom_panel)
     layout.setContentsMargins(0, 4, 0, 0)
     layout.setSpacing(4)
     layout.addLayout(line)

@@ -36,14 +36,14 @@ class Extent(NamedTuple):
 class Workspace:
     """A workspace answers one question. Only the one on show is refreshed.
 
-    Its `controls` go on the right and its `shelf` below. It declares its own actions, and keeps what it
-    shows in the record of the view that has its `name`.
+    Its `controls` go on the right and its `bottom_panel` below. It declares its own actions, and keeps what
+    it shows in the record of the view that has its `name`.
     """
 
     name: WorkspaceName
     title: str
     controls: QWidget
-    shelf: QWidget
+    bottom_panel: QWidget
     #: What shares the stage with the canvas, if anything.
     beside: QWidget | None = None
     #: The bars of this workspace's tools.

@@ -7,7 +7,7 @@ import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 from PyQt6.QtGui import QPainter
 
-from tileviz.engine.analysis.primer import Splitting
+from tileviz.engine.analysis.tour import Splitting
 from tileviz.render.diagrams.board import GREY, HEIGHT, LEFT, RIGHT, WIDTH, line_below, paint_bars, write
 from tileviz.render.outlines import OutlineLayer
 from tileviz.render.picture import Picture, fitted

@@ -4,7 +4,12 @@ import numpy as np
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QFontMetricsF, QPainter
 
-from tileviz.engine.analysis.tilings.story import PATCHES_A_WORD, TELLING_WORDS, RegionStory, TellingWord
+from tileviz.engine.analysis.tilings.region_words import (
+    PATCHES_A_WORD,
+    TELLING_WORDS,
+    RegionWords,
+    TellingWord,
+)
 from tileviz.render.picture import Picture, fitted, to_image
 from tileviz.render.regions import BORDER_COLOUR, fill_alpha, styled_regions
 from tileviz.render.shapes import INK, faded, onto, paint_each, pen, stroke, to_path
@@ -81,11 +86,11 @@ class WhyDiagram:
 
     aspect = _BOARD.width() / _BOARD.height()
 
-    def __init__(self, story: RegionStory, picture: Picture, class_colour: str) -> None:
-        self.story = story
+    def __init__(self, region_words: RegionWords, picture: Picture, class_colour: str) -> None:
+        self.region_words = region_words
         self.picture = picture
         self._class_colour = class_colour
-        self._regions = styled_regions(story.mask, story.membership)
+        self._regions = styled_regions(region_words.mask, region_words.membership)
         self._frame = fitted(picture.aspect, _PICTURE)
 
     def position_of(self, x: float, y: float) -> tuple[float, float]:
@@ -99,16 +104,16 @@ class WhyDiagram:
         if self._frame.contains(point):
             to_picture, _ = onto(self._frame).inverted()
             inside = to_picture.map(point)
-            return self.story.mask.tile_at(inside.x(), inside.y())
+            return self.region_words.mask.tile_at(inside.x(), inside.y())
         for region, part in enumerate(self._share_parts()):
             if part.contains(point):
-                return self.story.membership.index(region)
+                return self.region_words.membership.index(region)
         return None
 
     def patch_at(self, x: float, y: float) -> tuple[TellingWord, int] | None:
         """Return the word whose row is at a position, and the patch there, or else its first."""
         point = _on_board(x, y)
-        for number, word in enumerate(self.story.telling):
+        for number, word in enumerate(self.region_words.telling):
             if _row(number).contains(point):
                 place = int((point.x() - _FIRST_ROW.left()) // _PATCH_PITCH)
                 return word, place if place < len(word.patches) else 0
@@ -117,31 +122,31 @@ class WhyDiagram:
     def paint(self, painter: QPainter, rect: QRectF) -> None:
         painter.save()
         _to_board(painter, rect)
-        region = self._regions[self.story.region]
+        region = self._regions[self.region_words.region]
         paint_disc(painter, region, QPointF(14, _TITLE.center().y()), 13)
-        title = f"“{self.story.name}” in region {region.letter}"
+        title = f"“{self.region_words.name}” in region {region.letter}"
         _write(painter, _TITLE.adjusted(36, 0, 0, 0), title, 20, bold=True)
         paint_each([self.picture.greyed.paint], painter, self._frame)
         self._paint_shares(painter)
         self._paint_key(painter)
-        for number, word in enumerate(self.story.telling):
+        for number, word in enumerate(self.region_words.telling):
             self._paint_word(painter, number, word)
-        if not self.story.telling:
+        if not self.region_words.telling:
             _write(painter, _row(0), "No word is commoner here than in the rest.", 16)
         painter.restore()
 
     def paint_tiling(self, opacity: float, places: np.ndarray, painter: QPainter, rect: QRectF) -> None:
         """Lay the tiling over the picture. The explained region stays clear, with dots at `places`."""
         _to_board(painter, rect)
-        story = self.story
-        chosen = self._regions[story.region]
+        region_words = self.region_words
+        chosen = self._regions[region_words.region]
         onto_frame = onto(self._frame)
         fills = []
         for region in self._regions:
             alpha = 0 if region is chosen else fill_alpha(opacity)
             painter.fillPath(onto_frame.map(to_path(region.shape)), faded(INK, min(alpha, _DIMMING)))
             fills.append(faded(region.colour, _FAINTER * alpha))
-        paint_regions(story.mask, story.membership, fills, painter, self._frame)
+        paint_regions(region_words.mask, region_words.membership, fills, painter, self._frame)
         stroke(painter, onto_frame.map(to_path(chosen.shape)), chosen.colour, 4)
         paint_sightings(places, self._class_colour, painter, self._frame)
         paint_letters([region for region in self._regions if region is not chosen], painter, self._frame)
@@ -149,12 +154,12 @@ class WhyDiagram:
     def paint_selection(self, word: TellingWord, painter: QPainter, rect: QRectF) -> None:
         """Frame a word's row."""
         _to_board(painter, rect)
-        number = [telling.word for telling in self.story.telling].index(word.word)
+        number = [telling.word for telling in self.region_words.telling].index(word.word)
         painter.setPen(pen(colour(Role.Highlight), 2.5))
         painter.drawRoundedRect(_row(number).adjusted(-6, 1, -1, -1), 6, 6)
 
     def _share_parts(self) -> list[QRectF]:
-        widths = _SHARES.width() * self.story.shares
+        widths = _SHARES.width() * self.region_words.shares
         lefts = _SHARES.left() + np.cumsum(widths) - widths
         return [
             QRectF(left, _SHARES.top(), width, _SHARES.height())
@@ -166,7 +171,9 @@ class WhyDiagram:
         _write(painter, _SHARES_TITLE, "Each region's part in how this class differs from the rest", 15)
         painter.setFont(font(15 if len(self._regions) <= _FEW_REGIONS else 12, bold=True))
         metrics = QFontMetricsF(painter.font())
-        for region, share, part in zip(self._regions, self.story.shares, self._share_parts(), strict=True):
+        for region, share, part in zip(
+            self._regions, self.region_words.shares, self._share_parts(), strict=True
+        ):
             painter.setPen(pen(BORDER_COLOUR, 1))
             painter.setBrush(QColor(region.colour))
             painter.drawRect(part)
@@ -177,7 +184,10 @@ class WhyDiagram:
 
     def _paint_key(self, painter: QPainter) -> None:
         left = _write(painter, _KEY, "Share of its words:", 15)
-        for name, code, room in ((self.story.name, self._class_colour, 130), ("the rest", REST_COLOUR, 70)):
+        for name, code, room in (
+            (self.region_words.name, self._class_colour, 130),
+            ("the rest", REST_COLOUR, 70),
+        ):
             painter.fillRect(QRectF(left + 12, _KEY.center().y() - 6, 14, 12), QColor(code))
             left = _write(painter, QRectF(left + 31, _KEY.top(), room, _KEY.height()), name, 15)
 
@@ -188,13 +198,13 @@ class WhyDiagram:
             painter.setPen(pen(colour(Role.Mid), 1))  # A blank patch would otherwise be lost on the page.
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(_patch(number, place))
-        story = self.story
+        region_words = self.region_words
         area = _row(number).adjusted(_BARS_LEFT, 5, 0, 0)
         ratio = f"{times_text(word.ratio)} as often"
         _write(painter, QRectF(area.left(), area.top(), area.width(), 22), ratio, 17, bold=True)
-        greatest = max(story.own[telling.word] for telling in story.telling)
+        greatest = max(region_words.own[telling.word] for telling in region_words.telling)
         top = area.top() + 26
-        for shares, code in ((story.own, self._class_colour), (story.rest, REST_COLOUR)):
+        for shares, code in ((region_words.own, self._class_colour), (region_words.rest, REST_COLOUR)):
             share = float(shares[word.word])
             bar = QRectF(area.left(), top, max((area.width() - _NUMBER_WIDTH) * share / greatest, 1), 14)
             painter.fillRect(bar, QColor(code))

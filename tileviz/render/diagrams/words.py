@@ -6,7 +6,7 @@ import numpy as np
 from PyQt6.QtCore import QPointF, QRectF
 from PyQt6.QtGui import QColor, QPainter
 
-from tileviz.engine.analysis.primer import Wording
+from tileviz.engine.analysis.tour import Wording
 from tileviz.render.diagrams.board import GREY, HEIGHT, WIDTH, line_below, paint_bars, write
 from tileviz.render.picture import Picture, fitted, to_image
 from tileviz.render.shapes import INK, faded, onto, pen

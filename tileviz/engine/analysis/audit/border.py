@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from tileviz.engine.analysis.audit.evidence import Evidence
-from tileviz.engine.analysis.audit.findings import Check, Finding, Severity, sides_of_frame
-from tileviz.engine.analysis.audit.places import (
+from tileviz.engine.analysis.audit.accuracy_map import (
     GRID,
     GRID_SIDE,
     TileWords,
@@ -12,6 +10,8 @@ from tileviz.engine.analysis.audit.places import (
     scores_from,
     tested_words,
 )
+from tileviz.engine.analysis.audit.evidence import Evidence
+from tileviz.engine.analysis.audit.findings import Check, Finding, Severity, sides_of_frame
 from tileviz.engine.evaluation.accuracy import hellinger_kernel
 from tileviz.engine.progress import Progress
 from tileviz.engine.tiling.families import parse_mask

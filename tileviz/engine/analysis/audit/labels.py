@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tileviz.engine.analysis.audit.accuracy_map import TileWords
 from tileviz.engine.analysis.audit.evidence import Evidence
 from tileviz.engine.analysis.audit.findings import Check, Finding, Severity
-from tileviz.engine.analysis.audit.places import TileWords
 from tileviz.engine.evaluation.accuracy import Validation, hellinger_kernel
 from tileviz.engine.progress import Progress
 from tileviz.engine.tiling.families import parse_mask

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from tileviz.engine.analysis.audit.accuracy_map import PlaceMap, Reading
 from tileviz.engine.analysis.audit.evidence import Evidence
 from tileviz.engine.analysis.audit.findings import Finding
-from tileviz.engine.analysis.audit.places import PlaceMap, Reading
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.io.tables import write_csv

@@ -37,7 +37,7 @@ def read_config(folder: Path) -> Config:
         config = Config(
             **{field.name: stated[field.name] for field in fields(Config) if field.name in stated}
         )
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise ValueError("its config.json is damaged") from error
     if config.model_type not in _MODEL_TYPES:
         raise ValueError(f"its type is {config.model_type}, not DINOv2. Export other networks to ONNX")

@@ -15,13 +15,13 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.io.annotations.loading import MALFORMED, malformed
 from tileviz.engine.io.images import read_header
 from tileviz.engine.io.label_images import channels, kinds, legends
-from tileviz.engine.io.label_images.census import Census, Counted, regions_of, take_censuses
 from tileviz.engine.io.label_images.finding import Found, Series
 from tileviz.engine.io.label_images.legends import FOREGROUND, Legend, Values
 from tileviz.engine.io.label_images.names import Entry, listed_by_tileviz
 from tileviz.engine.io.label_images.pairing import Pair
 from tileviz.engine.io.label_images.published import ADE_FILE, ade_names, published_names
 from tileviz.engine.io.label_images.roles import folder_role, numbers_objects, preference
+from tileviz.engine.io.label_images.value_counts import Counted, ValueCounts, count_values_of_all, regions_of
 from tileviz.engine.io.pictures.turns import EXIF_TURNS
 from tileviz.engine.progress import Progress
 from tileviz.engine.wording import listed
@@ -57,15 +57,15 @@ class _Item(NamedTuple):
         return self.pair.label_image.path
 
     @property
-    def census(self) -> Census:
-        return self.counted.census
+    def value_counts(self) -> ValueCounts:
+        return self.counted.value_counts
 
     @property
     def picture_pixels(self) -> int:
         return self.sample.width * self.sample.height
 
-    def with_census(self, census: Census) -> "_Item":
-        return self._replace(counted=self.counted._replace(census=census))
+    def with_value_counts(self, value_counts: ValueCounts) -> "_Item":
+        return self._replace(counted=self.counted._replace(value_counts=value_counts))
 
 
 def read_label_images(
@@ -76,7 +76,7 @@ def read_label_images(
     by_id = {sample.id: sample for sample in samples}
     in_use = _best_series(found.series, by_id, attached.doubts)
     wanted = [pair.label_image.path for series in in_use for pair in series.pairs]
-    counts = take_censuses(root, wanted, attached.problems, progress)
+    counts = count_values_of_all(root, wanted, attached.problems, progress)
     reader = _Reader(root, found.lists, stated, attached)
     for series in in_use:
         items = [
@@ -161,9 +161,9 @@ class _Reader:
                     nearest[folder] = self._names_files_for(folder)
                 by_legend[nearest[folder]].append(item)
         for names_files, group in by_legend.items():
-            if layered := [item for item in group if item.census.kind == "channels"]:
+            if layered := [item for item in group if item.value_counts.kind == "channels"]:
                 self._read_channels(series, layered, names_files)
-            if plain := [item for item in group if item.census.kind != "channels"]:
+            if plain := [item for item in group if item.value_counts.kind != "channels"]:
                 self._read_group(series, plain, names_files, progress)
 
     def _names_files_for(self, folder: str) -> tuple[str, ...]:
@@ -180,17 +180,17 @@ class _Reader:
     def _read_group(
         self, series: str, items: list[_Item], names_files: Sequence[str], progress: Progress
     ) -> None:
-        stored = Values([item.census for item in items])
+        stored = Values([item.value_counts for item in items])
         is_own_export = bool(names_files and listed_by_tileviz(self._lists[names_files[0]]))
         stated: ValueKind | None = self._stated or ("classes" if is_own_export else None)
         items = self._rounded_if_masks(items, stated)
-        values = Values([item.census for item in items])
+        values = Values([item.value_counts for item in items])
         kind, legend = self._legend(series, items, values, names_files, stated)
         possible = {kind, *kinds.possible_kinds(stored)}
         if len(possible) > 1:
             choices = tuple(choice for choice in VALUE_KINDS if choice in possible)
             self._attached.offers.append(Offer("label_values", choices, (kind,)))
-        if any(item.census.channels for item in items):
+        if any(item.value_counts.channels for item in items):
             legend.doubts.append(
                 f"Only the first channel of the label images in {series} was used, "
                 "since their channels are not all black and white."
@@ -209,9 +209,9 @@ class _Reader:
         own_names = _foreground_names(items) if classes == {FOREGROUND} else {}
         for item in progress.track("Checking label images", items):
             meanings = legend.meanings
-            keys = values.keys_of(item.census)
-            if keys is not item.census.values:
-                pairs = zip(item.census.values, keys, strict=True)
+            keys = values.keys_of(item.value_counts)
+            if keys is not item.value_counts.values:
+                pairs = zip(item.value_counts.values, keys, strict=True)
                 meanings = {value: meanings[key] for value, key in pairs if key in meanings}
             if name := own_names.get(item.file):
                 meanings = {value: meaning and name for value, meaning in meanings.items()}
@@ -220,16 +220,16 @@ class _Reader:
     def _rounded_if_masks(self, items: list[_Item], stated: ValueKind | None) -> list[_Item]:
         """Return the items with `soft` set on just those that are to be rounded to black and white."""
         is_inferred = stated in (None, "strokes")
-        are_soft = is_inferred and kinds.are_soft_masks([item.census for item in items])
+        are_soft = is_inferred and kinds.are_soft_masks([item.value_counts for item in items])
         are_masks = stated == "mask" or are_soft
 
-        def as_read(census: Census) -> Census:
-            is_soft = census.soft and (is_inferred or census.lossy)
-            if is_soft or (are_masks and not census.is_black_and_white):
-                return census.rounded()
-            return census._replace(soft=False) if census.soft else census
+        def as_read(value_counts: ValueCounts) -> ValueCounts:
+            is_soft = value_counts.soft and (is_inferred or value_counts.lossy)
+            if is_soft or (are_masks and not value_counts.is_black_and_white):
+                return value_counts.rounded()
+            return value_counts._replace(soft=False) if value_counts.soft else value_counts
 
-        return [item.with_census(as_read(item.census)) for item in items]
+        return [item.with_value_counts(as_read(item.value_counts)) for item in items]
 
     def _legend(
         self,
@@ -261,7 +261,7 @@ class _Reader:
         named = legends.from_names(values, entries, source, series) if entries else None
         if named and file:
             self._attached.files.add(file)
-        company = [(item.census, item.sample.all_classes) for item in items]
+        company = [(item.value_counts, item.sample.all_classes) for item in items]
         zero = "unpainted" if zero_is_unpainted else "background"
         legend = named or legends.without_names(values, series, company, zero)
         if zero_is_unpainted:
@@ -291,17 +291,17 @@ class _Reader:
         """Read files with a channel for each class, which they name, or a list does, or their order."""
         unnamed: dict[int, list[_Item]] = defaultdict(list)
         for item in items:
-            if all(item.census.channels):
-                self._add_channels(item, item.census.channels)
+            if all(item.value_counts.channels):
+                self._add_channels(item, item.value_counts.channels)
             else:
-                unnamed[len(item.census.channels)].append(item)
+                unnamed[len(item.value_counts.channels)].append(item)
         for count, group in unnamed.items():
             for file in names_files:
                 if names := channels.names_from_list(count, self._lists[file]):
                     self._attached.files.add(file)
                     break
             else:
-                names = channels.names_by_place([item.census for item in group])
+                names = channels.names_by_place([item.value_counts for item in group])
                 self._attached.doubts.append(
                     f"The channels in {series} were taken for {listed(names)}. "
                     "Name them in a class_names.txt."
@@ -310,11 +310,11 @@ class _Reader:
                 self._add_channels(item, names)
 
     def _add_channels(self, item: _Item, names: Sequence[str]) -> None:
-        self._attach(item, channels.regions_of_channels(item.census, names, item.picture_pixels))
+        self._attach(item, channels.regions_of_channels(item.value_counts, names, item.picture_pixels))
 
     def _add_from_ade(self, item: _Item) -> None:
         try:
-            source, meanings = ade_names(self._root / item.file, item.census.values)
+            source, meanings = ade_names(self._root / item.file, item.value_counts.values)
         except MALFORMED as error:
             reason = f"the file that names its classes cannot be read: {malformed(error)}"
             self._attached.problems.append(Problem(str(self._root / item.file), reason))
@@ -323,40 +323,40 @@ class _Reader:
         self._add(item, meanings)
 
     def _add(self, item: _Item, meanings: Mapping[int, str | None]) -> None:
-        self._attach(item, regions_of(item.census, meanings, item.picture_pixels))
+        self._attach(item, regions_of(item.value_counts, meanings, item.picture_pixels))
 
     def _attach(self, item: _Item, regions: tuple[Region, ...]) -> None:
         path = self._root / item.file
-        census = item.census
+        value_counts = item.value_counts
         try:
-            if census.blurred:
+            if value_counts.blurred:
                 raise UserError(
                     "this label image's values are blurred by compression, or are fractions; "
                     "save it as PNG with one value for each class"
                 )
-            orientation = _orientation(census, item.sample)
+            orientation = _orientation(value_counts, item.sample)
         except UserError as error:
             self._attached.problems.append(Problem(str(path), str(error)))
             return
-        image = LabelImage(path, regions, item.counted.stamp, census.soft, orientation)
+        image = LabelImage(path, regions, item.counted.stamp, value_counts.soft, orientation)
         self._attached.images[item.sample.id].append(image)
         self._attached.files.add(item.file)
 
 
-def _orientation(census: Census, sample: Sample) -> int:
+def _orientation(value_counts: ValueCounts, sample: Sample) -> int:
     """Return the EXIF turn that lays a label image on its picture. Raise `UserError` if none does."""
 
     def fits(width: int, height: int) -> bool:
         return abs(width * sample.height / (height * sample.width) - 1) <= _SHAPE_TOLERANCE
 
-    if fits(census.width, census.height):
+    if fits(value_counts.width, value_counts.height):
         return UPRIGHT
     # The tool that made it may have ignored the picture's EXIF rotation.
     orientation = read_header(sample.path).orientation
-    if fits(*EXIF_TURNS[orientation].size(census.width, census.height)):
+    if fits(*EXIF_TURNS[orientation].size(value_counts.width, value_counts.height)):
         return orientation
     raise UserError(
-        f"this label image is {census.width}×{census.height}, "
+        f"this label image is {value_counts.width}×{value_counts.height}, "
         f"but its picture is {sample.width}×{sample.height}"
     )
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from tileviz.engine.dataset.model import Region
-from tileviz.engine.io.label_images.census import Census
 from tileviz.engine.io.label_images.legends import is_background, is_class
 from tileviz.engine.io.label_images.names import Entry
+from tileviz.engine.io.label_images.value_counts import ValueCounts
 
 
 def names_from_list(count: int, entries: Sequence[Entry]) -> list[str]:
@@ -16,20 +16,22 @@ def names_from_list(count: int, entries: Sequence[Entry]) -> list[str]:
     return names if len(names) == count else []
 
 
-def names_by_place(censuses: Sequence[Census]) -> list[str]:
+def names_by_place(all_value_counts: Sequence[ValueCounts]) -> list[str]:
     """Number the channels of these files. The first is background if it fills just what the others leave."""
-    names = [f"channel {place}" for place in range(1, len(censuses[0].channels) + 1)]
-    values = {value for census in censuses for value in census.values}
+    names = [f"channel {place}" for place in range(1, len(all_value_counts[0].channels) + 1)]
+    values = {value for value_counts in all_value_counts for value in value_counts.values}
     if all(value == 1 or (value and not value & 1) for value in values):
         names[0] = "background"
     return names
 
 
-def regions_of_channels(census: Census, names: Sequence[str], picture_pixels: int) -> tuple[Region, ...]:
+def regions_of_channels(
+    value_counts: ValueCounts, names: Sequence[str], picture_pixels: int
+) -> tuple[Region, ...]:
     """Return a file's regions. Where channels overlap, one value has a region for each of their classes."""
-    scale = picture_pixels / (census.width * census.height)
+    scale = picture_pixels / (value_counts.width * value_counts.height)
     regions = []
-    for value, pixels in zip(census.values, census.pixels, strict=True):
+    for value, pixels in zip(value_counts.values, value_counts.pixels, strict=True):
         present = [name for bit, name in enumerate(names) if value >> bit & 1]
         if all(is_class(name) or is_background(name) for name in present):
             classes: list[str | None] = [name for name in dict.fromkeys(present) if is_class(name)]

@@ -20,11 +20,11 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.io.annotations.yolo_configs import holds_names
 from tileviz.engine.io.images import IMAGE_SUFFIXES
 from tileviz.engine.io.label_images.cell_tracking import DOUBTS, GOLD, LINEAGES, SILVER, find_references
-from tileviz.engine.io.label_images.census import LOSSY_SUFFIXES, Census, take_census
 from tileviz.engine.io.label_images.names import Entry, read_lists_of_classes
 from tileviz.engine.io.label_images.pairing import File, Pair, Partners
 from tileviz.engine.io.label_images.published import COMPANION
 from tileviz.engine.io.label_images.roles import folder_role
+from tileviz.engine.io.label_images.value_counts import LOSSY_SUFFIXES, ValueCounts, count_values
 from tileviz.engine.io.media import suffix
 from tileviz.engine.io.names import bare_stem, folded
 from tileviz.engine.progress import Progress
@@ -286,27 +286,31 @@ class _Judge:
         self._set_aside.update(file.path for file in group.files)
         self._choices.append(group.name)
 
-    def _censuses(self, files: Sequence[File]) -> list[Census]:
-        """Return the censuses of a few evenly spaced files, but for those that cannot be read."""
-        censuses = []
+    def _counted(self, files: Sequence[File]) -> list[ValueCounts]:
+        """Return the counts of values of a few evenly spaced files, but for those that cannot be read."""
+        all_value_counts = []
         for file in files[:: -(-len(files) // _LOOKED_AT)]:
             self._progress.check()
             with suppress(UserError):
-                censuses.append(take_census(self._root / file.path))
-        return censuses
+                all_value_counts.append(count_values(self._root / file.path))
+        return all_value_counts
 
     def _look_flat(self, group: _Suspects) -> bool:
-        censuses = self._censuses(group.files)
-        flat = [census for census in censuses if census.is_flat]
+        all_value_counts = self._counted(group.files)
+        flat = [value_counts for value_counts in all_value_counts if value_counts.is_flat]
         if not group.named:  # With no name to go by, flat colours are a drawing, unless they are on black.
-            flat = [census for census in flat if census.kind != "colour" or 0 in census.values]
-        return 2 * len(flat) > len(censuses)
+            flat = [
+                value_counts
+                for value_counts in flat
+                if value_counts.kind != "colour" or 0 in value_counts.values
+            ]
+        return 2 * len(flat) > len(all_value_counts)
 
     def _differ_in_kind(self, pair: Pair) -> bool:
         """Say whether a picture has its label image's size, and could not be a label image itself."""
-        censuses = self._censuses([pair.label_image]) + self._censuses([pair.picture])
-        if len(censuses) < 2:
+        all_value_counts = self._counted([pair.label_image]) + self._counted([pair.picture])
+        if len(all_value_counts) < 2:
             return False
-        labels, picture = censuses
+        labels, picture = all_value_counts
         is_richer = not picture.is_flat or (picture.kind == "colour" and labels.kind != "colour")
         return is_richer and (labels.width, labels.height) == (picture.width, picture.height)

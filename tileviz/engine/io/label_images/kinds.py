@@ -5,9 +5,9 @@ from statistics import median
 
 from tileviz.engine.dataset.classes import MAX_CLASSES
 from tileviz.engine.dataset.reading import ValueKind
-from tileviz.engine.io.label_images.census import Census
 from tileviz.engine.io.label_images.legends import Values, is_background, is_class
 from tileviz.engine.io.label_images.names import Entry
+from tileviz.engine.io.label_images.value_counts import ValueCounts
 
 #: Few sets have more classes than this in one picture.
 _MANY = 20
@@ -25,18 +25,24 @@ _ALIKE = 5
 _UNPAINTED = 0.8
 
 
-def are_soft_masks(censuses: Sequence[Census]) -> bool:
+def are_soft_masks(all_value_counts: Sequence[ValueCounts]) -> bool:
     """Say whether the series is black and white with soft edges, though some spots are too faint to tell."""
-    with_greys = [census for census in censuses if census.soft or not census.is_black_and_white]
-    like_edges = sum(census.soft or census.thin_greys for census in with_greys)
+    with_greys = [
+        value_counts
+        for value_counts in all_value_counts
+        if value_counts.soft or not value_counts.is_black_and_white
+    ]
+    like_edges = sum(value_counts.soft or value_counts.thin_greys for value_counts in with_greys)
     return any(map(_has_soft_spot, with_greys)) and 2 * like_edges > len(with_greys)
 
 
-def _has_soft_spot(census: Census) -> bool:
+def _has_soft_spot(value_counts: ValueCounts) -> bool:
     """Say whether a file is soft, or would be if its shapes were thick enough to reach white."""
-    levels = len(census.values)
-    fades = census.thin_greys and levels > _MANY and census.single_pieces < _WHOLE_OF_MANY * levels
-    return census.soft or (fades and census.bright > 0 and census.values[0] == 0)
+    levels = len(value_counts.values)
+    fades = (
+        value_counts.thin_greys and levels > _MANY and value_counts.single_pieces < _WHOLE_OF_MANY * levels
+    )
+    return value_counts.soft or (fades and value_counts.bright > 0 and value_counts.values[0] == 0)
 
 
 def likeliest_kind(values: Values, entries: Sequence[Entry]) -> ValueKind:
@@ -53,21 +59,21 @@ def likeliest_kind(values: Values, entries: Sequence[Entry]) -> ValueKind:
 def possible_kinds(stored: Values) -> list[ValueKind]:
     """Return the kinds that would each give these values, as they are stored, another reading."""
     kinds: list[ValueKind] = []
-    is_lossy = any(census.lossy and census.soft for census in stored.censuses)
+    is_lossy = any(value_counts.lossy and value_counts.soft for value_counts in stored.all_value_counts)
     if not (stored.are_black_and_white or is_lossy):
         kinds += ["classes", "objects"]
     if stored.zero_may_be_unpainted:
         kinds.append("strokes")
-    if stored.are_black_and_white or any(census.bright for census in stored.censuses):
+    if stored.are_black_and_white or any(value_counts.bright for value_counts in stored.all_value_counts):
         kinds.append("mask")
     return kinds
 
 
 def may_number_objects(values: Values) -> bool:
     """Say whether values that were taken for classes count 1, 2, 3… in every file, with one piece each."""
-    numbers = [census.marked for census in values.censuses]
+    numbers = [value_counts.marked for value_counts in values.all_value_counts]
     have_no_gap = all(marked == list(range(1, len(marked) + 1)) for marked in numbers)
-    whole = sum(census.single_pieces for census in values.censuses)
+    whole = sum(value_counts.single_pieces for value_counts in values.all_value_counts)
     return have_no_gap and len(values.marked) > 1 and whole >= _WHOLE * sum(map(len, numbers))
 
 
@@ -83,19 +89,21 @@ def _are_strokes(values: Values, entries: Sequence[Entry]) -> bool:
     if is_class(entries[0].name):
         return True
     # With background first, the list may count from 0 and lack a name. But a painter uses every brush.
-    painted = [census for census in values.censuses if census.marked]
-    with_background = sum(1 in census.values and len(census.marked) > 1 for census in painted)
+    painted = [value_counts for value_counts in values.all_value_counts if value_counts.marked]
+    with_background = sum(
+        1 in value_counts.values and len(value_counts.marked) > 1 for value_counts in painted
+    )
     is_sparse = values.share_of({0}) >= _UNPAINTED
     return is_background(entries[0].name) and is_sparse and with_background == len(painted)
 
 
 def _number_objects(values: Values) -> bool:
     """Say whether each value is one object, as programs that segment cells write them."""
-    files = [census for census in values.censuses if census.marked]
-    counts = [len(census.marked) for census in files]
+    files = [value_counts for value_counts in values.all_value_counts if value_counts.marked]
+    counts = [len(value_counts.marked) for value_counts in files]
     if not files:
         return False
-    whole = sum(census.single_pieces for census in files) / sum(counts)
+    whole = sum(value_counts.single_pieces for value_counts in files) / sum(counts)
     if max(counts) > _MANY and whole >= _WHOLE_OF_MANY:
         return True
     if values.are_colours:
@@ -103,8 +111,10 @@ def _number_objects(values: Values) -> bool:
     if len(values.marked) > MAX_CLASSES:
         return True
 
-    highest = [max(set(census.marked) & values.marked, default=0) for census in files]
-    kept = sum(len(values.marked.intersection(census.marked)) for census in files) / max(sum(highest), 1)
+    highest = [max(set(value_counts.marked) & values.marked, default=0) for value_counts in files]
+    kept = sum(len(values.marked.intersection(value_counts.marked)) for value_counts in files) / max(
+        sum(highest), 1
+    )
     counts_vary = 2 * max(map(counts.count, set(counts))) <= len(files)
     if max(counts) > _MANY and kept == 1 and len(set(counts)) > 1:
         return True
@@ -121,6 +131,6 @@ def _number_objects(values: Values) -> bool:
     return counts_vary and (kept == 1 or (kept >= _KEPT and are_alike))
 
 
-def _spread_of_sizes(census: Census) -> float:
-    sizes = [pixels for value, pixels in zip(census.values, census.pixels, strict=True) if value]
+def _spread_of_sizes(value_counts: ValueCounts) -> float:
+    sizes = [pixels for value, pixels in zip(value_counts.values, value_counts.pixels, strict=True) if value]
     return max(sizes) / median(sizes)

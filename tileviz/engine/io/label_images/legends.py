@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tileviz.engine.io.label_images.census import Census, stand_for_unknown
 from tileviz.engine.io.label_images.names import Entry, listed_by_tileviz
 from tileviz.engine.io.label_images.pixels import DEEP_WHITE, GREY_TO_COLOUR, WHITE
 from tileviz.engine.io.label_images.published import VOC_PALETTE
+from tileviz.engine.io.label_images.value_counts import ValueCounts, stand_for_unknown
 from tileviz.engine.wording import listed
 
 #: Stands for the one class of a black and white image, until something gives it a name.
@@ -33,30 +33,32 @@ class Values:
     A key is a colour, 0xRRGGBB, if any file is in colour or their palettes disagree. Else it is the value.
     """
 
-    def __init__(self, censuses: Sequence[Census]) -> None:
-        self.censuses = censuses
+    def __init__(self, all_value_counts: Sequence[ValueCounts]) -> None:
+        self.all_value_counts = all_value_counts
         in_palettes = {
-            pair for census in censuses for pair in zip(census.values, census.colours, strict=False)
+            pair
+            for value_counts in all_value_counts
+            for pair in zip(value_counts.values, value_counts.colours, strict=False)
         }
         #: The colour of each value, in palette images.
         self.palette = dict(in_palettes)
         palettes_disagree = len(self.palette) < len(in_palettes)
-        has_colour_files = any(census.kind == "colour" for census in censuses)
+        has_colour_files = any(value_counts.kind == "colour" for value_counts in all_value_counts)
         #: Palettes of greys that disagree, as those of GIF files do, stand for plain numbers.
         self._are_greys = palettes_disagree and not any(colour % GREY_TO_COLOUR for _, colour in in_palettes)
         self.are_colours = has_colour_files or (palettes_disagree and not self._are_greys)
         if palettes_disagree:
             self.palette = {}
-        self.keys = {key for census in censuses for key in self.keys_of(census)}
+        self.keys = {key for value_counts in all_value_counts for key in self.keys_of(value_counts)}
 
-    def keys_of(self, census: Census) -> Sequence[int]:
+    def keys_of(self, value_counts: ValueCounts) -> Sequence[int]:
         """Return the key of each of a file's values."""
-        if census.kind == "colour":
-            return census.values
+        if value_counts.kind == "colour":
+            return value_counts.values
         if not self.are_colours:
-            greys = [colour // GREY_TO_COLOUR for colour in census.colours] if self._are_greys else []
-            return greys or census.values
-        return census.colours or [value * GREY_TO_COLOUR for value in census.values]
+            greys = [colour // GREY_TO_COLOUR for colour in value_counts.colours] if self._are_greys else []
+            return greys or value_counts.values
+        return value_counts.colours or [value * GREY_TO_COLOUR for value in value_counts.values]
 
     def colour_of(self, key: int) -> int:
         return key if self.are_colours else self.palette.get(key, key * GREY_TO_COLOUR)
@@ -67,7 +69,9 @@ class Values:
         marked = self.keys - {0}
         if self.are_colours:
             return len(marked) <= 1 and 0 in self.keys
-        with_several = any(len(_WHITES.intersection(census.values)) > 1 for census in self.censuses)
+        with_several = any(
+            len(_WHITES.intersection(value_counts.values)) > 1 for value_counts in self.all_value_counts
+        )
         return marked <= _WHITES and not with_several
 
     @cached_property
@@ -79,11 +83,13 @@ class Values:
         """Return the share of all pixels that have one of these keys."""
         pixels = sum(
             count
-            for census in self.censuses
-            for key, count in zip(self.keys_of(census), census.pixels, strict=True)
+            for value_counts in self.all_value_counts
+            for key, count in zip(self.keys_of(value_counts), value_counts.pixels, strict=True)
             if key in keys
         )
-        return pixels / sum(census.width * census.height for census in self.censuses)
+        return pixels / sum(
+            value_counts.width * value_counts.height for value_counts in self.all_value_counts
+        )
 
     @cached_property
     def zero_may_be_unpainted(self) -> bool:
@@ -220,11 +226,14 @@ def _key_text(key: int, values: Values) -> str:
 
 
 def without_names(
-    values: Values, series: str, company: Sequence[tuple[Census, Collection[str]]], zero: str = "background"
+    values: Values,
+    series: str,
+    company: Sequence[tuple[ValueCounts, Collection[str]]],
+    zero: str = "background",
 ) -> Legend:
     """Return the legend of label images that no file explains.
 
-    `company` has each file's census and the classes that its picture's other labels give it.
+    `company` has each file's count of values and the classes that its picture's other labels give it.
     `zero` is the word for what 0 means.
     """
     if values.are_black_and_white:
@@ -245,14 +254,14 @@ def without_names(
 
 
 def _names_from_company(
-    values: Values, company: Sequence[tuple[Census, Collection[str]]]
+    values: Values, company: Sequence[tuple[ValueCounts, Collection[str]]]
 ) -> Mapping[int, str]:
     """Name each key after the one class that is in the same pictures as it, and as no other key."""
     with_key = defaultdict(set)
     with_class = defaultdict(set)
-    for picture, (census, classes) in enumerate(company):
+    for picture, (value_counts, classes) in enumerate(company):
         if classes:
-            for key in values.keys_of(census):
+            for key in values.keys_of(value_counts):
                 with_key[key].add(picture)
             for name in classes:
                 with_class[name].add(picture)

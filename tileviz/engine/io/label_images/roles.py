@@ -33,7 +33,7 @@ _LABEL_ENDING = re.compile(
 #: The start of a name such as mask_001, or of one of ADE20K's single objects.
 _LABEL_START = re.compile(rf"instance_\d+_(?=ade_)|(?:{_LABEL})(?:{_GAP}+|(?=\d))")
 _PICTURE_MARK = re.compile(rf"(?:^|{_GAP}+)(?:{_PICTURE})$|^(?:{_PICTURE})(?:{_GAP}+|(?=\d))")
-_NUMBERS_OBJECTS = re.compile("object|inst|panoptic|parts|cp_masks")
+_NUMBERS_OBJECTS = re.compile("object|inst|panoptic|parts|cp_masks|man_seg")
 _FOR_THE_EYE = re.compile("colou?r|rgb|vi[sz]")
 
 

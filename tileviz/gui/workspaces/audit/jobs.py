@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from PyQt6.QtCore import QTimer
 
-from tileviz.engine.analysis.audit.asking import inspect
+from tileviz.engine.analysis.audit.accuracy_map import PlaceMap, map_places
 from tileviz.engine.analysis.audit.evidence import Evidence, audited_examples, gather
-from tileviz.engine.analysis.audit.places import PlaceMap, map_places
 from tileviz.engine.analysis.audit.result import Inspection
+from tileviz.engine.analysis.audit.run import inspect
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.dataset.classes import classes_to_compare
 from tileviz.engine.dataset.model import Dataset, LabelSource

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from tileviz.engine.analysis.audit.accuracy_map import GRID, PlaceMap, Reading
 from tileviz.engine.analysis.audit.findings import Finding
-from tileviz.engine.analysis.audit.places import GRID, PlaceMap, Reading
 from tileviz.engine.analysis.audit.result import AuditResult
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.families import parse_mask
@@ -14,13 +14,13 @@ from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.exporter import Export
 from tileviz.gui.machinery.memo import Memo
+from tileviz.gui.workspaces.audit.bottom_panel import AuditBottomPanel
 from tileviz.gui.workspaces.audit.controls import AuditControls
 from tileviz.gui.workspaces.audit.jobs import AuditJobs
-from tileviz.gui.workspaces.audit.shelf import AuditShelf
 from tileviz.gui.workspaces.base import Extent, Workspace
 from tileviz.gui.workspaces.tilings.underlay import scale_legend
+from tileviz.render.accuracy_map import paint_areas, paint_places
 from tileviz.render.audit_report import write_report
-from tileviz.render.places import paint_areas, paint_places
 
 _TABLE = {"csv": "CSV table"}
 
@@ -31,14 +31,14 @@ class AuditWorkspace(Workspace):
     name = "audit"
     title = "Audit"
     controls: AuditControls
-    shelf: AuditShelf
+    bottom_panel: AuditBottomPanel
 
     def __init__(self, context: Context, selected_tiling: Callable[[], Tiling | None]) -> None:
         super().__init__(context)
         self._selected_tiling = selected_tiling
         self.jobs = AuditJobs(context, self.job)
         self.controls = AuditControls(context)
-        self.shelf = AuditShelf(context)
+        self.bottom_panel = AuditBottomPanel(context)
         self.controls.findings.chosen.connect(self._open)
         self._read = Memo(PlaceMap.read)
 
@@ -56,12 +56,12 @@ class AuditWorkspace(Workspace):
     def _open(self, finding: Finding | None) -> None:
         """Show a finding on its first picture, or else the map."""
         self.context.session.look_in("audit", finding=finding.name if finding else "")
-        if finding and self.shelf.pictures.samples:
-            self.shelf.pictures.look_at(self.shelf.pictures.samples[0])
+        if finding and self.bottom_panel.pictures.samples:
+            self.bottom_panel.pictures.look_at(self.bottom_panel.pictures.samples[0])
 
     def step(self, by: int) -> None:
         if self.finding:
-            self.shelf.pictures.step(by)
+            self.bottom_panel.pictures.step(by)
         else:
             super().step(by)
 
@@ -75,7 +75,7 @@ class AuditWorkspace(Workspace):
         jobs.request(document, self._mapped_tiling(document), with_mean=over_mean)
         finding = self.finding
         self.controls.show_document(document, jobs.inspection, finding, self._summary())
-        self.shelf.show_finding(document, jobs.inspection, finding)
+        self.bottom_panel.show_finding(document, jobs.inspection, finding)
         return self._finding_scene(finding, document) if finding else self._map_scene(document)
 
     def _mapped_tiling(self, document: Document) -> Tiling:

@@ -178,7 +178,7 @@ class HeatmapJobs:
         if (
             training
             and not self.learned.running
-            and (needs_pyramid or document.view.decompose.shelf == "methods")
+            and (needs_pyramid or document.view.decompose.bottom_panel == "methods")
         ):
             self.pyramid.request(with_pyramid, training)
         elif training is not self.training or self.learned.running:
@@ -202,7 +202,7 @@ class HeatmapJobs:
             self.shares.clear()
 
     def _request_heatmaps(self, document: Document, moving: bool) -> None:
-        """Request the picture's heatmap and, while the shelf shows them, those of all the methods.
+        """Request the picture's heatmap and, while the bottom panel shows them, those of all the methods.
 
         Only what the view draws is solved while a control moves, and Outlines never solves the cells.
         """
@@ -217,12 +217,12 @@ class HeatmapJobs:
         if not (self._picture and self._picture.features is features and self.learned.standing_in):
             self._picture = self._picture_of(document.sample, document.frame, features)
         picture = self._picture
-        with_weights = view.display != "outlines" or view.shelf == "histograms"
+        with_weights = view.display != "outlines" or view.bottom_panel == "histograms"
         if moving:
             settings = replace(plan.settings, outline=False) if with_weights else plan.settings
             plan = HeatmapPlan(plan.model, settings, "live", quick=True)
         self.heatmap.request(_Picture.solved, picture, plan, with_weights, subject=_subject(document))
-        if view.shelf == "methods":
+        if view.bottom_panel == "methods":
             plan = replace(plan, model=self.pyramid.value or plan.model)
             key = (plan.model, plan.solver, variants(plan.settings), picture)
             self.compared.request(_compare, plan, picture, key=key, subject=_subject(document))

@@ -121,7 +121,7 @@ class Measuring:
 
     @property
     def shown(self) -> Measurer:
-        """The measurer of the table on the shelf."""
+        """The measurer of the table on the bottom panel."""
         return self.applied if self.folder else self.project
 
     def _forget(self) -> None:
@@ -142,7 +142,7 @@ class Measuring:
         self._opening.clear()
         if folder:
             self._opening.request(open_targets, [folder], session.document.dataset, None, None)
-        session.look_in("decompose", shelf="table")
+        session.look_in("decompose", bottom_panel="table")
 
     def _report_failure(self) -> None:
         if error := self._opening.error:
@@ -152,16 +152,16 @@ class Measuring:
     def request(self, document: Document, plan: HeatmapPlan | None, may_start: bool) -> None:
         """Follow the final `plan`, if there is one. Nothing starts unless it `may_start`."""
         self.plan = plan
-        on_shelf = document.view.decompose.shelf == "table"
+        on_bottom_panel = document.view.decompose.bottom_panel == "table"
         self.project.follow(plan, document.dataset.samples)
-        if not (document.only_found or (on_shelf and not self.folder)):
+        if not (document.only_found or (on_bottom_panel and not self.folder)):
             self.project.rest()
         elif may_start:
             self.project.work(document.sample)
         if not self.targets:
             return
         self.applied.follow(plan, self.targets.samples)
-        if not on_shelf:
+        if not on_bottom_panel:
             self.applied.rest()
         elif may_start:
             self.applied.work()

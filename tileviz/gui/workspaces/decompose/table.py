@@ -1,4 +1,4 @@
-"""The shelf's table: each class's share, area or pieces, in each picture or as the means of groups."""
+"""The bottom panel's table: each class's share, area or pieces, in each picture or as the means of groups."""
 
 import tempfile
 from pathlib import Path

@@ -25,12 +25,12 @@ from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.machinery.menus import Section
 from tileviz.gui.workspaces.base import Extent, Workspace
 from tileviz.gui.workspaces.decompose import captions
+from tileviz.gui.workspaces.decompose.bottom_panel import BottomPanel
 from tileviz.gui.workspaces.decompose.controls import DecomposeControls
 from tileviz.gui.workspaces.decompose.exporting import batch_exports, heatmap_exports
 from tileviz.gui.workspaces.decompose.jobs import HeatmapJobs, heatmap_analyser
 from tileviz.gui.workspaces.decompose.painting import PaintBrush
-from tileviz.gui.workspaces.decompose.shelf import Shelf
-from tileviz.gui.workspaces.decompose.teaching import Teaching
+from tileviz.gui.workspaces.decompose.review import Review
 from tileviz.render.heat import classes_drawn
 from tileviz.render.heatmap import heatmap_drawing, heatmap_legend, methods_drawing
 from tileviz.render.heatmap_movie import classes_followed
@@ -79,16 +79,16 @@ class DecomposeWorkspace(Workspace):
     name = "decompose"
     title = "Decompose"
     controls: DecomposeControls
-    shelf: Shelf
+    bottom_panel: BottomPanel
 
     def __init__(self, context: Context, selected_tiling: Callable[[], Tiling | None]) -> None:
         super().__init__(context)
         self.controls = DecomposeControls(context, selected_tiling)
-        self.shelf = Shelf(self)
-        self.measuring = self.shelf.table.measuring
+        self.bottom_panel = BottomPanel(self)
+        self.measuring = self.bottom_panel.table.measuring
         self.jobs = HeatmapJobs(self)
         self.paint = PaintBrush(context)
-        self.teaching = Teaching(self, self._settled_heatmap)
+        self.review = Review(self, self._settled_heatmap)
         self.strips = [self.paint.strip]
         self.heatmap: Heatmap | None = None
         self._drawing = Memo(heatmap_drawing)
@@ -154,7 +154,7 @@ class DecomposeWorkspace(Workspace):
 
         self.controls.show_document(document, jobs.training.model if jobs.training else None)
         self.controls.quality.show_quality(self._quality_note(document), jobs.quality.value)
-        self.shelf.show_results(document, picture, self.heatmap, jobs.compared.value or {})
+        self.bottom_panel.show_results(document, picture, self.heatmap, jobs.compared.value or {})
         self.paint.show_document(document)
 
         scene = self._bare_scene(document)
@@ -165,7 +165,11 @@ class DecomposeWorkspace(Workspace):
         scene = self._with_video(scene, document)
         if not (self.heatmap and self.heatmap.classes):
             return self._with_explanation(scene, document)
-        if document.view.decompose.shelf == "methods" and jobs.compared.value and not self.paint.active:
+        if (
+            document.view.decompose.bottom_panel == "methods"
+            and jobs.compared.value
+            and not self.paint.active
+        ):
             return self._with_methods(scene, jobs.compared.value, document)
         return self._with_heatmap(scene, self.heatmap, document)
 

@@ -26,9 +26,9 @@ from tileviz.gui.machinery.menus import Section
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.workspaces.base import Extent, Workspace
 from tileviz.gui.workspaces.evaluate import captions
+from tileviz.gui.workspaces.evaluate.bottom_panel import EvaluateBottomPanel
 from tileviz.gui.workspaces.evaluate.controls import EvaluateControls
 from tileviz.gui.workspaces.evaluate.exporting import report_exports
-from tileviz.gui.workspaces.evaluate.shelf import EvaluateShelf
 from tileviz.gui.workspaces.evaluate.view import ChartView
 from tileviz.render.chart_files import page_chart
 from tileviz.render.shapes import Overlay
@@ -59,13 +59,13 @@ class EvaluateWorkspace(Workspace):
     name = "evaluate"
     title = "Evaluate"
     controls: EvaluateControls
-    shelf: EvaluateShelf
+    bottom_panel: EvaluateBottomPanel
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._session = context.session
         self.controls = EvaluateControls(context)
-        self.shelf = EvaluateShelf(context)
+        self.bottom_panel = EvaluateBottomPanel(context)
         self.view = ChartView(context.runner)
         self.beside = self.view.frame
         self.study: Job[Report] = self.job("Evaluating")
@@ -94,8 +94,10 @@ class EvaluateWorkspace(Workspace):
         self._session.opened.connect(self._forget)
         self.study.changed.connect(self._note_progress)
         self.view.picked.connect(self._pick)
-        self.shelf.pages.chosen.connect(lambda page: self._session.look_in(self.name, page=page, cell=None))
-        self.shelf.tilings.picked.connect(lambda card: self._session.look_in(self.name, card=card))
+        self.bottom_panel.pages.chosen.connect(
+            lambda page: self._session.look_in(self.name, page=page, cell=None)
+        )
+        self.bottom_panel.tilings.picked.connect(lambda card: self._session.look_in(self.name, card=card))
 
     @property
     def _readiness(self) -> _Readiness:
@@ -111,7 +113,7 @@ class EvaluateWorkspace(Workspace):
             self._session.look_in(self.name, result=target, card=0)
         elif isinstance(chart := self.view.chart, Matrix):
             self._session.look_in(self.name, cell=target)
-            self.shelf.pictures.look_at(chart.pictures(target)[0])
+            self.bottom_panel.pictures.look_at(chart.pictures(target)[0])
 
     def _forget(self) -> None:
         self._latest = None
@@ -190,19 +192,19 @@ class EvaluateWorkspace(Workspace):
 
     def _without_report(self, study: str, trouble: str | None, running: bool) -> Scene:
         self.view.show_chart(None, None, trouble or captions.ABOUT[study])
-        self.shelf.show_pages([], "")
-        self.shelf.show_tilings("", [], 0)
+        self.bottom_panel.show_pages([], "")
+        self.bottom_panel.show_tilings("", [], 0)
         if running:
             return Scene(trouble or captions.BEFORE_RESULTS)
         remedy = None if self._readiness.obstacle else self.context.actions["evaluate"]
         return Scene(trouble or captions.BEFORE_RUNNING, remedy=remedy)
 
     def _show_report(self, report: Report, view: EvaluateView) -> None:
-        """Fill the chart and the shelf."""
+        """Fill the chart and the bottom panel."""
         chosen = view.result if view.result in report.results else default_choice(report)
         charts = self._charts(report, chosen, view.page == "Confusion")
         self._shown_title = view.page if view.page in charts else next(iter(charts))
-        self.shelf.show_pages(list(charts), self._shown_title)
+        self.bottom_panel.show_pages(list(charts), self._shown_title)
         chart = charts[self._shown_title]
         if isinstance(chart, Matrix):
             self._show_confusion(chart, view.cell)
@@ -213,10 +215,10 @@ class EvaluateWorkspace(Workspace):
     def _show_confusion(self, matrix: Matrix, cell: tuple[int, int] | None) -> None:
         if cell is None or not matrix.cells.get(cell):
             self.view.show_chart(matrix, None, "")
-            self.shelf.show_pictures("Click a cell to see its pictures.", [])
+            self.bottom_panel.show_pictures("Click a cell to see its pictures.", [])
             return
         self.view.show_chart(matrix, cell, "")
-        self.shelf.show_pictures(matrix.described(cell), matrix.pictures(cell))
+        self.bottom_panel.show_pictures(matrix.described(cell), matrix.pictures(cell))
 
     def _show_tilings(self, report: Report, chosen: str, card: int) -> None:
         """Show the chosen result's tilings as cards, and make the one on this card the one to star."""
@@ -224,12 +226,12 @@ class EvaluateWorkspace(Workspace):
         tilings = first_split.tilings
         note = row_note(report, chosen)
         if not tilings:
-            self.shelf.show_tilings(note, [], 0)
+            self.bottom_panel.show_tilings(note, [], 0)
             return
         if any(outcome.tilings != tilings for outcome in report.results[chosen].outcomes):
             note += " The cards are of the first split."
         card = min(max(card, 0), len(tilings) - 1)
-        self.shelf.show_tilings(note, tilings, card)
+        self.bottom_panel.show_tilings(note, tilings, card)
         self.starrable = tilings[card]
 
     def _overlays(self, opacity: float) -> list[Overlay]:

@@ -1,4 +1,4 @@
-"""The shelf of the Tilings workspace: lists of tilings as cards, and the pages that explain them."""
+"""The bottom panel of the Tilings workspace: lists of tilings as cards, and the pages that explain them."""
 
 from dataclasses import replace
 
@@ -14,13 +14,13 @@ from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.widgets.controls import Choice, Switch, plain_label
 from tileviz.gui.widgets.legend_bar import LegendBar
-from tileviz.gui.widgets.panels import Row, lay_out_shelf
+from tileviz.gui.widgets.panels import Row, lay_out_bottom_panel
 from tileviz.gui.widgets.theme import tooltip
 from tileviz.gui.workspaces.tilings import sizes
 from tileviz.gui.workspaces.tilings.cards import CARD, CardText, TilingCards, card_text, regions_text
 from tileviz.gui.workspaces.tilings.jobs import TilingJobs, entry_of
 from tileviz.gui.workspaces.tilings.underlay import UnderlayCards
-from tileviz.gui.workspaces.tilings.why import WhyPanel, story_legend
+from tileviz.gui.workspaces.tilings.why import WhyPanel, words_legend
 from tileviz.render.legend import Legend
 
 _LISTS = {"best": "Best of each size", "distinct": "Distinct", "all": "All", "starred": "Starred"}
@@ -65,7 +65,7 @@ class Gallery(QWidget):
         # Every page is as tall as every other, header and all, so that choosing one moves nothing.
         self.mode.setMinimumHeight(self._filters.sizeHint().height())
         self._stack.setMinimumHeight(CARD.height())
-        lay_out_shelf(self, [self.mode, self.legend, self._filters], self._stack)
+        lay_out_bottom_panel(self, [self.mode, self.legend, self._filters], self._stack)
 
     def _make_pages(self, context: Context) -> None:
         self.cards = TilingCards("Tilings", self._session)
@@ -169,10 +169,10 @@ class Gallery(QWidget):
         self.legend.show_legend(sizes.LEGEND)
 
     def _show_why(self, document: Document) -> None:
-        story = self._jobs.story.value
-        colour = document.colours.get(story.name, "grey") if story else ""
-        self.why.show_story(story, colour, document)
-        self.legend.show_legend(story_legend(story, colour) if story else _NO_LEGEND)
+        region_words = self._jobs.region_words.value
+        colour = document.colours.get(region_words.name, "grey") if region_words else ""
+        self.why.show_region_words(region_words, colour, document)
+        self.legend.show_legend(words_legend(region_words, colour) if region_words else _NO_LEGEND)
 
     def _entries(self, mode: str) -> list[Entry] | Ranking:
         ranking = self._jobs.ranking

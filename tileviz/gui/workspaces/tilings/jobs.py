@@ -6,17 +6,17 @@ from pathlib import Path
 
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.tilings import explain
-from tileviz.engine.analysis.tilings.asking import check_masks, comparison_for, rank_masks
 from tileviz.engine.analysis.tilings.cached import cached_ranking, with_chance
 from tileviz.engine.analysis.tilings.estimates import Accuracies, estimate_accuracies
-from tileviz.engine.analysis.tilings.result import TilingResult
-from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask, listing_or_none
-from tileviz.engine.analysis.tilings.story import (
-    RegionStory,
+from tileviz.engine.analysis.tilings.find import check_masks, comparison_for, rank_masks
+from tileviz.engine.analysis.tilings.region_words import (
+    RegionWords,
     explain_region,
     most_distinct_class,
     most_telling_tile,
 )
+from tileviz.engine.analysis.tilings.result import TilingResult
+from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask, listing_or_none
 from tileviz.engine.dataset.classes import classes_to_compare
 from tileviz.engine.dataset.model import LabelSource, Sample
 from tileviz.engine.errors import UserError
@@ -121,7 +121,7 @@ class TilingJobs:
         self.by_class: Job[list[explain.ClassBest]] = workspace.job("Ranking for each class")
         self.usual: Job[dict[tuple[int, int], float]] = workspace.job("Scoring the usual grids")
         self.stability: Job[dict[int, float]] = workspace.job("Resampling")
-        self.story: Job[RegionStory] = workspace.job("Finding patches")
+        self.region_words: Job[RegionWords] = workspace.job("Finding patches")
         self._unlike_pair = Memo(_unlike_pair)
         self._select = Memo(_select)
         self._unchecked = Memo(TilingResult)
@@ -183,7 +183,7 @@ class TilingJobs:
         page = document.view.tilings.gallery
         ranked = None if self.ranked.running else self.ranked.value
         if not ranked:
-            for job in (self.distinct, self.by_class, self.usual, self.stability, self.story):
+            for job in (self.distinct, self.by_class, self.usual, self.stability, self.region_words):
                 job.clear()
         elif page == "distinct" and self.ranking:
             self.distinct.request(distinct, self.ranking, _DISTINCT, subject=ranked)
@@ -193,7 +193,7 @@ class TilingJobs:
             self.usual.request(explain.usual_gains, ranked.comparison)
             self.stability.request(explain.stability, ranked)
         elif page == "why":
-            self._request_story(document)
+            self._request_region_words(document)
 
     def _on_show(self, document: Document) -> dict[str, Sample]:
         """Return each class of the picture or frame on show, with the sample that has it."""
@@ -213,14 +213,14 @@ class TilingJobs:
         if chosen and chosen in ranked.comparison.classes:
             return chosen
         on_show = tuple(self._on_show(document))
-        if self.story.value and self.story.value.name in on_show:  # A picture may have several.
-            return self.story.value.name
+        if self.region_words.value and self.region_words.value.name in on_show:  # A picture may have several.
+            return self.region_words.value.name
         return self._most_distinct_class(ranked, membership, on_show)
 
-    def _request_story(self, document: Document) -> None:
+    def _request_region_words(self, document: Document) -> None:
         result = self.selected_result
         if not self.selected or not result:
-            self.story.clear()
+            self.region_words.clear()
             return
         membership = self.selected.membership
         class_name = self._explained_class(document, result, membership)
@@ -230,7 +230,7 @@ class TilingJobs:
         region = membership[tile % len(membership)]
         first_tile = membership.index(region)  # So that a click on another of its tiles starts nothing anew.
         key = (result.scorer, membership, first_tile, class_name)
-        self.story.request(
+        self.region_words.request(
             explain_region, result, membership, first_tile, class_name, key=key, subject=result.scorer
         )
 

@@ -8,7 +8,7 @@ from PyQt6.QtCore import QPointF, Qt
 from PyQt6.QtGui import QColor
 from PyQt6.QtWidgets import QHBoxLayout, QWidget
 
-from tileviz.engine.analysis.tilings.story import RegionStory, TellingWord
+from tileviz.engine.analysis.tilings.region_words import RegionWords, TellingWord
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.project.document import Document
 from tileviz.gui.canvas.scene import Scene
@@ -33,26 +33,26 @@ def _bars(heights: list[float], colour: str) -> pg.PlotCurveItem:
     return pg.PlotCurveItem(edges, heights, stepMode="center", fillLevel=0, brush=fill, pen=line)
 
 
-def story_legend(story: RegionStory, colour: str) -> Legend:
-    title = f"All {len(story.own):,} words in region {region_letter(story.region)}:"
-    return Legend(title, [(story.name, [QColor(colour)] * 2), ("the rest", [QColor(REST_COLOUR)] * 2)])
+def words_legend(region_words: RegionWords, colour: str) -> Legend:
+    title = f"All {len(region_words.own):,} words in region {region_letter(region_words.region)}:"
+    return Legend(title, [(region_words.name, [QColor(colour)] * 2), ("the rest", [QColor(REST_COLOUR)] * 2)])
 
 
-def _caption(story: RegionStory, word: TellingWord | None, example: Sample) -> str:
-    region = f"region {region_letter(story.region)}"
+def _caption(region_words: RegionWords, word: TellingWord | None, example: Sample) -> str:
+    region = f"region {region_letter(region_words.region)}"
     name = example.path.name
     noun = "clips" if example.frames else "pictures"
     if word:
-        share = f"{len(word.sightings):,} of {story.searched:,} “{story.name}” {noun}"
+        share = f"{len(word.sightings):,} of {region_words.searched:,} “{region_words.name}” {noun}"
         return f"{share} have this word in {region}. Dots mark it in {name}. Click it again to go back."
     return (
-        f"Each row is a word, or kind of patch, that sets “{story.name}” apart in {region}. "
+        f"Each row is a word, or kind of patch, that sets “{region_words.name}” apart in {region}. "
         f"Dots mark them in {name}. Click a region or a patch."
     )
 
 
-def _example_picture(story: RegionStory) -> Picture:
-    return Picture(story.example_pixels)
+def _example_picture(region_words: RegionWords) -> Picture:
+    return Picture(region_words.example_pixels)
 
 
 class _WhyTool(Tool):
@@ -114,46 +114,48 @@ class WhyPanel(QWidget):
         self._session.look_in("tilings", word=word.word)
         self.pictures.look_at(source)
 
-    def show_story(self, story: RegionStory | None, colour: str, document: Document) -> None:
-        telling = story.telling if story else []
+    def show_region_words(self, region_words: RegionWords | None, colour: str, document: Document) -> None:
+        telling = region_words.telling if region_words else []
         self.word = next((word for word in telling if word.word == document.view.tilings.word), None)
-        samples = story.examples if story else []
+        samples = region_words.examples if region_words else []
         if self.word:
             samples = [sample for sample, _ in self.word.sightings]
         self.pictures.show_samples(samples, document)
-        if (story, colour) != self._shown:
-            self._shown = (story, colour)
-            self._draw(story, colour)
+        if (region_words, colour) != self._shown:
+            self._shown = (region_words, colour)
+            self._draw(region_words, colour)
 
     def scene(
-        self, story: RegionStory, document: Document, member: Sample | None, picture: Picture | None
+        self, region_words: RegionWords, document: Document, member: Sample | None, picture: Picture | None
     ) -> Scene:
         """Return the story over a picture of its class.
 
         That is the `picture` on show if it is of a `member` of the class, and otherwise the story's own.
         """
         if member is None or picture is None:
-            member = story.examples[0]
-            picture = self._example_picture(story)
+            member = region_words.examples[0]
+            picture = self._example_picture(region_words)
         self.example = member
-        self.diagram = self._diagram(story, picture, document.colours.get(story.name, REST_COLOUR))
-        places = story.places_in(member, [self.word] if self.word else story.telling)
+        self.diagram = self._diagram(
+            region_words, picture, document.colours.get(region_words.name, REST_COLOUR)
+        )
+        places = region_words.places_in(member, [self.word] if self.word else region_words.telling)
         return Scene(
-            _caption(story, self.word, member),
+            _caption(region_words, self.word, member),
             [partial(self.diagram.paint_tiling, document.view.opacity, places)],
             picture=self.diagram,
             tool=self._tool,
             aids=[partial(self.diagram.paint_selection, self.word)] if self.word else [],
         )
 
-    def _draw(self, story: RegionStory | None, colour: str) -> None:
+    def _draw(self, region_words: RegionWords | None, colour: str) -> None:
         self.plot.clear()
-        if not story:
+        if not region_words:
             return
-        own_words_first = np.argsort(story.rest / story.own)
+        own_words_first = np.argsort(region_words.rest / region_words.own)
         # Neighbouring words in this order are summed, or a thousand bars would be a blur.
-        groups = np.array_split(own_words_first, min(_BINS, len(story.own)))
-        for shares, code in ((story.rest, REST_COLOUR), (story.own, colour)):
+        groups = np.array_split(own_words_first, min(_BINS, len(region_words.own)))
+        for shares, code in ((region_words.rest, REST_COLOUR), (region_words.own, colour)):
             percentages = [100 * shares[group].sum() for group in groups]
             self.plot.addItem(_bars(percentages, code))
         self.plot.autoRange(padding=0)

@@ -42,14 +42,14 @@ class TilingsWorkspace(Workspace):
     name = "tilings"
     title = "Tilings"
     controls: TilingControls
-    shelf: Gallery
+    bottom_panel: Gallery
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.jobs = TilingJobs(self)
         self.underlays: Job[dict[str, Underlay]] = self.job("Averaging pictures")
         self.controls = TilingControls(context)
-        self.shelf = Gallery(context, self.jobs)
+        self.bottom_panel = Gallery(context, self.jobs)
 
         self.mask_editor = MaskEditor(context)
         self.editor = TilingEditor(context, lambda: self.shown)
@@ -80,7 +80,7 @@ class TilingsWorkspace(Workspace):
         return parse_tiling(self.context.session.document.tiling.mask, None)
 
     def step(self, by: int) -> None:
-        self.shelf.step(by)
+        self.bottom_panel.step(by)
 
     def exports(self, document: Document, extent: Extent) -> list[Export]:
         shared = self.context.shared
@@ -92,7 +92,7 @@ class TilingsWorkspace(Workspace):
 
     def refresh(self, document: Document) -> Scene:
         self.jobs.request(document, drawing=self.mask_editor.dragging, sliding=self.controls.lam.held)
-        self.shelf.show_document(document)
+        self.bottom_panel.show_document(document)
         self._show_controls(document)
         self._show_strips(document)
         self._request_underlays(document)
@@ -127,7 +127,7 @@ class TilingsWorkspace(Workspace):
         )
 
     def _request_underlays(self, document: Document) -> None:
-        """Request the summaries if one is on show, or if they are all that the shelf has to offer."""
+        """Request the summaries if one is on show, or if they are all that the bottom panel has to offer."""
         shared = self.context.shared
         chosen = document.view.tilings.underlay
         offered = bool(self.jobs.obstacle)
@@ -136,21 +136,21 @@ class TilingsWorkspace(Workspace):
             self.underlays.request(make_underlays, shared.words, shared.samples, only, subject=(only,))
         else:
             self.underlays.clear()
-        self.shelf.underlays.show_underlays(self.underlays.value or {}, chosen)
-        self.shelf.underlays.setVisible(offered)
+        self.bottom_panel.underlays.show_underlays(self.underlays.value or {}, chosen)
+        self.bottom_panel.underlays.setVisible(offered)
 
     def _why(self, document: Document) -> Scene | None:
         """Return the scene of the page "Why", unless something else needs the picture itself."""
         jobs = self.jobs
-        story = jobs.story.value
-        if document.view.tilings.gallery != "why" or not story or not jobs.result:
+        region_words = jobs.region_words.value
+        if document.view.tilings.gallery != "why" or not region_words or not jobs.result:
             return None
         is_in_use = any(map(self.context.actions.is_on, _NEEDING_THE_PICTURE))
         refusal = self.editor.refusal
         if is_in_use or self.mask_editor.active or (refusal and refusal.tiling == self.shown):
             return None
-        member = jobs.member_on_show(document, story.name)
-        scene = self.shelf.why.scene(story, document, member, self.context.shared.picture.value)
+        member = jobs.member_on_show(document, region_words.name)
+        scene = self.bottom_panel.why.scene(region_words, document, member, self.context.shared.picture.value)
         return replace(scene, caption=sentences(*jobs.result.caveats, jobs.result.verdict, scene.caption))
 
     def _painted(self, document: Document) -> Scene:
@@ -184,7 +184,9 @@ class TilingsWorkspace(Workspace):
         if len(starred) < 2 or not picture:
             advice = "Star two to four tilings to see them side by side."
             return replace(scene, caption=advice, remedy=self.context.actions["star"])
-        return side_by_side(starred, self.shelf.starred, self.jobs.result, picture, document.view.opacity)
+        return side_by_side(
+            starred, self.bottom_panel.starred, self.jobs.result, picture, document.view.opacity
+        )
 
     def _with_tool(self, scene: Scene, document: Document) -> Scene:
         """Add the tool that a click on the canvas uses, and its marks."""

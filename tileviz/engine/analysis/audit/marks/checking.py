@@ -10,8 +10,8 @@ from tileviz.engine.analysis.audit.evidence import Evidence
 from tileviz.engine.analysis.audit.findings import Check, Finding, chance_of
 from tileviz.engine.analysis.audit.marks.describing import Sightings, describe
 from tileviz.engine.analysis.audit.marks.frames import Frame, commonest_frame
+from tileviz.engine.analysis.audit.marks.grey_pictures import GreyPicture, common_scale, read_grey
 from tileviz.engine.analysis.audit.marks.patterns import FEWEST_PICTURES, Pattern, grown
-from tileviz.engine.analysis.audit.marks.plates import Plate, common_scale, read_plate
 from tileviz.engine.analysis.audit.marks.seeds import seeds_for
 from tileviz.engine.errors import UserError
 from tileviz.engine.parallel import parallel_map
@@ -32,21 +32,21 @@ _FALSE_ALARMS = 0.005
 
 @dataclass(frozen=True)
 class _Reader:
-    """Reads the plates of an audit's samples."""
+    """Reads the grey pictures of an audit's samples."""
 
     evidence: Evidence
     scale: float
     progress: Progress
 
-    def plate(self, place: int) -> Plate | None:
+    def grey(self, place: int) -> GreyPicture | None:
         self.progress.check()
         ignored = self.evidence.ignored
         with suppress(UserError):  # The file has gone since its words were found.
-            return read_plate(self.evidence.samples[place], self.scale, ignored, self.progress)
+            return read_grey(self.evidence.samples[place], self.scale, ignored, self.progress)
         return None
 
-    def plates(self, places: np.ndarray) -> dict[int, Plate]:
-        return {place: plate for place in places.tolist() if (plate := self.plate(place))}
+    def greys(self, places: np.ndarray) -> dict[int, GreyPicture]:
+        return {place: grey for place in places.tolist() if (grey := self.grey(place))}
 
 
 def check_marks(evidence: Evidence, progress: Progress) -> Check:
@@ -54,7 +54,7 @@ def check_marks(evidence: Evidence, progress: Progress) -> Check:
     searchable = np.minimum(unrelated.sum(axis=0), (~unrelated).sum(axis=0)) >= FEWEST_PICTURES
     reader = _Reader(evidence, common_scale(evidence.samples), progress.silent())
     # Classes take turns among the samples, so the first are a fair set of others for every class.
-    shared = reader.plates(evidence.unrelated[: 2 * _COMPARED])
+    shared = reader.greys(evidence.unrelated[: 2 * _COMPARED])
 
     def of_class(column: int) -> list[Finding]:
         return _findings(column, reader, shared)
@@ -71,14 +71,14 @@ def check_marks(evidence: Evidence, progress: Progress) -> Check:
     return Check(findings, sentences(searched, too_small))
 
 
-def _findings(column: int, reader: _Reader, shared: dict[int, Plate]) -> list[Finding]:
+def _findings(column: int, reader: _Reader, shared: dict[int, GreyPicture]) -> list[Finding]:
     evidence = reader.evidence
     members = evidence.truth[:, column]
     unrelated = evidence.unrelated
 
-    def plates_of(places: np.ndarray) -> dict[int, Plate]:
+    def plates_of(places: np.ndarray) -> dict[int, GreyPicture]:
         known = {place: shared[place].afresh() for place in places.tolist() if place in shared}
-        return known | reader.plates(places[~np.isin(places, list(known))])
+        return known | reader.greys(places[~np.isin(places, list(known))])
 
     own = plates_of(unrelated[members[unrelated]][:_SEARCHED])
     others = plates_of(unrelated[~members[unrelated]][:_COMPARED])
@@ -92,9 +92,9 @@ def _findings(column: int, reader: _Reader, shared: dict[int, Plate]) -> list[Fi
     sightings = [Sightings(mark, {}) for mark in marks]
     for place in np.flatnonzero(looked_at).tolist():
         reader.progress.check()
-        if plate := own.get(place) or others.get(place) or reader.plate(place):
+        if grey := own.get(place) or others.get(place) or reader.grey(place):
             for seen in sightings:
-                if area := seen.mark.place_in(plate):
+                if area := seen.mark.place_in(grey):
                     seen.places[place] = area
 
     kept: list[Sightings] = []
@@ -108,7 +108,9 @@ def _findings(column: int, reader: _Reader, shared: dict[int, Plate]) -> list[Fi
     ]
 
 
-def _search(own: Sequence[Plate], others: Sequence[Plate], progress: Progress) -> list[Frame | Pattern]:
+def _search(
+    own: Sequence[GreyPicture], others: Sequence[GreyPicture], progress: Progress
+) -> list[Frame | Pattern]:
     patterns: list[Pattern] = []
     for seed in seeds_for(own, others):
         progress.check()

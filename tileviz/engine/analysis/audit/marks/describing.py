@@ -9,8 +9,8 @@ import numpy as np
 from tileviz.engine.analysis.audit.evidence import Evidence
 from tileviz.engine.analysis.audit.findings import Finding, Severity, bounds, place_name, tally
 from tileviz.engine.analysis.audit.marks.frames import Frame
+from tileviz.engine.analysis.audit.marks.grey_pictures import pixels_of
 from tileviz.engine.analysis.audit.marks.patterns import Pattern
-from tileviz.engine.analysis.audit.marks.plates import pixels_of
 from tileviz.engine.dataset.model import Area
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.media import middle_frame, read_picture

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tileviz.engine.analysis.audit.findings import bounds, sides_of_frame
+from tileviz.engine.analysis.audit.marks.grey_pictures import GreyPicture
 from tileviz.engine.analysis.audit.marks.patterns import FEWEST_PICTURES
-from tileviz.engine.analysis.audit.marks.plates import Plate
 from tileviz.engine.dataset.model import Area, outside
 
 #: How many quarter turns bring each side to the top.
@@ -48,11 +48,11 @@ class Band(NamedTuple):
         return self.has_grey_of(other) and (same_pixels or same_share)
 
 
-def bands_of(plate: Plate) -> dict[str, Band]:
+def bands_of(picture: GreyPicture) -> dict[str, Band]:
     """Return the plain band along each side that has one, unless that is ignored."""
     bands = {}
     for side, turns in _TURNS.items():
-        grey, colour = (np.rot90(levels, turns) for levels in (plate.grey, plate.colour))
+        grey, colour = (np.rot90(levels, turns) for levels in (picture.grey, picture.colour))
         lines = int(_DEEPEST * len(grey)) + 3
         grey, colour = grey[:lines, ::2].astype(np.int16), colour[:lines, ::2].astype(np.int16)
         level = np.median(grey[1])
@@ -61,9 +61,9 @@ def bands_of(plate: Plate) -> dict[str, Band]:
         shares = plain.mean(axis=1)
         depth = int(np.argmax(shares < _PLAIN_SHARE))
         if _THINNEST <= depth < lines - 2 and 1 - shares[depth : depth + 3].min() >= _EDGE_SHARE:
-            share = depth / np.rot90(plate.grey, turns).shape[0]
+            share = depth / np.rot90(picture.grey, turns).shape[0]
             strip = np.reshape(sides_of_frame(share, share)[side], (2, 2))
-            if outside(plate.ignored, strip.mean(axis=0, keepdims=True)).all():
+            if outside(picture.ignored, strip.mean(axis=0, keepdims=True)).all():
                 bands[side] = Band(depth, share, float(level))
     return bands
 
@@ -90,13 +90,13 @@ class Frame:
         shown = [side for side in self.sides if side in bands and self.band.has_grey_of(bands[side])]
         return 2 * len(shown) >= len(self.sides)
 
-    def place_in(self, plate: Plate) -> Area | None:
-        return bounds(self.strips) if self.is_among(bands_of(plate)) else None
+    def place_in(self, picture: GreyPicture) -> Area | None:
+        return bounds(self.strips) if self.is_among(bands_of(picture)) else None
 
 
-def commonest_frame(plates: Sequence[Plate]) -> Frame | None:
+def commonest_frame(pictures: Sequence[GreyPicture]) -> Frame | None:
     """Return the border that most of these pictures have, if enough have any."""
-    by_picture = [bands_of(plate) for plate in plates]
+    by_picture = [bands_of(picture) for picture in pictures]
     seen = [(side, band) for bands in by_picture for side, band in bands.items()]
     if len(seen) < FEWEST_PICTURES:
         return None
@@ -111,5 +111,5 @@ def commonest_frame(plates: Sequence[Plate]) -> Frame | None:
     are_parallel = len({_TURNS[side] % 2 for side in sides}) == 1
     drawn = runs_round or (are_parallel and is_even and typical.depth >= _THINNEST_BAR)
     frame = Frame(typical, sides, float(np.percentile([band.share for band in bands], 95)), bool(drawn))
-    needed = len(plates) * (_SHARE_ROUND if runs_round else _SHARE_OF_BARS)
+    needed = len(pictures) * (_SHARE_ROUND if runs_round else _SHARE_OF_BARS)
     return frame if sum(map(frame.is_among, by_picture)) >= max(needed, FEWEST_PICTURES) else None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tileviz.engine.analysis.audit.marks.plates import Look, Plate, cut
+from tileviz.engine.analysis.audit.marks.grey_pictures import GreyPicture, Look, cut
 from tileviz.engine.analysis.audit.marks.seeds import Seed
 from tileviz.engine.dataset.model import Area, outside
 
@@ -57,9 +57,9 @@ class Match(NamedTuple):
     top: int
 
 
-def match(seed: Seed, plate: Plate, template: np.ndarray | None = None) -> Match:
+def match(seed: Seed, grey: GreyPicture, template: np.ndarray | None = None) -> Match:
     """Find the best place within a seed's reach for its template, or for another of the same shape."""
-    detail = plate.detail(seed.look)
+    detail = grey.detail(seed.look)
     rows, columns = seed.template.shape
     size = np.array(detail.shape[::-1])
     slack = _SLACK + _SIZE_SLACK * np.abs(size - seed.size)
@@ -80,25 +80,25 @@ class Pattern:
     seed: Seed
     threshold: float
 
-    def covers(self, seed: Seed, plates: Sequence[Plate]) -> bool:
+    def covers(self, seed: Seed, greys: Sequence[GreyPicture]) -> bool:
         """Say whether a guess is just this pattern again, because its best match lies within it."""
         if seed.look != self.seed.look:
             return False
-        best = max(plates[:_COMPARED], key=lambda plate: match(seed, plate).score)
+        best = max(greys[:_COMPARED], key=lambda grey: match(seed, grey).score)
         place = self.place_in(best)
         centre = np.reshape(_area(seed, best, match(seed, best)), (2, 2)).mean(axis=0, keepdims=True)
         return place is not None and not outside([place], centre).all()
 
-    def place_in(self, plate: Plate) -> Area | None:
+    def place_in(self, grey: GreyPicture) -> Area | None:
         """Return where a picture has the pattern, or None if it has not."""
-        found = match(self.seed, plate)
-        return _area(self.seed, plate, found) if found.score >= self.threshold else None
+        found = match(self.seed, grey)
+        return _area(self.seed, grey, found) if found.score >= self.threshold else None
 
 
-def _area(seed: Seed, plate: Plate, found: Match) -> Area:
+def _area(seed: Seed, grey: GreyPicture, found: Match) -> Area:
     rows, columns = seed.template.shape
     corners = np.array([found.left, found.top, found.left + columns, found.top + rows])
-    x0, y0, x1, y1 = (corners / np.tile(plate.size(seed.look), 2)).clip(0, 1).tolist()
+    x0, y0, x1, y1 = (corners / np.tile(grey.size(seed.look), 2)).clip(0, 1).tolist()
     return x0, y0, x1, y1
 
 
@@ -109,8 +109,8 @@ class _Usual(NamedTuple):
     deviation: float
 
     @classmethod
-    def of(cls, seed: Seed, others: Sequence[Plate]) -> "_Usual":
-        scores = [match(seed._replace(look=plate.telling(seed.look)), plate).score for plate in others]
+    def of(cls, seed: Seed, others: Sequence[GreyPicture]) -> "_Usual":
+        scores = [match(seed._replace(look=grey.telling(seed.look)), grey).score for grey in others]
         low, middle, high = np.percentile(scores, [16, 50, 84])
         # Some of the others may have the mark too, which stretches only the upper half.
         deviation = min(high - low, 3 * (middle - low)) / 2
@@ -125,15 +125,15 @@ class _Usual(NamedTuple):
         return self.middle + max(deviations * self.deviation, share * float(best - self.middle))
 
 
-def grown(seed: Seed, plates: Sequence[Plate], others: Sequence[Plate]) -> Pattern | None:
-    """Return the mark that a seed grows into, or None if it is none that `plates` have and `others` lack."""
-    own_templates: dict[Plate, np.ndarray] = {}
+def grown(seed: Seed, greys: Sequence[GreyPicture], others: Sequence[GreyPicture]) -> Pattern | None:
+    """Return the mark that a seed grows into, or None if it is none that `greys` have and `others` lack."""
+    own_templates: dict[GreyPicture, np.ndarray] = {}
     for round_number, deviations in enumerate(_DEVIATIONS):
-        matches = {plate: match(seed, plate, own_templates.get(plate)) for plate in plates}
+        matches = {grey: match(seed, grey, own_templates.get(grey)) for grey in greys}
         scores = np.array([found.score for found in matches.values()])
         usual = _Usual.of(seed, others)
         threshold = usual.threshold(scores, deviations, _SHARE_TO_LEARN)
-        members = {plate: found for plate, found in matches.items() if found.score >= threshold}
+        members = {grey: found for grey, found in matches.items() if found.score >= threshold}
         if len(members) < FEWEST_PICTURES:
             return None
         typical = float(np.median(scores[scores >= threshold]))
@@ -169,12 +169,14 @@ def _agreement(pieces: np.ndarray) -> np.ndarray:
     return (np.square(pieces.sum(axis=0)) - np.square(pieces).sum(axis=0)) / (count * (count - 1))
 
 
-def _regrown(seed: Seed, members: dict[Plate, Match]) -> tuple[Seed, dict[Plate, np.ndarray]] | None:
+def _regrown(
+    seed: Seed, members: dict[GreyPicture, Match]
+) -> tuple[Seed, dict[GreyPicture, np.ndarray]] | None:
     """Return the mean of the members' matches as a new seed, as far out as they agree.
 
     A picture would match a mean that it is part of, so each member also gets the mean of just the others.
     """
-    details = [plate.detail(seed.look) for plate in members]
+    details = [grey.detail(seed.look) for grey in members]
     pieces = _aligned(details, list(members.values()), seed.template.shape, _GROWTH)
     agreement = cv2.blur(_agreement(pieces), (7, 7))
     old = (slice(_GROWTH, -_GROWTH),) * 2
@@ -193,7 +195,7 @@ def _regrown(seed: Seed, members: dict[Plate, Match]) -> tuple[Seed, dict[Plate,
     corners = np.array([(found.left, found.top) for found in members.values()])
     centres = (corners + to_centre) / [detail.shape[::-1] for detail in details]
     grown_seed = seed._replace(template=total, reach=_reach(centres))
-    return grown_seed, {plate: total - piece for plate, piece in zip(members, pieces, strict=True)}
+    return grown_seed, {grey: total - piece for grey, piece in zip(members, pieces, strict=True)}
 
 
 def _reach(centres: np.ndarray) -> Area:
@@ -212,24 +214,26 @@ def _is_a_line(template: np.ndarray) -> bool:
     return bool(least < _LINE_RATIO * most)
 
 
-def _is_a_texture(seed: Seed, members: dict[Plate, Match], as_good: float) -> bool:
+def _is_a_texture(seed: Seed, members: dict[GreyPicture, Match], as_good: float) -> bool:
     """Say whether a pattern that wanders matches `as_good` elsewhere in its pictures too."""
     x0, y0, x1, y1 = seed.reach
     if max(x1 - x0, y1 - y0) < _WIDE_REACH:
         return False
-    rest = (plate.afresh(_area(seed, plate, found)) for plate, found in list(members.items())[:_COMPARED])
-    return bool(np.median([match(seed, plate).score for plate in rest]) >= as_good)
+    rest = (grey.afresh(_area(seed, grey, found)) for grey, found in list(members.items())[:_COMPARED])
+    return bool(np.median([match(seed, grey).score for grey in rest]) >= as_good)
 
 
-def _is_part_of_the_subject(seed: Seed, members: dict[Plate, Match], fine: float, deviations: float) -> bool:
+def _is_part_of_the_subject(
+    seed: Seed, members: dict[GreyPicture, Match], fine: float, deviations: float
+) -> bool:
     """Say whether a pattern is like an eye or a wheel. It matches by `fine`, which is so many `deviations`.
 
     Such a part agrees from picture to picture more in its coarse shape than in its detail, and so do its
     surroundings. A mark agrees best in its detail, and lies on whatever happens to be there.
     """
     some = list(members)[:_COMPARED]
-    shapes = [_coarse_shapes(plate, seed.look) for plate in some]
-    pieces = _aligned(shapes, [members[plate] for plate in some], seed.template.shape, _GROWTH)
+    shapes = [_coarse_shapes(grey, seed.look) for grey in some]
+    pieces = _aligned(shapes, [members[grey] for grey in some], seed.template.shape, _GROWTH)
     agreement, energy = _agreement(pieces), np.square(pieces).mean(axis=0)
     inside = (slice(_GROWTH, -_GROWTH),) * 2
     around = np.ones(energy.shape, bool)
@@ -242,9 +246,9 @@ def _is_part_of_the_subject(seed: Seed, members: dict[Plate, Match], fine: float
     return bool(surroundings > _SAME_SURROUNDINGS or (fine < _EXACT and like_a_part > _LIKE_A_PART))
 
 
-def _coarse_shapes(plate: Plate, look: Look) -> np.ndarray:
+def _coarse_shapes(grey: GreyPicture, look: Look) -> np.ndarray:
     """Return what a picture has at about four times the scale of its detail, at an even contrast."""
-    tones = plate.tones(look._replace(tone="grey"))
+    tones = grey.tones(look._replace(tone="grey"))
     shapes = cv2.GaussianBlur(tones, (0, 0), 2) - cv2.blur(tones, (17, 17))
     shapes -= cv2.blur(shapes, (65, 1))
     shapes -= cv2.blur(shapes, (1, 65))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tileviz.engine.analysis.audit.marks.plates import Look, Plate, cut
+from tileviz.engine.analysis.audit.marks.grey_pictures import GreyPicture, Look, cut
 from tileviz.engine.dataset.model import Area
 
 ANYWHERE: Area = (0, 0, 1, 1)
@@ -49,33 +49,33 @@ class Seed(NamedTuple):
     size: tuple[int, int]
 
 
-def _median_size(plates: Sequence[Plate], look: Look) -> tuple[int, int]:
-    widths, heights = zip(*(plate.size(look) for plate in plates), strict=True)
+def _median_size(greys: Sequence[GreyPicture], look: Look) -> tuple[int, int]:
+    widths, heights = zip(*(grey.size(look) for grey in greys), strict=True)
     return int(median(widths)), int(median(heights))
 
 
-def seeds_for(plates: Sequence[Plate], others: Sequence[Plate]) -> Iterator[Seed]:
-    """Yield guesses at patterns that `plates` have and `others` lack, with the cheapest to check first."""
-    has_colour = sum(plate.has_colour for plate in plates) >= _MATCHES
-    yield from _fixed_seeds(plates, Look("grey"))
+def seeds_for(greys: Sequence[GreyPicture], others: Sequence[GreyPicture]) -> Iterator[Seed]:
+    """Yield guesses at patterns that `greys` have and `others` lack, with the cheapest to check first."""
+    has_colour = sum(grey.has_colour for grey in greys) >= _MATCHES
+    yield from _fixed_seeds(greys, Look("grey"))
     if has_colour:
-        yield from _fixed_seeds(plates, Look("colour"))
-        yield from _wandering_seeds(plates, others, Look("colour"))
-    yield from _wandering_seeds(plates, others, Look("stark"))
+        yield from _fixed_seeds(greys, Look("colour"))
+        yield from _wandering_seeds(greys, others, Look("colour"))
+    yield from _wandering_seeds(greys, others, Look("stark"))
 
 
-def _sizings(plates: Sequence[Plate], look: Look) -> Iterator[Look]:
+def _sizings(greys: Sequence[GreyPicture], look: Look) -> Iterator[Look]:
     """Yield the look with each way of sizing that differs for these pictures."""
-    width, height = _median_size(plates, look)
+    width, height = _median_size(greys, look)
     yield look
     for sized in (Look(look.tone, "width", width), Look(look.tone, "height", height)):
-        if np.mean([plate.size(sized) != plate.size(look) for plate in plates]) >= _RESIZED_SHARE:
+        if np.mean([grey.size(sized) != grey.size(look) for grey in greys]) >= _RESIZED_SHARE:
             yield sized
 
 
-def _fixed_seeds(plates: Sequence[Plate], look: Look) -> list[Seed]:
+def _fixed_seeds(greys: Sequence[GreyPicture], look: Look) -> list[Seed]:
     """Return the places where the pictures' detail adds up, though that of unrelated pictures cancels."""
-    peaks = [peak for sized in _sizings(plates, look) for peak in _peaks(plates, sized)]
+    peaks = [peak for sized in _sizings(greys, look) for peak in _peaks(greys, sized)]
     seeds: list[Seed] = []
     for _, seed in sorted(peaks, key=lambda peak: -peak[0]):
         if all(np.abs(np.subtract(seed.reach, other.reach)).max() > _APART for other in seeds):
@@ -83,13 +83,13 @@ def _fixed_seeds(plates: Sequence[Plate], look: Look) -> list[Seed]:
     return seeds[:_FIXED_GUESSES]
 
 
-def _peaks(plates: Sequence[Plate], look: Look) -> Iterator[tuple[float, Seed]]:
+def _peaks(greys: Sequence[GreyPicture], look: Look) -> Iterator[tuple[float, Seed]]:
     """Yield the strongest places and their energy, with the pictures lined up at each corner and side."""
     by_shape: dict[tuple[int, ...], np.ndarray] = defaultdict(lambda: np.zeros((), np.float32))
-    for plate in plates:
-        detail = plate.detail(look)
+    for grey in greys:
+        detail = grey.detail(look)
         by_shape[detail.shape] = by_shape[detail.shape] + detail
-    width, height = _median_size(plates, look)
+    width, height = _median_size(greys, look)
     across = (0, 0.5, 1) if any(columns != width for _, columns in by_shape) else (0,)
     down = (0, 0.5, 1) if any(rows != height for rows, _ in by_shape) else (0,)
 
@@ -100,7 +100,7 @@ def _peaks(plates: Sequence[Plate], look: Look) -> Iterator[tuple[float, Seed]]:
                 summed, int((columns - width) * x_anchor), int((rows - height) * y_anchor), width, height
             )
         energy = cv2.blur(total * total, _WINDOW, borderType=cv2.BORDER_CONSTANT)
-        energy = energy.astype(np.float32) / max(float(np.median(energy[::4, ::4])), 0.1 * len(plates))
+        energy = energy.astype(np.float32) / max(float(np.median(energy[::4, ::4])), 0.1 * len(greys))
         for _ in range(_FIXED_GUESSES):
             _, strength, _, (x, y) = cv2.minMaxLoc(energy)
             if strength < _LEAST_ENERGY:
@@ -111,10 +111,10 @@ def _peaks(plates: Sequence[Plate], look: Look) -> Iterator[tuple[float, Seed]]:
             cv2.circle(energy, (x, y), round(_APART * max(width, height)), 0, cv2.FILLED)
 
 
-def _spots(plate: Plate, look: Look, count: int) -> np.ndarray:
+def _spots(grey: GreyPicture, look: Look, count: int) -> np.ndarray:
     """Return the patches around a picture's corners, strongest first, as unit rows. Spare rows are 0."""
-    detail = plate.detail(look)
-    strength = cv2.cornerMinEigenVal(plate.tones(look), 3)
+    detail = grey.detail(look)
+    strength = cv2.cornerMinEigenVal(grey.tones(look), 3)
     is_peak = (strength == cv2.dilate(strength, np.ones((5, 5)))) & (strength > 1)
     rows, columns = np.divmod(np.flatnonzero(is_peak), detail.shape[1])
     strongest = np.argsort(-strength[rows, columns])[:count]
@@ -124,9 +124,9 @@ def _spots(plate: Plate, look: Look, count: int) -> np.ndarray:
     return patches / np.linalg.norm(patches, axis=1, keepdims=True).clip(1)
 
 
-def _wandering_seeds(plates: Sequence[Plate], others: Sequence[Plate], look: Look) -> list[Seed]:
+def _wandering_seeds(greys: Sequence[GreyPicture], others: Sequence[GreyPicture], look: Look) -> list[Seed]:
     """Return patches that recur almost exactly, anywhere in the pictures, and not in the `others`."""
-    asked = np.stack([_spots(plate, look, _ASKED_SPOTS) for plate in plates[:_ASKED_PICTURES]])
+    asked = np.stack([_spots(grey, look, _ASKED_SPOTS) for grey in greys[:_ASKED_PICTURES]])
     asking = asked[:_ASKING_PICTURES, :_ASKING_SPOTS].reshape(-1, _PATCH**2)
     likeness = _likeness(asking, asked)
     likeness[np.arange(len(asking)), np.arange(len(asking)) // _ASKING_SPOTS] = 0  # A spot's own picture.
@@ -134,7 +134,7 @@ def _wandering_seeds(plates: Sequence[Plate], others: Sequence[Plate], look: Loo
     likely = np.flatnonzero(within >= _LEAST_MATCH)
     if not len(likely):
         return []
-    foreign = np.stack([_spots(plate, plate.telling(look), _ASKED_SPOTS) for plate in others])
+    foreign = np.stack([_spots(grey, grey.telling(look), _ASKED_SPOTS) for grey in others])
     leads = within[likely] - _mean_of_best(_likeness(asking[likely], foreign).max(axis=2))
 
     seeds = []
@@ -142,7 +142,7 @@ def _wandering_seeds(plates: Sequence[Plate], others: Sequence[Plate], look: Loo
     for spot in likely[best[leads[best] >= _LEAST_LEAD]]:
         pictures = np.argsort(-likeness[spot].max(axis=1))[:_MATCHES]
         template = asking[spot] + asked[pictures, likeness[spot, pictures].argmax(axis=1)].sum(axis=0)
-        seeds.append(Seed(template.reshape(_PATCH, _PATCH), look, ANYWHERE, _median_size(plates, look)))
+        seeds.append(Seed(template.reshape(_PATCH, _PATCH), look, ANYWHERE, _median_size(greys, look)))
     return seeds
 
 

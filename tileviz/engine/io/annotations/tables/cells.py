@@ -8,7 +8,7 @@ from typing import Any
 from tileviz.engine.dataset.model import Box
 from tileviz.engine.io.annotations.label_studio import add_region
 from tileviz.engine.io.annotations.records import Record
-from tileviz.engine.io.annotations.tables.places import BoxForm, numbers_in
+from tileviz.engine.io.annotations.tables.box_columns import BoxForm, numbers_in
 from tileviz.engine.io.annotations.times import TypedEvent
 from tileviz.engine.io.annotations.values import (
     Corners,

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from tileviz.engine.dataset.classes import MAX_CLASSES
 from tileviz.engine.dataset.splits import split_named
 from tileviz.engine.io.annotations.records import Sources
-from tileviz.engine.io.annotations.tables import places
+from tileviz.engine.io.annotations.tables import box_columns
+from tileviz.engine.io.annotations.tables.box_columns import BoxColumns, TimeColumns
 from tileviz.engine.io.annotations.tables.cells import is_structured
-from tileviz.engine.io.annotations.tables.places import BoxColumns, TimeColumns
 from tileviz.engine.io.annotations.tables.sheet import Sheet, plain
 from tileviz.engine.io.annotations.values import is_number, number
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix
@@ -84,8 +84,8 @@ class Columns:
 
 def find_columns(sheet: Sheet, sources: Sources) -> Columns:
     headings = [plain(heading) for heading in sheet.headings]
-    box = places.find_box(sheet)
-    times = (places.find_times(headings) or places.find_span(sheet)) if sources.has_videos else None
+    box = box_columns.find_box(sheet)
+    times = (box_columns.find_times(headings) or box_columns.find_span(sheet)) if sources.has_videos else None
     taken = {*(box.columns if box else ()), *((times.start, times.end) if times else ())}
 
     def take(names: Iterable[str]) -> int | None:
@@ -147,7 +147,7 @@ def _find_files(sheet: Sheet, headings: list[str], taken: set[int], sources: Sou
     if best is not None and any(likeness(best)):
         return best
     # In a table of events, an id or a name that is no video's is that of the event.
-    return None if places.find_times(headings) else next(iter(known), None)
+    return None if box_columns.find_times(headings) else next(iter(known), None)
 
 
 def _find_labels(sheet: Sheet, columns: Columns, known: int | None) -> None:
@@ -201,7 +201,11 @@ def is_remark_heading(heading: str) -> bool:
 def _is_remark(sheet: Sheet, column: int) -> bool:
     """Say whether a column holds something other than classes, such as a caption, an id or a measure."""
     heading = sheet.headings[column]
-    if is_remark_heading(heading) or places.speaks_of_place(heading) or places.speaks_of_time(heading):
+    if (
+        is_remark_heading(heading)
+        or box_columns.speaks_of_place(heading)
+        or box_columns.speaks_of_time(heading)
+    ):
         return True
     cells = sheet.filled(column)
     values = set(cells)
@@ -242,8 +246,10 @@ def unused_places(sheet: Sheet, columns: Columns, has_videos: bool) -> list[str]
         heading = sheet.headings[column]
         if column in columns.labels or column in columns.marks:
             continue
-        is_place = places.speaks_of_turn(heading) if columns.box else places.speaks_of_place(heading)
-        is_time = has_videos and not columns.times and places.speaks_of_time(heading)
+        is_place = (
+            box_columns.speaks_of_turn(heading) if columns.box else box_columns.speaks_of_place(heading)
+        )
+        is_time = has_videos and not columns.times and box_columns.speaks_of_time(heading)
         if (is_place or is_time) and any(re.search(r"\d", cell) for cell in sheet.filled(column)):
             unused.append(heading)
     return unused

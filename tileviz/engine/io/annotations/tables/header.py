@@ -6,8 +6,8 @@ from collections.abc import Callable
 from tileviz.engine.dataset.splits import split_named
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.annotations.tables.boris import is_tabular
+from tileviz.engine.io.annotations.tables.box_columns import find_times
 from tileviz.engine.io.annotations.tables.columns import FILE_HEADINGS, LABEL_HEADINGS
-from tileviz.engine.io.annotations.tables.places import find_times
 from tileviz.engine.io.annotations.tables.sheet import SEPARATORS, Row, Sheet, plain, split_rows
 from tileviz.engine.io.annotations.values import is_number
 from tileviz.engine.io.media import MEDIA_SUFFIXES, VIDEO_SUFFIXES, suffix

@@ -7,8 +7,8 @@ from tileviz.engine.dataset.model import Box
 from tileviz.engine.dataset.splits import split_named, split_within
 from tileviz.engine.io.annotations.records import Record
 from tileviz.engine.io.annotations.tables import boris, cells
+from tileviz.engine.io.annotations.tables.box_columns import LARGEST_SHARE
 from tileviz.engine.io.annotations.tables.columns import ABSENT, PRESENT, SPLIT_FLAGS, Columns
-from tileviz.engine.io.annotations.tables.places import LARGEST_SHARE
 from tileviz.engine.io.annotations.tables.sheet import Row, Sheet, plain
 from tileviz.engine.io.annotations.times import SPAN, TypedEvent
 from tileviz.engine.io.annotations.values import UNNAMED, is_number, label, number, size

@@ -10,14 +10,14 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from tileviz.api.estimators.samples import PRECOMPUTED, describe_picture, read_precomputed
+from tileviz.api.estimators.words import VocabularyId, Words
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import KINDS, Described
 from tileviz.engine.features.vocabulary import DESCRIPTORS_PER_WORD, Vocabulary, cluster
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.settings import DEFAULT_MODEL, DEFAULT_STEP, RELEASED_TOKENS, FeatureSettings
-from tileviz.estimators.samples import PRECOMPUTED, describe_picture, read_precomputed
-from tileviz.estimators.words import VocabularyId, Words
 
 
 # The output is no table, so scikit-learn must not wrap it in a data frame.

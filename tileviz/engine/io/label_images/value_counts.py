@@ -37,11 +37,11 @@ _LONG_RUN = 12
 _SINGLE_PIECES = 0.7
 _SMALL_OBJECT = 4
 _FILES_A_TASK = 64
-#: This changes whenever a census is taken in another way, so that no old one is used.
+#: This changes whenever a count of values is taken in another way, so that no old one is used.
 _CACHE_VERSION = 2
 
 
-class Census(NamedTuple):
+class ValueCounts(NamedTuple):
     """What one label image holds: its `values`, each one's number of `pixels`, and its palette `colours`.
 
     Attributes
@@ -102,8 +102,8 @@ class Census(NamedTuple):
         are_whole = self.single_pieces >= _SINGLE_PIECES * len(self.values)
         return len(self.values) > _FEW_VALUES and are_whole and median(self.pixels) >= _SMALL_OBJECT
 
-    def rounded(self) -> "Census":
-        """Return the census of this image with each pixel rounded to 0 or 255."""
+    def rounded(self) -> "ValueCounts":
+        """Return the count of values of this image with each pixel rounded to 0 or 255."""
         counts = {0: self.width * self.height - self.bright, WHITE: self.bright}
         values = [value for value, pixels in counts.items() if pixels]
         pixels = [counts[value] for value in values]
@@ -112,7 +112,7 @@ class Census(NamedTuple):
         )
 
 
-def take_census(path: str | Path) -> Census:
+def count_values(path: str | Path) -> ValueCounts:
     """Decode a file and count its values. Raise `UserError` with the cause if that cannot be done."""
     raster = read_raster(path)
     values, pixels, runs = _counted(raster.values)
@@ -138,7 +138,7 @@ def take_census(path: str | Path) -> Census:
         single_pieces = 0
     else:
         single_pieces = appearance.count_single_pieces(raster.values, values)
-    census = Census(
+    value_counts = ValueCounts(
         width,
         height,
         raster.kind,
@@ -153,10 +153,10 @@ def take_census(path: str | Path) -> Census:
         lossy,
         raster.channels,
     )
-    if raster.kind == "colour" and len(values) > _VALUES_OF_PHOTOGRAPH and not census.is_flat:
+    if raster.kind == "colour" and len(values) > _VALUES_OF_PHOTOGRAPH and not value_counts.is_flat:
         kept = np.sort(np.argsort(-pixels, kind="stable")[:_VALUES_OF_PHOTOGRAPH])
-        return census._replace(values=values[kept].tolist(), pixels=pixels[kept].tolist())
-    return census
+        return value_counts._replace(values=values[kept].tolist(), pixels=pixels[kept].tolist())
+    return value_counts
 
 
 def _are_scattered(values: list[int]) -> bool:
@@ -183,7 +183,7 @@ def _counted(image: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
 
 
 def _softness(raster: Raster, brightness: np.ndarray, lossy: bool) -> tuple[bool, bool]:
-    """Return a census's `thin_greys` and `soft`. `brightness` is that of each value, from 0 to 1.
+    """Return a count of values's `thin_greys` and `soft`. `brightness` is that of each value, from 0 to 1.
 
     An image of indices is nearly black too, and may have 255 for unknown. But its dark values form areas.
     """
@@ -202,16 +202,16 @@ def _softness(raster: Raster, brightness: np.ndarray, lossy: bool) -> tuple[bool
 
 
 class Counted(NamedTuple):
-    """A file's census, and the stamp of the version that it was taken of."""
+    """A file's count of values, and the stamp of the version that it was taken of."""
 
     stamp: Stamp
-    census: Census
+    value_counts: ValueCounts
 
 
-def take_censuses(
+def count_values_of_all(
     root: Path, files: Sequence[str], problems: list[Problem], progress: Progress
 ) -> dict[str, Counted]:
-    """Return the census of each of these files below `root`. Those that cannot be read go to `problems`."""
+    """Count the values in each of these files below `root`. Those that cannot be read go to `problems`."""
     entry = _cache_entry(root)
     stored = read_entry(entry)
     remembered = json.loads(bytes(stored)) if stored else {}
@@ -224,9 +224,9 @@ def take_censuses(
         except OSError as error:
             problems.append(Problem(str(root / file), reason(error)))
             continue
-        old_stamp, old_census = remembered.get(file, ((), ()))
+        old_stamp, old_counts = remembered.get(file, ((), ()))
         if tuple(old_stamp) == stamp:
-            found[file] = Counted(stamp, Census(*old_census))
+            found[file] = Counted(stamp, ValueCounts(*old_counts))
         else:
             new.append((file, stamp))
     if not new:
@@ -252,7 +252,7 @@ def _count_new(
         for file, stamp in batch:
             progress.check()
             try:
-                outcomes.append((file, Counted(stamp, take_census(f"{root}/{file}"))))
+                outcomes.append((file, Counted(stamp, count_values(f"{root}/{file}"))))
             except UserError as error:
                 outcomes.append(
                     (file, Problem(str(root / file), f"this label image cannot be read: {error}"))
@@ -273,12 +273,14 @@ def _cache_entry(root: Path) -> Path:
     return cache_root() / "label-images" / key / f"census-{_CACHE_VERSION}"
 
 
-def regions_of(census: Census, meanings: Mapping[int, str | None], picture_pixels: int) -> tuple[Region, ...]:
+def regions_of(
+    value_counts: ValueCounts, meanings: Mapping[int, str | None], picture_pixels: int
+) -> tuple[Region, ...]:
     """Return a file's regions, counted in pixels of its picture. A value with no meaning is unknown."""
-    scale = picture_pixels / (census.width * census.height)
+    scale = picture_pixels / (value_counts.width * value_counts.height)
     return tuple(
         Region(value, meanings[value], round(pixels * scale))
-        for value, pixels in zip(census.values, census.pixels, strict=True)
+        for value, pixels in zip(value_counts.values, value_counts.pixels, strict=True)
         if value in meanings
     )
 
@@ -286,26 +288,26 @@ def regions_of(census: Census, meanings: Mapping[int, str | None], picture_pixel
 def recounted(image: LabelImage, sample: Sample, meanings: Mapping[int, str | None]) -> LabelImage:
     """Return a label image whose file was edited. Its values keep their meanings, and new ones take these."""
     stamp = stamp_of(image.path)
-    census = take_census(image.path)
+    value_counts = count_values(image.path)
     was_mask = len(image.regions) <= 2
-    soft = (was_mask and census.soft) or (image.soft and not census.is_black_and_white)
-    census = census.rounded() if soft else census
+    soft = (was_mask and value_counts.soft) or (image.soft and not value_counts.is_black_and_white)
+    value_counts = value_counts.rounded() if soft else value_counts
     meanings = {**meanings, **{region.value: region.label for region in image.regions}}
-    meanings = {**_new_objects(census, meanings), **meanings}
-    regions = regions_of(census, meanings, sample.width * sample.height)
-    if census.kind == "channels":  # Where channels overlap, a value has several classes.
+    meanings = {**_new_objects(value_counts, meanings), **meanings}
+    regions = regions_of(value_counts, meanings, sample.width * sample.height)
+    if value_counts.kind == "channels":  # Where channels overlap, a value has several classes.
         counts = {region.value: region.pixels for region in regions}
         shared = [old._replace(pixels=counts[old.value]) for old in image.regions if old.value in counts]
         regions = tuple(dict.fromkeys([*shared, *regions]))
     return image._replace(regions=regions, stamp=stamp, soft=soft)
 
 
-def _new_objects(census: Census, meanings: Mapping[int, str | None]) -> dict[int, str | None]:
+def _new_objects(value_counts: ValueCounts, meanings: Mapping[int, str | None]) -> dict[int, str | None]:
     """Return the class of each number that a file could have gained, if the values number objects."""
     classes = [name for name in meanings.values() if name]
     if len(set(classes)) != 1 or len(classes) <= 2:
         return {}
-    return dict.fromkeys(set(census.marked) - stand_for_unknown(set(census.values)), classes[0])
+    return dict.fromkeys(set(value_counts.marked) - stand_for_unknown(set(value_counts.values)), classes[0])
 
 
 def stand_for_unknown(numbers: set[int]) -> set[int]:

@@ -53,7 +53,7 @@ def _bounded(side: float) -> int:
 
 
 @dataclass(eq=False)
-class Plate:
+class GreyPicture:
     """A picture's `grey` and its `colour`, both uint8, with the areas that count for nothing."""
 
     grey: np.ndarray
@@ -62,14 +62,14 @@ class Plate:
     _details: dict[object, np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, picture: np.ndarray, ignored: tuple[Area, ...] = ()) -> "Plate":
+    def of(cls, picture: np.ndarray, ignored: tuple[Area, ...] = ()) -> "GreyPicture":
         red, green, blue = cv2.split(picture)
         colour = cv2.max(cv2.max(red, green), blue) - cv2.min(cv2.min(red, green), blue)
         return cls(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), colour, ignored)
 
-    def afresh(self, *also_ignored: Area) -> "Plate":
+    def afresh(self, *also_ignored: Area) -> "GreyPicture":
         """Return the same picture without the detail worked out so far, which takes far more memory."""
-        return Plate(self.grey, self.colour, (*self.ignored, *also_ignored))
+        return GreyPicture(self.grey, self.colour, (*self.ignored, *also_ignored))
 
     @cached_property
     def has_colour(self) -> bool:
@@ -122,12 +122,12 @@ def common_scale(samples: Sequence[Sample]) -> float:
     return math.sqrt(min(max(pixels, _FEWEST_PIXELS), _MOST_PIXELS) / pixels)
 
 
-def read_plate(sample: Sample, scale: float, ignored: tuple[Area, ...], progress: Progress) -> Plate:
+def read_grey(sample: Sample, scale: float, ignored: tuple[Area, ...], progress: Progress) -> GreyPicture:
     """Read a picture, or a video's middle frame, at the `common_scale`."""
     scale = min(scale, math.sqrt(2 * _MOST_PIXELS / (sample.width * sample.height)))
     size = (_bounded(sample.width * scale), _bounded(sample.height * scale))
     picture = read_picture(sample, middle_frame(sample), 2 * math.prod(size), progress.silent(), ignored)
-    return Plate.of(cv2.resize(covered(picture, ignored), size, interpolation=cv2.INTER_AREA), ignored)
+    return GreyPicture.of(cv2.resize(covered(picture, ignored), size, interpolation=cv2.INTER_AREA), ignored)
 
 
 def cut(image: np.ndarray, left: int, top: int, width: int, height: int) -> np.ndarray:

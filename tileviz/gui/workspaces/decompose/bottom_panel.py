@@ -1,4 +1,4 @@
-"""The shelf of the Decompose workspace: classes, the table, methods or histograms."""
+"""The bottom panel of the Decompose workspace: classes, the table, methods or histograms."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,7 +9,7 @@ from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.project.document import Document
 from tileviz.gui.widgets.controls import Switch
 from tileviz.gui.widgets.legend_bar import LegendBar
-from tileviz.gui.widgets.panels import lay_out_shelf
+from tileviz.gui.widgets.panels import lay_out_bottom_panel
 from tileviz.gui.widgets.theme import tooltip
 from tileviz.gui.workspaces.base import Workspace
 from tileviz.gui.workspaces.decompose.cards import HeatmapCards, class_cards, method_cards
@@ -19,8 +19,8 @@ from tileviz.render.legend import Legend
 from tileviz.render.picture import Picture
 
 
-class Shelf(QWidget):
-    """The shelf shows one of four pages, under a switch and a legend."""
+class BottomPanel(QWidget):
+    """The bottom panel shows one of four pages, under a switch and a legend."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -37,12 +37,12 @@ class Shelf(QWidget):
         self.mode = Switch(
             {"classes": "Classes", "table": "Table", "methods": "Methods", "histograms": "Histograms"}
         )
-        self.mode.chosen.connect(lambda mode: session.look_in("decompose", shelf=mode))
+        self.mode.chosen.connect(lambda mode: session.look_in("decompose", bottom_panel=mode))
         self.legend = LegendBar()
         self._pages = QStackedWidget()
         for page in (self.classes, self.table.view, self.methods, self.histograms):
             self._pages.addWidget(page)
-        lay_out_shelf(self, [self.mode, self.legend, self.table.bar], self._pages)
+        lay_out_bottom_panel(self, [self.mode, self.legend, self.table.bar], self._pages)
 
     def _use_method(self, number: int) -> None:
         settings = self.methods.cards[number].heatmap.settings
@@ -55,7 +55,7 @@ class Shelf(QWidget):
         heatmap: Heatmap | None,
         compared: Mapping[str, Heatmap],
     ) -> None:
-        page = document.view.decompose.shelf
+        page = document.view.decompose.bottom_panel
         self.mode.show_value(page)
         self.table.bar.setVisible(page == "table")
         problems = self.table.problems_text if page == "table" else ""

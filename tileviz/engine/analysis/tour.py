@@ -8,8 +8,8 @@ import numpy as np
 from tileviz.engine.analysis.heatmaps.heatmap import LEAST_SHARE, Heatmap
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.analysis.overview import mean_image
+from tileviz.engine.analysis.tilings.region_words import cut_patch
 from tileviz.engine.analysis.tilings.scoring import Comparison
-from tileviz.engine.analysis.tilings.story import cut_patch
 from tileviz.engine.dataset.codes import POSITIONS, Codes
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.splits import stratified

@@ -47,7 +47,7 @@ class TellingWord(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class RegionStory:
+class RegionWords:
     """The word distributions of class `name` and of the rest within one `region` of a tiling.
 
     `shares` are each region's part in the class's divergence from the rest, and add up to 1. `telling` has
@@ -94,7 +94,7 @@ def most_telling_tile(ranked: RankedMask, membership: tuple[int, ...], name: str
 
 def explain_region(
     ranked: RankedMask, membership: tuple[int, ...], tile: int, name: str | None, progress: Progress = QUIET
-) -> RegionStory:
+) -> RegionWords:
     """Explain the region that holds `tile`, for the class `name` or else the most distinct one there."""
     classes = ranked.comparison.classes
     regions = regions_of(membership)
@@ -113,7 +113,7 @@ def explain_region(
         patches, in_order = _find_patches(ranked, region, word, sightings[word], progress)
         telling.append(TellingWord(word, float(own[word] / rest[word]), patches, in_order))
     examples = _richest_first(samples, telling)
-    return RegionStory(
+    return RegionWords(
         name=classes[label],
         mask=ranked.mask,
         membership=membership,

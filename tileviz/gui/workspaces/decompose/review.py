@@ -16,7 +16,7 @@ from tileviz.gui.widgets.dialogs import tell
 from tileviz.gui.workspaces.base import Workspace
 
 
-class Teaching:
+class Review:
     """This handles those actions. `settled` gives the heatmap on show, once no better one is on its way."""
 
     def __init__(self, workspace: Workspace, settled: Callable[[], Heatmap | None]) -> None:

@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from tileviz.api.common import PathLike, as_list, axes_or_new, opened
 from tileviz.engine.analysis.options import with_feature_options, with_tiling_options
 from tileviz.engine.analysis.overview import MAX_AVERAGED, mean_image
-from tileviz.engine.analysis.tilings.asking import find_tilings
+from tileviz.engine.analysis.tilings.find import find_tilings
 from tileviz.engine.analysis.tilings.result import TilingResult, accuracy_record
 from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.errors import UserError
 from tileviz.engine.tiling.ranking import Entry
 from tileviz.engine.wording import counted
-from tileviz.notebook.common import PathLike, as_list, axes_or_new, opened
 from tileviz.render.regions import USUAL_OPACITY
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPainterPath
 
-from tileviz.engine.analysis.audit.places import Reading
+from tileviz.engine.analysis.audit.accuracy_map import Reading
 from tileviz.engine.dataset.model import Area
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.render.scale import scale_colours

@@ -5,13 +5,13 @@
 
 import os
 
+from tileviz.engine.analysis.audit.accuracy_map import GRID, map_places
 from tileviz.engine.analysis.audit.border import check_border
 from tileviz.engine.analysis.audit.duplicates import check_copies
 from tileviz.engine.analysis.audit.evidence import Evidence, audited_examples, gather
 from tileviz.engine.analysis.audit.files import check_files
 from tileviz.engine.analysis.audit.labels import check_labels
 from tileviz.engine.analysis.audit.marks.checking import check_marks
-from tileviz.engine.analysis.audit.places import GRID, map_places
 from tileviz.engine.analysis.audit.result import AuditResult, Inspection
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import class_named

@@ -1,4 +1,4 @@
-"""The shelf of the Evaluate workspace: the choice of chart, and the selection's tilings or pictures."""
+"""Evaluate's bottom panel: the choice of chart, and the selection's tilings or pictures."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from tileviz.gui.library.thumbnails import Thumbnails
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.widgets.controls import Switch
 from tileviz.gui.widgets.note import Note
-from tileviz.gui.widgets.panels import lay_out_shelf
+from tileviz.gui.widgets.panels import lay_out_bottom_panel
 from tileviz.gui.workspaces.tilings.cards import CARD, CardText, TilingCards, regions_text
 
 #: Every title that a chart can have. Those that the report lacks are hidden.
@@ -21,12 +21,12 @@ _PAGES = (
     *("Comparison", "Fusion", "By class", "Confusion", "Fitness", "Equal 3×3", "Simplicity"),
     *("2 objects", "3 objects", "4 objects", "By scale"),
 )
-#: The shelf is lower than that of Tilings, since the chart needs the room.
+#: The bottom panel is lower than that of Tilings, since the chart needs the room.
 _CARD = QSize(CARD.width(), 114)
 
 
-class EvaluateShelf(QWidget):
-    """The shelf shows a result's tilings, or the pictures in a cell of the confusion matrix."""
+class EvaluateBottomPanel(QWidget):
+    """The bottom panel shows a result's tilings, or the pictures in a cell of the confusion matrix."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -39,7 +39,7 @@ class EvaluateShelf(QWidget):
         self.pictures.setAccessibleName("The cell's pictures")
         self.pictures.hide()
         self.show_pages([], "")
-        lay_out_shelf(self, [self.pages, self.note], self.tilings, self.pictures)
+        lay_out_bottom_panel(self, [self.pages, self.note], self.tilings, self.pictures)
 
     def show_pages(self, titles: Sequence[str], current: str) -> None:
         for title, button in self.pages.buttons.items():

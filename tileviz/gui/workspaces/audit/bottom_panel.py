@@ -1,4 +1,4 @@
-"""The shelf of the Audit workspace: a finding's pictures and what to do with them, or what was checked."""
+"""Audit's bottom panel: a finding's pictures and what to do with them, or what was checked."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -20,7 +20,7 @@ from tileviz.gui.library.thumbnails import Thumbnails
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.widgets.controls import plain_label
-from tileviz.gui.widgets.panels import Row, lay_out_shelf
+from tileviz.gui.widgets.panels import Row, lay_out_bottom_panel
 from tileviz.gui.widgets.theme import icon
 from tileviz.render.picture import Picture
 
@@ -72,8 +72,8 @@ def _still_there(inspection: Inspection, finding: Finding, by_id: dict[str, Samp
     return [by_id[sample.id] for sample in audited if sample.id in by_id] + windows
 
 
-class AuditShelf(QWidget):
-    """The shelf shows a finding's pictures, and relabels them, leaves them out or ignores its area."""
+class AuditBottomPanel(QWidget):
+    """The bottom panel shows a finding's pictures, and relabels them, leaves them out or ignores its area."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -97,7 +97,7 @@ class AuditShelf(QWidget):
         self.checked.setIndent(8)  # A change of theme would take away a label's margins.
         self.checked.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._buttons = Row(self.ignore, self.relabel, self.leave_out)
-        lay_out_shelf(self, [self.note, self.patches, self._buttons], self.pictures, self.checked)
+        lay_out_bottom_panel(self, [self.note, self.patches, self._buttons], self.pictures, self.checked)
 
     def show_finding(
         self, document: Document, inspection: Inspection | None, finding: Finding | None

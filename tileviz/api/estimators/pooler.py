@@ -10,6 +10,8 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from tileviz.api.estimators.labels import read_labels
+from tileviz.api.estimators.words import Words, histogram_columns, read_words, tagged_for_words
 from tileviz.engine.analysis.tilings.scoring import listing_or_none, sort_tilings
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Sample
@@ -23,8 +25,6 @@ from tileviz.engine.tiling.mask import Mask
 from tileviz.engine.tiling.pooling import TilePool, tile_histograms
 from tileviz.engine.tiling.price import NOISE_SAMPLES, default_lambda, noise_price
 from tileviz.engine.tiling.ranking import Ranking
-from tileviz.estimators.labels import read_labels
-from tileviz.estimators.words import Words, histogram_columns, read_words, tagged_for_words
 
 
 class TilingPooler(TransformerMixin, BaseEstimator):

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from tileviz.api.common import PathLike, as_list, axes_or_new, opened
 from tileviz.engine.analysis.options import (
     with_evaluation_options,
     with_feature_options,
@@ -17,7 +18,6 @@ from tileviz.engine.studies.report import Report
 from tileviz.engine.studies.running import run_study
 from tileviz.engine.studies.tables import text_rows
 from tileviz.engine.wording import aligned, sentences
-from tileviz.notebook.common import PathLike, as_list, axes_or_new, opened
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,6 +9,8 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from tileviz.api.estimators.labels import Boxes, read_boxes, read_labels
+from tileviz.api.estimators.words import Words, histogram_columns, read_words, tagged_for_words
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.decomposition.cells import Cells
 from tileviz.engine.decomposition.methods import SOLVERS, cell_histograms, split_histogram
@@ -20,8 +22,6 @@ from tileviz.engine.learning.learner import FOLDS
 from tileviz.engine.learning.one_vs_rest import make_learner, train
 from tileviz.engine.progress import QUIET
 from tileviz.engine.settings import HeatmapSettings, Recipe
-from tileviz.estimators.labels import Boxes, read_boxes, read_labels
-from tileviz.estimators.words import Words, histogram_columns, read_words, tagged_for_words
 
 
 class Decomposer(TransformerMixin, BaseEstimator):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
+from tileviz.api.common import PathLike, as_list, axes_or_new, opened
 from tileviz.engine.analysis.heatmaps.find import (
     each_heatmap,
     learn,
@@ -29,7 +30,6 @@ from tileviz.engine.io.media import read_picture
 from tileviz.engine.measuring.overlap import mean_iou, mean_of_true_classes
 from tileviz.engine.project.view import Display, HeatmapStyle, View
 from tileviz.engine.wording import counted
-from tileviz.notebook.common import PathLike, as_list, axes_or_new, opened
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

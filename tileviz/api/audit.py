@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tileviz.engine.analysis.audit.asking import run_audit, tiling_to_map
+from tileviz.api.common import PathLike, axes_or_new, opened
 from tileviz.engine.analysis.audit.result import AuditResult
+from tileviz.engine.analysis.audit.run import run_audit, tiling_to_map
 from tileviz.engine.analysis.options import with_feature_options, with_tiling_options
 from tileviz.engine.dataset.model import Area, Dataset
 from tileviz.engine.io.datasets.input_files import input_files
 from tileviz.engine.io.export_folder import ExportFolder
-from tileviz.notebook.common import PathLike, axes_or_new, opened
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

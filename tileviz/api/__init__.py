@@ -1,0 +1,1 @@
+"""The Python interface: a call for each question, and estimators for scikit-learn."""

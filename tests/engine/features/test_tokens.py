@@ -20,7 +20,7 @@ from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.features.tokens import TokenStore
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.progress import Progress
-from tileviz.engine.project.schema import upgrade
+from tileviz.engine.project.migrations import upgrade
 from tileviz.engine.settings import FeatureSettings
 
 

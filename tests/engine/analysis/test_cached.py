@@ -48,6 +48,7 @@ def recalled(question, name="rectangle:2x3"):
 
 def test_a_ranking_is_recalled_until_anything_that_it_depends_on_changes(question):
     first, *rest = question.samples
+    ignoring = replace(question.encoded.store, ignored=((0, 0, 0.5, 0.5),))
     variants = [
         question,
         replace(question, target="day"),
@@ -55,7 +56,7 @@ def test_a_ranking_is_recalled_until_anything_that_it_depends_on_changes(questio
         replace(question, samples=tuple(rest)),
         replace(question, samples=(replace(first, labels=("night",)), *rest)),
         replace(question, samples=tuple(replace(sample, group=sample.id[-5]) for sample in question.samples)),
-        replace(question, encoded=question.encoded.ignoring(((0, 0, 0.5, 0.5),))),
+        replace(question, encoded=replace(question.encoded, store=ignoring)),
     ]
     assert [recalled(each) for each in variants * 2] == [False] * 7 + [True] * 7
     assert not recalled(question, "rectangle:3x2")

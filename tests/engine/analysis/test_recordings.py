@@ -30,13 +30,9 @@ CLOCK = (0, 0, 0.25, 0.15)
 
 def best_tiling(document, samples):
     """As the window and the command line find it, with the document's settings."""
-    vocabulary = obtain_vocabulary(samples, document.features)
+    vocabulary = obtain_vocabulary(samples, document.features, ignored=document.ignored)
     mask = parse_mask(document.tiling.mask)
-    question = Comparison(
-        encode_samples(samples, vocabulary).ignoring(document.ignored),
-        samples,
-        fitness=document.inputs.fitness,
-    )
+    question = Comparison(encode_samples(samples, vocabulary), samples, fitness=document.inputs.fitness)
     return np.reshape(rank_mask(question, mask, list_tilings(mask)).ranking()[0].membership, (4, 4))
 
 

@@ -94,7 +94,8 @@ def test_the_extractor_keeps_its_square_grid_until_it_is_given_a_detail(settings
 
 def test_an_old_project_and_its_vocabulary_keep_their_square_float32_tokens():
     old = {"format": "tileviz-project", "version": 2, "features": {"kind": "dinov2"}}
-    upgraded = upgrade(old | {"vocabulary": {"settings": {"kind": "dinov2"}}})
+    upgraded = old | {"vocabulary": {"settings": {"kind": "dinov2"}}}
+    upgrade(upgraded, [])
     assert upgraded["features"] == upgraded["vocabulary"]["settings"]
     assert upgraded["features"].items() >= {"square": True, "precision": "float32"}.items()
 

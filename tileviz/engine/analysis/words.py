@@ -37,5 +37,5 @@ def vocabulary_for(inputs: Inputs, samples: Sequence[Sample], progress: Progress
 def find_words(
     inputs: Inputs, samples: Sequence[Sample], vocabulary: Vocabulary, progress: Progress = QUIET
 ) -> Encoded:
-    """Return the samples' words, less those in the ignored areas."""
-    return encode_samples(samples, vocabulary, inputs.scheduler, progress.part()).ignoring(inputs.ignored)
+    """Return the samples' words, less those in the areas that the vocabulary ignores."""
+    return encode_samples(samples, vocabulary, inputs.scheduler, progress.part())

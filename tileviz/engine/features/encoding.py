@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from tileviz.engine.dataset.codes import Codes
-from tileviz.engine.dataset.model import Area, Problem, Sample
+from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.features.extraction import fill_cache
 from tileviz.engine.features.store import CodeStore
@@ -37,12 +37,6 @@ class Encoded:
     def provisional(self) -> bool:
         """Whether some samples are still to be extracted."""
         return len(self.ready) + len(self.problems) < self.total
-
-    def ignoring(self, areas: tuple[Area, ...]) -> "Encoded":
-        """Return the same samples with other areas ignored. Their words are extracted as they are read."""
-        if areas == self.store.ignored:
-            return self
-        return replace(self, store=replace(self.store, ignored=areas))
 
     def read(
         self, samples: Sequence[Sample], stage: str, progress: Progress

@@ -11,19 +11,18 @@ from tileviz.engine.project import edits
 WIDTH = 960
 HEIGHT = 480
 LONG_NAME = "W" * 300
-TOOLS = ("edit_boxes", "paint", "brush", "ignore_area", "draw_mask", "edit_tiling", "keep_together")
 
 
 def check_every_view(app):
     window = app.window
+    tools = [name for name, command in window.commands.declared.items() if command.tool]
     sizes = {}
     for workspace in ("tilings", "decompose", "audit", "evaluate"):
         window.session.look(workspace=workspace)
         app.settle()
         sizes[workspace] = window.minimumSizeHint()
-        for name in [tool for tool in TOOLS if window.commands[tool].isEnabled()]:
+        for name in [tool for tool in tools if window.commands[tool].isEnabled()]:
             window.commands[name].trigger()
-            window.session.redraw()  # From its second showing, a tool holds the caption's height.
             app.settle()
             sizes[workspace, name] = window.minimumSizeHint()
             window.commands.put_tool_away()

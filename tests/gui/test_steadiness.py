@@ -14,7 +14,6 @@ from tileviz.gui.widgets.controls import Slider
 from tileviz.gui.widgets.note import Note
 
 WORKSPACES = ("tilings", "decompose", "audit", "evaluate")
-TOOLS = ("edit_boxes", "paint", "brush", "ignore_area", "draw_mask", "edit_tiling", "keep_together")
 
 
 @contextmanager
@@ -73,11 +72,12 @@ def test_nothing_moves_as_results_arrive_and_sliders_are_dragged(opened, scenes,
 
 def test_the_picture_stays_put_through_every_tool_and_a_stroke(opened):
     window = opened.window
+    tools = [name for name, command in window.commands.declared.items() if command.tool]
     used = set()
     for workspace in WORKSPACES[:3]:
         window.session.look(workspace=workspace)
         opened.settle()
-        for name in [tool for tool in TOOLS if window.commands[tool].isEnabled() and tool not in used]:
+        for name in [tool for tool in tools if window.commands[tool].isEnabled() and tool not in used]:
             used.add(name)
             with nothing_moves(opened, with_controls=False):
                 window.commands[name].trigger()

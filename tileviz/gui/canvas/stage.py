@@ -49,6 +49,7 @@ class Stage(QWidget):
         self._bar = QGridLayout()
         self._bar.addWidget(self.legend, 0, 0)
         caption_line = QHBoxLayout()
+        caption_line.setSpacing(10)
         caption_line.addWidget(self.caption, stretch=1)
         caption_line.addWidget(self.remedy, alignment=Qt.AlignmentFlag.AlignVCenter)
         self._footer = QWidget()

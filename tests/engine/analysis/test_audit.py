@@ -9,7 +9,7 @@ from scipy.stats import fisher_exact
 from tests.photos import credited, photo, write_photos
 from tests.pictures import save
 from tileviz.engine.analysis.audit import border
-from tileviz.engine.analysis.audit.asking import run_audit
+from tileviz.engine.analysis.audit.run import run_audit
 from tileviz.engine.analysis.audit.border import check_border
 from tileviz.engine.analysis.audit.duplicates import check_copies
 from tileviz.engine.analysis.audit.evidence import gather
@@ -17,8 +17,8 @@ from tileviz.engine.analysis.audit.files import check_files
 from tileviz.engine.analysis.audit.findings import chance_of
 from tileviz.engine.analysis.audit.labels import check_labels
 from tileviz.engine.analysis.audit.marks.checking import check_marks
-from tileviz.engine.analysis.audit.marks.plates import read_plate
-from tileviz.engine.analysis.audit.places import map_places
+from tileviz.engine.analysis.audit.marks.grey_pictures import read_grey
+from tileviz.engine.analysis.audit.accuracy_map import map_places
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.words import vocabulary_for
 from tileviz.engine.dataset.codes import Codes
@@ -140,7 +140,7 @@ def drawn_words(evidence, in_border, in_middle, subject):
     lean = np.pad(np.full((4, 4), in_middle), 1, constant_values=in_border).reshape(1, 36, 1)
     rates = 1 + sign * lean * np.resize([1, -1], 16)
     rates.reshape(-1, 6, 6, 16)[:, 2:4, 1:5, :8] *= 8 if subject else 1
-    counts = np.random.default_rng(0).poisson(20 * rates)
+    counts = 20 * rates + np.sqrt(20 * rates) * np.random.default_rng(0).normal(size=rates.shape).clip(-4)
     return SimpleNamespace(histograms=lambda tiles: counts[:, tiles].sum(axis=1))
 
 
@@ -259,9 +259,7 @@ def test_the_search_for_marks_sees_nothing_of_an_ignored_area(tmp_path):
         tmp_path / "spoiled.png",
         cv2.rectangle(photo(0)[:, :, [0, 0, 0]].copy(), (32, 32), (63, 63), (255, 0, 0), -1),
     )
-    one, other = (
-        read_plate(s, 0.8, ((0.25, 0.25, 0.5, 0.5),), QUIET) for s in open_dataset(tmp_path).samples
-    )
+    one, other = (read_grey(s, 0.8, ((0.25, 0.25, 0.5, 0.5),), QUIET) for s in open_dataset(tmp_path).samples)
     assert np.array_equal(one.grey, other.grey)
     assert np.array_equal(one.colour, other.colour)
 

@@ -112,9 +112,9 @@ def test_every_lower_panel_makes_a_figure_with_what_it_says(app, scenes):
         ("tilings", {"gallery": "best"}, "Undivided"),
         ("tilings", {"gallery": "classes"}, "night"),
         ("tilings", {"gallery": "sizes"}, "Regions"),
-        ("decompose", {"shelf": "classes"}, "Scores"),
-        ("decompose", {"shelf": "table"}, "day/0.png"),
-        ("decompose", {"shelf": "histograms"}, "Count"),
+        ("decompose", {"bottom_panel": "classes"}, "day"),
+        ("decompose", {"bottom_panel": "table"}, "day/0.png"),
+        ("decompose", {"bottom_panel": "histograms"}, "Count"),
     ]
     for workspace, page, expected in pages:
         session.look(workspace=workspace)

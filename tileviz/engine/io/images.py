@@ -18,7 +18,6 @@ from PIL.TiffImagePlugin import PREFIXES as TIFF_SIGNATURES
 from tileviz.engine.dataset.shapes import Area
 from tileviz.engine.errors import Cancelled, UserError, reason
 from tileviz.engine.io.pictures import pillow
-from tileviz.engine.io.pictures.jpeg import plain_jpeg_size
 from tileviz.engine.io.pictures.memory import DECODING
 from tileviz.engine.io.pictures.turns import EXIF_TURNS, UPRIGHT
 from tileviz.engine.io.storage import open_regular
@@ -49,18 +48,12 @@ class Header(NamedTuple):
 
 def read_header(path: Path) -> Header:
     """Return a picture's size. It decodes no pixels, unless the file looks cut short or ends in metadata."""
-    if size := plain_jpeg_size(path):
-        width, height = size
-        if 0 < width * height <= MAX_PIXELS:
-            return Header(width, height)
-
     with opened(path) as file:
         if tiff := scientific_tiff(file):
             return _turned_header(tiff.size, tiff.orientation)
         with open_with_pillow(file) as image:
             if pillow.looks_cut_short(image, file) or pillow.has_late_metadata(image, file):
                 with DECODING.reserved(_PLAIN_PIXEL_BYTES * image.width * image.height), closing(image):
-                    pillow.allocate(image)
                     image.load()
             return _turned_header(image.size, pillow.orientation(image))
 
@@ -110,7 +103,6 @@ def open_with_pillow(file: BinaryIO) -> ImageFile:
 
 def _upright_rgb(image: ImageFile, file: BinaryIO, deep: bool, ignored: tuple[Area, ...]) -> np.ndarray:
     with closing(image):  # Pillow's copy of the pixels goes before turning makes another.
-        pillow.allocate(image)
         if pillow.has_late_metadata(image, file):
             image.load()
         turn = EXIF_TURNS[pillow.orientation(image)]

@@ -1,11 +1,11 @@
 """The MOT challenge: gt/gt.txt has a row for each box in the numbered frames of the folder img1 beside it."""
 
-import re
 from pathlib import Path
 
 from tileviz.engine.dataset.model import Box
 from tileviz.engine.io.annotations.loading import Line
 from tileviz.engine.io.annotations.records import Parser, Record
+from tileviz.engine.io.annotations.tables.sheet import split_rows
 from tileviz.engine.io.annotations.values import UNNAMED, from_corner, number
 
 
@@ -20,12 +20,12 @@ class Mot(Parser):
         sequence = path.parent.parent.name
         frames: dict[int, Record] = {}
         for line in self.sources.progress.track("Reading annotations", content):
-            separator = "[;\t]" if re.search("[;\t]", line.text) else ","
-            cells = [cell.strip('" ') for cell in re.split(separator, line.text.rstrip(",;"))]
-            if not any(cells):
+            separator = next((mark for mark in ";\t" if mark in line.text), ",")
+            rows = split_rows(line.text.rstrip(",;"), separator)
+            if not rows:
                 continue
             with self.found.skipping(path, f"line {line.number}"):
-                frame, _track, x, y, width, height, *more = map(number, cells)
+                frame, _track, x, y, width, height, *more = map(number, rows[0].cells)
                 record = frames.setdefault(int(frame), Record(path, (f"{sequence}/img1/{int(frame):06}",)))
                 # Older sequences have no class, or -1 for it. A box that does not count has a 0 before it.
                 counts, kind, *_ = [*more, -1, -1]

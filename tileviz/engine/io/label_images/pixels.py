@@ -1,6 +1,5 @@
 """Read a label image's values exactly as they are stored, with no scaling and no colour management."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Literal, NamedTuple
 
@@ -12,7 +11,6 @@ from PIL.TiffImagePlugin import PHOTOMETRIC_INTERPRETATION, TiffImageFile
 
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.images import open_with_pillow, opened, scientific_tiff
-from tileviz.engine.io.label_images.plain_png import read_plain_png
 from tileviz.engine.io.pictures import pillow
 from tileviz.engine.io.pictures.turns import EXIF_TURNS
 
@@ -81,9 +79,6 @@ def channels(colours: np.ndarray) -> list[np.ndarray]:
 
 def read_raster(path: str | Path) -> Raster:
     """Read a label image. Raise `UserError` with the cause if that cannot be done."""
-    if os.path.isfile(path) and (plain := read_plain_png(path)):
-        values, palette = plain
-        return Raster(values, "palette" if palette else "grey", palette)
     with opened(Path(path)) as file:
         if tiff := scientific_tiff(file):
             orientation = tiff.orientation
@@ -98,7 +93,6 @@ def read_raster(path: str | Path) -> Raster:
 def _as_stored(image: ImageFile, file: BinaryIO) -> Raster:
     if image.format in ("PNG", "PPM") and image.mode.startswith("RGB") and pillow.is_deep(image, file):
         return _from_deep_file(file)
-    pillow.allocate(image)
     if image.mode == "P":
         palette = packed(np.reshape(image.getpalette() or [0, 0, 0], (-1, 3)))
         return Raster(np.asarray(image), "palette", tuple(palette.tolist()))

@@ -46,6 +46,9 @@ class _StoredTiff(TiffImagePlugin.TiffImageFile):
         super()._open()
         self._size = (self.tag_v2[TiffImagePlugin.IMAGEWIDTH], self.tag_v2[TiffImagePlugin.IMAGELENGTH])
 
+    def load_prepare(self) -> None:
+        ImageFile.load_prepare(self)  # Pillow's own class would apply the size guard here.
+
     def load_end(self) -> None:
         pass
 
@@ -86,15 +89,6 @@ def open_picture(file: BinaryIO) -> ImageFile:
                 f"it is past the limit of {limit:,} pixels for its format; save it as PNG or TIFF, or smaller"
             ) from None
     raise UnidentifiedImageError
-
-
-def allocate(image: ImageFile) -> None:
-    """Give a picture that is about to be decoded its memory, in one block.
-
-    The system takes a large block back, whereas Pillow's usual small ones stay with the thread that used
-    them. A TIFF that has no memory yet would also meet the size guard as it loads.
-    """
-    image.im = Image.core.new_block(image.mode, image.size)
 
 
 def _ending(file: BinaryIO, count: int) -> bytes:

@@ -93,15 +93,13 @@ def chance_of(has: np.ndarray, members: np.ndarray) -> float:
 
     Both are masks over unrelated samples. This is Fisher's exact test.
     """
-    from scipy.special import gammaln  # Slow to import, though far quicker than scipy.stats.
+    from scipy.stats import fisher_exact  # Slow to import.
 
-    def log_choose(total: int, chosen: np.ndarray | int) -> np.ndarray:
-        return gammaln(total + 1) - gammaln(chosen + 1) - gammaln(total - chosen + 1)
-
-    count, having, size = len(has), int(has.sum()), int(members.sum())
-    both = np.arange((has & members).sum(), min(having, size) + 1)
-    ways = log_choose(having, both) + log_choose(count - having, size - both)
-    return float(np.exp(ways - log_choose(count, size)).sum())
+    table = [
+        [(has & members).sum(), (has & ~members).sum()],
+        [(~has & members).sum(), (~has & ~members).sum()],
+    ]
+    return float(fisher_exact(table, alternative="greater").pvalue)
 
 
 def tally(has: np.ndarray, members: np.ndarray, label: str, noun: str) -> tuple[str, str]:

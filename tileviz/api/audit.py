@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tileviz.api.common import PathLike, axes_or_new, opened
+from tileviz.api.common import PathLike, axes_or_new, get_network, opened
 from tileviz.engine.analysis.audit.result import AuditResult
 from tileviz.engine.analysis.audit.run import run_audit, tiling_to_map
 from tileviz.engine.analysis.options import with_feature_options, with_tiling_options
@@ -149,4 +149,5 @@ def audit(
         ignore=ignore,
         split=split,
     )
+    get_network(inputs.features)
     return Audit(run_audit(with_tiling_options(inputs, labels=labels), places, target), inputs.dataset)

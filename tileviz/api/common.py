@@ -1,14 +1,17 @@
 """What the public calls share: opening their data, and an Axes to draw on."""
 
 import os
+import sys
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tileviz.engine.dataset.reading import Corrections
+from tileviz.engine.features.kinds import obtain_network
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.opening import open_with_pictures
+from tileviz.engine.settings import FeatureSettings
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,6 +30,11 @@ def opened(
         for doubt in reading.doubts:
             warnings.warn(doubt, stacklevel=3)
     return document
+
+
+def get_network(features: FeatureSettings) -> None:
+    """Download the network that these features need, if any, or else stop and say how to do without."""
+    obtain_network(features, lambda notice: print(f"tileviz: {notice}", file=sys.stderr), 'features="sift"')
 
 
 def as_list(paths: PathLike | Sequence[PathLike] | None) -> list[str]:

@@ -4,14 +4,16 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from tileviz.api.common import PathLike, as_list, axes_or_new, opened
+from tileviz.api.common import PathLike, as_list, axes_or_new, get_network, opened
 from tileviz.engine.analysis.options import (
+    chosen_kind,
     with_evaluation_options,
     with_feature_options,
     with_selected_tiling,
     with_tiling_options,
 )
 from tileviz.engine.errors import check_choice
+from tileviz.engine.project.defaults import study_inputs
 from tileviz.engine.studies.charts import Matrix, charts_of
 from tileviz.engine.studies.records import method_records
 from tileviz.engine.studies.report import Report
@@ -129,7 +131,7 @@ def evaluate(
     >>> found.results["best-tiling"]["accuracy"]
     >>> found.plot(chart="Confusion")
     """
-    inputs = opened(dataset, annotations, corrections).study_inputs(study)
+    inputs = study_inputs(opened(dataset, annotations, corrections), study, chosen_kind(features, model))
     inputs = with_feature_options(
         inputs,
         kind=features,
@@ -144,7 +146,9 @@ def evaluate(
     inputs = with_evaluation_options(
         inputs, study=study, splits=splits, per_class=train_per_class, by_group=by_group
     )
-    found = Evaluation(run_study(with_selected_tiling(inputs, tiling)))
+    inputs = with_selected_tiling(inputs, tiling)
+    get_network(inputs.features)
+    found = Evaluation(run_study(inputs))
     for warning in found.warnings:
         warnings.warn(warning, stacklevel=2)
     return found

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
-from tileviz.api.common import PathLike, as_list, axes_or_new, opened
+from tileviz.api.common import PathLike, as_list, axes_or_new, get_network, opened
 from tileviz.engine.analysis.heatmaps.find import (
     each_heatmap,
     learn,
@@ -19,6 +19,7 @@ from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.quality import Quality, measure_quality, quality_note
 from tileviz.engine.analysis.heatmaps.table import Table
 from tileviz.engine.analysis.options import (
+    chosen_kind,
     class_named,
     classes_named,
     with_feature_options,
@@ -28,6 +29,7 @@ from tileviz.engine.dataset.model import Problem
 from tileviz.engine.errors import check_choice
 from tileviz.engine.io.media import read_picture
 from tileviz.engine.measuring.overlap import mean_iou, mean_of_true_classes
+from tileviz.engine.project.defaults import for_heatmaps
 from tileviz.engine.project.view import Display, HeatmapStyle, View
 from tileviz.engine.wording import counted
 
@@ -242,7 +244,7 @@ def find_classes(
     >>> heatmap.shares
     >>> heatmap.plot()
     """
-    document = opened(dataset, annotations, corrections)
+    document = for_heatmaps(opened(dataset, annotations, corrections), chosen_kind(features, model))
     inputs = document.heatmap_inputs
     inputs = with_feature_options(
         inputs,
@@ -269,6 +271,7 @@ def find_classes(
         named = classes_named(classes, learnable_classes(inputs))
         inputs = replace(inputs, heatmap=replace(inputs.heatmap, classes=named))
     pictures = open_targets(as_list(targets), inputs.dataset, str(dataset), target_split)
+    get_network(inputs.features)
     training, unread = learn(inputs)
     problems = [*unread, *pictures.problems]
     heatmaps = list(each_heatmap(plan_for(training, inputs.heatmap), pictures.samples, problems))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tileviz.api.common import PathLike, as_list, axes_or_new, opened
+from tileviz.api.common import PathLike, as_list, axes_or_new, get_network, opened
 from tileviz.engine.analysis.options import with_feature_options, with_tiling_options
 from tileviz.engine.analysis.overview import MAX_AVERAGED, mean_image
 from tileviz.engine.analysis.tilings.find import find_tilings
@@ -166,4 +166,5 @@ def rank_tilings(
         split=split,
     )
     inputs = with_tiling_options(inputs, masks=as_list(mask), fitness=fitness, lam=lam, labels=labels)
+    get_network(inputs.features)
     return RankedTilings(find_tilings(inputs, target))

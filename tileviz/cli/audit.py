@@ -6,7 +6,7 @@ from typing import Any
 
 from tileviz.cli.idle_options import idle_in_learning, warn_of_idle
 from tileviz.cli.opening import open_to_learn
-from tileviz.cli.options import add_learning, with_learning_options
+from tileviz.cli.options import add_learning, get_network, with_learning_options
 from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
 from tileviz.engine.analysis.audit.accuracy_map import GRID
 from tileviz.engine.analysis.audit.findings import KINDS, Finding
@@ -57,6 +57,7 @@ def run(options: Namespace) -> int:
         folder = ExportFolder(options.out, input_files(inputs.dataset)) if options.out else None
         if folder:
             folder.check([_REPORT_NAME, _TABLE_NAME])
+        get_network(inputs, progress)
         result = run_audit(inputs, tiling, options.only, progress)
         files = _write(result, folder, progress) if folder else []
 

@@ -19,7 +19,7 @@ from tileviz.cli.heatmap_files import (
 )
 from tileviz.cli.idle_options import idle_in_decompose, idle_in_learning, warn_of_idle
 from tileviz.cli.opening import open_to_learn
-from tileviz.cli.options import add_learning, positive, with_learning_options
+from tileviz.cli.options import add_learning, get_network, positive, with_learning_options
 from tileviz.cli.output import Bars, report_skipped, warn
 from tileviz.engine.analysis.heatmaps.export.folder import ResultFolder
 from tileviz.engine.analysis.heatmaps.find import (
@@ -33,17 +33,18 @@ from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.analysis.heatmaps.quality import TRY_DINOV2, measure_quality, quality_note
 from tileviz.engine.analysis.heatmaps.table import Table
 from tileviz.engine.analysis.inputs import Inputs
-from tileviz.engine.analysis.options import class_named, classes_named, with_heatmap_options, with_preset
+from tileviz.engine.analysis.options import chosen_kind, class_named, classes_named, with_heatmap_options
 from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.decomposition.methods import METHODS, SOLVERS
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.datasets.input_files import input_files
 from tileviz.engine.progress import Progress
+from tileviz.engine.project.defaults import for_heatmaps
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import Display
 from tileviz.engine.settings import CLASSIFIERS, PRESETS, ShareRange
 
-_TRY_DINOV2 = "SIFT is weak on these pictures. Try --features dinov2 --detail 1, which downloads 88 MB once."
+_TRY_DINOV2 = "SIFT is weak on these pictures. Try --features dinov2, which downloads 88 MB once."
 
 
 def _share_range(text: str) -> ShareRange:
@@ -129,6 +130,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     with Bars() as progress, TemporaryFile("w+") if options.json else nullcontext() as scratch:
         document = open_to_learn(options, progress)
+        document = for_heatmaps(document, chosen_kind(options.features, options.model), options.preset)
         inputs = _configured(document.heatmap_inputs, options)
         known = learnable_classes(inputs)
         inputs = _with_classes(inputs, known, options)
@@ -144,6 +146,7 @@ def run(options: Namespace) -> None:
             read = input_files(document.dataset, targets.samples)
             folder = ResultFolder(options.out, targets.samples, options.formats, read)
             prepare_to_write(folder, known, progress)
+        get_network(inputs, progress)
         training, unread = learn(inputs, progress)
         plan = plan_for(training, inputs.heatmap, options.solver, progress)
         problems = [*unread, *targets.problems]
@@ -187,7 +190,7 @@ def _configured(inputs: Inputs, options: Namespace) -> Inputs:
     if options.tiling and not options.cells:
         raise UserError("--tiling needs --cells, the mask that it is a tiling of.")
     return with_heatmap_options(
-        with_learning_options(with_preset(inputs, options.preset), options),
+        with_learning_options(inputs, options),
         gamma=options.gamma,
         coverage=options.coverage,
         grid=options.grid,

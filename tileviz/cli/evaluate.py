@@ -7,10 +7,11 @@ from typing import Any
 
 from tileviz.cli.idle_options import idle_in_evaluate, idle_in_learning, warn_of_idle
 from tileviz.cli.opening import open_to_learn
-from tileviz.cli.options import add_fitness, add_learning, positive, with_learning_options
+from tileviz.cli.options import add_fitness, add_learning, get_network, positive, with_learning_options
 from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import (
+    chosen_kind,
     with_evaluation_options,
     with_heatmap_options,
     with_selected_tiling,
@@ -20,6 +21,7 @@ from tileviz.engine.io.datasets.input_files import input_files
 from tileviz.engine.io.export_folder import ExportFolder
 from tileviz.engine.io.names import file_stem
 from tileviz.engine.io.tables import write_csv
+from tileviz.engine.project.defaults import study_inputs
 from tileviz.engine.settings import CLASSIFIERS, MACHINES, STUDIES
 from tileviz.engine.studies import proxy
 from tileviz.engine.studies.charts import Chart, Matrix, charts_of
@@ -72,12 +74,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     with Bars() as progress:
-        inputs = open_to_learn(options, progress).study_inputs(options.study)
+        document = open_to_learn(options, progress)
+        inputs = study_inputs(document, options.study, chosen_kind(options.features, options.model))
         inputs = with_selected_tiling(_configured(inputs, options), options.tiling)
         warn_of_idle(options, idle_in_learning(options, inputs), idle_in_evaluate(inputs))
         folder = ExportFolder(options.out, input_files(inputs.dataset)) if options.out else None
         if folder:
             folder.check(_files_of(inputs.evaluation.study))
+        get_network(inputs, progress)
         report = run_study(inputs, progress)
 
     skipped = report_skipped(report.problems)

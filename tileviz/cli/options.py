@@ -1,14 +1,15 @@
 """The options that several commands share, and the steps that those commands start with."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from dataclasses import replace
 
 from tileviz.cli.opening import add_dataset
+from tileviz.cli.output import warn
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import check_area, with_feature_options
 from tileviz.engine.dataset.model import Area
-from tileviz.engine.features.backbones.models import is_own_network
-from tileviz.engine.settings import CODINGS, DETAILS, FEATURE_KINDS, PRECISIONS, RELEASED_TOKENS
+from tileviz.engine.features.kinds import obtain_network
+from tileviz.engine.progress import Progress
+from tileviz.engine.settings import CODINGS, DETAILS, FEATURE_KINDS, PRECISIONS
 from tileviz.engine.tiling.fitness import FITNESS
 
 
@@ -51,7 +52,8 @@ def add_learning(parser: ArgumentParser) -> None:
         "--features",
         metavar="KIND",
         type=str.lower,
-        help=f"{', '.join(FEATURE_KINDS)} (default: motion for a fixed camera, else sift)",
+        help=f"{', '.join(FEATURE_KINDS)} "
+        "(default: dinov2 for heatmaps of photographs, motion for a fixed camera, else sift)",
     )
     parser.add_argument(
         "--coding", choices=list(CODINGS), help="the nearest word, or shared among five (default: hard)"
@@ -73,7 +75,12 @@ def add_learning(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--precision", choices=list(PRECISIONS), help="DINOv2's numbers; auto is float32 on a GPU, else int8"
     )
-    parser.add_argument("--words", metavar="N", type=positive, help="the vocabulary's size (default: 1024)")
+    parser.add_argument(
+        "--words",
+        metavar="N",
+        type=positive,
+        help="the vocabulary's size (default: 1024; 256 for heatmaps with dinov2)",
+    )
     parser.add_argument(
         "--window",
         metavar="N",
@@ -98,8 +105,6 @@ def add_learning(parser: ArgumentParser) -> None:
 
 def with_learning_options(inputs: Inputs, options: Namespace) -> Inputs:
     """Apply the options of `add_learning`, but for `--labels`, which each question takes for itself."""
-    if _asks_for_released_tokens(inputs, options):
-        inputs = replace(inputs, features=replace(inputs.features, **RELEASED_TOKENS))
     return with_feature_options(
         inputs,
         kind=options.features,
@@ -116,13 +121,6 @@ def with_learning_options(inputs: Inputs, options: Namespace) -> Inputs:
     )
 
 
-def _asks_for_released_tokens(inputs: Inputs, options: Namespace) -> bool:
-    """Say whether a command line chooses DINOv2 as release 0.1.0 could, and so expects the same results."""
-    chooses_dinov2 = options.features == "dinov2" and inputs.features.kind != "dinov2"
-    newer_options = [
-        options.detail,
-        options.precision,
-        getattr(options, "outline", False),
-        is_own_network(options.model or ""),
-    ]
-    return chooses_dinov2 and not any(newer_options)
+def get_network(inputs: Inputs, progress: Progress) -> None:
+    """Download the network that the inputs need, if any, or else stop and say how to do without."""
+    obtain_network(inputs.features, warn, "--features sift", progress)

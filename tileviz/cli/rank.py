@@ -7,7 +7,7 @@ from typing import Any
 
 from tileviz.cli.idle_options import idle_in_learning, warn_of_idle
 from tileviz.cli.opening import open_to_learn
-from tileviz.cli.options import add_fitness, add_learning, positive, with_learning_options
+from tileviz.cli.options import add_fitness, add_learning, get_network, positive, with_learning_options
 from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
 from tileviz.engine.analysis.options import with_tiling_options
 from tileviz.engine.analysis.overview import aspect_warning
@@ -59,6 +59,7 @@ def run(options: Namespace) -> None:
         )
         _check_together(options.together, inputs.tiling)
         warn_of_idle(options, idle_in_learning(options, inputs))
+        get_network(inputs, progress)
         result = find_tilings(inputs, options.target or None, progress)
         entries = _listed(result, options, progress)
 

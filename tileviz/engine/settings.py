@@ -49,9 +49,6 @@ MACHINES = {"auto": "Automatic", "kernel": "χ² kernel", "linear": "Linear, fea
 
 DEFAULT_STEP = 6
 DEFAULT_MODEL = "facebook/dinov2-small"
-#: Release 0.1.0 stretched every picture to 24×24 tokens, and computed in float32. These fields of
-#: `FeatureSettings` give its projects, command lines and estimators the tokens that they had.
-RELEASED_TOKENS: dict[str, Any] = {"square": True, "precision": "float32"}
 MAX_WORDS = 16_384
 MAX_SPLITS = 50
 MAX_CENTRE = 10
@@ -65,8 +62,7 @@ class FeatureSettings:
     window of a recording, or None to fit the windows to its events.
 
     `model` is DINOv2's name on Hugging Face, a folder that holds it, or an ONNX file. The network sees a
-    picture in `detail` crops a side, and computes in `precision`. `square` stretches every picture to a
-    square first, where otherwise its grid of tokens follows its shape.
+    picture in `detail` crops a side, and computes in `precision`.
     """
 
     kind: str = "sift"
@@ -77,7 +73,6 @@ class FeatureSettings:
     window: int | None = None
     detail: int = 1
     precision: str = "auto"
-    square: bool = False
 
     def __post_init__(self) -> None:
         check_choice("features", self.kind, FEATURE_KINDS)

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from tileviz.api.common import get_network
 from tileviz.api.estimators.samples import PRECOMPUTED, describe_picture, read_precomputed
 from tileviz.api.estimators.words import VocabularyId, Words
 from tileviz.engine.dataset.codes import Codes
@@ -17,7 +18,7 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import KINDS, Described
 from tileviz.engine.features.vocabulary import DESCRIPTORS_PER_WORD, Vocabulary, cluster
 from tileviz.engine.parallel import parallel_map
-from tileviz.engine.settings import DEFAULT_MODEL, DEFAULT_STEP, RELEASED_TOKENS, FeatureSettings
+from tileviz.engine.settings import DEFAULT_MODEL, DEFAULT_STEP, FeatureSettings
 
 
 # The output is no table, so scikit-learn must not wrap it in a data frame.
@@ -42,9 +43,8 @@ class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         The distance between SIFT's points, in pixels.
     model : str, default="facebook/dinov2-small"
         For "dinov2": the model's name on Hugging Face, its folder, or your own network as an ONNX file.
-    detail : {1, 2, 3} or None, default=None
-        For "dinov2": the network sees this many crops a side, in the picture's shape, and computes in int8
-        unless there is a GPU. With None it sees the picture as one square, and computes in float32.
+    detail : {1, 2, 3}, default=1
+        For "dinov2": the network sees this many crops a side, and more find smaller objects.
 
     Attributes
     ----------
@@ -68,7 +68,7 @@ class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         coding: str = "hard",
         step: int = DEFAULT_STEP,
         model: str = DEFAULT_MODEL,
-        detail: int | None = None,
+        detail: int = 1,
     ) -> None:
         self.features = features
         self.n_words = n_words
@@ -87,6 +87,7 @@ class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         y : ignored
         """
         settings = self._settings()
+        get_network(settings)
         centres = cluster(self._some_descriptors(list(X), settings), self.n_words)
         self._vocabulary = Vocabulary(settings, centres, ())
         self.centres_ = centres
@@ -139,8 +140,8 @@ class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
     def _settings(self) -> FeatureSettings:
         # Precomputed features need only the vocabulary's size and the coding, so any kind will do.
         kind = "sift" if self.features == PRECOMPUTED else self.features
-        tokens = RELEASED_TOKENS if self.detail is None else {"detail": self.detail}
-        return FeatureSettings(kind, self.n_words, self.coding, self.step, os.fspath(self.model), **tokens)
+        model = os.fspath(self.model)
+        return FeatureSettings(kind, self.n_words, self.coding, self.step, model, detail=self.detail)
 
     def _describe(self, sample: Any, settings: FeatureSettings) -> list[Described]:
         if self.features == PRECOMPUTED:

@@ -10,10 +10,10 @@ from typing import Literal
 
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.dataset.model import Area
-from tileviz.engine.errors import UserError, check_choice
+from tileviz.engine.errors import UserError
 from tileviz.engine.features.backbones.models import is_own_network
 from tileviz.engine.io.tiling_files import read_mask
-from tileviz.engine.settings import PRESETS, FeatureSettings, overridden
+from tileviz.engine.settings import overridden
 from tileviz.engine.tiling.notation import parse_tiling
 
 
@@ -25,11 +25,11 @@ def check_area(area: Sequence[float]) -> Area:
     raise UserError(f"An area is left, top, right and bottom, as shares of the frame, not {tuple(area)}.")
 
 
-def with_preset(inputs: Inputs, name: str | None) -> Inputs:
-    if name is None:
-        return inputs
-    check_choice("preset", name, PRESETS)
-    return replace(inputs, features=PRESETS[name].features, heatmap=PRESETS[name].heatmap)
+def chosen_kind(kind: str | None, model: str | os.PathLike[str] | None) -> str | None:
+    """Return the kind of feature that a user asked for. To name their own network is to ask for it."""
+    if kind is None and model is not None and is_own_network(os.fspath(model)):
+        return "dinov2"
+    return kind
 
 
 def with_feature_options(
@@ -49,11 +49,9 @@ def with_feature_options(
 ) -> Inputs:
     if model is not None:
         model = os.path.abspath(model) if os.path.exists(model) else os.fspath(model)
-        if kind is None and is_own_network(model):
-            kind = "dinov2"
     features = overridden(
         inputs.features,
-        kind=kind,
+        kind=chosen_kind(kind, model),
         words=words,
         coding=coding,
         step=step,
@@ -61,8 +59,6 @@ def with_feature_options(
         detail=detail,
         precision=precision,
     )
-    if detail is not None:
-        features = replace(features, square=False, precision=precision or FeatureSettings.precision)
     if window is not None:
         features = replace(features, window=None if window == "fitted" else window)
     ignored = (*inputs.ignored, *map(check_area, ignore))

@@ -1,7 +1,6 @@
 """The first steps of every question: choose the samples to learn from, and turn them into words."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.dataset.model import Sample
@@ -24,13 +23,9 @@ def vocabulary_for(inputs: Inputs, samples: Sequence[Sample], progress: Progress
     A kept one does not fit other features, other weights or other ignored areas. Nor does it fit a split
     that was asked for by name, since it may have seen samples outside that split.
     """
-    kept = inputs.vocabulary
-    if kept is not None and inputs.fits(kept) and inputs.split is None:
-        weights = weights_of(inputs.features, progress)
-        if kept.weights == weights:
-            return kept
-        if not kept.weights:  # Projects before format 3 do not state them.
-            return replace(kept, weights=weights)
+    kept = inputs.vocabulary if inputs.split is None else None
+    if kept is not None and inputs.fits(kept) and kept.weights == weights_of(inputs.features, progress):
+        return kept
     return obtain_vocabulary(samples, inputs.features, progress, inputs.ignored)
 
 

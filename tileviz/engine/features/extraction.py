@@ -134,7 +134,7 @@ def _keep(store: CodeStore, sample: Sample, outcome: Outcome) -> Finished:
 
 
 def _fill_here(store: CodeStore, run: Run, progress: Progress) -> list[Finished]:
-    tokens = store.token_store(progress)
+    tokens = store.token_store()
     describe = tokens.tokens if tokens else partial(_fresh_codes, store.vocabulary, store.ignored)
     outcomes = _extract_run(describe, run, progress)
     return [_keep(store, sample, outcome) for sample, outcome in zip(run, outcomes, strict=True)]
@@ -144,7 +144,7 @@ def _fill_on_cluster(
     store: CodeStore, runs: Sequence[Run], scheduler: str, progress: Progress
 ) -> Iterator[Finished]:
     """The workers write nothing. What they send back is kept here."""
-    tokens = store.token_store(progress)
+    tokens = store.token_store()
     to_send = []
     for run in runs:
         has_tokens = tokens is not None and all(map(tokens.has, run))

@@ -46,7 +46,7 @@ def vocabulary_sample_count(settings: FeatureSettings) -> int:
     A network is slow, so it sees fewer where the words are few, or where more detail gives more tokens.
     """
     kind = KINDS[settings.kind]
-    if not kind.network or settings.square:  # Square tokens keep the vocabularies that they had.
+    if not kind.network:
         return kind.vocabulary_samples
     enough = max(math.ceil(settings.words * DESCRIPTORS_PER_WORD / _TOKENS_A_SAMPLE), _FEWEST_SAMPLES)
     return min(enough, kind.vocabulary_samples) // settings.detail

@@ -8,6 +8,7 @@ import numpy as np
 
 from tileviz.engine.features import motion, sift
 from tileviz.engine.features.backbones import models, running
+from tileviz.engine.features.backbones.base import ModelError
 from tileviz.engine.features.cues import cue_words
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import FeatureSettings
@@ -100,7 +101,24 @@ def identity(settings: FeatureSettings) -> tuple[object, ...]:
 
 def grid_identity(settings: FeatureSettings) -> tuple[object, ...]:
     """Return what decides a picture's tokens beside the network's weights, for cache keys."""
-    return KINDS[settings.kind].revision, settings.detail, settings.square, running.precision_of(settings)
+    return KINDS[settings.kind].revision, settings.detail, running.precision_of(settings)
+
+
+def obtain_network(
+    settings: FeatureSettings, say: Callable[[str], object], sift_option: str, progress: Progress = QUIET
+) -> None:
+    """Download the features' network if this machine lacks it, and `say` so first.
+
+    If it cannot be had, the error names `sift_option`, by which the caller's user can do without.
+    """
+    notice = models.download_notice(settings.model) if KINDS[settings.kind].network else None
+    if notice is None:
+        return
+    say(notice)
+    try:
+        models.obtain(settings.model, progress)
+    except ModelError as error:
+        raise ModelError(f"{error} Or use {sift_option}, which needs no download.") from error
 
 
 def weights_of(settings: FeatureSettings, progress: Progress = QUIET) -> str:

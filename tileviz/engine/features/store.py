@@ -10,7 +10,7 @@ from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Area, Sample
 from tileviz.engine.features.fingerprints import Unreadable, blaming_file, fingerprint
 from tileviz.engine.features.ignoring import margin_of, without_areas
-from tileviz.engine.features.kinds import NO_PATCHES, weights_of
+from tileviz.engine.features.kinds import NO_PATCHES
 from tileviz.engine.features.tokens import TokenStore
 from tileviz.engine.features.views import described_frames, read_views
 from tileviz.engine.features.vocabulary import Vocabulary
@@ -20,13 +20,11 @@ from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.progress import QUIET, Progress
 
 
-def _token_store(vocabulary: Vocabulary, ignored: tuple[Area, ...], progress: Progress) -> TokenStore | None:
+def _token_store(vocabulary: Vocabulary, ignored: tuple[Area, ...]) -> TokenStore | None:
     """Return the store of the tokens that a vocabulary's words stand for, if its features have any."""
     if not vocabulary.kind.network:
         return None
-    # Projects before format 3 do not state the weights.
-    weights = vocabulary.weights or weights_of(vocabulary.settings, progress)
-    return TokenStore(vocabulary.settings, weights, ignored)
+    return TokenStore(vocabulary.settings, vocabulary.weights, ignored)
 
 
 def extract(
@@ -38,7 +36,7 @@ def extract(
     ignored: tuple[Area, ...] = (),
 ) -> Codes:
     """Compute the codes of an image, or of these frames of a video together, without the cache."""
-    if tokens := _token_store(vocabulary, ignored, progress):
+    if tokens := _token_store(vocabulary, ignored):
         return vocabulary.encode_tokens(tokens.compute(sample, frames, progress, reader))
     with blaming_file(sample):
         views = read_views(sample, frames, vocabulary.kind, progress, reader, ignored)
@@ -61,8 +59,8 @@ class CodeStore:
         digest = self.vocabulary.digest
         return cache_root() / "codes" / (key(digest, self.ignored) if self.ignored else digest)
 
-    def token_store(self, progress: Progress = QUIET) -> TokenStore | None:
-        return _token_store(self.vocabulary, self.ignored, progress)
+    def token_store(self) -> TokenStore | None:
+        return _token_store(self.vocabulary, self.ignored)
 
     def _entry(self, sample: Sample) -> Path:
         return self._folder / fingerprint(sample)
@@ -91,7 +89,7 @@ class CodeStore:
         self._with_words(sample, tokens)
 
     def codes(self, sample: Sample, progress: Progress = QUIET) -> Codes:
-        if tokens := self.token_store(progress):
+        if tokens := self.token_store():
             return self.heeded(sample, self._with_words(sample, tokens.tokens(sample, progress)))
         if (data := read_entry(self._entry(sample))) is not None:
             return self.heeded(sample, Codes.from_bytes(data))

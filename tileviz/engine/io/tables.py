@@ -2,28 +2,14 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tileviz.engine.io.storage import replacing
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
-_encoding = ContextVar("encoding", default="utf-8")
-
-
-@contextmanager
-def for_spreadsheets() -> Iterator[None]:
-    """Start the CSV files that this thread writes with a byte order mark.
-
-    Excel garbles accents without the mark, but scripts trip over it, so only the window asks for it.
-    """
-    before = _encoding.set("utf-8-sig")
-    try:
-        yield
-    finally:
-        _encoding.reset(before)
+#: This is UTF-8 with a byte order mark, without which Excel garbles accents.
+_ENCODING = "utf-8-sig"
 
 
 def as_text(cell: object) -> object:
@@ -41,6 +27,6 @@ def from_text(cell: str) -> str:
 def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
     with (
         replacing(path) as stream,
-        io.TextIOWrapper(stream, _encoding.get(), "backslashreplace", newline="") as text,
+        io.TextIOWrapper(stream, _ENCODING, "backslashreplace", newline="") as text,
     ):
         csv.writer(text).writerows(map(as_text, row) for row in rows)

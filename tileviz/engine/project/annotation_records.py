@@ -2,7 +2,6 @@
 
 import base64
 import os
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -35,13 +34,10 @@ def _shape_values(shape: Shape) -> dict[str, Any]:
     return values
 
 
-def box_from(record: BoxRecord, difficult: Collection[str] = ()) -> Box:
-    """Return a saved box. If it states no flags, it is difficult where its class is among `difficult`."""
+def box_from(record: BoxRecord) -> Box:
     label, xyxy = record[:2]
     shape = _shape_from(record[2]) if len(record) > 2 and record[2] else None
-    if len(record) > 3:
-        return Box(label, xyxy, shape, record[3])
-    return Box(label, xyxy, shape, ("difficult",) if label in difficult else ())
+    return Box(label, xyxy, shape, record[3] if len(record) > 3 else ())
 
 
 def _shape_from(record: ShapeRecord) -> Shape:

@@ -200,7 +200,7 @@ def _read_archive(
 def _sample(record: SampleRecord, root: Path) -> Sample:
     return Sample(
         path=Path(os.path.normpath(os.path.join(root, record.path))),
-        boxes=tuple(box_from(box, record.difficult) for box in record.boxes),
+        boxes=tuple(map(box_from, record.boxes)),
         unknown=tuple(map(box_from, record.unknown)),
         label_images=tuple(label_image_from(image, root) for image in record.label_images),
         events=tuple(Event(*event) for event in record.events),

@@ -29,7 +29,7 @@ _DROPPED_VIEW_FIELDS = {"tilings": ("divergence",), "decompose": ("shade", "smoo
 
 
 #: Of the layouts that format 3 could read, only those with one of these words gave shapes as run lengths.
-_LAYOUTS_WITH_RUN_LENGTHS = ("COCO", "CVAT", "LabelMe", "FiftyOne")
+_LAYOUTS_WITH_RUN_LENGTHS = ("COCO", "CVAT", "LabelMe")
 
 #: This is the content of project.json, or of one line of samples.jsonl.
 Record = dict[str, Any]
@@ -49,13 +49,20 @@ def upgrade(project: Record, samples: list[Record]) -> None:
     """Change a project's records in place. A new field needs no step if it has a default."""
     steps = {
         3: (_nest_view, _fix_windows, _learn_as_before),
-        4: (_drop_view_fields, _name_bottom_panel, _name_candidates, _mark_accepted, _turn_pins_into_paint),
+        4: (
+            _drop_view_fields,
+            _name_bottom_panel,
+            _name_candidates,
+            _leave_square_tokens,
+            _mark_accepted,
+            _flag_difficult_boxes,
+            _turn_pins_into_paint,
+        ),
     }
     for version, own_steps in steps.items():
         for step in own_steps if project["version"] < version else ():
-            with suppress(
-                KeyError, TypeError, AttributeError
-            ):  # A damaged record is reported as it is checked.
+            # A damaged record is reported as it is checked.
+            with suppress(LookupError, TypeError, AttributeError, ValueError):
                 step(project, samples)
 
 
@@ -100,18 +107,51 @@ def _name_candidates(project: Record, samples: list[Record]) -> None:
     heatmap["candidates"] = "own" if was_told else "all"
 
 
+def _leave_square_tokens(project: Record, samples: list[Record]) -> None:
+    """DINOv2 once saw each picture as a square, in float32. Words from those tokens are learned again.
+
+    So are the words of a network whose weights were not stated, since nothing shows that they still fit.
+    """
+    for name in ("vocabulary", "heatmap_vocabulary"):
+        if vocabulary := project.get(name):
+            settings = vocabulary["settings"]
+            was_square = _pop_square(settings)
+            if settings["kind"] == "dinov2" and (was_square or not vocabulary.get("weights")):
+                project[name] = None
+    for name in ("features", "heatmap_features"):
+        _pop_square(project.get(name) or {})
+
+
+def _pop_square(features: Record) -> bool:
+    """Say whether features had square tokens. The precision that came with those goes too."""
+    was_square = bool(features.pop("square", False))
+    if was_square:
+        features.pop("precision", None)
+    return was_square
+
+
+def _flag_difficult_boxes(project: Record, samples: list[Record]) -> None:
+    """A sample named the classes whose boxes were all difficult, where now each box has its own flags."""
+    for sample in samples:
+        difficult = sample.pop("difficult", ())
+        for number, (label, corners, *rest) in enumerate(sample.get("boxes", ())):
+            if label in difficult:
+                shape = rest[0] if rest else None
+                sample["boxes"][number] = [label, corners, shape, ["difficult"]]
+
+
 def _mark_accepted(project: Record, samples: list[Record]) -> None:
     """Take run lengths for accepted outlines, unless the dataset's own files could have given them."""
     layout = (project.get("reading") or {}).get("layout", "")
     if not any(word in layout for word in _LAYOUTS_WITH_RUN_LENGTHS):
         for sample in samples:
             shapes = [shape for _, _, *own in sample.get("boxes", ()) for shape in own]
-            sample["accepted"] = any("counts" in shape for shape in shapes)
+            sample["accepted"] = any("counts" in shape for shape in shapes if shape)
 
 
 def _turn_pins_into_paint(project: Record, samples: list[Record]) -> None:
     """Paint each pinned cell with its class, or with the background if it was pinned off a class."""
-    pins = project.pop("strokes")
+    pins = project["strokes"]
     has_places = any(sample.get(key) for sample in samples for key in ("boxes", "label_images", "paint"))
     if pins and not has_places:  # Or heatmaps would go over to learning from this paint alone.
         project["heatmap"]["labels"] = "pictures"
@@ -124,3 +164,4 @@ def _turn_pins_into_paint(project: Record, samples: list[Record]) -> None:
             # A pin's points are cells in no order, so each is a dab of its own.
             dabs = [[label, [[x * width, y * height]], radius, pin["frame"]] for x, y in pin["points"]]
             sample["paint"] = [*sample.get("paint", ()), *dabs]
+    del project["strokes"]  # This comes last, so that damaged pins are reported and not lost.

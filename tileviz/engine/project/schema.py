@@ -95,8 +95,6 @@ class SampleRecord(_Record):
     events: tuple[tuple[str, NonNegativeInt, PositiveInt], ...] = ()
     label_images: tuple[LabelImageRecord, ...] = ()
     unknown: tuple[BoxRecord, ...] = ()
-    #: Projects from before boxes had flags name the classes whose boxes here are all difficult.
-    difficult: tuple[str, ...] = ()
     paint: tuple[PaintRecord, ...] = ()
     accepted: bool = False
 

@@ -10,7 +10,6 @@ from PyQt6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from tileviz.engine.io.datasets.input_files import input_files
 from tileviz.engine.io.export_folder import ExportFolder, refuse_inputs
-from tileviz.engine.io.tables import for_spreadsheets
 from tileviz.engine.progress import Progress
 from tileviz.engine.wording import counted
 from tileviz.gui.machinery.actions import Actions, Command, add_note
@@ -49,11 +48,6 @@ class _InTheWay(NamedTuple):
 
     earlier: list[str]
     has_several_files: bool
-
-
-def _write(write: Writer, path: Path, progress: Progress) -> str | None:
-    with for_spreadsheets():
-        return write(path, progress)
 
 
 def _write_together(write: Writer, inputs: Iterable[Path], path: Path, progress: Progress) -> str | None:
@@ -177,7 +171,7 @@ class Exporter:
         tell(self._window, message, choices)
 
     def _start(self, write: Writer, path: Path) -> None:
-        self.job.request(_write, write, path)
+        self.job.request(write, path)
 
     def _finished(self) -> None:
         message = self.job.error or self.job.value

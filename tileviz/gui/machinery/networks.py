@@ -5,17 +5,15 @@ A document names a network only once that is on this machine, so it always says 
 
 import os
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PyQt6.QtCore import QSettings
 from PyQt6.QtWidgets import QWidget
 
-from tileviz.engine.dataset.model import Dataset
 from tileviz.engine.features.backbones import models, running
 from tileviz.engine.progress import Progress
-from tileviz.engine.project.document import Document
+from tileviz.engine.project.defaults import awaits_network, has_default_sift, with_default_network
 from tileviz.engine.settings import DEFAULT_MODEL, FeatureSettings
 from tileviz.gui.machinery.session import Session
 from tileviz.gui.machinery.tasks import Job, Runner
@@ -24,9 +22,6 @@ from tileviz.gui.widgets.dialogs import tell
 #: The preference that holds the user's answer: the model for new photographs, or `DECLINED`.
 ANSWER = "heatmap_model"
 DECLINED = "none"
-#: Heatmaps learn from a network's tokens, and its words serve only the histograms and the paper's
-#: classifiers. So few are found in a second, where 1,024 would hold up the first heatmap by five.
-_WORDS = 256
 
 _OFFER = (
     "Heatmaps of photographs are far better with DINOv2, a neural network that runs on this machine.\n\n"
@@ -35,29 +30,11 @@ _OFFER = (
 _QUESTION = "Download {title} from Hugging Face? It takes {megabytes:,} MB, once."
 
 
-def _are_photographs(dataset: Dataset) -> bool:
-    """Say whether DINOv2 suits a dataset. The drawn samples do not need it, and it is too slow for video."""
-    return not dataset.drawn and not any(sample.frames for sample in dataset.samples)
-
-
 def _is_here(model: str, progress: Progress) -> bool:
     """Say whether a model is on this machine. A folder or file that holds none raises `UserError`."""
     if os.path.exists(model):
         running.load(FeatureSettings("dinov2", model=model), progress)
     return models.is_on_this_machine(model)
-
-
-def _has_default_sift(document: Document) -> bool:
-    """Say whether heatmaps use SIFT for want of better, and not as a part of the paper's preset."""
-    return document.heatmap_inputs.features.kind == "sift" and not document.heatmap.recipe.raw
-
-
-def _in_place_of_sift(model: str, document: Document) -> Document:
-    if not _has_default_sift(document):
-        return document
-    sift = document.heatmap_inputs.features
-    features = replace(sift, kind="dinov2", model=model, words=min(sift.words, _WORDS))
-    return document.with_features(features, of_heatmaps=True)
 
 
 class Networks:
@@ -81,8 +58,8 @@ class Networks:
         #: Whether the download was agreed to just now, so that its failure is news.
         self._just_agreed = False
         self._failed = False
-        #: The model that this machine is known to have for new photographs.
-        self._default_here = ""
+        #: The model that this machine is known to have for new photographs, if any.
+        self.default_here = ""
         session.opened.connect(self._opened)
 
     @property
@@ -112,23 +89,16 @@ class Networks:
             )
         return ""
 
-    def default_features(self, document: Document) -> FeatureSettings | None:
-        """Return the features that heatmaps of these pictures get by default, if those are a network's."""
-        if not self._default_here or not _are_photographs(document.dataset):
-            return None
-        return FeatureSettings("dinov2", _WORDS, model=self._default_here)
-
     def _opened(self) -> None:
         """Look for the default model. A project keeps its own features."""
         self._forget_request()
         self._failed = False
-        document = self._session.document
-        is_new = self._session.path is None and document.heatmap_features is None
-        if is_new and self._answer != DECLINED and _are_photographs(document.dataset):
+        is_new = self._session.path is None
+        if is_new and self._answer != DECLINED and awaits_network(self._session.document):
             self._look_for(self.default_model, self._use_default, chosen=False)
 
     def _use_default(self) -> None:
-        self._session.amend(partial(_in_place_of_sift, self._default_here))
+        self._session.amend(partial(with_default_network, model=self.default_here))
 
     def obtain(self, model: str, then: Callable[[], object]) -> None:
         """Call `then` once a model that the user has chosen is here, which may be never."""
@@ -171,7 +141,7 @@ class Networks:
 
     def offer_default(self) -> None:
         """Get the default model if it is missing. Call this when heatmaps are on show."""
-        if self._to_offer and _has_default_sift(self._session.document):
+        if self._to_offer and has_default_sift(self._session.document):
             self._to_offer = False
             self._get(_OFFER, {"Keep SIFT": partial(self._remember, DECLINED)})
 
@@ -217,5 +187,5 @@ class Networks:
         if self._chosen and (self._model == DEFAULT_MODEL or stands_in):
             self._remember(self._model)
         if self._model == self.default_model:
-            self._default_here = self._model
+            self.default_here = self._model
         self._then()

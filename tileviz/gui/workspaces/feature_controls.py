@@ -12,6 +12,7 @@ from PyQt6.QtWidgets import QFileDialog
 from tileviz.engine.dataset.windows import PAPER_WINDOW
 from tileviz.engine.features.backbones.models import PUBLISHED
 from tileviz.engine.features.kinds import KINDS
+from tileviz.engine.project.defaults import with_heatmap_kind
 from tileviz.engine.project.document import Document
 from tileviz.engine.settings import CODINGS, DEFAULT_MODEL, DETAILS, FEATURE_KINDS, FeatureSettings
 from tileviz.gui.machinery.context import Context
@@ -73,7 +74,7 @@ class FeatureControls:
             "and each takes as long as a whole picture."
         )
         self.detail = Choice("Detail", tip, DETAILS)
-        self.detail.chosen.connect(self._set_detail)
+        self.detail.chosen.connect(lambda detail: self._set("Detail", detail=detail))
         self._detail_row = Row("Detail", self.detail)
         tip = "The network that describes each patch. Base takes three times as long as small, and large ten."
         self.model = Choice("Model", tip)
@@ -92,14 +93,17 @@ class FeatureControls:
         features = self._features(self._session.document)
         if not KINDS[kind].network:
             self._networks.withdraw()
-            self._set("Features", kind=kind)
+            self._use_kind(kind, features.model)
         elif kind != features.kind:
             has_own_model = features.model != DEFAULT_MODEL
             self._use_model(features.model if has_own_model else self._networks.default_model)
 
-    def _set_detail(self, detail: int) -> None:
-        """Choosing a detail also leaves behind the square float32 tokens of an old project."""
-        self._set("Detail", detail=detail, square=False, precision=FeatureSettings.precision)
+    def _use_kind(self, kind: str, model: str) -> None:
+        document = self._session.document
+        if self._of_heatmaps(document):
+            self._session.edit("Features", with_heatmap_kind(document, kind, model))
+        else:
+            self._set("Features", kind=kind, model=model)
 
     def _choose_model(self, model: str | _Browse | None) -> None:
         self._session.redraw()  # The list shows the model in use until another is here.
@@ -113,7 +117,7 @@ class FeatureControls:
             self._use_model(model)
 
     def _use_model(self, model: str | Path) -> None:
-        self._networks.obtain(str(model), partial(self._set, "Features", kind="dinov2", model=str(model)))
+        self._networks.obtain(str(model), partial(self._use_kind, "dinov2", str(model)))
 
     def show_document(self, document: Document) -> None:
         features = self._features(document)

@@ -24,14 +24,13 @@ class _Crop(NamedTuple):
 
 
 def picture_tokens(
-    backbone: Backbone, picture: np.ndarray, detail: int = 1, square: bool = False, progress: Progress = QUIET
+    backbone: Backbone, picture: np.ndarray, detail: int = 1, progress: Progress = QUIET
 ) -> np.ndarray:
     """Return an RGB picture's tokens, (rows, columns, dimensions) float32, each of unit length.
 
-    The network sees `detail` crops a side. The grid follows the picture's shape, unless it is to be `square`.
+    The network sees `detail` crops a side. The grid follows the picture's shape.
     """
-    shape = Size(1, 1) if square else Size(*picture.shape[:2])
-    size = backbone.input_size(shape)
+    size = backbone.input_size(Size(*picture.shape[:2]))
     if detail == 1:
         return _unit_length(backbone.feature_map(standardised(picture, size)))
     return _unit_length(_joined_crops(backbone, picture, size, detail, progress))

@@ -43,6 +43,14 @@ def is_on_this_machine(model: str) -> bool:
     return _local_path(model) is not None
 
 
+def download_notice(model: str) -> str | None:
+    """Return the sentence that announces a model's download, or None if using it downloads nothing."""
+    if is_on_this_machine(model) or not _is_published_name(model):
+        return None
+    size = f" ({PUBLISHED[model].megabytes:,} MB)" if model in PUBLISHED else ""
+    return f"Downloading {model}{size} from Hugging Face, once. Your pictures are sent nowhere."
+
+
 def _local_path(model: str) -> Path | None:
     if os.path.exists(model):
         return Path(model)

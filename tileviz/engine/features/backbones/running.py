@@ -64,13 +64,11 @@ def _read(model: str, precision: str, progress: Progress) -> Backbone:
 def tokens(picture: np.ndarray, settings: FeatureSettings, progress: Progress = QUIET) -> np.ndarray:
     """Return an RGB picture's tokens, (rows, columns, dimensions), each of unit length.
 
-    They are rounded to float16, as the cache keeps them, so that no result depends on what is cached. Only
-    the square grids of old projects stay float32, since that is what their words were found from.
+    They are rounded to float16, as the cache keeps them, so that no result depends on what is cached.
     """
     backbone = load(settings, progress)
     with _blaming(settings.model, "use"):
-        found = picture_tokens(backbone, picture, settings.detail, settings.square, progress)
-    return found if settings.square else found.astype(np.float16)
+        return picture_tokens(backbone, picture, settings.detail, progress).astype(np.float16)
 
 
 @contextmanager

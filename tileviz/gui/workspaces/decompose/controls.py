@@ -11,6 +11,7 @@ from tileviz.engine.dataset.model import LabelSource
 from tileviz.engine.decomposition.methods import METHODS, WITHOUT_COVERAGE
 from tileviz.engine.learning.learner import ROUNDS
 from tileviz.engine.learning.model import Model
+from tileviz.engine.project.defaults import with_preset
 from tileviz.engine.project.document import Document
 from tileviz.engine.settings import CANDIDATES, CLASSIFIERS, PRESETS, Recipe
 from tileviz.engine.tiling.families import parse_mask
@@ -208,13 +209,7 @@ class DecomposeControls(ControlPanel):
         self._session.look_in("decompose", round=None)
 
     def _use_preset(self, name: str) -> None:
-        document = self._session.document
-        features, heatmap = PRESETS[name]
-        if name == "default":
-            features = self._networks.default_features(document) or features
-        document = document.with_features(features, of_heatmaps=True)
-        heatmap = replace(heatmap, labels=document.heatmap.labels, classes=document.heatmap.classes)
-        self._session.edit("Preset", replace(document, heatmap=heatmap))
+        self._session.edit("Preset", with_preset(self._session.document, name, self._networks.default_here))
 
     def show_document(self, document: Document, model: Model | None) -> None:
         source = document.dataset.source(document.heatmap.labels)

@@ -1,10 +1,11 @@
-"""Smooth-edged drawing in flat colours."""
+"""The tools that the samples are drawn with: a smooth-edged brush, soft backgrounds, and stamps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 import cv2
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 #: Coordinates go to OpenCV with this many binary places, which is in sixteenths of a pixel.
@@ -84,3 +85,19 @@ class Brush:
             area = np.s_[y : y + height, x : x + width]
             alpha = stencil[area].astype(np.float32) / 255
             self.pixels[area] = cv2.blendLinear(layer[area], self.pixels[area], alpha, 1 - alpha)
+
+
+def billows(random: Generator, size: tuple[int, int], across: int) -> np.ndarray:
+    """Return a smooth field of that width and height, of spread near 1, with about `across` knots a row."""
+    width, height = size
+    knots = random.standard_normal((round(across * height / width) + 1, across + 1), np.float32)
+    return cv2.resize(knots, size, interpolation=cv2.INTER_CUBIC)
+
+
+def coloured(levels: np.ndarray, stops: Mapping[float, str]) -> np.ndarray:
+    """Return RGB pixels for levels from -1 to 1. `stops` gives the colours at some levels, lowest first."""
+    steps = np.linspace(-1, 1, 256)
+    colours = np.array([rgb(code) for code in stops.values()])
+    ramp = np.column_stack([np.interp(steps, list(stops), channel) for channel in colours.T])
+    places = np.clip((levels + 1) * 127.5, 0, 255).astype(np.uint8)
+    return cv2.applyColorMap(places, ramp.astype(np.uint8).reshape(256, 1, 3))

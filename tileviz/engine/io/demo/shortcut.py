@@ -12,9 +12,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from tileviz.engine.io.demo.brush import Brush, darker, mix, rgb
+from tileviz.engine.io.demo.brush import Brush, billows, coloured, darker, mix, rgb
 from tileviz.engine.io.demo.files import write_picture
-from tileviz.engine.io.demo.washes import billows, coloured
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
 

@@ -8,9 +8,8 @@ from tileviz.cli.main import main
 from tileviz.engine.analysis.audit.run import run_audit
 from tileviz.engine.dataset.splits import training
 from tileviz.engine.io.datasets.opening import open_dataset
-from tileviz.engine.io.demo.brush import Brush
+from tileviz.engine.io.demo.brush import Brush, Stamp
 from tileviz.engine.io.demo.catalogue import open_sample
-from tileviz.engine.io.demo.stamps import Stamp
 from tileviz.engine.io.demo.things import Placed
 from tileviz.engine.project.file import load_project, save_project
 from tileviz.engine.project.opening import new_document, sample_document, suitable_workspace

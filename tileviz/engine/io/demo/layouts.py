@@ -17,9 +17,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from tileviz.engine.io.demo.brush import Brush, billows, coloured, darker, mix, rgb
+from tileviz.engine.io.demo.brush import Brush, Stamp, billows, coloured, darker, mix, rgb
 from tileviz.engine.io.demo.files import Annotation, write_objects, write_picture
-from tileviz.engine.io.demo.stamps import Stamp
 from tileviz.engine.io.demo.things import PAINTS, Placed
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress

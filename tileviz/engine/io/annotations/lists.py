@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from tileviz.engine.dataset.splits import split_named, split_within
 from tileviz.engine.io.annotations.loading import Line
-from tileviz.engine.io.annotations.numbering import name_numbers
-from tileviz.engine.io.annotations.records import Parser, Record
+from tileviz.engine.io.annotations.records import Parser, Record, name_numbers
 from tileviz.engine.io.annotations.values import is_number, label
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix
 

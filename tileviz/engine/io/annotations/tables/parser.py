@@ -8,8 +8,7 @@ from typing import Any
 from tileviz.engine.dataset.reading import Offer
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.annotations.loading import MALFORMED, Line, read_text
-from tileviz.engine.io.annotations.numbering import name_numbers, rename
-from tileviz.engine.io.annotations.records import Parser, Sources
+from tileviz.engine.io.annotations.records import Parser, Sources, name_numbers, rename
 from tileviz.engine.io.annotations.tables import boris
 from tileviz.engine.io.annotations.tables.columns import Columns, find_columns, unused_places
 from tileviz.engine.io.annotations.tables.doubts import doubts_of

@@ -9,8 +9,7 @@ from PyQt6.QtWidgets import QHBoxLayout, QSplitter, QVBoxLayout, QWidget
 from tileviz.engine.analysis.heatmaps.table import Table
 from tileviz.engine.project.document import Document
 from tileviz.gui.library.classes import ClassList
-from tileviz.gui.library.filter import FilterBar
-from tileviz.gui.library.thumbnails import Thumbnails
+from tileviz.gui.library.thumbnails import FilterBar, Thumbnails
 from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.menus import Section

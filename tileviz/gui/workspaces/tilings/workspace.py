@@ -15,13 +15,12 @@ from tileviz.gui.machinery.exporter import Export
 from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.workspaces.base import Extent, Workspace
-from tileviz.gui.workspaces.tilings.captions import caption
 from tileviz.gui.workspaces.tilings.controls import TilingControls
 from tileviz.gui.workspaces.tilings.exporting import movie_export, tiling_exports
 from tileviz.gui.workspaces.tilings.gallery import Gallery
 from tileviz.gui.workspaces.tilings.jobs import TilingJobs
 from tileviz.gui.workspaces.tilings.mask_editor import MaskEditor
-from tileviz.gui.workspaces.tilings.scenes import over_underlay, side_by_side
+from tileviz.gui.workspaces.tilings.scenes import caption, over_underlay, side_by_side
 from tileviz.gui.workspaces.tilings.tile_tools import TilingEditor, TogetherPicker
 from tileviz.gui.workspaces.tilings.underlay import SCALES, Underlay, make_underlays
 from tileviz.render.motion_map import MotionMap

@@ -12,7 +12,7 @@ from tileviz.gui.machinery.exporter import FIGURES
 from tileviz.gui.widgets.controls import Switch
 from tileviz.gui.widgets.dialogs import closing_buttons
 from tileviz.gui.widgets.signals import Signal
-from tileviz.render.pages import PAGES
+from tileviz.render.figures import PAGES
 from tileviz.render.picture import fitted
 from tileviz.render.style import Role, colour
 

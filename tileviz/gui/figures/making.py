@@ -26,7 +26,7 @@ from tileviz.gui.machinery.menus import Section
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.widgets.dialogs import present, tell
 from tileviz.gui.workspaces.base import Workspace
-from tileviz.render.pages import PAGES, lay_out, page_content
+from tileviz.render.figures import PAGES, lay_out, page_content
 
 #: This returns the content of a figure's file, given its suffix. It can be called on any thread.
 Content = Callable[[str], bytes]

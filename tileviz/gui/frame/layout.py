@@ -17,16 +17,14 @@ _REST = 0
 _FIRST_ROOM = 400
 
 
-def _split(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
-    """Return a splitter of these widgets, each with its size in pixels."""
-    splitter = QSplitter(orientation)
+def _split(splitter: QSplitter, sizes: dict[QWidget, int]) -> None:
+    """Fill a splitter with these widgets, each with its size in pixels."""
     splitter.setHandleWidth(1)
     splitter.setChildrenCollapsible(False)
     for place, (widget, size) in enumerate(sizes.items()):
         splitter.addWidget(widget)
         splitter.setStretchFactor(place, 1 if size == _REST else 0)
     splitter.setSizes([_FIRST_ROOM if size == _REST else size for size in sizes.values()])
-    return splitter
 
 
 def _reveal(workspace: Workspace, shown: bool) -> None:
@@ -40,13 +38,14 @@ class Panes(QStackedWidget):
 
     def __init__(
         self,
+        window: QWidget,
         context: Context,
         welcome: QWidget,
         library: QSplitter,
         stage: Stage,
         workspaces: Sequence[Workspace],
     ) -> None:
-        super().__init__()
+        super().__init__(window)
         self._actions = context.actions
         self._library = library
         self._workspaces = workspaces
@@ -56,12 +55,18 @@ class Panes(QStackedWidget):
             self._place(workspace, stage)
         # This is no stack, which would be as tall as its tallest page.
         self._bottom_panels = Row(*(workspace.bottom_panel for workspace in workspaces))
-        upper = _split(Qt.Orientation.Horizontal, {stage: _REST, self._controls: 260})
-        work = _split(Qt.Orientation.Vertical, {upper: _REST, self._bottom_panels: 146})
-        self._whole = _split(Qt.Orientation.Horizontal, {library: 232, work: _REST})
-        self.splitters = {"upper": upper, "work": work, "whole": self._whole, "library": library}
+
+        # The splitters are nested before they are filled, since Qt restyles all that gets a new parent.
+        self._whole = QSplitter(Qt.Orientation.Horizontal)
+        work = QSplitter(Qt.Orientation.Vertical)
+        upper = QSplitter(Qt.Orientation.Horizontal)
         self.addWidget(welcome)
         self.addWidget(self._whole)
+        _split(self._whole, {library: 232, work: _REST})
+        work.addWidget(upper)
+        _split(upper, {stage: _REST, self._controls: 260})
+        _split(work, {upper: _REST, self._bottom_panels: 146})
+        self.splitters = {"upper": upper, "work": work, "whole": self._whole, "library": library}
 
         redraw = context.session.redraw
         self._actions.declare(

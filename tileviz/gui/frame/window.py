@@ -119,7 +119,7 @@ class MainWindow(QMainWindow):
         self.welcome = Welcome(self.commands, self.runner, self.files)
         self.status = StatusBar(self.runner)
         self.toolbar = ToolBar(context, workspaces)
-        self._panes = Panes(context, self.welcome, self.library, self.stage, workspaces)
+        self._panes = Panes(self, context, self.welcome, self.library, self.stage, workspaces)
         self.preferences = Preferences(self, context, self._panes.splitters)
         self.setCentralWidget(self._panes)
         self.addToolBar(self.toolbar)

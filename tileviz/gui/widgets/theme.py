@@ -65,7 +65,8 @@ def apply_theme(application: QApplication, dark: bool | None = None) -> None:
             palette.setColor(role, shades.in_theme(dark))
     for role in (Role.WindowText, Role.Text, Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, _DISABLED_TEXT.in_theme(dark))
-    application.setStyle("Fusion")
+    if not application.styleSheet():  # Once is enough, and each time restyles every widget.
+        application.setStyle("Fusion")
     application.setPalette(palette)
     application.setStyleSheet(_STYLE)
 

@@ -1,19 +1,28 @@
 import gc
 import random
 import sys
+from dataclasses import replace
 
 import pytest
 from PyQt6.QtCore import QEvent, QPoint, Qt
 from PyQt6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QListView, QMessageBox
 
+from tileviz.engine.analysis.heatmaps import video
+from tileviz.engine.progress import QUIET
 from tileviz.engine.project.opening import is_project
+from tileviz.engine.settings import FeatureSettings
 from tileviz.gui.app import prepare
+from tileviz.gui.frame import welcome
 from tileviz.gui.frame.preferences import preferences_file
 from tileviz.gui.frame.window import MainWindow
 from tileviz.gui.machinery.networks import ANSWER, DECLINED
 from tileviz.gui.machinery.tasks import Task
 
 LEFT = Qt.MouseButton.LeftButton
+#: The tests' pictures have four textures, which need nothing like the default vocabulary.
+FEW_WORDS = 64
+#: The timeline's shares are found at so many frames, in two passes. That is every frame of the short videos.
+SHORT_SURVEY = (10, 50)
 
 
 class Driver:
@@ -45,15 +54,26 @@ class Driver:
         self.bot.waitUntil(lambda: not self.window.runner.busy, timeout=120_000)
         self.bot.wait(10)
 
-    def open(self, path, mask="rectangle:2x2", workspace="tilings"):
-        """With a small mask, to be quick. With no `workspace`, the window stays on the one that it chose."""
+    def open(self, path, mask="rectangle:2x2", workspace="tilings", words=FEW_WORDS):
+        """With a small mask and few words, to be quick. None leaves a choice as the window made it."""
+        session = self.window.session
+
+        def choose():
+            """This runs before the first job. A project keeps its view, and a test its own words."""
+            document = session.document
+            if mask:
+                document = replace(document, tiling=replace(document.tiling, mask=mask))
+            if workspace and not is_project(path):
+                document = replace(document, view=replace(document.view, workspace=workspace))
+            if words and not is_project(path) and document.features == FeatureSettings():
+                document = replace(document, features=FeatureSettings(words=words))
+            session.history.current = document
+            session.history.past.clear()
+
+        session.opened.connect(choose)
         self.window.files.open_path(path)
         self.bot.waitUntil(lambda: not self.window.files.opening.running, timeout=60_000)
-        if workspace and self.window.session.is_open and not is_project(path):
-            self.window.session.look(workspace=workspace)
-        if mask and self.window.session.is_open:
-            self.window.session.adjust("Mask", "tiling", mask=mask)
-            self.window.session.history.past.clear()
+        session.opened.disconnect(choose)
         self.settle()
 
     def key(self, key, modifier=Qt.KeyboardModifier.NoModifier):
@@ -175,10 +195,18 @@ def application(qapp):
     gc.enable()
 
 
+@pytest.fixture(scope="package")
+def covers(application):
+    """The covers of the welcome page's samples, which need not be drawn again for each window."""
+    return welcome._draw_covers(QUIET)
+
+
 @pytest.fixture
-def launch(application, qtbot, isolated):
+def launch(application, qtbot, isolated, covers, monkeypatch):
     """Opens windows, and fails the test if one leaves a widget behind. Their user has declined DINOv2."""
     preferences_file().setValue(ANSWER, DECLINED)
+    monkeypatch.setattr(welcome, "_draw_covers", lambda progress: covers)
+    monkeypatch.setattr(video, "_SURVEY_PASSES", SHORT_SURVEY)
     drivers = []
     yield lambda: drivers.append(Driver(qtbot)) or drivers[-1]
     for driver in drivers:

@@ -12,12 +12,11 @@ from tileviz.engine.settings import FeatureSettings, TilingSettings
 
 #: Each menu's actions, with a bar where a line divides them.
 MENUS = {
-    "&File": "open_folder open_file open_demo recent | add_files annotations locate summary | "
+    "&File": "open_folder open_file open_demo recent | add_files annotations missing summary | "
     "save save_as apply export | problems cache scheduler | quit",
     "&Edit": "undo redo | figure copy_figure | label remove_pictures ignore_area | edit_boxes delete "
     "| new_class rename_class recolour_class remove_class "
-    "| paint eraser smaller_brush larger_brush clear_paint next_to_paint accept_outlines "
-    "| brush clear_strokes",
+    "| paint eraser smaller_brush larger_brush clear_paint next_to_paint accept_outlines",
     "&Tiling": "draw_mask clear_mask open_mask other_masks "
     "| edit_tiling copy_tiling paste_tiling tiling_as_mask | keep_together clear_together | star",
     "Vide&o": "play loop next_frame previous_frame "
@@ -25,8 +24,9 @@ MENUS = {
     "| mark_start mark_end next_event find_more accept_event import_events "
     "| motion_map moving_points",
     "&View": "show_tilings show_decompose show_audit show_evaluate evaluate "
-    "| next_picture previous_picture next previous | prediction unsure | zoom_in zoom_out zoom_fit "
-    "| left_panel right_panel full_screen present | theme_system theme_light theme_dark",
+    "| next_picture previous_picture next previous | display strokes prediction unsure "
+    "| zoom_in zoom_out zoom_fit | left_panel right_panel full_screen present "
+    "| theme_system theme_light theme_dark",
     "&Help": "manual glossary tour shortcuts",
 }
 
@@ -78,7 +78,10 @@ def test_what_is_enabled_does_not_depend_on_the_way_there(app, tmp_path):
     for (workspace, sample), (names, _) in first.items():
         assert ("play" in names) == (sample == "clip.mp4")
         assert ("motion_map" in names) == (sample == "clip.mp4" and workspace == "tilings")
-        assert ("draw_mask" in names, "brush" in names) == (workspace == "tilings", workspace == "decompose")
+        assert ("draw_mask" in names, "display" in names) == (
+            workspace == "tilings",
+            workspace == "decompose",
+        )
     for state in reversed(states):
         assert visit(*state) == first[state]
         window.presenter.start()

@@ -17,7 +17,7 @@ def test_label_images_are_shown_and_learned_from(app, tmp_path):
     app.open(tmp_path)
     app.window.session.look(workspace="decompose")
     app.settle()
-    overlaps = app.window.decompose.result.overlaps
+    overlaps = app.window.decompose.heatmap.overlaps
     assert overlaps.keys() == {"slant", "checks"}
     assert min(overlaps.values()) > 0.7
 
@@ -29,6 +29,7 @@ def test_label_images_are_shown_and_learned_from(app, tmp_path):
         places = product(range(left.x(), right.x()), range(left.y() - 3, left.y() + 3))
         return sum(image.pixelColor(x, y).lightness() > 240 for x, y in places)
 
+    app.key(Qt.Key.Key_V)  # The prediction has white lines of its own.
     assert white_dots() < 10
     app.key(Qt.Key.Key_B)
     assert white_dots() > 40

@@ -31,8 +31,9 @@ def test_two_boxes_on_unlabelled_photos_give_a_heatmap_without_new_features(app,
     app.card(app.window.thumbnails, 4)
     heatmap = app.window.decompose.heatmap
     assert heatmap.classes == ("checks", "slant")
-    for name, weights in zip(heatmap.classes, heatmap.weights, strict=True):
-        assert overlap(weights.reshape(16, 16), boxes["4.png"][name]) > 0.5
+    labels = heatmap.segmentation.label_image()
+    for label, name in enumerate(heatmap.classes, 1):
+        assert overlap(labels == label, boxes["4.png"][name]) > 0.5
 
 
 def test_move_resize_delete_undo_redo(app, tmp_path):

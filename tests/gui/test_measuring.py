@@ -14,7 +14,8 @@ from tests.gui.test_lost_work import export
 from tests.gui.test_painting import across, boxes, taught  # noqa: F401
 from tests.pictures import SIDE, overlap, save, texture, write_objects
 from tileviz.cli.main import main
-from tileviz.engine.analysis.heatmaps import measuring
+from tileviz.engine.analysis.heatmaps import heatmap as heatmaps
+from tileviz.engine.analysis.heatmaps.table import Table
 from tileviz.engine.dataset.model import Box
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.project import edits
@@ -80,10 +81,13 @@ def boxed(app, tmp_path):
 def counted(monkeypatch):
     """The names of the pictures that the table has measured, in order."""
     names = []
-    put = measuring.Table.put
-    monkeypatch.setattr(
-        measuring.Table, "put", lambda table, one: (names.append(one.sample.path.name), put(table, one))
-    )
+    put = Table.put
+
+    def put_and_count(table, sample, *measured):
+        put(table, sample, *measured)
+        names.append(sample.path.name)
+
+    monkeypatch.setattr(Table, "put", put_and_count)
     return names
 
 
@@ -129,7 +133,7 @@ def test_from_strokes_through_a_project_to_the_table_and_label_images(app, launc
     app.drag(*across(taught["1.png"]["slant"]))
     heatmap = app.window.decompose.heatmap
     assert cells(app) != in_table
-    assert cells(app)[1][1:] == [f"{round(share * SIDE**2):,}" for share in heatmap.shares]
+    assert cells(app)[1][1:] == [f"{round(share * SIDE**2):,}" for share in heatmap.shares.values()]
 
 
 def test_the_table_fills_only_in_use_from_the_picture_on_show_and_sorts(app, boxed, counted):
@@ -139,7 +143,8 @@ def test_the_table_fills_only_in_use_from_the_picture_on_show_and_sorts(app, box
     show(app, "table")
     assert (app.window.size(), app.window.stage.geometry()) == geometry
     assert counted == ["3.png", "4.png", "0.png", "1.png", "2.png"]
-    assert cells(app)[3] == ["3.png", *(f"{share:.1%}" for share in app.window.decompose.heatmap.shares)]
+    shares = app.window.decompose.heatmap.shares
+    assert cells(app)[3] == ["3.png", *(f"{share:.1%}" for share in shares.values())]
 
     app.click(page(app).quantity.buttons["area"])
     for largest_first in (True, False):
@@ -199,14 +204,14 @@ def test_apply_to_a_folder_with_means_and_the_command_lines_numbers(app, boxed, 
 
 def test_applying_can_be_cancelled_and_goes_on_where_it_was(app, boxed, tmp_path, counted, monkeypatch):
     may_go_on = threading.Event()
-    measure = measuring.Measured
+    measure = heatmaps.measure
 
-    def held_after_one(result):
+    def held_after_one(*arguments):
         if counted:
             may_go_on.wait(30)
-        return measure(result)
+        return measure(*arguments)
 
-    monkeypatch.setattr(measuring, "Measured", held_after_one)
+    monkeypatch.setattr(heatmaps, "measure", held_after_one)
     page(app).measuring.apply_to(write_folders(tmp_path / "other"))
     status = app.window.status
     app.bot.waitUntil(

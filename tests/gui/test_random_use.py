@@ -11,12 +11,15 @@ import pytest
 from PyQt6.QtCore import QEvent, QObject, QPoint, Qt
 from PyQt6.QtWidgets import QApplication, QCheckBox, QDialog
 
+from tests.gui.conftest import FEW_WORDS
 from tests.pictures import write_objects, write_video
 from tests.recordings import write_recording
 from tileviz.engine.project import edits
 from tileviz.engine.project.opening import open_document
+from tileviz.engine.settings import FeatureSettings
 from tileviz.gui.widgets.cards import CardGrid
 from tileviz.gui.widgets.controls import Choice, Slider, Switch
+from tileviz.gui.widgets.panels import ControlPanel
 
 SLOW_OR_FINAL = {
     "quit",
@@ -30,6 +33,10 @@ SLOW_OR_FINAL = {
     "theme_system",
 }
 STEPS = 2000
+
+
+def with_few_words(path):
+    return replace(open_document(path), features=FeatureSettings(words=FEW_WORDS))
 
 
 def in_use(app):
@@ -50,7 +57,7 @@ def test_random_use_raises_nothing_and_leaks_nothing(app, scenes, tmp_path, capl
     write_objects(tmp_path / "objects", 5)
     write_video(tmp_path / "objects" / "clip.mp4")
     write_recording(tmp_path / "camera" / "a.mp4", seconds=20)
-    documents = [open_document(path) for path in (tmp_path / "objects", tmp_path / "camera", scenes)]
+    documents = [with_few_words(path) for path in (tmp_path / "objects", tmp_path / "camera", scenes)]
     chance, window = random.Random(seed), app.window
     app.open(tmp_path / "objects")
 
@@ -82,9 +89,23 @@ def test_random_use_raises_nothing_and_leaks_nothing(app, scenes, tmp_path, capl
 
     def card():
         if grid := any_of(CardGrid):
-            app.bot.mouseClick(
-                grid.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(chance.randrange(200), 40)
-            )
+            spot = QPoint(chance.randrange(grid.width()), 40)
+            app.bot.mouseClick(grid.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+
+    def choose_class():
+        if window.classes.isVisible() and (rows := list(window.classes.rows.values())):
+            row = window.classes.visualItemRect(chance.choice(rows))
+            spot = chance.choice([row.center(), row.topLeft() + QPoint(10, 8)])  # Its name, or its tick.
+            app.bot.mouseClick(window.classes.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+
+    def hover():
+        canvas = window.stage.canvas
+        room = chance.choice(canvas.rooms())
+        app.bot.mouseMove(canvas.viewport(), QPoint(int(room.center().x()), int(room.center().y())))
+
+    def unfold():
+        if panel := any_of(ControlPanel):
+            panel.advanced.click()
 
     def drag():
         canvas = window.stage.canvas.viewport()
@@ -127,7 +148,7 @@ def test_random_use_raises_nothing_and_leaks_nothing(app, scenes, tmp_path, capl
         window.session.open(chance.choice(documents))
 
     def rare():
-        chance.choice([window.runner.stop, window.runner.resume, reopen, rename, switch, switch])()
+        chance.choice([window.runner.stop, window.runner.resume, reopen, rename, unfold, switch, switch])()
 
     steps = [command] * 5 + [
         choose,
@@ -136,6 +157,8 @@ def test_random_use_raises_nothing_and_leaks_nothing(app, scenes, tmp_path, capl
         press,
         card,
         card,
+        choose_class,
+        hover,
         drag,
         drag,
         label,
@@ -164,7 +187,7 @@ def test_a_presentation_can_be_stepped_through_at_random_while_jobs_are_slow(
     app, scenes, slow_jobs, empty_cache, seed
 ):
     chance, window = random.Random(seed), app.window
-    document = open_document(scenes)
+    document = with_few_words(scenes)
     window.session.open(replace(document, tiling=replace(document.tiling, mask="rectangle:3x3")))
     presenter = window.presenter
     presenter.start()

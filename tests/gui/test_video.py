@@ -97,9 +97,9 @@ def test_paint_keeps_the_ranking_and_only_a_painted_frame_was_trained_on(app, re
     app.drag((0.3, 0.5), (0.6, 0.5))
     app.key(Key.Key_0)
     app.drag((0.1, 0.1), (0.9, 0.1))
-    assert app.window.decompose.result.trained_on
+    assert app.window.decompose.heatmap.trained_on
     app.key(Key.Key_Period)
-    assert not app.window.decompose.result.trained_on
+    assert not app.window.decompose.heatmap.trained_on
     app.control(Key.Key_1)
     assert (app.caption, app.selected) == ranked
 

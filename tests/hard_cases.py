@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from tileviz.engine.decomposition.examples import Truth, box_image
 
 from tests.pictures import save, texture
 from tileviz.engine.dataset.codes import Codes
+from tileviz.engine.dataset.coverage import box_image
 from tileviz.engine.dataset.model import Box, Sample
+from tileviz.engine.learning.ground_truth import TRUTH_SIZE, GroundTruth
 
 PATCHWORK_CLASSES = ("rows", "columns", "checks")
 PATCH = 40
@@ -44,12 +45,17 @@ def write_patchworks(root, count):
     return tuple(samples)
 
 
+def boxed_truth(label, area):
+    """Return the truth of a picture with one box, which is given in the unit square."""
+    return GroundTruth.of_objects([(label, box_image(area, TRUTH_SIZE))])
+
+
 class TokenPicture(NamedTuple):
     """A picture that is only a lattice of tokens, as DINOv2 gives, with one square object."""
 
     codes: Codes
     label: int
-    truth: Truth
+    truth: GroundTruth
 
 
 def token_picture(label, background, foreground, noise, random):
@@ -60,7 +66,7 @@ def token_picture(label, background, foreground, noise, random):
     tokens += random.normal(0, noise, tokens.shape)
     codes = Codes(np.zeros((0, 2), np.uint16), np.zeros(0, np.uint16), tokens[None].astype(np.float32))
     box = np.array([left, top, left + OBJECT, top + OBJECT]) / GRID
-    return TokenPicture(codes, label, Truth([(label, box_image(*box))]))
+    return TokenPicture(codes, label, boxed_truth(label, box))
 
 
 def hazy_pictures(count):

@@ -71,7 +71,7 @@ def grid_pairs(rows, columns):
     ]
 
 
-def textbook_optimum(scores, pairs, areas, gamma, coverage, bounds=None):
+def textbook_optimum(scores, pairs, areas, gamma, coverage):
     """The LP with t ≥ |difference| as two inequalities, by SciPy's HiGHS. `scores` is (classes, cells)."""
     classes, cells = scores.shape
     size = classes * (cells + len(pairs))
@@ -92,8 +92,6 @@ def textbook_optimum(scores, pairs, areas, gamma, coverage, bounds=None):
     for i in range(cells):
         constrain({p * cells + i: 1 for p in range(classes)}, 1)
     constrain({p * cells + i: -areas[i] for p in range(classes) for i in range(cells)}, -coverage)
-    result = linprog(
-        cost, np.array(rows), limits, bounds=[(bounds or {}).get(v, (0, None)) for v in range(size)]
-    )
+    result = linprog(cost, np.array(rows), limits)
     assert result.success
     return -result.fun

@@ -8,7 +8,7 @@ from tests.oracles import grid_pairs, textbook_optimum
 from tileviz.engine.decomposition.cells import grid
 from tileviz.engine.decomposition.exact import LinearProgram
 from tileviz.engine.decomposition.methods import SOLVERS, solve, vote
-from tileviz.engine.decomposition.program import IS, IS_NOT, Program
+from tileviz.engine.decomposition.program import Program
 from tileviz.engine.errors import UserError
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -20,9 +20,9 @@ BY_CELL = SCORES.reshape(len(SCORES), -1)
 RIGID = 1e3
 
 
-def optimum(scores, gamma, coverage, bounds=None):
+def optimum(scores, gamma, coverage):
     areas = np.full(SIDE**2, 1 / SIDE**2)
-    return textbook_optimum(scores, grid_pairs(SIDE, SIDE), areas, gamma, coverage, bounds)
+    return textbook_optimum(scores, grid_pairs(SIDE, SIDE), areas, gamma, coverage)
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
@@ -40,18 +40,6 @@ def test_any_scale_of_the_whole_program_gives_the_optimum(solver, scale):
 def test_a_smoothness_that_dwarfs_the_scores_gives_the_best_flat_answer(solver, shift, scale, gamma):
     found = tileviz.decompose((SCORES + shift) * scale, gamma, 0.3, solver)
     assert found.objective / scale == pytest.approx(optimum(BY_CELL + shift, RIGID, 0.3), rel=0.005)
-
-
-@pytest.mark.parametrize("solver", [*SOLVERS, "mrf"])
-def test_strokes_hold_at_any_smoothness(solver):
-    hints = np.zeros(BY_CELL.shape, np.int8)
-    hints[0, 0] = IS
-    hints[0, 5] = IS_NOT
-    weights = solve(Program(BY_CELL, grid(SIDE, SIDE), 1e308, 0, hints), solver)
-    assert weights[0, [0, 5]].tolist() == [1, 0]
-    if solver in SOLVERS:
-        reached = Program(BY_CELL, grid(SIDE, SIDE), RIGID, 0).objective(weights)
-        assert reached == pytest.approx(optimum(BY_CELL, RIGID, 0, bounds={0: (1, 1), 5: (0, 0)}))
 
 
 def test_a_rigid_mrf_takes_the_class_with_the_best_total():

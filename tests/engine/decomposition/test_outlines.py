@@ -7,13 +7,15 @@ import numpy as np
 import pytest
 import shapely
 from scipy.optimize import linprog
-from tileviz.engine.analysis.heatmaps.outline import Outline
 
+from tileviz.engine.dataset.model import Paint
 from tileviz.engine.decomposition import methods, outlines
 from tileviz.engine.decomposition.cells import grid
+from tileviz.engine.decomposition.evidence import probabilities
 from tileviz.engine.decomposition.exact import solve_exact
 from tileviz.engine.decomposition.fine_grid import solve_fine
-from tileviz.engine.decomposition.program import IS, IS_NOT, Program
+from tileviz.engine.decomposition.program import Program
+from tileviz.engine.decomposition.segmentation import Segmentation
 from tileviz.engine.errors import UserError
 
 SIZE = (160, 120)
@@ -27,13 +29,13 @@ def star():
     noise = np.random.default_rng(0).normal(0, 4, (120, 160, 3))
     picture = (np.where(inside[..., None], (200, 60, 50), (70, 140, 90)) + noise).astype(np.uint8)
     shares = cv2.resize(inside.astype(np.float32), (8, 6), interpolation=cv2.INTER_AREA)
-    return picture, inside, outlines.probabilities(outlines.resized((shares[None] - 0.5) / 2, SIZE))
+    return picture, inside, probabilities(cv2.resize((shares - 0.5) / 2, SIZE)[None])
 
 
-def outline_of(picture, likelihoods, gamma=0.05, ranges=(ANY_SHARE, ANY_SHARE), hints=None, size=SIZE):
-    hints = np.zeros(likelihoods[1:].shape, np.int8) if hints is None else hints
-    labels, strengths = outlines.solve_outlines(likelihoods, picture, gamma, np.array(ranges), hints)
-    return Outline(len(likelihoods) - 1, labels, strengths, likelihoods.max(axis=0), size)
+def outline_of(picture, likelihoods, gamma=0.05, ranges=(ANY_SHARE, ANY_SHARE), size=SIZE):
+    in_play, strengths = outlines.solve_outlines(likelihoods, picture, gamma, np.array(ranges))
+    layers = {(None, "star")[layer]: strength for layer, strength in zip(in_play, strengths, strict=True)}
+    return Segmentation.of_strongest(("star",), layers, min(size, (1024, 768)), size)
 
 
 def iou(one, other):
@@ -73,10 +75,10 @@ def test_areas_count_the_label_image_and_agree_with_the_polygons(size):
     outline = outline_of(picture, likelihoods, size=size)
     image = outline.label_image()
     assert image.shape == size[::-1]
-    assert outline.areas.tolist() == [(image == 1).sum()]
-    [shape] = outline.shapes
+    assert outline.areas == {"star": (image == 1).sum()}
+    shape = outline.outline("star")
     assert shape.is_valid and shape.contains(shapely.Point(0.5, 0.5))
-    assert shape.area == pytest.approx(outline.shares[0], rel=0.01)
+    assert shape.area == pytest.approx((image == 1).mean(), rel=0.01)
 
 
 @pytest.mark.parametrize(
@@ -85,16 +87,16 @@ def test_areas_count_the_label_image_and_agree_with_the_polygons(size):
 )
 def test_an_outline_keeps_to_a_range_and_to_the_coverage(ranges, share):
     picture, _, likelihoods = star()
-    assert outline_of(picture, likelihoods, ranges=ranges).shares[0] == pytest.approx(share, abs=0.01)
+    image = outline_of(picture, likelihoods, ranges=ranges).label_image()
+    assert (image == 1).mean() == pytest.approx(share, abs=0.01)
 
 
-def test_an_outline_obeys_hints():
+def test_paint_overrules_an_outline_at_any_smoothness():
     picture, _, likelihoods = star()
-    hints = np.zeros((1, 120, 160), np.int8)
-    hints[0, :10, :10] = IS
-    hints[0, 55:65, 75:85] = IS_NOT
-    image = outline_of(picture, likelihoods, gamma=1e300, hints=hints).label_image()
-    assert image[:10, :10].all() and not image[55:65, 75:85].any()
+    paint = [Paint("star", ((0, 5), (10, 5)), 9), Paint(None, ((75, 60), (85, 60)), 9)]
+    for gamma in (0.05, 1e300):
+        image = outline_of(picture, likelihoods, gamma).painted(paint, SIZE).label_image()
+        assert image[:10, :10].all() and not image[55:65, 75:85].any()
 
 
 def written_out(program):

@@ -13,7 +13,7 @@ from tests.oracles import grid_pairs, textbook_optimum
 from tileviz.engine.decomposition.cells import grid, regions
 from tileviz.engine.decomposition.exact import contenders, solve_exact
 from tileviz.engine.decomposition.methods import solve
-from tileviz.engine.decomposition.program import IS, IS_NOT, Program, WarmStart
+from tileviz.engine.decomposition.program import Program, WarmStart
 from tileviz.engine.errors import Cancelled
 from tileviz.engine.progress import Progress
 from tileviz.engine.tiling.families import parse_mask
@@ -84,8 +84,8 @@ def test_the_python_interface_loads_no_qt():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-def hinted(seed, shape, gamma, coverage, cells=None):
-    """A program with a few strokes, and its optimum by the textbook model."""
+def solved_by_textbook(seed, shape, gamma, coverage, cells=None):
+    """A random program, and its optimum by the textbook model."""
     random = np.random.default_rng(seed)
     pairs = (
         grid_pairs(*shape[1:])
@@ -94,19 +94,14 @@ def hinted(seed, shape, gamma, coverage, cells=None):
     )
     cells = cells or grid(*shape[1:])
     scores = random.normal(-0.4, 1, (shape[0], len(cells))) * cells.sizes
-    hints = np.zeros(scores.shape, np.int8)
-    hints[1:][random.random(hints[1:].shape) < 0.2] = IS_NOT
-    hints[-1, 0] = IS
-    bounds = {v: (max(hint, 0),) * 2 for v, hint in enumerate(hints.ravel().tolist()) if hint}
-    return Program(scores, cells, gamma, coverage, hints), textbook_optimum(
-        scores, pairs, cells.areas, gamma, coverage, bounds
-    )
+    optimum = textbook_optimum(scores, pairs, cells.areas, gamma, coverage)
+    return Program(scores, cells, gamma, coverage), optimum
 
 
 @given(st.integers(0, 999), shapes, gammas, coverages, st.sampled_from([None, "ellipse:3", "hexagon:1.5"]))
-def test_both_solvers_obey_strokes_on_grids_and_masks(seed, shape, gamma, coverage, mask):
+def test_both_solvers_reach_the_optimum_on_grids_and_masks(seed, shape, gamma, coverage, mask):
     cells = regions(parse_mask(mask), tuple(range(len(parse_mask(mask))))) if mask else None
-    program, optimum = hinted(seed, shape, gamma, coverage, cells)
+    program, optimum = solved_by_textbook(seed, shape, gamma, coverage, cells)
     for solver, tolerance in (("exact", 1e-6), ("live", 0.005)):
         weights = solve(program, solver)
         assert program.objective(weights) == pytest.approx(
@@ -114,7 +109,6 @@ def test_both_solvers_obey_strokes_on_grids_and_masks(seed, shape, gamma, covera
         )
         check_feasible(weights, 0)
         assert weights.sum(axis=0) @ program.cells.areas >= coverage - 1e-9
-        assert weights[program.hints != 0] == pytest.approx(program.hints[program.hints != 0].clip(0))
 
 
 @pytest.mark.parametrize("coverage", [0, 0.5, 1])
@@ -127,11 +121,6 @@ def test_live_is_feasible_and_within_half_a_percent_on_its_own(classes, coverage
     live = tileviz.decompose(scores, 0.15, coverage, solver="live")
     check_feasible(live.weights, coverage)
     assert live.objective == pytest.approx(exact.objective, rel=0.005)
-
-
-def test_strokes_that_contradict_the_coverage_are_explained():
-    with pytest.raises(ValueError, match=r"asks for 75%.*leave only 50%"):
-        Program(np.ones((1, 4)), grid(2, 2), 0.1, 0.75, np.array([[IS_NOT, IS_NOT, 0, 0]]))
 
 
 def test_a_tilings_cells_are_joined_by_shared_length():

@@ -8,18 +8,21 @@ import pytest
 import tifffile
 from PIL import Image
 from PIL.ExifTags import Base
-from tileviz.engine.analysis.heatmaps.frames import follow
-from tileviz.engine.analysis.heatmaps.learning import learn_classes
-from tileviz.engine.analysis.heatmaps.plan import HeatmapPlan
 
 from tests.networks import write_dinov2, write_onnx
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.video import Follower, follow
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.video.activity import measure_activity
 from tileviz.engine.analysis.words import find_words, vocabulary_for
+from tileviz.engine.features.feature_map import read_features
 from tileviz.engine.features.kinds import KINDS
-from tileviz.engine.features.views import read_views
+from tileviz.engine.features.views import read_view, read_views
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.io.pictures.turns import EXIF_TURNS
+from tileviz.engine.io.video.reader import Reader
+from tileviz.engine.learning.training import learn_classes
+from tileviz.engine.progress import QUIET
 from tileviz.engine.project.file import load_project, save_project
 from tileviz.engine.project.opening import open_document
 from tileviz.engine.settings import FeatureSettings, HeatmapSettings
@@ -81,9 +84,13 @@ def everything_in(words, samples):
     return [store.vocabulary.centres.tobytes(), *(each.to_bytes() for each in codes)]
 
 
+def everything_of(heatmap):
+    return heatmap.evidence.scores.tobytes(), heatmap.segmentation.labels.tobytes()
+
+
 def plan_for(inputs):
-    model = learn_classes(words_of(inputs), inputs.dataset.samples, "pictures", inputs.heatmap.recipe)
-    return HeatmapPlan(model, HeatmapSettings(outline=True, classes=("a", "b")), ())
+    training = learn_classes(words_of(inputs), inputs.dataset.samples, "pictures", inputs.heatmap.recipe)
+    return HeatmapPlan(training.model, HeatmapSettings())
 
 
 @pytest.mark.parametrize(
@@ -147,21 +154,26 @@ def test_a_study_owes_nothing_to_ignored_pixels(tmp_path):
 
 
 def test_outlines_follow_no_edge_in_an_ignored_area(tmp_path):
-    strengths = []
+    results = []
     for inputs in twins(tmp_path, write_still, (300, 200)):
-        [result] = plan_for(inputs).run(inputs.dataset.samples[:1], [])
-        strengths.append(result.heatmap.outline.strengths)
-    assert strengths[0].std() > 0
-    assert np.array_equal(*strengths)
+        plan, sample = plan_for(inputs), inputs.dataset.samples[0]
+        guide = read_features(plan.model.store, sample, 0).guide
+        assert guide.std() > 0
+        results.append((guide.tobytes(), *everything_of(plan.heatmap(sample))))
+    assert results[0] == results[1]
 
 
 def test_a_video_is_followed_and_its_activity_measured_without_the_ignored_pixels(tmp_path):
     results = []
     for inputs in twins(tmp_path, write_video, (96, 72)):
         video = inputs.dataset.samples[0]
-        [(_, heatmap)] = follow(plan_for(inputs), video, [4], "")
+        plan = plan_for(inputs)
+        [heatmap] = follow(plan, video, [4], "")
+        with Reader(video.path) as reader:
+            follower = Follower(plan, video, reader.timing)
+            guide = follower.see(4, read_view(reader, 4, follower.kind, QUIET)).guide
         activity = measure_activity(video, ignored=inputs.ignored)
-        results.append((heatmap.outline.strengths.tobytes(), activity.bits.tobytes()))
+        results.append((guide.tobytes(), *everything_of(heatmap), activity.bits.tobytes()))
     assert results[0] == results[1]
 
 

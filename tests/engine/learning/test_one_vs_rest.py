@@ -1,14 +1,14 @@
-"""Each step of learning, on data where it is needed."""
+"""Each step of learning classes one by one, on data where it is needed."""
 
 import numpy as np
 import pytest
 from PIL import Image
-from tileviz.engine.decomposition.examples import Truth, box_image
-from tileviz.engine.decomposition.training import FOLDS, make_learner, train, train_weakly
 
-from tests.hard_cases import hazy_pictures, varied_pictures, write_patchworks
+from tests.hard_cases import boxed_truth, hazy_pictures, varied_pictures, write_patchworks
 from tileviz.engine.decomposition.cells import standard_grid
 from tileviz.engine.features.fitting import obtain_vocabulary
+from tileviz.engine.learning.learner import FOLDS
+from tileviz.engine.learning.one_vs_rest import make_learner, train, train_weakly
 from tileviz.engine.progress import QUIET
 from tileviz.engine.settings import FeatureSettings
 
@@ -17,9 +17,9 @@ def mean_overlap(classifier, pictures, present=True):
     """Return the mean IoU of each picture's object with the cells where its class scores above zero."""
     overlaps = []
     for codes, label, truth in pictures:
-        scores = classifier.scores(codes, standard_grid(), present)
+        scores = classifier.scores(codes, standard_grid(), [label] if present else None)
         chosen = scores[label] > 0
-        inside = truth.shares(len(scores))[label] > 0.5
+        inside = truth.on_grid(len(scores))[label] > 0.5
         overlaps.append((chosen & inside).sum() / (chosen | inside).sum())
     return np.mean(overlaps)
 
@@ -27,7 +27,7 @@ def mean_overlap(classifier, pictures, present=True):
 def one_class_classifier(kind, pictures, words=0):
     codes, _, truths = zip(*pictures, strict=True)
     folds = np.arange(len(pictures)) % FOLDS
-    return train(make_learner(kind, codes, words, QUIET), truths, folds, classes=1)
+    return train(make_learner(kind, codes, words, QUIET), truths, folds, classes=1).classifier
 
 
 def test_cue_words_find_an_object_that_only_its_colour_sets_apart(tmp_path):
@@ -37,7 +37,7 @@ def test_cue_words_find_an_object_that_only_its_colour_sets_apart(tmp_path):
     for sample in samples:
         [box] = sample.boxes
         codes = vocabulary.encode(np.array(Image.open(sample.path)))
-        pictures.append((codes, 0, Truth([(0, box_image(*np.divide(box.xyxy, sample.width)))])))
+        pictures.append((codes, 0, boxed_truth(0, np.divide(box.xyxy, sample.width))))
     known, unseen = pictures[:9], pictures[9:]
 
     by_sift_words = one_class_classifier("log-odds", known, len(vocabulary))
@@ -64,6 +64,6 @@ def test_rounds_of_weak_learning_improve_on_what_was_given(boxes_a_class, first_
     labels = [[picture.label] for picture in known]
     given = {number: known[number].truth for number in range(2 * boxes_a_class)}
 
-    first, *_, last = (classifier for classifier, _ in train_weakly(learner, labels, given, classes=2))
+    first, *_, last = (fit.classifier for fit in train_weakly(learner, labels, given, classes=2))
     assert mean_overlap(first, unseen) < first_at_most
     assert mean_overlap(last, unseen) > last_at_least

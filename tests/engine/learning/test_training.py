@@ -2,12 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from tileviz.engine.analysis.heatmaps.truths import truth_of
 
 from tests.pictures import write_objects
-from tileviz.engine.analysis.heatmaps.heatmap import variants
-from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan, measure_overlaps
-from tileviz.engine.analysis.heatmaps.quality import measure_quality
+from tileviz.engine.analysis.heatmaps.find import plan_for
+from tileviz.engine.analysis.heatmaps.pipeline import variants
+from tileviz.engine.analysis.heatmaps.quality import measure_overlaps, measure_quality
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.features.vocabulary import Vocabulary
@@ -30,45 +29,46 @@ def learn(dataset, samples, recipe=None, **features):
     return learn_classes(encoded, samples, "boxes", recipe or Recipe())
 
 
-def mean_overlap(model, samples, settings=None):
-    by_id = measure_overlaps(model, replace(settings or HeatmapSettings(), own_classes=True), samples)
+def mean_overlap(training, samples, settings=None):
+    settings = replace(settings or HeatmapSettings(outline=False), candidates="own")
+    by_id = measure_overlaps(plan_for(training, settings), samples)
     return np.mean([iou for by_class in by_id.values() for iou in of_true_classes(by_class).values()])
 
 
 @pytest.mark.parametrize("coding", ["hard", "llc"])
 @pytest.mark.parametrize("classifier", ["logistic", "log-odds", "svm"])
 def test_each_classifier_finds_unseen_objects(objects, classifier, coding):
-    model = learn(objects, objects.samples[:9], Recipe(classifier), coding=coding)
-    measured = mean_overlap(model, objects.samples[9:])
+    training = learn(objects, objects.samples[:9], Recipe(classifier), coding=coding)
+    measured = mean_overlap(training, objects.samples[9:])
     assert measured > 0.65
-    quality = measure_quality(HeatmapPlan(model, HeatmapSettings(own_classes=True)))
+    quality = measure_quality(training, HeatmapSettings(outline=False, candidates="own"))
     assert quality.value == pytest.approx(measured, abs=0.15)
     assert quality.baseline == pytest.approx(48**2 / 128**2)
 
 
 def test_each_method_finds_unseen_objects(objects):
-    model = learn(objects, objects.samples[:9])
+    training = learn(objects, objects.samples[:9])
     for title, settings in variants(HeatmapSettings(coverage=0.25)).items():
-        assert mean_overlap(model, objects.samples[10:], settings) > 0.5, title
+        assert mean_overlap(training, objects.samples[10:], settings) > 0.5, title
 
 
 def test_weak_learning_sees_only_the_boxes_that_it_is_given(objects):
-    model = learn(objects, objects.samples[:9], Recipe(boxes=2))
-    assert len(model.rounds) == 11
-    assert mean_overlap(model, objects.samples[9:]) > 0.5
-    given = {sample.id for sample in model.examples[:2]}
+    training = learn(objects, objects.samples[:9], Recipe(boxes=2))
+    assert len(training.fits) == 11
+    assert mean_overlap(training, objects.samples[9:]) > 0.5
+    given = {sample.id for sample in training.examples[:2]}
     spoilt = [
         s if s.id in given else replace(s, boxes=tuple(b._replace(xyxy=(0, 0, 9, 9)) for b in s.boxes))
         for s in objects.samples[:9]
     ]
-    assert learn(objects, spoilt, Recipe(boxes=2)).classifier.raw.weights == pytest.approx(
-        model.classifier.raw.weights
+    assert learn(objects, spoilt, Recipe(boxes=2)).model.classifier.raw.weights == pytest.approx(
+        training.model.classifier.raw.weights
     )
 
 
 def test_suggestions_name_what_is_there(objects):
-    model = learn(objects, objects.samples[:9])
-    assert set(model.suggest(model.store.codes(objects.samples[-1]))) == {"slant", "checks"}
+    training = learn(objects, objects.samples[:9])
+    assert set(training.model.suggest(training.store.codes(objects.samples[-1]))) == {"slant", "checks"}
 
 
 def test_windows_do_not_reveal_their_place_in_the_frame():
@@ -102,6 +102,6 @@ def test_the_real_dinov2_finds_aeroplanes(real_data, real_model):
     samples = [
         sample for sample in voc.samples if sample.all_classes == ("aeroplane",) and sample.split == "train"
     ][:14]
-    model = learn(voc, samples[:9], kind="dinov2")
-    painted_whole = np.mean([truth_of(sample, "boxes", model.classes).shares(1) for sample in samples[9:]])
-    assert mean_overlap(model, samples[9:]) > 1.25 * painted_whole
+    training = learn(voc, samples[:9], kind="dinov2")
+    painted_whole = np.mean([training.truth_of(sample).on_grid(1) for sample in samples[9:]])
+    assert mean_overlap(training, samples[9:]) > 1.25 * painted_whole

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from tileviz.engine.decomposition.competing import train_competing
-from tileviz.engine.decomposition.lessons import Lesson
 
 from tests.pictures import SIDE, overlap, save, texture, write_objects
 from tests.recordings import encode
-from tileviz.engine.analysis.heatmaps.find import plan_heatmaps
+from tileviz.engine.analysis.heatmaps.find import learn, plan_for
 from tileviz.engine.analysis.heatmaps.video import follow
+from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Paint
 from tileviz.engine.io.label_images.rasterising import rasterise
+from tileviz.engine.learning.ground_truth import GroundTruth
+from tileviz.engine.learning.multinomial import train_multinomial
 from tileviz.engine.project import edits
 from tileviz.engine.project.opening import as_in_the_window, open_document
 from tileviz.engine.settings import FeatureSettings
@@ -35,7 +36,7 @@ def opened(path):
 
 
 def overlaps(heatmap, boxes):
-    labels = heatmap.outline.label_image()
+    labels = heatmap.segmentation.label_image()
     return [overlap(labels == label, boxes[name]) for label, name in enumerate(heatmap.classes, 1)]
 
 
@@ -54,10 +55,11 @@ def test_strokes_on_one_picture_outline_the_objects_in_all(tmp_path, as_label_im
         save(tmp_path / "masks" / "0.png", np.array([0, 1, 2, 255], np.uint8)[np.argmax(layers, axis=0)])
         (tmp_path / "class_names.txt").write_text("background\nchecks\nslant\n")
         document = opened(tmp_path)
-    plan, _ = plan_heatmaps(document.inputs)
+    training, _ = learn(document.heatmap_inputs)
+    plan = plan_for(training, document.heatmap)
     results = list(plan.run(document.dataset.samples, []))
     assert len(results) == 5
-    assert min(min(overlaps(result.heatmap, boxes[result.sample.path.name])) for result in results) > 0.55
+    assert min(min(overlaps(result, boxes[result.sample.path.name])) for result in results) > 0.55
 
 
 def test_strokes_on_one_frame_outline_the_object_in_the_others(tmp_path):
@@ -71,20 +73,31 @@ def test_strokes_on_one_frame_outline_the_object_in_the_others(tmp_path):
     document = opened(encode(tmp_path / "a.mp4", [np.dstack([frame] * 3) for frame in frames], crf="10"))
     beside_it = Paint(None, ((70, 20), (110, 110)), 1.5, 1)
     document = edits.teach(document, "a.mp4", {"paint": (*strokes_for(places[1], frame=1), beside_it)})
-    plan, _ = plan_heatmaps(document.inputs)
-    assert [example.interval for example in plan.model.examples] == [(1, 2)]
-    for frame, heatmap in follow(plan, document.sample, [10, 18], "Following", quick=True):
-        assert overlaps(heatmap, places[frame])[0] > 0.55
+    training, _ = learn(document.heatmap_inputs)
+    plan = plan_for(training, document.heatmap)
+    assert [example.interval for example in training.examples] == [(1, 2)]
+    for heatmap in follow(replace(plan, quick=True), document.sample, [10, 18], "Following"):
+        assert overlaps(heatmap, places[heatmap.frame])[0] > 0.55
 
 
-def lesson(tokens, label, known, painted=0.0):
-    exact = known[None].astype(np.float32)
-    return Lesson(tokens, [label], exact, 0 * exact, exact[0], painted=painted)
+def example(tokens, label, known, painted=0.0):
+    exact = known.reshape(1, *tokens.shape[:2]).astype(np.float32)
+    return tokens, GroundTruth([label], exact, 0 * exact, exact[0], painted=painted)
+
+
+def learned(examples, words=None):
+    """Return the classifier of two classes. It has the help of the `words`, if there are any."""
+    tokens, truths = zip(*examples, strict=True)
+    [fit] = train_multinomial(tokens, truths, [0] * len(tokens), 2, words, are_tokens=words is not None)
+    return fit.classifier
+
+
+def winner_in_the_middle(classifier, tokens):
+    return classifier.logits(Codes(np.empty((0, 2)), np.empty(0), tokens[None]))[:, 1, 1].argmax()
 
 
 def winner(classifier, token):
-    tokens = np.tile(token, (3, 3, 1))
-    return replace(classifier.raw, tokens_of=lambda _: tokens).logits(None)[:, 1, 1].argmax()
+    return winner_in_the_middle(classifier, np.tile(token, (3, 3, 1)))
 
 
 def test_the_vocabulary_carries_a_stroke_over_to_another_look_of_its_class():
@@ -95,9 +108,9 @@ def test_the_vocabulary_carries_a_stroke_over_to_another_look_of_its_class():
     in_between = [painted + share * (other_looks - painted) for share in (0.5, 0.6, 0.7)]
     words = np.vstack([*in_between, axes[4:]])
     few_tokens = np.arange(100) < 10
-    lessons = [lesson(np.tile(painted[label], (10, 10, 1)), label, few_tokens) for label in (0, 1)]
-    [alone] = train_competing(lessons, [0, 1], 2)
-    [helped] = train_competing(lessons, [0, 1], 2, words=words)
+    examples = [example(np.tile(painted[label], (10, 10, 1)), label, few_tokens) for label in (0, 1)]
+    alone = learned(examples)
+    helped = learned(examples, words)
     assert [winner(alone, look) for look in other_looks] == [1, 0]
     assert [winner(helped, look) for look in other_looks] == [0, 1]
 
@@ -106,18 +119,17 @@ def test_the_vocabulary_carries_a_stroke_over_to_another_look_of_its_class():
 def test_a_small_stroke_corrects_what_many_pictures_taught(painted):
     random = np.random.default_rng(0)
     common, odd = np.eye(8, dtype=np.float32)[:2]
-    lessons = []
+    examples = []
     for _ in range(100):
         tokens = (common + random.normal(0, 0.05, (10, 10, 8))).astype(np.float32)
         tokens[5, 5] = odd
-        lessons.append(lesson(tokens, 0, np.ones(100, bool)))
-    lessons += [lesson(-each.tokens[::-1] * common, 1, np.ones(100, bool)) for each in lessons * 2]
+        examples.append(example(tokens, 0, np.ones(100, bool)))
+    examples += [example(-tokens[::-1] * common, 1, np.ones(100, bool)) for tokens, _ in examples * 2]
     stroke_tokens = np.tile(common, (10, 10, 1))
     stroke_tokens[1::3, 1::3] = odd
-    stroke = (stroke_tokens @ odd).ravel() > 0
-    lessons.append(lesson(stroke_tokens, 1, stroke, stroke * float(painted)))
-    [classifier] = train_competing(lessons, [0] * len(lessons), 2)
+    stroke = stroke_tokens @ odd > 0
+    examples.append(example(stroke_tokens, 1, stroke, stroke * float(painted)))
+    classifier = learned(examples)
     look = np.tile(common, (3, 3, 1))
     look[1, 1] = odd
-    logits = replace(classifier.raw, tokens_of=lambda _: look).logits(None)
-    assert logits[:, 1, 1].argmax() == int(painted)
+    assert winner_in_the_middle(classifier, look) == int(painted)

@@ -11,16 +11,17 @@ import sys
 from common import data, header, row  # isort: skip
 
 import numpy as np
-from tileviz.engine.analysis.heatmaps.truths import truth_of
 
-from tileviz.engine.analysis.heatmaps.pipeline import measure_overlaps
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.quality import measure_overlaps
 from tileviz.engine.dataset.splits import folds, training
 from tileviz.engine.decomposition.cells import STANDARD_GRID
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.features.sift import lattice
 from tileviz.engine.io.datasets.opening import open_dataset
-from tileviz.engine.learning.training import Model, learn_classes
+from tileviz.engine.learning.ground_truth import GroundTruth
+from tileviz.engine.learning.training import Training, learn_classes
 from tileviz.engine.measuring.overlap import of_true_classes
 from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
 
@@ -29,8 +30,9 @@ TRAIN, VAL = training(VOC.samples), training(VOC.samples, "val")
 ENCODED = encode_samples(TRAIN, obtain_vocabulary(TRAIN, FeatureSettings(sys.argv[1])))
 
 
-def overlaps(model: Model, samples: list, solver: str = "exact", **settings: float) -> np.ndarray:
-    by_id = measure_overlaps(model, HeatmapSettings(own_classes=True, **settings), samples, solver)
+def overlaps(learned: Training, samples: list, solver: str = "exact", **settings: float) -> np.ndarray:
+    plan = HeatmapPlan(learned.model, HeatmapSettings(outline=False, candidates="own", **settings), solver)
+    by_id = measure_overlaps(plan, samples)
     return np.array([iou for by_class in by_id.values() for iou in of_true_classes(by_class).values()])
 
 
@@ -41,15 +43,15 @@ def choose() -> None:
     for classifier in ("independent", "log-odds", "svm"):
         found = []
         for fold in range(3):
-            model = learn_classes(ENCODED, [s for s, n in numbered if n != fold], "boxes", Recipe(classifier))
-            found.append(
-                [overlaps(model, [s for s, n in numbered if n == fold], "live", **each) for each in tried]
-            )
+            inside = [sample for sample, number in numbered if number == fold]
+            outside = [sample for sample, number in numbered if number != fold]
+            learned = learn_classes(ENCODED, outside, "boxes", Recipe(classifier))
+            found.append([overlaps(learned, inside, "live", **each) for each in tried])
         row(classifier, *(f"{np.concatenate(parts).mean():.3f}" for parts in zip(*found, strict=True)))
 
 
 def measure() -> None:
-    truths = [truth_of(sample, "boxes", VOC.classes).shares(len(VOC.classes)) for sample in VAL]
+    truths = [GroundTruth.of_places(sample, VOC.classes).on_grid(len(VOC.classes)) for sample in VAL]
     shares = np.vstack([truth[truth.any(axis=1)] for truth in truths])
     blob = np.hypot(*(lattice(STANDARD_GRID, STANDARD_GRID) - 0.5).T) < 0.42
     hits = shares @ blob
@@ -63,10 +65,10 @@ def measure() -> None:
         flush=True,
     )
     for title, boxes in (("10 boxes a class", 10), ("Labels alone", 0)):
-        model = learn_classes(ENCODED, TRAIN, "boxes", Recipe("independent", boxes))
+        learned = learn_classes(ENCODED, TRAIN, "boxes", Recipe("independent", boxes))
         row(
             title,
-            *(f"{overlaps(model.at_round(n), VAL, 'live').mean():.3f}" for n in range(len(model.rounds))),
+            *(f"{overlaps(learned.at_round(n), VAL, 'live').mean():.3f}" for n in range(len(learned.fits))),
         )
 
 

@@ -3,7 +3,7 @@
 python benchmarks/learning.py choose     a third of each train split is held out; settings were chosen by this
 python benchmarks/learning.py measure    the val splits
 
-Each row stands beside "each class alone", which is how release 0.1.0 learned, on the same tokens.
+Each row stands beside "each class alone", which is how the paper learns, on the same tokens.
 """
 
 import sys
@@ -17,7 +17,7 @@ from common import data, header, row, timed  # isort: skip
 import cv2
 import numpy as np
 
-from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, HeatmapReport
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.dataset.model import Box, Sample
 from tileviz.engine.dataset.splits import folds, training
@@ -25,15 +25,17 @@ from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.io.label_images.rasterising import rasterise
-from tileviz.engine.learning.training import Model, learn_classes
+from tileviz.engine.learning.training import Training, learn_classes
+from tileviz.engine.measuring.overlap import mean_of_true_classes
 from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
 
 #: The classes of msrc that are objects, and that voc has too.
 OBJECTS = ("aeroplane", "bicycle", "bird", "boat", "car", "cat", "chair", "cow", "dog", "sheep")
 SMALLEST_OBJECT = 100
 LEARNERS = {"Competing": "logistic", "Each class alone": "independent"}
-CELLS = HeatmapSettings()
-OUTLINES = HeatmapSettings(outline=True)
+CELLS = HeatmapSettings(outline=False)
+OUTLINES = HeatmapSettings()
+MODES = [replace(each, candidates=sought) for each in (CELLS, OUTLINES) for sought in ("all", "own")]
 
 
 @cache
@@ -47,13 +49,13 @@ def split(name: str, step: str) -> tuple[Sequence[Sample], Sequence[Sample]]:
     return [sample for sample, fold in numbered if fold], [sample for sample, fold in numbered if not fold]
 
 
-def learned(samples: Sequence[Sample], recipe: Recipe, detail: int = 1) -> tuple[float, Model]:
+def learned(samples: Sequence[Sample], recipe: Recipe, detail: int = 1) -> tuple[float, Training]:
     encoded = encode_samples(samples, obtain_vocabulary(samples, FeatureSettings("dinov2", detail=detail)))
     return timed(lambda: learn_classes(encoded, samples, "boxes", recipe))
 
 
-def results(model: Model, settings: HeatmapSettings, samples: Sequence[Sample]) -> list[Heatmap]:
-    return list(HeatmapPlan(model, settings, solver="live").run(samples, []))
+def results(taught: Training, settings: HeatmapSettings, samples: Sequence[Sample]) -> list[Heatmap]:
+    return list(HeatmapPlan(taught.model, settings, solver="live").run(samples, [], with_weights=False))
 
 
 def pixel_scores(found: Sequence[Heatmap], classes: Sequence[str]) -> tuple[float, float]:
@@ -67,8 +69,8 @@ def pixel_scores(found: Sequence[Heatmap], classes: Sequence[str]) -> tuple[floa
     for result in found:
         size = (result.sample.width, result.sample.height)
         truth = rasterise(result.sample, size)
-        labels = result.heatmap.label_image(size) * (truth.unknown < 0.5)
-        numbers = {name: number for number, name in enumerate(result.heatmap.classes, 1)}
+        labels = result.segmentation.label_image() * (truth.unknown < 0.5)
+        numbers = {name: number for number, name in enumerate(result.model.classes, 1)}
         for name in classes:
             chosen = labels == numbers.get(name, -1)
             true = truth.classes.get(name, 0) > 0.5
@@ -104,14 +106,14 @@ def all_classes(step: str) -> None:
     header("msrc from", "Learner", "Cells", "Outlines", "Learning")
     for title, boxes in (("Label images", None), ("Picture labels", 0)):
         for learner, classifier in LEARNERS.items():
-            seconds, model = learned(train, Recipe(classifier, boxes))
+            seconds, taught = learned(train, Recipe(classifier, boxes))
             scores = [
-                pixel_scores(results(model, each, test), model.classes)[0] for each in (CELLS, OUTLINES)
+                pixel_scores(results(taught, each, test), taught.classes)[0] for each in (CELLS, OUTLINES)
             ]
             row(title, learner, *(f"{score:.3f}" for score in scores), f"{seconds:.1f} s")
             if boxes == 0 and classifier == "logistic":
-                rounds = [model.at_round(number) for number in range(len(model.rounds))]
-                scores = [pixel_scores(results(each, CELLS, test), model.classes)[0] for each in rounds]
+                rounds = [taught.at_round(number) for number in range(len(taught.fits))]
+                scores = [pixel_scores(results(each, CELLS, test), taught.classes)[0] for each in rounds]
                 row("…round by round", learner, " ".join(f"{score:.2f}" for score in scores), "", "")
 
 
@@ -125,17 +127,15 @@ def objects(step: str) -> None:
         ("voc's picture labels", voc_train, 0),
     ):
         for learner, classifier in LEARNERS.items():
-            seconds, model = learned(train, Recipe(classifier, boxes))
-            modes = [replace(each, own_classes=told) for each in (CELLS, OUTLINES) for told in (False, True)]
-            scores = [pixel_scores(results(model, mode, test), OBJECTS) for mode in modes]
+            seconds, taught = learned(train, Recipe(classifier, boxes))
+            scores = [pixel_scores(results(taught, mode, test), OBJECTS) for mode in MODES]
             row(
                 title, learner, *(f"{each:.3f} ({pooled:.3f})" for pooled, each in scores), f"{seconds:.1f} s"
             )
             if train is voc_train:
-                reports = [HeatmapReport(tuple(results(model, mode, voc_test)), ()) for mode in modes[:2]]
-                row(
-                    "…against voc's boxes", learner, *(f"{each.mean_iou:.3f}" for each in reports), "", "", ""
-                )
+                found = [results(taught, mode, voc_test) for mode in MODES[:2]]
+                ious = [mean_of_true_classes(heatmap.agreement for heatmap in each) for each in found]
+                row("…against voc's boxes", learner, *(f"{iou:.3f}" for iou in ious), "", "", "")
 
 
 def platelets(step: str) -> None:
@@ -145,10 +145,10 @@ def platelets(step: str) -> None:
     header("Detail", "Learner", "Cells: found", "…in others", "Outlines: found", "…in others")
     for detail in (1, 2):
         for learner, classifier in LEARNERS.items():
-            _, model = learned(train, Recipe(classifier), detail)
+            _, taught = learned(train, Recipe(classifier), detail)
             cells = []
             for settings in (CELLS, OUTLINES):
-                found = np.array([r.shares["Platelets"] > 0 for r in results(model, settings, unlabelled)])
+                found = np.array([r.shares["Platelets"] > 0 for r in results(taught, settings, unlabelled)])
                 cells += [f"{found[some].sum()} of {some.sum()}" for some in (has_them, ~has_them)]
             row(detail, learner, *cells)
 

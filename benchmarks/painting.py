@@ -28,7 +28,7 @@ from tileviz.engine.features.encoding import Encoded, encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.io.label_images.rasterising import rasterise
 from tileviz.engine.io.media import read_picture
-from tileviz.engine.learning.training import Model, learn_classes
+from tileviz.engine.learning.training import Training, learn_classes
 from tileviz.engine.settings import FeatureSettings, Recipe
 
 SEEDS = range(3)
@@ -91,7 +91,7 @@ def words_of(train: Sequence[Sample]) -> Encoded:
     return encode_samples(train, vocabulary)
 
 
-def taught(words: Encoded, painted: Sequence[Sample]) -> Model:
+def taught(words: Encoded, painted: Sequence[Sample]) -> Training:
     return learn_classes(words, painted, "boxes", Recipe())
 
 
@@ -162,7 +162,8 @@ def suggestion(step: str) -> None:
             while len(painted) < counts[-1]:
                 chosen = next(iter(left))
                 if title == "Suggested" and len(painted) >= 5:
-                    chosen = next_to_paint(taught(words, painted), list(map(unlabelled, left.values()))).id
+                    model = taught(words, painted).model
+                    chosen = next_to_paint(model, list(map(unlabelled, left.values()))).id
                 painted.append(fully_painted(left.pop(chosen), random))
                 if len(painted) in counts:
                     found = results(taught(words, painted), CELLS, test)
@@ -194,15 +195,21 @@ def speed(step: str) -> None:
         return time.perf_counter() - start
 
     def shows_the_edit() -> bool:
-        result = window.decompose.result
+        heatmap, training = window.decompose.heatmap, window.decompose.jobs.training
         sample = window.session.document.sample
-        return bool(result and result.heatmap.outline and sample in result.model.examples)
+        return bool(heatmap and training and heatmap.model is training.model and sample in training.examples)
 
     random = np.random.default_rng(0)
     train, _ = split("msrc", "measure")
     pictures = [fully_painted(train[number], random) for number in random.permutation(len(train))[:30]]
     painted = Document.new(replace(open_document(data("msrc")).dataset, samples=tuple(pictures)))
-    header("After a stroke on", "Seconds to the new outlines", "Until all work rests", "Ratio")
+    header(
+        "After a stroke on",
+        "Seconds to the new outlines",
+        "Of the processor",
+        "Until all work rests",
+        "Ratio",
+    )
     for title, document in (("30 painted pictures", painted), ("`voc`", open_document(data("voc")))):
         window.session.open(
             as_in_the_window(document).with_features(FeatureSettings("dinov2"), of_heatmaps=True)
@@ -213,13 +220,13 @@ def speed(step: str) -> None:
         for number in range(5):
             sample = window.session.document.sample
             stroke = Paint(None, ((10, 10 + 10 * number), (60, 10 + 10 * number)), 3)
-            start = time.perf_counter()
+            start = np.array([time.perf_counter(), time.process_time()])
             window.session.attempt("Paint", edits.teach, sample.id, {"paint": (*sample.paint, stroke)})
             seconds_until(shows_the_edit)
-            shown = time.perf_counter() - start
-            times.append((shown, shown + seconds_until(lambda: not window.runner.busy)))
-        shown, rested = np.median(times, axis=0)
-        row(title, f"{shown:.2f}", f"{rested:.1f}", f"{shown / rested:.2f}")
+            shown, worked = [time.perf_counter(), time.process_time()] - start
+            times.append((shown, worked, shown + seconds_until(lambda: not window.runner.busy)))
+        shown, worked, rested = np.median(times, axis=0)
+        row(title, f"{shown:.2f}", f"{worked:.2f}", f"{rested:.1f}", f"{shown / rested:.2f}")
     window.runner.close()
 
 

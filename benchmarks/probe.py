@@ -84,8 +84,8 @@ class Probe:
         window.session.opened.connect(lambda: window.session.look(workspace="decompose"))
 
         def step(_: int) -> bool:
-            result = window.decompose.result
-            by_network = result and result.model.store.vocabulary.kind.network
+            heatmap = window.decompose.heatmap
+            by_network = heatmap and heatmap.model.store.vocabulary.kind.network
             finished = by_network and not window.runner.busy
             states = {
                 "listed": window.session.is_open,

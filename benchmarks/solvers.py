@@ -4,14 +4,14 @@ from common import data, header, row, timed  # isort: skip
 
 import numpy as np
 
-from tileviz.engine.analysis.heatmaps.heatmap import Query, decompose_picture
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.dataset.splits import training
 from tileviz.engine.decomposition.methods import solve
 from tileviz.engine.decomposition.program import Program
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
-from tileviz.engine.learning.training import learn_classes, learn_pyramid
+from tileviz.engine.learning.training import learn_classes, with_pyramid
 from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
 
 
@@ -19,10 +19,10 @@ def main() -> None:
     voc = open_dataset(data("voc"))
     samples = training(voc.samples)
     encoded = encode_samples(samples, obtain_vocabulary(samples, FeatureSettings()))
-    model = learn_classes(encoded, samples, "boxes", Recipe())
+    model = with_pyramid(learn_classes(encoded, samples, "boxes", Recipe()))
     pictures = [model.store.codes(sample) for sample in samples[:20]]
     cells = HeatmapSettings().cells
-    scores = [model.classifier.scores(codes, cells, present=True) for codes in pictures]
+    scores = [model.classifier.scores(codes, cells, range(len(model.classes))) for codes in pictures]
     for solver in ("exact", "live", "mrf"):
         solve(Program(scores[0], cells, 0.15, 0), solver)  # Imports and compiles.
     header(
@@ -47,12 +47,16 @@ def main() -> None:
                 f"{shortfall:.2%}",
                 "–" if coverage else f"{mrf:.0f}",
             )
-    pyramid, settings = learn_pyramid(model), HeatmapSettings(method="spm", coverage=0.5)
-    queries = [Query(codes, ("person", "car")) for codes in pictures[:8]]
-    spm = np.mean([timed(lambda q=q: decompose_picture(model, q, settings, pyramid))[0] for q in queries])
-    plain = np.mean(
-        [timed(lambda q=q: decompose_picture(model, q, HeatmapSettings(coverage=0.5)))[0] for q in queries]
-    )
+
+    def seconds_by(method: str) -> float:
+        plan = HeatmapPlan(model, HeatmapSettings(method=method, coverage=0.5, outline=False))
+        some = pictures[:8]
+        seconds, _ = timed(
+            lambda: [plan.decompose(model.evidence(codes, cells, ("person", "car"))) for codes in some]
+        )
+        return seconds / len(some)
+
+    spm, plain = seconds_by("spm"), seconds_by("lp")
     print(f"\nLP-SPM for 2 classes: {spm:.2f} s, {spm / plain:.0f}× LP-relax with its scoring.")
 
 

@@ -1,4 +1,4 @@
-"""What the Tilings workspace puts on the stage: its captions, and a tiling over a summary or beside others."""
+"""What Tilings puts on the stage: its captions, and a tiling over a summary or beside others."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +20,7 @@ from tileviz.render.picture import Picture
 from tileviz.render.tiling import paint_tiling
 
 
-def caption(workspace: Workspace, jobs: TilingJobs, drawing: bool) -> str:
+def ranking_caption(workspace: Workspace, jobs: TilingJobs, drawing: bool) -> str:
     if drawing:
         return "Its tilings will be ranked when you let go."
     if jobs.obstacle:

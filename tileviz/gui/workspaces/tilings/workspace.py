@@ -20,7 +20,7 @@ from tileviz.gui.workspaces.tilings.exporting import movie_export, tiling_export
 from tileviz.gui.workspaces.tilings.gallery import Gallery
 from tileviz.gui.workspaces.tilings.jobs import TilingJobs
 from tileviz.gui.workspaces.tilings.mask_editor import MaskEditor
-from tileviz.gui.workspaces.tilings.scenes import caption, over_underlay, side_by_side
+from tileviz.gui.workspaces.tilings.scenes import over_underlay, ranking_caption, side_by_side
 from tileviz.gui.workspaces.tilings.tile_tools import TilingEditor, TogetherPicker
 from tileviz.gui.workspaces.tilings.underlay import SCALES, Underlay, make_underlays
 from tileviz.render.motion_map import MotionMap
@@ -98,7 +98,7 @@ class TilingsWorkspace(Workspace):
         self.starrable = self.shown
         scene = replace(
             self._painted(document),
-            caption=caption(self, self.jobs, self.mask_editor.dragging),
+            caption=ranking_caption(self, self.jobs, self.mask_editor.dragging),
             remedy=self.context.actions["label"] if self.jobs.obstacle else None,
         )
         if why := self._why(document):

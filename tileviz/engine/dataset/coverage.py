@@ -53,12 +53,6 @@ class Coverage:
         return (1 - self.unknown - sum(self.classes.values())).clip(0)
 
 
-def cover_whole(labels: Sequence[str], size: Size) -> Coverage:
-    """Return the coverage of picture labels, each of which fills the picture."""
-    whole = _filled(size, 1)
-    return Coverage(dict.fromkeys(labels, whole), _filled(size, 0), tuple((name, whole) for name in labels))
-
-
 def cover_places(
     sample: Sample, values: Sequence[np.ndarray], size: Size, keep_objects: bool = False
 ) -> Coverage:

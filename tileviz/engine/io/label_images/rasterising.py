@@ -2,31 +2,19 @@
 
 import numpy as np
 
-from tileviz.engine.dataset.coverage import (
-    Coverage,
-    Size,
-    count_areas,
-    cover_places,
-    cover_whole,
-    needs_pixels_for_areas,
-)
-from tileviz.engine.dataset.model import LabelImage, LabelSource, Sample
+from tileviz.engine.dataset.coverage import Coverage, Size, count_areas, cover_places, needs_pixels_for_areas
+from tileviz.engine.dataset.model import LabelImage, Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.label_images.pixels import read_raster
 from tileviz.engine.io.pictures.turns import EXIF_TURNS
 
 
-def rasterise(
-    sample: Sample, size: Size, source: LabelSource = "boxes", keep_objects: bool = False
-) -> Coverage:
+def rasterise(sample: Sample, size: Size, keep_objects: bool = False) -> Coverage:
     """Return each class's coverage and the unknown part of a picture, as images of `size`, (width, height).
 
-    The `source` "pictures" spreads the picture's labels all over it. "boxes" takes all that has a place:
-    boxes, their shapes, label images and paint, by the rules of `engine.dataset.coverage`.
+    Boxes, their shapes, label images and paint all count, by the rules of `engine.dataset.coverage`.
     `keep_objects` also keeps each object's own image. Raise `UserError` if a label image cannot be read.
     """
-    if source == "pictures":
-        return cover_whole(sample.labels, size)
     values = [_values(image) for image in sample.label_images]
     return cover_places(sample, values, size, keep_objects)
 

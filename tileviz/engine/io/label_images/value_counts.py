@@ -183,7 +183,7 @@ def _counted(image: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
 
 
 def _softness(raster: Raster, brightness: np.ndarray, lossy: bool) -> tuple[bool, bool]:
-    """Return a count of values's `thin_greys` and `soft`. `brightness` is that of each value, from 0 to 1.
+    """Return the counts' `thin_greys` and `soft`. `brightness` is that of each value, from 0 to 1.
 
     An image of indices is nearly black too, and may have 255 for unknown. But its dark values form areas.
     """

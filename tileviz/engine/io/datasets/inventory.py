@@ -16,8 +16,7 @@ from tileviz.engine.io.annotations.yolo_configs import (
     holds_names,
     read_config,
 )
-from tileviz.engine.io.datasets.previews import is_output
-from tileviz.engine.io.datasets.results import Results, find_results, without_results
+from tileviz.engine.io.datasets.results import Results, find_results, is_output, without_results
 from tileviz.engine.io.export_index import OUTLINES_NAME
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix, walk
 from tileviz.engine.io.unread import not_read, unread_format

@@ -19,8 +19,13 @@ from tileviz.engine.io.datasets.membership import SplitLists, doubts_of_backgrou
 from tileviz.engine.io.datasets.path_labels import PathLabels, read_path_labels
 from tileviz.engine.io.datasets.pixel_labels import add_label_images, without_storage
 from tileviz.engine.io.datasets.placing import Placer
-from tileviz.engine.io.datasets.previews import without_previews
-from tileviz.engine.io.datasets.results import add_predictions, find_results, of_other_files, without_results
+from tileviz.engine.io.datasets.results import (
+    add_predictions,
+    find_results,
+    of_other_files,
+    without_previews,
+    without_results,
+)
 from tileviz.engine.io.datasets.summary import Account, relative_files, summarise
 from tileviz.engine.io.label_images.finding import find_label_images
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix, walk

@@ -1,10 +1,13 @@
-"""Recognise the results that tileviz has written into a dataset's folder, by their index.
+"""Recognise what tools have written into a dataset's folder: tileviz's results, and others' previews.
 
-They are never pictures of the dataset, and a prediction never joins labels that people made, unless the user
-says so. Where the pictures have no other labels, the predicted ones are read, with a doubt.
+Results are known by their index. They are never pictures of the dataset, and a prediction never joins labels
+that people made, unless the user says so. Where the pictures have no other labels, the predicted ones are
+read, with a doubt. A preview is a copy of a picture for people to look at.
 """
 
 import posixpath
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -18,9 +21,16 @@ from tileviz.engine.io.label_images.finding import Found, Series
 from tileviz.engine.io.label_images.names import read_lists_of_classes
 from tileviz.engine.io.label_images.pairing import File, Pair
 from tileviz.engine.io.label_images.writing import NAMES_FILE
-from tileviz.engine.io.names import folded
+from tileviz.engine.io.names import folded, media_stem
 
 _PATTERN = f"*{LABELS_ENDING}"
+
+_PREVIEW_WORDS = r"visuali[sz](ations?|ed)|previews?|thumb(nail)?s?|overlays?"
+_PREVIEWS = re.compile(rf".*({_PREVIEW_WORDS})|(.*[ _-])?(viz|vis|rendered)", re.IGNORECASE)
+#: What a preview's name may have before or after its picture's.
+_AFFIX = re.compile(rf"^({_PREVIEW_WORDS}|viz|vis)[ _.-]|[ _.-]({_PREVIEW_WORDS}|viz|vis)$", re.IGNORECASE)
+#: Where Ultralytics puts the plots and predictions of each run.
+_RUNS = re.compile(r"(^|/)runs/(detect|segment|classify|pose|obb|train|val)/")
 
 
 @dataclass(frozen=True)
@@ -123,3 +133,46 @@ def _pairs(root: Path, results: Results, pictures: list[str]) -> list[Pair]:
             if (match := matcher.match(stated, index)) and match in known:
                 moved[match] = file
     return [Pair(File.at(file), File.at(picture)) for picture, file in (moved | own).items()]
+
+
+def is_output(file: str) -> bool:
+    """Say whether a relative path is that of a file which training or running a detector left behind."""
+    return "runs/" in file and _RUNS.search(file) is not None
+
+
+def without_previews(pictures: list[str], kept: Sequence[str], offers: list[Offer]) -> list[str]:
+    """Return the pictures but for those in a folder of previews, unless its name or path is in `kept`.
+
+    Such a folder has a name that says so, and most of its pictures have a namesake outside it. An offer to
+    keep such folders is added to `offers`.
+    """
+    pictures = [picture for picture in pictures if not is_output(picture)] or pictures
+    suspect_of = {folder: _suspect_name(folder) for folder in set(map(posixpath.dirname, pictures))}
+    if not any(suspect_of.values()):
+        return pictures
+    groups: dict[str | None, list[str]] = defaultdict(list)
+    for picture in pictures:
+        groups[suspect_of[posixpath.dirname(picture)]].append(picture)
+    originals = {_stem(picture) for picture in groups.pop(None, [])}
+    previews = {
+        name: copies
+        for name, copies in groups.items()
+        if name and 2 * sum(_stem(copy) in originals for copy in copies) > len(copies)
+    }
+    left_out = {
+        copy
+        for name, copies in previews.items()
+        for copy in copies
+        if name not in kept and posixpath.dirname(copy) not in kept
+    }
+    if previews:
+        offers.append(Offer("not_label_images", tuple(previews), tuple(set(previews).intersection(kept))))
+    return [picture for picture in pictures if picture not in left_out]
+
+
+def _suspect_name(folder: str) -> str | None:
+    return next(filter(_PREVIEWS.fullmatch, folder.split("/")), None)
+
+
+def _stem(picture: str) -> str:
+    return _AFFIX.sub("", media_stem(posixpath.basename(picture)))

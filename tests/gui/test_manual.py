@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from PyQt6.QtCore import QUrl
 
-from tileviz.gui.frame.manual import Manual, anchor_of
+from tileviz.gui.frame.help import Manual, anchor_of
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

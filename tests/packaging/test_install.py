@@ -17,7 +17,7 @@ from tileviz.gui.app import MainWindow, prepare
 application = QApplication([])
 prepare(application)
 assert not MainWindow().windowIcon().pixmap(32).isNull()
-from tileviz.gui.frame.manual import manual_folder
+from tileviz.gui.frame.help import manual_folder
 assert (manual_folder() / "glossary.md").is_file()
 assert manual_folder().parent == type(manual_folder())(tileviz.__file__).parent
 print(tileviz.__file__)

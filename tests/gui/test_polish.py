@@ -18,9 +18,9 @@ from PyQt6.QtWidgets import (
 
 from tests.pictures import write_video
 from tileviz.engine.project import edits
-from tileviz.gui.frame.crashes import CrashDialog
 from tileviz.gui.frame.help import ShortcutSheet
 from tileviz.gui.frame.preferences import apply_saved_theme
+from tileviz.gui.frame.problems import CrashDialog
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.widgets.theme import apply_theme
 

@@ -1,16 +1,26 @@
-"""The list of everything that was skipped, each with its cause."""
+"""Dialogs for what went wrong: the list of everything that was skipped, and an unexpected exception.
+
+An exception's dialog has details to copy, and the work stays open.
+"""
 
 import os
+import platform
+import sys
+import traceback
 from collections.abc import Sequence
 from pathlib import Path
+from types import TracebackType
 from typing import Any
 
-from PyQt6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PyQt6.QtWidgets import QDialog, QTableView, QVBoxLayout, QWidget
+from PyQt6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
+from PyQt6.QtGui import QFontDatabase, QGuiApplication
+from PyQt6.QtWidgets import QDialog, QPlainTextEdit, QPushButton, QTableView, QVBoxLayout, QWidget
 
+from tileviz import __version__
 from tileviz.engine.dataset.model import Problem
 from tileviz.gui.widgets.controls import plain_label
-from tileviz.gui.widgets.dialogs import closing_buttons
+from tileviz.gui.widgets.dialogs import closing_buttons, present
+from tileviz.gui.widgets.signals import Signal
 from tileviz.gui.widgets.theme import tooltip
 
 #: A problem's fields are the table's columns.
@@ -62,3 +72,54 @@ class ProblemsPanel(QDialog):
         layout.addWidget(plain_label("Everything else has loaded." if problems else "Everything has loaded."))
         layout.addWidget(self.table)
         layout.addWidget(buttons)
+
+
+class CrashDialog(QDialog):
+    def __init__(self, parent: QWidget, details: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Something went wrong")
+        self.resize(760, 420)
+        self.details = QPlainTextEdit(details)
+        self.details.setAccessibleName("Details")
+        self.details.setReadOnly(True)
+        self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.copy = QPushButton("Copy the details")
+        if clipboard := QGuiApplication.clipboard():
+            self.copy.clicked.connect(lambda: clipboard.setText(details))
+        buttons = closing_buttons(self, self.copy)
+        note = (
+            "This is a bug in tileviz. Your work is still open and can be saved. The details help to mend it."
+        )
+        layout = QVBoxLayout(self)
+        for widget in (plain_label(note, wrap=True), self.details, buttons):
+            layout.addWidget(widget)
+
+
+class CrashReporter(QObject):
+    """This shows the dialog once for each place in the code, since a fault in painting would recur."""
+
+    _raised = Signal(str)
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)  # type: ignore[arg-type]
+        self._seen: set[object] = set()
+        self._raised.connect(
+            lambda details: present(CrashDialog(window, details)), Qt.ConnectionType.QueuedConnection
+        )
+
+    def hook(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        """Stand in for `sys.excepthook`. With a hook, PyQt does not abort on an exception in a slot."""
+        sys.__excepthook__(kind, error, trace)
+        self.report(error)
+
+    def report(self, error: BaseException) -> None:
+        """Report an exception, from any thread."""
+        frames = traceback.extract_tb(error.__traceback__)
+        line = (frames[-1].filename, frames[-1].lineno) if frames else None
+        place = (type(error), line)
+        if place in self._seen:
+            return
+        self._seen.add(place)
+        system = f"tileviz {__version__}, Python {platform.python_version()}, {platform.platform()}"
+        details = "".join(traceback.format_exception(error))
+        self._raised.emit(f"{system}\n\n{details}")

@@ -18,13 +18,12 @@ from tileviz.gui.figures.making import Figures
 from tileviz.gui.files.cache_panel import CachePanel
 from tileviz.gui.files.opening import Files
 from tileviz.gui.files.summary import Summary
+from tileviz.gui.frame.bars import StatusBar, ToolBar
 from tileviz.gui.frame.commands import declare_delete, declare_history, declare_zoom, name_history_steps
 from tileviz.gui.frame.help import CONTENTS, GLOSSARY, Manual, ShortcutSheet
 from tileviz.gui.frame.layout import Panes
 from tileviz.gui.frame.preferences import Preferences, preferences_file
 from tileviz.gui.frame.problems import CrashReporter, ProblemsPanel
-from tileviz.gui.frame.status import StatusBar
-from tileviz.gui.frame.toolbar import ToolBar
 from tileviz.gui.frame.welcome import Welcome
 from tileviz.gui.labelling.boxes import BoxEditor
 from tileviz.gui.labelling.classes import Labelling

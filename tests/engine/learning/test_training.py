@@ -1,19 +1,26 @@
+import weakref
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from tests.pictures import write_objects
+from tests.networks import write_onnx
+from tests.pictures import save, write_objects
 from tileviz.engine.analysis.heatmaps.find import plan_for
 from tileviz.engine.analysis.heatmaps.pipeline import variants
 from tileviz.engine.analysis.heatmaps.quality import measure_overlaps, measure_quality
+from tileviz.engine.dataset.model import Paint
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
+from tileviz.engine.features.store import CodeStore
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.learning import example_cache
+from tileviz.engine.learning.ground_truth import GroundTruth
 from tileviz.engine.learning.logistic import place_vectors
 from tileviz.engine.learning.training import learn_classes
 from tileviz.engine.measuring.overlap import of_true_classes
+from tileviz.engine.progress import QUIET
 from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
 
 
@@ -105,3 +112,37 @@ def test_the_real_dinov2_finds_aeroplanes(real_data, real_model):
     training = learn(voc, samples[:9], kind="dinov2")
     painted_whole = np.mean([training.truth_of(sample).on_grid(1) for sample in samples[9:]])
     assert mean_overlap(training, samples[9:]) > 1.25 * painted_whole
+
+
+def test_learning_after_an_edit_reads_only_the_change_and_equals_a_fresh_start(tmp_path, monkeypatch):
+    write_objects(tmp_path / "data", 4)
+    samples = open_dataset(tmp_path / "data").samples
+    features = FeatureSettings("dinov2", words=8, model=write_onnx(tmp_path / "colours.onnx"))
+    encoded = encode_samples(samples, obtain_vocabulary(samples, features))
+
+    def weights(words, examples):
+        return learn_classes(words, examples, "boxes", Recipe()).model.classifier.weights
+
+    before = weights(encoded, samples)
+    first, second, *rest = samples
+    save(second.path, np.full((second.height, second.width, 3), 200, np.uint8))
+    for name in ("slant", "a new first class"):
+        edited = [replace(first, paint=(Paint(name, ((3, 3), (90, 3)), 4),)), second, *rest]
+        after = weights(encoded, edited)
+        assert not np.array_equal(after, before)
+        assert np.array_equal(after, weights(replace(encoded), edited))
+
+    monkeypatch.setattr(CodeStore, "codes", lambda *_, **__: pytest.fail("Features were read again."))
+    monkeypatch.setattr(GroundTruth, "of_places", lambda *_, **__: pytest.fail("Labels were read again."))
+    assert np.array_equal(weights(encoded, edited), after)
+
+
+def test_what_learning_keeps_is_bounded_and_is_freed_with_the_words(objects, monkeypatch):
+    samples = objects.samples[:4]
+    encoded = encode_samples(samples, obtain_vocabulary(samples, FeatureSettings(words=64)))
+    codes = encoded.store.codes(samples[0])
+    monkeypatch.setattr(example_cache, "_MOST_BYTES", 2.5 * (codes.patches.nbytes + 16 * len(codes)))
+    kept = [weakref.ref(codes) for codes in example_cache.cache_for(encoded).codes(samples, QUIET)]
+    assert [codes() is not None for codes in kept] == [True, True, False, False]
+    del encoded
+    assert all(codes() is None for codes in kept)

@@ -20,6 +20,7 @@ from tileviz.engine.features.copies.groups import regrouped
 from tileviz.engine.features.encoding import Encoded
 from tileviz.engine.features.store import CodeStore
 from tileviz.engine.learning.calibration import Calibration, fit_cuts
+from tileviz.engine.learning.example_cache import ExampleCache, cache_for
 from tileviz.engine.learning.ground_truth import TRUTH_SIZE, GridTruth, GroundTruth
 from tileviz.engine.learning.learner import FOLDS, Fit
 from tileviz.engine.learning.model import Model
@@ -116,9 +117,8 @@ def learn_classes(
     """Learn the samples' classes. Each round of weak learning goes out as a partial result."""
     chosen, classes = learnable(_ready(encoded, samples, source), source)
     store = encoded.store
-    pictures = list(
-        parallel_map(partial(store.codes, progress=progress.silent()), chosen, progress, "Reading features")
-    )
+    cache = cache_for(encoded)
+    pictures = cache.codes(chosen, progress)
     # A provisional model must come quickly, so it does not wait for near-copies to be found.
     grouped = chosen if encoded.provisional else regrouped(chosen, progress, ignored=store.ignored)
     training = Training(
@@ -126,7 +126,8 @@ def learn_classes(
     )
 
     compete = recipe.classifier == "logistic" and (pictures[0].has_tokens or _is_taught_by_strokes(training))
-    for fit in (_fit_together if compete else _fit_each_alone)(training, pictures, progress):
+    fit_all = partial(_fit_together, cache) if compete else _fit_each_alone
+    for fit in fit_all(training, pictures, progress):
         if recipe.boxes is None:
             training = replace(training, fits=(fit,))
         else:
@@ -160,18 +161,20 @@ def _has_sparse_label_image(sample: Sample) -> bool:
     return any(pixels < STROKES_SHARE * sample.width * sample.height for pixels in known)
 
 
-def _fit_together(training: Training, pictures: Sequence[Codes], progress: Progress) -> Iterator[Fit]:
+def _fit_together(
+    cache: ExampleCache, training: Training, pictures: Sequence[Codes], progress: Progress
+) -> Iterator[Fit]:
     boxes = training.recipe.boxes
     placed: Collection[int] = range(len(pictures)) if boxes is None else ()
     if training.source == "boxes" and boxes:
         placed = _few_boxes(training.truths(progress), boxes)
     words = training.store.vocabulary.centres
-    tokens = []
-    truths = []
-    for picture, sample in enumerate(progress.track("Reading labels", training.examples)):
-        tokens.append(descriptors(pictures[picture], words))
-        rows, columns, _ = tokens[-1].shape
-        truths.append(training.truth_of(sample, (columns, rows), picture in placed))
+    tokens = [descriptors(codes, words) for codes in progress.track("Reading features", pictures)]
+    questions = [
+        (sample, (lattice.shape[1], lattice.shape[0]), picture in placed)
+        for picture, (sample, lattice) in enumerate(zip(training.examples, tokens, strict=True))
+    ]
+    truths = cache.truths(training.truth_of, questions, (training.classes, training.source), progress)
     if not any(truth.known.any() for truth in truths):
         raise UserError("Every pixel of the training pictures is marked as unknown.")
     classes = len(training.classes)

@@ -93,12 +93,15 @@ def _encode_needed(
     samples: Sequence[Sample],
     vocabulary: Vocabulary,
     scheduler: str | None,
+    earlier: Encoded | None,
     progress: Progress,
 ) -> Encoded:
+    """Return the words of the examples. If nothing is new, the `earlier` stay, and are not learned twice."""
     needed = []
     with suppress(UserError):  # There is nothing to learn from, which the learning itself then says.
         needed = needed_examples(inputs, samples)
-    return encode_samples(needed, vocabulary, scheduler, progress)
+    words = encode_samples(needed, vocabulary, scheduler, progress)
+    return earlier if earlier and vars(earlier) == vars(words) else words
 
 
 class HeatmapWordJobs(WordJobs):
@@ -108,5 +111,5 @@ class HeatmapWordJobs(WordJobs):
         self, inputs: Inputs, samples: tuple[Sample, ...], vocabulary: Vocabulary, scheduler: str | None
     ) -> None:
         key = (vocabulary.digest, samples, inputs.heatmap_labels)
-        arguments = (inputs, samples, vocabulary, scheduler)
+        arguments = (inputs, samples, vocabulary, scheduler, self.encoded.value)
         self.encoded.request(_encode_needed, *arguments, key=key, subject=vocabulary.digest)

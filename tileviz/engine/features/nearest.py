@@ -7,11 +7,12 @@ product of sketches rules out nearly all the words, and only the others are meas
 
 import numpy as np
 
-from tileviz.engine.axes import leading_axes
 from tileviz.engine.compiling import kernel
 
 #: A sketch has one coordinate for this many of a descriptor's. With SIFT that leaves about four words.
 _SHRINKING = 4
+#: The axes are those of this many words. Any axes give the right answer, and good ones give it sooner.
+_PROBE = 384
 #: After its coordinates, a sketch has a column for the length of the rest, and one for a 1.
 _EXTRA_COLUMNS = 2
 _ROOM = ((0, 0), (0, _EXTRA_COLUMNS))
@@ -30,9 +31,10 @@ class WordFinder:
 
     def __init__(self, centres: np.ndarray) -> None:
         centres = np.array(centres, np.float32, order="C")
-        words, dimensions = centres.shape
-        axis_count = max(min(dimensions, words) // _SHRINKING - _EXTRA_COLUMNS, 1)
-        axes = leading_axes(centres - centres.mean(axis=0), axis_count)
+        words = len(centres)
+        _, _, all_axes = np.linalg.svd(centres[:_PROBE] - centres.mean(axis=0), full_matrices=False)
+        axis_count = max(len(all_axes) // _SHRINKING - _EXTRA_COLUMNS, 1)
+        axes = np.ascontiguousarray(all_axes[:axis_count].T)
         self._by_sketches = _Search(centres, axes, most_rivals=words // _WORDS_A_RIVAL + 1)
         self._in_full = _Search(centres, None, most_rivals=words)
 

@@ -111,8 +111,8 @@ def _finder_of(centres: np.ndarray) -> "WordFinder":
 def cluster(descriptors: np.ndarray, words: int, progress: Progress = QUIET) -> np.ndarray:
     """Return up to `words` k-means centres. A random start is several times faster than k-means++.
 
-    These are Lloyd's steps over our own search for the nearest word. scikit-learn takes longer to import
-    than they take to run, and the first ranking waits for them.
+    These are Lloyd's steps over our own search for the nearest word. scikit-learn's take over twice as long,
+    besides its import, and the first ranking waits for them. `benchmarks/kmeans.py` compares the two.
     """
     # Flat patches are all alike, and would otherwise take many of the starting places.
     fingerprints = np.einsum("pd,d->p", descriptors, np.linspace(1, 2, descriptors.shape[1]))

@@ -69,8 +69,8 @@ def _print_json(images: IO[str], other_keys: dict[str, object]) -> None:
 
 def _row(heatmap: Heatmap) -> tuple[str, str, str]:
     picture = str(heatmap.sample.path)
-    if heatmap.sample.frames is not None:
-        picture += f" frame {heatmap.frame}"
+    if (frame := heatmap.sample.frame_in_file(heatmap.frame)) is not None:
+        picture += f" frame {frame}"
     # Unlike a caption, the table keeps the classes' own order, on which scripts may rely.
     found = [f"{name} {share_text(share)}" for name, share in heatmap.shares.items() if share >= LEAST_SHARE]
     assert heatmap.decomposition
@@ -80,8 +80,8 @@ def _row(heatmap: Heatmap) -> tuple[str, str, str]:
 def _described(heatmap: Heatmap, measures: Measures, layout: Layout | None) -> dict[str, Any]:
     assert heatmap.decomposition
     described: dict[str, Any] = {"path": str(heatmap.sample.path)}
-    if heatmap.sample.frames is not None:
-        described["frame"] = heatmap.frame
+    if (frame := heatmap.sample.frame_in_file(heatmap.frame)) is not None:
+        described["frame"] = frame
     described |= {
         "objective": heatmap.decomposition.objective,
         "weights": {

@@ -12,6 +12,7 @@ from tileviz.engine.dataset.model import Dataset, LabelSource, Sample
 from tileviz.engine.dataset.reading import Reading
 from tileviz.engine.io.label_images.rasterising import areas
 from tileviz.engine.project.opening import is_project
+from tileviz.engine.wording import counted
 
 _UNUSED_NAMED = 20
 
@@ -54,6 +55,9 @@ def _print_counts(dataset: Dataset) -> None:
     videos = sum(sample.frames is not None for sample in dataset.samples)
     boxes = Counter(box.label for sample in dataset.samples for box in sample.boxes)
     print(f"Images: {len(dataset.samples) - videos:,}   Videos: {videos:,}   Boxes: {boxes.total():,}")
+    if slices := [sample for sample in dataset.samples if sample.slice]:
+        stacks = {sample.path for sample in slices}
+        print(f"Slices: {len(slices):,} of the images, in {counted(len(stacks), 'stack')}")
     if events := sum(len(sample.events) for sample in dataset.samples):
         print(f"Events: {events:,}")
     if splits := Counter(sample.split for sample in dataset.samples if sample.split):
@@ -94,6 +98,7 @@ def _described(sample: Sample, source: LabelSource) -> dict[str, Any]:
         "width": sample.width,
         "height": sample.height,
         **({} if sample.frames is None else {"frames": sample.frames}),
+        **({} if sample.slice is None else {"frame": sample.slice_number}),
         "labels": sample.classes(source),
         "boxes": [{"label": box.label, "xyxy": box.xyxy} for box in sample.boxes],
         "areas": areas(sample),

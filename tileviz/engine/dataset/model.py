@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from tileviz.engine.dataset.levels import Levels
 from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections, Reading
 from tileviz.engine.dataset.shapes import UPRIGHT, Area, Shape
 
@@ -66,7 +67,7 @@ class LabelImage(NamedTuple):
 
     `regions` say what its values mean, and any other value is unknown. A `soft` image is black and white
     with greys at its edges, and is read as 0 and 255. `orientation` is the EXIF turn that it needs to lie on
-    its picture.
+    its picture. `slice_number` says which of a stack of labels it is.
     """
 
     path: Path
@@ -74,6 +75,7 @@ class LabelImage(NamedTuple):
     stamp: Stamp = (0, 0)
     soft: bool = False
     orientation: int = UPRIGHT
+    slice_number: int = 0
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -105,6 +107,17 @@ class Event(NamedTuple):
     end: int
 
 
+class Slice(NamedTuple):
+    """One of the pictures in a stack, such as a z-stack or a time series: its `number` from 0, of `total`."""
+
+    number: int
+    total: int
+
+
+#: Where a sample's pixels are: its file, and the number of its slice, which is 0 in a file that has none.
+Origin = tuple[Path, int]
+
+
 class Problem(NamedTuple):
     """Something that was left out, and why."""
 
@@ -120,6 +133,10 @@ class Sample:
     `stamp` is that of the file when it was opened: the version that the labels speak of.
     `unknown` are the parts of the picture that its annotator marked to be left out.
     `accepted` says that its boxes are a model's outlines, which the user took as labels.
+    `channels` names those of a picture that is not ordinary grey or colour of 8 bits, and `levels` has the
+    range of each, which it shares with its dataset. If each channel is a file, `path` is the first and
+    `channel_files` are the others. `pixel_size` is the side of a pixel in micrometres.
+    A stack has a sample for each `slice`. They share a path and a group, and `origin` tells them apart.
     """
 
     id: str
@@ -138,6 +155,35 @@ class Sample:
     unknown: tuple[Box, ...] = ()
     paint: tuple[Paint, ...] = ()
     accepted: bool = False
+    channels: tuple[str, ...] = ()
+    levels: Levels | None = None
+    channel_files: tuple[Path, ...] = ()
+    pixel_size: float | None = None
+    slice: Slice | None = None
+
+    @property
+    def slice_number(self) -> int:
+        return self.slice.number if self.slice else 0
+
+    @property
+    def origin(self) -> Origin:
+        return self.path, self.slice_number
+
+    @property
+    def file_id(self) -> str:
+        """The id of its whole file, which only the first slice of a stack has as its own."""
+        return self.id.rpartition("#")[0] if self.slice_number else self.id
+
+    @property
+    def name(self) -> str:
+        """Its id, as people read it. They count slices from 1."""
+        return f"{self.file_id}, slice {self.slice.number + 1}" if self.slice else self.id
+
+    def frame_in_file(self, frame: int | None) -> int | None:
+        """Return the number that results give to one of its frames: a video's own, or that of its slice."""
+        if self.slice:
+            return self.slice.number
+        return None if self.frames is None else frame
 
     @property
     def span(self) -> tuple[int, int]:

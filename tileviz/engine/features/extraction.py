@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tileviz.engine.dataset.model import Area, Problem, Sample
+from tileviz.engine.dataset.model import Area, Problem, Sample, Slice
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.cluster import map_on_cluster
 from tileviz.engine.features.fingerprints import Unreadable
@@ -46,14 +46,16 @@ class _PortableSample(NamedTuple):
     height: int
     frames: int | None
     interval: tuple[int, int] | None
+    slice: Slice | None
 
     @classmethod
     def of(cls, sample: Sample) -> "_PortableSample":
         path = sample.path.as_posix()
-        return cls(sample.id, path, sample.width, sample.height, sample.frames, sample.interval)
+        return cls(sample.id, path, sample.width, sample.height, sample.frames, sample.interval, sample.slice)
 
     def sample(self) -> Sample:
-        return Sample(self.id, Path(self.path), self.width, self.height, self.frames, self.interval)
+        path = Path(self.path)
+        return Sample(self.id, path, self.width, self.height, self.frames, self.interval, slice=self.slice)
 
 
 def fill_cache(

@@ -24,7 +24,7 @@ def fingerprint(sample: Sample) -> str:
         stamp = stamp_of(sample.path)
     except OSError as error:
         raise Unreadable(sample, reason(error)) from error
-    return key(str(sample.path), *stamp, sample.interval, DECODING_REVISION)
+    return key(str(sample.path), *stamp, sample.slice or sample.interval, DECODING_REVISION)
 
 
 @contextmanager

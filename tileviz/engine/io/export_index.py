@@ -18,7 +18,7 @@ _HEADER = ["file", "picture", "frame"]
 
 
 class Source(NamedTuple):
-    """A source is the path of a picture, and for one frame of a video its number.
+    """A source is the path of a picture, and for a frame of a video or a slice of a stack its number.
 
     A file that is about all the pictures has no `picture`.
     """
@@ -35,8 +35,8 @@ def as_written(value: object) -> str:
 def source_of(sample: Sample | None, frame: int | None = None) -> Source:
     if sample is None:
         return Source()
-    is_a_frame = sample.frames is not None and frame is not None
-    return Source(as_written(sample.path), str(frame) if is_a_frame else "")
+    number = sample.frame_in_file(frame)
+    return Source(as_written(sample.path), "" if number is None else str(number))
 
 
 def write_index(path: Path, sources: Mapping[str, Source]) -> None:

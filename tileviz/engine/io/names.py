@@ -4,9 +4,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
-from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset.model import Origin, Sample
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix
 
 #: The most characters that an exported file's name takes from its picture's.
@@ -47,17 +46,25 @@ def file_stem(text: str) -> str:
     return safe[-_LONGEST_STEM:] or "picture"
 
 
-def mirrored_stems(samples: Sequence[Sample]) -> dict[Path, str]:
-    """Return, by each sample's path, its name and folders in its dataset, for a file that belongs to it.
+def own_file_name(sample: Sample) -> str:
+    """Return a sample's id as a file of its own would have it, which for a slice is as in v0-frame2.tif."""
+    if sample.slice is None:
+        return sample.id
+    stem = media_stem(sample.file_id)
+    return f"{stem}-frame{sample.slice_number}{sample.file_id.removeprefix(stem)}"
+
+
+def mirrored_stems(samples: Sequence[Sample]) -> dict[Origin, str]:
+    """Return, by each sample's origin, its name and folders in its dataset, for a file that belongs to it.
 
     A name keeps its extension only where that tells it from another. No stem leads out of its folder.
     """
-    names = {sample.path: _downwards(sample.id) for sample in samples}
+    names = {sample.origin: _downwards(own_file_name(sample)) for sample in samples}
     namesakes = Counter(folded(media_stem(name)) for name in names.values())
     repeats = Counter(map(folded, names.values()))
     used: set[str] = set()
     stems = {}
-    for path, name in names.items():
+    for origin, name in names.items():
         differs_in_extension = namesakes[folded(media_stem(name))] > repeats[folded(name)]
         base = name if differs_in_extension else media_stem(name)
         stem = base
@@ -66,7 +73,7 @@ def mirrored_stems(samples: Sequence[Sample]) -> dict[Path, str]:
             copy += 1
             stem = f"{base}-{copy}"
         used.add(folded(stem))
-        stems[path] = stem
+        stems[origin] = stem
     return stems
 
 
@@ -86,8 +93,9 @@ class FileNames:
         self._used: set[str] = set()
 
     def __call__(self, sample: Sample, frame: int | None = None) -> str:
-        without_extension, _, _ = sample.id.rpartition(".")
-        base = file_stem(without_extension or sample.id)
+        name = own_file_name(sample)
+        without_extension, _, _ = name.rpartition(".")
+        base = file_stem(without_extension or name)
         if sample.frames is not None and frame is not None:
             base += f"-frame{frame}"
         stem = f"{base}-heatmap"

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
 from tileviz.engine.dataset.codes import Codes
-from tileviz.engine.dataset.model import LabelSource, Sample
+from tileviz.engine.dataset.model import LabelSource, Origin, Sample
 from tileviz.engine.decomposition.cells import Cells, standard_grid
 from tileviz.engine.decomposition.evidence import Evidence
 from tileviz.engine.decomposition.methods import cell_histograms
@@ -62,14 +61,14 @@ class Model:
     store: CodeStore
     source: LabelSource
     recipe: Recipe
-    learned_from: frozenset[tuple[Path, range]] = frozenset()
+    learned_from: frozenset[tuple[Origin, range]] = frozenset()
     round: int | None = None
     provisional: bool = False
     pyramid: np.ndarray | None = None
 
     def has_seen(self, sample: Sample, frame: int) -> bool:
         """Say whether it learned from this image, or from a stretch of this video that holds the frame."""
-        return any(frame in frames and path == sample.path for path, frames in self.learned_from)
+        return any(frame in frames and origin == sample.origin for origin, frames in self.learned_from)
 
     def own_classes(self, sample: Sample) -> tuple[str, ...]:
         """Return those of its classes that a sample is labelled with, as a whole or in some place.

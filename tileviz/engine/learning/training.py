@@ -61,7 +61,7 @@ class Training:
             self.store,
             self.source,
             self.recipe,
-            learned_from=frozenset((example.path, range(*example.span)) for example in self.examples),
+            learned_from=frozenset((example.origin, range(*example.span)) for example in self.examples),
             round=None if self.recipe.boxes is None else len(self.fits) - 1,
             provisional=self.provisional,
         )

@@ -56,6 +56,7 @@ def label_image_values(image: LabelImage, root: Path, *, quick: bool) -> dict[st
         "regions": image.regions,
         "soft": image.soft,
         "orientation": image.orientation,
+        **({"slice_number": image.slice_number} if image.slice_number else {}),
     }
 
 
@@ -65,4 +66,4 @@ def label_image_from(record: LabelImageRecord, root: Path) -> LabelImage:
     identity = FileIdentity(record.size, record.changed, record.digest)
     remember(path, identity)
     regions = tuple(Region(*region) for region in record.regions)
-    return LabelImage(path, regions, identity.stamp, record.soft, record.orientation)
+    return LabelImage(path, regions, identity.stamp, record.soft, record.orientation, record.slice_number)

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from tileviz.engine.dataset.model import UNLISTED, Box, Dataset, Sample
 from tileviz.engine.dataset.reading import Corrections
+from tileviz.engine.dataset.stacks import with_stacks_together
 from tileviz.engine.dataset.windows import in_order
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.datasets.opening import open_dataset
@@ -72,9 +73,9 @@ def _new_names(document: Document, before: Dataset) -> dict[str, str | None]:
     gone = [name for name in before.classes if name not in document.colours]
     members: Counter[str] = Counter()
     successors: dict[str, Counter[str]] = defaultdict(Counter)
-    current = {sample.path: sample for sample in document.dataset.samples}
+    current = {sample.origin: sample for sample in document.dataset.samples}
     for original in before.samples:
-        if sample := current.get(original.path):
+        if sample := current.get(original.origin):
             gained = [name for name in sample.all_classes if name not in original.all_classes]
             for name in set(original.all_classes).difference(document.colours):
                 members[name] += 1
@@ -96,15 +97,15 @@ def _with_new_names(dataset: Dataset, new_names: dict[str, str | None]) -> Datas
 
 def _merged_samples(document: Document, before: Dataset, after: Dataset) -> tuple[Sample, ...]:
     """Return the samples of `after`, less those that the user removed and with those that they added."""
-    originals = {sample.path: sample for sample in before.samples}
-    current = {sample.path: sample for sample in document.dataset.samples}
+    originals = {sample.origin: sample for sample in before.samples}
+    current = {sample.origin: sample for sample in document.dataset.samples}
     taken_ids = {*document.dataset.by_id, *(lost.sample.id for lost in document.missing)}
     learned_split = edits.learned_split(after)
     is_voc = before.reading is not None and "VOC annotations" in before.reading.layout
     samples = []
     for new in after.samples:
-        edited = current.pop(new.path, None)
-        original = originals.get(new.path)
+        edited = current.pop(new.origin, None)
+        original = originals.get(new.origin)
         if edited and original:
             edited = replace(edited, boxes=_as_read_now(edited.boxes, original.boxes, is_voc))
             samples.append(_merged(edited, original, new, learned_split))
@@ -112,8 +113,8 @@ def _merged_samples(document: Document, before: Dataset, after: Dataset) -> tupl
             samples.append(edited)
         elif not original and new.id not in taken_ids:
             samples.append(new)
-    added = [sample for path, sample in current.items() if path not in originals]
-    return (*samples, *added)
+    added = [sample for origin, sample in current.items() if origin not in originals]
+    return with_stacks_together((*samples, *added))
 
 
 def _as_read_now(saved: tuple[Box, ...], read: tuple[Box, ...], is_voc: bool) -> tuple[Box, ...]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, TypeVar
 
 from tileviz.engine.dataset.model import UNLISTED, Box, Dataset, Event, Paint, Sample
 from tileviz.engine.dataset.splits import training
+from tileviz.engine.dataset.stacks import with_file_id, with_stacks_together
 from tileviz.engine.dataset.windows import in_order
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.datasets.matching import relative_path
@@ -124,7 +124,7 @@ def _change(document: Document, ids: Collection[str], change: Callable[[Sample],
             changed[sample_id] = replace(after, split=split) if after.split == UNLISTED else after
     if not changed:
         return document
-    samples = tuple(changed.get(sample.id, sample) for sample in document.dataset.samples)
+    samples = with_stacks_together([changed.get(sample.id, sample) for sample in document.dataset.samples])
     colours = with_colours(document.colours, _classes_of(changed.values()), changed.values())
     return replace(document, dataset=replace(document.dataset, samples=samples), colours=colours)
 
@@ -153,7 +153,7 @@ def set_boxes(document: Document, sample_id: str, boxes: Sequence[Box]) -> Docum
 def teach(document: Document, sample_id: str, marks: Mapping[str, Any]) -> Document:
     """Replace a sample's paint or its outlines, and see to it that heatmaps learn from them and show them.
 
-    So a held-out sample joins the training split, and its classes are ticked.
+    So a held-out sample joins the training split with the rest of its stack, and its classes are ticked.
     """
     split = learned_split(document.dataset)
 
@@ -189,22 +189,22 @@ def add_events(document: Document, events: Mapping[str, Iterable[Event]]) -> Doc
 def _new_samples(document: Document, offered: Iterable[Sample]) -> list[Sample]:
     """Return those whose files the dataset lacks, each with an id of its own and the split that it joins."""
     dataset = document.dataset
-    paths: set[Path] = {sample.path for sample in dataset.samples}
+    origins = {sample.origin for sample in dataset.samples}
     ids = {*dataset.by_id, *(lost.sample.id for lost in document.missing)}
     joined_split = learned_split(dataset)
     new = []
     for sample in offered:
-        if sample.path in paths:
+        if sample.origin in origins:
             continue
-        sample_id = relative_path(sample.path, dataset.root)
-        while sample_id in ids:
-            sample_id += "+"
-        paths.add(sample.path)
-        ids.add(sample_id)
+        named = with_file_id(sample, relative_path(sample.path, dataset.root))
+        while named.id in ids:
+            named = with_file_id(named, f"{named.file_id}+")
+        origins.add(sample.origin)
+        ids.add(named.id)
         split = sample.split or joined_split
         if dataset.classes and not sample.all_classes:
             split = UNLISTED  # It is something to look at, not an example of background.
-        new.append(replace(sample, id=sample_id, split=split))
+        new.append(replace(named, split=split))
     return new
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import ValidationError
 
-from tileviz.engine.dataset.model import Dataset, Event, Paint, Sample
+from tileviz.engine.dataset.model import Dataset, Event, Paint, Sample, Slice
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.io.datasets.matching import relative_path
@@ -121,7 +121,7 @@ def _sample_lines(document: Document, progress: Progress, *, quick: bool) -> lis
     root = document.dataset.root
     lines = []
     for sample, known in progress.track("Saving", entries):
-        values = {name: getattr(sample, name) for name in (*_SAMPLE_FIELDS, "events", "paint")}
+        values = {name: getattr(sample, name) for name in (*_SAMPLE_FIELDS, "events", "paint", "slice")}
         values["accepted"] = sample.accepted or None
         values["boxes"] = tuple(map(box_values, sample.boxes))
         values["unknown"] = tuple(map(box_values, sample.unknown))
@@ -206,6 +206,7 @@ def _sample(record: SampleRecord, root: Path) -> Sample:
         events=tuple(Event(*event) for event in record.events),
         paint=tuple(Paint(*stroke) for stroke in record.paint),
         accepted=record.accepted,
+        slice=Slice(*record.slice) if record.slice else None,
         **{name: getattr(record, name) for name in _SAMPLE_FIELDS},
     )
 
@@ -217,7 +218,7 @@ def _find_files(
     samples = []
     missing = []
     # Frames from one archive can share a size and a time, which then prove nothing.
-    files_with_stamp = Counter((record.size, record.changed) for record in records)
+    files_with_stamp = Counter({record.path: (record.size, record.changed) for record in records}.values())
     saved = [_sample(record, root) for record in progress.track("Reading", records)]
     edited = EditedLabels(saved)
     for place, record in enumerate(progress.track("Checking files", records)):

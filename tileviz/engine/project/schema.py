@@ -76,6 +76,7 @@ class LabelImageRecord(_Record):
     regions: tuple[tuple[int, str | None, NonNegativeInt], ...]
     soft: bool
     orientation: _Orientation
+    slice_number: NonNegativeInt = 0
 
 
 class SampleRecord(_Record):
@@ -97,6 +98,7 @@ class SampleRecord(_Record):
     unknown: tuple[BoxRecord, ...] = ()
     paint: tuple[PaintRecord, ...] = ()
     accepted: bool = False
+    slice: tuple[NonNegativeInt, PositiveInt] | None = None
 
 
 class VocabularyRecord(_Record):

@@ -296,7 +296,7 @@ class MainWindow(QMainWindow):
         """Add the boxes, the video and the slide to a workspace's scene, and return it with its picture."""
         scene = self.boxes.decorate(scene, document)
         if error := self.shared.picture.error:
-            scene = replace(scene, caption=f"Cannot show {document.sample.id}: {error}.")
+            scene = replace(scene, caption=f"Cannot show {document.sample.name}: {error}.")
         if note := self.shared.missing_note:
             scene = replace(scene, caption=note, remedy=self.commands["missing"])
         scene, picture = self.video.decorate(scene, document)
@@ -369,7 +369,7 @@ def _dropped(event: QDropEvent) -> list[Path]:
 
 def _describe_sample(document: Document) -> str:
     sample = document.sample
-    parts = [sample.id, f"{sample.width}×{sample.height}", ", ".join(sample.all_classes) or "no label"]
+    parts = [sample.name, f"{sample.width}×{sample.height}", ", ".join(sample.all_classes) or "no label"]
     if sample.frames:
         parts.insert(2, f"video of {counted(sample.frames, 'frame')}")
     if document.dataset.drawn:

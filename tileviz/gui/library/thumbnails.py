@@ -59,10 +59,10 @@ def filtered(document: Document, measures: Table | None) -> list[Sample]:
     if name := document.only_class:
         samples = [sample for sample in samples if name in sample.all_classes]
     if text := folded(document.view.only_named.strip()):
-        samples = [sample for sample in samples if text in folded(sample.id)]
+        samples = [sample for sample in samples if text in folded(sample.name)]
     if name := document.only_found:
         holding = measures.holding(name) if measures else set()
-        samples = [sample for sample in samples if sample.path in holding]
+        samples = [sample for sample in samples if sample.origin in holding]
     return samples
 
 
@@ -103,7 +103,7 @@ class FilterBar(QWidget):
 
 def _key(sample: Sample) -> object:
     """Return what a thumbnail is kept under, which an edit of labels does not change."""
-    return sample.path, sample.interval
+    return sample.origin, sample.interval
 
 
 def _load(samples: list[Sample], pixels: int, progress: Progress) -> None:
@@ -141,7 +141,7 @@ def _paint_name(painter: QPainter, line: QRectF, sample: Sample) -> None:
     """Write the file's name. A long one loses its middle, since names differ most at their ends."""
     painter.setFont(font(10))
     painter.setPen(colour(Role.Text))
-    name = PurePosixPath(sample.id).name
+    name = PurePosixPath(sample.file_id).name
     shown = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, int(line.width()))
     painter.drawText(line, Qt.AlignmentFlag.AlignCenter, shown)
 
@@ -182,7 +182,7 @@ class Thumbnails(CardGrid):
         current = None
         for number, sample in enumerate(self.samples):
             first_frame, _ = sample.span
-            if sample.path == document.sample.path and first_frame == document.frame:
+            if sample.origin == document.sample.origin and first_frame == document.frame:
                 current = number
                 break
         self.show_cards(len(self.samples), current)
@@ -219,7 +219,7 @@ class Thumbnails(CardGrid):
 
     def describe(self, number: int) -> str:
         sample = self.samples[number]
-        return f"{sample.id}\n{', '.join(sample.all_classes) or 'No label'}"
+        return f"{sample.name}\n{', '.join(sample.all_classes) or 'No label'}"
 
     def paint_card(self, painter: QPainter, rect: QRectF, number: int) -> None:
         sample = self.samples[number]
@@ -239,7 +239,7 @@ class Thumbnails(CardGrid):
             _paint_badge(painter, frame, text)
 
     def _badge_text(self, sample: Sample, image: QImage | None) -> str:
-        words = []
+        words = [f"{sample.slice.number + 1}/{sample.slice.total}"] if sample.slice else []
         if image is not None and image.isNull():
             words.append("unreadable")
         elif sample.frames:

@@ -104,11 +104,11 @@ class SharedJobs:
         is_shrunk = sample.width * sample.height > DISPLAY_PIXELS
         pixels = _CLOSE_UP_PIXELS if is_shrunk and self.close_up else DISPLAY_PIXELS
         self.picture.request(
-            self._load, sample, frame, pixels, key=(sample.path, frame, pixels), subject=sample.path
+            self._load, sample, frame, pixels, key=(sample.origin, frame, pixels), subject=sample.path
         )
         unpainted = replace(sample, paint=())
         if unpainted.has_shapes:
-            self.traced.request(trace_shapes, unpainted, subject=sample.path)
+            self.traced.request(trace_shapes, unpainted, subject=sample.origin)
         else:
             self.traced.clear()
         if sample.frames:

@@ -18,7 +18,7 @@ from tileviz.gui.machinery.tasks import Job, Runner
 
 def _files_of(samples: tuple[Sample, ...]) -> object:
     """Return what the samples' words depend on, of which their labels are no part."""
-    return [sample.path for sample in samples], [sample.interval for sample in samples]
+    return [sample.origin for sample in samples], [sample.interval for sample in samples]
 
 
 def _vocabulary(inputs: Inputs, samples: Sequence[Sample], progress: Progress) -> Vocabulary:

@@ -175,7 +175,7 @@ class Exhibits:
         if plan is None:
             return Scene(underneath.caption)
         arguments = (plan, document.sample, document.frame, document.colours)
-        self._split.request(_split_diagrams, *arguments, subject=document.sample.path)
+        self._split.request(_split_diagrams, *arguments, subject=document.sample.origin)
         diagrams = self._split.value
         if diagrams is None:
             return Scene(self._split.error or self._decompose.waiting("Finding the classes in this picture…"))

@@ -58,13 +58,15 @@ def open_targets(
 
     A target that is one of the dataset's own files keeps its labels and strokes, and no other gets its id.
     """
-    own = {sample.path: sample for sample in dataset.samples}
+    own = {sample.origin: sample for sample in dataset.samples}
     samples: list[Sample] = []
     problems: list[Problem] = []
     for path in paths:
         is_the_dataset = opened_from is not None and existing(path) == existing(opened_from)
         opened = dataset if is_the_dataset else open_dataset(path, progress=progress, predictions=False)
-        samples += [own.get(sample.path) or replace(sample, id=f"./{sample.id}") for sample in opened.samples]
+        samples += [
+            own.get(sample.origin) or replace(sample, id=f"./{sample.id}") for sample in opened.samples
+        ]
         problems += opened.problems
     return Targets(training(samples, split) if split else samples, problems)
 

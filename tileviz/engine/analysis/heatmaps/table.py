@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
-from tileviz.engine.dataset.model import Problem, Sample
+from tileviz.engine.dataset.model import Origin, Problem, Sample
 from tileviz.engine.io.media import sampled_frames
 from tileviz.engine.io.tables import write_csv
 from tileviz.engine.measuring.measures import Measures
@@ -38,13 +38,13 @@ class Groups(NamedTuple):
 
 
 class Rows:
-    """The rows of a table: each image, and each sampled frame of a video, once."""
+    """The rows of a table: each image, each slice of a stack and each sampled frame of a video, once."""
 
     def __init__(self, samples: Sequence[Sample]) -> None:
         self.samples = samples
-        once_each = {sample.path: sample for sample in samples}.values()
+        once_each = {sample.origin: sample for sample in samples}.values()
         self.pictures = [(sample, frame) for sample in once_each for frame in sampled_frames(sample)]
-        self.places = {(sample.path, frame): row for row, (sample, frame) in enumerate(self.pictures)}
+        self.places = {(sample.origin, frame): row for row, (sample, frame) in enumerate(self.pictures)}
         self.pixels = np.array([sample.width * sample.height for sample, _ in self.pictures])
         #: Each row's folder, as a path from the one that they all lie in.
         self.folders = folder_names([sample.path.parent for sample, _ in self.pictures])
@@ -59,11 +59,11 @@ class Rows:
     def row_of(self, sample: Sample, frame: int) -> int | None:
         """Return the row of an image, or of that sampled frame of a video which is nearest to `frame`."""
         nearest = min(sampled_frames(sample), key=lambda sampled: abs(sampled - frame))
-        return self.places.get((sample.path, nearest))
+        return self.places.get((sample.origin, nearest))
 
     def name(self, row: int) -> str:
         sample, frame = self.pictures[row]
-        name = sample.id.removeprefix("./")
+        name = sample.name.removeprefix("./")
         return f"{name}, frame {frame}" if sample.frames else name
 
 
@@ -109,7 +109,7 @@ class Table:
         return twin
 
     def put(self, sample: Sample, frame: int, measures: Measures) -> None:
-        row = self.rows.places[sample.path, frame]
+        row = self.rows.places[sample.origin, frame]
         self.areas[row] = [measures.areas[name] for name in self.classes]
         self.pieces[row] = [measures.pieces[name] for name in self.classes]
         self.measured[row] = True
@@ -133,20 +133,20 @@ class Table:
         shared = [place for place in self.rows.places if place in other.rows.places]
         return [self.rows.places[place] for place in shared], [other.rows.places[place] for place in shared]
 
-    def waiting(self, first: Path | None = None) -> list[Sample]:
+    def waiting(self, first: Origin | None = None) -> list[Sample]:
         """Return the samples that are still to be measured, in their order but starting at `first`."""
         pictures = self.rows.pictures
-        start = next((row for row, (sample, _) in enumerate(pictures) if sample.path == first), 0)
+        start = next((row for row, (sample, _) in enumerate(pictures) if sample.origin == first), 0)
         in_turn = np.roll(np.arange(len(pictures)), -start)
         samples = [pictures[row][0] for row in in_turn[~self.measured[in_turn]]]
-        return list({sample.path: sample for sample in samples}.values())
+        return list({sample.origin: sample for sample in samples}.values())
 
-    def holding(self, name: str) -> set[Path]:
-        """Return the files in which a class has been found."""
+    def holding(self, name: str) -> set[Origin]:
+        """Return the pictures in which a class has been found."""
         if name not in self.classes:
             return set()
         rows = np.flatnonzero(self.areas[:, self.classes.index(name)] > 0)
-        return {self.rows.pictures[row][0].path for row in rows.tolist()}
+        return {self.rows.pictures[row][0].origin for row in rows.tolist()}
 
     def values(self, quantity: Quantity) -> np.ndarray:
         """Return one quantity, as (rows, classes)."""
@@ -179,7 +179,7 @@ class Table:
         sample, frame = self.rows.pictures[row]
         return [
             str(sample.path),
-            frame if sample.frames else None,
+            sample.frame_in_file(frame),
             self.rows.folders[row],
             "; ".join(sample.labels),
             sample.width,
@@ -193,8 +193,8 @@ class Table:
         write_csv(path, chain([self.header], self.records()))
 
 
-def fill_table(plan: HeatmapPlan, begun: Table, first: Path | None, progress: Progress = QUIET) -> Table:
-    """Return the table with the rest of its rows measured, starting at the file `first`.
+def fill_table(plan: HeatmapPlan, begun: Table, first: Origin | None, progress: Progress = QUIET) -> Table:
+    """Return the table with the rest of its rows measured, starting at the picture `first`.
 
     Copies of it go out as partial results.
     """

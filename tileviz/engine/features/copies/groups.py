@@ -47,8 +47,10 @@ def find_copies(
         sets[look, version if look in scenes else None].append(sample.id)
         if look in scenes:
             in_scenes[look].append(sample.id)
+    # The slices of one stack are expected to look alike, and have one group already.
+    file_ids = {sample.id: sample.file_id for sample in files}
     return Copies(
-        sets=tuple(tuple(ids) for ids in sets.values() if len(ids) > 1),
+        sets=tuple(tuple(ids) for ids in sets.values() if len({file_ids[name] for name in ids}) > 1),
         scenes=tuple(map(tuple, in_scenes.values())),
     )
 

@@ -24,7 +24,7 @@ def label_image_files(dataset: Dataset, samples: Sequence[Sample], folder: Path)
     classes = placed_classes(dataset)
     stems = mirrored_stems(dataset.samples)
     if all(stem.startswith("images/") for stem in stems.values()):
-        stems = {path: stem.removeprefix("images/") for path, stem in stems.items()}
+        stems = {origin: stem.removeprefix("images/") for origin, stem in stems.items()}
     root = dataset.root.resolve()
     lies_apart = not (folder.resolve().is_relative_to(root) or root.is_relative_to(folder.resolve()))
 
@@ -32,16 +32,16 @@ def label_image_files(dataset: Dataset, samples: Sequence[Sample], folder: Path)
         write_label_image(path, own_label_image(sample, classes), classes)
 
     files: Files = {}
-    pictures = {sample.path: sample.id for sample in samples}
+    pictures = {sample.origin: sample.file_id for sample in samples}
     for sample in samples:
-        files[f"label_images/{stems[sample.path]}.png"] = partial(write, sample)
+        files[f"label_images/{stems[sample.origin]}.png"] = partial(write, sample)
         if lies_apart:
-            copy = picture_file(sample, f"images/{stems[sample.path]}")
-            [pictures[sample.path]] = copy
+            copy = picture_file(sample, f"images/{stems[sample.origin]}")
+            [pictures[sample.origin]] = copy
             files |= copy
     for split, members in by_split(samples).items():
         if split:
-            listed = [pictures[sample.path] for sample in members]
+            listed = list(dict.fromkeys(pictures[sample.origin] for sample in members))
             files[f"label_images/{split}.txt"] = text_file(lines, listed)
     return files | {f"label_images/{NAMES_FILE}": text_file(class_names_text, classes)}
 

@@ -31,10 +31,11 @@ class Format(NamedTuple):
     holds_shapes: bool = True
     holds_strokes: bool = False
     holds_flags: tuple[Flag, ...] = ()
+    holds_slices: bool = False
 
     def takes(self, sample: Sample, dataset: Dataset) -> bool:
         """Say whether a sample can be written without passing for background where it may not be."""
-        if sample.frames is not None:
+        if sample.frames is not None or (sample.slice and not self.holds_slices):
             return False
         if self.holds_strokes:
             return sample.has_places
@@ -54,9 +55,9 @@ FORMATS = {
     kind.name: kind
     for kind in (
         Format("coco", "COCO", coco_files, holds_picture_labels=True, holds_flags=coco.FLAGS),
-        Format("yolo", "YOLO", yolo_files),
+        Format("yolo", "YOLO", yolo_files, holds_slices=True),
         Format("voc", "PASCAL VOC", voc_files, holds_shapes=False, holds_flags=voc.FLAGS),
-        Format("labels", "Label images", label_image_files, holds_strokes=True),
+        Format("labels", "Label images", label_image_files, holds_strokes=True, holds_slices=True),
     )
 }
 
@@ -114,6 +115,7 @@ def left_out(kind: Format, samples: Sequence[Sample]) -> list[str]:
     flags = {flag for sample in stills for box in sample.boxes for flag in box.flags} - {*kind.holds_flags}
     lost = {
         "the labels of videos": any(sample.frames and sample.all_classes for sample in samples),
+        "the labels of stacks": not kind.holds_slices and any(s.slice and s.all_classes for s in stills),
         "strokes": not kind.holds_strokes and any(sample.paint for sample in stills),
         "unknown areas": not kind.holds_strokes and any(map(_has_unknown_areas, stills)),
         "labels of whole pictures": not kind.holds_picture_labels and any(s.labels for s in stills),

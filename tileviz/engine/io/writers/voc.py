@@ -16,16 +16,16 @@ def voc_files(dataset: Dataset, samples: Sequence[Sample], _folder: Path) -> Fil
     stems = mirrored_stems(dataset.samples)
     if len({folded(path.stem) for path in names}) == len(names):  # VOC's tools expect no folders.
         names = {path: path.name for path in names}
-        stems = {path: PurePosixPath(stem).name for path, stem in stems.items()}
+        stems = {origin: PurePosixPath(stem).name for origin, stem in stems.items()}
     files = {
-        f"Annotations/{stems[sample.path]}.xml": text_file(_xml, sample, names[sample.path])
+        f"Annotations/{stems[sample.origin]}.xml": text_file(_xml, sample, names[sample.path])
         for sample in samples
     }
     # Beside a list for training, a picture that is in no list would not be learned from.
     has_train = any(sample.split == "train" for sample in samples)
     for split, members in by_split(samples, default="train" if has_train else "").items():
         if split:
-            listed = [stems[sample.path] for sample in members]
+            listed = [stems[sample.origin] for sample in members]
             files[f"ImageSets/Main/{split}.txt"] = text_file(lines, listed)
     return files
 

@@ -14,6 +14,7 @@ import yaml
 
 from tileviz.engine.dataset.model import Dataset, Sample
 from tileviz.engine.dataset.splits import folds
+from tileviz.engine.dataset.stacks import with_file_id
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.annotations.yolo_configs import RECTANGLES_KEY
 from tileviz.engine.io.datasets.matching import relative_path
@@ -51,7 +52,8 @@ def yolo_files(dataset: Dataset, samples: Sequence[Sample], folder: Path) -> Fil
             files |= copies
         for sample, picture in zip(members, pictures, strict=True):
             name = _rows_path(picture)
-            if name in files or not _can_be_found(picture, folder):
+            is_within_stack = is_in_place and sample.slice is not None
+            if name in files or is_within_stack or not _can_be_found(picture, folder):
                 raise UserError(
                     f"YOLO's tools could not find the labels of {sample.path} where it lies. "
                     "Choose an empty folder, which gets a copy of each picture."
@@ -98,14 +100,14 @@ def _is_own_folder(folder: Path, dataset: Dataset, samples: Sequence[Sample]) ->
 
 def _flat_stems(samples: Sequence[Sample]) -> list[str]:
     """Return a different stem for each picture: its own, or for namesakes one that has their folders too."""
-    uses = Counter(folded(sample.path.stem) for sample in samples)
+    uses = Counter(folded(path.stem) for path in {sample.path for sample in samples})
     named = []
     for sample in samples:
         is_namesake = uses[folded(sample.path.stem)] > 1
-        name = sample.id.lstrip("./").replace("/", "_") if is_namesake else sample.path.name
-        named.append(replace(sample, id=name))
+        name = sample.file_id.lstrip("./").replace("/", "_") if is_namesake else sample.path.name
+        named.append(with_file_id(sample, name))
     stems = mirrored_stems(named)
-    return [stems[sample.path] for sample in samples]
+    return [stems[sample.origin] for sample in samples]
 
 
 def _rows_path(picture: str) -> str:

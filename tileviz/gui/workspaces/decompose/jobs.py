@@ -163,7 +163,7 @@ class HeatmapJobs:
         features = document.heatmap_inputs.features
         sample = document.sample
         if KINDS[features.kind].network and sample.frames is None:
-            key = (features, document.ignored, sample.path)
+            key = (features, document.ignored, sample.origin)
             self._tokens.request(_find_tokens, features, document.ignored, sample, key=key)
         else:
             self._tokens.clear()
@@ -270,4 +270,4 @@ def heatmap_analyser(
 
 def _subject(document: Document) -> object:
     """Return what must stay the same for an old heatmap to stand in for a new one."""
-    return document.sample.path, document.frame, document.heatmap_inputs.heatmap_labels
+    return document.sample.origin, document.frame, document.heatmap_inputs.heatmap_labels

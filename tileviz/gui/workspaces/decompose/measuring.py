@@ -8,7 +8,7 @@ from PyQt6.QtWidgets import QFileDialog, QWidget
 from tileviz.engine.analysis.heatmaps.find import Targets, open_targets
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.analysis.heatmaps.table import Table, fill_table
-from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset.model import Origin, Sample
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.gui.machinery.actions import Command
@@ -28,7 +28,7 @@ class Measurer:
         self.is_current = False
         self._question: tuple[HeatmapPlan | None, Sequence[Sample]] = (None, ())
         self._asked = False
-        self._first: Path | None = None
+        self._first: Origin | None = None
 
     def forget(self) -> None:
         self.rest()
@@ -57,18 +57,18 @@ class Measurer:
     def work(self, first: Sample | None = None) -> None:
         """Measure what is left, and `first` before the others."""
         plan, samples = self._question
-        first_path = first.path if first else None
-        is_waited_for = first_path != self._first and self.job.running and not self._has(first)
+        origin = first.origin if first else None
+        is_waited_for = origin != self._first and self.job.running and not self._has(first)
         if plan is None or (self._asked and not is_waited_for):
             return
         self.rest()
         self._asked = True
-        self._first = first_path
+        self._first = origin
         if not (self.table and self.is_current and self.table.measured.all()):
-            self.job.request(self._fill, plan, samples, first_path)
+            self.job.request(self._fill, plan, samples, origin)
 
     def _fill(
-        self, plan: HeatmapPlan, samples: Sequence[Sample], first: Path | None, progress: Progress
+        self, plan: HeatmapPlan, samples: Sequence[Sample], first: Origin | None, progress: Progress
     ) -> Table:
         """Fill the table, on the job's thread. It is read only now, so that Resume goes on where it was."""
         earlier = self.table

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import islice
-from pathlib import Path
 
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.tilings import explain
@@ -18,7 +17,7 @@ from tileviz.engine.analysis.tilings.region_words import (
 from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask, listing_or_none
 from tileviz.engine.dataset.classes import classes_to_compare
-from tileviz.engine.dataset.model import LabelSource, Sample
+from tileviz.engine.dataset.model import LabelSource, Origin, Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
@@ -98,9 +97,9 @@ def _select(ranking: Ranking, results: list[RankedMask], tiling: Tiling | None) 
     return ranking[0] if results else None
 
 
-def _samples_at(comparison: Comparison, path: Path, frame: int) -> list[Sample]:
+def _samples_at(comparison: Comparison, origin: Origin, frame: int) -> list[Sample]:
     """Return the compared samples that hold this frame of a file. Windows of a recording may overlap."""
-    of_file = (sample for sample in comparison.ready if sample.path == path)
+    of_file = (sample for sample in comparison.ready if sample.origin == origin)
     return [sample for sample in of_file if frame in range(*sample.span)]
 
 
@@ -200,7 +199,7 @@ class TilingJobs:
         if not self.result:
             return {}
         comparison = self.result.comparison
-        samples = self._samples_at(comparison, document.sample.path, document.frame)
+        samples = self._samples_at(comparison, document.sample.origin, document.frame)
         return {name: sample for sample in samples for name in sample.classes(comparison.source)}
 
     def member_on_show(self, document: Document, name: str) -> Sample | None:

@@ -96,7 +96,7 @@ class Draft:
         if labels_file := self.layout.labels_file(sample, frame):
             write_label_image(self.path / labels_file, heatmap.segmentation.label_image(), self._classes)
         self.note(self.layout.files_of_picture(sample, frame), sample, frame)
-        if self._outlines and sample.frames is None:
+        if self._outlines and sample.frame_in_file(frame) is None:  # COCO names only whole files.
             found = [(value, name) for value, name in enumerate(self._classes, 1) if measures.areas[name]]
             pieces = [piece for each in found for piece in pieces_as_objects(measures.blocks, *each)]
             self._outlines.add(sample, pieces)

@@ -32,17 +32,17 @@ class Layout:
         self._suffixes = [suffix for suffix in (*FIGURES, *NUMBERS) if suffix in formats]
         self._owners = {_family(name): source.picture for name, source in earlier.items() if source.picture}
         self._names = FileNames()
-        once_each = list({sample.path: sample for sample in samples}.values())
+        once_each = list({sample.origin: sample for sample in samples}.values())
         self._pictures = [(sample, frame) for sample in once_each for frame in sampled_frames(sample)]
         self._videos = [sample for sample in once_each if sample.frames]
         self._heatmap_stems = {
-            (sample.path, frame): self._heatmap_stem(sample, frame)
+            (sample.origin, frame): self._heatmap_stem(sample, frame)
             for sample, frame in (self._pictures if self._suffixes else [])
         }
         self._video_stems = {video.path: self._heatmap_stem(video, None) for video in self._videos}
         stems = mirrored_stems(samples)
         self._labels_files = {
-            (sample.path, frame): self._labels_file(stems[sample.path], sample, frame)
+            (sample.origin, frame): self._labels_file(stems[sample.origin], sample, frame)
             for sample, frame in (self._pictures if LABELS in formats else [])
         }
 
@@ -65,10 +65,10 @@ class Layout:
 
     def heatmap_files(self, sample: Sample, frame: int) -> list[str]:
         """Return the first file of each figure and of each kind of numbers."""
-        return [f"{self._heatmap_stems[sample.path, frame]}.{suffix}" for suffix in self._suffixes]
+        return [f"{self._heatmap_stems[sample.origin, frame]}.{suffix}" for suffix in self._suffixes]
 
     def labels_file(self, sample: Sample, frame: int) -> str | None:
-        return self._labels_files.get((sample.path, frame))
+        return self._labels_files.get((sample.origin, frame))
 
     def files_of_picture(self, sample: Sample, frame: int) -> list[str]:
         files = [file.name for first in self.heatmap_files(sample, frame) for file in files_of(Path(first))]

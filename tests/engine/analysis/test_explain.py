@@ -100,7 +100,7 @@ def test_bad_mask_files(tmp_path, content, cause):
 
 def test_the_ranking_and_pooled_features(ranked, tmp_path):
     tiling_files.write_ranking(ranked.ranking(), tmp_path / "r.csv")
-    rows = list(csv.DictReader((tmp_path / "r.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "r.csv").read_text("utf-8-sig").splitlines()))
     assert (len(rows), rows[0]["membership"]) == (12, "0 1 0 1")
     store, samples = ranked.comparison.encoded.store, ranked.comparison.samples
     for name in ("f.npz", "f.libsvm"):

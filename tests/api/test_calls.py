@@ -1,3 +1,5 @@
+import inspect
+import re
 import subprocess
 import sys
 
@@ -41,7 +43,7 @@ def test_a_heatmap_is_drawn_on_its_objects_and_names_stay_text(tmp_path):
     boxes = write_objects(tmp_path, 6)["0.png"]
     annotations = tmp_path / "boxes.json"
     annotations.write_text(annotations.read_text().replace('"name": "slant"', '"name": "_$a^$"'))
-    found = tileviz.find_classes(tmp_path, [tmp_path / "0.png"], words=32, classes=["_$A^$"])
+    found = tileviz.find_classes(tmp_path, [tmp_path / "0.png"], features="sift", words=32, classes=["_$A^$"])
     assert found.classes == ("_$a^$", "checks") and found[0].classes == ("_$a^$",)
     assert "0.png. Found: _$a^$" in repr(found)
     ax = found.plot(ax=Figure().subplots())
@@ -50,6 +52,44 @@ def test_a_heatmap_is_drawn_on_its_objects_and_names_stay_text(tmp_path):
     assert np.ptp(colour_at(*middles["slant"])) > 20  # Tinted, on a grey picture.
     assert np.ptp(colour_at(*middles["checks"])) == 0
     assert ax.get_legend().get_texts()[0].get_text().startswith("_$a^$")
+
+
+def test_a_plot_has_three_views_and_can_show_one_class(tmp_path):
+    boxes = write_objects(tmp_path, 5)["0.png"]
+    found = tileviz.find_classes(tmp_path, tmp_path / "0.png", features="sift", words=32)
+    middles = {name: np.reshape(box, (2, 2)).mean(axis=0) / SIDE for name, box in boxes.items()}
+    pictures = set()
+    for view in ("outlines", "heatmap", "weights"):
+        for show, expected in ((None, {"checks", "slant"}), ("SLANT", {"slant"})):
+            ax = found.plot(Figure().subplots(), view=view, show=show)
+            colour_at = drawn(ax)
+            if view == "outlines":
+                assert {name for name, at in middles.items() if np.ptp(colour_at(*at)) > 20} == expected
+            else:  # Each class has a pane of its own.
+                panes = {pane.get_title("left").partition(":")[0]: drawn(pane) for pane in ax.child_axes}
+                assert panes.keys() == expected
+                for name, colour_at in panes.items():
+                    assert {label for label, at in middles.items() if colour_at(*at)[0] > 150} == {name}
+            pictures.add(bytes(ax.figure.canvas.buffer_rgba()))
+    assert len(pictures) == 6
+    for mistake, choices in (({"view": "cells"}, "outlines"), ({"show": "dog"}, "checks, slant")):
+        with pytest.raises(ValueError, match=choices):
+            found.plot(Figure().subplots(), **mistake)
+
+
+@pytest.mark.parametrize("name", tileviz.__all__)
+def test_a_public_name_is_documented_in_full(name):
+    public = getattr(tileviz, name)
+    text = inspect.getdoc(public)
+    if inspect.isfunction(public):
+        sections = ["Parameters", "Returns"]
+    else:
+        sections = ["Parameters", "Attributes"] if hasattr(public, "fit") else ["Attributes"]
+    for section in (*sections, "References", "Examples"):
+        assert f"\n{section}\n---" in text
+    if "Parameters" in sections:
+        for parameter in inspect.signature(public).parameters:
+            assert re.search(rf"^(\w+, )*{parameter}(, \w+)*( : |$)", text, re.MULTILINE), parameter
 
 
 @pytest.mark.parametrize(
@@ -71,7 +111,7 @@ import sys, warnings
 import tileviz
 from matplotlib.figure import Figure
 tileviz.rank_tilings({str(scenes)!r}, mask="rectangle:2x2", words=8).plot(Figure().subplots())
-tileviz.find_classes({str(scenes)!r}, {str(scenes / "day")!r}, words=8, method="spm")
+tileviz.find_classes({str(scenes)!r}, {str(scenes / "day")!r}, features="sift", words=8, method="spm")
 assert not [name for name in sys.modules if name.startswith("PyQt")]
 assert not [rule for rule in warnings.filters if "onverge" in repr(rule) or "clusters" in repr(rule)]
 """

@@ -52,7 +52,7 @@ def test_the_report_stands_alone_and_keeps_names_as_text(marked, tmp_path, capsy
     assert "<b>" not in page
     assert page.count(' src="') == page.count(' src="data:image/jpeg') > 0
     assert all(part in page for part in ("Rank 1,", "hexagon:1", "What was checked"))
-    with open(tmp_path / "out" / "findings.csv", encoding="utf-8") as stream:
+    with open(tmp_path / "out" / "findings.csv", encoding="utf-8-sig") as stream:
         rows = [row for row in csv.DictReader(stream) if row["kind"] == "mark"]
     assert [row["class"] for row in rows] == [f"'{name}"] * 14
 

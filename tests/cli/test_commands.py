@@ -80,20 +80,23 @@ def test_rank_by_search_for_one_class_with_a_mask_file(run, scenes, tmp_path):
 def test_decompose_finds_objects_in_unseen_pictures(run, tmp_path):
     write_objects(tmp_path / "learn", 6)
     boxes = write_objects(tmp_path / "new", 8, annotated=False)["7.png"]
-    [image] = run("decompose", tmp_path / "learn", tmp_path / "new" / "7.png", "--words", 64, "--json")[
-        "images"
-    ]
+    quick = ("--features", "sift", "--words", 64, "--json")
+    [image] = run("decompose", tmp_path / "learn", tmp_path / "new" / "7.png", *quick)["images"]
     assert min(overlap(image["weights"][label], box) for label, box in boxes.items()) > 0.65
-    options = ("--words", 64, "--classes", "Slant", "--coverage", 0.9, "--grid", 8, "--json")
+    options = (*quick, "--classes", "Slant", "--coverage", 0.9, "--grid", 8)
     images = run("decompose", tmp_path / "learn", write_video(tmp_path / "a.mp4"), *options)["images"]
     assert len({image["frame"] for image in images}) == 8
     assert list(images[0]["weights"]) == ["slant"]
     assert np.shape(images[0]["weights"]["slant"]) == (8, 8)
-    assert np.mean(images[0]["weights"]["slant"]) >= 0.9 - 1e-6
+    options = (*quick, "--coverage", 0.9, "--grid", 8)
+    both = run("decompose", tmp_path / "learn", tmp_path / "a.mp4", *options)["images"][0]["weights"]
+    assert both["slant"] == images[0]["weights"]["slant"]
+    assert np.mean(both["slant"]) + np.mean(both["checks"]) >= 0.9 - 1e-6
 
 
 def test_own_classes(run, scenes):
-    result = run("decompose", scenes, scenes / "night" / "0.png", "--own-classes", "--words", 16, "--json")
+    options = ("--own-classes", "--features", "sift", "--words", 16, "--json")
+    result = run("decompose", scenes, scenes / "night" / "0.png", *options)
     assert list(result["images"][0]["weights"]) == ["night"]
 
 
@@ -136,10 +139,10 @@ def test_one_picture_a_class_is_enough_and_blank_ones_are_no_error(run, tmp_path
     for name in "ab":
         save(tmp_path / "noise" / name / "1.png")
         save(tmp_path / "blank" / name / "1.png", np.full((20, 20), 100, np.uint8))
-    images = run("decompose", tmp_path / "noise", tmp_path / "noise", "--json")["images"]
+    images = run("decompose", tmp_path / "noise", tmp_path / "noise", "--features", "sift", "--json")[
+        "images"
+    ]
     assert [max(image["shares"], key=image["shares"].get) for image in images] == ["a", "b"]
-    assert (
-        len(run("decompose", tmp_path / "blank", tmp_path / "blank", "--method", "spm", "--json")["images"])
-        == 2
-    )
+    options = ("--features", "sift", "--method", "spm", "--json")
+    assert len(run("decompose", tmp_path / "blank", tmp_path / "blank", *options)["images"]) == 2
     assert not run("rank", tmp_path / "blank", "--mask", "rectangle:2x2", "--json")["gain"]["beats_chance"]

@@ -63,7 +63,17 @@ def test_learning_warns_of_doubts_takes_corrections_and_names_its_classes(run, c
     places = ("--not-classes", "*th")
     assert "Classes: day, night." in run("rank", tmp_path, *QUICK, *places)
     assert "Classes: day, night." in run("evaluate", tmp_path, *QUICK, *places, "--splits", 1)
-    found = run("decompose", tmp_path, tmp_path / "north/day/0.png", "--words", 8, *places, "--json")
+    found = run(
+        "decompose",
+        tmp_path,
+        tmp_path / "north/day/0.png",
+        "--features",
+        "sift",
+        "--words",
+        8,
+        *places,
+        "--json",
+    )
     assert list(found["images"][0]["shares"]) == ["day", "night"]
 
     with pytest.warns(UserWarning, match="may be the classes"):

@@ -5,14 +5,16 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
 
-from tests.pictures import save, write_objects
+from tests.pictures import SIDE, save, write_objects
 from tileviz.cli.main import main
 
 NAME = "=<b>&x"
+SIFT = ("--features", "sift")
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +28,7 @@ def folder(tmp_path_factory):
 
 
 def test_out_writes_every_format_and_keeps_text_as_text(folder, tmp_path):
-    options = ["--words", "64", "--out", tmp_path, "--formats", "png,svg,pdf,npz,csv", "--json"]
+    options = [*SIFT, "--words", "64", "--out", tmp_path, "--formats", "png,svg,pdf,npz,csv", "--json"]
     output = subprocess.check_output(
         [sys.executable, "-m", "tileviz", "decompose", folder, folder / "0.png", *options]
     )
@@ -34,7 +36,8 @@ def test_out_writes_every_format_and_keeps_text_as_text(folder, tmp_path):
     arrays = np.load(tmp_path / "0-heatmap.npz")
     assert arrays["classes"].tolist() == list(image["weights"])
     assert arrays["weights"] == pytest.approx(np.array(list(image["weights"].values())))
-    rows = list(csv.reader((tmp_path / "0-heatmap-histograms.csv").read_text().splitlines()))
+    assert 0 <= arrays["evidence"].min() < 0.1 < 0.9 < arrays["evidence"].max() <= 1
+    rows = list(csv.reader((tmp_path / "0-heatmap-histograms.csv").read_text("utf-8-sig").splitlines()))
     assert rows[0] == ["word", f"'{NAME}", "checks", "(residual)"]
     assert (
         pytest.approx(np.vstack([arrays["histograms"], arrays["residual"]]))
@@ -61,13 +64,14 @@ def test_out_writes_every_format_and_keeps_text_as_text(folder, tmp_path):
     ],
 )
 def test_options(run, folder, options, shape):
-    result = run("decompose", folder, folder / "0.png", "--words", 64, *options.split(), "--json")
+    result = run("decompose", folder, folder / "0.png", *SIFT, "--words", 64, *options.split(), "--json")
     assert np.shape(result["images"][0]["weights"]["checks"]) == shape
     assert result["mean_iou"] > 0.4
 
 
 def test_cells_of_a_tiling(run, folder):
     options = (
+        *SIFT,
         "--words",
         64,
         "--cells",
@@ -97,7 +101,18 @@ def test_a_second_run_says_what_it_replaced_and_each_file_is_traceable(tmp_path,
         ("day1", "IMG_1.png"),
     ):
         picture = save(tmp_path / day / name, size=(64, 64))
-        arguments = [tmp_path / "data", picture, "--words", 16, "--out", out, "--formats", "csv", "--json"]
+        arguments = [
+            tmp_path / "data",
+            picture,
+            *SIFT,
+            "--words",
+            16,
+            "--out",
+            out,
+            "--formats",
+            "csv",
+            "--json",
+        ]
         assert main(["decompose", *map(str, arguments)]) == 0
         output = capsys.readouterr()
         answers.append(json.loads(output.out))
@@ -115,15 +130,17 @@ def test_a_second_run_says_what_it_replaced_and_each_file_is_traceable(tmp_path,
     assert f"IMG_1-heatmap.csv,{tmp_path / 'day1' / 'IMG_1.png'}," in index
     assert f"IMG_1-2-heatmap.csv,{tmp_path / 'day2' / 'IMG_1.png'}," in index
     assert f"IMG_2-heatmap.csv,{tmp_path / 'day1' / 'IMG_2.png'}," in index
-    assert (out / files[0]).read_bytes().startswith(b"class,")  # Scripts get no byte order mark.
+    assert (out / files[0]).read_bytes().startswith(b"\xef\xbb\xbfclass,")  # As from the window.
 
 
-@pytest.mark.parametrize("outline", [[], ["--outline"]])
+@pytest.mark.parametrize("outline", [[], ["--no-outline"]])
 def test_the_priors_limit_a_share_and_pull_to_the_centre(run, tmp_path, outline):
     write_objects(tmp_path, 5)
 
     def decompose(*priors):
-        answer = run("decompose", tmp_path, tmp_path / "0.png", "--words", 32, *outline, *priors, "--json")
+        answer = run(
+            "decompose", tmp_path, tmp_path / "0.png", *SIFT, "--words", 32, *outline, *priors, "--json"
+        )
         return answer["images"][0]
 
     plain = decompose()
@@ -137,5 +154,55 @@ def test_the_priors_limit_a_share_and_pull_to_the_centre(run, tmp_path, outline)
 
 def test_the_table_lists_the_classes_in_their_own_order_whichever_is_larger(run, tmp_path):
     write_objects(tmp_path, 4)
-    printed = run("decompose", tmp_path, tmp_path / "0.png", "--words", 32, "--share", "slant=0.5:")
+    printed = run("decompose", tmp_path, tmp_path / "0.png", *SIFT, "--words", 32, "--share", "slant=0.5:")
     assert re.search(r"checks \d+%, slant 50%", printed)
+
+
+def tinted(pixels):
+    """Say which pixels of a figure of a grey picture have a colour."""
+    return np.ptp(pixels[..., :3], axis=2) > 25
+
+
+def test_each_view_differs_and_show_leaves_one_class(run, tmp_path):
+    boxes = write_objects(tmp_path / "data", 5)["0.png"]
+    picture = tmp_path / "data" / "0.png"
+    video = tmp_path / "clip.mp4"
+    with av.open(video, "w") as container:
+        stream = container.add_stream("libx264", 5, width=SIDE, height=SIDE)
+        frame = av.VideoFrame.from_image(Image.open(picture).convert("RGB"))
+        container.mux([*stream.encode(frame), *stream.encode(frame), *stream.encode()])
+
+    def drawn(*options):
+        out = tmp_path / "-".join(("out", *options))
+        arguments = [*SIFT, "--words", 32, "--out", out, "--formats", "png,mp4", *options]
+        run("decompose", tmp_path / "data", picture, video, *arguments)
+        [movie] = out.glob("*.mp4")
+        with av.open(movie) as container:
+            first = next(container.decode(video=0)).to_ndarray(format="rgb24")
+        return np.asarray(Image.open(out / "0-heatmap.png")), first
+
+    def coloured_classes(pixels):
+        """The picture fills the figure's width, from its top."""
+        scale = pixels.shape[1] / SIDE
+        middles = {name: scale * np.reshape(box, (2, 2)).mean(axis=0) for name, box in boxes.items()}
+        return {name for name, (x, y) in middles.items() if tinted(pixels)[int(y), int(x)]}
+
+    heatmap = drawn()
+    outlines = drawn("--view", "outlines")
+    weights = drawn("--view", "weights")
+    one = drawn("--view", "outlines", "--show", "SLANT")
+    for medium in (0, 1):
+        assert len({view[medium].tobytes() for view in (heatmap, outlines, weights)}) == 3
+        assert coloured_classes(outlines[medium]) == {"checks", "slant"}
+        assert coloured_classes(one[medium]) == {"slant"}
+
+
+def test_the_evidence_is_highest_on_its_own_object(run, tmp_path):
+    boxes = write_objects(tmp_path / "data", 5)["0.png"]
+    options = [*SIFT, "--words", 32, "--out", tmp_path / "out", "--formats", "npz"]
+    run("decompose", tmp_path / "data", tmp_path / "data" / "0.png", *options)
+    arrays = np.load(tmp_path / "out" / "0-heatmap.npz")
+    for name, evidence in zip(arrays["classes"], arrays["evidence"], strict=True):
+        for label, box in boxes.items():
+            x, y = np.reshape(box, (2, 2)).mean(axis=0) / SIDE
+            assert (evidence[int(y * len(evidence)), int(x * evidence.shape[1])] > 0.5) == (label == name)

@@ -19,7 +19,7 @@ from tileviz.cli.main import main
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.parallel import CORES
 
-FEW_WORDS = ("--words", 32)
+QUICK = ("--features", "sift", "--words", 32)
 
 
 @pytest.fixture(scope="module")
@@ -46,10 +46,10 @@ def rows_of(path):
         return list(csv.DictReader(stream))
 
 
-@pytest.mark.parametrize("options", [[], ["--outline"], ["--cells", "hexagon:2"], ["--classes", "slant"]])
+@pytest.mark.parametrize("options", [[], ["--no-outline"], ["--cells", "hexagon:2"], ["--classes", "slant"]])
 def test_the_table_the_label_images_and_the_outlines_agree(run, taught, new, tmp_path, options):
     out = tmp_path / "out"
-    arguments = [*FEW_WORDS, *options, "--out", out, "--formats", "labels,coco", "--json"]
+    arguments = [*QUICK, *options, "--out", out, "--formats", "labels,coco", "--json"]
     answer = run("decompose", taught, new, *arguments)
     coco = COCO(str(out / "outlines.json"))
     assert answer["classes"] == ["checks", "slant"]
@@ -68,7 +68,7 @@ def test_the_table_the_label_images_and_the_outlines_agree(run, taught, new, tmp
             assert int(row[f"{name} pieces"]) == image["pieces"][name] == pieces
             assert float(row[f"{name} share"]) == pytest.approx(own.mean(), abs=1e-6)
             assert image["shares"][name] == pytest.approx(
-                own.mean(), abs=0 if "--outline" in options else 0.02
+                own.mean(), abs=0.02 if {"--no-outline", "--cells"} & {*options} else 0
             )
             objects = coco.loadAnns(coco.getAnnIds(number, value))
             assert len(objects) == pieces
@@ -85,7 +85,7 @@ def found_areas(answer):
 def test_results_in_a_folder_are_read_back_and_never_taken_for_its_pictures(
     run, taught, new, tmp_path, formats, out
 ):
-    arguments = [taught, new, *FEW_WORDS, "--outline", "--out", new / out, "--formats", formats, "--json"]
+    arguments = [taught, new, *QUICK, "--out", new / out, "--formats", formats, "--json"]
     first = run("decompose", *arguments)
     second = run("decompose", *arguments)
     assert second["images"] == first["images"]
@@ -107,7 +107,7 @@ def test_predictions_join_a_datasets_own_labels_only_if_the_user_says_so(run, ta
     data = shutil.copytree(taught, tmp_path / "data")
     before = run("info", data, "--json")
     options = ["--out", data / "results", "--formats", "labels,coco", "--json"]
-    answer = run("decompose", data, data, *FEW_WORDS, *options)
+    answer = run("decompose", data, data, *QUICK, *options)
     after = run("info", data, "--json")
     assert (after["samples"], after["skipped"], after["warnings"]) == (before["samples"], [], [])
     for option in (["--label-images", "results"], ["--annotations", data / "results"]):
@@ -116,7 +116,7 @@ def test_predictions_join_a_datasets_own_labels_only_if_the_user_says_so(run, ta
 
 
 def test_label_images_of_other_classes_are_not_misnamed(run, taught, scenes, new, capsys):
-    options = [*FEW_WORDS, "--out", new / "out", "--formats", "labels"]
+    options = [*QUICK, "--out", new / "out", "--formats", "labels"]
     run("decompose", taught, new / "b.png", *options)
     assert main(["decompose", *map(str, [scenes, new / "b.jpg", *options])]) == 2
     assert "names the values of other label images" in capsys.readouterr().err
@@ -126,7 +126,7 @@ def test_label_images_of_other_classes_are_not_misnamed(run, taught, scenes, new
 def test_a_videos_frames_have_a_row_and_a_label_image_each(run, taught, tmp_path):
     video = write_video(tmp_path / "clip.mp4")
     out = tmp_path / "out"
-    answer = run("decompose", taught, video, *FEW_WORDS, "--out", out, "--formats", "labels", "--json")
+    answer = run("decompose", taught, video, *QUICK, "--out", out, "--formats", "labels", "--json")
     frames = [image["frame"] for image in answer["images"]]
     assert [int(row["frame"]) for row in rows_of(out / "shares.csv")] == frames
     assert {path.name for path in out.glob("*.png")} == {f"clip-frame{n}-labels.png" for n in frames}
@@ -147,16 +147,14 @@ def test_only_a_few_heatmaps_are_alive_at_a_time(run, taught, tmp_path, monkeypa
     gc.collect()
     before = sum(isinstance(thing, Heatmap) for thing in gc.get_objects())
     monkeypatch.setattr(Answer, "add", add_and_count)
-    answer = run(
-        "decompose", taught, many, *FEW_WORDS, "--out", tmp_path / "out", "--formats", "npz", "--json"
-    )
+    answer = run("decompose", taught, many, *QUICK, "--out", tmp_path / "out", "--formats", "npz", "--json")
     assert len(answer["images"]) == count
     assert alive[0] - before <= 2 * CORES + 2
 
 
 def test_python_gives_the_same_table(run, taught, new, tmp_path):
-    run("decompose", taught, new, *FEW_WORDS, "--outline", "--out", tmp_path, "--formats", "labels")
-    heatmaps = tileviz.find_classes(taught, new, classes=["checks", "slant"], words=32)
+    run("decompose", taught, new, *QUICK, "--out", tmp_path, "--formats", "labels")
+    heatmaps = tileviz.find_classes(taught, new, classes=["checks", "slant"], features="sift", words=32)
     as_text = [
         {key: "" if value is None else str(value) for key, value in row.items()} for row in heatmaps.table()
     ]

@@ -37,7 +37,7 @@ def days(tmp_path, taught):
 
 
 def command(*words):
-    return main([*map(str, words), "--words", "32"])
+    return main([*map(str, words), "--features", "sift", "--words", "32"])
 
 
 def decompose(dataset, target, out, formats="labels,coco,npz", *options):
@@ -152,7 +152,19 @@ def test_rows_with_other_classes_are_kept(taught, days, tmp_path):
 
 def test_a_namesakes_label_image_is_not_read_as_a_pictures_own(run, taught, days):
     def own_samples_after_measuring(day):
-        run("decompose", taught, day, "--words", 32, "--out", days[0] / "results", "--formats", "labels")
+        run(
+            "decompose",
+            taught,
+            day,
+            "--features",
+            "sift",
+            "--words",
+            32,
+            "--out",
+            days[0] / "results",
+            "--formats",
+            "labels",
+        )
         return run("info", days[0], "--json")["samples"]
 
     assert own_samples_after_measuring(days[0]) == own_samples_after_measuring(days[1])

@@ -9,9 +9,9 @@ from PyQt6.QtCore import Qt
 from tests.hub import Hub
 from tests.networks import write_dinov2, write_onnx
 from tests.pictures import write_objects, write_scenes
-from tileviz.engine.analysis.heatmaps import asking
 from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.features.tokens import TokenStore
+from tileviz.engine.learning import training
 from tileviz.engine.project.opening import open_document
 from tileviz.gui.frame.preferences import preferences_file
 from tileviz.gui.machinery.networks import ANSWER
@@ -46,7 +46,7 @@ def in_decompose(launch, path):
 
 
 def shown_features(app):
-    return app.window.decompose.result.model.store.vocabulary.settings
+    return app.window.decompose.heatmap.model.store.vocabulary.settings
 
 
 def test_one_question_brings_dinov2_to_heatmaps_and_leaves_tilings_with_sift(hub, launch, photographs):
@@ -141,7 +141,7 @@ def test_a_project_keeps_both_kinds_of_features(hub, launch, photographs, tmp_pa
     app.choose_file(write_onnx(tmp_path / "mine.onnx"))
     features.detail.chosen.emit(2)
     app.settle()
-    shown = app.window.decompose.result
+    shown = app.window.decompose.heatmap
     app.control(Qt.Key.Key_S)
     assert not app.window.session.unsaved
 
@@ -160,11 +160,11 @@ def test_a_project_keeps_both_kinds_of_features(hub, launch, photographs, tmp_pa
 
 
 def test_heatmaps_extract_only_what_they_learn_from_and_show(hub, launch, tmp_path, monkeypatch):
-    monkeypatch.setattr(asking, "MAX_EXAMPLES", 12)
+    monkeypatch.setattr(training, "MAX_EXAMPLES", 12)
     monkeypatch.setitem(KINDS, "dinov2", replace(KINDS["dinov2"], vocabulary_samples=6))
     preferences_file().setValue(ANSWER, str(hub.folder))
     app = in_decompose(launch, write_scenes(tmp_path / "scenes", count=10))
     store = TokenStore.open(shown_features(app))
     described = {sample for sample in app.document.dataset.samples if store.has(sample)}
-    assert described == {*app.window.decompose.result.model.examples, app.document.sample}
+    assert described == {*app.window.decompose.jobs.training.examples, app.document.sample}
     assert len(described) in (12, 13)

@@ -46,6 +46,17 @@ class Audit:
     caption : str
         The sentence that the window shows under the map.
     skipped : tuple of (path, reason)
+        The files that could not be used.
+
+    References
+    ----------
+    docs/methods-audit.md describes each check.
+
+    Examples
+    --------
+    >>> found = tileviz.audit("photos")
+    >>> [finding.text for finding in found.findings]
+    >>> found.save("audit.html")
     """
 
     def __init__(self, result: AuditResult, dataset: Dataset) -> None:
@@ -126,10 +137,19 @@ def audit(
     corrections : dict
         The options of ``tileviz info`` that correct how the files are read, as in {"label_column": "breed"}.
 
+    Returns
+    -------
+    Audit
+        The accuracy from each place alone, and the findings.
+
     Raises
     ------
     ValueError
         If the input cannot be audited, with a message that names the cause.
+
+    References
+    ----------
+    docs/methods-audit.md describes each check.
 
     Examples
     --------

@@ -57,6 +57,18 @@ class Evaluation:
     warnings : list of str
         Why the figures may be too high, such as a split with the same pictures on both sides.
     skipped : tuple of (path, reason)
+        The files that could not be used.
+
+    References
+    ----------
+    Jiang, Tong, Meng and Hauptmann, "Towards Efficient Learning of Optimal Spatial Bag-of-Words
+    Representations".
+    Gandhi, Alahari and Jawahar, "Decomposing Bag of Words Histograms".
+
+    Examples
+    --------
+    >>> found = tileviz.evaluate("photos", splits=1)
+    >>> {name: result["map"] for name, result in found.results.items()}
     """
 
     def __init__(self, report: Report) -> None:
@@ -113,6 +125,7 @@ def evaluate(
     dataset : path
         Anything that the window opens. A project brings its settings, which the other parameters override.
     study : "tilings", "fitness", "objects", "weak" or "composed"
+        The last three are of heatmaps, and have the features of `find_classes`.
     splits, train_per_class, by_group, mask, tiling, features, words, coding
         As the options of ``tileviz evaluate``.
     model, detail, precision, labels, split, annotations
@@ -120,10 +133,21 @@ def evaluate(
     corrections : dict
         The options of ``tileviz info`` that correct how the files are read, as in {"label_column": "breed"}.
 
+    Returns
+    -------
+    Evaluation
+        Each method's scores, and the charts that compare them.
+
     Raises
     ------
     ValueError
         If the study cannot be run on this data, with a message that names the cause.
+
+    References
+    ----------
+    Jiang, Tong, Meng and Hauptmann, "Towards Efficient Learning of Optimal Spatial Bag-of-Words
+    Representations".
+    Gandhi, Alahari and Jawahar, "Decomposing Bag of Words Histograms".
 
     Examples
     --------

@@ -64,6 +64,15 @@ class PictureHeatmap:
     trained_on : bool
     caption : str
         The sentence that the window shows.
+
+    References
+    ----------
+    Gandhi, Alahari and Jawahar, "Decomposing Bag of Words Histograms".
+
+    Examples
+    --------
+    >>> [heatmap] = tileviz.find_classes("voc", "new.jpg")
+    >>> heatmap.shares["dog"], heatmap.evidence["dog"].max()
     """
 
     def __init__(self, heatmap: Heatmap, colours: Mapping[str, str]) -> None:
@@ -147,6 +156,16 @@ class Heatmaps(list[PictureHeatmap]):
     mean_iou : float or None
         The mean IoU of each class in each target that truly holds it.
     skipped : tuple of (path, reason)
+        The files that could not be used.
+
+    References
+    ----------
+    Gandhi, Alahari and Jawahar, "Decomposing Bag of Words Histograms".
+
+    Examples
+    --------
+    >>> heatmaps = tileviz.find_classes("voc", "new-pictures")
+    >>> pandas.DataFrame(heatmaps.table())
     """
 
     def __init__(
@@ -226,21 +245,33 @@ def find_classes(
         Tell the program each target's own labels, and let it choose the likeliest for one that has none.
     outline : bool
         Whether the classes follow the picture's edges, or keep to the cells. By default, as in the window.
-    gamma, coverage, grid, method, features, words, coding
+    features : str
+        Photographs get "dinov2" by default, which is downloaded once, with a line on standard error.
+        "sift" needs no download.
+    gamma, coverage, grid, method, words, coding
         As the options of ``tileviz decompose``.
     model, detail, precision, weak, labels, split, target_split, annotations
         Likewise.
     corrections : dict
         The options of ``tileviz info`` that correct how the files are read, as in {"label_column": "breed"}.
 
+    Returns
+    -------
+    Heatmaps
+        A `PictureHeatmap` for each picture or frame, and how far they can be trusted.
+
     Raises
     ------
     ValueError
-        If nothing can be learned or no target can be read, with a message that names the cause.
+        If nothing can be learned, no target can be read or DINOv2 cannot be downloaded.
+
+    References
+    ----------
+    Gandhi, Alahari and Jawahar, "Decomposing Bag of Words Histograms".
 
     Examples
     --------
-    >>> [heatmap] = tileviz.find_classes("voc", "new.jpg", features="dinov2")
+    >>> [heatmap] = tileviz.find_classes("voc", "new.jpg")
     >>> heatmap.shares
     >>> heatmap.plot()
     """

@@ -52,6 +52,17 @@ class RankedTilings:
     caption : str
         The sentence that the window shows.
     skipped : tuple of (path, reason)
+        The files that could not be used.
+
+    References
+    ----------
+    Jiang, Tong, Meng and Hauptmann, "Towards Efficient Learning of Optimal Spatial Bag-of-Words
+    Representations".
+
+    Examples
+    --------
+    >>> ranked = tileviz.rank_tilings("photos")
+    >>> [tiling.membership for tiling in ranked.top(3)]
     """
 
     def __init__(self, result: TilingResult) -> None:
@@ -143,10 +154,20 @@ def rank_tilings(
     corrections : dict
         The options of ``tileviz info`` that correct how the files are read, as in {"label_column": "breed"}.
 
+    Returns
+    -------
+    RankedTilings
+        The tilings from best to worst, with what the best one gains.
+
     Raises
     ------
     ValueError
         If the input cannot be ranked, with a message that names the cause.
+
+    References
+    ----------
+    Jiang, Tong, Meng and Hauptmann, "Towards Efficient Learning of Optimal Spatial Bag-of-Words
+    Representations".
 
     Examples
     --------

@@ -117,7 +117,6 @@ def test_a_processor_that_gets_int8_wrong_computes_in_float32(tmp_path, monkeypa
         ((300, 400), {}, (21, 28)),
         ((400, 100), {}, (48, 12)),
         ((1, 5000), {}, (8, 68)),
-        ((300, 400), {"square": True}, (24, 24)),
         ((300, 400), {"detail": 2}, (38, 51)),
         ((100, 100), {"detail": 3}, (64, 64)),
     ],

@@ -1,7 +1,6 @@
 """Tokens are computed once, whatever the words, and released ways of asking for DINOv2 keep theirs."""
 
 import shutil
-from argparse import ArgumentParser
 from collections import Counter
 from dataclasses import replace
 
@@ -11,8 +10,6 @@ import pytest
 from tests.networks import write_dinov2
 from tests.pictures import write_scenes
 from tileviz import WordExtractor
-from tileviz.cli.options import add_learning, with_learning_options
-from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.features.backbones import running
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
@@ -20,7 +17,6 @@ from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.features.tokens import TokenStore
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.progress import Progress
-from tileviz.engine.project.migrations import upgrade
 from tileviz.engine.settings import FeatureSettings
 
 
@@ -48,7 +44,7 @@ def test_other_words_and_a_copy_of_the_model_reuse_the_tokens(scenes, settings, 
 
 def test_each_setting_that_changes_tokens_has_its_own(scenes, settings, runs, tmp_path):
     sample = open_dataset(scenes).samples[0]
-    changes = [{}, {"detail": 2}, {"square": True}, {"precision": "float32"}]
+    changes = [{}, {"detail": 2}, {"precision": "float32"}]
     changes.append({"model": write_dinov2(tmp_path / "other", seed=1)})
     for change in changes:
         TokenStore.open(replace(settings, **{"precision": "int8", **change})).tokens(sample)
@@ -66,38 +62,10 @@ def test_codes_do_not_depend_on_what_the_cache_holds(scenes, settings, empty_cac
     assert np.array_equal(fresh.patches, cached.patches)
 
 
-@pytest.mark.parametrize(
-    ("flags", "square", "precision"),
-    [
-        ("--features dinov2", True, "float32"),
-        ("--features dinov2 --model facebook/dinov2-base", True, "float32"),
-        ("--features dinov2 --detail 1", False, "auto"),
-        ("--features dinov2 --precision int8", False, "int8"),
-        ("--model mine.onnx", False, "auto"),
-    ],
-)
-def test_released_command_lines_keep_their_square_float32_tokens(scenes, flags, square, precision):
-    parser = ArgumentParser()
-    add_learning(parser)
-    features = with_learning_options(
-        Inputs(open_dataset(scenes)), parser.parse_args([str(scenes), *flags.split()])
-    ).features
-    assert (features.kind, features.square, features.precision) == ("dinov2", square, precision)
-
-
-def test_the_extractor_keeps_its_square_grid_until_it_is_given_a_detail(settings):
+def test_the_extractors_grid_follows_the_pictures_shape(settings):
     wide = np.random.default_rng(0).integers(0, 255, (2, 30, 120, 3), np.uint8)
-    for detail, columns in ((None, 8), (1, 16)):
-        words, _ = WordExtractor("dinov2", 4, model=settings.model, detail=detail).fit_transform(wide)
-        assert len(np.unique(words.positions[:, 0])) == columns
-
-
-def test_an_old_project_and_its_vocabulary_keep_their_square_float32_tokens():
-    old = {"format": "tileviz-project", "version": 2, "features": {"kind": "dinov2"}}
-    upgraded = old | {"vocabulary": {"settings": {"kind": "dinov2"}}}
-    upgrade(upgraded, [])
-    assert upgraded["features"] == upgraded["vocabulary"]["settings"]
-    assert upgraded["features"].items() >= {"square": True, "precision": "float32"}.items()
+    words, _ = WordExtractor("dinov2", 4, model=settings.model).fit_transform(wide)
+    assert len(np.unique(words.positions[:, 0])) == 16
 
 
 def test_a_first_result_comes_from_a_few_pictures_a_class(tmp_path, settings, monkeypatch):

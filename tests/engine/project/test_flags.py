@@ -35,7 +35,7 @@ def earlier(document, tmp_path):
         as_it_was = {"boxes": [["kite", [8, 1, 28, 20]]], "difficult": ["kite"]}
         lines = [json.dumps(json.loads(line) | as_it_was) for line in new.read("samples.jsonl").splitlines()]
         old.writestr("samples.jsonl", "\n".join(lines))
-        old.writestr("project.json", new.read("project.json"))
+        old.writestr("project.json", json.dumps(json.loads(new.read("project.json")) | {"version": 3}))
     return load_project(tmp_path / "old.tileviz")
 
 

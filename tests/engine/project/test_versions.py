@@ -5,7 +5,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from tileviz.engine.dataset.strokes import Stroke
 
 from tileviz.engine.analysis.tilings.scoring import Comparison, rank_mask
 from tileviz.engine.dataset.model import Box, Paint
@@ -34,9 +33,10 @@ def test_version_1_opens_whole():
         ("hexagon:1",),
     )
     assert document.heatmap == HeatmapSettings(
-        "pictures", ("day",), 0.2, 0.3, 8, bands, "round", Recipe("svm", 3, True), "day"
+        "pictures", ("day",), 0.2, 0.3, 8, bands, "round", Recipe("svm", 3, True), "day", outline=False
     )
-    assert document.strokes == (Stroke("day/0.png", 0, "day", True, ((0.5, 0.25),), 0.03),)
+    width, height = samples[0].width, samples[0].height
+    assert samples[0].paint == (Paint("day", ((0.5 * width, 0.25 * height),), 0.03 * max(width, height)),)
     assert (document.starred, document.view.tilings.selected, document.sample.id, document.view.opacity) == (
         (bands,),
         bands,
@@ -95,7 +95,7 @@ def test_version_3_opens_whole():
         outline=True,
         ranges=(ShareRange("sky", 0.1, 0.5),),
         centre=0.25,
-        own_classes=True,
+        candidates="own",
     )
     assert document.view == View(
         "audit",
@@ -138,6 +138,6 @@ def test_every_field_of_a_flat_view_arrives(version, tmp_path):
         for name, data in members.items():
             new.writestr(name, data)
     tilings = TilingsView(Tiling("rectangle:2x1", (0, 1)), 1, (0, 1), "why", "mean", 2, True)
-    decompose = DecomposeView(False, True, True, "methods", True, 2)
+    decompose = DecomposeView(boxes=True, bottom_panel="methods", worst_first=True, round=2)
     expected = View("decompose", "x", 3, "day", 0.3, tilings=tilings, decompose=decompose, **video)
     assert load_project(copy).view == expected

@@ -51,6 +51,10 @@ class Decomposer(TransformerMixin, BaseEstimator):
     classes_ : ndarray of shape (n_classes,)
         The labels in order, or the column numbers of an indicator matrix.
 
+    References
+    ----------
+    Gandhi, Alahari and Jawahar, "Decomposing Bag of Words Histograms".
+
     Examples
     --------
     Learn from pictures that are all sand or all sea, and decompose one with sea above sand.

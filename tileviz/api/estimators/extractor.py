@@ -51,6 +51,11 @@ class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
     centres_ : ndarray of shape (words, values)
         The descriptor that each word stands for.
 
+    References
+    ----------
+    Csurka, Dance, Fan, Willamowski and Bray, "Visual Categorization with Bags of Keypoints".
+    Wang, Yang, Yu, Lv, Huang and Gong, "Locality-constrained Linear Coding for Image Classification".
+
     Examples
     --------
     >>> import numpy as np

@@ -52,6 +52,11 @@ class TilingPooler(TransformerMixin, BaseEstimator):
     lambda_ : float
         What a region did cost.
 
+    References
+    ----------
+    Jiang, Tong, Meng and Hauptmann, "Towards Efficient Learning of Optimal Spatial Bag-of-Words
+    Representations".
+
     Examples
     --------
     One class is bright above and the other below, so the best tiling cuts the frame across.

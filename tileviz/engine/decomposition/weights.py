@@ -23,6 +23,16 @@ class Decomposition:
         The value that the weights reach.
     scores : ndarray
         The scores that they were found for, shaped like the weights.
+
+    References
+    ----------
+    Gandhi, Alahari and Jawahar, "Decomposing Bag of Words Histograms".
+
+    Examples
+    --------
+    >>> import tileviz
+    >>> tileviz.decompose([[[2, -1]]], gamma=0).objective
+    2.0
     """
 
     weights: np.ndarray

@@ -27,6 +27,9 @@ LabelSource = Literal["pictures", "boxes"]
 #: learns from it, since it may hold any class.
 UNLISTED = "unlisted"
 
+#: The radius of a stroke that is one pixel wide.
+THINNEST_RADIUS = 0.5
+
 #: A file's size in bytes and its time of change in nanoseconds.
 Stamp = tuple[int, int]
 
@@ -135,7 +138,7 @@ class Sample:
     `accepted` says that its boxes are a model's outlines, which the user took as labels.
     `channels` names those of a picture that is not ordinary grey or colour of 8 bits, and `levels` has the
     range of each, which it shares with its dataset. If each channel is a file, `path` is the first and
-    `channel_files` are the others. `pixel_size` is the side of a pixel in micrometres.
+    `channel_files` name the others beside it. `pixel_size` is the side of a pixel in micrometres.
     A stack has a sample for each `slice`. They share a path and a group, and `origin` tells them apart.
     """
 
@@ -157,13 +160,18 @@ class Sample:
     accepted: bool = False
     channels: tuple[str, ...] = ()
     levels: Levels | None = None
-    channel_files: tuple[Path, ...] = ()
+    channel_files: tuple[str, ...] = ()
     pixel_size: float | None = None
     slice: Slice | None = None
 
     @property
     def slice_number(self) -> int:
         return self.slice.number if self.slice else 0
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """The files that hold its pixels."""
+        return (self.path, *map(self.path.with_name, self.channel_files))
 
     @property
     def origin(self) -> Origin:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tileviz.engine.dataset.levels import Levels
 from tileviz.engine.dataset.model import Area, Problem, Sample, Slice
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.cluster import map_on_cluster
@@ -47,15 +48,16 @@ class _PortableSample(NamedTuple):
     frames: int | None
     interval: tuple[int, int] | None
     slice: Slice | None
+    channels: tuple[str, ...]
+    levels: Levels | None
+    channel_files: tuple[str, ...]
 
     @classmethod
     def of(cls, sample: Sample) -> "_PortableSample":
-        path = sample.path.as_posix()
-        return cls(sample.id, path, sample.width, sample.height, sample.frames, sample.interval, sample.slice)
+        return cls(*(getattr(sample, name) for name in cls._fields))._replace(path=sample.path.as_posix())
 
     def sample(self) -> Sample:
-        path = Path(self.path)
-        return Sample(self.id, path, self.width, self.height, self.frames, self.interval, slice=self.slice)
+        return Sample(**self._asdict() | {"path": Path(self.path)})
 
 
 def fill_cache(

@@ -21,10 +21,11 @@ class Unreadable(UserError):
 def fingerprint(sample: Sample) -> str:
     """Return a name for this version of a sample, which changes whenever its pixels may have."""
     try:
-        stamp = stamp_of(sample.path)
+        stamps = [stamp_of(path) for path in sample.paths]
     except OSError as error:
         raise Unreadable(sample, reason(error)) from error
-    return key(str(sample.path), *stamp, sample.slice or sample.interval, DECODING_REVISION)
+    levels = sample.levels.digest if sample.levels else None
+    return key(str(sample.path), *stamps, sample.slice or sample.interval, levels, DECODING_REVISION)
 
 
 @contextmanager

@@ -10,8 +10,7 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.features import motion
 from tileviz.engine.features.covering import covered
 from tileviz.engine.features.kinds import Kind
-from tileviz.engine.io.images import read_image
-from tileviz.engine.io.media import sampled_frames
+from tileviz.engine.io.media import read_picture, sampled_frames
 from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.progress import QUIET, Progress
 
@@ -68,7 +67,7 @@ def read_views(
     if sample.frames is None:
         if kind.moves:
             raise UserError("a still picture has no motion; choose other features for it")
-        yield covered(read_image(sample.path, kind.max_pixels, progress, ignored), ignored)
+        yield covered(read_picture(sample, 0, kind.max_pixels, progress, ignored), ignored)
         return
     with nullcontext(reader) if reader else Reader(sample.path, progress) as source:
         for frame in frames:

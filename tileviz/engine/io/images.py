@@ -15,10 +15,13 @@ from PIL import UnidentifiedImageError
 from PIL.ImageFile import ImageFile
 from PIL.TiffImagePlugin import PREFIXES as TIFF_SIGNATURES
 
+from tileviz.engine.dataset.levels import Levels
 from tileviz.engine.dataset.shapes import Area
 from tileviz.engine.errors import Cancelled, UserError, reason
 from tileviz.engine.io.pictures import pillow
 from tileviz.engine.io.pictures.memory import DECODING
+from tileviz.engine.io.pictures.picture import EIGHT_BITS, Picture
+from tileviz.engine.io.pictures.stretch import composite, own_ranges
 from tileviz.engine.io.pictures.turns import EXIF_TURNS, UPRIGHT
 from tileviz.engine.io.storage import open_regular
 from tileviz.engine.progress import QUIET, Progress
@@ -39,39 +42,85 @@ _DEEP_PIXEL_BYTES = 19
 
 
 class Header(NamedTuple):
-    """A picture's size as displayed, and the EXIF orientation (1 to 8) that was applied to get it."""
+    """A picture's size as displayed, and the EXIF orientation (1 to 8) that was applied to get it.
+
+    `channels` and `pixel_size` are those of its `Picture`. A stack has several `slices`, in depth or time.
+    """
 
     width: int
     height: int
     orientation: int = UPRIGHT
+    channels: tuple[str, ...] = ()
+    slices: int = 1
+    pixel_size: float | None = None
 
 
 def read_header(path: Path) -> Header:
-    """Return a picture's size. It decodes no pixels, unless the file looks cut short or ends in metadata."""
+    """Return a picture's size. It decodes no pixels, unless the file looks cut short or is ambiguous."""
     with opened(path) as file:
-        if tiff := scientific_tiff(file):
-            return _turned_header(tiff.size, tiff.orientation)
+        tiff = _tiff(file)
+        pixel_size = tiff.pixel_size if tiff else None
+        if tiff and _needs_tifffile(tiff, file):
+            size = EXIF_TURNS[tiff.orientation].size(*tiff.size)
+            return Header(*size, tiff.orientation, tiff.channels, tiff.slices, pixel_size)
         with open_with_pillow(file) as image:
+            channels = pillow.deep_channels(image) if pillow.is_deep(image, file) else ()
             if pillow.looks_cut_short(image, file) or pillow.has_late_metadata(image, file):
                 with DECODING.reserved(_PLAIN_PIXEL_BYTES * image.width * image.height), closing(image):
                     image.load()
-            return _turned_header(image.size, pillow.orientation(image))
+            orientation = pillow.orientation(image)
+            size = EXIF_TURNS[orientation].size(*image.size)
+            return Header(*size, orientation, channels, pixel_size=pixel_size)
+
+
+def read_stored_image(path: Path, slice_number: int = 0, progress: Progress = QUIET) -> Picture:
+    """Return a picture, or one slice of a stack, upright and at its full size, with its stored values."""
+    with _decoding(path, slice_number, MAX_PIXELS, progress) as picture:
+        return picture
 
 
 def read_image(
-    path: Path, max_pixels: int = MAX_PIXELS, progress: Progress = QUIET, ignored: tuple[Area, ...] = ()
+    path: Path,
+    max_pixels: int = MAX_PIXELS,
+    progress: Progress = QUIET,
+    ignored: tuple[Area, ...] = (),
+    levels: Levels | None = None,
+    slice_number: int = 0,
 ) -> np.ndarray:
     """Return a picture as upright (height, width, 3) uint8 RGB, shrunk to about `max_pixels` if it has more.
 
     It waits while other threads are decoding too many pixels, and `progress` can cancel that wait.
-    The `ignored` areas have no say in how a picture of more than 8 bits is stretched.
     """
+    with _decoding(path, slice_number, max_pixels, progress) as picture:
+        return shrink(to_rgb(picture, levels, ignored), max_pixels)
+
+
+def to_rgb(picture: Picture, levels: Levels | None, ignored: tuple[Area, ...] = ()) -> np.ndarray:
+    """Return a picture as uint8 RGB, over its dataset's `levels`, or without them over its own range.
+
+    The `ignored` areas have no say in either.
+    """
+    if not picture.channels:
+        return picture.pixels
+    if levels is None:
+        return composite(picture, own_ranges(picture, ignored))
+    if len(levels.channels) != len(picture.channels):
+        raise UserError("its channels have changed since it was opened")
+    return composite(picture, levels.ranges(ignored))
+
+
+@contextmanager
+def _decoding(path: Path, slice_number: int, max_pixels: int, progress: Progress) -> Iterator[Picture]:
+    """Give an upright picture, and hold its share of the memory meanwhile. Only a JPEG heeds `max_pixels`."""
     with opened(path) as file:
         if tiff := scientific_tiff(file):
             needed = 2 * tiff.unpacked_bytes + _PLAIN_PIXEL_BYTES * math.prod(tiff.size)
             with DECODING.reserved(needed, progress):
-                turn = EXIF_TURNS[tiff.orientation]
-                return shrink(turn.apply(tiff.rgb(tuple(map(turn.stored_area, ignored)))), max_pixels)
+                picture = tiff.picture(slice_number).turned(EXIF_TURNS[tiff.orientation])
+                if not picture.channels:
+                    picture = Picture(composite(picture, [EIGHT_BITS]), pixel_size=picture.pixel_size)
+                yield picture
+            return
 
         image = open_with_pillow(file)
         deep = pillow.is_deep(image, file)
@@ -81,7 +130,7 @@ def read_image(
             image.draft(None, (math.ceil(image.width * scale), math.ceil(image.height * scale)))
         pixel_bytes = _DEEP_PIXEL_BYTES if deep else _PLAIN_PIXEL_BYTES
         with DECODING.reserved(pixel_bytes * image.width * image.height, progress):
-            return shrink(_upright_rgb(image, file, deep, ignored), max_pixels)
+            yield _upright(image, file, deep)
 
 
 def shrink(picture: np.ndarray, max_pixels: int) -> np.ndarray:
@@ -101,19 +150,16 @@ def open_with_pillow(file: BinaryIO) -> ImageFile:
     return image
 
 
-def _upright_rgb(image: ImageFile, file: BinaryIO, deep: bool, ignored: tuple[Area, ...]) -> np.ndarray:
+def _upright(image: ImageFile, file: BinaryIO, deep: bool) -> Picture:
     with closing(image):  # Pillow's copy of the pixels goes before turning makes another.
+        channels = pillow.deep_channels(image) if deep else ()
         if pillow.has_late_metadata(image, file):
             image.load()
         turn = EXIF_TURNS[pillow.orientation(image)]
-        stored_areas = tuple(map(turn.stored_area, ignored))
-        stored = pillow.deep_rgb(image, file, stored_areas) if deep else pillow.plain_rgb(image)
-    return turn.apply(stored)
-
-
-def _turned_header(stored_size: tuple[int, int], orientation: int) -> Header:
-    width, height = EXIF_TURNS[orientation].size(*stored_size)
-    return Header(width, height, orientation)
+        if deep:
+            return pillow.deep_picture(image, file, channels).turned(turn)
+        rgb = pillow.plain_rgb(image)
+    return Picture(turn.apply(rgb))
 
 
 def _check_size(width: int, height: int) -> None:
@@ -142,6 +188,11 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 def scientific_tiff(file: BinaryIO) -> "ScientificTiff | None":
     """Return the file as a TIFF that needs tifffile, or None if it is for Pillow."""
+    tiff = _tiff(file)
+    return tiff if tiff and _needs_tifffile(tiff, file) else None
+
+
+def _tiff(file: BinaryIO) -> "ScientificTiff | None":
     signature = file.read(4)
     file.seek(0)
     if signature not in TIFF_SIGNATURES:
@@ -149,13 +200,17 @@ def scientific_tiff(file: BinaryIO) -> "ScientificTiff | None":
     from tileviz.engine.io.pictures.tiff import ScientificTiff  # tifffile is slow to import.
 
     try:
-        tiff = ScientificTiff(file)
+        return ScientificTiff(file)
     except Exception:  # Pillow forgives other faults than tifffile does.
         return None
+
+
+def _needs_tifffile(tiff: "ScientificTiff", file: BinaryIO) -> bool:
+    """Say whether Pillow cannot read a TIFF, and if so raise an error if tifffile cannot either."""
+    _check_size(*tiff.size)
     if tiff.is_ordinary:
         with suppress(UnidentifiedImageError):  # Pillow lacks some compressions, such as JPEG 2000.
             pillow.open_picture(file)
-            return None
-    _check_size(*tiff.size)
+            return False
     tiff.check()
-    return tiff
+    return True

@@ -9,6 +9,7 @@ import numpy as np
 from tileviz.engine.dataset.model import Area, Problem, Sample, Stamp
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.io import images
+from tileviz.engine.io.pictures.picture import Picture
 from tileviz.engine.io.storage import NOT_REGULAR
 from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.io.video.timing import Timing
@@ -24,7 +25,7 @@ MAX_FILES = 2_000_000
 
 #: Raise this whenever any file comes to decode to other pixels or frames. It is in the key of all that is
 #: cached about a file, beside the file's `Stamp`.
-DECODING_REVISION = 2
+DECODING_REVISION = 3
 
 #: This many evenly spaced frames stand for the look of a video.
 SAMPLED_FRAMES = 8
@@ -108,7 +109,7 @@ def _is_file(entry: os.DirEntry[str]) -> bool:
 
 def measure(path: Path, progress: Progress = QUIET) -> tuple[images.Header, Timing | None]:
     """Return a file's size as displayed and, for a video, its timing. Raises `UserError` with the cause."""
-    if suffix(path.name) not in VIDEO_SUFFIXES:
+    if not is_video(path):
         return images.read_header(path), None
     with Reader(path, progress) as reader:
         height, width, _ = reader.read(0, progress=progress).shape
@@ -127,11 +128,39 @@ def middle_frame(sample: Sample) -> int:
     return (first + end) // 2
 
 
+def is_video(path: Path) -> bool:
+    return suffix(path.name) in VIDEO_SUFFIXES
+
+
+def read_stored(sample: Sample, frame: int = 0, progress: Progress = QUIET) -> Picture:
+    """Return the image, the slice or that frame of a video, upright, at full size and as it is stored."""
+    if is_video(sample.path):
+        with Reader(sample.path, progress) as reader:
+            return Picture(reader.read(frame, images.MAX_PIXELS, progress))
+    if not sample.channel_files:
+        picture = images.read_stored_image(sample.path, sample.slice_number, progress)
+        return picture._replace(pixel_size=sample.pixel_size)
+    planes = [
+        _only_channel(images.read_stored_image(path, sample.slice_number, progress)) for path in sample.paths
+    ]
+    if len({plane.shape for plane in planes}) > 1:
+        raise UserError("the files of its channels differ in size")
+    return Picture(np.moveaxis(np.stack(planes), 0, -1), sample.channels, pixel_size=sample.pixel_size)
+
+
+def _only_channel(picture: Picture) -> np.ndarray:
+    """Return the values of a file that holds one channel, which microscopes often save in a tint."""
+    return np.maximum.reduce(np.moveaxis(picture.pixels, -1, 0))
+
+
 def read_picture(
     sample: Sample, frame: int, max_pixels: int, progress: Progress = QUIET, ignored: tuple[Area, ...] = ()
 ) -> np.ndarray:
-    """Return the image, or that frame of a video, as upright RGB of at most about `max_pixels`."""
-    if sample.frames is None:
-        return images.read_image(sample.path, max_pixels, progress, ignored)
-    with Reader(sample.path, progress) as reader:
-        return reader.read(frame, max_pixels, progress)
+    """Return the image, the slice or that frame of a video, as upright RGB of at most about `max_pixels`."""
+    if is_video(sample.path):
+        with Reader(sample.path, progress) as reader:
+            return reader.read(frame, max_pixels, progress)
+    if sample.channel_files:
+        rgb = images.to_rgb(read_stored(sample, frame, progress), sample.levels, ignored)
+        return images.shrink(rgb, max_pixels)
+    return images.read_image(sample.path, max_pixels, progress, ignored, sample.levels, sample.slice_number)

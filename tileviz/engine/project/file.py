@@ -29,6 +29,7 @@ from tileviz.engine.project.annotation_records import (
 from tileviz.engine.project.conflicts import check_unchanged, project_digest
 from tileviz.engine.project.document import Document, FileIdentity, MissingSample
 from tileviz.engine.project.identity import EditedLabels, identify, recognised
+from tileviz.engine.project.levels_records import levels_records, with_saved_levels
 from tileviz.engine.project.migrations import check_version, upgrade
 from tileviz.engine.project.palette import with_colours
 from tileviz.engine.project.reports import ReportRecord, report_records, reports_json, with_reports
@@ -51,6 +52,7 @@ _DOCUMENT_FIELDS = (
 _VOCABULARIES = ("vocabulary", "heatmap_vocabulary")
 _REPORTS = "reports.json"
 _SAMPLE_FIELDS = ("id", "width", "height", "frames", "interval", "labels", "split", "group")
+_PIXEL_FIELDS = ("channels", "channel_files", "pixel_size")
 
 
 def save_project(
@@ -73,7 +75,7 @@ def save_project(
         replacing(path.resolve(), durable=True) as stream,
         zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive,
     ):
-        archive.writestr("project.json", json.dumps(project.model_dump(), indent=1))
+        archive.writestr("project.json", json.dumps(project.model_dump(), indent=1, default=bytes.decode))
         archive.writestr("samples.jsonl", "\n".join(lines))
         if document.reports:
             archive.writestr(_REPORTS, reports_json(document))
@@ -96,6 +98,7 @@ def _project_record(document: Document, folder: Path) -> ProjectRecord:
         heatmap_vocabulary=_vocabulary_record(document.heatmap_vocabulary),
         corrections=dataset.corrections,
         reading=dataset.reading,
+        levels=levels_records([*dataset.samples, *(lost.sample for lost in document.missing)]),
         **{name: getattr(document, name) for name in _DOCUMENT_FIELDS},
     )
 
@@ -121,7 +124,10 @@ def _sample_lines(document: Document, progress: Progress, *, quick: bool) -> lis
     root = document.dataset.root
     lines = []
     for sample, known in progress.track("Saving", entries):
-        values = {name: getattr(sample, name) for name in (*_SAMPLE_FIELDS, "events", "paint", "slice")}
+        values = {
+            name: getattr(sample, name)
+            for name in (*_SAMPLE_FIELDS, *_PIXEL_FIELDS, "events", "paint", "slice")
+        }
         values["accepted"] = sample.accepted or None
         values["boxes"] = tuple(map(box_values, sample.boxes))
         values["unknown"] = tuple(map(box_values, sample.unknown))
@@ -156,6 +162,7 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
     else:
         root = Path(os.path.abspath(path.parent / project.root))
     samples, missing = _find_files(records, root, progress, drawn=project.drawn)
+    samples, missing = with_saved_levels(samples, missing, project.levels, progress)
     all_samples = [*samples, *(lost.sample for lost in missing)]
     class_names = (name for sample in all_samples for name in sample.all_classes)
     document = Document(
@@ -207,7 +214,7 @@ def _sample(record: SampleRecord, root: Path) -> Sample:
         paint=tuple(Paint(*stroke) for stroke in record.paint),
         accepted=record.accepted,
         slice=Slice(*record.slice) if record.slice else None,
-        **{name: getattr(record, name) for name in _SAMPLE_FIELDS},
+        **{name: getattr(record, name) for name in (*_SAMPLE_FIELDS, *_PIXEL_FIELDS)},
     )
 
 

@@ -98,7 +98,15 @@ class SampleRecord(_Record):
     unknown: tuple[BoxRecord, ...] = ()
     paint: tuple[PaintRecord, ...] = ()
     accepted: bool = False
+    channels: tuple[str, ...] = ()
+    channel_files: tuple[Annotated[str, Field(pattern=r"^[^/\\]+\.\w+$")], ...] = ()
+    pixel_size: Annotated[float, Field(gt=0)] | None = None
     slice: tuple[NonNegativeInt, PositiveInt] | None = None
+
+
+class LevelsRecord(_Record):
+    channels: Annotated[tuple[str, ...], Field(min_length=1)]
+    extremes: Base64Bytes
 
 
 class VocabularyRecord(_Record):
@@ -127,3 +135,4 @@ class ProjectRecord(_Record):
     view: View
     corrections: Corrections = NO_CORRECTIONS
     reading: Reading | None = None
+    levels: tuple[LevelsRecord, ...] | None = None

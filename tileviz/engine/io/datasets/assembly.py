@@ -70,6 +70,8 @@ def assemble(
             height=header.height,
             frames=len(timing) if timing else None,
             stamp=stamp,
+            channels=header.channels,
+            pixel_size=header.pixel_size,
             labels=tuple(dict.fromkeys(labels)),
             boxes=boxes,
             unknown=placer.unknown(records, header),

@@ -28,6 +28,7 @@ from tileviz.engine.io.datasets.results import (
 )
 from tileviz.engine.io.datasets.summary import Account, relative_files, summarise
 from tileviz.engine.io.label_images.finding import find_label_images
+from tileviz.engine.io.levels import with_levels
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix, walk
 from tileviz.engine.io.unread import not_read
 from tileviz.engine.io.video.timing import read_timing
@@ -90,7 +91,7 @@ def open_dataset(
     problems += _note_of_unlisted(samples, inventory)
     account.doubts += doubts_of_background(samples, joined)
 
-    dataset = Dataset(root, tuple(samples), tuple(problems), corrections=corrections)
+    dataset = Dataset(root, with_levels(samples, progress), tuple(problems), corrections=corrections)
     stated = relative_path(named, root) if named else None
     return replace(
         dataset, reading=summarise(dataset, inventory, account, relative_path(target, root), stated)
@@ -184,7 +185,7 @@ def open_files(paths: list[Path], progress: Progress = QUIET) -> Dataset:
     problems += assembled.problems
     if not assembled.samples:
         raise _nothing_to_open(root, problems, joined, [])
-    return Dataset(root, tuple(assembled.samples), tuple(problems))
+    return Dataset(root, with_levels(assembled.samples, progress), tuple(problems))
 
 
 def _files_in(folder: Path, problems: list[Problem], progress: Progress) -> list[str]:

@@ -22,10 +22,9 @@ from PIL.PngImagePlugin import PngImageFile
 from PIL.PpmImagePlugin import PpmImageFile
 from PIL.WebPImagePlugin import WebPImageFile
 
-from tileviz.engine.dataset.shapes import Area
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.pictures.memory import strips
-from tileviz.engine.io.pictures.stretch import Deep, stretch, with_alpha_apart
+from tileviz.engine.io.pictures.picture import Picture, grey_or_colour, with_alpha_apart
 from tileviz.engine.io.pictures.turns import UPRIGHT, known_orientation
 
 #: How much of a file tells its format, and how much holds the description of an AVIF's coding.
@@ -144,28 +143,35 @@ def _is_deep_avif(file: BinaryIO) -> bool:
     return len(coding) > 2 and bool(coding[2] & 0x40)
 
 
-def deep_rgb(image: ImageFile, file: BinaryIO, ignored: tuple[Area, ...] = ()) -> np.ndarray:
-    """Decode a picture of more than 8 bits to stretched uint8 RGB, as it is stored.
+def deep_channels(image: ImageFile) -> tuple[str, ...]:
+    """Return the names of the channels that `deep_picture` will give."""
+    is_grey = image.mode.startswith(("I", "F", "L")) or any("LA;" in str(tile.args) for tile in image.tile)
+    return grey_or_colour(1 if is_grey else 3)
 
-    Pillow keeps only the top byte of deep colour, which is black for a 10-bit camera, so others decode that.
-    """
+
+def deep_picture(image: ImageFile, file: BinaryIO, channels: tuple[str, ...]) -> Picture:
+    """Decode a picture of more than 8 bits, as it is stored. Some decoders give grey as three colours."""
+    picture = _decoded_deep(image, file)
+    return picture._replace(pixels=picture.pixels[..., : len(channels)], channels=channels)
+
+
+def _decoded_deep(image: ImageFile, file: BinaryIO) -> Picture:
+    """Pillow keeps only the top byte of deep colour, which is black for a 10-bit camera."""
     if image.mode.startswith(("I", "F")):
-        return stretch(with_alpha_apart(np.asarray(image)), ignored)
+        return with_alpha_apart(np.asarray(image))
     file.seek(0)
     if image.format == "HEIF":
-        return stretch(
-            with_alpha_apart(np.asarray(pillow_heif.open_heif(file, convert_hdr_to_8bit=False))), ignored
-        )
+        return with_alpha_apart(np.array(pillow_heif.open_heif(file, convert_hdr_to_8bit=False)))
     if image.format == "AVIF":
         import imagecodecs  # Slow to import.
 
-        return stretch(with_alpha_apart(imagecodecs.avif_decode(file.read(), index=0)), ignored)
+        return with_alpha_apart(imagecodecs.avif_decode(file.read(), index=0))
 
     pixels = cv2.imdecode(np.frombuffer(file.read(), np.uint8), cv2.IMREAD_UNCHANGED)
     if pixels is None:
         raise ValueError("its pixels are damaged")
-    bgr, alpha, _ = with_alpha_apart(pixels)
-    return stretch(Deep(bgr[..., ::-1], alpha), ignored)
+    bgr = with_alpha_apart(pixels)
+    return bgr._replace(pixels=bgr.pixels[..., ::-1])
 
 
 def plain_rgb(image: ImageFile) -> np.ndarray:

@@ -2,15 +2,17 @@
 
 import math
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, BinaryIO
-from xml.etree import ElementTree
 
 import numpy as np
 import tifffile
-from tifffile import EXTRASAMPLE, PHOTOMETRIC
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG
 
-from tileviz.engine.dataset.shapes import Area
-from tileviz.engine.io.pictures.stretch import Deep, composite, stretch
+from tileviz.engine.dataset.levels import COLOURS
+from tileviz.engine.io.pictures import tiff_metadata
+from tileviz.engine.io.pictures.picture import Picture, grey_or_colour, numbered_channels
+from tileviz.engine.io.pictures.stretch import opaque
 from tileviz.engine.io.pictures.turns import known_orientation
 
 #: The most that the bands of one picture may take, unpacked.
@@ -21,86 +23,163 @@ _READ_HERE = (*_GREYS, PHOTOMETRIC.RGB, PHOTOMETRIC.PALETTE, PHOTOMETRIC.SEPARAT
 _ALPHAS = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
 #: An array that was saved with its bands last has at most this many. More would be a picture's width.
 _MOST_TRAILING_BANDS = 16
+#: An axis that an array's file does not name holds channels if it is at most this long, and else slices.
+_MOST_UNNAMED_CHANNELS = 5
+#: A true alpha channel is opaque in at least this share of the picture.
+_LEAST_OPAQUE = 0.02
 
 
 class ScientificTiff:
-    """The first picture of a TIFF, with all of its channels. Of a stack or a series, it is the first."""
+    """The first series of a TIFF: its `slices`, in depth or time, each with all of its channels."""
 
     def __init__(self, file: BinaryIO) -> None:
         # An OME-TIFF may name other files, which are pictures of their own.
         self._tiff = tifffile.TiffFile(file, _multifile=False)
         self._first = self._tiff.pages.first
-        self._pages: list[Any] = [self._first]
+        #: The place in the series of the page for each slice and channel.
+        self._places = np.zeros((1, 1), int)
         self._bands_last = False
         self.size = (self._first.imagewidth, self._first.imagelength)
         self.orientation = known_orientation(self._first.tags.valueof("Orientation"))
-        if self._first.description or self._first.is_lsm:
-            with suppress(Exception):  # Without a sound description, the first page is still a picture.
-                self._find_channels()
+        self.pixel_size = tiff_metadata.pixel_size(self._tiff)
+        with suppress(Exception):  # Without a sound description, the first page is still a picture.
+            self._find_pages()
 
-    def _find_channels(self) -> None:
+    def _find_pages(self) -> None:
         series = self._tiff.series[0]
-        page_dimensions = len(self._first.shape)
-        stack_shape = series.shape[:-page_dimensions]
-        stack_axes = series.axes[:-page_dimensions]
-        if "C" in stack_axes and self._first.photometric in _GREYS:
-            axis = stack_axes.index("C")
-            stride = math.prod(stack_shape[axis + 1 :])
-            pages = [series[channel * stride] for channel in range(stack_shape[axis])]
-            self._pages = [page for page in pages if page is not None] or self._pages
-        elif series.kind == "shaped" and series.axes == "QYX":
+        if series.kind == "shaped" and series.axes == "QYX":
             # NumPy users save (height, width, bands) as it is, which makes a narrow page of each row.
             height, width, bands = series.shape
             if bands <= _MOST_TRAILING_BANDS < min(height, width):
                 self._bands_last = True
                 self.size = (width, height)
+                return
+        if series.keyframe.shape != self._first.shape:
+            return
+        page_dimensions = len(self._first.shape)
+        shape = series.shape[:-page_dimensions]
+        places = np.arange(math.prod(shape)).reshape(shape)
+        axis = self._channel_axis(series.axes[:-page_dimensions], shape)
+        places = (
+            places.reshape(-1, 1) if axis is None else np.moveaxis(places, axis, -1).reshape(-1, shape[axis])
+        )
+        if series.kind == "ome":  # The pages that other files hold are not this one's.
+            held = np.array([page is not None for page in series])[places]
+            places = places[held.any(axis=1)][:, held.any(axis=0)]
+        if places.size:
+            self._places = places
+
+    def _channel_axis(self, axes: str, shape: tuple[int, ...]) -> int | None:
+        if self._first.photometric not in _GREYS:
+            return None
+        if "C" in axes:
+            return axes.index("C")
+        unnamed = [axis for axis, name in enumerate(axes) if name == "Q" and shape[axis] > 1]
+        shortest = min(reversed(unnamed), key=shape.__getitem__, default=None)
+        if shortest is None or self._first.samplesperpixel > 1:
+            return None
+        return shortest if shape[shortest] <= _MOST_UNNAMED_CHANNELS else None
+
+    @property
+    def slices(self) -> int:
+        return len(self._places)
+
+    @property
+    def _channel_pages(self) -> int:
+        return self._places.shape[1]
+
+    def _pages(self, slice_number: int) -> list[Any]:
+        if self._places.size == 1:
+            return [self._first]
+        return [self._tiff.series[0][int(place)] for place in self._places[slice_number]]
 
     @property
     def is_ordinary(self) -> bool:
-        """Whether it is a photograph or a scan of at most 8 bits, which Pillow knows more kinds of."""
-        page = self._first
-        if page.photometric not in _READ_HERE:
-            return True
-        if self._bands_last or len(self._pages) > 1 or page.dtype not in (np.uint8, np.bool_):
+        """Whether it is one photograph or scan of at most 8 bits, which Pillow knows more kinds of."""
+        if self.slices > 1 or self._first.compression == COMPRESSION.WEBP:
             return False
-        if page.photometric in _GREYS:
-            return page.samplesperpixel == 1
-        extras = page.extrasamples
-        return len(extras) <= 1 and all(extra in _ALPHAS for extra in extras)
+        return self._first.photometric not in _READ_HERE or not self.channels
+
+    @cached_property
+    def channels(self) -> tuple[str, ...]:
+        """The names of the channels. Grey or colour of at most 8 bits has none."""
+        page = self._first
+        is_shallow = page.dtype in (np.uint8, np.bool_)
+        if self._channel_pages > 1:
+            return tuple(self.channel_names()) or numbered_channels(self._channel_pages)
+        if page.photometric in (PHOTOMETRIC.PALETTE, PHOTOMETRIC.SEPARATED):
+            return () if is_shallow else COLOURS
+        bands = self._tiff.series[0].shape[-1] if self._bands_last else page.samplesperpixel
+        bands = bands if self._alpha_band is None else self._alpha_band
+        # Many programs write colour as three grey bands.
+        return () if is_shallow and bands in (1, 3) else grey_or_colour(bands)
+
+    @cached_property
+    def _alpha_band(self) -> int | None:
+        """The band that holds transparency, if any.
+
+        tifffile marks the last of any four bands of an array as alpha, so there the mark proves nothing.
+        """
+        page = self._first
+        extras = enumerate(page.extrasamples, page.samplesperpixel - len(page.extrasamples))
+        band = next((band for band, extra in extras if extra in _ALPHAS), None)
+        if band != len(COLOURS) or not page.is_shaped:
+            return band
+        if page.planarconfig == PLANARCONFIG.SEPARATE:
+            return None
+        if page.dtype == np.uint8 or page.nbytes > MAX_BYTES:
+            return band
+        values = _decoded(page)[..., band]
+        return band if np.mean(values == opaque(values)) >= _LEAST_OPAQUE else None
 
     @property
     def unpacked_bytes(self) -> int:
+        """The bytes of one slice."""
         if self._bands_last:
             return self._tiff.series[0].nbytes
-        return self._first.nbytes * len(self._pages)
+        return self._first.nbytes * self._channel_pages
 
     def check(self) -> None:
         """Raise `ValueError` if the tags already show that the pixels cannot be read."""
         if self.unpacked_bytes > MAX_BYTES:
             raise ValueError(f"its bands take {self.unpacked_bytes:,} bytes, past the limit of {MAX_BYTES:,}")
-        for page in self._pages:
+        for page in self._pages(0):
             ends = map(sum, zip(page.dataoffsets, page.databytecounts, strict=False))
             if max(ends, default=0) > self._tiff.filehandle.size:
                 raise ValueError("the file is cut short")
 
-    def rgb(self, ignored: tuple[Area, ...] = ()) -> np.ndarray:
-        """Decode the picture to uint8 RGB, as it is stored."""
-        if len(self._pages) > 1:
-            return composite([self._deep(_decoded(page)).band(0) for page in self._pages], ignored)
-        values = self._tiff.series[0].asarray() if self._bands_last else _decoded(self._first)
-        picture = self._deep(values)
-        bands = picture.values.shape[-1]
-        if bands in (1, 3):  # Many programs write colour as three grey bands.
-            return stretch(picture, ignored)
-        return composite([picture.band(band) for band in range(bands)], ignored)
+    def picture(self, slice_number: int = 0) -> Picture:
+        """Decode a slice, with its bands as brightness. It is not yet turned upright."""
+        page = self._first
+        values, alpha = self.stored(slice_number)
+        if values.dtype.kind == "c":
+            values = np.abs(values)
+        no_data = None
+        with suppress(ValueError):
+            no_data = float(page.tags.valueof("GDAL_NODATA", "").replace(",", "."))
 
-    def stored(self) -> tuple[np.ndarray, np.ndarray | None]:
-        """Decode the bands as (height, width, bands), and the alpha if any, with their values unchanged."""
-        if len(self._pages) > 1:
-            return np.stack([_decoded(page)[..., 0] for page in self._pages], axis=-1), None
-        return self._with_alpha_apart(
-            self._tiff.series[0].asarray() if self._bands_last else _decoded(self._first)
-        )
+        picture = Picture(values, self.channels, alpha, no_data, self.pixel_size)
+        if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
+            colours = page.colormap if self.channels else (page.colormap >> 8).astype(np.uint8)
+            return picture._replace(pixels=colours.T[values[..., 0].astype(int)], no_data=None)
+        if page.photometric == PHOTOMETRIC.SEPARATED:
+            light = _light_of_inks(values)
+            pixels = light if self.channels else np.rint(255 * light).astype(np.uint8)
+            return picture._replace(pixels=pixels, no_data=None)
+        if values.dtype == np.bool_:
+            picture = picture._replace(pixels=values * np.uint8(255))
+        return _inverted(picture) if page.photometric == PHOTOMETRIC.MINISWHITE else picture
+
+    def stored(self, slice_number: int = 0) -> tuple[np.ndarray, np.ndarray | None]:
+        """Decode a slice's bands as (height, width, bands), and the alpha if any, with values unchanged."""
+        if not 0 <= slice_number < self.slices:
+            raise ValueError(f"it has no slice {slice_number + 1:,}")
+        pages = self._pages(slice_number)
+        if len(pages) > 1:
+            return np.moveaxis(np.stack([_decoded(page)[..., 0] for page in pages]), 0, -1), None
+        values = self._tiff.series[0].asarray() if self._bands_last else _decoded(pages[0])
+        band = self._alpha_band
+        return (values, None) if band is None else (values[..., :band], values[..., band])
 
     @property
     def is_rgb(self) -> bool:
@@ -108,41 +187,7 @@ class ScientificTiff:
 
     def channel_names(self) -> list[str]:
         """Return the names that ImageJ or OME gives the channels, or none if it does not name them all."""
-        names = (self._tiff.imagej_metadata or {}).get("Labels", [])
-        if self._tiff.is_ome:
-            channels = ElementTree.fromstring(self._first.description).iterfind(
-                "{*}Image/{*}Pixels/{*}Channel"
-            )
-            names = [channel.get("Name", "") for channel in channels]
-        names = [name.strip().partition("\n")[0] for name in names[: len(self._pages)]]
-        return names if len(names) == len(self._pages) > 1 and all(names) else []
-
-    def _with_alpha_apart(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-        extras = self._first.extrasamples
-        for band, extra in enumerate(extras, values.shape[-1] - len(extras)):
-            if extra in _ALPHAS:
-                return values[..., :band], values[..., band]
-        return values, None
-
-    def _deep(self, values: np.ndarray) -> Deep:
-        """Tell what a page's bands mean: brightness, alpha, or something that is not shown."""
-        page = self._first
-        if values.dtype.kind == "c":
-            values = np.abs(values)
-        no_data = None
-        with suppress(ValueError):
-            no_data = float(page.tags.valueof("GDAL_NODATA", "").replace(",", "."))
-
-        values, alpha = self._with_alpha_apart(values)
-        if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
-            return Deep(page.colormap.T[values[..., 0]], alpha)
-        if page.photometric == PHOTOMETRIC.SEPARATED:
-            return Deep(_light_of_inks(values), alpha)
-        if page.photometric == PHOTOMETRIC.MINISWHITE:
-            return _inverted(Deep(values, alpha, no_data))
-        if page.photometric == PHOTOMETRIC.RGB:
-            values = values[..., :3]
-        return Deep(values, alpha, no_data)
+        return tiff_metadata.channel_names(self._tiff, self._channel_pages)
 
 
 def _decoded(page: Any) -> np.ndarray:
@@ -154,10 +199,10 @@ def _decoded(page: Any) -> np.ndarray:
     return np.moveaxis(planes[..., 0], 0, -1)
 
 
-def _inverted(picture: Deep) -> Deep:
-    if picture.values.dtype == np.uint8:
-        return picture._replace(values=~picture.values, no_data=None)
-    return Deep(-picture.floats(), picture.alpha)
+def _inverted(picture: Picture) -> Picture:
+    if picture.pixels.dtype == np.uint8:
+        return picture._replace(pixels=~picture.pixels, no_data=None)
+    return picture._replace(pixels=-picture.floats(), no_data=None)
 
 
 def _light_of_inks(cmyk: np.ndarray) -> np.ndarray:

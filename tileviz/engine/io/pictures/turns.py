@@ -5,8 +5,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from tileviz.engine.dataset.shapes import Area
-
 #: OpenCV's code for a flip, by whether it swaps (left and right, top and bottom).
 _FLIP_CODES = {(True, False): 1, (False, True): 0, (True, True): -1}
 
@@ -22,14 +20,11 @@ class Turn(NamedTuple):
         """Return the displayed width and height of pixels that are stored at this size."""
         return (height, width) if self.transposed else (width, height)
 
-    def stored_area(self, displayed: Area) -> Area:
-        """Return where an area of the displayed unit square lies in the stored one."""
-        x0, y0, x1, y1 = displayed
-        if self.mirrored:
-            x0, x1 = 1 - x1, 1 - x0
-        if self.flipped:
-            y0, y1 = 1 - y1, 1 - y0
-        return (y0, x0, y1, x1) if self.transposed else (x0, y0, x1, y1)
+    def view(self, pixels: np.ndarray) -> np.ndarray:
+        """Return pixels of any type as they are displayed, without copying them."""
+        if self.transposed:
+            pixels = pixels.swapaxes(0, 1)
+        return pixels[:: -1 if self.flipped else 1, :: -1 if self.mirrored else 1]
 
     def apply(self, pixels: np.ndarray) -> np.ndarray:
         """Return the pixels as they are displayed, in a contiguous array."""

@@ -13,6 +13,7 @@ from tileviz.engine.learning.ground_truth import GroundTruth
 from tileviz.engine.learning.learner import ROUNDS
 from tileviz.engine.learning.multinomial import train_multinomial
 from tileviz.engine.learning.softmax import Softmax
+from tileviz.engine.learning.token_sampling import draw_examples
 from tileviz.engine.progress import QUIET
 
 SIDE = 16
@@ -172,3 +173,12 @@ def test_the_fit_without_a_fold_knows_the_other_folds_and_not_that_one(how):
 
     assert lead_of_the_true_class(0) > 4
     assert abs(lead_of_the_true_class(1)) < 1.5  # The two folds that are left disagree.
+
+
+def test_the_drawn_tokens_favour_a_rare_class_and_still_stand_for_its_true_size():
+    random = np.random.default_rng(0)
+    tokens, truths = zip(*(example("outlines", 0, random) for _ in range(60)), strict=True)
+    drawn = draw_examples(tokens, truths, 1, 3000, False, QUIET)
+    true_size = sum(truth.exact.sum() for truth in truths)
+    assert drawn.certain[0].mean() > 1.5 * true_size / (60 * SIDE**2)
+    assert drawn.certain @ drawn.weights == pytest.approx([true_size, 60 * SIDE**2 - true_size], rel=0.08)

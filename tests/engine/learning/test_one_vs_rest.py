@@ -67,3 +67,19 @@ def test_rounds_of_weak_learning_improve_on_what_was_given(boxes_a_class, first_
     first, *_, last = (fit.classifier for fit in train_weakly(learner, labels, given, classes=2))
     assert mean_overlap(first, unseen) < first_at_most
     assert mean_overlap(last, unseen) > last_at_least
+
+
+def test_the_fit_without_a_fold_owes_nothing_to_that_folds_truth():
+    pictures = varied_pictures(18)
+    learner = make_learner("logistic", [picture.codes for picture in pictures], 0, QUIET)
+    folds = np.arange(len(pictures)) % FOLDS
+    true = [picture.truth for picture in pictures]
+    moved = boxed_truth(0, (0, 0, 0.3, 0.3))
+    spoilt = [truth if fold else moved for truth, fold in zip(true, folds, strict=True)]
+
+    def scores(truths, fold):
+        classifier = train(learner, truths, folds, classes=2).without_fold(fold, QUIET)
+        return classifier.raw.scores(pictures[0].codes, standard_grid())
+
+    assert scores(spoilt, 0) == pytest.approx(scores(true, 0), abs=1e-3)
+    assert scores(spoilt, 1) != pytest.approx(scores(true, 1), abs=1e-3)

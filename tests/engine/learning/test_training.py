@@ -63,6 +63,8 @@ def test_weak_learning_sees_only_the_boxes_that_it_is_given(objects):
     training = learn(objects, objects.samples[:9], Recipe(boxes=2))
     assert len(training.fits) == 11
     assert mean_overlap(training, objects.samples[9:]) > 0.5
+    third = training.at_round(3).model
+    assert (third.round, third.classifier) == (3, training.fits[3].classifier)
     given = {sample.id for sample in training.examples[:2]}
     spoilt = [
         s if s.id in given else replace(s, boxes=tuple(b._replace(xyxy=(0, 0, 9, 9)) for b in s.boxes))

@@ -80,3 +80,9 @@ _caches: WeakKeyDictionary[Encoded, ExampleCache] = WeakKeyDictionary()
 def cache_for(encoded: Encoded) -> ExampleCache:
     """Return the cache of these words. Its memory is freed with them."""
     return _caches.setdefault(encoded, ExampleCache(encoded.store))
+
+
+def hand_on(earlier: Encoded, later: Encoded) -> None:
+    """Let the words of a changed set of examples use the cache of the last, if they have the same store."""
+    if earlier.store == later.store:
+        _caches[later] = cache_for(earlier)

@@ -11,6 +11,7 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.features.encoding import Encoded, encode_samples
 from tileviz.engine.features.fitting import vocabulary_sample_count
 from tileviz.engine.features.vocabulary import Vocabulary
+from tileviz.engine.learning.example_cache import hand_on
 from tileviz.engine.progress import Progress
 from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.machinery.tasks import Job, Runner
@@ -101,7 +102,10 @@ def _encode_needed(
     with suppress(UserError):  # There is nothing to learn from, which the learning itself then says.
         needed = needed_examples(inputs, samples)
     words = encode_samples(needed, vocabulary, scheduler, progress)
-    return earlier if earlier and vars(earlier) == vars(words) else words
+    if earlier is None:
+        return words
+    hand_on(earlier, words)
+    return earlier if vars(earlier) == vars(words) else words
 
 
 class HeatmapWordJobs(WordJobs):

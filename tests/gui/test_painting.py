@@ -46,8 +46,10 @@ def taught(app, boxes):
     app.pick(app.window.decompose.paint.choice, "New class…", once=True)
     app.name("checks")
     app.drag(*across(boxes["0.png"]["checks"]))
+    assert "the whole picture is shared among your classes" in app.caption
     app.key(Key.Key_0)
     beside_objects(app)
+    assert "shared" not in app.caption
     return boxes
 
 
@@ -70,7 +72,7 @@ def test_keys_choose_the_class_and_the_size_and_the_eraser_can_be_undone(app, ta
     app.key(Key.Key_W)
     app.drag((0.2, 0.5), (0.8, 0.5))
     first, *_, last = before = app.document.sample.paint
-    assert (last.label, last.radius / first.radius) == ("checks", pytest.approx(1.5))
+    assert (last.label, 2 * first.radius, 2 * last.radius) == ("checks", 3, 5)
 
     app.key(Key.Key_X)
     app.drag((0.5, 0.45), (0.5, 0.55))
@@ -78,6 +80,17 @@ def test_keys_choose_the_class_and_the_size_and_the_eraser_can_be_undone(app, ta
     assert len(app.document.sample.paint) > len(before)
     app.control(Key.Key_Z)
     assert app.document.sample.paint == before
+
+
+def test_the_smallest_brush_is_one_pixel_wide(app, taught):
+    app.key(Key.Key_1)
+    for _ in range(3):
+        app.key(Key.Key_Q)
+    assert app.window.decompose.paint.size.currentText() == "1 px"
+    app.key(Key.Key_Down)
+    app.drag((0.2, 0.503), (0.8, 0.503))
+    rows, _ = rasterise(app.document.sample, (SIDE, SIDE)).classes["slant"].nonzero()
+    assert set(rows) == {64}
 
 
 def test_paint_is_solid_the_prediction_is_not_and_one_key_hides_it(app, taught):

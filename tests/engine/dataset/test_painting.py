@@ -9,7 +9,7 @@ import shapely
 
 from tests.pictures import write_scenes
 from tileviz.engine.dataset.model import Box, Paint, Sample
-from tileviz.engine.dataset.painting import erased, paint_along, with_painted_frames
+from tileviz.engine.dataset.painting import brush_widths, erased, paint_along, with_painted_frames
 from tileviz.engine.io.label_images.rasterising import rasterise
 from tileviz.engine.project import edits
 from tileviz.engine.project.file import load_project, save_project
@@ -31,6 +31,24 @@ def test_paint_covers_what_a_round_brush_would_and_leaves_the_rest_unknown(size,
     coverage = rasterise(replace(WIDE, paint=(stroke,)), size)
     assert coverage.classes["cat"].mean() == pytest.approx(area(stroke).area / (600 * 200), rel=0.06)
     assert coverage.unknown + coverage.classes["cat"] == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize("side", [60, 200, 2000])
+def test_the_thinnest_stroke_covers_just_the_pixels_under_the_mouse(side):
+    picture = replace(WIDE, width=side, height=side)
+    stroke = paint_along(
+        "crack", [(10.2, 20.97), (40.9, 20.1), (50.5, 30.5)], brush_widths(picture)[0] / 2, 0
+    )
+    expected = np.zeros((side, side))
+    expected[20, 10:41] = 1
+    expected[range(20, 31), range(40, 51)] = 1
+    assert (rasterise(replace(picture, paint=(stroke,)), (side, side)).classes["crack"] == expected).all()
+
+
+def test_each_brush_is_as_wide_as_it_says():
+    for width in (1, 3, 5, 9, 15):
+        stroke = LINE._replace(radius=width / 2)
+        assert rasterise(replace(WIDE, paint=(stroke,)), (600, 200)).classes["cat"][:, 300].sum() == width
 
 
 def test_later_paint_overrules_earlier_paint_and_boxes():

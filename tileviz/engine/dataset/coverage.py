@@ -20,7 +20,7 @@ import cv2
 import numpy as np
 
 from tileviz.engine.dataset import run_lengths
-from tileviz.engine.dataset.model import Box, LabelImage, Paint, Sample
+from tileviz.engine.dataset.model import THINNEST_RADIUS, Box, LabelImage, Paint, Sample
 from tileviz.engine.dataset.shapes import Area, Polygons, RunLengths, Segment, mapped, placement, stretching
 
 #: An image's width and height.
@@ -196,6 +196,8 @@ def _painted_canvas(sample: Sample, labels: list[str | None], size: Size) -> np.
     # The brush is round only in an image of the picture's own shape.
     scale = max(width / sample.width, height / sample.height)
     scale = min(scale, 4 * max(size) / max(sample.width, sample.height))
+    if any(stroke.radius <= THINNEST_RADIUS for stroke in sample.paint):
+        scale = min(scale, 1)  # Drawn any larger, it would spill into the pixels beside its own.
     canvas = np.zeros((math.ceil(sample.height * scale), math.ceil(sample.width * scale)), np.uint16)
     for stroke in sample.paint:
         draw_stroke(canvas, stroke, scale, labels.index(stroke.label) + 1)
@@ -207,6 +209,8 @@ def draw_stroke(image: np.ndarray, stroke: Paint, scale: float, value: int) -> N
     points = np.floor(np.array(stroke.points) * scale).astype(np.int32)
     path = np.vstack([points[:1], points])  # A single point makes no line.
     thickness = min(max(round(2 * stroke.radius * scale), 1), _THICKEST)
+    if scale == 1:  # OpenCV's line of an even thickness is one pixel wider, and of an odd one two.
+        thickness = max(thickness - thickness % 2, 1)
     cv2.polylines(image, [path], isClosed=False, color=value, thickness=thickness)
 
 

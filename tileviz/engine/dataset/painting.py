@@ -6,10 +6,26 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from tileviz.engine.dataset.model import Paint, Sample
+from tileviz.engine.dataset.model import THINNEST_RADIUS, Paint, Sample
 
 #: A stroke may stray from the mouse's path by this share of its radius, which spares most of its points.
 _STRAYING = 0.05
+#: The brush's widths in pixels. They are odd, so that a stroke lies evenly about the pixels of its path.
+_WIDTHS = (1, 3, 5, 9, 15, 25, 41, 65, 101, 161, 255, 401, 641, 1001, 1601)
+#: The brush starts as wide as the first of these shares of a picture's longer side, and ends at the second.
+_USUAL_SHARE = 0.02
+_WIDEST_SHARE = 0.125
+
+
+def usual_width(sample: Sample) -> int:
+    """Return the width, in pixels, that the brush has on a picture until the user chooses one."""
+    return max(round(_USUAL_SHARE * max(sample.width, sample.height)), 1)
+
+
+def brush_widths(sample: Sample) -> list[int]:
+    """Return the widths that suit a picture, in pixels, from one up."""
+    widest = _WIDEST_SHARE * max(sample.width, sample.height)
+    return sorted({1, usual_width(sample), *(width for width in _WIDTHS if width <= widest)})
 
 
 def _path(points: Sequence[Sequence[float]] | np.ndarray) -> shapely.Geometry:
@@ -23,7 +39,9 @@ def _rounded(path: shapely.Geometry) -> tuple[tuple[float, float], ...]:
 
 
 def paint_along(label: str | None, points: Sequence[Sequence[float]], radius: float, frame: int) -> Paint:
-    """Return the stroke that follows a mouse's path."""
+    """Return the stroke that follows a mouse's path. The thinnest runs through the centres of pixels."""
+    if radius <= THINNEST_RADIUS:
+        points = (np.floor(points) + 0.5).tolist()
     path = _path(points).simplify(_STRAYING * radius)
     return Paint(label, _rounded(path), round(radius, 2), frame)
 
@@ -47,6 +65,12 @@ def erased(strokes: Iterable[Paint], eraser: Paint) -> tuple[Paint, ...]:
 def paint_on(sample: Sample, frame: int) -> tuple[Paint, ...]:
     """Return the strokes on one frame of a sample, in the order in which they were painted."""
     return tuple(stroke for stroke in sample.paint if stroke.frame == frame)
+
+
+def lacks_background(samples: Sequence[Sample]) -> bool:
+    """Say whether classes are painted, while neither paint nor annotations show what belongs to none."""
+    labels = {stroke.label for sample in samples for stroke in sample.paint}
+    return bool(labels) and None not in labels and not any(sample.is_annotated for sample in samples)
 
 
 def with_painted_frames(samples: Iterable[Sample]) -> Iterator[Sample]:

@@ -1,7 +1,7 @@
 """The features that heatmaps get by default, which are the same in the window, the commands and Python.
 
 Photographs get DINOv2. The built-in samples, videos and the paper's preset do without a network, and a
-saved project keeps what it has. Tilings are never given one unasked.
+saved project keeps what it has. Tilings are never given one unasked. Paint is learned by its looks.
 """
 
 from dataclasses import replace
@@ -50,6 +50,15 @@ def with_heatmap_kind(document: Document, kind: str, model: str | None = None) -
 def with_default_network(document: Document, model: str = DEFAULT_MODEL) -> Document:
     """Put DINOv2 in the place of the SIFT that heatmaps start with."""
     return with_heatmap_kind(document, "dinov2", model) if has_default_sift(document) else document
+
+
+def with_features_for_paint(document: Document) -> Document:
+    """Give heatmaps features of appearance, if they only have a fixed camera's motion, as tilings do.
+
+    Paint shows what a class looks like, whereas motion would find only what moves as the painted thing did.
+    """
+    kinds = (document.features.kind, document.heatmap_inputs.features.kind)
+    return with_heatmap_kind(document, "sift") if all(KINDS[kind].moves for kind in kinds) else document
 
 
 def with_preset(document: Document, name: str, model: str | None = DEFAULT_MODEL) -> Document:

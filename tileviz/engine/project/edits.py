@@ -10,6 +10,7 @@ from tileviz.engine.dataset.stacks import with_file_id, with_stacks_together
 from tileviz.engine.dataset.windows import in_order
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.datasets.matching import relative_path
+from tileviz.engine.project.defaults import with_features_for_paint
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.palette import with_colours
 from tileviz.engine.tiling.families import parse_mask
@@ -161,6 +162,8 @@ def teach(document: Document, sample_id: str, marks: Mapping[str, Any]) -> Docum
         changed = replace(sample, **marks)
         return replace(changed, split=split) if changed != sample and changed.has_places else changed
 
+    if marks.get("paint") and not any(sample.paint for sample in document.dataset.samples):
+        document = with_features_for_paint(document)
     before = document.dataset.by_id[sample_id].classes("boxes")
     document = _change(document, [sample_id], taught)
     heatmap = replace(document.heatmap, labels="boxes")

@@ -25,6 +25,7 @@ from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.video.events import EventEditor
 from tileviz.gui.video.ignoring import AreaEditor
 from tileviz.gui.video.player import Player
+from tileviz.gui.video.slices import SliceBar
 from tileviz.gui.video.timeline import Timeline, Tracks
 from tileviz.gui.widgets.controls import Choice, icon_button, plain_label
 from tileviz.gui.widgets.dialogs import tell
@@ -75,7 +76,9 @@ class VideoPanel(QWidget):
         self._lay_out()
         stage.add_strip(self.events.strip)
         stage.add_strip(self.areas.strip)
+        self.slices = SliceBar(context)
         stage.below.insertWidget(0, self)
+        stage.below.insertWidget(0, self.slices)
         self.timeline.sought.connect(self.seek)
         self.player.advanced.connect(self._advanced)
         self.player.ended.connect(self._ended)
@@ -84,8 +87,12 @@ class VideoPanel(QWidget):
     def _has_video(self) -> bool:
         return self._shared.timing.value is not None
 
+    def _has_frames(self) -> bool:
+        return self._has_video() or self._session.document.sample.slice is not None
+
     def _declare_playback(self) -> None:
         command = partial(Command, enabled=self._has_video)
+        step = partial(Command, enabled=self._has_frames)
         self._actions.declare(
             Section.PLAYBACK,
             command(
@@ -97,9 +104,9 @@ class VideoPanel(QWidget):
                 checked=lambda: self.player.playing,
             ),
             command("loop", "&Loop", self._replay, keys=("L",), icon="repeat", starts_checked=False),
-            command("next_frame", "Next frame", partial(self.pause, 1), keys=(".",), icon="step-forward"),
-            command(
-                "previous_frame", "Previous frame", partial(self.pause, -1), keys=(",",), icon="step-backward"
+            step("next_frame", "Next frame", partial(self._step, 1), keys=(".",), icon="step-forward"),
+            step(
+                "previous_frame", "Previous frame", partial(self._step, -1), keys=(",",), icon="step-backward"
             ),
         )
 
@@ -202,6 +209,12 @@ class VideoPanel(QWidget):
         self._wanted = None
         self._session.look(frame=max(self.timeline.frame + step, 0))
 
+    def _step(self, by: int) -> None:
+        if self._session.document.sample.slice:
+            self.slices.step(by)
+        else:
+            self.pause(by)
+
     def _ended(self, trouble: str) -> None:
         self.pause()
         if trouble:
@@ -236,6 +249,7 @@ class VideoPanel(QWidget):
         timing = self._shared.timing.value
         self._follow_sample(document.sample)
         self.setVisible(document.sample.frames is not None)
+        self.slices.show_document(document)
         self.events.show_document(document, timing)
         if timing and document.view.moving_points and not self.player.playing:
             self._points.request(

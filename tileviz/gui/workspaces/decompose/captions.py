@@ -1,12 +1,21 @@
-"""What the Decompose workspace says of the place under the pointer."""
+"""What the Decompose workspace says of the paint, and of the place under the pointer."""
 
 import numpy as np
 
 from tileviz.engine.analysis.heatmaps.active_learning import SURE
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.dataset.painting import lacks_background
 from tileviz.engine.decomposition.segmentation import value_at
+from tileviz.engine.project.document import Document
 
 _CLASSES_NAMED = 5
+_NO_BACKGROUND = "No Background (key 0) is painted, so the whole picture is shared among your classes."
+
+
+def background_note(document: Document) -> str | None:
+    """Return a warning if heatmaps learn from paint alone, and none of it is Background."""
+    is_from_places = document.heatmap_inputs.heatmap_labels == "boxes"
+    return _NO_BACKGROUND if is_from_places and lacks_background(document.dataset.samples) else None
 
 
 def readout(heatmap: Heatmap, shown: str | None, x: float, y: float) -> str:

@@ -6,7 +6,7 @@ from PyQt6.QtCore import QPointF, QRectF
 from PyQt6.QtGui import QKeySequence, QPainter, QPainterPath, QShortcut
 
 from tileviz.engine.dataset.model import Paint
-from tileviz.engine.dataset.painting import erased, paint_along
+from tileviz.engine.dataset.painting import brush_widths, erased, paint_along, usual_width
 from tileviz.engine.project import edits
 from tileviz.engine.project.document import Document
 from tileviz.gui.canvas.view import Tool
@@ -20,12 +20,11 @@ from tileviz.gui.widgets.panels import ToolStrip
 from tileviz.render.paint import BACKGROUND_COLOUR, draw_paint
 from tileviz.render.shapes import onto, stroke
 
-#: The brush's widths, in percent of the picture's longer side.
-_WIDTHS = (0.25, 0.5, 1, 1.5, 2, 3, 5, 8, 12)
-_FIRST_WIDTH = 2
 #: This many classes have a number key. Background has 0.
 _NUMBERED = 9
 _NEW_CLASS = object()
+#: The pointer's ring has at least this radius on the screen, so that a thin brush stays in sight.
+_SMALLEST_RING = 2.0
 _HINT = "V hides the prediction"
 
 
@@ -37,7 +36,8 @@ class PaintBrush(Tool):
         self._actions = context.actions
         #: The class to paint, or None for the background.
         self.label: str | None = None
-        self.width: float = _FIRST_WIDTH
+        #: The width in pixels that the user has chosen, if any.
+        self._chosen_width: int | None = None
         #: The points of the stroke under way, in pixels.
         self._points: list[tuple[float, float]] = []
         self._declare_actions()
@@ -69,8 +69,8 @@ class PaintBrush(Tool):
         )
         self.choice.setMinimumContentsLength(11)
         self.choice.chosen.connect(self._choose)
-        self.size = Choice("Brush size", "The brush's width, as a share of the picture. Q and W change it.")
-        self.size.setMinimumContentsLength(4)
+        self.size = Choice("Brush size", "The brush's width, in pixels of the picture. Q and W change it.")
+        self.size.setMinimumContentsLength(5)
         self.size.chosen.connect(self._set_width)
         buttons = [self._actions[name] for name in ("eraser", "unsure", "next_to_paint", "accept_outlines")]
         self.strip = ToolStrip([self.choice, self.size], _HINT, buttons, self._actions["paint"])
@@ -81,7 +81,16 @@ class PaintBrush(Tool):
     def active(self) -> bool:
         return self._actions.is_on("paint")
 
+    @property
+    def width(self) -> int:
+        """The brush's width, in pixels of the picture on show."""
+        return self._chosen_width or usual_width(self._session.document.sample)
+
+    def _widths(self) -> list[int]:
+        return sorted({self.width, *brush_widths(self._session.document.sample)})
+
     def _start_afresh(self) -> None:
+        self._chosen_width = None
         self.label = next(iter(self._session.document.known_classes), None)
         self._points = []
 
@@ -119,13 +128,14 @@ class PaintBrush(Tool):
         if number < len(labels):
             self._choose(labels[number])
 
-    def _set_width(self, width: float) -> None:
-        self.width = width
+    def _set_width(self, width: int) -> None:
+        self._chosen_width = width
         self._session.redraw()
 
     def _resize(self, by: int) -> None:
-        place = _WIDTHS.index(self.width) + by
-        self._set_width(_WIDTHS[min(max(place, 0), len(_WIDTHS) - 1)])
+        widths = self._widths()
+        place = widths.index(self.width) + by
+        self._set_width(widths[min(max(place, 0), len(widths) - 1)])
 
     def _clear(self) -> None:
         self._session.attempt("Clear paint", edits.teach, self._session.document.sample.id, {"paint": ()})
@@ -142,18 +152,14 @@ class PaintBrush(Tool):
         self.choice.show_value(self.label, titles | {_NEW_CLASS: "New class…"})
         for place, colour in enumerate([BACKGROUND_COLOUR, *document.colours.values()]):
             self.choice.setItemIcon(place, swatch(colour))
-        self.size.show_value(self.width, {width: f"{width:g}%" for width in _WIDTHS})
-
-    def _radius(self, longer_side: float) -> float:
-        return self.width / 200 * longer_side
+        self.size.show_value(self.width, {width: f"{width} px" for width in self._widths()})
 
     def _with_stroke(self, document: Document) -> tuple[Paint, ...]:
         """Return the picture's paint as it will be when the stroke under way ends."""
         sample = document.sample
         if not self._points:
             return sample.paint
-        radius = self._radius(max(sample.width, sample.height))
-        new = paint_along(self.label, self._points, radius, document.frame)
+        new = paint_along(self.label, self._points, self.width / 2, document.frame)
         return erased(sample.paint, new) if self._actions.is_on("eraser") else (*sample.paint, new)
 
     def press(self, position: QPointF) -> None:
@@ -180,7 +186,7 @@ class PaintBrush(Tool):
         draw_paint(document.sample, on_show, document.colours, painter, rect)
 
     def draw_pointer(self, position: QPointF, painter: QPainter, rect: QRectF) -> None:
-        radius = self._radius(max(rect.width(), rect.height()))
+        radius = max(self.width / 2 * rect.width() / self._session.document.sample.width, _SMALLEST_RING)
         ring = QPainterPath()
         ring.addEllipse(onto(rect).map(position), radius, radius)
         is_white = self.label is None or self._actions.is_on("eraser")

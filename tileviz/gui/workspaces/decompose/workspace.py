@@ -244,7 +244,9 @@ class DecomposeWorkspace(Workspace):
         drawing = self._drawing(heatmap, document.colours, style, classes, is_free)
         is_absent = style.shown in document.known_classes and style.shown not in heatmap.classes
         caption = sentences(
-            heatmap.caption, f"“{style.shown}” is not looked for here." if is_absent else None
+            captions.background_note(document),
+            heatmap.caption,
+            f"“{style.shown}” is not looked for here." if is_absent else None,
         )
         overlays = list(scene.overlays)
         if actions.is_on("unsure"):

@@ -1,5 +1,6 @@
 """Find classes in pictures from Python."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -304,6 +305,8 @@ def find_classes(
     pictures = open_targets(as_list(targets), inputs.dataset, str(dataset), target_split)
     get_network(inputs.features)
     training, unread = learn(inputs)
+    for note in training.model.range_notes(pictures.samples):
+        warnings.warn(note, stacklevel=2)
     problems = [*unread, *pictures.problems]
     heatmaps = list(each_heatmap(plan_for(training, inputs.heatmap), pictures.samples, problems))
     drawn = inputs.dataset.drawn

@@ -149,6 +149,8 @@ def run(options: Namespace) -> None:
         get_network(inputs, progress)
         training, unread = learn(inputs, progress)
         plan = plan_for(training, inputs.heatmap, options.solver, progress)
+        for note in plan.model.range_notes(targets.samples):
+            warn(note)
         problems = [*unread, *targets.problems]
         answer = Answer(scratch)
         replaced = _decompose(plan, targets.samples, document, folder, answer, problems, progress)

@@ -115,12 +115,15 @@ def test_deep_palettes_inverted_greys_and_inks(tmp_path):
     assert_shows(tiff(tmp_path, inks, photometric="separated"), ORANGE)
 
 
-def test_a_fourth_band_that_is_not_alpha_hides_nothing(tmp_path):
-    values = np.dstack([twelve_bits(ORANGE), twelve_bits(SCENE[::-1])])
-    assert_shows(tiff(tmp_path, values, photometric="rgb", extrasamples=["unspecified"]), ORANGE)
+def test_a_fourth_band_that_is_not_alpha_is_a_channel(tmp_path):
+    values = np.dstack([twelve_bits(GREY), twelve_bits(SCENE[::-1])])
+    path = tiff(tmp_path, values, photometric="rgb", extrasamples=["unspecified"])
+    assert_shows(path, np.dstack([SCENE, SCENE, SCENE[::-1]]))
 
 
-@pytest.mark.parametrize("options", [{"compression": "jpeg2000"}, {"bigtiff": True, "byteorder": ">"}])
+@pytest.mark.parametrize(
+    "options", [{"compression": "jpeg2000"}, {"compression": "webp"}, {"bigtiff": True, "byteorder": ">"}]
+)
 def test_eight_bit_tiffs_that_pillow_does_not_know(tmp_path, options):
     assert_shows(tiff(tmp_path, np.rint(255 * ORANGE).astype(np.uint8), **options), ORANGE)
 

@@ -12,6 +12,9 @@ from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix
 _LONGEST_STEM = 70
 #: A picture's name of more bytes leaves no room for an ending.
 _LONGEST_NAME = 220
+#: What tells the file of one channel from the others of its field, as in field0_ch01. It gives the
+#: channel's name and its number.
+CHANNEL_MARK = re.compile(r"[_ .-]?(?<![a-z])(ch(?:annel)?[_-]?(\d\d?))(?!\d)", re.IGNORECASE)
 
 
 def composed(text: str) -> str:

@@ -7,11 +7,13 @@ from typing import Protocol
 import numpy as np
 
 from tileviz.engine.dataset.codes import Codes
+from tileviz.engine.dataset.levels import Levels
 from tileviz.engine.dataset.model import LabelSource, Origin, Sample
 from tileviz.engine.decomposition.cells import Cells, standard_grid
 from tileviz.engine.decomposition.evidence import Evidence
 from tileviz.engine.decomposition.methods import cell_histograms
 from tileviz.engine.features.store import CodeStore
+from tileviz.engine.learning import adopting
 from tileviz.engine.settings import Recipe
 
 _MOST_SUGGESTED = 3
@@ -54,6 +56,8 @@ class Model:
         Whether it was learned from only the examples that were ready.
     pyramid : (classes, 8, words) or None
         The SVMs of LP-SPM, which are learned only when it is asked for.
+    levels : tuple
+        The ranges that its examples were read with, for each number of channels. None is ordinary pictures.
     """
 
     classes: tuple[str, ...]
@@ -65,6 +69,15 @@ class Model:
     round: int | None = None
     provisional: bool = False
     pyramid: np.ndarray | None = None
+    levels: tuple[Levels | None, ...] = (None,)
+
+    def adopted(self, sample: Sample) -> Sample:
+        """Return a sample that is read with the model's ranges. Raise `UserError` if its channels differ."""
+        return adopting.adopted(sample, self.levels)
+
+    def range_notes(self, samples: Sequence[Sample]) -> list[str]:
+        """Return a warning for each way in which the samples' values lie far outside the model's ranges."""
+        return adopting.range_notes(samples, self.levels, self.store.ignored)
 
     def has_seen(self, sample: Sample, frame: int) -> bool:
         """Say whether it learned from this image, or from a stretch of this video that holds the frame."""

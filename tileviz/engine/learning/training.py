@@ -19,6 +19,7 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.features.copies.groups import regrouped
 from tileviz.engine.features.encoding import Encoded
 from tileviz.engine.features.store import CodeStore
+from tileviz.engine.learning.adopting import levels_of
 from tileviz.engine.learning.calibration import Calibration, fit_cuts
 from tileviz.engine.learning.example_cache import ExampleCache, cache_for
 from tileviz.engine.learning.ground_truth import TRUTH_SIZE, GridTruth, GroundTruth
@@ -64,6 +65,7 @@ class Training:
             learned_from=frozenset((example.origin, range(*example.span)) for example in self.examples),
             round=None if self.recipe.boxes is None else len(self.fits) - 1,
             provisional=self.provisional,
+            levels=levels_of(self.examples),
         )
 
     def at_round(self, number: int) -> "Training":

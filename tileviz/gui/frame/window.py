@@ -12,6 +12,7 @@ from PyQt6.QtWidgets import QMainWindow
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.edits import toggle_star
 from tileviz.engine.wording import counted
+from tileviz.gui.canvas.channel_bar import ChannelBar
 from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.canvas.stage import Stage
 from tileviz.gui.figures.making import Figures
@@ -102,6 +103,8 @@ class MainWindow(QMainWindow):
         self.labelling = Labelling(self, context, self.classes, self.thumbnails)
         self.boxes = BoxEditor(context, self.stage, self.labelling.ask_for_class)
         self.video = VideoPanel(context, self.stage, self.labelling.ask_for_class)
+        self.channels = ChannelBar(context)
+        self.stage.below.insertWidget(0, self.channels)
         self.presenter = Presenter(context, Exhibits(self.tilings, self.decompose, self.audit), self.video)
         self.stage.add_banner(self.presenter)
         self.summary = Summary(self, context)
@@ -300,6 +303,8 @@ class MainWindow(QMainWindow):
         if note := self.shared.missing_note:
             scene = replace(scene, caption=note, remedy=self.commands["missing"])
         scene, picture = self.video.decorate(scene, document)
+        self.channels.show_sample(document.sample, wanted=not self.presenter.active)
+        scene = self.channels.decorate(scene, document.sample)
         return self.presenter.decorate(scene, document), picture
 
     def _refresh_frame(self, document: Document) -> None:

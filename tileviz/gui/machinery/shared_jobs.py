@@ -16,6 +16,7 @@ from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.io.video.timing import Timing, read_timing
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
+from tileviz.gui.machinery.channel_view import ChannelView, Display
 from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.machinery.tasks import Job, Runner
 from tileviz.gui.machinery.word_jobs import HeatmapWordJobs, WordJobs
@@ -35,6 +36,8 @@ class SharedJobs:
 
     def __init__(self, runner: Runner) -> None:
         self.picture: Job[Picture] = Job(runner, "Reading the picture", urgent=True)
+        #: How the channels of deep pictures are shown.
+        self.channels = ChannelView()
         #: The outlines of the picture's own label images and shapes.
         self.traced: Job[Traced] = Job(runner, urgent=True)
         self.timing: Job[Timing] = Job(runner)
@@ -69,6 +72,7 @@ class SharedJobs:
             job.clear()
         self._tiling_words.clear()
         self._heatmap_words.clear()
+        self.channels.clear()
         self._reader = None
 
     def _load(self, sample: Sample, frame: int, pixels: int, progress: Progress) -> Picture:
@@ -81,6 +85,11 @@ class SharedJobs:
             reader = Reader(sample.path, progress)
             self._reader = reader
         return Picture(reader.read(frame, pixels, progress), frame)
+
+    def _compose(
+        self, sample: Sample, pixels: int, display: Display, ignored: tuple[Area, ...], progress: Progress
+    ) -> Picture:
+        return Picture(self.channels.rgb(sample, pixels, display, ignored, progress))
 
     def refresh(self, document: Document) -> None:
         """Request whatever the document calls for that is not already under way."""
@@ -103,9 +112,13 @@ class SharedJobs:
         frame = document.frame
         is_shrunk = sample.width * sample.height > DISPLAY_PIXELS
         pixels = _CLOSE_UP_PIXELS if is_shrunk and self.close_up else DISPLAY_PIXELS
-        self.picture.request(
-            self._load, sample, frame, pixels, key=(sample.origin, frame, pixels), subject=sample.path
-        )
+        if sample.channels:
+            how = (pixels, self.channels.display_of(sample), document.ignored)
+            self.picture.request(self._compose, sample, *how, key=(sample.origin, how), subject=sample.path)
+        else:
+            self.picture.request(
+                self._load, sample, frame, pixels, key=(sample.origin, frame, pixels), subject=sample.path
+            )
         unpainted = replace(sample, paint=())
         if unpainted.has_shapes:
             self.traced.request(trace_shapes, unpainted, subject=sample.origin)

@@ -166,6 +166,7 @@ class HeatmapPlan:
         self, sample: Sample, frame: int = 0, with_weights: bool = True, progress: Progress = QUIET
     ) -> Heatmap:
         """Take every step, for an image or a video's frame."""
+        sample = self.model.adopted(sample)
         features = read_features(self.model.store, sample, frame, progress)
         return self.solve(
             sample, frame, self.evidence(sample, features), features.guide, with_weights, progress

@@ -15,7 +15,7 @@ _GROUP = re.compile(r"[\d,]+ (?P<ending>\.\S+) files(?: in (?P<folder>.+))?")
 def input_files(dataset: Dataset, others: Iterable[Sample] = ()) -> Iterator[Path]:
     """Yield the pictures and the files of labels of a dataset, and those of any `others`."""
     for sample in (*dataset.samples, *others):
-        yield sample.path
+        yield from sample.paths
         yield from (image.path for image in sample.label_images)
     for entry in dataset.reading.label_files if dataset.reading else ():
         group = _GROUP.fullmatch(entry)

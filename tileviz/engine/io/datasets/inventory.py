@@ -16,6 +16,7 @@ from tileviz.engine.io.annotations.yolo_configs import (
     holds_names,
     read_config,
 )
+from tileviz.engine.io.datasets.channel_files import files_of_field
 from tileviz.engine.io.datasets.results import Results, find_results, is_output, without_results
 from tileviz.engine.io.export_index import OUTLINES_NAME
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix, walk
@@ -106,7 +107,7 @@ def take_inventory(target: Path, named: Path | None, progress: Progress) -> Inve
         root = _root_of(target)
         named = named or target
     elif ending in MEDIA_SUFFIXES:
-        return Inventory(target.parent, [target.name], named, is_lone=True, problems=[])
+        return Inventory(target.parent, files_of_field(target), named, is_lone=True, problems=[])
     elif format_name := unread_format(target):
         raise UserError(f"Cannot read {target.name}: {not_read(format_name)}.")
     elif ending in ARCHIVE_SUFFIXES:

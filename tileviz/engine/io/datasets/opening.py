@@ -11,6 +11,7 @@ from tileviz.engine.io.annotations.detection import NOT_UNDERSTOOD, read_annotat
 from tileviz.engine.io.annotations.records import Annotations, Sources
 from tileviz.engine.io.annotations.tables.sheet import plain
 from tileviz.engine.io.datasets.assembly import assemble
+from tileviz.engine.io.datasets.channel_files import joined_files, with_channels_joined
 from tileviz.engine.io.datasets.folders import in_class_folders
 from tileviz.engine.io.datasets.inventory import ARCHIVE_SUFFIXES, Inventory, existing, take_inventory
 from tileviz.engine.io.datasets.joining import Joined, choose_format, join, rival_files
@@ -76,6 +77,8 @@ def open_dataset(
     samples = add_label_images(
         assembled, sorted_media, root, account, bool(joined.matched), corrections.label_values, progress
     )
+    samples = with_channels_joined(samples, account.doubts)
+    account.other_files |= joined_files(samples)
     if not samples:
         if inventory.results and not pictures:
             raise UserError(
@@ -185,7 +188,7 @@ def open_files(paths: list[Path], progress: Progress = QUIET) -> Dataset:
     problems += assembled.problems
     if not assembled.samples:
         raise _nothing_to_open(root, problems, joined, [])
-    return Dataset(root, with_levels(assembled.samples, progress), tuple(problems))
+    return Dataset(root, with_levels(with_channels_joined(assembled.samples, []), progress), tuple(problems))
 
 
 def _files_in(folder: Path, problems: list[Problem], progress: Progress) -> list[str]:

@@ -11,6 +11,7 @@ from tileviz.engine.analysis.heatmaps.find import each_heatmap
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.analysis.heatmaps.table import Grouping, Quantity, Table
 from tileviz.engine.dataset.model import Problem, Sample
+from tileviz.engine.learning.model import Model
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.wording import counted, sentences
@@ -88,6 +89,7 @@ class TablePage:
         self.bar = Row(self.quantity, self.rows, self.apply, self.back)
         self._of_pictures = Memo(_of_pictures)
         self._of_groups = Memo(_of_groups)
+        self._notes = Memo(Model.range_notes)
         self._reached: int | None = None
         self._figure: Job[QImage] = workspace.job("Drawing the picture")
         self._figure.changed.connect(self._show_figure)
@@ -120,8 +122,15 @@ class TablePage:
         return [*(table.problems if table else ()), *(targets.problems if targets else ())]
 
     @property
+    def notes(self) -> list[str]:
+        """The warnings about an applied folder whose values are unlike those that were learned from."""
+        plan, targets = self.measuring.plan, self.measuring.targets
+        return self._notes(plan.model, targets.samples) if plan and targets else []
+
+    @property
     def problems_text(self) -> str:
-        return "\n".join(f"{path}: {cause}" for path, cause in self.problems[:_PROBLEMS_LISTED])
+        skipped = [f"{path}: {cause}" for path, cause in self.problems[:_PROBLEMS_LISTED]]
+        return "\n".join([*self.notes, *skipped])
 
     def status(self, document: Document) -> str:
         """Say which pictures the table is of, and how far it has got."""
@@ -138,7 +147,7 @@ class TablePage:
         if folder := self.measuring.folder:
             pictures += f" in {folder.name}"
         skipped = len(self.problems)
-        return sentences(f"{pictures}.", f"{counted(skipped, 'problem')}." if skipped else None)
+        return sentences(f"{pictures}.", f"{counted(skipped, 'problem')}." if skipped else None, *self.notes)
 
     def _picture(self, row: int) -> tuple[Sample, int] | None:
         table = self.measuring.shown.table

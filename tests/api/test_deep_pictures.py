@@ -1,0 +1,51 @@
+"""A model reads new pictures over the range that it learned from."""
+
+import warnings
+
+import pytest
+
+import tileviz
+from tests.wells import write_well, write_wells
+from tileviz.cli.main import main
+from tileviz.engine.errors import UserError
+
+
+@pytest.fixture(scope="module")
+def wells(tmp_path_factory):
+    return write_wells(tmp_path_factory.mktemp("wells"))
+
+
+def test_an_empty_well_stays_empty_and_gets_no_warning(wells, tmp_path):
+    write_well(tmp_path / "empty.tif", seed=7, nuclei=0)
+    mask = write_well(tmp_path / "full.tif", seed=8)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", message=".*range")
+        empty, full = tileviz.decompose(
+            wells, [tmp_path / "empty.tif", tmp_path / "full.tif"], features="sift"
+        )
+    assert not empty.labels.any()
+    assert ((full.labels > 0) == mask).mean() > 0.85
+
+
+@pytest.mark.parametrize("gain", [8, 1 / 8])
+def test_values_far_outside_the_range_are_told(wells, tmp_path, capsys, gain):
+    write_well(tmp_path / "a.tif", gain=gain)
+    with pytest.warns(UserWarning, match="far outside the range"):
+        tileviz.decompose(wells, tmp_path, features="sift")
+    main(["decompose", str(wells), str(tmp_path), "--features", "sift"])
+    assert "far outside the range" in capsys.readouterr().err
+
+
+def test_other_channels_get_a_plain_message(wells, tmp_path):
+    write_well(tmp_path / "a.tif", channels=2)
+    with pytest.raises(UserError, match=r"it has 2 channels, but .* learned from pictures with 1 channel\."):
+        tileviz.decompose(wells, tmp_path, features="sift")
+
+
+def test_the_audit_names_the_brighter_class(tmp_path, capsys):
+    for seed in range(10):
+        write_well(tmp_path / f"bright/{seed}.tif", seed, gain=8)
+        write_well(tmp_path / f"dim/{seed}.tif", 10 + seed)
+    main(["audit", str(tmp_path)])
+    [finding] = [line for line in capsys.readouterr().out.splitlines() if "brightness gives" in line]
+    assert ("“bright”" in finding) == ("or more" in finding)

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -94,10 +95,13 @@ def test_decompose_finds_objects_in_unseen_pictures(run, tmp_path):
     assert np.mean(both["slant"]) + np.mean(both["checks"]) >= 0.9 - 1e-6
 
 
-def test_own_classes(run, scenes):
+def test_own_classes(run, scenes, tmp_path):
     options = ("--own-classes", "--features", "sift", "--words", 16, "--json")
     result = run("decompose", scenes, scenes / "night" / "0.png", *options)
     assert list(result["images"][0]["weights"]) == ["night"]
+    unlabelled = shutil.copy(scenes / "night" / "0.png", tmp_path)
+    [image] = run("decompose", scenes, unlabelled, *options)["images"]
+    assert max(image["shares"], key=image["shares"].get) == "night"
 
 
 @pytest.mark.parametrize(
@@ -116,7 +120,7 @@ def test_own_classes(run, scenes):
         ("rank {scenes} --split val", "no split"),
         ("decompose {scenes} {scenes} --classes dusk", "day, night"),
         ("decompose {scenes} {scenes} --coverage 50", "0 to 1"),
-        ("decompose {scenes} {tmp}/one --own-classes", "labelled"),
+        ("decompose {scenes} {scenes} --show dusk", "day, night"),
     ],
 )
 def test_a_mistake_is_one_line_and_status_2(command, cause, scenes, tmp_path, capsys):

@@ -154,7 +154,8 @@ def test_the_priors_limit_a_share_and_pull_to_the_centre(run, tmp_path, outline)
 
 def test_the_table_lists_the_classes_in_their_own_order_whichever_is_larger(run, tmp_path):
     write_objects(tmp_path, 4)
-    printed = run("decompose", tmp_path, tmp_path / "0.png", *SIFT, "--words", 32, "--share", "slant=0.5:")
+    options = [*SIFT, "--words", 32, "--no-outline", "--share", "slant=0.5:"]
+    printed = run("decompose", tmp_path, tmp_path / "0.png", *options)
     assert re.search(r"checks \d+%, slant 50%", printed)
 
 

@@ -79,7 +79,7 @@ def test_a_users_mask_and_table_are_not_replaced(taught, tmp_path, capsys, monke
     mask[10:60, 10:60] = 1
     Image.fromarray(mask).save(own / "p0-labels.png")
     (own / "shares.csv").write_text("my,own\n1,2\n")
-    monkeypatch.setattr("tileviz.cli.decompose.plan_heatmaps", never)
+    monkeypatch.setattr("tileviz.cli.decompose.learn", never)
     for _ in range(2):  # The second time, only the mask is in the way.
         before = contents(own)
         assert decompose(own, own, own, "labels") == 2

@@ -80,7 +80,7 @@ class PictureHeatmap:
         self._heatmap = heatmap
         self._colours = colours
         self.path = heatmap.sample.path
-        self.frame = None if heatmap.sample.frames is None else heatmap.frame
+        self.frame = heatmap.sample.frame_in_file(heatmap.frame)
         self.classes = heatmap.classes
         self.evidence = heatmap.probabilities
         self.weights = heatmap.weights

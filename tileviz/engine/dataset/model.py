@@ -70,7 +70,7 @@ class LabelImage(NamedTuple):
 
     `regions` say what its values mean, and any other value is unknown. A `soft` image is black and white
     with greys at its edges, and is read as 0 and 255. `orientation` is the EXIF turn that it needs to lie on
-    its picture. `slice_number` says which of a stack of labels it is.
+    its picture. `slice_number` says which of a stack of labels it is, if it is not the whole file.
     """
 
     path: Path
@@ -78,7 +78,7 @@ class LabelImage(NamedTuple):
     stamp: Stamp = (0, 0)
     soft: bool = False
     orientation: int = UPRIGHT
-    slice_number: int = 0
+    slice_number: int | None = None
 
     @property
     def classes(self) -> tuple[str, ...]:

@@ -58,7 +58,7 @@ class Header(NamedTuple):
 def read_header(path: Path) -> Header:
     """Return a picture's size. It decodes no pixels, unless the file looks cut short or is ambiguous."""
     with opened(path) as file:
-        tiff = _tiff(file)
+        tiff = open_tiff(file)
         pixel_size = tiff.pixel_size if tiff else None
         if tiff and _needs_tifffile(tiff, file):
             size = EXIF_TURNS[tiff.orientation].size(*tiff.size)
@@ -188,11 +188,12 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 def scientific_tiff(file: BinaryIO) -> "ScientificTiff | None":
     """Return the file as a TIFF that needs tifffile, or None if it is for Pillow."""
-    tiff = _tiff(file)
+    tiff = open_tiff(file)
     return tiff if tiff and _needs_tifffile(tiff, file) else None
 
 
-def _tiff(file: BinaryIO) -> "ScientificTiff | None":
+def open_tiff(file: BinaryIO) -> "ScientificTiff | None":
+    """Return the file as tifffile reads it, even if Pillow could, or None if it is no such TIFF."""
     signature = file.read(4)
     file.seek(0)
     if signature not in TIFF_SIGNATURES:

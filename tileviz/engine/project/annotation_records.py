@@ -56,7 +56,7 @@ def label_image_values(image: LabelImage, root: Path, *, quick: bool) -> dict[st
         "regions": image.regions,
         "soft": image.soft,
         "orientation": image.orientation,
-        **({"slice_number": image.slice_number} if image.slice_number else {}),
+        **({} if image.slice_number is None else {"slice_number": image.slice_number}),
     }
 
 

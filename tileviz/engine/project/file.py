@@ -31,6 +31,7 @@ from tileviz.engine.project.document import Document, FileIdentity, MissingSampl
 from tileviz.engine.project.identity import EditedLabels, identify, recognised
 from tileviz.engine.project.levels_records import levels_records, with_saved_levels
 from tileviz.engine.project.migrations import check_version, upgrade
+from tileviz.engine.project.other_slices import with_other_slices
 from tileviz.engine.project.palette import with_colours
 from tileviz.engine.project.reports import ReportRecord, report_records, reports_json, with_reports
 from tileviz.engine.project.schema import ProjectRecord, SampleRecord, VocabularyRecord
@@ -163,12 +164,14 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
         root = Path(os.path.abspath(path.parent / project.root))
     samples, missing = _find_files(records, root, progress, drawn=project.drawn)
     samples, missing = with_saved_levels(samples, missing, project.levels, progress)
+    samples, notes = with_other_slices(samples, progress) if project.first_slices_only else (samples, [])
     all_samples = [*samples, *(lost.sample for lost in missing)]
     class_names = (name for sample in all_samples for name in sample.all_classes)
     document = Document(
         Dataset(
             root,
             tuple(samples),
+            tuple(notes),
             drawn=project.drawn,
             corrections=project.corrections,
             reading=project.reading,

@@ -57,6 +57,7 @@ def upgrade(project: Record, samples: list[Record]) -> None:
             _mark_accepted,
             _flag_difficult_boxes,
             _turn_pins_into_paint,
+            _mark_first_slices,
         ),
     }
     for version, own_steps in steps.items():
@@ -64,6 +65,11 @@ def upgrade(project: Record, samples: list[Record]) -> None:
             # A damaged record is reported as it is checked.
             with suppress(LookupError, TypeError, AttributeError, ValueError):
                 step(project, samples)
+
+
+def _mark_first_slices(project: Record, samples: list[Record]) -> None:
+    """Say that the project knows only the first slice of each stack. Loading it then adds the others."""
+    project["first_slices_only"] = True
 
 
 def _nest_view(project: Record, samples: list[Record]) -> None:

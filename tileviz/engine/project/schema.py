@@ -76,7 +76,7 @@ class LabelImageRecord(_Record):
     regions: tuple[tuple[int, str | None, NonNegativeInt], ...]
     soft: bool
     orientation: _Orientation
-    slice_number: NonNegativeInt = 0
+    slice_number: NonNegativeInt | None = None
 
 
 class SampleRecord(_Record):
@@ -135,4 +135,6 @@ class ProjectRecord(_Record):
     view: View
     corrections: Corrections = NO_CORRECTIONS
     reading: Reading | None = None
+    #: Only a migration sets this, for a project in which a stack stands for its first slice.
+    first_slices_only: bool = Field(default=False, exclude=True)
     levels: tuple[LevelsRecord, ...] | None = None

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tileviz.engine.dataset.model import UNLISTED, Problem, Sample
+from tileviz.engine.dataset.stacks import slices_of
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.io.datasets.joining import Joined
 from tileviz.engine.io.datasets.membership import Membership, SplitLists
@@ -15,6 +16,7 @@ from tileviz.engine.io.video.timing import Timing
 from tileviz.engine.progress import Progress
 
 _UNSEEKABLE = "it loads, but lacks usable keyframes, so seeks and features are very slow; convert it to MP4"
+_BOXES_ON_FIRST = "its boxes name no slice, so they were put on the first; use a stack of label images"
 
 
 @dataclass
@@ -35,7 +37,7 @@ def assemble(
     lists: SplitLists | None,
     progress: Progress,
 ) -> Assembled:
-    """Return a sample for each of `pictures` that can be read."""
+    """Return a sample for each of `pictures` that can be read, or for each of its slices."""
     result = Assembled()
     placer = Placer(joined.found, result.problems)
     membership = Membership(joined, lists, paths.splits)
@@ -79,7 +81,9 @@ def assemble(
             split=split,
             group=next((record.group for record in records if record.group), None),
         )
-        result.samples.append(sample)
+        result.samples += slices_of(sample, header.slices)
+        if header.slices > 1 and boxes:
+            result.problems.append(Problem(str(path), _BOXES_ON_FIRST))
     return result
 
 

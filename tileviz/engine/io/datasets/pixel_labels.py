@@ -55,7 +55,8 @@ def add_label_images(
     """Return the samples with their label images, and add the problems of those to `assembled`.
 
     `is_annotated` says that annotation files describe the pictures too. Where none do, a picture that has
-    neither a label image nor a class may hold anything, and so is unlisted.
+    neither a label image nor a class may hold anything, and so is unlisted. So is a slice that lacks
+    the label image which others of its stack have.
     `stated` is what the user says that the values of the label images are.
     """
     account.doubts += found.doubts
@@ -71,12 +72,14 @@ def add_label_images(
     assembled.problems += attached.problems
     if attached.images:
         account.layouts.append("label images")
+    labelled_files = {sample.file_id for sample in assembled.samples if sample.id in attached.images}
     samples = []
     for sample in assembled.samples:
         images = attached.images.get(sample.id, ())
-        if not (images or is_annotated or sample.labels):
+        lacks_its_own = sample.slice and sample.file_id in labelled_files
+        if not images and (lacks_its_own or not (is_annotated or sample.labels)):
             sample = replace(sample, split=UNLISTED)
-        elif images and sample.id in assembled.omitted:
-            sample = replace(sample, split=assembled.omitted[sample.id])
+        elif images and sample.file_id in assembled.omitted:
+            sample = replace(sample, split=assembled.omitted[sample.file_id])
         samples.append(with_label_images(sample, images))
     return samples

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tileviz.engine.dataset.classes import MAX_CLASSES
-from tileviz.engine.dataset.model import LabelImage, Problem, Region, Sample
+from tileviz.engine.dataset.model import LabelImage, Problem, Region, Sample, Stamp
 from tileviz.engine.dataset.reading import VALUE_KINDS, Offer, ValueKind
 from tileviz.engine.dataset.shapes import UPRIGHT, Segment
 from tileviz.engine.errors import UserError
@@ -21,7 +21,8 @@ from tileviz.engine.io.label_images.names import Entry, listed_by_tileviz
 from tileviz.engine.io.label_images.pairing import Pair
 from tileviz.engine.io.label_images.published import ADE_FILE, ade_names, published_names
 from tileviz.engine.io.label_images.roles import folder_role, numbers_objects, preference
-from tileviz.engine.io.label_images.value_counts import Counted, ValueCounts, count_values_of_all, regions_of
+from tileviz.engine.io.label_images.slices import share_out, slices_by_file
+from tileviz.engine.io.label_images.value_counts import ValueCounts, count_values_of_all, regions_of
 from tileviz.engine.io.pictures.turns import EXIF_TURNS
 from tileviz.engine.progress import Progress
 from tileviz.engine.wording import listed
@@ -46,26 +47,21 @@ class Attached:
 
 
 class _Item(NamedTuple):
-    """A label image that could be read, with its picture."""
+    """A label image that could be read, with its picture. `slice_number` is its place in a stack of them."""
 
     pair: Pair
     sample: Sample
-    counted: Counted
+    stamp: Stamp
+    value_counts: ValueCounts
+    slice_number: int | None = None
 
     @property
     def file(self) -> str:
         return self.pair.label_image.path
 
     @property
-    def value_counts(self) -> ValueCounts:
-        return self.counted.value_counts
-
-    @property
     def picture_pixels(self) -> int:
         return self.sample.width * self.sample.height
-
-    def with_value_counts(self, value_counts: ValueCounts) -> "_Item":
-        return self._replace(counted=self.counted._replace(value_counts=value_counts))
 
 
 def read_label_images(
@@ -75,14 +71,18 @@ def read_label_images(
     attached = Attached()
     by_id = {sample.id: sample for sample in samples}
     in_use = _best_series(found.series, by_id, attached.doubts)
-    wanted = [pair.label_image.path for series in in_use for pair in series.pairs]
+    slices = slices_by_file(samples)
+    wanted = {
+        pair.label_image.path: len(slices[pair.picture.path]) for series in in_use for pair in series.pairs
+    }
     counts = count_values_of_all(root, wanted, attached.problems, progress)
     reader = _Reader(root, found.lists, stated, attached)
     for series in in_use:
         items = [
-            _Item(pair, by_id[pair.picture.path], counts[pair.label_image.path])
+            _Item(pair, part.sample, counted.stamp, part.value_counts, part.slice_number)
             for pair in series.pairs
-            if pair.label_image.path in counts
+            if (counted := counts.get(pair.label_image.path))
+            for part in share_out(series.name, pair, counted, slices[pair.picture.path], attached.doubts)
         ]
         reader.read(series.name, items, progress)
     return attached
@@ -229,7 +229,7 @@ class _Reader:
                 return value_counts.rounded()
             return value_counts._replace(soft=False) if value_counts.soft else value_counts
 
-        return [item.with_value_counts(as_read(item.value_counts)) for item in items]
+        return [item._replace(value_counts=as_read(item.value_counts)) for item in items]
 
     def _legend(
         self,
@@ -338,7 +338,7 @@ class _Reader:
         except UserError as error:
             self._attached.problems.append(Problem(str(path), str(error)))
             return
-        image = LabelImage(path, regions, item.counted.stamp, value_counts.soft, orientation)
+        image = LabelImage(path, regions, item.stamp, value_counts.soft, orientation, item.slice_number)
         self._attached.images[item.sample.id].append(image)
         self._attached.files.add(item.file)
 

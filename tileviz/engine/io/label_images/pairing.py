@@ -11,6 +11,7 @@ from tileviz.engine.io.label_images.roles import folder_role, label_mark, withou
 from tileviz.engine.io.names import bare_stem, folded, media_stem
 
 _LAST_WORD = re.compile(r"(.+)[ ._-]([^ ._-]+)")
+_OF_A_SLICE = re.compile(r"(.+)-frame(\d{1,9})")
 _NUMBER = re.compile(r"\d+")
 
 
@@ -41,11 +42,15 @@ class File(NamedTuple):
 
 
 class Pair(NamedTuple):
-    """A label image and its picture. `extra` is what the label image's name adds, which may be a class."""
+    """A label image and its picture. `extra` is what the label image's name adds, which may be a class.
+
+    `frame` is the slice of a stack that the label image's name gives, as v0-frame2.png does.
+    """
 
     label_image: File
     picture: File
     extra: str = ""
+    frame: int | None = None
 
 
 _Index = dict[str, list[File]]
@@ -81,7 +86,13 @@ class Partners:
         if len(parallel) == 1:  # This is the usual case, so it has to be quick.
             return Pair(file, parallel[0])
         picture = self._named(file, media_stem(file.core)) or self._named(file, file.stem)
-        return Pair(file, picture) if picture else None
+        return Pair(file, picture) if picture else self._by_name_of_slice(file)
+
+    def _by_name_of_slice(self, file: File) -> Pair | None:
+        parts = _OF_A_SLICE.fullmatch(file.core)
+        if parts and (stack := self._named(file, parts[1])) and stack.ending in ("tif", "tiff"):
+            return Pair(file, stack, frame=int(parts[2]))
+        return None
 
     def _by_start_of_name(self, file: File) -> Pair | None:
         """Pair names such as p1_kite.png and p1.jpg."""

@@ -1,5 +1,6 @@
 """Read a label image's values exactly as they are stored, with no scaling and no colour management."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Literal, NamedTuple
 
@@ -10,7 +11,7 @@ from PIL.ImageFile import ImageFile
 from PIL.TiffImagePlugin import PHOTOMETRIC_INTERPRETATION, TiffImageFile
 
 from tileviz.engine.errors import UserError
-from tileviz.engine.io.images import open_with_pillow, opened, scientific_tiff
+from tileviz.engine.io.images import open_tiff, open_with_pillow, opened, scientific_tiff
 from tileviz.engine.io.pictures import pillow
 from tileviz.engine.io.pictures.turns import EXIF_TURNS
 
@@ -34,6 +35,7 @@ class Raster(NamedTuple):
 
     `channels` has the name of each channel, or "", if there are several. Unless the `kind` is "channels",
     the values are those of the first. A file of `fractions` from 0 to 1 has them scaled to 255.
+    `slices` is the number in its file.
     """
 
     values: np.ndarray
@@ -41,6 +43,7 @@ class Raster(NamedTuple):
     palette: tuple[int, ...] = ()
     channels: tuple[str, ...] = ()
     fractions: bool = False
+    slices: int = 1
 
     @property
     def white(self) -> int:
@@ -77,17 +80,44 @@ def channels(colours: np.ndarray) -> list[np.ndarray]:
     return [colours >> 16, colours >> 8 & 0xFF, colours & 0xFF]
 
 
-def read_raster(path: str | Path) -> Raster:
-    """Read a label image. Raise `UserError` with the cause if that cannot be done."""
+def read_raster(path: str | Path, slice_number: int | None = None) -> Raster:
+    """Read a label image, or one slice of a stack of them. Raise `UserError` with the cause if that fails."""
     with opened(Path(path)) as file:
-        if tiff := scientific_tiff(file):
+        if tiff := scientific_tiff(file) if slice_number is None else open_tiff(file):
             orientation = tiff.orientation
-            raster = _from_tiff(tiff)
+            raster = _from_tiff(tiff) if slice_number is None else _slice_of(tiff, slice_number)
+        elif slice_number:
+            raise UserError(f"it has no slice {slice_number + 1:,}")
         else:
             with open_with_pillow(file) as image:
                 orientation = pillow.orientation(image)
                 raster = _as_stored(image, file)
     return raster._replace(values=EXIF_TURNS[orientation].apply(raster.values))
+
+
+def read_stack(path: str | Path, slices: int) -> Iterator[Raster]:
+    """Yield each slice of the labels for a stack of so many `slices`, or none if the file is one picture.
+
+    A file need not say that its planes are slices, since tifffile and ImageJ take a few for channels.
+    """
+    with opened(Path(path)) as file:
+        tiff = open_tiff(file)
+        if tiff and tiff.slices not in (1, slices):
+            raise UserError(f"it has {tiff.slices:,} slices, but its picture has {slices:,}")
+        if tiff and (tiff.slices == slices or (tiff.planes == slices and not tiff.channel_names())):
+            for number in range(slices):
+                raster = _slice_of(tiff, number)
+                yield raster._replace(values=EXIF_TURNS[tiff.orientation].apply(raster.values))
+
+
+def _slice_of(tiff: "ScientificTiff", number: int) -> Raster:
+    tiff.check()
+    if tiff.slices > 1:
+        return _from_tiff(tiff, number)
+    bands, _ = tiff.stored()
+    if number >= tiff.planes:
+        raise UserError(f"it has no slice {number + 1:,}")
+    return _from_numbers(np.ascontiguousarray(bands[..., number]))
 
 
 def _as_stored(image: ImageFile, file: BinaryIO) -> Raster:
@@ -122,8 +152,11 @@ def _from_deep_file(file: BinaryIO) -> Raster:
     return _from_colours(pixels[..., 2::-1], pixels[..., 3] if has_opacity else None)
 
 
-def _from_tiff(tiff: "ScientificTiff") -> Raster:
-    bands, opacity = tiff.stored()
+def _from_tiff(tiff: "ScientificTiff", slice_number: int = 0) -> Raster:
+    return _from_bands(tiff, *tiff.stored(slice_number))._replace(slices=tiff.slices)
+
+
+def _from_bands(tiff: "ScientificTiff", bands: np.ndarray, opacity: np.ndarray | None) -> Raster:
     count = bands.shape[-1]
     names = tiff.channel_names()
     if count == 1 and opacity is None:

@@ -27,7 +27,7 @@ def areas(sample: Sample) -> dict[str, int]:
 
 def _values(image: LabelImage) -> np.ndarray:
     try:
-        raster = read_raster(image.path)
+        raster = read_raster(image.path, image.slice_number)
     except UserError as error:
         raise UserError(f"Cannot read the label image {image.path}: {error}.") from error
     values = raster.black_and_white() if image.soft else raster.values

@@ -15,7 +15,7 @@ from tileviz.engine.dataset.model import LabelImage, Problem, Region, Sample, St
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.io.cache import read_entry, write_entry
 from tileviz.engine.io.label_images import appearance
-from tileviz.engine.io.label_images.pixels import DEEP_WHITE, WHITE, Kind, Raster, read_raster
+from tileviz.engine.io.label_images.pixels import DEEP_WHITE, WHITE, Kind, Raster, read_raster, read_stack
 from tileviz.engine.io.media import stamp_of, suffix
 from tileviz.engine.io.storage import cache_root
 from tileviz.engine.parallel import parallel_map
@@ -38,7 +38,7 @@ _SINGLE_PIECES = 0.7
 _SMALL_OBJECT = 4
 _FILES_A_TASK = 64
 #: This changes whenever a count of values is taken in another way, so that no old one is used.
-_CACHE_VERSION = 2
+_CACHE_VERSION = 3
 
 
 class ValueCounts(NamedTuple):
@@ -60,6 +60,7 @@ class ValueCounts(NamedTuple):
     lossy : bool
         Its values were not stored exactly, or are fractions.
     channels : sequence of str
+    slices : int
         As in `Raster`.
     """
 
@@ -76,6 +77,7 @@ class ValueCounts(NamedTuple):
     soft: bool = False
     lossy: bool = False
     channels: Sequence[str] = ()
+    slices: int = 1
 
     @property
     def marked(self) -> list[int]:
@@ -112,9 +114,12 @@ class ValueCounts(NamedTuple):
         )
 
 
-def count_values(path: str | Path) -> ValueCounts:
+def count_values(path: str | Path, slice_number: int | None = None) -> ValueCounts:
     """Decode a file and count its values. Raise `UserError` with the cause if that cannot be done."""
-    raster = read_raster(path)
+    return _count_raster(read_raster(path, slice_number), path)
+
+
+def _count_raster(raster: Raster, path: str | Path) -> ValueCounts:
     values, pixels, runs = _counted(raster.values)
     height, width = raster.values.shape
     lossy = raster.fractions or suffix(os.fspath(path)) in LOSSY_SUFFIXES
@@ -152,6 +157,7 @@ def count_values(path: str | Path) -> ValueCounts:
         soft,
         lossy,
         raster.channels,
+        raster.slices,
     )
     if raster.kind == "colour" and len(values) > _VALUES_OF_PHOTOGRAPH and not value_counts.is_flat:
         kept = np.sort(np.argsort(-pixels, kind="stable")[:_VALUES_OF_PHOTOGRAPH])
@@ -202,33 +208,37 @@ def _softness(raster: Raster, brightness: np.ndarray, lossy: bool) -> tuple[bool
 
 
 class Counted(NamedTuple):
-    """A file's count of values, and the stamp of the version that it was taken of."""
+    """A file's stamp, its picture's number of `slices`, and its count of values or one for each slice."""
 
     stamp: Stamp
-    value_counts: ValueCounts
+    slices: int
+    value_counts: Sequence[ValueCounts]
 
 
 def count_values_of_all(
-    root: Path, files: Sequence[str], problems: list[Problem], progress: Progress
+    root: Path, files: Mapping[str, int], problems: list[Problem], progress: Progress
 ) -> dict[str, Counted]:
-    """Count the values in each of these files below `root`. Those that cannot be read go to `problems`."""
+    """Count the values in each of these files below `root`. Those that cannot be read go to `problems`.
+
+    `files` gives, for each, the number of slices that its picture has.
+    """
     entry = _cache_entry(root)
     stored = read_entry(entry)
     remembered = json.loads(bytes(stored)) if stored else {}
     found = {}
     new = []
     folder = os.fspath(root)
-    for file in progress.track("Checking label images", files):
+    for file in progress.track("Checking label images", list(files)):
         try:
             stamp = stamp_of(f"{folder}/{file}")
         except OSError as error:
             problems.append(Problem(str(root / file), reason(error)))
             continue
-        old_stamp, old_counts = remembered.get(file, ((), ()))
-        if tuple(old_stamp) == stamp:
-            found[file] = Counted(stamp, ValueCounts(*old_counts))
+        old_stamp, slices, old_counts = remembered.get(file, ((), 0, ()))
+        if (tuple(old_stamp), slices) == (stamp, files[file]):
+            found[file] = Counted(stamp, slices, [ValueCounts(*counts) for counts in old_counts])
         else:
-            new.append((file, stamp))
+            new.append((file, stamp, files[file]))
     if not new:
         return found
 
@@ -242,17 +252,19 @@ def count_values_of_all(
 
 def _count_new(
     root: Path,
-    files: Sequence[tuple[str, Stamp]],
+    files: Sequence[tuple[str, Stamp, int]],
     found: dict[str, Counted],
     problems: list[Problem],
     progress: Progress,
 ) -> None:
-    def count(batch: Sequence[tuple[str, Stamp]]) -> list[tuple[str, Counted | Problem]]:
+    def count(batch: Sequence[tuple[str, Stamp, int]]) -> list[tuple[str, Counted | Problem]]:
         outcomes: list[tuple[str, Counted | Problem]] = []
-        for file, stamp in batch:
+        for file, stamp, slices in batch:
             progress.check()
             try:
-                outcomes.append((file, Counted(stamp, count_values(f"{root}/{file}"))))
+                outcomes.append(
+                    (file, Counted(stamp, slices, _count_slices(f"{root}/{file}", slices, progress)))
+                )
             except UserError as error:
                 outcomes.append(
                     (file, Problem(str(root / file), f"this label image cannot be read: {error}"))
@@ -266,6 +278,15 @@ def _count_new(
                 problems.append(outcome)
             else:
                 found[file] = outcome
+
+
+def _count_slices(path: str, slices: int, progress: Progress) -> list[ValueCounts]:
+    """Return a count for each of its picture's slices if a file is a stack, and otherwise just one."""
+    counts = []
+    for raster in read_stack(path, slices) if slices > 1 else ():
+        progress.check()
+        counts.append(_count_raster(raster, path))
+    return counts or [count_values(path)]
 
 
 def _cache_entry(root: Path) -> Path:
@@ -288,7 +309,7 @@ def regions_of(
 def recounted(image: LabelImage, sample: Sample, meanings: Mapping[int, str | None]) -> LabelImage:
     """Return a label image whose file was edited. Its values keep their meanings, and new ones take these."""
     stamp = stamp_of(image.path)
-    value_counts = count_values(image.path)
+    value_counts = count_values(image.path, image.slice_number)
     was_mask = len(image.regions) <= 2
     soft = (was_mask and value_counts.soft) or (image.soft and not value_counts.is_black_and_white)
     value_counts = value_counts.rounded() if soft else value_counts

@@ -185,6 +185,12 @@ class ScientificTiff:
     def is_rgb(self) -> bool:
         return self._first.photometric == PHOTOMETRIC.RGB
 
+    @property
+    def planes(self) -> int:
+        """The number of a slice's bands that are stored apart, each as a picture of its own."""
+        in_planes = self._first.planarconfig == PLANARCONFIG.SEPARATE
+        return self._first.samplesperpixel if in_planes else self._channel_pages
+
     def channel_names(self) -> list[str]:
         """Return the names that ImageJ or OME gives the channels, or none if it does not name them all."""
         return tiff_metadata.channel_names(self._tiff, self._channel_pages)

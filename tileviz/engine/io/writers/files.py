@@ -10,7 +10,8 @@ from PIL import Image
 
 from tileviz.engine.dataset.model import Dataset, Sample
 from tileviz.engine.errors import UserError, reason
-from tileviz.engine.io.images import read_image
+from tileviz.engine.io.images import MAX_PIXELS
+from tileviz.engine.io.media import read_picture
 from tileviz.engine.io.names import file_stem
 from tileviz.engine.io.storage import open_regular, replacing, write_text
 from tileviz.engine.progress import Progress
@@ -50,7 +51,7 @@ def picture_file(sample: Sample, stem: str) -> Files:
     """Return a copy of a picture. One of a kind that other tools may not read is a PNG of what is shown."""
     if sample.path.suffix.lower() in _COMMON_SUFFIXES:
         return {stem + sample.path.suffix.lower(): partial(_copy, sample.path)}
-    return {f"{stem}.png": partial(_convert, sample.path)}
+    return {f"{stem}.png": partial(_convert, sample)}
 
 
 def _copy(picture: Path, path: Path, _: Progress) -> None:
@@ -62,10 +63,10 @@ def _copy(picture: Path, path: Path, _: Progress) -> None:
         shutil.copyfileobj(original, stream)
 
 
-def _convert(picture: Path, path: Path, progress: Progress) -> None:
+def _convert(sample: Sample, path: Path, progress: Progress) -> None:
     try:
-        shown = read_image(picture, progress=progress)
+        shown = read_picture(sample, 0, MAX_PIXELS, progress)
     except UserError as error:
-        raise UserError(f"Cannot read {picture}: {error}.") from error
+        raise UserError(f"Cannot read {sample.path}: {error}.") from error
     with replacing(path) as stream:
         Image.fromarray(shown).save(stream, "PNG")

@@ -25,6 +25,11 @@ FEW_WORDS = 64
 SHORT_SURVEY = (10, 50)
 
 
+def owner(widget):
+    """The outermost of a widget's parents."""
+    return owner(widget.parent()) if widget.parent() else widget
+
+
 class Driver:
     """Uses the real window by mouse and keys."""
 
@@ -139,7 +144,8 @@ class Driver:
         return self.window.stage.canvas.grab().toImage().pixelColor(self.on_picture(x, y, pane))
 
     def dialogs(self, kind=QDialog):
-        return [found for found in self.window.findChildren(kind) if found.isVisible()]
+        shown = [top for top in QApplication.topLevelWidgets() if isinstance(top, kind) and top.isVisible()]
+        return [dialog for dialog in shown if owner(dialog) is self.window]
 
     def dialog(self, kind=QDialog):
         [dialog] = self.dialogs(kind)

@@ -33,7 +33,7 @@ def click_on(app, target):
 
 
 def test_one_click_evaluates_and_results_lead_to_tilings_and_pictures(app, scenes, tmp_path):
-    app.open(scenes)
+    app.open(scenes, words=None)  # With few words, the whole frame tells the classes apart too.
     app.control(Qt.Key.Key_4)
     workspace = app.window.evaluate
     assert not workspace.study.running and workspace.view.chart is None
@@ -65,7 +65,7 @@ def test_one_click_evaluates_and_results_lead_to_tilings_and_pictures(app, scene
     assert "night" in (tmp_path / "confusion.svg").read_text()
     # Some of the days are near-copies, which stay together, so a split does not test just half of them.
     days = sum(sample.labels == ("day",) for run in workspace.study.value.runs for sample in run.test)
-    assert (tmp_path / "confusion.csv").read_text().split() == [
+    assert (tmp_path / "confusion.csv").read_text("utf-8-sig").split() == [
         "true",
         "class,day,night",
         f"day,{days},0",
@@ -162,7 +162,7 @@ def test_the_command_keeps_its_contract_and_writes_its_charts(application, scene
     assert {"bow", "spm", "best-tiling", "fused"} <= results.keys()
     assert results["selected"]["tilings"][0] == [{"mask": "rectangle:2x2", "membership": [0, 0, 1, 1]}]
     assert (results["fused"]["accuracy"], results["fused"]["map"]) == (100, 100)
-    with (tmp_path / "results.csv").open() as file:
+    with (tmp_path / "results.csv").open(encoding="utf-8-sig") as file:
         assert len(list(csv.DictReader(file))) == 2 * len(results)
     assert len(list(tmp_path.glob("*.png"))) == 4
 

@@ -16,7 +16,7 @@ from tests.pictures import write_objects, write_video
 from tests.recordings import write_recording
 from tileviz.engine.project import edits
 from tileviz.engine.project.opening import open_document
-from tileviz.engine.settings import FeatureSettings
+from tileviz.engine.settings import FeatureSettings, TilingSettings
 from tileviz.gui.widgets.cards import CardGrid
 from tileviz.gui.widgets.controls import Choice, Slider, Switch
 from tileviz.gui.widgets.panels import ControlPanel
@@ -35,8 +35,9 @@ SLOW_OR_FINAL = {
 STEPS = 2000
 
 
-def with_few_words(path):
-    return replace(open_document(path), features=FeatureSettings(words=FEW_WORDS))
+def quick_document(path):
+    small = {"features": FeatureSettings(words=FEW_WORDS), "tiling": TilingSettings(mask="rectangle:3x3")}
+    return replace(open_document(path), **small)
 
 
 def in_use(app):
@@ -57,14 +58,15 @@ def test_random_use_raises_nothing_and_leaks_nothing(app, scenes, tmp_path, capl
     write_objects(tmp_path / "objects", 5)
     write_video(tmp_path / "objects" / "clip.mp4")
     write_recording(tmp_path / "camera" / "a.mp4", seconds=20)
-    documents = [with_few_words(path) for path in (tmp_path / "objects", tmp_path / "camera", scenes)]
+    documents = [quick_document(path) for path in (tmp_path / "objects", tmp_path / "camera", scenes)]
     chance, window = random.Random(seed), app.window
     app.open(tmp_path / "objects")
 
+    controls = window.findChildren((Choice, Slider, Switch, QCheckBox, CardGrid, ControlPanel))
+
     def any_of(kind):
-        return chance.choice(
-            [w for w in window.findChildren(kind) if w.isVisible() and w.isEnabled()] or [None]
-        )
+        usable = [w for w in controls if isinstance(w, kind) and w.isVisible() and w.isEnabled()]
+        return chance.choice(usable or [None])
 
     def command():
         chance.choice(
@@ -187,8 +189,7 @@ def test_a_presentation_can_be_stepped_through_at_random_while_jobs_are_slow(
     app, scenes, slow_jobs, empty_cache, seed
 ):
     chance, window = random.Random(seed), app.window
-    document = with_few_words(scenes)
-    window.session.open(replace(document, tiling=replace(document.tiling, mask="rectangle:3x3")))
+    window.session.open(quick_document(scenes))
     presenter = window.presenter
     presenter.start()
     while window.runner.busy:

@@ -154,7 +154,7 @@ def test_the_command_line_exports_the_video_and_its_shares(application, tmp_path
     arguments = [tmp_path / "data", write_crossing(tmp_path / "a.mp4"), "--classes", "slant", "--words", 64]
     assert main(["decompose", *map(str, arguments), "--out", str(tmp_path / "out"), "--json"]) == 0
     assert not json.loads(capsys.readouterr().out)["skipped"]
-    with (tmp_path / "out" / "a-heatmap-shares.csv").open() as file:
+    with (tmp_path / "out" / "a-heatmap-shares.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert [float(row["seconds"]) for row in rows] == pytest.approx(np.arange(50) / 20)
     assert [float(row["slant"]) > 0.05 for row in rows] == [True] * 40 + [False] * 10

@@ -20,26 +20,24 @@ def test_an_empty_well_stays_empty_and_gets_no_warning(wells, tmp_path):
     mask = write_well(tmp_path / "full.tif", seed=8)
     with warnings.catch_warnings():
         warnings.filterwarnings("error", message=".*range")
-        empty, full = tileviz.decompose(
-            wells, [tmp_path / "empty.tif", tmp_path / "full.tif"], features="sift"
-        )
-    assert not empty.labels.any()
-    assert ((full.labels > 0) == mask).mean() > 0.85
+        empty, full = tileviz.find_classes(wells, [tmp_path / "empty.tif", tmp_path / "full.tif"])
+    assert not empty.label_image.any()
+    assert ((full.label_image > 0) == mask).mean() > 0.85
 
 
 @pytest.mark.parametrize("gain", [8, 1 / 8])
 def test_values_far_outside_the_range_are_told(wells, tmp_path, capsys, gain):
     write_well(tmp_path / "a.tif", gain=gain)
     with pytest.warns(UserWarning, match="far outside the range"):
-        tileviz.decompose(wells, tmp_path, features="sift")
-    main(["decompose", str(wells), str(tmp_path), "--features", "sift"])
+        tileviz.find_classes(wells, tmp_path)
+    main(["decompose", str(wells), str(tmp_path)])
     assert "far outside the range" in capsys.readouterr().err
 
 
 def test_other_channels_get_a_plain_message(wells, tmp_path):
     write_well(tmp_path / "a.tif", channels=2)
     with pytest.raises(UserError, match=r"it has 2 channels, but .* learned from pictures with 1 channel\."):
-        tileviz.decompose(wells, tmp_path, features="sift")
+        tileviz.find_classes(wells, tmp_path)
 
 
 def test_the_audit_names_the_brighter_class(tmp_path, capsys):

@@ -36,8 +36,8 @@ def test_channels_and_contrast_change_only_the_display(app, tmp_path):
 
 def test_a_folder_far_outside_the_range_is_told(app, tmp_path):
     write_well(tmp_path / "bright/a.tif", gain=8)
-    app.open(write_wells(tmp_path / "wells"))
+    app.open(write_wells(tmp_path / "wells"), workspace="decompose")
     table = app.window.decompose.bottom_panel.table
     table.measuring.apply_to(tmp_path / "bright")
     app.settle()
-    assert "far outside the range" in table.status(app.document)
+    assert table.note.isVisible() and "far outside the range" in table.note.text()

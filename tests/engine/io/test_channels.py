@@ -14,6 +14,7 @@ from tileviz.engine.io import levels
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.io.media import read_picture, read_stored
 from tileviz.engine.project.document import Document
+from tileviz.engine.project.edits import add_samples
 from tileviz.engine.project.file import load_project, save_project
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
@@ -188,3 +189,10 @@ def test_a_project_keeps_all_this_and_an_older_one_gets_it(tmp_path):
             old.writestr(member, json.dumps(kept))
     for name in ("new", "old"):
         assert load_project(tmp_path / f"{name}.tileviz").dataset.samples == (sample,)
+
+
+def test_added_pictures_take_the_range_of_the_dataset(tmp_path):
+    document = Document.new(open_dataset(write(tmp_path / "a.tif", 9 * noise(30, 40))))
+    added = add_samples(document, [open_dataset(write(tmp_path / "b.tif", noise(30, 40)))])
+    old, new = added.dataset.samples
+    assert new.levels is old.levels

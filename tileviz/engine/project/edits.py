@@ -195,6 +195,7 @@ def _new_samples(document: Document, offered: Iterable[Sample]) -> list[Sample]:
     origins = {sample.origin for sample in dataset.samples}
     ids = {*dataset.by_id, *(lost.sample.id for lost in document.missing)}
     joined_split = learned_split(dataset)
+    ranged = {len(sample.channels): sample.levels for sample in dataset.samples if sample.levels}
     new = []
     for sample in offered:
         if sample.origin in origins:
@@ -207,7 +208,7 @@ def _new_samples(document: Document, offered: Iterable[Sample]) -> list[Sample]:
         split = sample.split or joined_split
         if dataset.classes and not sample.all_classes:
             split = UNLISTED  # It is something to look at, not an example of background.
-        new.append(replace(named, split=split))
+        new.append(replace(named, split=split, levels=ranged.get(len(sample.channels), sample.levels)))
     return new
 
 

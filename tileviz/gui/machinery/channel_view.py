@@ -84,7 +84,7 @@ class ChannelView:
         return shrunk[1]
 
     def values_at(self, sample: Sample, x: float, y: float) -> str:
-        """Return the stored values of the shown channels at a place in the unit square, once they are read."""
+        """Return the shown channels' stored values at a place in the unit square, once they are read."""
         stored = self._stored
         if stored is None or stored[0] != (sample.origin, sample.stamp) or not (0 <= x < 1 and 0 <= y < 1):
             return ""

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tileviz.engine.io.label_images.roles import folder_role, label_mark, without_picture_mark
-from tileviz.engine.io.names import bare_stem, folded, media_stem
+from tileviz.engine.io.names import CHANNEL_MARK, bare_stem, folded, media_stem
 
 _LAST_WORD = re.compile(r"(.+)[ ._-]([^ ._-]+)")
 _OF_A_SLICE = re.compile(r"(.+)-frame(\d{1,9})")
@@ -67,6 +67,8 @@ class Partners:
             self._by_stem[picture.stem].append(picture)
             self._by_stem[f"{picture.stem}.{picture.ending}"].append(picture)  # As in p1.jpg.png.
             self._by_place[picture.stem, folder_role(picture.folder).words].append(picture)
+        for (_, field), first in _first_channels(self._pictures).items():
+            self._by_stem[field].append(first)
         folders = {picture.folder for picture in self._pictures}
         self._folder_words = {word for folder in folders for word in folder_role(folder).words}
 
@@ -155,6 +157,13 @@ class Partners:
         for picture in self._pictures:
             index[folder_role(picture.folder).words].append(picture)
         return index
+
+
+def _first_channels(pictures: list[File]) -> dict[tuple[str, str], File]:
+    """Return the first of the files such as p1_ch00 and p1_ch01, by their folder and the name p1."""
+    stems = {(picture.folder, picture.stem) for picture in pictures}
+    fields = (((each.folder, CHANNEL_MARK.sub("", each.stem)), each) for each in reversed(pictures))
+    return {field: picture for field, picture in fields if field not in stems}
 
 
 def _numbers(stem: str) -> str:

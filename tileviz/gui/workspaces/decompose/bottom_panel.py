@@ -43,6 +43,8 @@ class BottomPanel(QWidget):
         for page in (self.classes, self.table.view, self.methods, self.histograms):
             self._pages.addWidget(page)
         lay_out_bottom_panel(self, [self.mode, self.legend, self.table.bar], self._pages)
+        if layout := self.layout():
+            layout.addWidget(self.table.note)
 
     def _use_method(self, number: int) -> None:
         settings = self.methods.cards[number].heatmap.settings
@@ -58,6 +60,9 @@ class BottomPanel(QWidget):
         page = document.view.decompose.bottom_panel
         self.mode.show_value(page)
         self.table.bar.setVisible(page == "table")
+        warning = self.table.warning if page == "table" else ""
+        self.table.note.setText(warning)
+        self.table.note.setVisible(bool(warning))
         problems = self.table.problems_text if page == "table" else ""
         self.legend.setToolTip(problems and tooltip(problems))
         if page == "classes":

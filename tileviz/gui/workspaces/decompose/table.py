@@ -89,6 +89,8 @@ class TablePage:
         self.bar = Row(self.quantity, self.rows, self.apply, self.back)
         self._of_pictures = Memo(_of_pictures)
         self._of_groups = Memo(_of_groups)
+        self.note = plain_label(wrap=True)
+        self.note.setContentsMargins(12, 2, 12, 2)
         self._notes = Memo(Model.range_notes)
         self._reached: int | None = None
         self._figure: Job[QImage] = workspace.job("Drawing the picture")
@@ -122,15 +124,14 @@ class TablePage:
         return [*(table.problems if table else ()), *(targets.problems if targets else ())]
 
     @property
-    def notes(self) -> list[str]:
-        """The warnings about an applied folder whose values are unlike those that were learned from."""
+    def warning(self) -> str:
+        """What is wrong with an applied folder whose values are unlike those that were learned from."""
         plan, targets = self.measuring.plan, self.measuring.targets
-        return self._notes(plan.model, targets.samples) if plan and targets else []
+        return " ".join(self._notes(plan.model, targets.samples)) if plan and targets else ""
 
     @property
     def problems_text(self) -> str:
-        skipped = [f"{path}: {cause}" for path, cause in self.problems[:_PROBLEMS_LISTED]]
-        return "\n".join([*self.notes, *skipped])
+        return "\n".join(f"{path}: {cause}" for path, cause in self.problems[:_PROBLEMS_LISTED])
 
     def status(self, document: Document) -> str:
         """Say which pictures the table is of, and how far it has got."""
@@ -147,7 +148,7 @@ class TablePage:
         if folder := self.measuring.folder:
             pictures += f" in {folder.name}"
         skipped = len(self.problems)
-        return sentences(f"{pictures}.", f"{counted(skipped, 'problem')}." if skipped else None, *self.notes)
+        return sentences(f"{pictures}.", f"{counted(skipped, 'problem')}." if skipped else None)
 
     def _picture(self, row: int) -> tuple[Sample, int] | None:
         table = self.measuring.shown.table

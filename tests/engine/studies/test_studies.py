@@ -11,6 +11,7 @@ from sklearn.svm import LinearSVC
 
 from tests.pictures import save, texture, write_scenes
 from tests.recordings import write_events, write_recording
+from tileviz.engine.analysis.heatmaps import find
 from tileviz.engine.dataset.model import Box, Sample
 from tileviz.engine.dataset.splits import random_split
 from tileviz.engine.dataset.windows import Windowing
@@ -126,9 +127,13 @@ def test_the_other_studies_learn_nothing_from_the_test_split_either(tmp_path, mo
 
         monkeypatch.setattr(owner, name, watched)
 
+    def numbers_of(training):
+        classifier = training.model.classifier
+        return classifier.raw.weights, classifier.calibration.cuts
+
     for module in (objects, composed):
-        spy(module, "learn_classes", lambda m: (m.classifier.raw.weights, m.classifier.calibration.cuts))
-    spy(objects, "learn_pyramid", lambda weights: weights)
+        spy(module, "learn_classes", numbers_of)
+    spy(find, "with_pyramid", lambda model: model.pyramid)
     spy(proxy, "rank_mask", lambda ranked: (ranked.default_lambda, ranked.tilings.best()))
     spy(LinearSVC, "fit", lambda machine: machine.coef_)
     monkeypatch.setattr("tileviz.engine.parallel.CORES", 1)  # So that the fits come in one order.

@@ -151,7 +151,8 @@ def test_the_menu_exports_the_stretch_that_the_timeline_shows(app, tmp_path):
 
 def test_the_command_line_exports_the_video_and_its_shares(application, tmp_path, capsys):
     write_objects(tmp_path / "data")
-    arguments = [tmp_path / "data", write_crossing(tmp_path / "a.mp4"), "--classes", "slant", "--words", 64]
+    options = ["--classes", "slant", "--features", "sift", "--words", 64]
+    arguments = [tmp_path / "data", write_crossing(tmp_path / "a.mp4"), *options]
     assert main(["decompose", *map(str, arguments), "--out", str(tmp_path / "out"), "--json"]) == 0
     assert not json.loads(capsys.readouterr().out)["skipped"]
     with (tmp_path / "out" / "a-heatmap-shares.csv").open(encoding="utf-8-sig") as file:

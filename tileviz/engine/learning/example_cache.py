@@ -57,7 +57,7 @@ class ExampleCache:
         progress: Progress,
     ) -> list[GroundTruth]:
         """Return `truth_of` each question. `meaning` is all else that the answers depend on."""
-        kept = {}
+        kept: dict[Hashable, GroundTruth] = {}
         truths = []
         for question in progress.track("Reading labels", questions):
             key = (meaning, question, _label_image_stamps(question[0]))

@@ -2,12 +2,16 @@
 
 import warnings
 
+import numpy as np
 import pytest
+import tifffile
 
 import tileviz
 from tests.wells import write_well, write_wells
 from tileviz.cli.main import main
 from tileviz.engine.errors import UserError
+from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.learning.adopting import range_notes
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +36,19 @@ def test_values_far_outside_the_range_are_told(wells, tmp_path, capsys, gain):
         tileviz.find_classes(wells, tmp_path)
     main(["decompose", str(wells), str(tmp_path)])
     assert "far outside the range" in capsys.readouterr().err
+
+
+def test_channels_that_were_saved_as_colours_are_compared_one_by_one(tmp_path):
+    def opened(name, high):
+        backgrounds = np.array([200, 550, 100])[:, None, None]
+        values = backgrounds + np.random.default_rng(0).integers(0, high, (3, 40, 40))
+        tifffile.imwrite(
+            tmp_path / name, values.astype(np.uint16), photometric="rgb", planarconfig="separate"
+        )
+        return open_dataset(tmp_path / name).samples
+
+    [learned] = opened("full.tif", np.array([9000, 2000, 500])[:, None, None])
+    assert not range_notes(opened("empty.tif", 200), [learned.levels], ())
 
 
 def test_other_channels_get_a_plain_message(wells, tmp_path):

@@ -23,7 +23,7 @@ GRID = 12
 #: Among at least this many pictures, one alone can widen a range only by this factor. It may show dust.
 _ENOUGH_PICTURES = 8
 _MOST_WIDENING = 2
-#: Colours share one range, which keeps their hues, unless their own ranges differ by more than this factor.
+#: Colours share one range, which keeps their hues, unless it is over this many times one's own.
 _MOST_COLOUR_CAST = 4
 
 
@@ -65,6 +65,17 @@ class Levels:
 
     def ranges(self, ignored: tuple[Area, ...] = ()) -> tuple[Range, ...]:
         """Return the range of each channel. It owes nothing to the pixels in the `ignored` areas."""
+        ranges = self.separate_ranges(ignored)
+        if self.channels != COLOURS:
+            return ranges
+        shared = Range(min(low for low, _ in ranges), max(high for _, high in ranges))
+        narrowest = min(high - low for low, high in ranges)
+        return (
+            (shared,) * len(COLOURS) if shared.high - shared.low <= _MOST_COLOUR_CAST * narrowest else ranges
+        )
+
+    def separate_ranges(self, ignored: tuple[Area, ...] = ()) -> tuple[Range, ...]:
+        """Return the range that each channel itself uses, even if it is a colour."""
         return _ranges(self, ignored)
 
 
@@ -80,13 +91,7 @@ def _ranges(levels: Levels, ignored: tuple[Area, ...]) -> tuple[Range, ...]:
     )
     lows = np.fmin.reduce(cells[..., 0], axis=1)
     highs = np.fmax.reduce(cells[..., 1], axis=1)
-    ranges = tuple(map(_pooled, lows.T, highs.T))
-
-    spans = [high - low for low, high in ranges]
-    if levels.channels == COLOURS and max(spans) <= _MOST_COLOUR_CAST * min(spans):
-        shared = Range(min(low for low, _ in ranges), max(high for _, high in ranges))
-        return (shared,) * len(COLOURS)
-    return ranges
+    return tuple(map(_pooled, lows.T, highs.T))
 
 
 def _pooled(lows: np.ndarray, highs: np.ndarray) -> Range:

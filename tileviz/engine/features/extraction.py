@@ -57,7 +57,9 @@ class _PortableSample(NamedTuple):
         return cls(*(getattr(sample, name) for name in cls._fields))._replace(path=sample.path.as_posix())
 
     def sample(self) -> Sample:
-        return Sample(**self._asdict() | {"path": Path(self.path)})
+        fields = self._asdict()
+        fields["path"] = Path(self.path)
+        return Sample(**fields)
 
 
 def fill_cache(

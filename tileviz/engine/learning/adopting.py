@@ -66,7 +66,10 @@ def range_notes(samples: Sequence[Sample], learned: LearnedLevels, ignored: tupl
             )
         elif levels and sample.levels:
             channels = zip(
-                levels.channels, sample.levels.ranges(ignored), levels.ranges(ignored), strict=True
+                levels.channels,
+                sample.levels.separate_ranges(ignored),
+                levels.separate_ranges(ignored),
+                strict=True,
             )
             far = [
                 f"{own.low:g} to {own.high:g} against {known.low:g} to {known.high:g}"

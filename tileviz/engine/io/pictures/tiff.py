@@ -37,7 +37,7 @@ class ScientificTiff:
         self._tiff = tifffile.TiffFile(file, _multifile=False)
         self._first = self._tiff.pages.first
         #: The place in the series of the page for each slice and channel.
-        self._places = np.zeros((1, 1), int)
+        self._places: np.ndarray = np.zeros((1, 1), int)
         self._bands_last = False
         self.size = (self._first.imagewidth, self._first.imagelength)
         self.orientation = known_orientation(self._first.tags.valueof("Orientation"))

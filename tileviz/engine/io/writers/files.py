@@ -49,7 +49,7 @@ def by_split(samples: Sequence[Sample], default: str = "") -> dict[str, list[Sam
 
 def picture_file(sample: Sample, stem: str) -> Files:
     """Return a copy of a picture. One of a kind that other tools may not read is a PNG of what is shown."""
-    if sample.path.suffix.lower() in _COMMON_SUFFIXES:
+    if sample.path.suffix.lower() in _COMMON_SUFFIXES and not sample.channel_files:
         return {stem + sample.path.suffix.lower(): partial(_copy, sample.path)}
     return {f"{stem}.png": partial(_convert, sample)}
 

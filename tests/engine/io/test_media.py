@@ -49,10 +49,11 @@ def test_too_many_pixels_are_refused_from_the_header(tmp_path):
 
 def test_every_real_image_format_opens(real_data):
     dataset = open_dataset(real_data / "formats" / "images")
-    assert (len(dataset.samples), dataset.problems) == (37, ())
+    assert (len(dataset.samples), dataset.problems) == (38, ())  # One file has two slices.
     pictures = {sample.id: read_picture(sample, 0, 10**8) for sample in dataset.samples}
     assert all(pictures[sample.id].shape == (sample.height, sample.width, 3) for sample in dataset.samples)
-    assert pictures["16bit.cropped.tif"].std() > 20
+    [dim] = open_dataset(dataset.root / "16bit.cropped.tif").samples  # The others' range is far wider.
+    assert read_picture(dim, 0, 10**8).std() > 20
     for turned in ("Landscape_3.jpg", "Landscape_6.jpg", "Landscape_8.jpg"):
         assert np.abs(pictures[turned].astype(int) - pictures["Landscape_1.jpg"]).mean() < 8
 

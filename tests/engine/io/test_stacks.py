@@ -86,6 +86,16 @@ def test_each_slice_gets_its_own_labels_however_their_axis_is_named(tmp_path, sl
     assert np.array_equal([labelled_pixels(sample) for sample in dataset.samples], masks > 0)
 
 
+def test_stacks_with_a_file_for_each_channel_get_their_labels(tmp_path):
+    masks = masks_of(4)
+    for channel in range(2):
+        save(tmp_path / "images" / f"v0_ch0{channel}.tif", pictures_of(masks, channel))
+    save(tmp_path / "masks" / "v0.tif", masks)
+    samples = open_dataset(tmp_path).samples
+    assert np.array_equal([labelled_pixels(sample) for sample in samples], masks > 0)
+    assert (read_stored(samples[2]).pixels[..., 1] == pictures_of(masks, 1)[2]).all()
+
+
 def test_labels_that_do_not_tally_with_the_slices_are_reported(tmp_path):
     masks = write_stacks(tmp_path)
     save(tmp_path / "masks" / "v0.tif", masks[:3])

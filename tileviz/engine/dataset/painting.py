@@ -19,7 +19,8 @@ _WIDEST_SHARE = 0.125
 
 def usual_width(sample: Sample) -> int:
     """Return the width, in pixels, that the brush has on a picture until the user chooses one."""
-    return max(round(_USUAL_SHARE * max(sample.width, sample.height)), 1)
+    half = _USUAL_SHARE * max(sample.width, sample.height) / 2
+    return 2 * int(half) + 1
 
 
 def brush_widths(sample: Sample) -> list[int]:

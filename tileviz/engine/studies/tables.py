@@ -78,7 +78,7 @@ def _matrix_rows(matrix: Matrix) -> list[list[Cell]]:
 def picture_rows(matrix: Matrix, cells: Iterable[tuple[int, int]] | None = None) -> list[list[Cell]]:
     """Return a header and a row for each picture in these cells of a confusion matrix, or in all of them.
 
-    `times` counts the splits that put it there. A window of a recording has its first frame and its end.
+    `times` counts the splits that put it there. A window or a slice has its first frame and its end.
     """
     rows: list[list[Cell]] = [["path", "true class", "taken for", "times", "first frame", "end frame"]]
     for cell in sorted(matrix.cells) if cells is None else cells:
@@ -86,6 +86,8 @@ def picture_rows(matrix: Matrix, cells: Iterable[tuple[int, int]] | None = None)
         times = Counter(sample.id for sample in matrix.cells[cell])
         for sample in matrix.pictures(cell):
             frames: tuple[Cell, Cell] = sample.interval or ("", "")
+            if sample.slice:
+                frames = (sample.slice_number, sample.slice_number + 1)
             rows.append([str(sample.path), true, predicted, times[sample.id], *frames])
     return rows
 

@@ -50,7 +50,7 @@ class Inspection:
             set_of = {name: place for place, names in enumerate(finding.sets, 1) for name in names}
             for sample in progress.track("Exporting", self.samples(finding.pictures)):
                 labels = ";".join(sample.classes(self.evidence.source))
-                first_frame = sample.interval[0] if sample.interval else None
+                first_frame = sample.interval[0] if sample.interval else sample.frame_in_file(None)
                 place = finding.places.get(sample.id)
                 corners = [round(corner, 4) for corner in place] if place else [None] * 4
                 about = [str(sample.path), labels, sample.split, set_of.get(sample.id), first_frame]

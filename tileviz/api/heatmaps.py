@@ -147,6 +147,8 @@ class Heatmaps(list[PictureHeatmap]):
     ----------
     classes : tuple of str
         The classes that were learned.
+    scale : {"fine", "coarse"}
+        Whether each pixel was scored by its filter responses, or patches by their features.
     quality : str
         How far the heatmaps can be trusted.
     class_quality : dict of str to dict
@@ -179,6 +181,7 @@ class Heatmaps(list[PictureHeatmap]):
     ) -> None:
         super().__init__(PictureHeatmap(heatmap, colours) for heatmap in heatmaps)
         self.classes = heatmaps[0].model.classes
+        self.scale = heatmaps[0].model.scale
         self.quality = note
         self.class_quality = {
             name: own._asdict() for name, own in (measured.classes if measured else {}).items()
@@ -226,6 +229,7 @@ def find_classes(
     detail: int | None = None,
     precision: str | None = None,
     weak: int | None = None,
+    scale: str | None = None,
     labels: str | None = None,
     split: str | None = None,
     target_split: str | None = None,
@@ -244,6 +248,8 @@ def find_classes(
         The classes to report, which changes no other. By default those that a project has ticked, or all.
     own_classes : bool
         Tell the program each target's own labels, and let it choose the likeliest for one that has none.
+    scale : {"auto", "fine", "coarse"}
+        Score each pixel or patches. By default, whichever does better on the labels.
     outline : bool
         Whether the classes follow the picture's edges, or keep to the cells. By default, as in the window.
     features : str
@@ -296,6 +302,7 @@ def find_classes(
         grid=grid,
         method=method,
         weak=weak,
+        scale=scale,
         labels=labels,
         own_classes=own_classes,
     )

@@ -42,7 +42,7 @@ from tileviz.engine.progress import Progress
 from tileviz.engine.project.defaults import for_heatmaps
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import Display
-from tileviz.engine.settings import CLASSIFIERS, PRESETS, ShareRange
+from tileviz.engine.settings import CLASSIFIERS, PRESETS, SCALES, ShareRange
 
 _TRY_DINOV2 = "SIFT is weak on these pictures. Try --features dinov2, which downloads 88 MB once."
 
@@ -80,6 +80,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--outline",
         action=BooleanOptionalAction,
         help="follow the picture's edges, and count shares in pixels (default: yes)",
+    )
+    parser.add_argument(
+        "--scale",
+        choices=list(SCALES),
+        help="score each pixel, or patches (default: auto, as the labels suggest)",
     )
     parser.add_argument("--gamma", metavar="X", type=float, help="smoothness")
     parser.add_argument(
@@ -160,7 +165,16 @@ def run(options: Namespace) -> None:
         quality = quality_note(training, measured, inputs.dataset.drawn)
         if TRY_DINOV2 in quality:
             warn(_TRY_DINOV2)
-        answer.print(quality, measured, classes=plan.model.classes, replaced=replaced, skipped=skipped)
+        if training.choice:
+            warn(str(training.choice))
+        answer.print(
+            quality,
+            measured,
+            classes=plan.model.classes,
+            scale=plan.model.scale,
+            replaced=replaced,
+            skipped=skipped,
+        )
 
 
 def _decompose(
@@ -201,6 +215,7 @@ def _configured(inputs: Inputs, options: Namespace) -> Inputs:
         method=options.method,
         classifier=options.classifier,
         weak=options.weak,
+        scale=options.scale,
         steadiness=options.steadiness,
         outline=options.outline,
         centre=options.centre,

@@ -38,6 +38,8 @@ def limit_native_threads() -> None:
 def _set_up_process() -> None:
     """Make the changes to the whole process that the library itself must never make."""
     limit_native_threads()
+    # Pillow's usual small blocks stay with the thread that decoded a picture. Large ones are given back.
+    os.environ.setdefault("PILLOW_BLOCK_SIZE", "1024m")
     # A rough optimum is all that the SVMs need.
     warnings.filterwarnings("ignore", "Liblinear failed to converge")
     # Pillow warns of a large GIF, which is within our own limit.

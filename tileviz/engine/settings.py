@@ -36,6 +36,7 @@ CLASSIFIERS = {
     "svm": "Linear SVM",
 }
 CANDIDATES = {"all": "Any class", "own": "Its own labels", "suggested": "The likeliest few"}
+SCALES = {"auto": "Automatic", "fine": "Fine (each pixel)", "coarse": "Coarse (patches)"}
 STUDIES = {
     "tilings": "Do tilings help?",
     "fitness": "Does fitness predict it?",
@@ -127,14 +128,17 @@ class Recipe:
     labels. "independent" learns each class alone, as "logistic" does on other features.
     `boxes` makes the learning weak: that many boxes a class are given, and only labels for the rest.
     `raw` keeps the paper's scores, w·h on a cell's counts, with no threshold or scale.
+    `scale` is fine for filter responses, coarse for the features, or auto to let the labels choose.
     """
 
     classifier: str = "logistic"
     boxes: int | None = None
     raw: bool = False
+    scale: str = "auto"
 
     def __post_init__(self) -> None:
         check_choice("classifier", self.classifier, CLASSIFIERS)
+        check_choice("scale", self.scale, SCALES)
         if self.raw and self.classifier in ("logistic", "independent"):
             raise UserError(
                 "Unscaled scores, as in the paper's preset, need a classifier with a weight for each word: "

@@ -14,8 +14,8 @@ from tileviz.engine.project.view import HeatmapStyle
 
 #: Evidence is interpolated to an image at least this wide before it is coloured, so that it shows no cells.
 _SMOOTH_WIDTH = 256
-#: The colours are see-through at 0, and have their full strength from this value on.
-_SOLID_FROM = 0.5
+#: The colours are see-through up to the first value, and have their full strength from the second on.
+_FADING = (0.12, 0.5)
 #: The picture's dimming and the colours' strength, as multiples of the chosen opacity.
 DIMMING = 0.6
 STRENGTH = 1.25
@@ -28,16 +28,22 @@ def _inferno() -> np.ndarray:
     """Return the perceptually even scale "inferno" as 256 rows of red, green, blue and opacity."""
     levels = np.arange(256, dtype=np.uint8)
     colours = cv2.applyColorMap(levels[:, None], cv2.COLORMAP_INFERNO)[:, 0, ::-1]
-    return np.column_stack([colours, (levels / _SOLID_FROM).clip(0, 255)]).astype(np.uint8)
+    return np.column_stack([colours, 255 * np.interp(levels / 255, _FADING, (0, 1))]).astype(np.uint8)
 
 
 def heat_colours(values: np.ndarray) -> np.ndarray:
     """Return the red, green, blue and opacity of values from 0 to 1."""
-    return _inferno()[np.rint(255 * np.clip(values, 0, 1)).astype(np.uint8)]
+    levels = (np.float32(255) * values + np.float32(0.5)).clip(0, 255).astype(np.uint8)
+    return _inferno().take(levels, axis=0)
 
 
 def heat_image(heatmap: Heatmap, name: str, of_weights: bool) -> np.ndarray:
     """Return a class's evidence, or its weight on each cell, as RGBA pixels to stretch over the picture."""
+    if of_weights and heatmap.to_the_pixel:
+        _, rows, columns = heatmap.evidence.scores.shape
+        return heat_colours(
+            heatmap.segmentation.at_size((columns, rows)) == heatmap.model.classes.index(name) + 1
+        )
     if of_weights:
         return heat_colours(heatmap.weights[name].ravel()[heatmap.evidence.cells.raster])
     evidence = heatmap.probabilities[name]
@@ -54,7 +60,7 @@ class WeightMarks(NamedTuple):
 
 def weight_marks(heatmap: Heatmap, name: str) -> WeightMarks:
     """Return the shapes that show a class's weights. Without weights on cells, that is its outline."""
-    if heatmap.decomposition is None:
+    if heatmap.decomposition is None or heatmap.to_the_pixel:
         return WeightMarks(heatmap.outlines[name], np.empty(0, object))
     cells = heatmap.evidence.cells
     weights = heatmap.weights[name].ravel()
@@ -83,6 +89,6 @@ def classes_drawn(heatmap: Heatmap, style: HeatmapStyle) -> tuple[str, ...]:
 
 def weight_note(heatmap: Heatmap, name: str) -> str:
     """Say how much of the picture lies within the lines that `weight_marks` gives."""
-    if heatmap.decomposition is None:
+    if heatmap.decomposition is None or heatmap.to_the_pixel:
         return share_text(heatmap.shares[name])
     return f"weight on {share_text(heatmap.weights[name].ravel() @ heatmap.evidence.cells.areas)}"

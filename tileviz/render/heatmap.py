@@ -19,8 +19,9 @@ from tileviz.render.heat import (
     weight_marks,
     weight_note,
 )
+from tileviz.render.label_layer import LabelLayer
 from tileviz.render.legend import Legend
-from tileviz.render.outlines import OutlineLayer, outline_legend
+from tileviz.render.outlines import outline_layer, outline_legend
 from tileviz.render.panes import Drawing, Pane
 from tileviz.render.picture import paint_image, to_image
 from tileviz.render.shapes import INK, Overlay, faded, onto, paint_each, pen, to_path
@@ -31,17 +32,15 @@ _KEY_GROUND = "#932667"
 _SCALE_STEPS = 9
 
 
-def _paint_weights(
-    whole: QPainterPath, parts: QPainterPath, width: float, painter: QPainter, rect: QRectF
-) -> None:
+def _paint_weights(whole: QPainterPath, parts: QPainterPath, painter: QPainter, rect: QRectF) -> None:
     """Draw a solid line round whole weights, and a small box in each cell that has a part of one."""
-    for path, thickness in ((parts, width / 2), (whole, width)):
-        placed = onto(rect).map(path)
-        if path is parts:
-            painter.fillPath(placed, faded("white", 0.3))
-        for line in (pen(faded(INK, 0.85), thickness + 2), pen("white", thickness)):
-            line.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
-            painter.strokePath(placed, line)
+    width = 1 if rect.width() < _SMALL else 2.2
+    boxes = onto(rect).map(parts)
+    painter.fillPath(boxes, faded("white", 0.25))
+    painter.strokePath(boxes, pen(faded("white", 0.85), width / 2))
+    for line in (pen(faded(INK, 0.85), width + 2), pen("white", width)):
+        line.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
+        painter.strokePath(onto(rect).map(whole), line)
 
 
 class HeatLayer:
@@ -50,7 +49,15 @@ class HeatLayer:
     def __init__(self, heatmap: Heatmap, name: str, of_weights: bool = False) -> None:
         self._is_sharp = of_weights
         self._image = to_image(heat_image(heatmap, name, of_weights))
-        self._whole, self._parts = map(to_path, weight_marks(heatmap, name))
+        self._paint_weights: Overlay
+        if heatmap.to_the_pixel:
+            is_class = heatmap.segmentation.labels == heatmap.model.classes.index(name) + 1
+            clear = QColor(Qt.GlobalColor.transparent)
+            layer = LabelLayer(is_class.view(np.uint8))
+            self._paint_weights = partial(layer.paint, [clear, clear], [clear, QColor("white")], 1)
+        else:
+            whole, parts = weight_marks(heatmap, name)
+            self._paint_weights = partial(_paint_weights, to_path(whole), to_path(parts))
 
     def paint(self, opacity: float, painter: QPainter, rect: QRectF) -> None:
         painter.fillRect(rect, faded("black", DIMMING * opacity))
@@ -59,7 +66,7 @@ class HeatLayer:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not self._is_sharp)
         paint_image(painter, rect, self._image)
         painter.restore()
-        _paint_weights(self._whole, self._parts, 1 if rect.width() < _SMALL else 2.2, painter, rect)
+        self._paint_weights(painter, rect)
 
 
 def _paint_key(is_whole: bool, painter: QPainter, rect: QRectF) -> None:
@@ -67,7 +74,7 @@ def _paint_key(is_whole: bool, painter: QPainter, rect: QRectF) -> None:
     inset = 0.12 if is_whole else 0.3
     box = to_path(shapely.box(inset, inset, 1 - inset, 1 - inset))
     paths = (box, QPainterPath()) if is_whole else (QPainterPath(), box)
-    _paint_weights(*paths, 1.6, painter, rect)
+    _paint_weights(*paths, painter, rect)
 
 
 def heatmap_legend(style: HeatmapStyle, classes: Sequence[str], colours: Mapping[str, str]) -> Legend:
@@ -100,7 +107,7 @@ def heatmap_drawing(
     if classes is None:
         classes = classes_drawn(heatmap, style)
     if style.display == "outlines":
-        layer = OutlineLayer(heatmap, colours, classes)
+        layer = outline_layer(heatmap, colours, classes)
         overlays: list[Overlay] = [partial(layer.paint, style.opacity)]
         if named:
             overlays.append(layer.paint_names)
@@ -126,7 +133,7 @@ def methods_drawing(
             )
             note = f"{style.shown} {share_text(heatmap.shares[style.shown])}"
         else:
-            overlay = partial(OutlineLayer(heatmap, colours, heatmap.classes).paint_filled, style.opacity)
+            overlay = partial(outline_layer(heatmap, colours, heatmap.classes).paint_filled, style.opacity)
             note = ""
         panes.append(Pane(overlay, title, note))
     return Drawing(panes, greyed=True)

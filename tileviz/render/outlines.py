@@ -8,6 +8,7 @@ from PyQt6.QtCore import QPointF, QRectF
 from PyQt6.QtGui import QColor, QPainter, QPainterPath
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.render.label_layer import LabelLayer
 from tileviz.render.legend import Legend
 from tileviz.render.shapes import INK, faded, onto, paint_tags, pen, to_path
 
@@ -75,3 +76,30 @@ class OutlineLayer:
         place = onto(rect)
         tags = [(area.name, area.colour, place.map(area.anchor)) for area in self._areas if area.anchor]
         paint_tags(painter, rect, tags, centred=True)
+
+
+class PixelOutlineLayer:
+    """Outlines and tints the classes of fine evidence, whose many small pieces the legend names."""
+
+    def __init__(self, heatmap: Heatmap, colours: Mapping[str, str], classes: Sequence[str]) -> None:
+        self._layer = LabelLayer(heatmap.segmentation.showing(classes).labels)
+        self._colours = [colours.get(name, "white") for name in heatmap.model.classes]
+
+    def _in_colours(self, opacity: float) -> list[QColor]:
+        return [faded("white", 0), *(faded(colour, opacity) for colour in self._colours)]
+
+    def paint(self, opacity: float, painter: QPainter, rect: QRectF) -> None:
+        self._layer.paint(self._in_colours(_TINT * opacity), self._in_colours(1), 1, painter, rect)
+
+    def paint_filled(self, opacity: float, painter: QPainter, rect: QRectF) -> None:
+        self._layer.paint(self._in_colours(1), self._in_colours(0), 1, painter, rect)
+
+    def paint_names(self, painter: QPainter, rect: QRectF) -> None:
+        pass
+
+
+def outline_layer(
+    heatmap: Heatmap, colours: Mapping[str, str], classes: Sequence[str]
+) -> OutlineLayer | PixelOutlineLayer:
+    """Return what outlines these of a heatmap's classes."""
+    return (PixelOutlineLayer if heatmap.to_the_pixel else OutlineLayer)(heatmap, colours, classes)

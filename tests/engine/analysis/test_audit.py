@@ -4,12 +4,11 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
-from scipy.stats import fisher_exact
 
 from tests.photos import credited, photo, write_photos
 from tests.pictures import save
 from tileviz.engine.analysis.audit import border
-from tileviz.engine.analysis.audit.run import run_audit
+from tileviz.engine.analysis.audit.accuracy_map import map_places
 from tileviz.engine.analysis.audit.border import check_border
 from tileviz.engine.analysis.audit.duplicates import check_copies
 from tileviz.engine.analysis.audit.evidence import gather
@@ -18,7 +17,7 @@ from tileviz.engine.analysis.audit.findings import chance_of
 from tileviz.engine.analysis.audit.labels import check_labels
 from tileviz.engine.analysis.audit.marks.checking import check_marks
 from tileviz.engine.analysis.audit.marks.grey_pictures import read_grey
-from tileviz.engine.analysis.audit.accuracy_map import map_places
+from tileviz.engine.analysis.audit.run import run_audit
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.words import vocabulary_for
 from tileviz.engine.dataset.codes import Codes
@@ -40,7 +39,12 @@ def inputs_of(folder):
 def evidence_of(marked):
     inputs = inputs_of(marked)
     vocabulary = vocabulary_for(inputs, inputs.dataset.samples)
-    return lambda folder, **fields: gather(replace(inputs_of(folder), **fields), vocabulary)
+
+    def gathered(folder, **fields):
+        inputs = replace(inputs_of(folder), **fields)
+        return gather(inputs, replace(vocabulary, ignored=inputs.ignored))
+
+    return gathered
 
 
 def on_lakes(edit, count=14):
@@ -300,8 +304,6 @@ def test_ignoring_leaves_no_trace_of_an_area_in_words_or_patches():
 @pytest.mark.parametrize("seed", range(5))
 def test_the_test_of_significance_is_fishers(seed):
     has, members = np.random.default_rng(seed).random((2, 30)) < 0.4
-    table = [
-        [(has & members).sum(), (has & ~members).sum()],
-        [(~has & members).sum(), (~has & ~members).sum()],
-    ]
-    assert chance_of(has, members) == pytest.approx(fisher_exact(table, "greater").pvalue)
+    having, size, both = int(has.sum()), int(members.sum()), int((has & members).sum())
+    ways = sum(comb(having, count) * comb(30 - having, size - count) for count in range(both, size + 1))
+    assert chance_of(has, members) == pytest.approx(ways / comb(30, size))

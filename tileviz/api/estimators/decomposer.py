@@ -1,7 +1,7 @@
 """Learn what classes look like, and split pictures among them."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -19,6 +19,7 @@ from tileviz.engine.decomposition.weights import Decomposition, decompose
 from tileviz.engine.errors import check_choice
 from tileviz.engine.learning.ground_truth import GroundTruth
 from tileviz.engine.learning.learner import FOLDS
+from tileviz.engine.learning.model import Classifier
 from tileviz.engine.learning.one_vs_rest import make_learner, train
 from tileviz.engine.progress import QUIET
 from tileviz.engine.settings import HeatmapSettings, Recipe
@@ -105,7 +106,7 @@ class Decomposer(TransformerMixin, BaseEstimator):
             truths = read_boxes(boxes, classes.tolist(), len(pictures))
 
         learner = make_learner(recipe.classifier, pictures, vocabulary.size, QUIET)
-        self._model = train(learner, truths, _folds(has_class), len(classes)).classifier
+        self._model = cast(Classifier, train(learner, truths, _folds(has_class), len(classes)).classifier)
         self._vocabulary = vocabulary
         self.classes_ = classes
         return self

@@ -101,6 +101,7 @@ def with_heatmap_options(
     method: str | None = None,
     classifier: str | None = None,
     weak: int | None = None,
+    scale: str | None = None,
     steadiness: float | None = None,
     labels: str | None = None,
     outline: bool | None = None,
@@ -119,7 +120,7 @@ def with_heatmap_options(
         outline=outline,
         centre=centre,
         labels=labels,
-        recipe=overridden(inputs.heatmap.recipe, classifier=classifier, boxes=weak),
+        recipe=overridden(inputs.heatmap.recipe, classifier=classifier, boxes=weak, scale=scale),
     )
     if suggest or own_classes is not None:
         heatmap = replace(heatmap, candidates="suggested" if suggest else "own" if own_classes else "all")

@@ -14,7 +14,6 @@ from tileviz.engine.dataset.codes import POSITIONS, Codes
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.feature_map import read_features
 from tileviz.engine.features.store import CodeStore
 from tileviz.engine.io.media import read_picture
 from tileviz.engine.progress import QUIET, Progress
@@ -164,7 +163,7 @@ def split_by_smoothness(
     The steps end before the first at which a class vanishes.
     """
     frame, _ = _telling_frame(plan.model.store, sample, frame, progress)
-    features = read_features(plan.model.store, sample, frame, progress)
+    features = plan.model.features(sample, frame, progress, with_words=True, keep=True)
     plain = replace(plan.settings, method="lp", tiling=None, context=None, outline=False)
 
     def solved(**settings: object) -> Heatmap:

@@ -69,14 +69,8 @@ class Cells:
 
     @cached_property
     def centrality(self) -> np.ndarray:
-        """Each cell's mean of 1 − 6r², where r is the distance from the middle of the unit square.
-
-        That is 1 in the middle, −2 in a corner, and 0 on average.
-        """
-        height, width = self.raster.shape
-        ys, xs = np.ogrid[:height, :width]
-        squared_distances = ((xs + 0.5) / width - 0.5) ** 2 + ((ys + 0.5) / height - 0.5) ** 2
-        return self.means(1 - 6 * squared_distances)
+        """Each cell's mean `centrality`."""
+        return self.means(centrality(*self.raster.shape))
 
     def pieces(self, chosen: np.ndarray) -> np.ndarray:
         """Return polygons in the unit square that make up the chosen cells.
@@ -94,6 +88,15 @@ class Cells:
     def outline(self, chosen: np.ndarray) -> shapely.Geometry:
         """Return the chosen cells as one shape in the unit square."""
         return shapely.union_all(self.pieces(chosen))
+
+
+def centrality(height: int, width: int) -> np.ndarray:
+    """Return 1 − 6r² at each pixel, where r is the distance from the middle of the unit square.
+
+    That is 1 in the middle, −2 in a corner, and 0 on average.
+    """
+    ys, xs = np.ogrid[:height, :width]
+    return 1 - 6 * (((xs + 0.5) / width - 0.5) ** 2 + ((ys + 0.5) / height - 0.5) ** 2)
 
 
 @lru_cache(maxsize=16)

@@ -9,8 +9,8 @@ import numpy as np
 from tileviz.engine.compiling import kernel
 from tileviz.engine.progress import QUIET, Progress
 
+_STEPS = 160
 _STEPS_A_CHECK = 40
-_CHECKS = 4
 #: The steps of the weights and of the flows multiply to one over this, which bounds the grid's Laplacian.
 _LAPLACIAN_NORM = 12
 #: The flows' step is this share of the edges' mean capacity, but at least `_LEAST_STEP`.
@@ -24,7 +24,11 @@ def neighbour_offsets(columns: int) -> np.ndarray:
 
 
 def solve_fine(
-    scores: np.ndarray, capacities: np.ndarray, start: np.ndarray, progress: Progress = QUIET
+    scores: np.ndarray,
+    capacities: np.ndarray,
+    start: np.ndarray,
+    progress: Progress = QUIET,
+    steps: int = _STEPS,
 ) -> np.ndarray:
     """Return weights near the optimum of a program without coverage, going on from the weights `start`.
 
@@ -39,9 +43,18 @@ def solve_fine(
     pulls = flat_scores.copy()
     flow_step = np.float32(max(_STEP_SHARE * flat_capacities.mean(), _LEAST_STEP))
     offsets = neighbour_offsets(columns)
-    for _ in range(_CHECKS):
+    for done in range(0, steps, _STEPS_A_CHECK):
         progress.check()
-        _take_steps(weights, flows, pulls, flat_scores, flat_capacities, offsets, flow_step)
+        _take_steps(
+            weights,
+            flows,
+            pulls,
+            flat_scores,
+            flat_capacities,
+            offsets,
+            flow_step,
+            min(steps - done, _STEPS_A_CHECK),
+        )
     return weights.reshape(scores.shape)
 
 
@@ -78,12 +91,13 @@ def _take_steps(
     capacities: np.ndarray,
     offsets: np.ndarray,
     flow_step: np.float32,
+    steps: int,
 ) -> None:
-    """Advance `weights`, `flows` and `pulls` in place by `_STEPS_A_CHECK` steps."""
+    """Advance `weights`, `flows` and `pulls` in place by some steps."""
     classes, cells = weights.shape
     weight_step = np.float32(1 / (_LAPLACIAN_NORM * flow_step))
     ahead = np.empty(cells, np.float32)
-    for _ in range(_STEPS_A_CHECK):
+    for _ in range(steps):
         moved = weights + weight_step * pulls
         levels = _levels(moved)
         for p in range(classes):

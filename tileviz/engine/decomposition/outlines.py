@@ -65,6 +65,14 @@ def edge_weights(picture: np.ndarray) -> np.ndarray:
     return weights / np.hypot(*np.transpose(_DIRECTIONS), dtype=np.float32)[:, None, None]
 
 
+def plain_edges(rows: int, columns: int) -> np.ndarray:
+    """Return the `edge_weights` of a grid whose neighbours are all joined alike."""
+    weights = np.zeros((len(_DIRECTIONS), rows, columns), np.float32)
+    for layer, (down, right) in zip(weights, _DIRECTIONS, strict=True):
+        layer[: rows - down, max(-right, 0) : columns - max(right, 0)] = 1 / math.hypot(down, right)
+    return weights
+
+
 def solve_outlines(
     likelihoods: np.ndarray, picture: np.ndarray, gamma: float, ranges: np.ndarray, progress: Progress = QUIET
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -78,8 +86,8 @@ def solve_outlines(
 
     _, rows, columns = likelihoods.shape
     ranges = _binding(likelihoods, ranges)
-    priced = _within_ranges(likelihoods, ranges)
-    in_play = _contenders(priced, likelihoods)
+    priced = within_ranges(likelihoods, ranges)
+    in_play = contenders(priced, likelihoods)
     if len(in_play) == 1:
         return in_play, np.ones((1, rows, columns), np.float32)
 
@@ -92,12 +100,12 @@ def solve_outlines(
     layers = np.concatenate([1 - weights.sum(axis=0, keepdims=True), weights], dtype=np.float32)
     rounded = np.array([cv2.GaussianBlur(layer, (0, 0), _ROUNDING) for layer in layers])
     strengths = rounded + _TIE_BREAK * likelihoods[in_play]
-    return in_play, _within_ranges(strengths, ranges[in_play])
+    return in_play, within_ranges(strengths, ranges[in_play])
 
 
-def _contenders(values: np.ndarray, likelihoods: np.ndarray) -> np.ndarray:
+def contenders(values: np.ndarray, likelihoods: np.ndarray) -> np.ndarray:
     """Return the numbers of the layers that are worth solving for. That of no class is always the first."""
-    wins = np.bincount(values.argmax(axis=0).ravel(), minlength=len(values)) > 0
+    wins = (values == values.max(axis=0)).any(axis=(1, 2))
     chosen = wins | (likelihoods.max(axis=(1, 2)) > _PLAUSIBLE)
     chosen[0] = True
     return np.flatnonzero(chosen)
@@ -113,7 +121,7 @@ def _binding(layers: np.ndarray, ranges: np.ndarray) -> np.ndarray:
     return np.where((nearest != shares)[:, None], nearest[:, None], ranges)
 
 
-def _within_ranges(layers: np.ndarray, ranges: np.ndarray) -> np.ndarray:
+def within_ranges(layers: np.ndarray, ranges: np.ndarray) -> np.ndarray:
     """Raise or lower whole layers until the share in which each is the strongest lies within its range.
 
     These shifts are the Lagrange multipliers of the program's limits on shares.

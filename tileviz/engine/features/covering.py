@@ -29,15 +29,22 @@ def hidden_pixels(areas: tuple[Area, ...], shape: tuple[int, ...]) -> np.ndarray
 
 
 def covered(picture: np.ndarray, areas: tuple[Area, ...]) -> np.ndarray:
-    """Return an RGB picture that owes nothing to the pixels in the areas."""
+    """Return a picture, (height, width, channels), that owes nothing to the pixels in the areas."""
     if not areas:
         return picture
-    hidden = hidden_pixels(areas, picture.shape)[:, :, None]
-    # The fourth channel is each pixel's weight, by which the blurred colours are then divided.
-    weighted = np.dstack([picture, np.ones_like(hidden)]).astype(np.float32) * ~hidden
-    cells = cv2.resize(weighted, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
-    # Far inside an area no blur reaches, and a trace of the picture's mean decides.
-    sums = cv2.GaussianBlur(cells, (0, 0), _BLUR) + 1e-3 * cells.mean(axis=(0, 1))
-    colours = sums[:, :, :3] / sums[:, :, 3:].clip(1e-9)
-    blur = cv2.resize(colours, picture.shape[1::-1], interpolation=cv2.INTER_LINEAR)
-    return np.where(hidden, blur.round().astype(np.uint8), picture)
+    hidden = hidden_pixels(areas, picture.shape)
+
+    def blurred(values: np.ndarray) -> np.ndarray:
+        heeded = np.where(hidden, np.float32(0), np.nan_to_num(values).astype(np.float32))
+        cells = cv2.resize(heeded, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
+        # Far inside an area no blur reaches, and a trace of the picture's mean decides.
+        return cv2.GaussianBlur(cells, (0, 0), _BLUR) + 1e-3 * cells.mean()
+
+    weights = blurred(np.ones_like(hidden)).clip(1e-9)
+    result = picture.copy()
+    for channel in np.moveaxis(result, -1, 0):
+        blur = cv2.resize(blurred(channel) / weights, picture.shape[1::-1], interpolation=cv2.INTER_LINEAR)[
+            hidden
+        ]
+        channel[hidden] = blur if picture.dtype.kind == "f" else blur.round()
+    return result

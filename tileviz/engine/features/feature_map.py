@@ -9,6 +9,7 @@ from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.decomposition.outlines import FINE_CELLS, fine_size
 from tileviz.engine.features.covering import covered
+from tileviz.engine.features.filters import FilterResponses
 from tileviz.engine.features.fingerprints import blaming_file
 from tileviz.engine.features.store import CodeStore
 from tileviz.engine.io.media import read_picture
@@ -20,10 +21,15 @@ _PIXELS_A_CELL = 4
 
 @dataclass(frozen=True, eq=False)
 class FeatureMap:
-    """A picture's words and tokens, and the small RGB `guide` whose edges its outlines follow."""
+    """The features of a picture that a model needs.
 
-    codes: Codes
-    guide: np.ndarray
+    Coarse evidence takes its words and tokens, as `codes`, and the small RGB `guide` whose edges its outlines
+    follow. Fine evidence takes its filter `responses`.
+    """
+
+    codes: Codes | None = None
+    guide: np.ndarray | None = None
+    responses: FilterResponses | None = None
 
 
 def guide_of(pixels: np.ndarray, sample: Sample, store: CodeStore) -> np.ndarray:

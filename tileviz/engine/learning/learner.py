@@ -9,6 +9,7 @@ from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.decomposition.cells import Cells
 from tileviz.engine.learning.ground_truth import GroundTruth
 from tileviz.engine.learning.model import Classifier
+from tileviz.engine.learning.pixel_classifier import PixelClassifier
 from tileviz.engine.progress import Progress
 
 FOLDS = 3
@@ -23,8 +24,8 @@ class Fit(NamedTuple):
     weak learning guessed, by the number of their picture.
     """
 
-    classifier: Classifier
-    without_fold: Callable[[int, Progress], Classifier] | None = None
+    classifier: Classifier | PixelClassifier
+    without_fold: Callable[[int, Progress], Classifier | PixelClassifier] | None = None
     truths: Mapping[int, GroundTruth] | None = None
 
 

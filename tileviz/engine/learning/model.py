@@ -9,11 +9,17 @@ import numpy as np
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.levels import Levels
 from tileviz.engine.dataset.model import LabelSource, Origin, Sample
-from tileviz.engine.decomposition.cells import Cells, standard_grid
-from tileviz.engine.decomposition.evidence import Evidence
+from tileviz.engine.dataset.shapes import Area
+from tileviz.engine.decomposition.cells import Cells, centrality, standard_grid
+from tileviz.engine.decomposition.evidence import LEAST_SCORE, Evidence
 from tileviz.engine.decomposition.methods import cell_histograms
+from tileviz.engine.features.covering import hidden_pixels
+from tileviz.engine.features.feature_map import FeatureMap, read_features
+from tileviz.engine.features.filters import read_responses
 from tileviz.engine.features.store import CodeStore
 from tileviz.engine.learning import adopting
+from tileviz.engine.learning.pixel_classifier import PixelClassifier
+from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import Recipe
 
 _MOST_SUGGESTED = 3
@@ -61,7 +67,7 @@ class Model:
     """
 
     classes: tuple[str, ...]
-    classifier: Classifier
+    classifier: Classifier | PixelClassifier
     store: CodeStore
     source: LabelSource
     recipe: Recipe
@@ -70,6 +76,29 @@ class Model:
     provisional: bool = False
     pyramid: np.ndarray | None = None
     levels: tuple[Levels | None, ...] = (None,)
+
+    @property
+    def is_fine(self) -> bool:
+        """Whether it scores each pixel by its filter responses, and not patches by their tokens or words."""
+        return isinstance(self.classifier, PixelClassifier)
+
+    @property
+    def scale(self) -> str:
+        return "fine" if self.is_fine else "coarse"
+
+    def features(
+        self,
+        sample: Sample,
+        frame: int,
+        progress: Progress = QUIET,
+        with_words: bool = False,
+        keep: bool = False,
+    ) -> FeatureMap:
+        """Read what it needs of a picture. Fine evidence needs no words, and may `keep` its responses."""
+        if not self.is_fine:
+            return read_features(self.store, sample, frame, progress)
+        codes = self.store.frame_codes(sample, frame, progress) if with_words else None
+        return FeatureMap(codes, responses=read_responses(sample, frame, self.store.ignored, progress, keep))
 
     def adopted(self, sample: Sample) -> Sample:
         """Return a sample that is read with the model's ranges. Raise `UserError` if its channels differ."""
@@ -96,6 +125,7 @@ class Model:
 
         Classes that were learned from places are judged by their best cells, and others by all of them.
         """
+        assert not isinstance(self.classifier, PixelClassifier)
         ascending = np.sort(self.classifier.scores(codes, standard_grid()))
         strengths = (ascending[:, -_OBJECT_CELLS:] if self.source == "boxes" else ascending).mean(axis=1)
         first, *runners_up = np.argsort(-strengths)[:_MOST_SUGGESTED]
@@ -104,20 +134,34 @@ class Model:
 
     def evidence(
         self,
-        codes: Codes,
+        features: FeatureMap,
         cells: Cells,
         candidates: Sequence[str],
         present: bool = False,
         centre: float = 0.0,
+        progress: Progress = QUIET,
+        within: Area | None = None,
     ) -> Evidence:
         """Score a picture for the `candidates`, which may be known to be `present` in it.
 
-        `centre` is added to the scores in the middle of the picture, and taken off at its rim.
+        `centre` is added to the scores in the middle of the picture, and taken off at its rim. Fine evidence
+        can be had sooner for only what lies `within` an area of pixels.
         """
+        classifier, codes = self.classifier, features.codes
         labels = [self.classes.index(name) for name in candidates]
+        words = None if codes is None else cell_histograms(codes, cells, len(self.store.vocabulary))
+        if isinstance(classifier, PixelClassifier):
+            assert features.responses
+            scores = classifier.scores(features.responses, labels, progress, within)
+            if centre:
+                scores += centre * centrality(*scores.shape[1:])
+            if self.store.ignored:
+                scores[:, hidden_pixels(self.store.ignored, scores.shape[1:])] = LEAST_SCORE
+            return Evidence.of_pixels(tuple(candidates), scores, cells, words)
+        assert codes is not None
 
         def scores_on(places: Cells) -> np.ndarray:
-            scores = self.classifier.scores(codes, places, labels if present else None)[labels]
+            scores = classifier.scores(codes, places, labels if present else None)[labels]
             if centre:
                 scores = scores + centre * places.centrality
             if self.store.vocabulary.kind.moves:
@@ -125,12 +169,7 @@ class Model:
                 scores = np.where(moving_points == 0, np.minimum(scores, _STILL_SCORE), scores)
             return scores
 
-        lattice = self.classifier.lattice(codes)
-        fine = scores_on(lattice)
-        return Evidence(
-            classes=tuple(candidates),
-            scores=fine.reshape(-1, *lattice.shape),
-            cells=cells,
-            cell_scores=fine if cells is lattice else scores_on(cells),
-            words=cell_histograms(codes, cells, len(self.store.vocabulary)),
-        )
+        lattice = classifier.lattice(codes)
+        on_lattice = scores_on(lattice)
+        on_cells = on_lattice if cells is lattice else scores_on(cells)
+        return Evidence(tuple(candidates), on_lattice.reshape(-1, *lattice.shape), cells, on_cells, words)

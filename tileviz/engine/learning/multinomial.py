@@ -15,7 +15,7 @@ import numpy as np
 
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.decomposition.cells import Cells, grid, standard_grid
-from tileviz.engine.decomposition.evidence import LOG_ODDS_A_SCORE, softmax
+from tileviz.engine.decomposition.evidence import LOG_ODDS_A_SCORE, WIDEST_ODDS, softmax
 from tileviz.engine.learning.ground_truth import GroundTruth
 from tileviz.engine.learning.learner import ROUNDS, Fit
 from tileviz.engine.learning.softmax import Softmax
@@ -68,8 +68,6 @@ _SETTLED = 0.015
 
 #: A cell takes a small class's best token at this share of its odds, since the best of several runs high.
 _PEAK_ODDS = 0.35
-#: No class, nor "no class", is taken to be less likely than the likeliest by more than this, in log-odds.
-_WIDEST_ODDS = 6.0
 #: A class that is known to be in a picture gains this much, and then rises until it has this lead somewhere.
 _PRESENCE_BONUS = 2.0
 _PRESENCE_LEAD = 2.0
@@ -132,7 +130,7 @@ def _scores_on(cells: Cells, chances: np.ndarray, small: Sequence[int]) -> np.nd
         for label in small:
             _raise_to_peaks(means, label, chances[label], cells)
     # A floor is added, so that the scores keep their order below it.
-    logarithms = np.log(means.astype(float) + np.exp(-_WIDEST_ODDS) * means.max(axis=0))
+    logarithms = np.log(means.astype(float) + np.exp(-WIDEST_ODDS) * means.max(axis=0))
     return (logarithms[:BACKGROUND] - logarithms[BACKGROUND]) / LOG_ODDS_A_SCORE
 
 

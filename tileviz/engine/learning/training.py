@@ -25,8 +25,12 @@ from tileviz.engine.learning.example_cache import ExampleCache, cache_for
 from tileviz.engine.learning.ground_truth import TRUTH_SIZE, GridTruth, GroundTruth
 from tileviz.engine.learning.learner import FOLDS, Fit
 from tileviz.engine.learning.model import Model
+from tileviz.engine.learning.model_selection import Example, ScaleChoice, choose_by_shape, choose_by_trial
 from tileviz.engine.learning.multinomial import STROKES_SHARE, descriptors, train_multinomial
 from tileviz.engine.learning.one_vs_rest import OneVsRest, make_learner, train, train_weakly
+from tileviz.engine.learning.pixel_classifier import PixelClassifier
+from tileviz.engine.learning.pixel_samples import MOST_PICTURES, PixelSample, sample_pixels
+from tileviz.engine.learning.pixel_training import train_on_pixels
 from tileviz.engine.learning.word_classifiers import MeanScorer, SumScorer, Svm
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
@@ -53,6 +57,8 @@ class Training:
     store: CodeStore
     provisional: bool
     fits: tuple[Fit, ...] = ()
+    #: Why the evidence is fine or coarse, where the labels were left to say.
+    choice: ScaleChoice | None = None
 
     @cached_property
     def model(self) -> Model:
@@ -127,6 +133,8 @@ def learn_classes(
         tuple(classes), source, recipe, tuple(chosen), folds(grouped, FOLDS), store, encoded.provisional
     )
 
+    if recipe.scale == "fine" and source == "boxes":
+        return replace(training, fits=(_fit_pixels(training, _pixel_samples(training, progress), progress),))
     compete = recipe.classifier == "logistic" and (pictures[0].has_tokens or _is_taught_by_strokes(training))
     fit_all = partial(_fit_together, cache) if compete else _fit_each_alone
     for fit in fit_all(training, pictures, progress):
@@ -135,7 +143,69 @@ def learn_classes(
         else:
             training = replace(training, fits=(*training.fits, fit))
             progress.partial(training)
-    return training
+    return _at_the_better_scale(training, pictures, progress) if _has_a_choice(training) else training
+
+
+def _has_a_choice(training: Training) -> bool:
+    """Say whether fine evidence is worth trying. It needs still pictures with labels true to the pixel."""
+    recipe = training.recipe
+    if (recipe.scale, recipe.classifier, recipe.boxes, training.source) != (
+        "auto",
+        "logistic",
+        None,
+        "boxes",
+    ):
+        return False
+    has_plain_boxes = any(box.shape is None for sample in training.examples for box in sample.boxes)
+    return not has_plain_boxes and not any(sample.frames for sample in training.examples)
+
+
+def _at_the_better_scale(training: Training, pictures: Sequence[Codes], progress: Progress) -> Training:
+    """Return the training as it is, with its coarse evidence, or else with fine evidence in its place."""
+    pixels = _pixel_samples(training, progress)
+    choice = None
+    if coarse_without := training.fits[-1].without_fold:
+        examples = [Example(own, pictures[number], training.folds[number]) for number, own in pixels.items()]
+        fine_without = partial(_pixels_without_fold, training, pixels, progress=progress, trial=True)
+        choice = choose_by_trial(
+            examples, training.classes, fine_without, lambda fold: coarse_without(fold, progress)
+        )
+    choice = choice or choose_by_shape([training.examples[number] for number in pixels])
+    fits = (_fit_pixels(training, pixels, progress),) if choice.fine else training.fits
+    return replace(training, fits=fits, choice=choice)
+
+
+def _pixel_samples(training: Training, progress: Progress) -> dict[int, PixelSample]:
+    """Return pixels of the first examples, by their numbers. One model takes one kind of channels."""
+    channels = len(training.examples[0].channels)
+    alike = {number: each for number, each in enumerate(training.examples) if len(each.channels) == channels}
+    numbers = list(alike)[:MOST_PICTURES]
+    samples = parallel_map(
+        lambda number: sample_pixels(alike[number], training.store.ignored),
+        numbers,
+        progress,
+        "Filtering the pictures",
+    )
+    return dict(zip(numbers, samples, strict=True))
+
+
+def _pixels_without_fold(
+    training: Training,
+    pixels: dict[int, PixelSample],
+    fold: int | None,
+    progress: Progress,
+    trial: bool = False,
+) -> PixelClassifier:
+    others = [own for number, own in pixels.items() if training.folds[number] != fold]
+    return train_on_pixels(others, training.classes, len(training.examples[0].channels), progress, trial)
+
+
+def _fit_pixels(training: Training, pixels: dict[int, PixelSample], progress: Progress) -> Fit:
+    progress.update("Learning the classes")
+    return Fit(
+        _pixels_without_fold(training, pixels, None, progress),
+        partial(_pixels_without_fold, training, pixels),
+    )
 
 
 def _ready(encoded: Encoded, samples: Sequence[Sample], source: LabelSource) -> list[Sample]:
@@ -155,10 +225,11 @@ def _is_taught_by_strokes(training: Training) -> bool:
         return False
     if any(box.shape is None for sample in training.examples for box in sample.boxes):
         return False
-    return any(sample.paint or _has_sparse_label_image(sample) for sample in training.examples)
+    return any(sample.paint or has_sparse_label_image(sample) for sample in training.examples)
 
 
-def _has_sparse_label_image(sample: Sample) -> bool:
+def has_sparse_label_image(sample: Sample) -> bool:
+    """Say whether a label image is mostly unknown, as one of strokes is."""
     known = [sum(region.pixels for region in image.regions) for image in sample.label_images]
     return any(pixels < STROKES_SHARE * sample.width * sample.height for pixels in known)
 
@@ -239,12 +310,13 @@ def _truths_for_pyramid(
     training: Training, pictures: Sequence[Codes], progress: Progress
 ) -> list[GroundTruth]:
     """Return the truth that the classifier was given, or after weak learning what it makes of the labels."""
-    if training.recipe.boxes is None:
+    classifier = training.model.classifier
+    if training.recipe.boxes is None or isinstance(classifier, PixelClassifier):
         return training.truths(progress)
     truths = []
     for sample, codes in zip(progress.track("Reading labels", training.examples), pictures, strict=True):
         labels = training.labels_of(sample)
-        scores = training.model.classifier.scores(codes, grid(*TRUTH_SIZE), labels)
+        scores = classifier.scores(codes, grid(*TRUTH_SIZE), labels)
         winners = (scores > 0) & (scores == scores.max(axis=0))
         images = winners.reshape(-1, *TRUTH_SIZE).astype(np.float32)
         truths.append(GroundTruth.of_objects([(label, images[label]) for label in labels]))

@@ -53,6 +53,7 @@ def upgrade(project: Record, samples: list[Record]) -> None:
             _drop_view_fields,
             _name_bottom_panel,
             _name_candidates,
+            _keep_evidence_coarse,
             _leave_square_tokens,
             _mark_accepted,
             _flag_difficult_boxes,
@@ -104,6 +105,10 @@ def _drop_view_fields(project: Record, samples: list[Record]) -> None:
 def _name_bottom_panel(project: Record, samples: list[Record]) -> None:
     view = project["view"]["decompose"]
     view["bottom_panel"] = view.pop("shelf")
+
+
+def _keep_evidence_coarse(project: Record, samples: list[Record]) -> None:
+    project["heatmap"]["recipe"]["scale"] = "coarse"
 
 
 def _name_candidates(project: Record, samples: list[Record]) -> None:

@@ -18,6 +18,7 @@ from tileviz.engine.dataset.model import Sample, places_noun
 from tileviz.engine.decomposition.methods import METHODS
 from tileviz.engine.decomposition.program import SolverError
 from tileviz.engine.evaluation.machines import LinearMachine, PlainMachine
+from tileviz.engine.features.feature_map import FeatureMap
 from tileviz.engine.learning.ground_truth import TRUTH_SIZE, GroundTruth
 from tileviz.engine.learning.training import Training, learn_classes
 from tileviz.engine.parallel import parallel_map
@@ -112,7 +113,8 @@ def compare_objects_weakly(trial: Trial, progress: Progress) -> Iterator[Outcome
 
 def _as_in_paper(recipe: Recipe) -> Recipe:
     """Return the recipe with each class learned alone, since these studies repeat the paper's protocol."""
-    return replace(recipe, classifier="independent") if recipe.classifier == "logistic" else recipe
+    classifier = "independent" if recipe.classifier == "logistic" else recipe.classifier
+    return replace(recipe, classifier=classifier, scale="coarse")
 
 
 def _decomposer(method: str, settings: HeatmapSettings) -> _Decomposer:
@@ -172,7 +174,9 @@ def _decomposed_objects(
 
     def object_of(sample: Sample) -> _Sides:
         codes = trial.encoded.store.codes(sample)
-        evidence = plan.model.evidence(codes, settings.cells, suggested[sample], True, settings.centre)
+        evidence = plan.model.evidence(
+            FeatureMap(codes), settings.cells, suggested[sample], True, settings.centre
+        )
         taken = plan.decompose(evidence, progress.silent()).weights.sum(axis=0).clip(0, 1)
         image = taken.ravel()[evidence.cells.raster].astype(np.float32)
         return _Sides(image, 1 - image)

@@ -134,6 +134,12 @@ class Canvas(QAbstractScrollArea):
     def is_close_up(self) -> bool:
         return self._zoom > 1
 
+    def in_view(self) -> tuple[float, float, float, float] | None:
+        """Return the left, top, right and bottom of what shows of the unit square, unless all of it does."""
+        to_unit_square, _ = onto(self.frame(0)).inverted()
+        seen = to_unit_square.mapRect(self.rooms()[0])
+        return None if seen.contains(_UNIT_SQUARE) else (seen.left(), seen.top(), seen.right(), seen.bottom())
+
     def _area(self) -> QRectF:
         margin = _MARGIN if len(self.drawing.panes) > 1 else 0
         return QRectF(self._surface.rect()).adjusted(margin, 0, -margin, -margin)

@@ -207,6 +207,7 @@ class MainWindow(QMainWindow):
         self.shared.picture.changed.connect(self.video.catch_up)
         self.presenter.toggled.connect(self._presenting)
         self.stage.canvas.zoomed.connect(self._zoomed)
+        self.shared.in_view = self.stage.canvas.in_view
 
     def _zoomed(self) -> None:
         if self.shared.close_up != self.stage.canvas.is_close_up:

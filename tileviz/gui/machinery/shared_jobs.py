@@ -1,5 +1,6 @@
 """The jobs that every workspace needs: the picture, the examples, the vocabulary and the words."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from tileviz.engine.analysis.inputs import Inputs
@@ -48,6 +49,8 @@ class SharedJobs:
         self._on_show = self._tiling_words
         #: Whether the picture is zoomed into, and so needs all of its pixels.
         self.close_up = False
+        #: Gives the part of the picture that is on screen, if it is zoomed into.
+        self.in_view: Callable[[], Area | None] = lambda: None
         #: The address of the Dask scheduler that features are extracted on, if any.
         self.scheduler: str | None = None
         #: The samples that tilings are ranked on, and those that heatmaps learn from, which have the paint.

@@ -11,12 +11,14 @@ from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.dataset import run_lengths
 from tileviz.engine.dataset.model import Box, Sample
 from tileviz.engine.dataset.splits import stratified
-from tileviz.engine.decomposition.evidence import probabilities
+from tileviz.engine.decomposition.evidence import LOG_ODDS_A_SCORE, probabilities
 from tileviz.engine.decomposition.outlines import fine_size
 from tileviz.engine.decomposition.segmentation import traced
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.store import Unreadable
 from tileviz.engine.learning.model import Model
+from tileviz.engine.learning.pixel_classifier import PixelClassifier
+from tileviz.engine.learning.pixel_samples import MOST_PICTURES, sample_pixels
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 
@@ -47,10 +49,15 @@ def lacks_contrast(samples: Sequence[Sample]) -> bool:
 
 def doubt(model: Model, sample: Sample, progress: Progress = QUIET) -> float:
     """Return how unsure a model is of a picture: the mean shortfall of its likeliest class's lead."""
-    codes = model.store.codes(sample, progress)
-    if codes.has_tokens:
-        codes = replace(codes, patches=codes.patches[:, ::_TOKEN_STEP, ::_TOKEN_STEP])
-    scores = model.classifier.scores(codes, model.classifier.lattice(codes))
+    classifier = model.classifier
+    if isinstance(classifier, PixelClassifier):
+        logits = classifier.network.logits(sample_pixels(model.adopted(sample), model.store.ignored).any).T
+        scores = (logits[1:] - logits[0]) / LOG_ODDS_A_SCORE
+    else:
+        codes = model.store.codes(sample, progress)
+        if codes.has_tokens:
+            codes = replace(codes, patches=codes.patches[:, ::_TOKEN_STEP, ::_TOKEN_STEP])
+        scores = classifier.scores(codes, classifier.lattice(codes))
     ranked = np.sort(probabilities(scores[:, None]), axis=0)
     return float(1 - (ranked[-1] - ranked[-2]).mean())
 
@@ -58,7 +65,7 @@ def doubt(model: Model, sample: Sample, progress: Progress = QUIET) -> float:
 def next_to_paint(model: Model, samples: Sequence[Sample], progress: Progress = QUIET) -> Sample:
     """Return the unmarked picture that the model is least sure of. Held-out ones are never offered."""
     unmarked = [sample for sample in samples if not (sample.has_places or sample.held_out or sample.frames)]
-    candidates = stratified(unmarked)[:MOST_CANDIDATES]
+    candidates = stratified(unmarked)[: MOST_PICTURES if model.is_fine else MOST_CANDIDATES]
 
     def attempt(sample: Sample) -> float:
         try:

@@ -9,7 +9,7 @@ import shapely
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.painting import paint_on
 from tileviz.engine.decomposition.evidence import Evidence
-from tileviz.engine.decomposition.methods import METHODS, split_histogram
+from tileviz.engine.decomposition.methods import METHODS, cell_histograms, split_histogram
 from tileviz.engine.decomposition.outlines import fine_size
 from tileviz.engine.decomposition.segmentation import Segmentation
 from tileviz.engine.decomposition.weights import Decomposition
@@ -26,8 +26,9 @@ LEAST_SHARE = 0.0005
 _FEW_CLASSES = 4
 _LIKELY = 0.6
 _NAMED_IN_CAPTION = 4
-#: A segmentation is compared with the truth in an image of at most this many pixels.
+#: A segmentation is compared with the truth in an image of at most this many pixels, or more if it is fine.
 _SCORED_PIXELS = 80_000
+_SCORED_FINE_PIXELS = 2_000_000
 
 _true_places = lru_cache(maxsize=4)(rasterise)
 
@@ -80,6 +81,11 @@ class Heatmap:
         return dict(zip(self.classes, self.of_classes(self.decomposition.weights), strict=True))
 
     @property
+    def to_the_pixel(self) -> bool:
+        """Whether the program was solved on the picture's own pixels, whose labels are then its weights."""
+        return self.model.is_fine and self.settings.outlined
+
+    @property
     def _counts_pixels(self) -> bool:
         return self.settings.outlined or bool(paint_on(self.sample, self.frame))
 
@@ -121,7 +127,13 @@ class Heatmap:
         name = self.settings.context
         context = self.classes.index(name) if name in self.classes else None
         weights = np.reshape(list(self.weights.values()), (len(self.classes), len(self.evidence.cells)))
-        return split_histogram(self.evidence.words, weights, context)
+        words = self.evidence.words
+        if words is None:
+            store = self.model.store
+            words = cell_histograms(
+                store.frame_codes(self.sample, self.frame), self.evidence.cells, len(store.vocabulary)
+            )
+        return split_histogram(words, weights, context)
 
     @cached_property
     def agreement(self) -> dict[str, Overlap]:
@@ -132,7 +144,9 @@ class Heatmap:
         sample = self.sample
         if self.model.source != "boxes" or not sample.has_ground_truth:
             return {}
-        size = fine_size(sample.width, sample.height, _SCORED_PIXELS)
+        size = fine_size(
+            sample.width, sample.height, _SCORED_FINE_PIXELS if self.model.is_fine else _SCORED_PIXELS
+        )
         truth = _true_places(replace(sample, paint=paint_on(sample, self.frame)), size)
         labels = self.segmentation.at_size(size)
         known = 1 - truth.unknown
@@ -166,7 +180,10 @@ class Heatmap:
         return sentences(
             "Provisional." if self.model.provisional else None,
             None if self.model.round is None else f"Round {self.model.round}.",
-            self._finding("Found" if told or self.settings.candidates == "all" else "Suggested", noun),
+            self._finding(
+                "Found" if told or self.settings.candidates == "all" or self.model.is_fine else "Suggested",
+                noun,
+            ),
             "Its own labels said what to look for." if told else None,
             f"This {noun} was {'' if self.trained_on else 'not '}trained on.",
             "Live estimate." if self.estimate else None if method == "lp" else f"{METHODS[method]}.",

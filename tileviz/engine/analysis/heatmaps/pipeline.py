@@ -15,14 +15,16 @@ import numpy as np
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, told_classes
 from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.dataset.painting import paint_on
+from tileviz.engine.dataset.shapes import Area
 from tileviz.engine.decomposition import methods, outlines
 from tileviz.engine.decomposition.evidence import Evidence
+from tileviz.engine.decomposition.pixel_program import solve_pixels
 from tileviz.engine.decomposition.program import Program, WarmStart
 from tileviz.engine.decomposition.pyramid import SUB_REGIONS, WHOLE_OBJECT, spread_evenly
 from tileviz.engine.decomposition.segmentation import Segmentation, label_type
 from tileviz.engine.decomposition.weights import Decomposition
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.feature_map import FeatureMap, read_features
+from tileviz.engine.features.feature_map import FeatureMap
 from tileviz.engine.features.fingerprints import Unreadable
 from tileviz.engine.io.media import sampled_frames
 from tileviz.engine.learning.model import Model
@@ -59,14 +61,19 @@ class HeatmapPlan:
         shown = self.settings.classes
         return tuple(name for name in self.model.classes if shown is None or name in shown)
 
-    def evidence(self, sample: Sample, features: FeatureMap) -> Evidence:
+    def evidence(
+        self, sample: Sample, features: FeatureMap, progress: Progress = QUIET, within: Area | None = None
+    ) -> Evidence:
         """Score a picture for its candidates: every class, its own labels, or the likeliest few."""
         model, settings = self.model, self.settings
         told = told_classes(model, settings, sample)
-        candidates = told or (
-            model.classes if settings.candidates == "all" else model.suggest(features.codes)
+        candidates = told or model.classes
+        if not (told or settings.candidates == "all" or model.is_fine):
+            assert features.codes is not None
+            candidates = model.suggest(features.codes)
+        return model.evidence(
+            features, settings.cells, candidates, bool(told), settings.centre, progress, within
         )
-        return model.evidence(features.codes, settings.cells, candidates, bool(told), settings.centre)
 
     def decompose(
         self, evidence: Evidence, progress: Progress = QUIET, start: WarmStart | None = None
@@ -100,7 +107,7 @@ class HeatmapPlan:
         from tileviz.engine.decomposition.spm import solve_spm  # OR-Tools is slow to import.
 
         model, cells, counts = self.model, evidence.cells, evidence.words
-        assert model.pyramid is not None
+        assert model.pyramid is not None and counts is not None
         if not model.recipe.raw:  # Scale the counts to one point in a cell, whatever the picture's size.
             counts = counts * (cells.sizes.sum() / (counts.sum() or 1))
         svms = model.pyramid[[model.classes.index(name) for name in evidence.classes]]
@@ -112,12 +119,18 @@ class HeatmapPlan:
         return Decomposition(weights.reshape(shape), objective, scores.reshape(shape))
 
     def outline(
-        self, sample: Sample, evidence: Evidence, guide: np.ndarray, progress: Progress
+        self, sample: Sample, evidence: Evidence, guide: np.ndarray | None, progress: Progress
     ) -> Segmentation:
-        """Share the pixels among the candidates, by the same program on a fine grid."""
+        """Share the pixels among the candidates: one by one for fine evidence, or else on a fine grid."""
+        ranges = np.vstack([[0, 1 - self.settings.coverage], self._share_ranges(evidence)])
+        if evidence.pixel_scores is not None:
+            labels = solve_pixels(
+                evidence.pixel_scores, self.settings.gamma, ranges, self._labels(evidence), progress
+            )
+            return Segmentation(self.model.classes, labels, (sample.width, sample.height))
+        assert guide is not None
         cells = outlines.QUICK_CELLS if self.quick else outlines.FINE_CELLS
         size = outlines.fine_size(sample.width, sample.height, cells)
-        ranges = np.vstack([[0, 1 - self.settings.coverage], self._share_ranges(evidence)])
         guide = cv2.resize(guide, size, interpolation=cv2.INTER_AREA)
         in_play, strengths = outlines.solve_outlines(
             evidence.probabilities_at(size), guide, self.settings.gamma, ranges, progress
@@ -129,20 +142,24 @@ class HeatmapPlan:
             self.model.classes, layers, working_size, (sample.width, sample.height)
         )
 
+    def _labels(self, evidence: Evidence) -> np.ndarray:
+        """Return the value in a label image of no class, and then of each candidate."""
+        classes = self.model.classes
+        return np.array([0, *(classes.index(name) + 1 for name in evidence.classes)], label_type(classes))
+
     def _fill_cells(self, sample: Sample, evidence: Evidence, decomposition: Decomposition) -> Segmentation:
         """Give each cell's pixels to the class that has more than half of it."""
-        classes = self.model.classes
-        numbers = np.array([0, *(classes.index(name) + 1 for name in evidence.classes)], label_type(classes))
         weights = decomposition.weights.reshape(len(evidence.classes), -1)
         winners = np.vstack([np.full(len(evidence.cells), 0.5), weights]).argmax(axis=0)
-        return Segmentation(classes, numbers[winners][evidence.cells.raster], (sample.width, sample.height))
+        labels = self._labels(evidence)[winners][evidence.cells.raster]
+        return Segmentation(self.model.classes, labels, (sample.width, sample.height))
 
     def solve(
         self,
         sample: Sample,
         frame: int,
         evidence: Evidence,
-        guide: np.ndarray,
+        guide: np.ndarray | None,
         with_weights: bool = True,
         progress: Progress = QUIET,
         start: WarmStart | None = None,
@@ -154,9 +171,8 @@ class HeatmapPlan:
             segmentation = self._fill_cells(sample, evidence, decomposition)
         else:
             segmentation = self.outline(sample, evidence, guide, progress)
-        segmentation = segmentation.painted(paint_on(sample, frame), _working_size(sample)).showing(
-            self.classes
-        )
+        size = segmentation.size if self.model.is_fine else _working_size(sample)
+        segmentation = segmentation.painted(paint_on(sample, frame), size).showing(self.classes)
         is_estimate = self.solver == "live" and not outlined and self.settings.method in ("lp", "round")
         return Heatmap(
             sample, frame, self.model, self.settings, evidence, decomposition, segmentation, is_estimate
@@ -167,10 +183,9 @@ class HeatmapPlan:
     ) -> Heatmap:
         """Take every step, for an image or a video's frame."""
         sample = self.model.adopted(sample)
-        features = read_features(self.model.store, sample, frame, progress)
-        return self.solve(
-            sample, frame, self.evidence(sample, features), features.guide, with_weights, progress
-        )
+        features = self.model.features(sample, frame, progress, with_words=self.settings.method == "spm")
+        evidence = self.evidence(sample, features, progress)
+        return self.solve(sample, frame, evidence, features.guide, with_weights, progress)
 
     def run(
         self,
@@ -184,7 +199,9 @@ class HeatmapPlan:
         def attempt(picture: tuple[Sample, int]) -> Heatmap | Problem:
             sample, frame = picture
             try:
-                return self.heatmap(sample, frame, with_weights, progress.silent())
+                return self.heatmap(
+                    sample, frame, with_weights, progress if len(pictures) == 1 else progress.silent()
+                )
             except Unreadable as error:
                 return Problem(str(sample.path), error.cause)
             except UserError as error:

@@ -11,7 +11,7 @@ from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.media import middle_frame
-from tileviz.engine.learning.training import Training
+from tileviz.engine.learning.training import Training, has_sparse_label_image
 from tileviz.engine.measuring.overlap import Overlap, mean_iou, pooled
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
@@ -131,7 +131,9 @@ def _fair_tests(training: Training) -> list[tuple[Sample, int]]:
         (sample, fold)
         for sample, fold in numbered
         if all(folds_with[name] != {fold} for name in sample.classes(training.source))
-        and (sample.has_ground_truth or training.source == "pictures")
+        and (
+            training.source == "pictures" or (sample.has_ground_truth and not has_sparse_label_image(sample))
+        )
     ]
     return fair[:_MOST_PICTURES]
 
@@ -188,7 +190,7 @@ def quality_note(
         return "Quality unknown, since accepted outlines are the model's own and cannot test it."
     elif measured is None and training.recipe.boxes is not None and not training.fits[-1].without_fold:
         return "Quality unknown, since weak learning leaves no picture out to measure it on."
-    elif measured is None and training.source == "boxes" and training.examples[0].paint:
+    elif measured is None and training.source == "boxes" and _has_strokes(training.examples[0]):
         return "Quality unknown, since strokes do not show whole objects. Look through unpainted pictures."
     elif measured is None:
         return "Quality unknown. There are too few examples to measure it."
@@ -206,6 +208,10 @@ def quality_note(
             "Without boxes or outlines, its place is unchecked."
         )
     return sentences(*_warnings(measured), text, _advice(training, measured)) if measured else text
+
+
+def _has_strokes(sample: Sample) -> bool:
+    return bool(sample.paint) or has_sparse_label_image(sample)
 
 
 def _truth_note(training: Training) -> str | None:
@@ -228,6 +234,6 @@ def _warnings(measured: Quality) -> list[str]:
 def _advice(training: Training, measured: Quality) -> str | None:
     if not (_is_weak(measured) or measured.never_found):
         return None
-    if training.store.vocabulary.settings.kind.startswith("sift"):
+    if training.store.vocabulary.settings.kind.startswith("sift") and not training.model.is_fine:
         return TRY_DINOV2
     return "Try more examples, more detail or less smoothness." if measured.never_found else None

@@ -32,7 +32,7 @@ class ScoredFrame(NamedTuple):
 
     frame: int
     evidence: Evidence
-    guide: np.ndarray
+    guide: np.ndarray | None
 
 
 def followed_classes(plan: HeatmapPlan, sample: Sample) -> tuple[str, ...]:
@@ -61,7 +61,12 @@ class Follower:
         self._solving = threading.Lock()
 
     def see(self, frame: int, view: np.ndarray) -> ScoredFrame:
-        store = self._plan.model.store
+        model = self._plan.model
+        if model.is_fine:  # The view is shrunk, and filters need the frame as it was taken.
+            return ScoredFrame(
+                frame, self._plan.evidence(self._sample, model.features(self._sample, frame)), None
+            )
+        store = model.store
         codes = store.heeded(
             self._sample, store.vocabulary.encode(covered_view(view, self.kind, store.ignored))
         )
@@ -79,7 +84,7 @@ class Follower:
         """Blend in the earlier scores, by an exponential mean that forgets by the clock, not by the frame."""
         last = self._last
         steadiness = self._plan.settings.steadiness
-        if not last or not steadiness or scored.frame <= last.frame:
+        if not last or not steadiness or self._plan.model.is_fine or scored.frame <= last.frame:
             return scored
         elapsed = self._timing.time(scored.frame) - self._timing.time(last.frame)
         kept = math.exp(-elapsed / steadiness)

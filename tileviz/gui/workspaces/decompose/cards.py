@@ -13,7 +13,7 @@ from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, share_text
 from tileviz.engine.project.view import View
 from tileviz.gui.widgets.cards import CardGrid, paint_line
 from tileviz.render.heatmap import HeatLayer
-from tileviz.render.outlines import OutlineLayer
+from tileviz.render.outlines import outline_layer
 from tileviz.render.picture import Picture, fitted
 from tileviz.render.shapes import Overlay, paint_each
 
@@ -107,7 +107,7 @@ class HeatmapCards(CardGrid):
 
     def _overlay(self, card: Card) -> Overlay:
         if card.name is None:
-            layer = OutlineLayer(card.heatmap, self._colours, card.heatmap.classes)
+            layer = outline_layer(card.heatmap, self._colours, card.heatmap.classes)
             return partial(layer.paint_filled, View.opacity)
         return partial(HeatLayer(card.heatmap, card.name).paint, View.opacity)
 

@@ -10,12 +10,13 @@ from PyQt6.QtWidgets import QCheckBox, QSizePolicy, QToolButton
 from tileviz.engine.dataset.model import LabelSource
 from tileviz.engine.decomposition.methods import METHODS, WITHOUT_COVERAGE
 from tileviz.engine.learning.learner import ROUNDS
-from tileviz.engine.learning.model import Model
+from tileviz.engine.learning.training import Training
 from tileviz.engine.project.defaults import with_preset
 from tileviz.engine.project.document import Document
-from tileviz.engine.settings import CANDIDATES, CLASSIFIERS, PRESETS, Recipe
+from tileviz.engine.settings import CANDIDATES, CLASSIFIERS, PRESETS, SCALES, Recipe
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling
+from tileviz.engine.wording import sentences
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.widgets.controls import Choice, Slider, Switch, action_button
 from tileviz.gui.widgets.panels import ControlPanel, Row
@@ -55,6 +56,10 @@ _DISPLAYS = {
     "weights": ("Weights", "The linear program's weights alone."),
     "outlines": ("Outlines", "Where each class is, over the picture in its own colours (H)."),
 }
+_SCALE_TIP = (
+    "Fine evidence judges each pixel by filters, and suits small and thin things. "
+    "Coarse evidence judges patches by the features below, and suits everyday objects."
+)
 _EDGES_TIP = (
     "Outlines, and the shares that are measured, follow the picture's edges and not the paper's cells."
 )
@@ -78,6 +83,8 @@ class DecomposeControls(ControlPanel):
         self.source = SourceSwitch(self._session, "heatmap", classes=None)
         self.candidates = Choice("May hold", _CANDIDATES_TIP, CANDIDATES)
         self.candidates.chosen.connect(partial(self._set, "Candidates", "candidates"))
+        self.scale = Choice("Evidence", _SCALE_TIP)
+        self.scale.chosen.connect(lambda scale: self._set_recipe("Evidence", scale=scale))
         self.quality = QualityPanel()
         self.display = Switch({name: title for name, (title, _) in _DISPLAYS.items()})
         for name, button in self.display.buttons.items():
@@ -99,13 +106,14 @@ class DecomposeControls(ControlPanel):
             self.coverage,
             self.steadiness,
             self.round,
+            Row("Evidence", self.scale),
             self.features.main,
-            self.source,
             action_button(context.actions["paint"]),
             self.quality,
         ]
         choices = (self.candidates, self.method, self.cells, self.classifier, self.supervision, self.residual)
         advanced = [
+            self.source,
             self.opacity,
             self.edges,
             *self.switches.values(),
@@ -211,14 +219,26 @@ class DecomposeControls(ControlPanel):
     def _use_preset(self, name: str) -> None:
         self._session.edit("Preset", with_preset(self._session.document, name, self._networks.default_here))
 
-    def show_document(self, document: Document, model: Model | None) -> None:
+    def show_document(self, document: Document, training: Training | None) -> None:
         source = document.dataset.source(document.heatmap.labels)
         self.features.show_document(document)
         self.source.show_value(document, source)
         self.candidates.show_value(document.heatmap.candidates)
         self._show_sliders(document)
-        self._show_view_controls(document, source, model)
+        self._show_scale(document, source, training)
+        self._show_view_controls(document, source, training)
         self._show_method_choices(document, source)
+
+    def _show_scale(self, document: Document, source: LabelSource, training: Training | None) -> None:
+        """Show the choice of evidence, and which kind the automatic one took."""
+        titles = dict(SCALES)
+        if training and training.recipe.scale == "auto":
+            titles["auto"] = f"Automatic: {training.model.scale}"
+        self.scale.show_value(document.heatmap.recipe.scale, titles)
+        self.scale.setToolTip(
+            tooltip(sentences(_SCALE_TIP, str(training.choice or "") if training else None))
+        )
+        self.scale.setEnabled(source == "boxes")
 
     def _show_sliders(self, document: Document) -> None:
         settings = document.heatmap
@@ -234,10 +254,10 @@ class DecomposeControls(ControlPanel):
         self.grid.setEnabled(settings.tiling is None)
         self.steadiness.setVisible(document.sample.frames is not None)
 
-    def _show_view_controls(self, document: Document, source: LabelSource, model: Model | None) -> None:
+    def _show_view_controls(self, document: Document, source: LabelSource, training: Training | None) -> None:
         self.opacity.show_value(document.view.opacity)
         self.round.setVisible(document.heatmap.recipe.boxes is not None)
-        self.round.show_value((model and model.round) or 0)
+        self.round.show_value(len(training.fits) - 1 if training else 0)
         for field, box in self.switches.items():
             box.setChecked(getattr(document.view.decompose, field))
         self.display.show_value(document.view.decompose.display)

@@ -29,6 +29,9 @@ from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.workspaces.base import Workspace
 from tileviz.render.heatmap import blank_panes, heatmap_drawing
 
+#: Fine evidence takes seconds for a picture with more pixels than this.
+_LARGE_PIXELS = 4_000_000
+
 
 class _Picture:
     """The picture or frame on show. It keeps its evidence, so that a slider repeats only the solving."""
@@ -39,28 +42,55 @@ class _Picture:
         self.features = features
         self._scored: tuple[object, Evidence] | None = None
 
-    def solved(self, plan: HeatmapPlan, with_weights: bool, progress: Progress) -> Heatmap:
+    def solved(
+        self, plan: HeatmapPlan, with_weights: bool, progress: Progress, in_view: Area | None = None
+    ) -> Heatmap:
+        """Return the heatmap. That of the pixels `in_view` goes out first, if the picture is large."""
         settings = plan.settings
         scoring = (plan.model.classifier, settings.cells, settings.candidates, settings.centre)
         scored = self._scored
         if scored is None or scored[0] != scoring:
-            scored = self._scored = (scoring, plan.evidence(self._sample, self.features))
-        heatmap = plan.solve(
-            self._sample, self._frame, scored[1], self.features.guide, with_weights, progress
-        )
+            if in_view and plan.model.is_fine and self._sample.width * self._sample.height > _LARGE_PIXELS:
+                sooner = replace(plan, model=replace(plan.model, provisional=True))
+                part = sooner.evidence(self._sample, self.features, progress, in_view)
+                progress.partial(self._ready_to_show(sooner, part, with_weights, progress))
+            scored = self._scored = (scoring, plan.evidence(self._sample, self.features, progress))
+        return self._ready_to_show(plan, scored[1], with_weights, progress)
+
+    def in_pixels(self, area: Area) -> Area:
+        x0, y0, x1, y1 = area
+        width, height = self._sample.width, self._sample.height
+        return x0 * width, y0 * height, x1 * width, y1 * height
+
+    def _ready_to_show(
+        self, plan: HeatmapPlan, evidence: Evidence, with_weights: bool, progress: Progress
+    ) -> Heatmap:
+        """Solve, and work out all that drawing needs here, off the window's thread."""
+        heatmap = plan.solve(self._sample, self._frame, evidence, self.features.guide, with_weights, progress)
         _ = (
-            heatmap.outlines,
+            heatmap.shares,
             heatmap.listed_classes,
             heatmap.agreement,
-        )  # Found here, off the window's thread.
+            heatmap.to_the_pixel or heatmap.outlines,
+        )
         return heatmap
+
+
+def _solve(
+    picture: _Picture, plan: HeatmapPlan, with_weights: bool, in_view: Area | None, progress: Progress
+) -> Heatmap:
+    if in_view:
+        in_view = picture.in_pixels(in_view)
+    return picture.solved(plan, with_weights, progress, in_view)
 
 
 def _compare(plan: HeatmapPlan, picture: _Picture, progress: Progress) -> dict[str, Heatmap]:
     """Decompose the picture by each method, and post the heatmaps once the first three are there."""
     found: dict[str, Heatmap] = {}
     for title, settings in progress.track("Comparing methods", list(variants(plan.settings).items())):
-        if settings.method == "spm" and (plan.model.pyramid is None or plan.solver == "live"):
+        if settings.method == "spm" and (
+            plan.model.pyramid is None or picture.features.codes is None or plan.solver == "live"
+        ):
             continue
         if settings.method == "round" and settings.coverage == 0:
             progress.partial(dict(found))
@@ -80,6 +110,12 @@ def _find_tokens(
     features: FeatureSettings, ignored: tuple[Area, ...], sample: Sample, progress: Progress
 ) -> None:
     replace(TokenStore.open(features, progress), ignored=ignored).tokens(sample, progress)
+
+
+def _fine_features(
+    model: Model, sample: Sample, frame: int, with_words: bool, progress: Progress
+) -> FeatureMap:
+    return model.features(model.adopted(sample), frame, progress, with_words, keep=True)
 
 
 def _warm_up(progress: Progress) -> None:
@@ -155,14 +191,25 @@ class HeatmapJobs:
         self.learned.request(
             learn_classes, words, self._shared.painted_samples, source, recipe, subject=subject
         )
-        key = (words.store, _subject(document))
-        self.features.request(read_features, words.store, document.sample, document.frame, key=key)
+        sample, frame = document.sample, document.frame
+        training = self.learned.value
+        if training and training.model.is_fine:
+            with_words = (
+                document.heatmap.method == "spm" or document.view.decompose.bottom_panel == "histograms"
+            )
+            key = (words.store, with_words, _subject(document))
+            self.features.request(_fine_features, training.model, sample, frame, with_words, key=key)
+        elif training or not self.features.value:  # While other classes are learned, what was read stays.
+            self.features.request(
+                read_features, words.store, sample, frame, key=(words.store, _subject(document))
+            )
 
     def _request_tokens(self, document: Document) -> None:
         """Run a network on the picture on show at once, without waiting for a vocabulary or its turn."""
         features = document.heatmap_inputs.features
         sample = document.sample
-        if KINDS[features.kind].network and sample.frames is None:
+        is_fine = self.training is not None and self.training.model.is_fine
+        if KINDS[features.kind].network and sample.frames is None and not is_fine:
             key = (features, document.ignored, sample.origin)
             self._tokens.request(_find_tokens, features, document.ignored, sample, key=key)
         else:
@@ -217,11 +264,15 @@ class HeatmapJobs:
         if not (self._picture and self._picture.features is features and self.learned.standing_in):
             self._picture = self._picture_of(document.sample, document.frame, features)
         picture = self._picture
-        with_weights = view.display != "outlines" or view.bottom_panel == "histograms"
+        draws_cells = view.display != "outlines" and not plan.model.is_fine
+        with_weights = draws_cells or view.bottom_panel == "histograms"
         if moving:
-            settings = replace(plan.settings, outline=False) if with_weights else plan.settings
+            settings = replace(plan.settings, outline=False) if draws_cells else plan.settings
             plan = HeatmapPlan(plan.model, settings, "live", quick=True)
-        self.heatmap.request(_Picture.solved, picture, plan, with_weights, subject=_subject(document))
+        arguments = (picture, plan, with_weights)
+        self.heatmap.request(
+            _solve, *arguments, self._shared.in_view(), key=arguments, subject=_subject(document)
+        )
         if view.bottom_panel == "methods":
             plan = replace(plan, model=self.pyramid.value or plan.model)
             key = (plan.model, plan.solver, variants(plan.settings), picture)
@@ -258,7 +309,11 @@ def heatmap_analyser(
     classes: Sequence[str],
 ) -> Analyser:
     """Return what makes each frame's heatmap while a video plays. It solves only what the style draws."""
-    settings = plan.settings if style.display == "outlines" else replace(plan.settings, outline=False)
+    settings = (
+        plan.settings
+        if style.display == "outlines" or plan.model.is_fine
+        else replace(plan.settings, outline=False)
+    )
     follower = Follower(replace(plan, settings=settings, quick=True), sample, timing)
     return Analyser(
         follower.kind,

@@ -152,7 +152,7 @@ class DecomposeWorkspace(Workspace):
         self.ticked = tuple(name for name in document.known_classes if shown is None or name in shown)
         self.ratings = self._means(jobs.overlaps.value) if jobs.overlaps.value else None
 
-        self.controls.show_document(document, jobs.training.model if jobs.training else None)
+        self.controls.show_document(document, jobs.training)
         self.controls.quality.show_quality(self._quality_note(document), jobs.quality.value)
         self.bottom_panel.show_results(document, picture, self.heatmap, jobs.compared.value or {})
         self.paint.show_document(document)
@@ -211,7 +211,11 @@ class DecomposeWorkspace(Workspace):
         style = document.view.heatmap_style
         if self.paint.active and style.display == "outlines":
             return style._replace(shown=None)
-        if style.display == "weights" and self.heatmap and not self.heatmap.decomposition:
+        if (
+            style.display == "weights"
+            and self.heatmap
+            and not (self.heatmap.decomposition or self.heatmap.to_the_pixel)
+        ):
             return style._replace(display="heatmap")
         return style
 

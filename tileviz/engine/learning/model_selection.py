@@ -1,0 +1,117 @@
+"""Choose between fine evidence, from filter responses, and coarse evidence, from tokens or words.
+
+Neither wins everywhere, so both are tried on pictures that they have not seen. Pixels of one picture say
+nothing of another, so with a single one the shapes of its labels decide.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from tileviz.engine.dataset.codes import Codes
+from tileviz.engine.dataset.model import Sample
+from tileviz.engine.learning.model import Classifier
+from tileviz.engine.learning.pixel_classifier import PixelClassifier
+from tileviz.engine.learning.pixel_samples import PixelSample, pixel_labels
+
+#: A lead this large in one fold spares the trial of the others.
+_DECISIVE_LEAD = 0.1
+#: A picture's longer side has about this many tokens.
+_TOKENS_A_SIDE = 28
+#: A label is thin below this width, and small below this length, both in tokens.
+_THIN = 0.4
+_SMALL = 2.5
+
+
+class ScaleChoice(NamedTuple):
+    """Whether fine evidence was taken, and the reason, which ends a sentence."""
+
+    fine: bool
+    reason: str
+
+    def __str__(self) -> str:
+        return f"The evidence is {'fine' if self.fine else 'coarse'}, {self.reason}."
+
+
+class Example(NamedTuple):
+    """A labelled picture as both kinds of classifier see it, with its fold."""
+
+    pixels: PixelSample
+    codes: Codes
+    fold: int
+
+
+def choose_by_trial(
+    examples: Sequence[Example],
+    classes: Sequence[str],
+    fine_without: Callable[[int], PixelClassifier],
+    coarse_without: Callable[[int], Classifier | PixelClassifier],
+) -> ScaleChoice | None:
+    """Return the scale with the better mean IoU on held-out labels, or None if no fold can be held out."""
+    names = [None, *classes]
+    confusions = np.zeros((2, len(names), len(names)))
+    for fold in sorted({example.fold for example in examples}):
+        learned = {name for example in examples if example.fold != fold for name in example.pixels.by_class}
+        tests = [example for example in examples if example.fold == fold]
+        tested = learned & {name for test in tests for name in test.pixels.by_class} & set(names)
+        if len(tested) < 2:
+            continue
+        fine, coarse = fine_without(fold), coarse_without(fold)
+        assert not isinstance(coarse, PixelClassifier)
+        for test in tests:
+            lattice = coarse.lattice(test.codes)
+            scores = coarse.scores(test.codes, lattice).reshape(-1, *lattice.shape)
+            for name in tested & test.pixels.by_class.keys():
+                vectors, positions, total = test.pixels.by_class[name]
+                answers = fine.network.logits(vectors).argmax(axis=1), _labels_at(scores, positions)
+                for confusion, labels in zip(confusions, answers, strict=True):
+                    confusion[names.index(name)] += (
+                        np.bincount(labels, minlength=len(names)) * total / len(labels)
+                    )
+        if abs(_mean_iou(confusions[0]) - _mean_iou(confusions[1])) > _DECISIVE_LEAD:
+            break
+    if not confusions.any():
+        return None
+    is_fine = _mean_iou(confusions[0]) > _mean_iou(confusions[1])
+    return ScaleChoice(is_fine, "since that did better on pictures that were held out")
+
+
+def _labels_at(scores: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """Return the best class at each (x, y), counted from 1, or 0 where none scores above zero."""
+    _, rows, columns = scores.shape
+    xs, ys = (positions * (columns, rows) - 0.5).T.astype(np.float32)
+    layers = [
+        cv2.remap(layer, xs[None], ys[None], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        for layer in scores.astype(np.float32)
+    ]
+    return np.vstack([np.zeros(len(positions)), *layers]).argmax(axis=0)
+
+
+def _mean_iou(confusion: np.ndarray) -> float:
+    """Return the mean IoU over the rows, which are the true labels, that have any pixels."""
+    hits, true = confusion.diagonal(), confusion.sum(axis=1)
+    return float(np.mean(hits[true > 0] / (true + confusion.sum(axis=0) - hits)[true > 0]))
+
+
+def choose_by_shape(samples: Sequence[Sample]) -> ScaleChoice:
+    """Take fine evidence for pictures that are no photographs, or if all classes are thin or small."""
+    if any(sample.channels for sample in samples):
+        return ScaleChoice(True, "since these are not ordinary photographs")
+    is_fine: dict[str | None, list[bool]] = defaultdict(list)
+    for sample in samples:
+        labels, names = pixel_labels(sample)
+        token = max(labels.shape) / _TOKENS_A_SIDE
+        for label, name in enumerate(names[1:], 2):
+            pieces, _ = cv2.findContours(
+                (labels == label).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+            )
+            for piece in pieces:
+                length = max(cv2.boundingRect(piece)[2:])
+                width = 2 * cv2.contourArea(piece) / max(cv2.arcLength(piece, closed=True), 1)
+                is_fine[name].append(length < _SMALL * token or width < _THIN * token)
+    if is_fine and all(np.mean(votes) > 0.5 for votes in is_fine.values()):
+        return ScaleChoice(True, "since what is labelled is small or thin")
+    return ScaleChoice(False, "until a second picture is labelled and both can be tried")

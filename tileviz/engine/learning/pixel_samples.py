@@ -1,0 +1,126 @@
+"""The pixels that a pixel classifier learns from, drawn from each labelled picture."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from tileviz.engine.dataset.coverage import draw_stroke
+from tileviz.engine.dataset.model import Area, Sample
+from tileviz.engine.dataset.tiles import Tile
+from tileviz.engine.features.covering import hidden_pixels
+from tileviz.engine.features.filters import FilterResponses, read_responses
+from tileviz.engine.features.fingerprints import fingerprint
+from tileviz.engine.io.label_images.rasterising import rasterise
+from tileviz.engine.io.media import middle_frame
+
+#: At most this many pictures teach, and each gives so many pixels of each class, and of the whole picture.
+MOST_PICTURES = 48
+_PIXELS_A_CLASS = 2000
+_ANY_PIXELS = 3000
+#: Of a large picture, each class is drawn from this many tiles at most.
+_TILES_A_CLASS = 6
+_UNKNOWN = 0
+
+
+class ClassPixels(NamedTuple):
+    """Some of a class's pixels in a picture: their vectors and (x, y) from 0 to 1, and how many it has."""
+
+    vectors: np.ndarray
+    positions: np.ndarray
+    total: int
+
+
+class PixelSample(NamedTuple):
+    """One picture's pixels by class, with None for the background, and `any` of them whatever their class.
+
+    `known` is the share of the picture that is labelled.
+    """
+
+    by_class: dict[str | None, ClassPixels]
+    any: np.ndarray
+    known: float
+
+
+def pixel_labels(sample: Sample) -> tuple[np.ndarray, list[str | None]]:
+    """Return an image in which 0 is unknown and n is the n-th of the names. The first is the background."""
+    names: list[str | None] = [None, *sample.classes("boxes")]
+    labels = np.zeros((sample.height, sample.width), np.uint8 if len(names) < 255 else np.uint16)
+    if sample.is_annotated:
+        coverage = rasterise(sample, (sample.width, sample.height))
+        labels[coverage.unknown < 0.5] = 1
+        for name, image in coverage.classes.items():
+            labels[image > 0.5] = names.index(name) + 1
+    for stroke in sample.paint:
+        draw_stroke(labels, stroke, 1, names.index(stroke.label) + 1)
+    return labels, names
+
+
+def sample_pixels(sample: Sample, ignored: tuple[Area, ...]) -> PixelSample:
+    """Draw a picture's pixels. They are remembered, so that a stroke repeats this for one picture alone."""
+    return _sample_pixels(sample, ignored, fingerprint(sample))
+
+
+@lru_cache(maxsize=MOST_PICTURES + 8)
+def _sample_pixels(sample: Sample, ignored: tuple[Area, ...], version: str) -> PixelSample:
+    responses = read_responses(sample, middle_frame(sample), ignored)
+    labels, names = pixel_labels(sample)
+    if ignored:
+        labels[hidden_pixels(ignored, labels.shape)] = _UNKNOWN
+    tiles = responses.tiles
+    counts = np.array([np.bincount(labels[tile.core].ravel(), minlength=len(names) + 1) for tile in tiles])
+    present = [label for label in range(1, len(names) + 1) if counts[:, label].any()]
+
+    random = np.random.default_rng(0)
+    wanted = [_draw(labels, label, tiles, counts[:, label], _PIXELS_A_CLASS, random) for label in present]
+    anywhere = _draw(labels, None, tiles, counts.sum(axis=1), _ANY_PIXELS, np.random.default_rng(0))
+    *drawn, (any_vectors, _) = _read([*wanted, anywhere], responses)
+    by_class = {
+        names[label - 1]: ClassPixels(vectors, positions, int(counts[:, label].sum()))
+        for label, (vectors, positions) in zip(present, drawn, strict=True)
+    }
+    return PixelSample(by_class, any_vectors, 1 - counts[:, _UNKNOWN].sum() / labels.size)
+
+
+def _draw(
+    labels: np.ndarray,
+    label: int | None,
+    tiles: list[Tile],
+    counts: np.ndarray,
+    most: int,
+    random: np.random.Generator,
+) -> dict[Tile, np.ndarray]:
+    """Return random pixels with a label, or with None any, as flat places in each of a few tiles."""
+    shares = counts / counts.sum()
+    wanted = min(_TILES_A_CLASS, int(np.count_nonzero(counts)))
+    chosen = random.choice(len(tiles), wanted, replace=False, p=shares)
+    share_taken = min(most / counts[chosen].sum(), 1)
+    drawn = {}
+    for number in sorted(chosen):
+        core = labels[tiles[number].core]
+        places = core.size if label is None else np.flatnonzero(core == label)
+        drawn[tiles[number]] = random.choice(
+            places, int(np.ceil(share_taken * counts[number])), replace=False
+        )
+    return drawn
+
+
+def _read(
+    draws: list[dict[Tile, np.ndarray]], responses: FilterResponses
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Return the vectors and the positions of each draw. Each tile is filtered once."""
+    height, width = responses.shape
+    found: list[list[tuple[np.ndarray, np.ndarray]]] = [[] for _ in draws]
+    for tile in sorted({tile for draw in draws for tile in draw}):
+        own = responses.of(tile)
+        for draw, parts in zip(draws, found, strict=True):
+            if tile in draw:
+                rows, columns = np.divmod(draw[tile], tile.shape[1])
+                positions = np.column_stack([columns + tile.left + 0.5, rows + tile.top + 0.5]) / (
+                    width,
+                    height,
+                )
+                parts.append((own.at(rows, columns), positions))
+    return [
+        (np.vstack([vectors for vectors, _ in parts]), np.vstack([xy for _, xy in parts])) for parts in found
+    ]

@@ -128,7 +128,7 @@ def mosaic() -> None:
                 return np.vstack([np.hstack([images[number] for number in line]) for line in numbers])  # noqa: B023
 
             Image.fromarray(joined(pictures)[..., 0]).save(path := Path(folder, f"{rows}.tif"))
-            seconds, found = timed(lambda: outlined(training, open_dataset(path).samples))  # noqa: B023
+            seconds, found = timed(lambda: outlined(training, open_dataset(path).samples))
             ious = (
                 mean_iou(images, [joined(truths)]) for images in (found, [joined(outlined(training, parts))])
             )

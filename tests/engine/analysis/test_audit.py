@@ -1,4 +1,5 @@
 from dataclasses import replace
+from math import comb
 from types import SimpleNamespace
 
 import cv2

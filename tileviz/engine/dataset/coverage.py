@@ -7,6 +7,7 @@ The rules, in order:
 3. Boxes and their shapes add to the label images. A plain box around pixels that a label image gives to the
    same class only bounds those pixels, and adds nothing.
 4. The sample's `unknown` parts overrule all of these, and paint overrules everything.
+5. An accepted result takes the place of all the above.
 
 Nothing here reads a file. `engine.io.label_images.rasterising` does, and is what other code calls.
 """
@@ -20,6 +21,7 @@ import cv2
 import numpy as np
 
 from tileviz.engine.dataset import run_lengths
+from tileviz.engine.dataset.accepted import Accepted
 from tileviz.engine.dataset.model import THINNEST_RADIUS, Box, LabelImage, Paint, Sample
 from tileviz.engine.dataset.shapes import Area, Polygons, RunLengths, Segment, mapped, placement, stretching
 
@@ -57,6 +59,8 @@ def cover_places(
     sample: Sample, values: Sequence[np.ndarray], size: Size, keep_objects: bool = False
 ) -> Coverage:
     """Return the coverage of all that has a place. `values` are the pixels of the sample's label images."""
+    if sample.accepted:
+        return _cover_accepted(sample.accepted, size, keep_objects)
     left_out = _filled(size, 0)
     for box in sample.unknown:
         np.maximum(left_out, _object_image(box, sample, values, size), out=left_out)
@@ -75,6 +79,12 @@ def cover_places(
         np.minimum(unknown, 1 - image, out=unknown)
     coverage = Coverage(classes, unknown, tuple(objects))
     return _with_paint(coverage, sample, size, keep_objects) if sample.paint else coverage
+
+
+def _cover_accepted(accepted: Accepted, size: Size, keep_objects: bool) -> Coverage:
+    labels = _thinned(accepted.labels(accepted.classes), size)
+    classes = {name: _resized(labels == label, size) for label, name in enumerate(accepted.classes, 1)}
+    return Coverage(classes, _filled(size, 0), tuple(classes.items()) if keep_objects else ())
 
 
 def _objects(sample: Sample, values: Sequence[np.ndarray], size: Size) -> Iterator[tuple[str, np.ndarray]]:

@@ -15,6 +15,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from tileviz.engine.dataset.accepted import Accepted
 from tileviz.engine.dataset.levels import Levels
 from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections, Reading
 from tileviz.engine.dataset.shapes import UPRIGHT, Area, Shape
@@ -135,7 +136,7 @@ class Sample:
     `id` never changes, even when the data moves. Samples of one `group` are never split apart.
     `stamp` is that of the file when it was opened: the version that the labels speak of.
     `unknown` are the parts of the picture that its annotator marked to be left out.
-    `accepted` says that its boxes are a model's outlines, which the user took as labels.
+    `accepted` is a result that the user has locked. It holds the paint already, and overrules all places.
     `channels` names those of a picture that is not ordinary grey or colour of 8 bits, and `levels` has the
     range of each, which it shares with its dataset. If each channel is a file, `path` is the first and
     `channel_files` name the others beside it. `pixel_size` is the side of a pixel in micrometres.
@@ -157,7 +158,7 @@ class Sample:
     label_images: tuple[LabelImage, ...] = ()
     unknown: tuple[Box, ...] = ()
     paint: tuple[Paint, ...] = ()
-    accepted: bool = False
+    accepted: Accepted | None = None
     channels: tuple[str, ...] = ()
     levels: Levels | None = None
     channel_files: tuple[str, ...] = ()
@@ -222,8 +223,8 @@ class Sample:
 
     @property
     def is_annotated(self) -> bool:
-        """Whether it has boxes or label images. Unlike paint, those also say that the rest is background."""
-        return bool(self.boxes) or any(image.regions for image in self.label_images)
+        """Whether it has places other than paint. Those also say that the rest is background."""
+        return bool(self.boxes or self.accepted) or any(image.regions for image in self.label_images)
 
     @property
     def has_ground_truth(self) -> bool:
@@ -233,7 +234,7 @@ class Sample:
     @property
     def has_shapes(self) -> bool:
         """Whether any of its places is more exact than a rectangle."""
-        return bool(self.label_images or self.paint) or any(box.shape for box in self.boxes)
+        return bool(self.label_images or self.paint or self.accepted) or any(box.shape for box in self.boxes)
 
     def classes(self, source: LabelSource) -> tuple[str, ...]:
         """Return the classes of one kind of label. A recording's events count among its picture labels."""
@@ -242,6 +243,7 @@ class Sample:
             for image in self.label_images:
                 names += image.classes
             names += [stroke.label for stroke in self.paint if stroke.label]
+            names += self.accepted.classes if self.accepted else ()
             return _once_each(names)
         if self.events:
             return _once_each([*self.labels, *(event.label for event in self.events)])
@@ -315,10 +317,13 @@ class Dataset:
 
     @cached_property
     def unpainted(self) -> "Dataset":
-        """The dataset without paint, which shows how a class looks but not which pictures lack it."""
-        if not any(sample.paint for sample in self.samples):
+        """The dataset without paint and accepted results, which teach heatmaps but are no ground truth."""
+        if not any(sample.paint or sample.accepted for sample in self.samples):
             return self
-        samples = (replace(sample, paint=()) if sample.paint else sample for sample in self.samples)
+        samples = (
+            replace(sample, paint=(), accepted=None) if sample.paint or sample.accepted else sample
+            for sample in self.samples
+        )
         return replace(self, samples=tuple(samples))
 
     def source(self, preferred: LabelSource) -> LabelSource:

@@ -21,7 +21,7 @@ def slices_of(sample: Sample, total: int) -> list[Sample]:
     if total == 1:
         return [sample]
     first = replace(sample, slice=Slice(0, total), group=sample.group or sample.id)
-    bare = replace(first, boxes=(), unknown=(), label_images=(), paint=(), accepted=False)
+    bare = replace(first, boxes=(), unknown=(), label_images=(), paint=(), accepted=None)
     if sample.boxes or sample.unknown:  # The others may hold anything, so they are not background.
         bare = replace(bare, split=UNLISTED)
     others = (

@@ -83,13 +83,13 @@ class GroundTruth:
 
         covered = stacked(coverage)
         shaped = tuple(box for box in sample.boxes if box.shape)
-        if len(shaped) == len(sample.boxes):
+        if sample.accepted or len(shaped) == len(sample.boxes):
             exact = covered
         elif sample.has_shapes:
             exact = stacked(rasterise(replace(sample, boxes=shaped), size))
         else:
             exact = 0 * covered
-        only_paint = replace(sample, boxes=(), label_images=(), unknown=())
+        only_paint = replace(sample, boxes=(), label_images=(), unknown=(), accepted=None)
         return cls(
             labels=[classes.index(name) for name in names],
             exact=exact,

@@ -5,12 +5,14 @@ import os
 from pathlib import Path
 from typing import Any
 
+from tileviz.engine.dataset.accepted import Accepted
 from tileviz.engine.dataset.model import Box, LabelImage, Region
 from tileviz.engine.dataset.shapes import Polygons, RunLengths, Segment, Shape
 from tileviz.engine.io.datasets.matching import relative_path
 from tileviz.engine.project.document import FileIdentity
 from tileviz.engine.project.identity import identify, remember
 from tileviz.engine.project.schema import (
+    AcceptedRecord,
     BoxRecord,
     LabelImageRecord,
     PolygonsRecord,
@@ -46,6 +48,14 @@ def _shape_from(record: ShapeRecord) -> Shape:
     if isinstance(record, RunLengthsRecord):
         return RunLengths(record.counts, record.width, record.height, record.frame, record.orientation)
     return Segment(record.value, record.frame, record.orientation)
+
+
+def accepted_values(accepted: Accepted) -> dict[str, Any]:
+    return {**accepted._asdict(), "runs": base64.b64encode(accepted.runs).decode()}
+
+
+def accepted_from(record: AcceptedRecord) -> Accepted:
+    return Accepted(record.names, record.width, record.height, record.runs)
 
 
 def label_image_values(image: LabelImage, root: Path, *, quick: bool) -> dict[str, Any]:

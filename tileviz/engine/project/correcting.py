@@ -143,8 +143,10 @@ def _merged(edited: Sample, original: Sample, new: Sample, learned_split: str | 
         boxes=_carried(edited.boxes, original.boxes, new.boxes),
         events=in_order(_carried(edited.events, original.events, new.events)),
         paint=edited.paint,
+        accepted=edited.accepted,
+        pixel_size=edited.pixel_size or new.pixel_size,
     )
-    if edited.paint:
+    if edited.paint or edited.accepted:
         return replace(merged, split=learned_split)
     is_edited = any(
         getattr(edited, kind) != getattr(original, kind) for kind in ("labels", "boxes", "events")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from tileviz.engine.analysis.inputs import Inputs
@@ -62,6 +63,9 @@ class Document:
     Each vocabulary is the one that the work was saved with; without it, one is learned or recalled.
     `reports` has the last report of each study that was run.
     `ignored` are areas of every picture and video that count for nothing, such as a burnt-in clock.
+    `pixel_size` is the one that the user has stated for every picture, in micrometres.
+    `model_file` is a saved model, which is applied in the place of one learned from the pictures.
+    `left_out` are the files in the dataset's folder that the user has removed, which do not count as new.
     `file_digest` stands for the content of the project file that the document was loaded from.
     """
 
@@ -80,6 +84,9 @@ class Document:
     heatmap_features: FeatureSettings | None = None
     heatmap_vocabulary: Vocabulary | None = None
     reports: Mapping[str, KeptReport] = field(default_factory=dict)
+    pixel_size: float | None = None
+    model_file: Path | None = None
+    left_out: tuple[str, ...] = ()
     file_digest: str = field(default="", compare=False)
 
     @classmethod
@@ -128,19 +135,11 @@ class Document:
         """Whether heatmaps and tilings have the same features, and so the same vocabulary."""
         return self.heatmap_inputs.features == self.features
 
-    @cached_property
-    def _ground_truth(self) -> Dataset:
-        """The dataset that heatmaps are studied on, which leaves out paint and accepted outlines."""
-        dataset = self.dataset.unpainted
-        if not any(sample.accepted for sample in dataset.samples):
-            return dataset
-        return replace(dataset, samples=tuple(sample for sample in dataset.samples if not sample.accepted))
-
     def study_inputs(self, study: str | None = None) -> Inputs:
         """Return the inputs of a study, by default the chosen one. It has the features of what it studies."""
         study = study or self.evaluation.study
         if study in HEATMAP_STUDIES:
-            return replace(self.heatmap_inputs, dataset=self._ground_truth)
+            return replace(self.heatmap_inputs, dataset=self.dataset.unpainted)
         selected = self.view.tilings.selected
         if study == "tilings" and selected and selected.mask in self.tiling.masks:
             return replace(self.inputs, selected=selected)

@@ -1,5 +1,6 @@
 """Edits of labels, boxes and files. Each takes a document and returns a new one."""
 
+import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -55,6 +56,7 @@ def _with_class_renamed(sample: Sample, old: str, new: str | None) -> Sample:
         events=_relabelled(sample.events, old, new),
         paint=_relabelled(sample.paint, old, new),
         label_images=tuple(image.renamed(old, new) for image in sample.label_images),
+        accepted=sample.accepted and sample.accepted.renamed(old, new),
     )
 
 
@@ -142,17 +144,11 @@ def add_label(document: Document, ids: Collection[str], name: str) -> Document:
 
 
 def set_boxes(document: Document, sample_id: str, boxes: Sequence[Box]) -> Document:
-    """Replace a sample's boxes. It counts as accepted for as long as one of its outlines is left."""
-
-    def boxed(sample: Sample) -> Sample:
-        accepted = sample.accepted and any(box.shape for box in boxes)
-        return replace(sample, boxes=tuple(boxes), accepted=accepted)
-
-    return _change(document, [sample_id], boxed)
+    return _change(document, [sample_id], lambda sample: replace(sample, boxes=tuple(boxes)))
 
 
 def teach(document: Document, sample_id: str, marks: Mapping[str, Any]) -> Document:
-    """Replace a sample's paint or its outlines, and see to it that heatmaps learn from them and show them.
+    """Replace a sample's paint or accepted result, and see to it that heatmaps learn from it and show it.
 
     So a held-out sample joins the training split with the rest of its stack, and its classes are ticked.
     """
@@ -171,6 +167,18 @@ def teach(document: Document, sample_id: str, marks: Mapping[str, Any]) -> Docum
         new = [name for name in document.dataset.by_id[sample_id].classes("boxes") if name not in before]
         heatmap = replace(heatmap, classes=tuple(dict.fromkeys([*heatmap.classes, *new])))
     return replace(document, heatmap=heatmap)
+
+
+def set_pixel_size(document: Document, micrometres: float) -> Document:
+    """State the side of a pixel for every picture, and for those that are added later."""
+    if not 0 < micrometres < math.inf:
+        raise UserError("A pixel's size must be more than zero.")
+    samples = tuple(replace(sample, pixel_size=micrometres) for sample in document.dataset.samples)
+    missing = tuple(
+        lost._replace(sample=replace(lost.sample, pixel_size=micrometres)) for lost in document.missing
+    )
+    dataset = replace(document.dataset, samples=samples)
+    return replace(document, dataset=dataset, missing=missing, pixel_size=micrometres)
 
 
 def set_events(document: Document, events: Mapping[str, Iterable[Event]]) -> Document:
@@ -208,7 +216,9 @@ def _new_samples(document: Document, offered: Iterable[Sample]) -> list[Sample]:
         split = sample.split or joined_split
         if dataset.classes and not sample.all_classes:
             split = UNLISTED  # It is something to look at, not an example of background.
-        new.append(replace(named, split=split, levels=ranged.get(len(sample.channels), sample.levels)))
+        levels = ranged.get(len(sample.channels), sample.levels)
+        pixel_size = sample.pixel_size or document.pixel_size
+        new.append(replace(named, split=split, levels=levels, pixel_size=pixel_size))
     return new
 
 
@@ -228,12 +238,21 @@ def add_samples(document: Document, additions: Sequence[Dataset]) -> Document:
     )
 
 
+def add_pictures(document: Document, pictures: Sequence[Sample]) -> Document:
+    """Add pictures of a folder that the model was applied to, with their groups, and show the first."""
+    own = (replace(picture, split=None, group=None) for picture in pictures)
+    return add_samples(document, [Dataset(document.dataset.root, tuple(own))])
+
+
 def remove_samples(document: Document, ids: Collection[str]) -> Document:
     """Remove samples from the dataset only. Their files are never touched."""
     samples = tuple(sample for sample in document.dataset.samples if sample.id not in ids)
     if not samples:
         raise UserError("A dataset needs at least one picture.")
-    return replace(document, dataset=replace(document.dataset, samples=samples))
+    dataset = document.dataset
+    removed = (relative_path(sample.path, dataset.root) for sample in dataset.samples if sample.id in ids)
+    left_out = tuple(dict.fromkeys([*document.left_out, *removed]))
+    return replace(document, dataset=replace(dataset, samples=samples), left_out=left_out)
 
 
 def forget_missing(document: Document) -> Document:

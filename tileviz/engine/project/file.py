@@ -21,6 +21,8 @@ from tileviz.engine.io.media import stamp_of
 from tileviz.engine.io.storage import replacing
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.project.annotation_records import (
+    accepted_from,
+    accepted_values,
     box_from,
     box_values,
     label_image_from,
@@ -28,6 +30,7 @@ from tileviz.engine.project.annotation_records import (
 )
 from tileviz.engine.project.conflicts import check_unchanged, project_digest
 from tileviz.engine.project.document import Document, FileIdentity, MissingSample
+from tileviz.engine.project.format3_outlines import with_outlines_locked
 from tileviz.engine.project.identity import EditedLabels, identify, recognised
 from tileviz.engine.project.levels_records import levels_records, with_saved_levels
 from tileviz.engine.project.migrations import check_version, upgrade
@@ -48,6 +51,8 @@ _DOCUMENT_FIELDS = (
     "masks",
     "ignored",
     "view",
+    "pixel_size",
+    "left_out",
 )
 #: Each of these fields has a record in project.json, and its centres in a NumPy file of the same name.
 _VOCABULARIES = ("vocabulary", "heatmap_vocabulary")
@@ -97,6 +102,7 @@ def _project_record(document: Document, folder: Path) -> ProjectRecord:
         classes=dict(document.colours),
         vocabulary=_vocabulary_record(document.vocabulary),
         heatmap_vocabulary=_vocabulary_record(document.heatmap_vocabulary),
+        saved_model=relative_path(document.model_file, folder) if document.model_file else None,
         corrections=dataset.corrections,
         reading=dataset.reading,
         levels=levels_records([*dataset.samples, *(lost.sample for lost in document.missing)]),
@@ -129,7 +135,7 @@ def _sample_lines(document: Document, progress: Progress, *, quick: bool) -> lis
             name: getattr(sample, name)
             for name in (*_SAMPLE_FIELDS, *_PIXEL_FIELDS, "events", "paint", "slice")
         }
-        values["accepted"] = sample.accepted or None
+        values["accepted"] = sample.accepted and accepted_values(sample.accepted)
         values["boxes"] = tuple(map(box_values, sample.boxes))
         values["unknown"] = tuple(map(box_values, sample.unknown))
         values["label_images"] = tuple(
@@ -180,6 +186,7 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
         vocabulary=vocabularies["vocabulary"],
         heatmap_vocabulary=vocabularies["heatmap_vocabulary"],
         missing=tuple(missing),
+        model_file=Path(os.path.abspath(path.parent / project.saved_model)) if project.saved_model else None,
         file_digest=digest,
         **{name: getattr(project, name) for name in _DOCUMENT_FIELDS},
     )
@@ -204,21 +211,24 @@ def _read_archive(
         reports = report_records(archive.read(_REPORTS)) if _REPORTS in archive.namelist() else []
     if not records:
         raise ValueError("it lists no pictures")
+    if not all(accepted_from(record.accepted).is_whole for record in records if record.accepted):
+        raise ValueError("an accepted result does not fill its picture")
     return project, records, vocabularies, reports
 
 
 def _sample(record: SampleRecord, root: Path) -> Sample:
-    return Sample(
+    sample = Sample(
         path=Path(os.path.normpath(os.path.join(root, record.path))),
         boxes=tuple(map(box_from, record.boxes)),
         unknown=tuple(map(box_from, record.unknown)),
         label_images=tuple(label_image_from(image, root) for image in record.label_images),
         events=tuple(Event(*event) for event in record.events),
         paint=tuple(Paint(*stroke) for stroke in record.paint),
-        accepted=record.accepted,
+        accepted=accepted_from(record.accepted) if record.accepted else None,
         slice=Slice(*record.slice) if record.slice else None,
         **{name: getattr(record, name) for name in (*_SAMPLE_FIELDS, *_PIXEL_FIELDS)},
     )
+    return with_outlines_locked(sample) if record.accepted_boxes else sample
 
 
 def _find_files(

@@ -157,7 +157,7 @@ def _mark_accepted(project: Record, samples: list[Record]) -> None:
     if not any(word in layout for word in _LAYOUTS_WITH_RUN_LENGTHS):
         for sample in samples:
             shapes = [shape for _, _, *own in sample.get("boxes", ()) for shape in own]
-            sample["accepted"] = any("counts" in shape for shape in shapes if shape)
+            sample["accepted_boxes"] = any("counts" in shape for shape in shapes if shape)
 
 
 def _turn_pins_into_paint(project: Record, samples: list[Record]) -> None:

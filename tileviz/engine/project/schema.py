@@ -79,6 +79,13 @@ class LabelImageRecord(_Record):
     slice_number: NonNegativeInt | None = None
 
 
+class AcceptedRecord(_Record):
+    names: tuple[str, ...]
+    width: PositiveInt
+    height: PositiveInt
+    runs: Base64Bytes
+
+
 class SampleRecord(_Record):
     id: str
     path: str
@@ -97,7 +104,9 @@ class SampleRecord(_Record):
     label_images: tuple[LabelImageRecord, ...] = ()
     unknown: tuple[BoxRecord, ...] = ()
     paint: tuple[PaintRecord, ...] = ()
-    accepted: bool = False
+    accepted: AcceptedRecord | None = None
+    #: Only a migration sets this, for a sample whose boxes are accepted outlines.
+    accepted_boxes: bool = False
     channels: tuple[str, ...] = ()
     channel_files: tuple[Annotated[str, Field(pattern=r"^[^/\\]+\.\w+$")], ...] = ()
     pixel_size: Annotated[float, Field(gt=0)] | None = None
@@ -133,6 +142,9 @@ class ProjectRecord(_Record):
     masks: tuple[Annotated[str, AfterValidator(lambda text: parse_mask(text).name)], ...]
     ignored: tuple[Area, ...] = ()
     view: View
+    pixel_size: Annotated[float, Field(gt=0)] | None = None
+    saved_model: str | None = None
+    left_out: tuple[str, ...] = ()
     corrections: Corrections = NO_CORRECTIONS
     reading: Reading | None = None
     #: Only a migration sets this, for a project in which a stack stands for its first slice.

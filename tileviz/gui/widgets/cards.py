@@ -130,8 +130,6 @@ class CardGrid(QTableView):
     def resize_cards(self, size: QSize) -> None:
         """Give the cards another size, which takes effect when they are next shown."""
         self.card_size = size
-        if header := self.verticalHeader():
-            header.setDefaultSectionSize(size.height())
 
     def paint_slot(self, painter: QPainter, slot: QRectF, number: int) -> None:
         """Paint a card's face within its slot, and its mark if it has one."""
@@ -178,6 +176,8 @@ class CardGrid(QTableView):
         self._updating = True
         if reshaped:
             self.slots.reshape(count, columns)
+        if count and (header := self.verticalHeader()):  # Qt loses a size that is set while there is no row.
+            header.setDefaultSectionSize(self.card_size.height())
         if current is not None and (reshaped or current != self.current):
             self._move_to(self.index_of(current))
         self.current = current

@@ -52,6 +52,8 @@ class Scene:
     greyed: bool = False
     aids: Sequence[Overlay] = ()
     marks: Sequence[Overlay] = ()
+    #: This is called with a position that is clicked while there is no tool.
+    pick: Callable[[float, float], None] | None = None
 
     @property
     def drawing(self) -> Drawing:

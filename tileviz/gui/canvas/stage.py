@@ -31,6 +31,7 @@ class Stage(QWidget):
         self.canvas = Canvas()
         self.canvas.setMinimumHeight(_LEAST_CANVAS)
         self.canvas.hovered.connect(self._hover)
+        self.canvas.clicked.connect(self._pick)
         self.canvas.paint_on_top = self._paint_readout
         self.caption = Note(lines=1)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignVCenter)
@@ -124,6 +125,10 @@ class Stage(QWidget):
         self._pointer = position
         if self.scene.readout or self.scene.tool:
             self.canvas.redraw()
+
+    def _pick(self, position: QPointF) -> None:
+        if self.scene.pick:
+            self.scene.pick(position.x(), position.y())
 
     def _paint_pointer(self, painter: QPainter, frame: QRectF) -> None:
         if self._pointer is not None and self.scene.tool:

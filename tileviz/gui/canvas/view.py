@@ -28,6 +28,8 @@ _POINTER_START = QPointF(0.5 + _NUDGE / 2, 0.5 + _NUDGE / 2)
 _UNIT_SQUARE = QRectF(0, 0, 1, 1)
 _MIDDLE = QPointF(0.5, 0.5)
 _MARGIN = 8
+#: The pointer may move by this many pixels during a click.
+_CLICK_SLACK = 4
 #: The zoom is 1 where the picture fits. It stops where one of the picture's pixels is `_LARGEST_PIXEL` wide.
 _LEAST_ZOOM = 0.5
 _ALWAYS_ALLOWED_ZOOM = 8
@@ -69,6 +71,8 @@ class Canvas(QAbstractScrollArea):
     #: The pointer's position in the unit square, or None when it leaves the picture.
     hovered = Signal(object)
     zoomed = Signal()
+    #: The position that was clicked, or entered by the keys, while no tool is in use.
+    clicked = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -91,6 +95,7 @@ class Canvas(QAbstractScrollArea):
         self._pane = 0
         self._held: Tool | None = None
         self._dragged_from: QPointF | None = None
+        self._pressed_at = QPointF()
         self._key_pointer: QPointF | None = None
 
     def show_picture(self, picture: Subject | None, drawing: Drawing, tool: Tool | None = None) -> None:
@@ -213,6 +218,8 @@ class Canvas(QAbstractScrollArea):
         elif entered and self.tool:
             self._held = self.tool
             self.tool.press(point)
+        elif entered and self._key_pointer is not None:
+            self.clicked.emit(point)
         else:
             event.ignore()
             return
@@ -228,6 +235,7 @@ class Canvas(QAbstractScrollArea):
             self._use(self.tool.press, event)
         else:
             self._dragged_from = position
+            self._pressed_at = event.position()
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
         assert event
@@ -242,7 +250,11 @@ class Canvas(QAbstractScrollArea):
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
         assert event
+        pressed = self._dragged_from
         self._dragged_from = None
+        has_moved = (event.position() - self._pressed_at).manhattanLength() > _CLICK_SLACK
+        if pressed is not None and not has_moved and _UNIT_SQUARE.contains(pressed):
+            self.clicked.emit(pressed)
         if self._held and event.button() == Qt.MouseButton.LeftButton:
             position = self._position_of(event)
             self._let_go().release(position)

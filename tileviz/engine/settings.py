@@ -13,6 +13,7 @@ from tileviz.engine.decomposition.cells import MAX_GRID, STANDARD_GRID, Cells, g
 from tileviz.engine.decomposition.methods import METHODS
 from tileviz.engine.decomposition.program import DEFAULT_GAMMA, check_controls
 from tileviz.engine.errors import UserError, check_choice
+from tileviz.engine.measuring.units import check_length
 from tileviz.engine.tiling.families import DEFAULT_MASK, parse_mask
 from tileviz.engine.tiling.fitness import FITNESS
 from tileviz.engine.tiling.notation import Tiling
@@ -37,6 +38,7 @@ CLASSIFIERS = {
 }
 CANDIDATES = {"all": "Any class", "own": "Its own labels", "suggested": "The likeliest few"}
 SCALES = {"auto": "Automatic", "fine": "Fine (each pixel)", "coarse": "Coarse (patches)"}
+SPLITTING = {"auto": "If they are round", "on": "At every neck", "off": "Never"}
 STUDIES = {
     "tilings": "Do tilings help?",
     "fitness": "Does fitness predict it?",
@@ -49,6 +51,8 @@ HEATMAP_STUDIES = ("objects", "weak", "composed")
 MACHINES = {"auto": "Automatic", "kernel": "χ² kernel", "linear": "Linear, feature map"}
 
 DEFAULT_STEP = 6
+DEFAULT_LEAST_SIZE = 5
+MAX_LEAST_SIZE = 100_000_000
 DEFAULT_MODEL = "facebook/dinov2-small"
 MAX_WORDS = 16_384
 MAX_SPLITS = 50
@@ -174,6 +178,9 @@ class HeatmapSettings:
 
     `outline` makes the classes follow the picture's edges. Two priors are off by default: `ranges` limit
     classes' shares, and `centre` is added to every score in the picture's middle, and taken off at its rim.
+
+    A predicted piece of fewer than `least_size` pixels is dropped. `split` says when objects that touch are
+    told apart. `pixel_size`, in micrometres, overrules the one that a picture's file states.
     """
 
     labels: LabelSource = "boxes"
@@ -190,6 +197,9 @@ class HeatmapSettings:
     ranges: tuple[ShareRange, ...] = ()
     centre: float = 0.0
     candidates: str = "all"
+    least_size: int = DEFAULT_LEAST_SIZE
+    split: str = "auto"
+    pixel_size: float | None = None
 
     def __post_init__(self) -> None:
         check_choice("labels", self.labels, get_args(LabelSource))
@@ -200,6 +210,13 @@ class HeatmapSettings:
             raise UserError(f"Smoothing over time is from 0 to 60 seconds, not {self.steadiness:g}.")
         check_choice("method", self.method, METHODS)
         check_choice("candidates", self.candidates, CANDIDATES)
+        check_choice("splitting", self.split, SPLITTING)
+        if not 0 <= self.least_size <= MAX_LEAST_SIZE:
+            raise UserError(
+                f"An object's least size is from 0 to {MAX_LEAST_SIZE:,} pixels, not {self.least_size:,}."
+            )
+        if self.pixel_size is not None:
+            check_length(self.pixel_size)
         if not 0 <= self.centre <= MAX_CENTRE:
             raise UserError(f"The pull to the centre is from 0 to {MAX_CENTRE}, not {self.centre:g}.")
         if sum(limit.least for limit in self.ranges) > 1 + 1e-9:

@@ -25,11 +25,16 @@ class Segmentation:
     """A label image, in which 0 is no class and n is the n-th of all the learned `classes`.
 
     `size` is the picture's (width, height). `labels` may be smaller, and then stands for its enlargement.
+    Three images of its shape may go with it: which pixels are `under_paint`, the numbers of the objects that
+    are `given` by labels, and which pixels are `unknown`. Those have the label 0.
     """
 
     classes: tuple[str, ...]
     labels: np.ndarray
     size: tuple[int, int]
+    under_paint: np.ndarray | None = None
+    given: np.ndarray | None = None
+    unknown: np.ndarray | None = None
 
     @classmethod
     def of_strongest(
@@ -49,17 +54,29 @@ class Segmentation:
             np.maximum(best, strength, out=best)
         return cls(classes, labels, size)
 
+    def label_of(self, name: str) -> int:
+        return self.classes.index(name) + 1
+
+    @property
+    def pixels_each(self) -> float:
+        """How many of the picture's pixels one of `labels` stands for."""
+        return self.size[0] * self.size[1] / self.labels.size
+
+    @cached_property
+    def known(self) -> int:
+        """The number of pixels that are not unknown."""
+        unknown = 0 if self.unknown is None else np.count_nonzero(enlarged(self.unknown, self.size))
+        return self.size[0] * self.size[1] - int(unknown)
+
     def at_size(self, size: tuple[int, int]) -> np.ndarray:
         """Return each pixel's label in an image of this (width, height)."""
-        width, height = size
-        rows, columns = self.labels.shape
-        if (rows, columns) == (height, width):
-            return self.labels
-        return self.labels[_nearest(rows, height)].take(_nearest(columns, width), axis=1)
+        return enlarged(self.labels, size)
 
     def label_image(self) -> np.ndarray:
-        """Return each pixel's label, at the picture's own size."""
-        return self.at_size(self.size)
+        """Return each pixel's label at the picture's own size, or the type's largest value if it is unknown."""
+        if self.unknown is None:
+            return self.at_size(self.size)
+        return enlarged(np.where(self.unknown, np.iinfo(self.labels.dtype).max, self.labels), self.size)
 
     def class_at(self, x: float, y: float) -> str | None:
         """Return the class at a point of the unit square."""
@@ -71,11 +88,17 @@ class Segmentation:
         strokes = [stroke for stroke in strokes if stroke.label in (None, *self.classes)]
         if not strokes:
             return self
-        labels = self.at_size(working_size).copy()
+        untouched = np.iinfo(self.labels.dtype).max
+        paint = np.full(working_size[::-1], untouched, self.labels.dtype)
         for stroke in strokes:
-            label = 0 if stroke.label is None else self.classes.index(stroke.label) + 1
-            draw_stroke(labels, stroke, working_size[0] / self.size[0], label)
-        return replace(self, labels=labels)
+            label = 0 if stroke.label is None else self.label_of(stroke.label)
+            draw_stroke(paint, stroke, working_size[0] / self.size[0], label)
+        under_paint = paint != untouched
+        earlier = self.at_size(working_size)
+        labels = np.where(under_paint, paint, earlier)
+        given = None if self.given is None else enlarged(self.given, working_size) * (labels == earlier)
+        unknown = None if self.unknown is None else enlarged(self.unknown, working_size) & ~under_paint
+        return Segmentation(self.classes, labels, self.size, under_paint, given, unknown)
 
     def showing(self, names: Collection[str]) -> "Segmentation":
         """Return it with only these classes. The pixels of the others go to no class."""
@@ -102,6 +125,15 @@ class Segmentation:
         if not self.areas[name]:
             return shapely.MultiPolygon()
         return traced((self.labels == self.classes.index(name) + 1) - np.float32(0.5), _TRACING_TOLERANCE)
+
+
+def enlarged(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Return an image at another (width, height), with no value that it did not have."""
+    width, height = size
+    rows, columns = image.shape
+    if (rows, columns) == (height, width):
+        return image
+    return image[_nearest(rows, height)].take(_nearest(columns, width), axis=1)
 
 
 def value_at(images: np.ndarray, x: float, y: float) -> np.ndarray:

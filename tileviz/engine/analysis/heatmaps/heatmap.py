@@ -6,36 +6,30 @@ from functools import cached_property, lru_cache
 import numpy as np
 import shapely
 
+from tileviz.engine.analysis.heatmaps.segmented import LEAST_SHARE, SegmentedPicture, share_text
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.painting import paint_on
 from tileviz.engine.decomposition.evidence import Evidence
 from tileviz.engine.decomposition.methods import METHODS, cell_histograms, split_histogram
 from tileviz.engine.decomposition.outlines import fine_size
-from tileviz.engine.decomposition.segmentation import Segmentation
 from tileviz.engine.decomposition.weights import Decomposition
 from tileviz.engine.io.label_images.rasterising import rasterise
 from tileviz.engine.learning.model import Model
-from tileviz.engine.measuring.measures import Measures, measure
+from tileviz.engine.measuring.measures import Provenance
 from tileviz.engine.measuring.overlap import Overlap, of_true_classes
 from tileviz.engine.settings import HeatmapSettings
 from tileviz.engine.wording import sentences
 
-#: A class counts as found from this share of the picture on. A smaller one would be written as 0.0%.
-LEAST_SHARE = 0.0005
+__all__ = ["LEAST_SHARE", "Heatmap", "share_text", "told_classes"]
+
 #: Up to this many classes are all listed. Of more, those are that were found or are this likely somewhere.
 _FEW_CLASSES = 4
 _LIKELY = 0.6
-_NAMED_IN_CAPTION = 4
 #: A segmentation is compared with the truth in an image of at most this many pixels, or more if it is fine.
 _SCORED_PIXELS = 80_000
 _SCORED_FINE_PIXELS = 2_000_000
 
 _true_places = lru_cache(maxsize=4)(rasterise)
-
-
-def share_text(share: float) -> str:
-    """Return a share in whole percent, or in tenths if it is small but counts as found."""
-    return f"{share:.1%}" if LEAST_SHARE <= share < 0.0095 else f"{share:.0%}"
 
 
 def told_classes(model: Model, settings: HeatmapSettings, sample: Sample) -> tuple[str, ...]:
@@ -44,19 +38,15 @@ def told_classes(model: Model, settings: HeatmapSettings, sample: Sample) -> tup
 
 
 @dataclass(frozen=True, eq=False)
-class Heatmap:
-    """What each step made of one image or frame. Its dictionaries have an entry for each of `classes`.
+class Heatmap(SegmentedPicture):
+    """What each step made of one image or frame, from a model's evidence to the objects.
 
     There is no `decomposition` where only outlines were asked for. An `estimate` is the live solver's.
     """
 
-    sample: Sample
-    frame: int
     model: Model
-    settings: HeatmapSettings
     evidence: Evidence
     decomposition: Decomposition | None
-    segmentation: Segmentation
     estimate: bool = False
 
     @cached_property
@@ -87,26 +77,31 @@ class Heatmap:
 
     @property
     def _counts_pixels(self) -> bool:
-        return self.settings.outlined or bool(paint_on(self.sample, self.frame))
+        return self.settings.outlined or bool(self.sample.accepted or paint_on(self.sample, self.frame))
+
+    @property
+    def origin(self) -> Provenance:
+        """Paint on top of a prediction leaves it one, since the model still decides the rest."""
+        return "accepted" if self.sample.accepted else "predicted"
+
+    @property
+    def _splitting(self) -> str:
+        """Cells have no shape to split by."""
+        return self.settings.split if self.settings.outlined else "off"
 
     @cached_property
     def shares(self) -> dict[str, float]:
         """Each class's share of the picture: of its pixels, or on plain cells of its weights."""
         if self._counts_pixels:
-            pixels = self.sample.width * self.sample.height
-            return {name: self.segmentation.areas[name] / pixels for name in self.classes}
+            return super().shares
         return {name: float(own.ravel() @ self.evidence.cells.areas) for name, own in self.weights.items()}
 
     @cached_property
     def outlines(self) -> dict[str, shapely.Geometry]:
         """Each class's area in the unit square."""
         if self._counts_pixels:
-            return {name: self.segmentation.outline(name) for name in self.classes}
+            return super().outlines
         return {name: self.evidence.cells.outline(own.ravel() > 0.5) for name, own in self.weights.items()}
-
-    @property
-    def measures(self) -> Measures:
-        return measure(self.segmentation.label_image(), self.model.classes)
 
     @cached_property
     def listed_classes(self) -> tuple[str, ...]:
@@ -167,13 +162,9 @@ class Heatmap:
         return self.model.has_seen(self.sample, self.frame)
 
     @property
-    def found(self) -> list[str]:
-        """The classes that were found, each with its share, from the largest down."""
-        largest_first = sorted(self.shares.items(), key=lambda item: -item[1])
-        return [f"{name} {share_text(share)}" for name, share in largest_first if share >= LEAST_SHARE]
-
-    @property
     def caption(self) -> str:
+        if self.sample.accepted:
+            return super().caption
         told = told_classes(self.model, self.settings, self.sample)
         noun = "frame" if self.sample.frames else "picture"
         method = self.settings.method
@@ -190,10 +181,7 @@ class Heatmap:
         )
 
     def _finding(self, verb: str, noun: str) -> str:
-        found = self.found
-        if not found:
+        if not self.found:
             return "No class was found; try less smoothness or more coverage."
-        listed = ", ".join(found[:_NAMED_IN_CAPTION])
-        if len(found) > _NAMED_IN_CAPTION:
-            listed += f" and {len(found) - _NAMED_IN_CAPTION} more"
-        return f"{verb}: {listed} of the {noun}{', as outlined' if self.settings.outlined else ''}."
+        as_outlined = ", as outlined" if self.settings.outlined else ""
+        return f"{verb}: {self._found_in_short} of the {noun}{as_outlined}."

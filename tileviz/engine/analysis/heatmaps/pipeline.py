@@ -1,13 +1,14 @@
 """The making of a heatmap, step by step.
 
     picture → FeatureMap → Evidence → Decomposition, on cells
-                                    → Segmentation, on pixels → Measures
+                                    → Segmentation, on pixels → Objects → Measures
 
 A `HeatmapPlan` takes those steps for any picture. The paper's methods are choices within `decompose`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -26,8 +27,10 @@ from tileviz.engine.decomposition.weights import Decomposition
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.feature_map import FeatureMap
 from tileviz.engine.features.fingerprints import Unreadable
+from tileviz.engine.io.label_images.own_objects import own_segmentation
 from tileviz.engine.io.media import sampled_frames
 from tileviz.engine.learning.model import Model
+from tileviz.engine.measuring.objects import without_specks
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import HeatmapSettings
@@ -37,10 +40,16 @@ _LONGEST_SIDE = 1024
 _QUICK_SIDE = 320
 _PAPER_COVERAGE = 0.5
 
+Result = TypeVar("Result")
+
 
 def _working_size(sample: Sample, longest: int = _LONGEST_SIDE) -> tuple[int, int]:
     scale = min(longest / max(sample.width, sample.height), 1)
     return max(round(sample.width * scale), 1), max(round(sample.height * scale), 1)
+
+
+def _marked_by_hand(sample: Sample) -> set[str | None]:
+    return {*(sample.accepted.names if sample.accepted else ()), *(stroke.label for stroke in sample.paint)}
 
 
 @dataclass(frozen=True)
@@ -54,6 +63,11 @@ class HeatmapPlan:
     settings: HeatmapSettings
     solver: str = "exact"
     quick: bool = False
+
+    @property
+    def all_classes(self) -> tuple[str, ...]:
+        """The classes of its label images, in which n is the n-th."""
+        return self.model.classes
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -70,7 +84,8 @@ class HeatmapPlan:
         candidates = told or model.classes
         if not (told or settings.candidates == "all" or model.is_fine):
             assert features.codes is not None
-            candidates = model.suggest(features.codes)
+            wanted = {*model.suggest(features.codes), *_marked_by_hand(sample)}
+            candidates = tuple(name for name in model.classes if name in wanted)
         return model.evidence(
             features, settings.cells, candidates, bool(told), settings.centre, progress, within
         )
@@ -154,6 +169,13 @@ class HeatmapPlan:
         labels = self._labels(evidence)[winners][evidence.cells.raster]
         return Segmentation(self.model.classes, labels, (sample.width, sample.height))
 
+    def _tidied(self, predicted: Segmentation, sample: Sample, frame: int) -> Segmentation:
+        """Lay the user's paint on a prediction, and drop the pieces that are below the least size."""
+        size = predicted.size if self.model.is_fine else _working_size(sample)
+        painted = predicted.painted(paint_on(sample, frame), size)
+        least_size = self.settings.least_size / painted.pixels_each
+        return replace(painted, labels=without_specks(painted.labels, least_size, painted.under_paint))
+
     def solve(
         self,
         sample: Sample,
@@ -167,15 +189,16 @@ class HeatmapPlan:
         """Take the steps after the evidence. Outlines need no weights on cells, unless `with_weights`."""
         outlined = self.settings.outlined
         decomposition = self.decompose(evidence, progress, start) if with_weights or not outlined else None
-        if decomposition and not outlined:
-            segmentation = self._fill_cells(sample, evidence, decomposition)
+        if sample.accepted:
+            segmentation = own_segmentation(sample, self.model.classes)
+        elif decomposition and not outlined:
+            segmentation = self._tidied(self._fill_cells(sample, evidence, decomposition), sample, frame)
         else:
-            segmentation = self.outline(sample, evidence, guide, progress)
-        size = segmentation.size if self.model.is_fine else _working_size(sample)
-        segmentation = segmentation.painted(paint_on(sample, frame), size).showing(self.classes)
+            segmentation = self._tidied(self.outline(sample, evidence, guide, progress), sample, frame)
+        segmentation = segmentation.showing(self.classes)
         is_estimate = self.solver == "live" and not outlined and self.settings.method in ("lp", "round")
         return Heatmap(
-            sample, frame, self.model, self.settings, evidence, decomposition, segmentation, is_estimate
+            sample, frame, self.settings, segmentation, self.model, evidence, decomposition, is_estimate
         )
 
     def heatmap(
@@ -195,30 +218,45 @@ class HeatmapPlan:
         with_weights: bool = True,
     ) -> Iterator[Heatmap]:
         """Yield the heatmap of each image and each sampled frame. Failures go to `problems`."""
-
-        def attempt(picture: tuple[Sample, int]) -> Heatmap | Problem:
-            sample, frame = picture
-            try:
-                return self.heatmap(
-                    sample, frame, with_weights, progress if len(pictures) == 1 else progress.silent()
-                )
-            except Unreadable as error:
-                return Problem(str(sample.path), error.cause)
-            except UserError as error:
-                return Problem(str(sample.path), str(error).rstrip("."))
-
-        pictures = [(sample, frame) for sample in samples for frame in sampled_frames(sample)]
-        for outcome in parallel_map(attempt, pictures, progress, "Decomposing"):
-            if isinstance(outcome, Problem):
-                problems.append(outcome)
-            else:
-                yield outcome
+        return each_picture(
+            lambda sample, frame, own: self.heatmap(sample, frame, with_weights, own),
+            samples,
+            problems,
+            progress,
+            "Decomposing",
+        )
 
     def without_pyramid(self) -> "HeatmapPlan":
         """Return the plan with LP-relax in the place of LP-SPM, which is too slow for many pictures."""
         if self.settings.method != "spm":
             return self
         return replace(self, settings=replace(self.settings, method="lp", outline=False))
+
+
+def each_picture(
+    make: Callable[[Sample, int, Progress], Result],
+    samples: Sequence[Sample],
+    problems: list[Problem],
+    progress: Progress,
+    title: str,
+) -> Iterator[Result]:
+    """Yield what is made of each image and each sampled frame. Failures go to `problems`."""
+
+    def attempt(picture: tuple[Sample, int]) -> Result | Problem:
+        sample, frame = picture
+        try:
+            return make(sample, frame, progress if len(pictures) == 1 else progress.silent())
+        except Unreadable as error:
+            return Problem(str(sample.path), error.cause)
+        except UserError as error:
+            return Problem(str(sample.path), str(error).rstrip("."))
+
+    pictures = [(sample, frame) for sample in samples for frame in sampled_frames(sample)]
+    for outcome in parallel_map(attempt, pictures, progress, title):
+        if isinstance(outcome, Problem):
+            problems.append(outcome)
+        else:
+            yield outcome
 
 
 def variants(settings: HeatmapSettings) -> dict[str, HeatmapSettings]:

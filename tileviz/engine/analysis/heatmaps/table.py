@@ -1,4 +1,4 @@
-"""The table of measures: each class's share, area in pixels and number of pieces, in many pictures."""
+"""The table of measures: each class's share, area, count and length, in many pictures."""
 
 import copy
 import os
@@ -10,19 +10,35 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from tileviz.engine.analysis.heatmaps.object_table import significant
+from tileviz.engine.analysis.heatmaps.own_labels import LabelPlan
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
+from tileviz.engine.dataset.groups import comparison_group
 from tileviz.engine.dataset.model import Origin, Problem, Sample
 from tileviz.engine.io.media import sampled_frames
 from tileviz.engine.io.tables import write_csv
 from tileviz.engine.measuring.measures import Measures
 from tileviz.engine.progress import QUIET, Progress
 
-Quantity = Literal["share", "area", "pieces"]
-QUANTITIES: tuple[Quantity, ...] = ("share", "area", "pieces")
+Quantity = Literal["share", "area", "count", "length"]
+QUANTITIES: tuple[Quantity, ...] = ("share", "area", "count", "length")
+QUANTITY_TITLES: dict[Quantity, str] = {
+    "share": "Share",
+    "area": "Area",
+    "count": "Count",
+    "length": "Total length",
+}
 Grouping = Literal["folder", "label"]
 
+#: What is kept of each class in each picture, in pixels, and of the picture itself. NaN is no number yet.
+_OF_CLASS = np.dtype([(name, float) for name in ("area", "count", "pieces", "length", "thin_area")])
+_OF_PICTURE = np.dtype(
+    [("known", float), ("pixel_size", float), ("origin", "U9"), ("painted", bool), ("learned_from", bool)]
+)
+_NOT_MEASURED = (np.nan, np.nan, "", False, False)
 _SECONDS_BETWEEN_PARTIALS = 0.4
 _SHARE_DIGITS = 6
+_POWERS = {"area": 2, "length": 1}
 
 
 class Groups(NamedTuple):
@@ -48,6 +64,8 @@ class Rows:
         self.pixels = np.array([sample.width * sample.height for sample, _ in self.pictures])
         #: Each row's folder, as a path from the one that they all lie in.
         self.folders = folder_names([sample.path.parent for sample, _ in self.pictures])
+        #: The group that each row is compared in, or None.
+        self.comparison_groups = [comparison_group(sample) for sample, _ in self.pictures]
         self.groups: dict[Grouping, Groups] = {
             "folder": _groups([(folder,) for folder in self.folders]),
             "label": _groups([sample.labels or ("",) for sample, _ in self.pictures]),
@@ -88,40 +106,52 @@ def _groups(memberships: list[tuple[str, ...]]) -> Groups:
 class Table:
     """The measures of pictures by class. It holds no heatmap, so that it stays small.
 
-    `areas` and `pieces` are (rows, classes), with NaN where there is no number yet. A row that is not
+    `of_classes` is (rows, classes) and `of_pictures` is (rows,), both with named fields. A row that is not
     `measured` may hold the numbers of an earlier plan, which stand in until it is.
     """
 
     def __init__(self, samples: Sequence[Sample], classes: tuple[str, ...]) -> None:
         self.rows = rows = Rows(samples)
         self.classes = classes
-        self.areas = np.full((len(rows), len(classes)), np.nan)
-        self.pieces = self.areas.copy()
+        self.of_classes = np.empty((len(rows), len(classes)), _OF_CLASS)
+        self.of_pictures = np.empty(len(rows), _OF_PICTURE)
         self.measured = np.zeros(len(rows), bool)
         self.problems: list[Problem] = []
+        self.clear_unmeasured()
+
+    def clear_unmeasured(self) -> None:
+        self.of_classes[~self.measured] = np.nan
+        self.of_pictures[~self.measured] = _NOT_MEASURED
 
     def copy(self) -> "Table":
         twin = copy.copy(self)
-        twin.areas = self.areas.copy()
-        twin.pieces = self.pieces.copy()
+        twin.of_classes = self.of_classes.copy()
+        twin.of_pictures = self.of_pictures.copy()
         twin.measured = self.measured.copy()
         twin.problems = list(self.problems)
         return twin
 
+    @property
+    def areas(self) -> np.ndarray:
+        """Each class's pixels, (rows, classes)."""
+        return self.of_classes["area"]
+
     def put(self, sample: Sample, frame: int, measures: Measures) -> None:
         row = self.rows.places[sample.origin, frame]
-        self.areas[row] = [measures.areas[name] for name in self.classes]
-        self.pieces[row] = [measures.pieces[name] for name in self.classes]
+        fields = (measures.areas, measures.counts, measures.pieces, measures.lengths, measures.thin_areas)
+        self.of_classes[row] = [tuple(field[name] for field in fields) for name in self.classes]
+        pixel_size = measures.pixel_size or np.nan
+        story = (measures.origin, measures.painted, measures.trained_on)
+        self.of_pictures[row] = (measures.known, pixel_size, *story)
         self.measured[row] = True
 
     def borrow(self, earlier: "Table") -> None:
         """Let another table's numbers stand in, for the pictures and the classes that it has too."""
         rows, old_rows = self._shared_rows(earlier)
+        self.of_pictures[rows] = earlier.of_pictures[old_rows]
         for column, name in enumerate(self.classes):
             if name in earlier.classes:
-                old_column = earlier.classes.index(name)
-                self.areas[rows, column] = earlier.areas[old_rows, old_column]
-                self.pieces[rows, column] = earlier.pieces[old_rows, old_column]
+                self.of_classes[rows, column] = earlier.of_classes[old_rows, earlier.classes.index(name)]
 
     def adopt(self, other: "Table") -> None:
         """Take over what another table of the same plan has measured."""
@@ -148,11 +178,30 @@ class Table:
         rows = np.flatnonzero(self.areas[:, self.classes.index(name)] > 0)
         return {self.rows.pictures[row][0].origin for row in rows.tolist()}
 
+    @property
+    def thin_classes(self) -> list[str]:
+        """The classes that have most of their area in thin objects, and so a length worth showing."""
+        thin, whole = (np.nansum(self.of_classes[field], axis=0) for field in ("thin_area", "area"))
+        return [name for name, is_thin in zip(self.classes, 2 * thin > whole, strict=True) if is_thin]
+
+    @property
+    def has_units(self) -> bool:
+        """Whether every picture with numbers has a pixel size, so that they compare in micrometres."""
+        sizes = self.of_pictures["pixel_size"][self.of_pictures["origin"] != ""]
+        return bool(len(sizes) and np.isfinite(sizes).all())
+
+    def unit(self, quantity: Quantity) -> str:
+        """Return the unit of a quantity's `values`, or "" if it has none."""
+        units = {"area": "µm²", "length": "µm"} if self.has_units else {"area": "pixels", "length": "pixels"}
+        return units.get(quantity, "")
+
     def values(self, quantity: Quantity) -> np.ndarray:
-        """Return one quantity, as (rows, classes)."""
+        """Return one quantity in its `unit`, as (rows, classes). A share is of the pixels that are known."""
         if quantity == "share":
-            return self.areas / self.rows.pixels[:, None]
-        return self.areas if quantity == "area" else self.pieces
+            return self.areas / self.of_pictures["known"].clip(1)[:, None]
+        if quantity in _POWERS and self.has_units:
+            return self.of_classes[quantity] * self.of_pictures["pixel_size"][:, None] ** _POWERS[quantity]
+        return self.of_classes[quantity]
 
     def means(self, quantity: Quantity, by: Grouping) -> tuple[np.ndarray, np.ndarray]:
         """Return each group's number of measured rows, and their means as (groups, classes).
@@ -167,16 +216,27 @@ class Table:
         return counts, sums / np.where(counts, counts, np.nan)[:, None]
 
     @property
+    def _any_pixel_size(self) -> bool:
+        return bool(np.isfinite(self.of_pictures["pixel_size"][self.measured]).any())
+
+    @property
     def header(self) -> list[str]:
-        measures = [f"{name} {quantity}" for quantity in QUANTITIES for name in self.classes]
-        return ["picture", "frame", "folder", "label", "width", "height", *measures]
+        in_units = ["area_um2", "length_um"] if self._any_pixel_size else []
+        quantities = ["share", "area", "pieces", "count", "length", *in_units]
+        measures = [f"{name} {quantity}" for quantity in quantities for name in self.classes]
+        story = ["group", "origin", "painted", "learned_from", "unknown_pixels", "pixel_size_um"]
+        return ["picture", "frame", "folder", "label", "width", "height", *measures, *story]
 
     def records(self) -> Iterator[list[object]]:
         """Yield each measured row's values, in the order of `header`."""
-        return map(self._record, np.flatnonzero(self.measured).tolist())
+        with_units = self._any_pixel_size
+        return (self._record(row, with_units) for row in np.flatnonzero(self.measured).tolist())
 
-    def _record(self, row: int) -> list[object]:
+    def _record(self, row: int, with_units: bool) -> list[object]:
         sample, frame = self.rows.pictures[row]
+        own = self.of_classes[row]
+        known, pixel_size, origin, painted, learned_from = self.of_pictures[row].tolist()
+        in_units = [*own["area"] * pixel_size**2, *own["length"] * pixel_size] if with_units else []
         return [
             str(sample.path),
             sample.frame_in_file(frame),
@@ -184,16 +244,29 @@ class Table:
             "; ".join(sample.labels),
             sample.width,
             sample.height,
-            *(self.areas[row] / self.rows.pixels[row]).round(_SHARE_DIGITS).tolist(),
-            *map(int, self.areas[row]),
-            *map(int, self.pieces[row]),
+            *(own["area"] / max(known, 1)).round(_SHARE_DIGITS).tolist(),
+            *(int(value) for field in ("area", "pieces", "count") for value in own[field]),
+            *own["length"].round(2).tolist(),
+            *map(_number_or_none, in_units),
+            self.rows.comparison_groups[row],
+            origin,
+            painted,
+            learned_from,
+            int(self.rows.pixels[row] - known),
+            _number_or_none(pixel_size),
         ]
 
     def write(self, path: Path) -> None:
         write_csv(path, chain([self.header], self.records()))
 
 
-def fill_table(plan: HeatmapPlan, begun: Table, first: Origin | None, progress: Progress = QUIET) -> Table:
+def _number_or_none(value: float) -> float | None:
+    return None if np.isnan(value) else significant(value)
+
+
+def fill_table(
+    plan: HeatmapPlan | LabelPlan, begun: Table, first: Origin | None, progress: Progress = QUIET
+) -> Table:
     """Return the table with the rest of its rows measured, starting at the picture `first`.
 
     Copies of it go out as partial results.
@@ -207,6 +280,5 @@ def fill_table(plan: HeatmapPlan, begun: Table, first: Origin | None, progress: 
             progress.partial(table.copy())
             next_partial = time.monotonic() + _SECONDS_BETWEEN_PARTIALS
     # A picture that can no longer be decomposed must not keep its old numbers.
-    table.areas[~table.measured] = np.nan
-    table.pieces[~table.measured] = np.nan
+    table.clear_unmeasured()
     return table

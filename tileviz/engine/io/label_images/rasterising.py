@@ -15,17 +15,18 @@ def rasterise(sample: Sample, size: Size, keep_objects: bool = False) -> Coverag
     Boxes, their shapes, label images and paint all count, by the rules of `engine.dataset.coverage`.
     `keep_objects` also keeps each object's own image. Raise `UserError` if a label image cannot be read.
     """
-    values = [_values(image) for image in sample.label_images]
+    values = [label_values(image) for image in sample.label_images]
     return cover_places(sample, values, size, keep_objects)
 
 
 def areas(sample: Sample) -> dict[str, int]:
     """Count each class's pixels in a sample's label images and shapes, at the picture's own size."""
-    values = [_values(image) for image in sample.label_images] if needs_pixels_for_areas(sample) else []
+    values = [label_values(image) for image in sample.label_images] if needs_pixels_for_areas(sample) else []
     return count_areas(sample, values)
 
 
-def _values(image: LabelImage) -> np.ndarray:
+def label_values(image: LabelImage) -> np.ndarray:
+    """Return a label image's values, turned to lie on its picture."""
     try:
         raster = read_raster(image.path, image.slice_number)
     except UserError as error:

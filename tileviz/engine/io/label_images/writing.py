@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from tileviz.engine.decomposition.segmentation import label_type
+from tileviz.engine.errors import UserError
 from tileviz.engine.io.storage import replacing, write_text
 
 NAMES_FILE = "class_names.json"
@@ -19,7 +20,19 @@ def unknown_value(classes: Sequence[str]) -> int:
 
 def write_label_image(path: Path, values: np.ndarray, classes: Sequence[str]) -> None:
     """Write a PNG or a TIFF of greys. With a palette, napari and OpenCV would give colours for the values."""
-    image = Image.fromarray(values.astype(label_type(classes), copy=False))
+    _write(path, values.astype(label_type(classes), copy=False))
+
+
+def write_object_image(path: Path, numbers: np.ndarray) -> None:
+    """Write each pixel's object number in 16 bits, or in a TIFF of 32 bits if there are more objects."""
+    is_deep = numbers.max() > np.iinfo(np.uint16).max
+    if is_deep and path.suffix.lower() == ".png":
+        raise UserError(f"A PNG cannot number {numbers.max():,} objects. Write a TIFF.")
+    _write(path, numbers.astype(np.int32 if is_deep else np.uint16, copy=False))
+
+
+def _write(path: Path, values: np.ndarray) -> None:
+    image = Image.fromarray(values)
     with replacing(path) as stream:
         if path.suffix.lower() == ".png":
             image.save(stream, "PNG")

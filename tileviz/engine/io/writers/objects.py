@@ -8,7 +8,10 @@ import numpy as np
 
 from tileviz.engine.dataset.model import Box, Dataset, Flag, Sample
 from tileviz.engine.dataset.shapes import Area, Polygons, Segment, mapped, placement
+from tileviz.engine.decomposition.segmentation import enlarged
+from tileviz.engine.io.label_images.own_objects import own_segmentation
 from tileviz.engine.io.label_images.rasterising import rasterise
+from tileviz.engine.measuring.objects import Objects, find_objects
 from tileviz.engine.measuring.pieces import Blocks
 
 #: A polygon may stray this many pixels out of its picture, as rounding makes it do.
@@ -38,7 +41,7 @@ def lists_every_object(sample: Sample, dataset: Dataset) -> bool:
 
 def has_polygons(sample: Sample) -> bool:
     """Say whether any of a sample's objects is more exact than a box, without reading its label images."""
-    return any(box.shape for box in sample.boxes) or bool(_only_in_label_images(sample))
+    return any(box.shape for box in sample.boxes) or bool(sample.accepted or _only_in_label_images(sample))
 
 
 def _only_in_label_images(sample: Sample) -> set[str]:
@@ -56,14 +59,32 @@ def pieces_as_objects(blocks: Blocks, value: int, label: str) -> list[Object]:
     return objects
 
 
+def outlined_objects(objects: Objects, classes: Sequence[str]) -> list[Object]:
+    """Return numbered objects in their order, each with a polygon for each of its pieces."""
+    outlined = []
+    for cutout in objects:
+        corner = cutout.xyxy[:2]
+        polygons = [polygon + corner for polygon in Blocks.of(cutout.mask).outlines(True)]
+        outlined.append(Object(classes[cutout.label - 1], cutout.xyxy, polygons))
+    return outlined
+
+
 def objects_of(sample: Sample) -> list[Object]:
-    """Return a sample's boxes, and the pieces of each class that only its label images have."""
+    """Return what was accepted of a sample, or its boxes and the objects that only its label images have."""
+    if sample.accepted:
+        return _drawn_objects(sample, sample.accepted.classes)
     objects = [Object(box.label, box.xyxy, _polygons(box, sample), box.flags) for box in sample.boxes]
-    if unboxed := _only_in_label_images(sample):
-        for name, blocks in _pixels(replace(sample, boxes=())).items():
-            if name in unboxed:
-                objects += pieces_as_objects(blocks, True, name)
+    # Each class is read alone, since those of several channels may overlap.
+    for name in sorted(_only_in_label_images(sample)):
+        objects += _drawn_objects(replace(sample, boxes=()), (name,))
     return objects
+
+
+def _drawn_objects(sample: Sample, classes: tuple[str, ...]) -> list[Object]:
+    """Return the objects that a sample's labels number, and the unsplit pieces of those that they do not."""
+    own = own_segmentation(sample, classes)
+    objects = find_objects(own.labels, "off", given=own.given)
+    return outlined_objects(Objects(enlarged(objects.numbers, own.size), objects.labels), classes)
 
 
 def _polygons(box: Box, sample: Sample) -> list[np.ndarray]:

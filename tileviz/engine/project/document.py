@@ -9,6 +9,7 @@ from typing import NamedTuple
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.dataset.model import UNLISTED, Area, Dataset, LabelSource, Problem, Sample
 from tileviz.engine.features.vocabulary import Vocabulary
+from tileviz.engine.learning.model import Model
 from tileviz.engine.project.palette import with_colours
 from tileviz.engine.project.view import View
 from tileviz.engine.settings import (
@@ -64,7 +65,8 @@ class Document:
     `reports` has the last report of each study that was run.
     `ignored` are areas of every picture and video that count for nothing, such as a burnt-in clock.
     `pixel_size` is the one that the user has stated for every picture, in micrometres.
-    `model_file` is a saved model, which is applied in the place of one learned from the pictures.
+    `model` is applied in the place of one learned from the pictures. A project keeps only its `model_file`.
+    `visitor` is a picture of an applied folder that Decompose shows. It is no part of the work.
     `left_out` are the files in the dataset's folder that the user has removed, which do not count as new.
     `file_digest` stands for the content of the project file that the document was loaded from.
     """
@@ -85,8 +87,10 @@ class Document:
     heatmap_vocabulary: Vocabulary | None = None
     reports: Mapping[str, KeptReport] = field(default_factory=dict)
     pixel_size: float | None = None
+    model: Model | None = None
     model_file: Path | None = None
     left_out: tuple[str, ...] = ()
+    visitor: Sample | None = field(default=None, compare=False)
     file_digest: str = field(default="", compare=False)
 
     @classmethod
@@ -178,7 +182,15 @@ class Document:
         return (*(Problem(str(lost.sample.path), cause) for lost in self.missing), *self.dataset.problems)
 
     @property
+    def is_visiting(self) -> bool:
+        """Whether the `visitor` is on show."""
+        view = self.view
+        return self.visitor is not None and (view.workspace, view.sample) == ("decompose", self.visitor.id)
+
+    @property
     def sample(self) -> Sample:
+        if self.visitor and self.is_visiting:
+            return self.visitor
         return self.dataset.by_id.get(self.view.sample, self.dataset.samples[0])
 
     @property
@@ -195,8 +207,16 @@ class Document:
     @property
     def known_classes(self) -> list[str]:
         """The classes that heatmaps can be made of."""
+        if self.model:
+            return list(self.model.classes)
         counts = self.dataset.counts[self.dataset.source(self.heatmap.labels)]
         return [name for name in self.colours if name in counts]
+
+    @property
+    def brush_classes(self) -> list[str]:
+        """The classes that are offered for painting. One that only labels whole pictures is a group."""
+        counts = self.dataset.counts
+        return [name for name in self.colours if name in counts["boxes"] or name not in counts["pictures"]]
 
     @property
     def frame(self) -> int:

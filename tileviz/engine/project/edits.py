@@ -235,6 +235,7 @@ def add_samples(document: Document, additions: Sequence[Dataset]) -> Document:
         dataset=replace(dataset, samples=(*dataset.samples, *new), problems=problems),
         colours=with_colours(document.colours, _classes_of(new), new),
         view=document.view.unfiltered().on_picture(sample=new[0].id, frame=0),
+        visitor=None,
     )
 
 

@@ -70,5 +70,5 @@ class History:
         view = self.current.view
         if step.selects:
             view = view.selecting(step.document.view.tilings.selected)
-        self.current = replace(step.document, view=view)
+        self.current = replace(step.document, view=view, visitor=self.current.visitor)
         self._gesture = None

@@ -39,13 +39,13 @@ class DecomposeView:
     #: The one class that is drawn, or None for all.
     shown: str | None = None
     boxes: bool = False
-    bottom_panel: Literal["classes", "table", "methods", "histograms"] = "classes"
+    bottom_panel: Literal["classes", "table", "objects", "groups", "methods", "histograms"] = "classes"
     #: Whether the thumbnails are sorted by IoU.
     worst_first: bool = False
     #: The round of weak learning whose model is used, or None for the last.
     round: int | None = None
     #: What the table's cells hold, and whether its rows are pictures or the means of their groups.
-    quantity: Literal["share", "area", "pieces"] = "share"
+    quantity: str = "share"
     rows: Literal["pictures", "folder", "label"] = "pictures"
 
 
@@ -99,7 +99,7 @@ class View:
     evaluate: EvaluateView = EvaluateView()
     audit: AuditView = AuditView()
     #: The thumbnails are those of this kind whose paths hold the text `only_named`.
-    only_kind: Literal["all", "unlabelled", "labelled", "painted"] = "all"
+    only_kind: Literal["all", "unlabelled", "labelled", "painted", "accepted"] = "all"
     only_named: str = ""
     #: In Decompose, they are also only those in which this class is found.
     only_found: str | None = None

@@ -7,7 +7,7 @@ from typing import Any
 
 from PyQt6.QtCore import QObject
 
-from tileviz.engine.dataset.model import Dataset
+from tileviz.engine.dataset.model import Dataset, Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.demo.catalogue import drawing_of
 from tileviz.engine.project.document import Document
@@ -91,6 +91,13 @@ class Session(QObject):
         """Change what is shown, which is no edit."""
         assert self.history
         self.history.current = replace(self.document, view=view)
+        self.changed.emit()
+
+    def visit(self, sample: Sample, frame: int = 0) -> None:
+        """Show a picture that the dataset does not have, which is no edit."""
+        assert self.history
+        view = replace(self.document.view, sample=sample.id, frame=frame)
+        self.history.current = replace(self.document, visitor=sample, view=view)
         self.changed.emit()
 
     def attempt(self, name: str, edit: Callable[..., Document], *arguments: object) -> None:

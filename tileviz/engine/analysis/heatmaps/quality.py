@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tileviz.engine.analysis.heatmaps.heatmap import LEAST_SHARE
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
-from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset.model import Sample, samples_noun
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.media import middle_frame
 from tileviz.engine.learning.training import Training, has_sparse_label_image
@@ -42,9 +42,10 @@ class ClassQuality(NamedTuple):
     others: int
     found_in_others: int
     iou: float | None
+    noun: str = "picture"
 
     def __str__(self) -> str:
-        text = f"found in {self.found} of {self.pictures} pictures that have it"
+        text = f"found in {self.found} of {self.pictures} {self.noun}s that have it"
         if self.others:
             text += f", and in {self.found_in_others} of {self.others} others"
         return text if self.iou is None else f"IoU {self.iou:.2f}; {text}"
@@ -107,7 +108,7 @@ def measure_quality(
         return _Outcome(unpainted.classes(training.source), heatmap.shares, heatmap.agreement)
 
     outcomes = [outcome for outcome in parallel_map(attempt, tests, progress, "Measuring quality") if outcome]
-    return _summed_up(plan, outcomes)
+    return _summed_up(plan, outcomes, samples_noun(training.examples))
 
 
 def measure_overlaps(
@@ -138,10 +139,12 @@ def _fair_tests(training: Training) -> list[tuple[Sample, int]]:
     return fair[:_MOST_PICTURES]
 
 
-def _summed_up(plan: HeatmapPlan, outcomes: Sequence[_Outcome]) -> Quality | None:
+def _summed_up(plan: HeatmapPlan, outcomes: Sequence[_Outcome], noun: str) -> Quality | None:
     overlaps = pooled(outcome.agreement for outcome in outcomes)
     classes = {
-        name: own for name in plan.classes if (own := _of_class(name, outcomes, overlaps.get(name))).pictures
+        name: own._replace(noun=noun)
+        for name in plan.classes
+        if (own := _of_class(name, outcomes, overlaps.get(name))).pictures
     }
     if not classes:
         return None
@@ -180,22 +183,23 @@ def quality_note(
     """
     if drawn:
         return "Drawn pictures are easy, so no quality is given for them."
+    noun = samples_noun(training.examples)
     trained = {example.id for example in training.examples}
     held_out = [values for name, values in (overlaps or {}).items() if name not in trained]
     if (held_out_iou := mean_iou(held_out)) is not None:
         text = sentences(
-            f"IoU on {counted(len(held_out), 'held-out picture')}: {held_out_iou:.2f}.", _truth_note(training)
+            f"IoU on {counted(len(held_out), f'held-out {noun}')}: {held_out_iou:.2f}.", _truth_note(training)
         )
     elif measured is None and any(example.accepted for example in training.examples):
         return "Quality unknown, since accepted outlines are the model's own and cannot test it."
     elif measured is None and training.recipe.boxes is not None and not training.fits[-1].without_fold:
         return "Quality unknown, since weak learning leaves no picture out to measure it on."
     elif measured is None and training.source == "boxes" and _has_strokes(training.examples[0]):
-        return "Quality unknown, since strokes do not show whole objects. Look through unpainted pictures."
+        return f"Quality unknown, since strokes do not show whole objects. Look through unpainted {noun}s."
     elif measured is None:
         return "Quality unknown. There are too few examples to measure it."
     elif training.source == "boxes":
-        pictures = "unseen pictures, told their own classes" if measured.told else "unseen pictures"
+        pictures = f"unseen {noun}s, told their own classes" if measured.told else f"unseen {noun}s"
         text = sentences(
             f"IoU on {pictures}: {measured.value:.2f}, counting false finds.",
             f"Marking the whole picture would score {measured.baseline:.2f}.",
@@ -203,11 +207,11 @@ def quality_note(
         )
     else:
         text = (
-            f"The top class is right on {measured.value:.0%} of unseen pictures, and always naming the "
+            f"The top class is right on {measured.value:.0%} of unseen {noun}s, and always naming the "
             f"commonest class would be on {measured.baseline:.0%}. "
             "Without boxes or outlines, its place is unchecked."
         )
-    return sentences(*_warnings(measured), text, _advice(training, measured)) if measured else text
+    return sentences(*_warnings(measured, noun), text, _advice(training, measured)) if measured else text
 
 
 def _has_strokes(sample: Sample) -> bool:
@@ -224,10 +228,10 @@ def _is_weak(measured: Quality) -> bool:
     return measured.value < max(measured.baseline + _MARGIN, _LEAST_FAIR)
 
 
-def _warnings(measured: Quality) -> list[str]:
+def _warnings(measured: Quality, noun: str) -> list[str]:
     warnings = ["⚠ Weak."] if _is_weak(measured) else []
     if missed := measured.never_found:
-        warnings.append(f"⚠ Never found in unseen pictures: {listed(missed)}.")
+        warnings.append(f"⚠ Never found in unseen {noun}s: {listed(missed)}.")
     return warnings
 
 

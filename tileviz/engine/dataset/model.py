@@ -232,9 +232,19 @@ class Sample:
         return self.is_annotated and not self.accepted
 
     @property
+    def is_taught(self) -> bool:
+        """Whether the user has painted it or accepted its result."""
+        return bool(self.paint or self.accepted)
+
+    @property
+    def has_plain_boxes(self) -> bool:
+        """Whether it teaches with a box that has no shape."""
+        return not self.accepted and any(box.shape is None for box in self.boxes)
+
+    @property
     def has_shapes(self) -> bool:
         """Whether any of its places is more exact than a rectangle."""
-        return bool(self.label_images or self.paint or self.accepted) or any(box.shape for box in self.boxes)
+        return bool(self.label_images) or self.is_taught or any(box.shape for box in self.boxes)
 
     def classes(self, source: LabelSource) -> tuple[str, ...]:
         """Return the classes of one kind of label. A recording's events count among its picture labels."""
@@ -318,10 +328,10 @@ class Dataset:
     @cached_property
     def unpainted(self) -> "Dataset":
         """The dataset without paint and accepted results, which teach heatmaps but are no ground truth."""
-        if not any(sample.paint or sample.accepted for sample in self.samples):
+        if not any(sample.is_taught for sample in self.samples):
             return self
         samples = (
-            replace(sample, paint=(), accepted=None) if sample.paint or sample.accepted else sample
+            replace(sample, paint=(), accepted=None) if sample.is_taught else sample
             for sample in self.samples
         )
         return replace(self, samples=tuple(samples))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import compress
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from tileviz.engine.learning.calibration import Calibration, fit_cuts
 from tileviz.engine.learning.example_cache import ExampleCache, cache_for
 from tileviz.engine.learning.ground_truth import TRUTH_SIZE, GridTruth, GroundTruth
 from tileviz.engine.learning.learner import FOLDS, Fit
-from tileviz.engine.learning.model import Model
+from tileviz.engine.learning.model import Classifier, Model
 from tileviz.engine.learning.model_selection import Example, ScaleChoice, choose_by_shape, choose_by_trial
 from tileviz.engine.learning.multinomial import STROKES_SHARE, descriptors, train_multinomial
 from tileviz.engine.learning.one_vs_rest import OneVsRest, make_learner, train, train_weakly
@@ -99,7 +100,7 @@ def learnable(samples: Sequence[Sample], source: LabelSource) -> tuple[list[Samp
     pictures and frames come first, so that no limit passes over them.
     """
     placed = [sample for sample in with_painted_frames(samples) if sample.has_places and source == "boxes"]
-    chosen = sorted(stratified(placed or samples), key=lambda sample: not sample.paint)[:MAX_EXAMPLES]
+    chosen = sorted(stratified(placed or samples), key=lambda sample: not sample.is_taught)[:MAX_EXAMPLES]
     if source == "boxes" and not placed and any(sample.labels for sample in chosen):
         raise UserError(
             "No training picture has a box or an outline. Learn from the picture labels, or from a split "
@@ -156,23 +157,31 @@ def _has_a_choice(training: Training) -> bool:
         "boxes",
     ):
         return False
-    has_plain_boxes = any(box.shape is None for sample in training.examples for box in sample.boxes)
-    return not has_plain_boxes and not any(sample.frames for sample in training.examples)
+    return not any(sample.has_plain_boxes or sample.frames for sample in training.examples)
 
 
 def _at_the_better_scale(training: Training, pictures: Sequence[Codes], progress: Progress) -> Training:
     """Return the training as it is, with its coarse evidence, or else with fine evidence in its place."""
     pixels = _pixel_samples(training, progress)
-    choice = None
-    if coarse_without := training.fits[-1].without_fold:
-        examples = [Example(own, pictures[number], training.folds[number]) for number, own in pixels.items()]
-        fine_without = partial(_pixels_without_fold, training, pixels, progress=progress, trial=True)
-        choice = choose_by_trial(
-            examples, training.classes, fine_without, lambda fold: coarse_without(fold, progress)
-        )
+    examples = [Example(own, pictures[number], training.folds[number]) for number, own in pixels.items()]
+    fine_without = partial(_pixels_without_fold, training, pixels, progress=progress, trial=True)
+    coarse_without = partial(_coarse_without_fold, training, pictures, progress=progress)
+    choice = choose_by_trial(examples, training.classes, fine_without, coarse_without)
     choice = choice or choose_by_shape([training.examples[number] for number in pixels])
     fits = (_fit_pixels(training, pixels, progress),) if choice.fine else training.fits
     return replace(training, fits=fits, choice=choice)
+
+
+def _coarse_without_fold(
+    training: Training, pictures: Sequence[Codes], fold: int, progress: Progress
+) -> Classifier | PixelClassifier:
+    """Return the classifier that has not seen a fold. A fit to only a few pictures has none ready."""
+    if without_fold := training.fits[-1].without_fold:
+        return without_fold(fold, progress)
+    others = [own != fold for own in training.folds]
+    examples, their_folds = tuple(compress(training.examples, others)), list(compress(training.folds, others))
+    part = replace(training, examples=examples, folds=their_folds)
+    return next(_fit_each_alone(part, list(compress(pictures, others)), progress)).classifier
 
 
 def _pixel_samples(training: Training, progress: Progress) -> dict[int, PixelSample]:
@@ -212,20 +221,22 @@ def _ready(encoded: Encoded, samples: Sequence[Sample], source: LabelSource) -> 
     """Return the samples whose codes are there, and the painted ones, which are worth waiting for."""
     if source == "pictures":
         return [sample for sample in samples if sample.id in encoded.ready]
-    painted = {str(sample.path) for sample in samples if sample.paint}
+    painted = {str(sample.path) for sample in samples if sample.is_taught}
     for path, cause in encoded.problems:
         if path in painted:
             raise UserError(f"Cannot read the painted picture {path}: {cause}. Restore it, or remove it.")
-    return [sample for sample in with_painted_frames(samples) if sample.id in encoded.ready or sample.paint]
+    return [
+        sample for sample in with_painted_frames(samples) if sample.id in encoded.ready or sample.is_taught
+    ]
 
 
 def _is_taught_by_strokes(training: Training) -> bool:
     """Say whether the places are paint, or label images that are mostly unknown, with no plain box."""
     if training.source != "boxes" or training.recipe.boxes is not None:
         return False
-    if any(box.shape is None for sample in training.examples for box in sample.boxes):
+    if any(sample.has_plain_boxes for sample in training.examples):
         return False
-    return any(sample.paint or has_sparse_label_image(sample) for sample in training.examples)
+    return any(sample.is_taught or has_sparse_label_image(sample) for sample in training.examples)
 
 
 def has_sparse_label_image(sample: Sample) -> bool:

@@ -24,8 +24,9 @@ def _are_photographs(dataset: Dataset) -> bool:
 
 
 def awaits_network(document: Document) -> bool:
-    """Say whether a document is of photographs, and no features have been chosen for its heatmaps."""
-    return document.heatmap_features is None and _are_photographs(document.dataset)
+    """Say whether a document is of photographs, and its heatmaps need features but have none chosen."""
+    needs_features = document.heatmap.recipe.scale != "fine" and document.model is None
+    return needs_features and document.heatmap_features is None and _are_photographs(document.dataset)
 
 
 def has_default_sift(document: Document) -> bool:

@@ -1,13 +1,16 @@
 """The options that name a dataset and correct how it is read, and the opening of it."""
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 
 from tileviz.cli.output import warn
 from tileviz.engine.dataset.reading import VALUE_KINDS, Corrections, Offer
+from tileviz.engine.errors import UserError
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
+from tileviz.engine.project.folder import new_pictures, news_of, project_of, unknown_files
 from tileviz.engine.project.opening import open_with_pictures
 from tileviz.engine.wording import listed
 
@@ -66,7 +69,14 @@ def corrections_in(options: Namespace) -> Corrections:
 
 def open_named(options: Namespace, progress: Progress) -> Document:
     """Open the dataset that the options of `add_dataset` name."""
-    return open_with_pictures(options.dataset, options.annotations, progress, corrections_in(options))
+    document = open_with_pictures(options.dataset, options.annotations, progress, corrections_in(options))
+    if document.file_digest:
+        with suppress(UserError):  # The project's own files may be fine, whatever else its folder holds.
+            if new := new_pictures(document, unknown_files(document, progress), progress):
+                warn(f"{news_of(new)} They are not in the project. Open it in the window to add them.")
+    elif options.dataset.is_dir() and (project := project_of(document.dataset.root)):
+        warn(f"This folder has the project {project}. To use its paint and settings, name it instead.")
+    return document
 
 
 def open_to_learn(options: Namespace, progress: Progress) -> Document:

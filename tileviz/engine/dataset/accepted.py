@@ -1,12 +1,19 @@
 """An accepted result: the numbered objects of one picture, locked pixel for pixel and kept as run lengths."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 _STORED_TYPE = "<u4"
+
+
+def _runs_of(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the value and the length of each run of equal pixels, row by row."""
+    flat = image.ravel()
+    starts = np.flatnonzero(np.concatenate([[True], flat[1:] != flat[:-1]]))
+    return flat[starts], np.diff(starts, append=flat.size)
 
 
 class Accepted(NamedTuple):
@@ -25,9 +32,7 @@ class Accepted(NamedTuple):
     def of(cls, numbers: np.ndarray, names: Sequence[str | None]) -> "Accepted":
         """Return the objects of an image. Those with no name or no pixel go, and the others close ranks."""
         height, width = numbers.shape
-        flat = numbers.ravel()
-        starts = np.flatnonzero(np.concatenate([[True], flat[1:] != flat[:-1]]))
-        return cls._of_runs(flat[starts], np.diff(starts, append=flat.size), names, width, height)
+        return cls._of_runs(*_runs_of(numbers), names, width, height)
 
     @classmethod
     def _of_runs(
@@ -68,6 +73,31 @@ class Accepted(NamedTuple):
         numbers, lengths = self._unpacked()
         values = value_of_number.astype(np.min_scalar_type(value_of_number.max()))[numbers]
         return values.repeat(lengths).reshape(self.height, self.width)
+
+    def _runs_in(self, rows: range) -> tuple[np.ndarray, np.ndarray]:
+        values, lengths = self._unpacked()
+        start, stop = rows.start * self.width, rows.stop * self.width
+        inside = np.diff(lengths.cumsum(dtype=np.int64).clip(start, stop), prepend=start)
+        return values[inside > 0], inside[inside > 0]
+
+    def band(self, rows: range) -> np.ndarray:
+        """Return some rows of `numbers`, without making the others."""
+        return np.repeat(*self._runs_in(rows)).reshape(len(rows), self.width)
+
+    def with_band(self, rows: range, band: np.ndarray, names: Sequence[str]) -> "Accepted":
+        """Return it with other pixels in these rows. `names` has those of any new objects at its end."""
+        parts = self._runs_in(range(rows.start)), _runs_of(band), self._runs_in(range(rows.stop, self.height))
+        values, lengths = map(np.concatenate, zip(*parts, strict=True))
+        return self._of_runs(values, lengths, names, self.width, self.height)
+
+    def rows_of(self, numbers: Collection[int]) -> list[int]:
+        """Return the first and the last row that these objects reach into, if there are any."""
+        values, lengths = self._unpacked()
+        runs = np.flatnonzero(np.isin(values, list(numbers)))
+        if not len(runs):
+            return []
+        first_pixel, last_pixel = lengths[: runs[0]].sum(), lengths[: runs[-1] + 1].sum() - 1
+        return [int(first_pixel) // self.width, int(last_pixel) // self.width]
 
     def renamed(self, old: str, new: str | None) -> "Accepted":
         """Return it with the class `new` for `old`. With `new` None, those objects become background."""

@@ -16,39 +16,35 @@ def retouched(accepted: Accepted, stroke: Paint, picture_width: int) -> Accepted
     """
     under = np.zeros((accepted.height, accepted.width), np.uint8)
     draw_stroke(under, stroke, accepted.width / picture_width, 1)
-    left, top, width, height = cv2.boundingRect(under)
-    window = np.s_[top : top + height, left : left + width]
-    brushed = under[window].view(bool)
+    _, top, _, height = cv2.boundingRect(under)
+    covered = accepted.band(range(top, top + height))[under[top : top + height] > 0]
+    touched = set(np.unique(covered).tolist()) - {0}
+    if not (touched or (stroke.label and height)):
+        return accepted
 
-    numbers = accepted.numbers()
-    touched = [number for number in np.unique(numbers[window][brushed]).tolist() if number]
-    names = list(accepted.names)
-    if stroke.label:
-        names.append(stroke.label)
+    # Only the rows of the stroke and of what it touches are unpacked, since a picture may be huge.
+    reached = [top, top + height - 1, *accepted.rows_of(touched)]
+    rows = range(min(reached), max(reached) + 1)
+    numbers = accepted.band(rows)
+    names = [*accepted.names, stroke.label] if stroke.label else list(accepted.names)
     own_number = len(names) if stroke.label else 0
-    numbers = _with_room(numbers, own_number)
-    numbers[window][brushed] = own_number
-    for number in touched:
-        pixels = numbers == number
+    numbers[under[rows.start : rows.stop] > 0] = own_number
+    for number in sorted(touched):
         if names[number - 1] == stroke.label:
-            numbers[pixels] = own_number
-        elif pixels.any():
-            numbers = _in_pieces(numbers, pixels, names[number - 1], names)
-    return Accepted.of(numbers, names)
+            numbers[numbers == number] = own_number
+        else:
+            _number_pieces(numbers, number, names)
+    return accepted.with_band(rows, numbers, names)
 
 
-def _with_room(numbers: np.ndarray, highest: int) -> np.ndarray:
-    """Return the image in a type that can hold this number too."""
-    return numbers.astype(np.promote_types(numbers.dtype, np.min_scalar_type(highest)), copy=False)
-
-
-def _in_pieces(numbers: np.ndarray, pixels: np.ndarray, name: str, names: list[str]) -> np.ndarray:
-    """Give each piece of these pixels but the first a new number, and add its name to `names`."""
-    left, top, width, height = cv2.boundingRect(pixels.view(np.uint8))
+def _number_pieces(numbers: np.ndarray, number: int, names: list[str]) -> None:
+    """Give each piece of an object but the first a new number, and add its class to `names`."""
+    pixels = (numbers == number).view(np.uint8)
+    left, top, width, height = cv2.boundingRect(pixels)
+    if not width:
+        return
     window = np.s_[top : top + height, left : left + width]
-    count, pieces = cv2.connectedComponents(pixels[window].view(np.uint8), connectivity=8)
-    numbers = _with_room(numbers, len(names) + count)
+    labels, pieces = cv2.connectedComponents(pixels[window], connectivity=8)
     further = pieces > 1
-    numbers[window][further] = pieces[further] - 1 + len(names)
-    names += [name] * (count - 2)
-    return numbers
+    numbers[window][further] = len(names) + pieces[further] - 1
+    names += [names[number - 1]] * (labels - 2)

@@ -32,14 +32,24 @@ class Rereading(NamedTuple):
 
 def reread(dataset: Dataset, corrections: Corrections, progress: Progress = QUIET) -> Rereading:
     """Read a dataset's files under its own corrections, and under these."""
+    after = read_again(dataset, corrections, progress)
+    return Rereading(read_again(dataset, dataset.corrections, progress), after)
+
+
+def read_again(dataset: Dataset, corrections: Corrections, progress: Progress = QUIET) -> Dataset:
+    """Read what a dataset was opened from, as it is now."""
     reading = dataset.reading
     if reading is None:
         raise UserError("This work does not say how its files were read. Open their folder instead.")
-    opened = dataset.root / reading.opened
     annotations = dataset.root / reading.annotations if reading.annotations else None
-    after = open_dataset(opened, annotations, progress, corrections)
-    before = open_dataset(opened, annotations, progress, dataset.corrections)
-    return Rereading(before, after)
+    return open_dataset(dataset.root / reading.opened, annotations, progress, corrections)
+
+
+def with_users_names(document: Document, read: Dataset) -> Dataset:
+    """Return a new reading of a document's files, with its classes as the user has renamed or removed them."""
+    origins = {sample.origin for sample in document.dataset.samples}
+    familiar = replace(read, samples=tuple(sample for sample in read.samples if sample.origin in origins))
+    return _with_new_names(read, _new_names(document, familiar))
 
 
 def correct(document: Document, rereading: Rereading) -> Document:
@@ -146,7 +156,7 @@ def _merged(edited: Sample, original: Sample, new: Sample, learned_split: str | 
         accepted=edited.accepted,
         pixel_size=edited.pixel_size or new.pixel_size,
     )
-    if edited.paint or edited.accepted:
+    if edited.is_taught:
         return replace(merged, split=learned_split)
     is_edited = any(
         getattr(edited, kind) != getattr(original, kind) for kind in ("labels", "boxes", "events")

@@ -6,6 +6,8 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from tileviz.engine.dataset.model import UNLISTED, Box, Dataset, Event, Paint, Sample
+from tileviz.engine.dataset.painting import erased
+from tileviz.engine.dataset.retouching import retouched
 from tileviz.engine.dataset.splits import training
 from tileviz.engine.dataset.stacks import with_file_id, with_stacks_together
 from tileviz.engine.dataset.windows import in_order
@@ -167,6 +169,16 @@ def teach(document: Document, sample_id: str, marks: Mapping[str, Any]) -> Docum
         new = [name for name in document.dataset.by_id[sample_id].classes("boxes") if name not in before]
         heatmap = replace(heatmap, classes=tuple(dict.fromkeys([*heatmap.classes, *new])))
     return replace(document, heatmap=heatmap)
+
+
+def paint(document: Document, stroke: Paint, erasing: bool = False) -> Document:
+    """Paint or erase on the picture on show. An accepted result changes under the stroke, and nowhere else."""
+    sample = document.sample
+    marks: dict[str, Any] = {"paint": erased(sample.paint, stroke) if erasing else (*sample.paint, stroke)}
+    if sample.accepted:
+        retouch = stroke._replace(label=None) if erasing else stroke
+        marks["accepted"] = retouched(sample.accepted, retouch, sample.width)
+    return document if replace(sample, **marks) == sample else teach(document, sample.id, marks)
 
 
 def set_pixel_size(document: Document, micrometres: float) -> Document:

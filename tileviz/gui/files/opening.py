@@ -13,6 +13,7 @@ from tileviz.engine.io.annotations.detection import ANNOTATION_SUFFIXES
 from tileviz.engine.io.datasets.opening import open_dataset, open_files
 from tileviz.engine.io.demo.catalogue import FIRST_SAMPLE, SAMPLES
 from tileviz.engine.io.media import MEDIA_SUFFIXES, suffix
+from tileviz.engine.learning.model import MODEL_SUFFIX, is_model_file
 from tileviz.engine.progress import Progress
 from tileviz.engine.project import edits
 from tileviz.engine.project.document import Document
@@ -26,6 +27,8 @@ from tileviz.engine.project.opening import (
     sample_document,
 )
 from tileviz.engine.wording import listed
+from tileviz.gui.files.arrivals import Arrivals
+from tileviz.gui.files.own_project import OwnProject
 from tileviz.gui.files.recent import RecentFiles
 from tileviz.gui.files.recovery import Recovery
 from tileviz.gui.files.saving import Saving
@@ -75,6 +78,10 @@ class Files:
         self.recent = RecentFiles(window, self.open_path)
         self.saving = Saving(window, context, self.recent)
         self.recovery = Recovery(window, context)
+        self.arrivals = Arrivals(context)
+        self.own_project = OwnProject(context, self.recent, self.open_path)
+        #: What opens a saved model, which is for Decompose to say.
+        self.model_chosen: Callable[[Path], None] = lambda path: None
         self.opening: Job[Any] = Job(context.runner, "Opening")
         self.opening.changed.connect(self._finished)
         self._then: Callable[[Any], None] | None = None
@@ -132,8 +139,8 @@ class Files:
         choose(self._window, "Open a folder", Mode.Directory, self.open_path)
 
     def _ask_for_file(self) -> None:
-        suffixes = MEDIA_SUFFIXES | ANNOTATION_SUFFIXES | {SUFFIX}
-        file_filter = _filter("Pictures, annotations and projects", suffixes)
+        suffixes = MEDIA_SUFFIXES | ANNOTATION_SUFFIXES | {SUFFIX, MODEL_SUFFIX}
+        file_filter = _filter("Pictures, annotations, projects and models", suffixes)
         choose(self._window, "Open a file", Mode.ExistingFile, self.open_path, file_filter)
 
     def _ask_for_additions(self) -> None:
@@ -174,6 +181,9 @@ class Files:
         self, path: Path, annotations: Path | None = None, corrections: Corrections = NO_CORRECTIONS
     ) -> None:
         path = path.absolute()
+        if is_model_file(path):
+            self.model_chosen(path)
+            return
 
         def opened(document: Document) -> None:
             self.recent.add(path, annotations)

@@ -21,6 +21,7 @@ from tileviz.render.style import font
 _BADGE_PIXELS = 64
 _BADGE_COLOUR = "#c8500f"
 
+_NOTICE_STRETCH = 20
 _WORTH_SHOWING = 0.25  # Seconds. Quicker tasks would only flicker.
 
 
@@ -121,9 +122,9 @@ def _progress_text(status: Status) -> str:
 
 
 class StatusBar(QStatusBar):
-    """The status bar names the sample on the left, and the oldest running task on the right."""
+    """The status bar names the sample on the left, then has any notices, and the oldest running task last."""
 
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, runner: Runner, notices: Sequence[QWidget] = ()) -> None:
         super().__init__()
         self._runner = runner
         self.setSizeGripEnabled(False)
@@ -139,6 +140,8 @@ class StatusBar(QStatusBar):
         self.button.clicked.connect(self._press)
         self.setFixedHeight(self.button.sizeHint().height() + 5)
         self.addWidget(self.subject, 1)
+        for notice in notices:
+            self.addWidget(notice, _NOTICE_STRETCH)
         for widget in (self.activity, self.bar, self.button):
             self.addPermanentWidget(widget)
         self._timer = QTimer(self)

@@ -45,6 +45,7 @@ from tileviz.gui.widgets.dialogs import present, tell
 from tileviz.gui.widgets.wheel import pass_wheel_on
 from tileviz.gui.workspaces.audit.workspace import AuditWorkspace
 from tileviz.gui.workspaces.base import Extent, Workspace
+from tileviz.gui.workspaces.decompose.changes import Changes
 from tileviz.gui.workspaces.decompose.workspace import DecomposeWorkspace
 from tileviz.gui.workspaces.evaluate.workspace import EvaluateWorkspace
 from tileviz.gui.workspaces.tilings.workspace import TilingsWorkspace
@@ -109,6 +110,8 @@ class MainWindow(QMainWindow):
         self.stage.add_banner(self.presenter)
         self.summary = Summary(self, context)
         self.stage.add_banner(self.summary)
+        self.stage.add_banner(self.files.own_project.notice)
+        self.changes = Changes(self.session, self.decompose.measuring.project)
         self.exporter = Exporter(self, self.session, self.runner, self.commands, self._exports)
         self.figures = Figures(self, context, self.stage, self.exporter, lambda: self.workspace)
         self._cache = CachePanel(self, self.runner)
@@ -117,7 +120,7 @@ class MainWindow(QMainWindow):
         """Put the panels in their places, between the toolbar and the status bar."""
         workspaces = list(self._workspaces.values())
         self.welcome = Welcome(self.commands, self.runner, self.files)
-        self.status = StatusBar(self.runner)
+        self.status = StatusBar(self.runner, [self.changes.notice, self.files.arrivals.notice])
         self.toolbar = ToolBar(context, workspaces)
         self._panes = Panes(self, context, self.welcome, self.library, self.stage, workspaces)
         self.preferences = Preferences(self, context, self._panes.splitters)
@@ -313,6 +316,8 @@ class MainWindow(QMainWindow):
         self.library.show_document(document, workspace.ticked, workspace.ratings, workspace.measures)
         self.toolbar.show_document(document)
         self.summary.refresh(presenting=self.presenter.active)
+        self.files.own_project.refresh(presenting=self.presenter.active)
+        self.changes.show_document(document)
         self.status.subject.setText(_describe_sample(document))
         self._show_saving_state()
 

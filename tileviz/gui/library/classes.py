@@ -68,12 +68,12 @@ class ClassList(QTreeWidget):
         self.itemActivated.connect(self._clicked)
         self.itemPressed.connect(self._pressed)
 
-    def show_document(self, document: Document, ticked: tuple[str, ...] | None) -> None:
-        """Show the document's classes. With `ticked` None there are no tick boxes."""
+    def show_document(self, document: Document, ticked: tuple[str, ...] | None, listed: list[str]) -> None:
+        """Show the `listed` classes. With `ticked` None there are no tick boxes."""
         with QSignalBlocker(self):
-            if (document.dataset, document.colours) != self._shown:
-                self._shown = (document.dataset, document.colours)
-                self._fill(document)
+            if (document.dataset, document.colours, listed) != self._shown:
+                self._shown = (document.dataset, document.colours, listed)
+                self._fill(document, listed)
             self._show_ticks(document, ticked)
             if not self.hasFocus() or not self.selectedItems():
                 self.setAutoScroll(False)
@@ -89,7 +89,7 @@ class ClassList(QTreeWidget):
         for row, item in self.rows.items():
             item.setData(_NAME_COLUMN, Qt.ItemDataRole.CheckStateRole, states.get(row))
 
-    def _fill(self, document: Document) -> None:
+    def _fill(self, document: Document, listed: list[str]) -> None:
         dataset = document.dataset
         pictures = dataset.counts["pictures"]
         boxes = dataset.counts["boxes"]
@@ -98,9 +98,9 @@ class ClassList(QTreeWidget):
             counts = Counter(name for sample in dataset.samples for name in sample.all_classes)
         self.clear()
         self.rows = {None: QTreeWidgetItem(self, [f"All {dataset.noun}s", f"{len(dataset.samples):,}"])}
-        for name, colour in document.colours.items():
+        for name in listed:
             item = QTreeWidgetItem(self, [name, f"{counts[name]:,}"])
-            item.setIcon(_NAME_COLUMN, swatch(colour, boxed=name in boxes))
+            item.setIcon(_NAME_COLUMN, swatch(document.colours[name], boxed=name in boxes))
             item.setData(_NAME_COLUMN, _NAME, name)
             labelled = counted(pictures[name], dataset.noun)
             tip = f"{name}\nLabels {labelled}; has {dataset.places_noun} in {boxes[name]:,}."

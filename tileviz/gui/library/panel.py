@@ -56,6 +56,14 @@ class Library(QSplitter):
         layout.addWidget(self.thumbnails)
         return widget
 
+    def _groups(self, document: Document) -> set[str]:
+        """Return the picture labels that are no classes here, since Decompose is finding or painting others."""
+        if document.view.workspace != "decompose":
+            return set()
+        groups = set(document.colours).difference(document.brush_classes)
+        awaits_paint = self._actions.is_on("paint") and not document.model
+        return groups if awaits_paint else groups.difference(document.known_classes)
+
     def show_document(
         self,
         document: Document,
@@ -63,7 +71,10 @@ class Library(QSplitter):
         ratings: Mapping[str, float] | None,
         measures: Table | None,
     ) -> None:
-        self.classes.show_document(document, ticked)
+        groups = self._groups(document)
+        listed = [name for name in document.colours if name not in groups or name == document.only_class]
+        self.classes.show_document(document, ticked, listed)
+        self.thumbnails.groups = groups
         self._actions["next_picture"].setText(f"Ne&xt {document.dataset.noun}")
         self._actions["previous_picture"].setText(f"&Previous {document.dataset.noun}")
         self.filter.show_document(document)

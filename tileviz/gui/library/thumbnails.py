@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePosixPath
 
-from PyQt6.QtCore import QRectF, QSize, Qt
+from PyQt6.QtCore import QPointF, QRectF, QSize, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QHBoxLayout, QLineEdit, QWidget
 
@@ -21,6 +21,7 @@ from tileviz.gui.machinery.session import Session
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.widgets.cards import CardGrid
 from tileviz.gui.widgets.controls import Choice
+from tileviz.gui.widgets.lock import paint_lock
 from tileviz.render.picture import fitted, to_image
 from tileviz.render.shapes import INK, faded, pen
 from tileviz.render.style import Role, colour, font
@@ -30,6 +31,7 @@ _NAME_HEIGHT = 14
 _KEPT = 600
 _PIXELS = 9_000  # For each device pixel ratio squared.
 _MOST_DOTS = 5
+_LOCK_SIDE = 18
 
 
 def _is_labelled(sample: Sample) -> bool:
@@ -41,6 +43,7 @@ _KINDS: dict[str, Callable[[Sample], bool]] = {
     "unlabelled": lambda sample: not _is_labelled(sample),
     "labelled": _is_labelled,
     "painted": lambda sample: bool(sample.paint),
+    "accepted": lambda sample: bool(sample.accepted),
 }
 _TIP = (
     "What is listed. “Found” lists those in which Decompose finds a class, "
@@ -131,6 +134,7 @@ def _worst_first(samples: list[Sample], ratings: Mapping[str, float]) -> list[Sa
 
 def _paint_badge(painter: QPainter, frame: QRectF, text: str) -> None:
     painter.setFont(font(10))
+    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, _CARD.width() - 16)
     badge = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 8, 14)
     badge.moveTopRight(frame.topRight())
     painter.fillRect(badge, faded(INK, 0.6))
@@ -155,6 +159,8 @@ class Thumbnails(CardGrid):
         super().__init__("Pictures", card, own_arrows=True)
         self._session = context.session
         self.samples: list[Sample] = []
+        #: The picture labels that are written on the cards, and get no dot.
+        self.groups: set[str] = set()
         self._ids: list[str] = []
         self._place = Memo(_place_of)
         self._source: object = None
@@ -219,7 +225,8 @@ class Thumbnails(CardGrid):
 
     def describe(self, number: int) -> str:
         sample = self.samples[number]
-        return f"{sample.name}\n{', '.join(sample.all_classes) or 'No label'}"
+        lock = "\nAccepted, and locked" if sample.accepted else ""
+        return f"{sample.name}\n{', '.join(sample.all_classes) or 'No label'}{lock}"
 
     def paint_card(self, painter: QPainter, rect: QRectF, number: int) -> None:
         sample = self.samples[number]
@@ -232,14 +239,18 @@ class Thumbnails(CardGrid):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(frame, image)
         painter.setPen(pen("white", 1))
-        for place, name in enumerate(sample.all_classes[:_MOST_DOTS]):
+        dotted = [name for name in sample.all_classes if name not in self.groups]
+        for place, name in enumerate(dotted[:_MOST_DOTS]):
             painter.setBrush(QColor(self._session.document.colours.get(name, "grey")))
             painter.drawEllipse(QRectF(frame.left() + 3 + 10 * place, frame.bottom() - 11, 8, 8))
         if text := self._badge_text(sample, image):
             _paint_badge(painter, frame, text)
+        if sample.accepted:
+            paint_lock(painter, frame.bottomRight() - QPointF(_LOCK_SIDE, _LOCK_SIDE), _LOCK_SIDE)
 
     def _badge_text(self, sample: Sample, image: QImage | None) -> str:
         words = [f"{sample.slice.number + 1}/{sample.slice.total}"] if sample.slice else []
+        words += [name for name in sample.labels if name in self.groups][:1]
         if image is not None and image.isNull():
             words.append("unreadable")
         elif sample.frames:

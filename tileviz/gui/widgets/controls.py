@@ -46,8 +46,9 @@ def plain_label(text: str = "", *, wrap: bool = False, quiet: bool = False) -> Q
 class Hint(QLabel):
     """A quiet line of text in whatever room is left. A cut one ends in "…", and its tooltip is whole."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, role: Role = Role.PlaceholderText) -> None:
         super().__init__()
+        self._role = role
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.show_text(text)
@@ -63,7 +64,7 @@ class Hint(QLabel):
 
     def paintEvent(self, event: QPaintEvent | None) -> None:
         with QPainter(self) as painter:
-            painter.setPen(colour(Role.PlaceholderText))
+            painter.setPen(colour(self._role))
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, self.shown)
 
 

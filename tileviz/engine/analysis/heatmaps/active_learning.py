@@ -1,15 +1,14 @@
-"""Active learning: where the classifier is unsure, what to paint next, and a heatmap taken as labels."""
+"""Active learning: where the classifier is unsure, what to paint next, and a result to accept."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import shapely
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
-from tileviz.engine.dataset import run_lengths
-from tileviz.engine.dataset.model import Box, Sample
+from tileviz.engine.dataset.accepted import Accepted
+from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.decomposition.evidence import LOG_ODDS_A_SCORE, probabilities
 from tileviz.engine.decomposition.outlines import fine_size
@@ -28,10 +27,6 @@ SURE = 0.7
 MOST_CANDIDATES = 200
 #: A picture is judged by one in this many of its tokens along each side.
 _TOKEN_STEP = 3
-#: An accepted outline is kept in an image of at most this many pixels.
-_ACCEPTED_PIXELS = 1_000_000
-#: A piece that is less of the picture than this is a speck, and is not accepted.
-_SPECK = 0.0001
 
 
 def unsure_area(heatmap: Heatmap) -> shapely.Geometry:
@@ -79,18 +74,8 @@ def next_to_paint(model: Model, samples: Sequence[Sample], progress: Progress = 
     return candidates[int(np.argmax(doubts))]
 
 
-def as_labels(heatmap: Heatmap) -> tuple[Box, ...]:
-    """Return each separate piece of each class in a heatmap, as an object with its shape."""
-    sample = heatmap.sample
-    size = fine_size(sample.width, sample.height, _ACCEPTED_PIXELS)
-    labels = heatmap.segmentation.at_size(size)
-    to_picture = np.tile(np.divide((sample.width, sample.height), size), 2)
-    boxes = []
-    for label, name in enumerate(heatmap.model.classes, 1):
-        _, pieces, measures, _ = cv2.connectedComponentsWithStats((labels == label).view(np.uint8))
-        for number, (left, top, width, height, area) in enumerate(measures[1:].tolist(), 1):
-            if area >= _SPECK * labels.size:
-                bounds = (left, top, left + width, top + height)
-                x0, y0, x1, y1 = np.multiply(bounds, to_picture).tolist()
-                boxes.append(Box(name, (x0, y0, x1, y1), run_lengths.from_pixels(pieces == number, bounds)))
-    return tuple(boxes)
+def as_accepted(heatmap: Heatmap, progress: Progress = QUIET) -> Accepted:
+    """Return a heatmap's objects just as they are counted, to be locked."""
+    progress.update("Accepting")
+    objects = heatmap.objects
+    return Accepted.of(objects.numbers, [heatmap.segmentation.classes[label - 1] for label in objects.labels])

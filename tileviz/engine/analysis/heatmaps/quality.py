@@ -219,7 +219,7 @@ def _has_strokes(sample: Sample) -> bool:
 
 
 def _truth_note(training: Training) -> str | None:
-    if any(box.shape is None for example in training.examples for box in example.boxes):
+    if any(example.has_plain_boxes for example in training.examples):
         return "It is scored against boxes, which even a perfect outline does not fill."
     return None
 

@@ -26,6 +26,8 @@ _NEW_CLASS = object()
 #: The pointer's ring has at least this radius on the screen, so that a thin brush stays in sight.
 _SMALLEST_RING = 2.0
 _HINT = "V hides the prediction"
+#: The names of the edits that a stroke makes.
+STROKE_EDITS = _PAINT, _ERASE = ("Paint", "Erase")
 
 
 class PaintBrush(Tool):
@@ -36,6 +38,7 @@ class PaintBrush(Tool):
         self._actions = context.actions
         #: The class to paint, or None for the background.
         self.label: str | None = None
+        self._typed: set[str] = set()
         #: The width in pixels that the user has chosen, if any.
         self._chosen_width: int | None = None
         #: The points of the stroke under way, in pixels.
@@ -89,14 +92,21 @@ class PaintBrush(Tool):
     def _widths(self) -> list[int]:
         return sorted({self.width, *brush_widths(self._session.document.sample)})
 
+    def _classes(self) -> list[str]:
+        """Return the classes on offer. A picture label is among them only once the user has typed it."""
+        document = self._session.document
+        offered = {*document.brush_classes, *self._typed}
+        return [name for name in document.colours if name in offered]
+
     def _start_afresh(self) -> None:
         self._chosen_width = None
-        self.label = next(iter(self._session.document.known_classes), None)
+        self._typed.clear()
+        self.label = next(iter(self._classes()), None)
         self._points = []
 
     def _taken_up(self) -> None:
         """Start with a class in hand, and ask for a name if there is none yet."""
-        classes = list(self._session.document.colours)
+        classes = self._classes()
         self._actions["eraser"].setChecked(False)
         if self.active and self.label not in classes:
             self.label = next(iter(classes), None)
@@ -111,6 +121,7 @@ class PaintBrush(Tool):
     def _ask_for_class(self) -> None:
         def named(text: str) -> None:
             self.label = edits.class_name(text, self._session.document)
+            self._typed.add(self.label)
             self._session.attempt("New class", edits.add_class, self.label)
 
         ask_text(self.strip, "New class", "What are you going to paint?", "", named)
@@ -124,7 +135,7 @@ class PaintBrush(Tool):
         self._session.redraw()
 
     def _choose_by_number(self, number: int) -> None:
-        labels = [None, *self._session.document.colours]
+        labels = [None, *self._classes()]
         if number < len(labels):
             self._choose(labels[number])
 
@@ -144,23 +155,30 @@ class PaintBrush(Tool):
         self.strip.setVisible(self.active)
         if not self.active:
             return
-        if self.label not in document.colours:
+        classes = self._classes()
+        if self.label not in classes:
             self.label = None
         titles: dict[object, str] = {None: "0  Background"}
-        for number, name in enumerate(document.colours, 1):
+        for number, name in enumerate(classes, 1):
             titles[name] = f"{number}  {name}" if number <= _NUMBERED else name
         self.choice.show_value(self.label, titles | {_NEW_CLASS: "New class…"})
-        for place, colour in enumerate([BACKGROUND_COLOUR, *document.colours.values()]):
+        for place, colour in enumerate([BACKGROUND_COLOUR, *(document.colours[name] for name in classes)]):
             self.choice.setItemIcon(place, swatch(colour))
         self.size.show_value(self.width, {width: f"{width} px" for width in self._widths()})
 
-    def _with_stroke(self, document: Document) -> tuple[Paint, ...]:
-        """Return the picture's paint as it will be when the stroke under way ends."""
+    def _stroke(self, document: Document) -> Paint:
+        return paint_along(self.label, self._points, self.width / 2, document.frame)
+
+    def _strokes_to_draw(self, document: Document) -> tuple[Paint, ...]:
+        """Return the picture's paint with the stroke under way. On a locked result, the eraser shows too."""
         sample = document.sample
         if not self._points:
             return sample.paint
-        new = paint_along(self.label, self._points, self.width / 2, document.frame)
-        return erased(sample.paint, new) if self._actions.is_on("eraser") else (*sample.paint, new)
+        new = self._stroke(document)
+        if not self._actions.is_on("eraser"):
+            return *sample.paint, new
+        left = erased(sample.paint, new)
+        return (*left, new._replace(label=None)) if sample.accepted else left
 
     def press(self, position: QPointF) -> None:
         self._points = []
@@ -173,16 +191,16 @@ class PaintBrush(Tool):
 
     def release(self, position: QPointF) -> None:
         self.drag(position)
-        document = self._session.document
-        paint = self._with_stroke(document)
+        if not self._points:
+            return
+        finished = self._stroke(self._session.document)
         self._points = []
-        if paint != document.sample.paint:
-            edit_name = "Erase" if self._actions.is_on("eraser") else "Paint"
-            self._session.attempt(edit_name, edits.teach, document.sample.id, {"paint": paint})
+        erasing = self._actions.is_on("eraser")
+        self._session.attempt(_ERASE if erasing else _PAINT, edits.paint, finished, erasing)
 
     def draw_strokes(self, painter: QPainter, rect: QRectF) -> None:
         document = self._session.document
-        on_show = [each for each in self._with_stroke(document) if each.frame == document.frame]
+        on_show = [each for each in self._strokes_to_draw(document) if each.frame == document.frame]
         draw_paint(document.sample, on_show, document.colours, painter, rect)
 
     def draw_pointer(self, position: QPointF, painter: QPainter, rect: QRectF) -> None:

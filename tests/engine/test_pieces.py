@@ -3,6 +3,7 @@ import pytest
 from pycocotools import mask as coco
 from scipy import ndimage
 
+from tileviz.engine.measuring.objects import number_pieces
 from tileviz.engine.measuring.pieces import Blocks, enclosed_area
 
 
@@ -18,10 +19,9 @@ def speckled(seed):
 def test_pieces_are_scipys_and_their_outlines_fill_exactly_their_pixels(seed):
     image = speckled(seed)
     blocks = Blocks.of(image)
-    assert blocks.areas(4).tolist() == np.bincount(image.ravel(), minlength=4).tolist()
     for value in range(4):
         numbered, count = ndimage.label(image == value, np.ones((3, 3)))
-        assert blocks.count_pieces(value) == count
+        assert number_pieces(image == value)[0] == count
         filled = []
         for polygon in blocks.outlines(value):
             pixels = coco.decode(coco.frPyObjects([polygon.ravel().tolist()], *image.shape))[..., 0]

@@ -8,7 +8,8 @@ import numpy as np
 import shapely
 from shapely import affinity
 
-from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, share_text
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture, share_text
 from tileviz.engine.decomposition.cells import Cells
 from tileviz.engine.project.view import HeatmapStyle
 
@@ -82,7 +83,7 @@ def _shrunk(cells: Cells, numbers: np.ndarray, shares: np.ndarray) -> np.ndarray
     return shapely.box((x - half) / columns, (y - half) / rows, (x + half) / columns, (y + half) / rows)
 
 
-def classes_drawn(heatmap: Heatmap, style: HeatmapStyle) -> tuple[str, ...]:
+def classes_drawn(heatmap: SegmentedPicture, style: HeatmapStyle) -> tuple[str, ...]:
     """Return the chosen class or, if it is not among the heatmap's, all that are worth showing."""
     return (style.shown,) if style.shown in heatmap.classes else heatmap.listed_classes
 

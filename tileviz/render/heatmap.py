@@ -8,7 +8,8 @@ import shapely
 from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPainterPath
 
-from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, share_text
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture, share_text
 from tileviz.engine.project.view import HeatmapStyle
 from tileviz.render.heat import (
     DIMMING,
@@ -53,7 +54,9 @@ class HeatLayer:
         if heatmap.to_the_pixel:
             is_class = heatmap.segmentation.labels == heatmap.model.classes.index(name) + 1
             clear = QColor(Qt.GlobalColor.transparent)
-            layer = LabelLayer(is_class.view(np.uint8))
+            layer = LabelLayer(
+                is_class.view(np.uint8), heatmap.objects.numbers if heatmap.shows_objects else None
+            )
             self._paint_weights = partial(layer.paint, [clear, clear], [clear, QColor("white")], 1)
         else:
             whole, parts = weight_marks(heatmap, name)
@@ -94,7 +97,7 @@ def blank_panes(style: HeatmapStyle, classes: Sequence[str], colours: Mapping[st
 
 
 def heatmap_drawing(
-    heatmap: Heatmap,
+    heatmap: SegmentedPicture,
     colours: Mapping[str, str],
     style: HeatmapStyle,
     classes: Sequence[str] | None = None,
@@ -102,11 +105,11 @@ def heatmap_drawing(
 ) -> Drawing:
     """Return a view of a heatmap: a pane for each class, or one with all their outlines, perhaps `named`.
 
-    `classes` are by default those that the style chooses.
+    `classes` are by default those that the style chooses. A picture's own labels have only outlines.
     """
     if classes is None:
         classes = classes_drawn(heatmap, style)
-    if style.display == "outlines":
+    if style.display == "outlines" or not isinstance(heatmap, Heatmap):
         layer = outline_layer(heatmap, colours, classes)
         overlays: list[Overlay] = [partial(layer.paint, style.opacity)]
         if named:

@@ -8,8 +8,12 @@ import numpy as np
 import shapely
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection
+from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 
-from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, share_text
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture, share_text
+from tileviz.engine.measuring.units import bar_length, length_text
 from tileviz.engine.project.view import HeatmapStyle
 from tileviz.render.axes import DARK_EDGE, add_area, show_picture
 from tileviz.render.charts.text import plain, printable
@@ -21,11 +25,11 @@ _PANE = (0.97, 0.86)
 
 
 def draw_heatmap(
-    heatmap: Heatmap, colours: Mapping[str, str], style: HeatmapStyle, picture: np.ndarray, ax: Axes
+    heatmap: SegmentedPicture, colours: Mapping[str, str], style: HeatmapStyle, picture: np.ndarray, ax: Axes
 ) -> None:
     """Draw a view of a heatmap. With several classes, each gets a pane within the Axes."""
     classes = classes_drawn(heatmap, style)
-    if style.display == "outlines":
+    if style.display == "outlines" or not isinstance(heatmap, Heatmap):
         _draw_outlines(heatmap, classes, colours, picture, ax)
         return
     columns = math.ceil(math.sqrt(len(classes)))
@@ -41,6 +45,26 @@ def draw_heatmap(
     ax.figure.colorbar(scale, ax=ax, label=label, shrink=0.7)
 
 
+def _draw_scale_bar(heatmap: SegmentedPicture, ax: Axes) -> None:
+    if not heatmap.pixel_size:
+        return
+    width = heatmap.sample.width * heatmap.pixel_size
+    length = bar_length(width)
+    bar = AnchoredSizeBar(
+        ax.transData,
+        length / width,
+        length_text(length),
+        "lower right",
+        0.3,
+        0.5,
+        4,
+        size_vertical=0.01,
+        color="white",
+    )
+    bar.patch.set(facecolor=("black", 0.6), linewidth=0)
+    ax.add_artist(bar)
+
+
 def _draw_heat(heatmap: Heatmap, name: str, style: HeatmapStyle, picture: np.ndarray, ax: Axes) -> None:
     grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) / 255 * (1 - DIMMING * style.opacity)
     show_picture(np.dstack([grey] * 3), ax)
@@ -54,20 +78,36 @@ def _draw_heat(heatmap: Heatmap, name: str, style: HeatmapStyle, picture: np.nda
         add_area(
             shapely.geometrycollections(parts), ax, facecolor=("white", 0.3), edgecolor="white", linewidth=0.8
         )
+    _draw_scale_bar(heatmap, ax)
     title = f"{printable(name)}: {weight_note(heatmap, name)}"
     ax.set_title(title, loc="left", fontsize="medium", pad=3, **plain(title))
 
 
 def _draw_outlines(
-    heatmap: Heatmap, classes: Sequence[str], colours: Mapping[str, str], picture: np.ndarray, ax: Axes
+    heatmap: SegmentedPicture,
+    classes: Sequence[str],
+    colours: Mapping[str, str],
+    picture: np.ndarray,
+    ax: Axes,
 ) -> None:
     """Outline and tint each class that was found, and name it in a legend with its share of the picture."""
     show_picture(picture, ax)
     found = [name for name in classes if not heatmap.outlines[name].is_empty]
+    width = 0.8 if heatmap.to_the_pixel else 2
     patches = [
-        add_area(heatmap.outlines[name], ax, edgecolor=colours[name], facecolor=(colours[name], _TINT))
+        add_area(
+            heatmap.outlines[name],
+            ax,
+            edgecolor=colours[name],
+            facecolor=(colours[name], _TINT),
+            linewidth=width,
+        )
         for name in found
     ]
+    for name in found:
+        borders = [shapely.get_coordinates(line) for line in shapely.get_parts(heatmap.borders(name))]
+        ax.add_collection(LineCollection(borders, colors=colours[name], linewidths=width), autolim=False)
+    _draw_scale_bar(heatmap, ax)
     labels = [f"{printable(name)} {share_text(heatmap.shares[name])}" for name in found]
     if found:
         legend = ax.legend(

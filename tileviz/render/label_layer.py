@@ -13,10 +13,23 @@ from tileviz.render.picture import to_image
 _LARGEST_SIDE = 4096
 
 
-class LabelLayer:
-    """Fills each label's pixels, and draws a line just outside them, so that a thin thing stays in sight."""
+def _between_objects(numbers: np.ndarray, width: int) -> np.ndarray:
+    """Return the pixels that lie within `width` before another object, across or down."""
+    is_border = np.zeros(numbers.shape, bool)
+    for own, border in ((numbers, is_border), (numbers.T, is_border.T)):
+        before, after = own[:-width], own[width:]
+        border[:-width] |= (before != after) & (before > 0) & (after > 0)
+    return is_border
 
-    def __init__(self, labels: np.ndarray) -> None:
+
+class LabelLayer:
+    """Fills each label's pixels, and draws a line just outside them, so that a thin thing stays in sight.
+
+    Given the `numbers` of the objects, it also draws a line between those that touch.
+    """
+
+    def __init__(self, labels: np.ndarray, numbers: np.ndarray | None = None) -> None:
+        self._numbers = numbers
         #: The label image and its halvings so far. In those, any label wins over 0.
         self._halvings = [labels]
 
@@ -49,11 +62,17 @@ class LabelLayer:
             places = (start - origin + (np.arange(drawn) + 0.5) * length / drawn) / whole
             return (places * count).astype(np.intp).clip(0, count - 1)
 
-        rows = under(visible.top(), visible.height(), rect.top(), rect.height(), labels.shape[0])
-        columns = under(visible.left(), visible.width(), rect.left(), rect.width(), labels.shape[1])
-        shown = labels[rows].take(columns, axis=1)
+        def in_view(image: np.ndarray) -> np.ndarray:
+            rows = under(visible.top(), visible.height(), rect.top(), rect.height(), image.shape[0])
+            columns = under(visible.left(), visible.width(), rect.left(), rect.width(), image.shape[1])
+            return image[rows].take(columns, axis=1)
+
+        shown = in_view(labels)
         reach = 2 * max(round(line_width * ratio), 1) + 1
         grown = cv2.dilate(shown, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (reach, reach)))
-        entries = np.where(grown != shown, grown.astype(np.intp) + len(fills), shown)
+        is_line = grown != shown
+        if self._numbers is not None:
+            is_line |= _between_objects(in_view(self._numbers), reach // 2) & (shown > 0)
+        entries = np.where(is_line, grown.astype(np.intp) + len(fills), shown)
         palette = np.array([colour.getRgb() for colour in (*fills, *lines)], np.uint8)
         painter.drawImage(visible, to_image(palette.view(np.uint32)[entries].view(np.uint8)))

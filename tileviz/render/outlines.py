@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import shapely
 from PyQt6.QtCore import QPointF, QRectF
 from PyQt6.QtGui import QColor, QPainter, QPainterPath
 
-from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
 from tileviz.render.label_layer import LabelLayer
 from tileviz.render.legend import Legend
 from tileviz.render.shapes import INK, faded, onto, paint_tags, pen, to_path
@@ -25,12 +26,17 @@ def outline_legend(classes: Sequence[str], colours: Mapping[str, str]) -> Legend
 
 
 class _Area(NamedTuple):
-    """Where one class is. Its name stands on `anchor`, if it has one."""
+    """Where one class is. `lines` also part its objects. Its name stands on `anchor`, if it has one."""
 
     name: str
     colour: str
     path: QPainterPath
+    lines: QPainterPath
     anchor: QPointF | None
+
+
+def _lines(shape: shapely.Geometry, borders: shapely.Geometry) -> QPainterPath:
+    return to_path(np.array([shape, borders], object))
 
 
 def _anchor(shape: shapely.Geometry) -> QPointF | None:
@@ -47,19 +53,19 @@ def _anchor(shape: shapely.Geometry) -> QPointF | None:
 class OutlineLayer:
     """Outlines, tints and names some of a heatmap's classes."""
 
-    def __init__(self, heatmap: Heatmap, colours: Mapping[str, str], classes: Sequence[str]) -> None:
+    def __init__(self, heatmap: SegmentedPicture, colours: Mapping[str, str], classes: Sequence[str]) -> None:
         shapes = {name: heatmap.outlines[name] for name in classes}
         self._areas = [
-            _Area(name, colours[name], to_path(shape), _anchor(shape))
+            _Area(name, colours[name], to_path(shape), _lines(shape, heatmap.borders(name)), _anchor(shape))
             for name, shape in shapes.items()
             if not shape.is_empty
         ]
 
     def paint(self, opacity: float, painter: QPainter, rect: QRectF) -> None:
         """Paint a light tint within each outline."""
-        paths = [onto(rect).map(area.path) for area in self._areas]
-        for area, path in zip(self._areas, paths, strict=True):
-            painter.fillPath(path, faded(area.colour, _TINT * opacity))
+        for area in self._areas:
+            painter.fillPath(onto(rect).map(area.path), faded(area.colour, _TINT * opacity))
+        paths = [onto(rect).map(area.lines) for area in self._areas]
         for path in paths:  # A light edge shows a line on a picture of its own colour.
             painter.strokePath(path, pen(faded("white", 0.8), 3.6))
         for area, path in zip(self._areas, paths, strict=True):
@@ -81,9 +87,10 @@ class OutlineLayer:
 class PixelOutlineLayer:
     """Outlines and tints the classes of fine evidence, whose many small pieces the legend names."""
 
-    def __init__(self, heatmap: Heatmap, colours: Mapping[str, str], classes: Sequence[str]) -> None:
-        self._layer = LabelLayer(heatmap.segmentation.showing(classes).labels)
-        self._colours = [colours.get(name, "white") for name in heatmap.model.classes]
+    def __init__(self, heatmap: SegmentedPicture, colours: Mapping[str, str], classes: Sequence[str]) -> None:
+        numbers = heatmap.objects.numbers if heatmap.shows_objects else None
+        self._layer = LabelLayer(heatmap.segmentation.showing(classes).labels, numbers)
+        self._colours = [colours.get(name, "white") for name in heatmap.segmentation.classes]
 
     def _in_colours(self, opacity: float) -> list[QColor]:
         return [faded("white", 0), *(faded(colour, opacity) for colour in self._colours)]
@@ -99,7 +106,7 @@ class PixelOutlineLayer:
 
 
 def outline_layer(
-    heatmap: Heatmap, colours: Mapping[str, str], classes: Sequence[str]
+    heatmap: SegmentedPicture, colours: Mapping[str, str], classes: Sequence[str]
 ) -> OutlineLayer | PixelOutlineLayer:
     """Return what outlines these of a heatmap's classes."""
     return (PixelOutlineLayer if heatmap.to_the_pixel else OutlineLayer)(heatmap, colours, classes)

@@ -73,7 +73,7 @@ class Segmentation:
         return enlarged(self.labels, size)
 
     def label_image(self) -> np.ndarray:
-        """Return each pixel's label at the picture's own size, or the type's largest value if it is unknown."""
+        """Return each pixel's label at the picture's own size. An unknown one has the type's largest."""
         if self.unknown is None:
             return self.at_size(self.size)
         return enlarged(np.where(self.unknown, np.iinfo(self.labels.dtype).max, self.labels), self.size)

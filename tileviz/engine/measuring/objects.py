@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+import shapely
 from scipy import sparse
 
 from tileviz.engine.measuring.splitting import split_piece
@@ -61,6 +62,18 @@ class Objects:
     def cutout(self, number: int) -> Cutout:
         window = self.windows[number - 1]
         return Cutout(number, int(self.labels[number - 1]), window, self.numbers[window] == number)
+
+    def borders(self, label: int) -> shapely.Geometry:
+        """Return the lines along which a class's objects touch each other, in the unit square."""
+        own = self.numbers * np.insert(self.labels == label, 0, False)[self.numbers]
+        edges = []
+        for image, axes in ((own, [0, 1]), (own.T, [1, 0])):
+            left, right = image[:, :-1], image[:, 1:]
+            rows, columns = np.nonzero((left != right) & (left > 0) & (right > 0))
+            tops = np.column_stack([columns + 1, rows])
+            edges.append(np.stack([tops, tops + np.array([0, 1])], axis=1)[..., axes])
+        lines = shapely.line_merge(shapely.multilinestrings(shapely.linestrings(np.vstack(edges))))
+        return shapely.transform(lines.simplify(1), lambda points: points / own.shape[::-1])
 
     def __iter__(self) -> Iterator[Cutout]:
         return map(self.cutout, range(1, len(self) + 1))

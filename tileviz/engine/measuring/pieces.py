@@ -1,4 +1,4 @@
-"""The pieces of a label image: their areas, their number and their outlines.
+"""The outlines of the pieces of a label image, along the edges of their pixels.
 
 A *piece* is a set of pixels of one value that touch at their sides or corners, as in Fiji and scikit-image.
 """
@@ -30,17 +30,12 @@ class Blocks(NamedTuple):
         xs = _edges((rows[:, 1:] != rows[:, :-1]).any(axis=0))
         return cls(rows.take(xs[:-1], axis=1), xs, ys)
 
-    def areas(self, count: int) -> np.ndarray:
-        """Return the number of pixels of each value below `count`."""
-        pixels_each = np.outer(np.diff(self.ys), np.diff(self.xs))
-        return np.bincount(self.values.ravel(), pixels_each.ravel(), count)[:count].astype(np.int64)
-
-    def count_pieces(self, value: int) -> int:
-        with_the_rest, _ = cv2.connectedComponents(self._having(value), connectivity=8)
-        return with_the_rest - 1
-
     def outlines(self, value: int) -> list[np.ndarray]:
         """Return a polygon, (corners, 2), for each piece. It runs along the edges of exactly its pixels."""
+        return [joined(own) for own in self.rings(value)]
+
+    def rings(self, value: int) -> list[list[np.ndarray]]:
+        """Return the corners round each piece, and then those round each of its holes."""
         # OpenCV goes through the middles of the outermost pixels. At twice the size, those tell the edges.
         doubled = self._having(value).repeat(2, axis=0).repeat(2, axis=1)
         contours, hierarchy = cv2.findContours(doubled, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
@@ -49,7 +44,7 @@ class Blocks(NamedTuple):
             parent = hierarchy[0, number, _PARENT]
             own = rings.setdefault(number if parent < 0 else parent, [])
             own.insert(0 if parent < 0 else len(own), self._in_pixels(contour))
-        return [joined(own) for own in rings.values()]
+        return list(rings.values())
 
     def _having(self, value: int) -> np.ndarray:
         return (self.values == value).view(np.uint8)

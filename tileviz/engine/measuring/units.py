@@ -24,9 +24,7 @@ def parse_length(text: str) -> float:
     if not typed or typed[3] not in _SPELLINGS:
         raise UserError(f"Give a length as a number and a unit, such as 0.5um, 500 nm or 2 mm, not {text!r}.")
     if _AMBIGUOUS.fullmatch(typed[1]):
-        raise UserError(
-            f"The comma in {text!r} may mark thousands or decimals. Leave it out, or use a point."
-        )
+        raise UserError(f"The comma in {text!r} may mark thousands or decimals. Drop it, or use a point.")
     length = float(typed[1].replace(",", ".") + (typed[2] or "")) * _SPELLINGS[typed[3]]
     check_length(length)
     return float(f"{length:.12g}")

@@ -42,12 +42,14 @@ class Heatmap(SegmentedPicture):
     """What each step made of one image or frame, from a model's evidence to the objects.
 
     There is no `decomposition` where only outlines were asked for. An `estimate` is the live solver's.
+    A `quick` one is for a moving slider or a video, and is shown without finding its objects.
     """
 
     model: Model
     evidence: Evidence
     decomposition: Decomposition | None
     estimate: bool = False
+    quick: bool = False
 
     @cached_property
     def classes(self) -> tuple[str, ...]:
@@ -83,6 +85,10 @@ class Heatmap(SegmentedPicture):
     def origin(self) -> Provenance:
         """Paint on top of a prediction leaves it one, since the model still decides the rest."""
         return "accepted" if self.sample.accepted else "predicted"
+
+    @property
+    def shows_objects(self) -> bool:
+        return bool(self.sample.accepted) or (self.settings.outlined and not self.quick)
 
     @property
     def _splitting(self) -> str:
@@ -175,12 +181,15 @@ class Heatmap(SegmentedPicture):
                 "Found" if told or self.settings.candidates == "all" or self.model.is_fine else "Suggested",
                 noun,
             ),
+            self._counted,
             "Its own labels said what to look for." if told else None,
             f"This {noun} was {'' if self.trained_on else 'not '}trained on.",
             "Live estimate." if self.estimate else None if method == "lp" else f"{METHODS[method]}.",
         )
 
     def _finding(self, verb: str, noun: str) -> str:
+        if not self.found and any(self.segmentation.areas.values()) and self._counts_pixels:
+            return f"{verb}: less than {LEAST_SHARE:.2%} of the {noun}."
         if not self.found:
             return "No class was found; try less smoothness or more coverage."
         as_outlined = ", as outlined" if self.settings.outlined else ""

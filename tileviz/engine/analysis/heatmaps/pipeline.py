@@ -198,7 +198,15 @@ class HeatmapPlan:
         segmentation = segmentation.showing(self.classes)
         is_estimate = self.solver == "live" and not outlined and self.settings.method in ("lp", "round")
         return Heatmap(
-            sample, frame, self.settings, segmentation, self.model, evidence, decomposition, is_estimate
+            sample,
+            frame,
+            self.settings,
+            segmentation,
+            self.model,
+            evidence,
+            decomposition,
+            is_estimate,
+            self.quick,
         )
 
     def heatmap(

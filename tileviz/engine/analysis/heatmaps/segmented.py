@@ -77,6 +77,17 @@ class SegmentedPicture:
         return {name: self.segmentation.outline(name) for name in self.classes}
 
     @property
+    def shows_objects(self) -> bool:
+        """Whether its outlines and its caption tell objects apart, which a passing result need not."""
+        return True
+
+    def borders(self, name: str) -> shapely.Geometry:
+        """Return the lines between those of a class's objects that touch, in the unit square."""
+        if not self.shows_objects:
+            return shapely.MultiLineString()
+        return self.objects.borders(self.segmentation.label_of(name))
+
+    @property
     def _splitting(self) -> str:
         return self.settings.split
 
@@ -128,6 +139,17 @@ class SegmentedPicture:
         return f"{listed} and {others} more" if others > 0 else listed
 
     @property
+    def _counted(self) -> str | None:
+        """A sentence with the number of objects, if there are several."""
+        if not self.shows_objects or len(self.objects) <= len(self.found):
+            return None
+        counts = sorted(((count, name) for name, count in self.counts.items() if count), reverse=True)
+        if len(counts) == 1 or len(counts) > _NAMED_IN_CAPTION:
+            return f"Objects: {len(self.objects):,}."
+        return f"Objects: {', '.join(f'{name} {count:,}' for count, name in counts)}."
+
+    @property
     def caption(self) -> str:
         whole = "picture" if self.segmentation.unknown is None else "labelled pixels"
-        return sentences(f"As {self.origin}: {self._found_in_short or 'no class has any'} of the {whole}.")
+        covered = self._found_in_short or "next to none"
+        return sentences(f"As {self.origin}: {covered} of the {whole}.", self._counted)

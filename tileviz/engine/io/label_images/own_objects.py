@@ -71,10 +71,12 @@ def _area(box: Box) -> float:
 
 def _regions_at(image: LabelImage, pixels: np.ndarray) -> np.ndarray:
     """Return which of a label image's regions each pixel lies in, counted from 1, or 0 for none."""
-    from skimage.util import map_array
-
+    if not image.regions:
+        return np.zeros(pixels.shape, np.int32)
     values = np.array([region.value for region in image.regions]).astype(pixels.dtype)
-    return map_array(pixels, values, np.arange(1, len(values) + 1, dtype=np.int32))
+    order = np.argsort(values).astype(np.int32)
+    nearest = order.take(np.searchsorted(values[order], pixels), mode="clip")
+    return np.where(values[nearest] == pixels, nearest + 1, 0)
 
 
 def _cutout(box: Box, sample: Sample, values: Sequence[np.ndarray]) -> tuple[Window, np.ndarray]:

@@ -18,6 +18,11 @@ from tileviz.engine.io.cache import read_entry, write_entry
 from tileviz.engine.io.storage import cache_root, key
 from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.settings import FeatureSettings
+
+#: The vocabulary of a saved model that needs no words. No picture is read to find that it has none.
+NO_VOCABULARY = Vocabulary(FeatureSettings(), np.empty((0, 0), np.float32), ())
+_NO_CODES = Codes(np.empty((0, 2), np.uint16), np.empty(0, np.uint16), NO_PATCHES)
 
 
 def _token_store(vocabulary: Vocabulary, ignored: tuple[Area, ...]) -> TokenStore | None:
@@ -89,6 +94,8 @@ class CodeStore:
         self._with_words(sample, tokens)
 
     def codes(self, sample: Sample, progress: Progress = QUIET) -> Codes:
+        if not len(self.vocabulary):
+            return _NO_CODES
         if tokens := self.token_store():
             return self.heeded(sample, self._with_words(sample, tokens.tokens(sample, progress)))
         if (data := read_entry(self._entry(sample))) is not None:
@@ -108,6 +115,6 @@ class CodeStore:
 
     def frame_codes(self, sample: Sample, frame: int, progress: Progress = QUIET) -> Codes:
         """Return the codes of what is on screen: an image, or one frame of a video."""
-        if sample.frames is None:
+        if sample.frames is None or not len(self.vocabulary):
             return self.codes(sample, progress)
         return self.heeded(sample, extract(sample, self.vocabulary, [frame], progress, ignored=self.ignored))

@@ -1,11 +1,17 @@
-"""Read new pictures as a model's examples were read, and say when they are unlike those."""
+"""Read new pictures as a model's examples were read, and say when they are unlike those, or the same."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
 
 from tileviz.engine.dataset.levels import COLOURS, Levels, Range
-from tileviz.engine.dataset.model import Area, Sample
+from tileviz.engine.dataset.model import Area, Origin, Sample, Stamp
 from tileviz.engine.errors import UserError
+from tileviz.engine.io.media import stamp_of
+from tileviz.engine.io.storage import open_regular
 from tileviz.engine.wording import counted, listed
 
 #: The levels of a model's examples, one for each number of channels. None stands for ordinary pictures.
@@ -15,6 +21,32 @@ LearnedLevels = Sequence[Levels | None]
 _GREY_OR_COLOUR = (1, len(COLOURS))
 #: Pictures are far dimmer if their background has halved, and they use less than this share of the range.
 _DIM_SHARE = 0.25
+#: Things look different to a model in pixels that are this many times as large or as small.
+_FAR_PIXEL_RATIO = 1.25
+
+
+class Content(NamedTuple):
+    """A picture, whatever its name: its file's size in bytes and SHA-256 digest, and its slice's number."""
+
+    size: int
+    digest: str
+    slice_number: int
+
+
+def content_of(origin: Origin, sizes: Collection[int] | None = None) -> Content | None:
+    """Return a picture's content, or None if its file is gone, or has none of these `sizes`."""
+    path, slice_number = origin
+    try:
+        size, _ = stamp = stamp_of(path)
+        return Content(size, _digest(path, stamp), slice_number) if sizes is None or size in sizes else None
+    except OSError:
+        return None
+
+
+@lru_cache(maxsize=64)
+def _digest(path: Path, stamp: Stamp) -> str:
+    with open_regular(path) as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def levels_of(samples: Sequence[Sample]) -> tuple[Levels | None, ...]:
@@ -83,6 +115,20 @@ def range_notes(samples: Sequence[Sample], learned: LearnedLevels, ignored: tupl
                     f"learned from ({listed(far)}), so the results may be wrong."
                 )
     return list(dict.fromkeys(notes))
+
+
+def pixel_size_notes(samples: Sequence[Sample], learned: float | None) -> list[str]:
+    """Return a sentence if some samples state a pixel size that is far from the learned one."""
+    if not learned:
+        return []
+    sizes = sorted({sample.pixel_size for sample in samples if sample.pixel_size})
+    far = [f"{size:.3g}" for size in sizes if max(size / learned, learned / size) > _FAR_PIXEL_RATIO]
+    if not far:
+        return []
+    return [
+        f"The new pictures have pixels of {listed(far)} µm, but the classes were learned from pixels "
+        f"of {learned:.3g} µm, so the results may be wrong."
+    ]
 
 
 def _is_far(own: Range, known: Range) -> bool:

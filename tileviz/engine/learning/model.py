@@ -1,7 +1,9 @@
 """A model: what was learned of some classes, as plain data."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -20,13 +22,19 @@ from tileviz.engine.features.store import CodeStore
 from tileviz.engine.learning import adopting
 from tileviz.engine.learning.pixel_classifier import PixelClassifier
 from tileviz.engine.progress import QUIET, Progress
-from tileviz.engine.settings import Recipe
+from tileviz.engine.settings import FeatureSettings, Recipe
 
+MODEL_SUFFIX = ".tvmodel"
 _MOST_SUGGESTED = 3
 #: An object is suggested by the mean score of this many of its best cells on the standard grid.
 _OBJECT_CELLS = 8
 #: With motion words, a cell where nothing moves scores at most this.
 _STILL_SCORE = -0.5
+
+
+def is_model_file(path: str | os.PathLike[str]) -> bool:
+    """Say whether a path has the name of a saved model."""
+    return os.fspath(path).lower().endswith(MODEL_SUFFIX) and not os.path.isdir(path)
 
 
 class Classifier(Protocol):
@@ -64,6 +72,12 @@ class Model:
         The SVMs of LP-SPM, which are learned only when it is asked for.
     levels : tuple
         The ranges that its examples were read with, for each number of channels. None is ordinary pictures.
+    contents : frozenset
+        What each example's file holds, with its frames, once the model is `identified`.
+    pixel_size : float or None
+        The side of its examples' pixels in micrometres, if that is known.
+    name : str
+        The name of its file, if it has one.
     """
 
     classes: tuple[str, ...]
@@ -76,6 +90,9 @@ class Model:
     provisional: bool = False
     pyramid: np.ndarray | None = None
     levels: tuple[Levels | None, ...] = (None,)
+    contents: frozenset[tuple[adopting.Content, range]] = frozenset()
+    pixel_size: float | None = None
+    name: str = ""
 
     @property
     def is_fine(self) -> bool:
@@ -85,6 +102,17 @@ class Model:
     @property
     def scale(self) -> str:
         return "fine" if self.is_fine else "coarse"
+
+    @property
+    def needs_words(self) -> bool:
+        """Whether its results depend on its vocabulary."""
+        return not self.is_fine or self.pyramid is not None
+
+    @property
+    def network(self) -> FeatureSettings | None:
+        """The settings of the network that gives its words, if one does."""
+        vocabulary = self.store.vocabulary
+        return vocabulary.settings if vocabulary.kind.network else None
 
     def features(
         self,
@@ -105,11 +133,27 @@ class Model:
         return adopting.adopted(sample, self.levels)
 
     def range_notes(self, samples: Sequence[Sample]) -> list[str]:
-        """Return a warning for each way in which the samples' values lie far outside the model's ranges."""
-        return adopting.range_notes(samples, self.levels, self.store.ignored)
+        """Return a warning for each way in which the samples' values or pixels are unlike the examples'."""
+        of_values = adopting.range_notes(samples, self.levels, self.store.ignored)
+        return of_values + adopting.pixel_size_notes(samples, self.pixel_size)
+
+    def identified(self, progress: Progress = QUIET) -> "Model":
+        """Return the model that knows its examples by content, whatever they are called. This reads them."""
+        if self.contents:
+            return self
+        examples = progress.track("Reading files", list(self.learned_from))
+        contents = ((adopting.content_of(origin), frames) for origin, frames in examples)
+        return replace(self, contents=frozenset((content, frames) for content, frames in contents if content))
+
+    @cached_property
+    def _example_sizes(self) -> set[int]:
+        return {content.size for content, _ in self.contents}
 
     def has_seen(self, sample: Sample, frame: int) -> bool:
         """Say whether it learned from this image, or from a stretch of this video that holds the frame."""
+        if self.contents:
+            own = adopting.content_of(sample.origin, self._example_sizes)
+            return any(frame in frames and content == own for content, frames in self.contents)
         return any(frame in frames and origin == sample.origin for origin, frames in self.learned_from)
 
     def own_classes(self, sample: Sample) -> tuple[str, ...]:

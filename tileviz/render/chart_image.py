@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tileviz.engine.analysis.heatmaps.groups import GroupComparison
 from tileviz.engine.progress import Progress
 from tileviz.engine.studies.charts import Chart, Curves, Table, Target
 
@@ -36,15 +37,15 @@ class Spot(NamedTuple):
 class ChartImage(NamedTuple):
     """A chart as it was drawn. `pixels` is (height × scale, width × scale, RGBA)."""
 
-    chart: Chart
+    chart: Chart | GroupComparison
     look: Look
     pixels: np.ndarray
     spots: list[Spot]
 
 
-def least_height(chart: Chart) -> int:
+def least_height(chart: Chart | GroupComparison) -> int:
     """Return the height below which the chart's lines of text would touch."""
-    if isinstance(chart, Curves):
+    if isinstance(chart, Curves | GroupComparison):
         return _CURVES_HEIGHT
     if isinstance(chart, Table):
         sections = {row.section for row in chart.rows}
@@ -53,7 +54,7 @@ def least_height(chart: Chart) -> int:
     return _MATRIX_NAMES + _MATRIX_LINE * min(len(chart.classes), _MOST_CLASSES)
 
 
-def chart_image(chart: Chart, look: Look, progress: Progress) -> ChartImage:
+def chart_image(chart: Chart | GroupComparison, look: Look, progress: Progress) -> ChartImage:
     """Draw a chart. It is slow, above all the first time, so the window calls it on a worker thread."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
 

@@ -8,9 +8,11 @@ from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from tileviz.engine.analysis.heatmaps.groups import GroupComparison
 from tileviz.engine.studies.charts import Chart, Curves, Table
 from tileviz.render.charts.axes import Mark
 from tileviz.render.charts.curves import draw_curves
+from tileviz.render.charts.groups import draw_groups
 from tileviz.render.charts.matrix import draw_matrix
 from tileviz.render.charts.table import draw_table
 
@@ -19,8 +21,8 @@ PIXELS_PER_INCH = 96
 _MARGIN_INCHES = 0.08
 
 
-def draw_chart(chart: Chart, ax: Axes, ink: str | None = None) -> list[Mark]:
-    """Draw a table, curves or a confusion matrix on `ax`, and return the parts that can be pointed at.
+def draw_chart(chart: Chart | GroupComparison, ax: Axes, ink: str | None = None) -> list[Mark]:
+    """Draw a table, curves, groups or a confusion matrix on `ax`, and return the parts to point at.
 
     `ink` is the colour of text, by default matplotlib's own. The caption is left to the caller.
     """
@@ -29,6 +31,8 @@ def draw_chart(chart: Chart, ax: Axes, ink: str | None = None) -> list[Mark]:
         return draw_table(chart, ax, ink)
     if isinstance(chart, Curves):
         return draw_curves(chart, ax, ink)
+    if isinstance(chart, GroupComparison):
+        return draw_groups(chart, ax, ink)
     return draw_matrix(chart, ax, ink)
 
 

@@ -8,6 +8,7 @@ from matplotlib.backends.backend_pdf import FigureCanvasPdf
 from matplotlib.backends.backend_svg import FigureCanvasSVG, RendererSVG
 from matplotlib.figure import Figure
 
+from tileviz.engine.analysis.heatmaps.groups import GroupComparison
 from tileviz.engine.studies.charts import Chart
 from tileviz.render.charts import PIXELS_PER_INCH, blank_figure, draw_chart
 from tileviz.render.charts.axes import POINTS_PER_INCH
@@ -42,7 +43,13 @@ def _svg(figure: Figure) -> bytes:
 
 
 def figure_bytes(
-    chart: Chart, caption: str, width: int, height: float, suffix: str, *, exact: bool = False
+    chart: Chart | GroupComparison,
+    caption: str,
+    width: int,
+    height: float,
+    suffix: str,
+    *,
+    exact: bool = False,
 ) -> bytes:
     """Return the content of a file with this suffix. The chart is `width` by `height` pixels.
 

@@ -1,0 +1,110 @@
+"""Every comparison of groups that the rows of shares.csv and objects.csv allow, as groups.csv has them."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tileviz.engine.analysis.heatmaps.export.merging import Records
+from tileviz.engine.analysis.heatmaps.groups import (
+    INTENSITY,
+    SHARE_UNIT,
+    GroupComparison,
+    Observation,
+    control_among,
+    default_groups,
+    summarise,
+)
+from tileviz.engine.analysis.heatmaps.object_table import significant
+from tileviz.engine.analysis.heatmaps.table import folder_names
+from tileviz.engine.io.export_index import Source, as_written
+from tileviz.engine.io.tables import write_csv
+
+#: A quantity's name, its unit, and its value in each row.
+_Column = tuple[str, str, list[float]]
+
+
+def source_of_row(row: Mapping[str, Any]) -> Source:
+    return Source(as_written(row["picture"]), "" if row["frame"] is None else str(row["frame"]))
+
+
+class Intensities:
+    """The mean intensity of each class's pixels in each picture, gathered from the rows of its objects."""
+
+    def __init__(self) -> None:
+        self.columns: dict[str, None] = {}
+        self._sums: dict[tuple[Source, str, str], tuple[float, float]] = {}
+
+    def add(self, rows: Iterable[Mapping[str, Any]]) -> None:
+        for row in rows:
+            source, area = source_of_row(row), float(row["area"])
+            for column, mean in row.items():
+                if column.startswith(INTENSITY) and mean not in (None, ""):
+                    self.columns[column] = None
+                    key = (source, row["class"], column)
+                    total, pixels = self._sums.get(key, (0, 0))
+                    self._sums[key] = (total + float(mean) * area, pixels + area)
+
+    def mean(self, source: Source, class_name: str, column: str) -> float:
+        total, pixels = self._sums.get((source, class_name, column), (math.nan, 1))
+        return total / pixels
+
+
+def compare_records(
+    records: Records, intensities: Intensities, control: str | None = None
+) -> list[GroupComparison]:
+    """Compare each quantity of each class, if the rows of a table fall into groups."""
+    rows = list(records.values())
+    folders = folder_names([Path(source.picture).parent for source in records])
+    names = default_groups([row.get("group") for row in rows], folders)
+    if names is None:
+        return []
+    control = control_among(names, control)
+    columns = dict.fromkeys(column for row in rows for column in row)
+    comparisons = []
+    for class_name in (column.removesuffix(" count") for column in columns if column.endswith(" count")):
+        of_channels = [
+            (column, "stored values", [intensities.mean(source, class_name, column) for source in records])
+            for column in intensities.columns
+        ]
+        for quantity, unit, values in (*_sizes(rows, class_name), *of_channels):
+            pictures = (source.picture for source in records)
+            groups = summarise(map(Observation, range(len(rows)), pictures, names, values), control)
+            if groups:
+                comparisons.append(GroupComparison(class_name, quantity, unit, groups))
+    return comparisons
+
+
+def _sizes(rows: Sequence[Mapping[str, str]], class_name: str) -> Iterator[_Column]:
+    """Yield a class's quantities, in micrometres if every picture has a pixel size."""
+
+    def values(quantity: str) -> list[float]:
+        return [float(row.get(f"{class_name} {quantity}") or math.nan) for row in rows]
+
+    has_units = all(row.get("pixel_size_um") for row in rows)
+    counts = values("count")
+    areas = values("area_um2" if has_units else "area")
+    of_area, of_length = ("µm²", "µm") if has_units else ("pixels", "pixels")
+    yield "count", "", counts
+    yield "share", SHARE_UNIT, [100 * share for share in values("share")]
+    yield "area", of_area, areas
+    yield (
+        "object_area",
+        of_area,
+        [area / (count or math.nan) for area, count in zip(areas, counts, strict=True)],
+    )
+    yield "length", of_length, values("length_um" if has_units else "length")
+
+
+def group_records(comparisons: Iterable[GroupComparison]) -> list[dict[str, object]]:
+    """Return the rows of groups.csv."""
+    return [
+        {column: significant(value) if isinstance(value, float) else value for column, value in row.items()}
+        for comparison in comparisons
+        for row in comparison.records()
+    ]
+
+
+def write_groups(path: Path, comparisons: Sequence[GroupComparison]) -> None:
+    records = group_records(comparisons)
+    write_csv(path, [list(records[0]), *(list(record.values()) for record in records)])

@@ -130,8 +130,86 @@ def test_accepted_outlines_give_no_quality_even_after_saving(app, taught, tmp_pa
     assert not app.window.decompose.heatmap.overlaps
     save_project(app.document, tmp_path / "work.tileviz")
     reopened = load_project(tmp_path / "work.tileviz")
-    assert [sample.accepted for sample in reopened.dataset.samples] == [False, True, True, True, True]
-    assert len(reopened.study_inputs("objects").dataset.samples) == 1
+    assert [bool(sample.accepted) for sample in reopened.dataset.samples] == [False, True, True, True, True]
+    assert not any(sample.has_places for sample in reopened.study_inputs("objects").dataset.samples)
+
+
+def test_an_accepted_result_stays_until_it_is_brushed_or_unlocked(app, taught, tmp_path):
+    def result():
+        heatmap = app.window.decompose.heatmap
+        return heatmap.shares, heatmap.counts, heatmap.object_image().tobytes()
+
+    button = app.window.commands["accept_outlines"]
+    app.key(Key.Key_Down)
+    predicted = result()
+    app.key(Key.Key_Y)
+    assert result() == predicted and button.iconText() == "Unlock"
+
+    app.key(Key.Key_Up)
+    assert button.iconText() == "Accept"
+    app.drag(*across(taught["0.png"]["slant"]))
+    app.window.session.adjust("Settings", "heatmap", gamma=0.0, least_size=5000, outline=False)
+    app.key(Key.Key_Down)
+    assert result() == predicted
+    save_project(app.document, tmp_path / "work.tileviz")
+    [reopened] = tileviz.find_classes(tmp_path / "work.tileviz", tmp_path / "data" / "1.png")
+    assert reopened.shares == predicted[0]
+
+    app.key(Key.Key_X)
+    app.drag(*across(taught["1.png"]["slant"]))
+    shares, *_ = result()
+    assert shares["slant"] < predicted[0]["slant"] and shares["checks"] == predicted[0]["checks"]
+    app.control(Key.Key_Z)
+    assert result() == predicted
+    app.key(Key.Key_Y)
+    assert not app.document.sample.accepted and result() != predicted
+    app.control(Key.Key_Z)
+    assert result() == predicted
+
+
+def test_a_stroke_that_changes_other_pictures_says_which(app, taught):
+    changes = app.window.changes
+    app.key(Key.Key_Down)
+    paint = app.document.sample.paint
+    app.key(Key.Key_0)
+    for _ in range(3):
+        app.key(Key.Key_W)
+    app.drag(*across(taught["1.png"]["slant"]))  # This calls an object background.
+    assert changes.notice.isVisible() and changes.notice.text.text().startswith("This stroke changed")
+    first, *_ = changes.changes
+    assert first.name == "slant" and first.after < first.before
+    assert "1.png" not in [change.sample.id for change in changes.changes]
+
+    app.click(changes.notice.buttons["Next"])
+    assert app.document.sample.id == first.sample.id
+    assert app.window.decompose.heatmap.shares["slant"] == pytest.approx(first.after)
+    app.click(changes.notice.buttons["Undo"])
+    assert app.document.dataset.by_id["1.png"].paint == paint and not changes.notice.isVisible()
+    assert app.window.decompose.heatmap.shares["slant"] == pytest.approx(first.before)
+
+
+def test_folders_are_groups_and_not_classes_of_the_brush(app, tmp_path):
+    boxes = write_objects(tmp_path / "data" / "control", 2, annotated=False)
+    write_objects(tmp_path / "data" / "treated", 2, annotated=False)
+    app.open(tmp_path / "data", workspace="decompose")
+    assert app.document.known_classes == ["control", "treated"]
+
+    app.key(Key.Key_P)
+    app.name("nucleus")
+    app.drag(*across(boxes["0.png"]["slant"]))
+    app.key(Key.Key_0)
+    beside_objects(app)
+    choice = app.window.decompose.paint.choice
+    offered = [choice.itemText(place) for place in range(choice.count())]
+    assert offered == ["0  Background", "1  nucleus", "New class…"]
+    assert list(app.window.classes.rows) == [None, "nucleus"]
+    assert app.window.decompose.heatmap.model.classes == ("nucleus",)
+    assert app.document.inputs.dataset.classes == ["control", "treated"]
+
+    app.pick(choice, "New class…")
+    app.name("Treated")
+    app.drag(*across(boxes["0.png"]["checks"]))
+    assert app.window.decompose.heatmap.model.classes == ("nucleus", "treated")
 
 
 def test_nothing_is_learned_while_a_painted_picture_is_missing(app, taught, tmp_path, capsys):

@@ -5,10 +5,12 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import tileviz
 from tileviz.engine.dataset.model import Paint
+from tileviz.engine.dataset.run_lengths import from_pixels
 from tileviz.engine.errors import UserError
 from tileviz.engine.project.file import load_project, save_project
 from tileviz.engine.settings import FeatureSettings
@@ -103,7 +105,22 @@ def test_run_lengths_that_no_file_could_have_given_are_accepted_outlines(saved, 
     saved.samples["day/day0.png"]["boxes"] = [["sky", [0, 0, 8, 8], RUN_LENGTHS]]
     saved.samples["night/night0.png"]["boxes"] = [["sky", [0, 0, 8, 8]]]
     samples = saved.open().dataset.by_id
-    assert (samples["day/day0.png"].accepted, samples["night/night0.png"].accepted) == (accepted, False)
+    day, night = samples["day/day0.png"], samples["night/night0.png"]
+    assert (bool(day.accepted), bool(day.boxes), night.accepted) == (accepted, not accepted, None)
+
+
+def test_accepted_outlines_are_locked_with_their_pixels(saved):
+    record = saved.samples["day/day0.png"]
+    pieces = np.zeros((record["height"], record["width"]), np.uint8)
+    pieces[2:9, 3:7], pieces[12:15, 1:14], pieces[13, 5] = 1, 2, 0
+    record["paint"] = []
+    record["boxes"] = [
+        ["sky", bounds, from_pixels(pieces == number, bounds)._asdict()]
+        for number, bounds in enumerate([(3, 2, 7, 9), (1, 12, 14, 15)], 1)
+    ]
+    accepted = saved.open().dataset.by_id["day/day0.png"].accepted
+    assert accepted.names == ("sky", "sky")
+    assert np.array_equal(accepted.numbers(), pieces)
 
 
 def test_the_shelf_is_the_bottom_panel(saved):

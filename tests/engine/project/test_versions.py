@@ -33,7 +33,16 @@ def test_version_1_opens_whole():
         ("hexagon:1",),
     )
     assert document.heatmap == HeatmapSettings(
-        "pictures", ("day",), 0.2, 0.3, 8, bands, "round", Recipe("svm", 3, True), "day", outline=False
+        "pictures",
+        ("day",),
+        0.2,
+        0.3,
+        8,
+        bands,
+        "round",
+        Recipe("svm", 3, True, "coarse"),
+        "day",
+        outline=False,
     )
     width, height = samples[0].width, samples[0].height
     assert samples[0].paint == (Paint("day", ((0.5 * width, 0.25 * height),), 0.03 * max(width, height)),)
@@ -91,7 +100,7 @@ def test_version_3_opens_whole():
     assert document.vocabulary.settings == document.features == FeatureSettings(words=4)
     assert document.heatmap_inputs.vocabulary.settings == FeatureSettings(words=3, coding="soft")
     assert document.heatmap == HeatmapSettings(
-        recipe=Recipe("independent"),
+        recipe=Recipe("independent", scale="coarse"),
         outline=True,
         ranges=(ShareRange("sky", 0.1, 0.5),),
         centre=0.25,
@@ -101,7 +110,7 @@ def test_version_3_opens_whole():
         "audit",
         "night/night0.png",
         tilings=TilingsView(gallery="why", word=2),
-        decompose=DecomposeView(bottom_panel="table", quantity="pieces", rows="folder"),
+        decompose=DecomposeView(bottom_panel="table", quantity="count", rows="folder"),
         evaluate=EvaluateView("Confusion", cell=(0, 1)),
         audit=AuditView("", "mask", "picture"),
         only_kind="painted",

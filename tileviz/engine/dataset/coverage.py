@@ -248,6 +248,9 @@ def needs_pixels_for_areas(sample: Sample) -> bool:
 
 def count_areas(sample: Sample, values: Sequence[np.ndarray]) -> dict[str, int]:
     """Count each class's pixels in a sample's label images and shapes. A plain box has no such count."""
+    if sample.accepted:
+        coverage = cover_places(sample, values, (sample.width, sample.height))
+        return {name: int((image > 0.5).sum()) for name, image in coverage.classes.items()}
     if sample.label_images and not needs_pixels_for_areas(sample):
         counted: Counter[str] = Counter()
         for region in sample.label_images[0].regions:

@@ -46,7 +46,7 @@ def read_again(dataset: Dataset, corrections: Corrections, progress: Progress = 
 
 
 def with_users_names(document: Document, read: Dataset) -> Dataset:
-    """Return a new reading of a document's files, with its classes as the user has renamed or removed them."""
+    """Return a new reading of a document's files, with classes as the user has renamed or removed them."""
     origins = {sample.origin for sample in document.dataset.samples}
     familiar = replace(read, samples=tuple(sample for sample in read.samples if sample.origin in origins))
     return _with_new_names(read, _new_names(document, familiar))
@@ -154,7 +154,6 @@ def _merged(edited: Sample, original: Sample, new: Sample, learned_split: str | 
         events=in_order(_carried(edited.events, original.events, new.events)),
         paint=edited.paint,
         accepted=edited.accepted,
-        pixel_size=edited.pixel_size or new.pixel_size,
     )
     if edited.is_taught:
         return replace(merged, split=learned_split)

@@ -64,7 +64,6 @@ class Document:
     Each vocabulary is the one that the work was saved with; without it, one is learned or recalled.
     `reports` has the last report of each study that was run.
     `ignored` are areas of every picture and video that count for nothing, such as a burnt-in clock.
-    `pixel_size` is the one that the user has stated for every picture, in micrometres.
     `model` is applied in the place of one learned from the pictures. A project keeps only its `model_file`.
     `visitor` is a picture of an applied folder that Decompose shows. It is no part of the work.
     `left_out` are the files in the dataset's folder that the user has removed, which do not count as new.
@@ -86,7 +85,6 @@ class Document:
     heatmap_features: FeatureSettings | None = None
     heatmap_vocabulary: Vocabulary | None = None
     reports: Mapping[str, KeptReport] = field(default_factory=dict)
-    pixel_size: float | None = None
     model: Model | None = None
     model_file: Path | None = None
     left_out: tuple[str, ...] = ()

@@ -1,6 +1,5 @@
 """Edits of labels, boxes and files. Each takes a document and returns a new one."""
 
-import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -172,25 +171,13 @@ def teach(document: Document, sample_id: str, marks: Mapping[str, Any]) -> Docum
 
 
 def paint(document: Document, stroke: Paint, erasing: bool = False) -> Document:
-    """Paint or erase on the picture on show. An accepted result changes under the stroke, and nowhere else."""
+    """Paint or erase on the picture on show. An accepted result changes only under the stroke."""
     sample = document.sample
     marks: dict[str, Any] = {"paint": erased(sample.paint, stroke) if erasing else (*sample.paint, stroke)}
     if sample.accepted:
         retouch = stroke._replace(label=None) if erasing else stroke
         marks["accepted"] = retouched(sample.accepted, retouch, sample.width)
     return document if replace(sample, **marks) == sample else teach(document, sample.id, marks)
-
-
-def set_pixel_size(document: Document, micrometres: float) -> Document:
-    """State the side of a pixel for every picture, and for those that are added later."""
-    if not 0 < micrometres < math.inf:
-        raise UserError("A pixel's size must be more than zero.")
-    samples = tuple(replace(sample, pixel_size=micrometres) for sample in document.dataset.samples)
-    missing = tuple(
-        lost._replace(sample=replace(lost.sample, pixel_size=micrometres)) for lost in document.missing
-    )
-    dataset = replace(document.dataset, samples=samples)
-    return replace(document, dataset=dataset, missing=missing, pixel_size=micrometres)
 
 
 def set_events(document: Document, events: Mapping[str, Iterable[Event]]) -> Document:
@@ -229,8 +216,7 @@ def _new_samples(document: Document, offered: Iterable[Sample]) -> list[Sample]:
         if dataset.classes and not sample.all_classes:
             split = UNLISTED  # It is something to look at, not an example of background.
         levels = ranged.get(len(sample.channels), sample.levels)
-        pixel_size = sample.pixel_size or document.pixel_size
-        new.append(replace(named, split=split, levels=levels, pixel_size=pixel_size))
+        new.append(replace(named, split=split, levels=levels))
     return new
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import ValidationError
 
-from tileviz.engine.dataset.model import Dataset, Event, Paint, Sample, Slice
+from tileviz.engine.dataset.model import Dataset, Event, Paint, Problem, Sample, Slice
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.io.datasets.matching import relative_path
@@ -51,7 +51,6 @@ _DOCUMENT_FIELDS = (
     "masks",
     "ignored",
     "view",
-    "pixel_size",
     "left_out",
 )
 #: Each of these fields has a record in project.json, and its centres in a NumPy file of the same name.
@@ -190,7 +189,21 @@ def load_project(path: Path, progress: Progress = QUIET) -> Document:
         file_digest=digest,
         **{name: getattr(project, name) for name in _DOCUMENT_FIELDS},
     )
-    return with_reports(document, reports)
+    return with_reports(_with_saved_model(document), reports)
+
+
+def _with_saved_model(document: Document) -> Document:
+    """Load the model that a project applies. If that fails the work still opens, and a problem says so."""
+    if document.model_file is None:
+        return document
+    from tileviz.engine.learning.model_file import load_model
+
+    try:
+        return replace(document, model=load_model(document.model_file).model)
+    except UserError as error:
+        cause = f"the project's own labels are learned from in its place ({str(error).rstrip('.')})"
+        problems = (*document.dataset.problems, Problem(str(document.model_file), cause))
+        return replace(document, dataset=replace(document.dataset, problems=problems))
 
 
 def _read_archive(

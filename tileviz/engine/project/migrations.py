@@ -52,6 +52,7 @@ def upgrade(project: Record, samples: list[Record]) -> None:
         4: (
             _drop_view_fields,
             _name_bottom_panel,
+            _name_count,
             _name_candidates,
             _keep_evidence_coarse,
             _leave_square_tokens,
@@ -149,6 +150,12 @@ def _flag_difficult_boxes(project: Record, samples: list[Record]) -> None:
             if label in difficult:
                 shape = rest[0] if rest else None
                 sample["boxes"][number] = [label, corners, shape, ["difficult"]]
+
+
+def _name_count(project: Record, samples: list[Record]) -> None:
+    """Show the count of objects in a table that showed the number of pieces."""
+    if project["view"]["decompose"]["quantity"] == "pieces":
+        project["view"]["decompose"]["quantity"] = "count"
 
 
 def _mark_accepted(project: Record, samples: list[Record]) -> None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tileviz.engine.analysis.video.recordings import from_fixed_cameras
+from tileviz.engine.dataset.groups import name_an_experiment
 from tileviz.engine.dataset.model import Dataset
 from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections
 from tileviz.engine.dataset.splits import training
@@ -52,7 +53,8 @@ def suitable_workspace(document: Document) -> WorkspaceName:
     dataset = document.dataset
     if dataset.drawn and drawing_of(dataset).name == "shortcut":  # It was drawn to be audited.
         return "audit"
-    if dataset.source(document.tiling.labels) == "boxes":
+    is_measured = dataset.counts["boxes"] and name_an_experiment(dataset.counts["pictures"])
+    if is_measured or dataset.source(document.tiling.labels) == "boxes":
         return "decompose"
     only_videos = all(sample.frames for sample in dataset.samples)
     return "tilings" if dataset.counts["pictures"] or only_videos else "decompose"

@@ -142,7 +142,6 @@ class ProjectRecord(_Record):
     masks: tuple[Annotated[str, AfterValidator(lambda text: parse_mask(text).name)], ...]
     ignored: tuple[Area, ...] = ()
     view: View
-    pixel_size: Annotated[float, Field(gt=0)] | None = None
     saved_model: str | None = None
     left_out: tuple[str, ...] = ()
     corrections: Corrections = NO_CORRECTIONS

@@ -37,7 +37,7 @@ def _look(document: Document, last: _Look, progress: Progress) -> _Look:
 
 
 class Arrivals:
-    """This looks at the folder now and then, in the background, since a network drive announces no changes."""
+    """This looks at the folder now and then, since a network drive announces no changes."""
 
     def __init__(self, context: Context) -> None:
         self._session = context.session

@@ -57,7 +57,7 @@ class Library(QSplitter):
         return widget
 
     def _groups(self, document: Document) -> set[str]:
-        """Return the picture labels that are no classes here, since Decompose is finding or painting others."""
+        """Return the picture labels that are only groups, since Decompose finds or paints other classes."""
         if document.view.workspace != "decompose":
             return set()
         groups = set(document.colours).difference(document.brush_classes)

@@ -27,6 +27,8 @@ SURE = 0.7
 MOST_CANDIDATES = 200
 #: A picture is judged by one in this many of its tokens along each side.
 _TOKEN_STEP = 3
+#: A result on cells is accepted at its picture's size if it has fewer pixels than this.
+_FEWEST_PIXELS = 250_000
 
 
 def unsure_area(heatmap: Heatmap) -> shapely.Geometry:
@@ -78,4 +80,7 @@ def as_accepted(heatmap: Heatmap, progress: Progress = QUIET) -> Accepted:
     """Return a heatmap's objects just as they are counted, to be locked."""
     progress.update("Accepting")
     objects = heatmap.objects
-    return Accepted.of(objects.numbers, [heatmap.segmentation.classes[label - 1] for label in objects.labels])
+    # Whole cells would be too coarse for the brush to change.
+    is_of_cells = not heatmap.settings.outlined and objects.numbers.size < _FEWEST_PIXELS
+    numbers = heatmap.object_image() if is_of_cells else objects.numbers
+    return Accepted.of(numbers, [heatmap.segmentation.classes[label - 1] for label in objects.labels])

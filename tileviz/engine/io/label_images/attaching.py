@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tileviz.engine.dataset.classes import MAX_CLASSES
+from tileviz.engine.dataset.groups import name_an_experiment
 from tileviz.engine.dataset.model import LabelImage, Problem, Region, Sample, Stamp
 from tileviz.engine.dataset.reading import VALUE_KINDS, Offer, ValueKind
 from tileviz.engine.dataset.shapes import UPRIGHT, Segment
@@ -69,6 +70,8 @@ def read_label_images(
 ) -> Attached:
     """Read the label images of these samples. `stated` is what the user says that their values are."""
     attached = Attached()
+    if name_an_experiment(label for sample in samples for label in sample.labels):
+        samples = [replace(sample, labels=()) for sample in samples]  # No value is to be named after them.
     by_id = {sample.id: sample for sample in samples}
     in_use = _best_series(found.series, by_id, attached.doubts)
     slices = slices_by_file(samples)

@@ -1,4 +1,4 @@
-"""The actions around the brush: hide the prediction, show doubt, go to the next picture, accept and unlock."""
+"""The actions around the brush: hide the prediction, show doubt, go to the next picture, and accept."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,0 +1,188 @@
+"""A request for results, as the command line and Python both make it.
+
+Its classes come from one of three places: they are learned from a dataset, taken from a saved model, or
+read from the targets' own labels. Options are laid over a `Request`, and `prepare` gives its `Prepared` plan.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tileviz.engine.analysis.heatmaps.find import Targets, learn, learnable_classes, open_targets
+from tileviz.engine.analysis.heatmaps.own_labels import LabelPlan
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.quality import Quality, measure_quality, quality_note
+from tileviz.engine.analysis.heatmaps.saved import adapted, plan_of
+from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
+from tileviz.engine.analysis.inputs import Inputs
+from tileviz.engine.dataset.model import Dataset, Problem
+from tileviz.engine.errors import UserError
+from tileviz.engine.io.datasets.input_files import input_files
+from tileviz.engine.learning.training import Training
+from tileviz.engine.measuring.units import length_text
+from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.project.document import Document
+from tileviz.engine.project.palette import with_colours
+from tileviz.engine.settings import FeatureSettings
+
+if TYPE_CHECKING:
+    from tileviz.engine.learning.model_file import SavedModel
+
+
+def kind_to_learn(document: Document, kind: str | None, scale: str | None) -> str | None:
+    """Return the kind of feature that was asked for. Fine evidence uses none, so it needs no download."""
+    is_fine = (scale or document.heatmap.recipe.scale) == "fine" and document.dataset.counts["boxes"]
+    return "sift" if is_fine and kind is None else kind
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A plan that is ready for its targets. `problems` grows as they are measured.
+
+    There is a `training` if the classes were learned just now, and nothing `saved` for own labels.
+    """
+
+    plan: HeatmapPlan | LabelPlan
+    targets: Targets
+    saved: "SavedModel | None" = None
+    training: Training | None = None
+    problems: list[Problem] = field(default_factory=list)
+    warnings: Sequence[str] = ()
+
+    def results(self, progress: Progress = QUIET) -> Iterator[SegmentedPicture]:
+        """Yield each target's result. Raise `UserError` if all of them fail."""
+        succeeded = not self.targets.samples
+        for result in self.plan.run(self.targets.samples, self.problems, progress):
+            succeeded = True
+            yield result
+        if not succeeded:
+            path, cause = self.problems[-1]
+            raise UserError(f"Cannot {'decompose' if self.saved else 'measure'} {path}: {cause}.")
+
+    def quality(self, drawn: bool, progress: Progress = QUIET) -> tuple[str, Quality | None]:
+        """Return a note on how far the results can be trusted, and the measures that it rests on."""
+        if not self.saved:
+            return "These are the pictures' own labels. Nothing was learned.", None
+        if not self.training:
+            return f"The classes are those of the model {self.saved.model.name}.", None
+        measured = None if drawn else measure_quality(self.training, self.plan.settings, progress)
+        return quality_note(self.training, measured, drawn), measured
+
+
+@dataclass(frozen=True)
+class Request:
+    """The `targets` to measure, with `inputs` that options may change. `path` is the dataset or the model."""
+
+    path: Path
+    document: Document
+    inputs: Inputs
+    targets: Targets
+    own_labels: bool = False
+    saved: "SavedModel | None" = None
+
+    @classmethod
+    def of_dataset(
+        cls,
+        path: Path,
+        document: Document,
+        targets: Sequence[str],
+        split: str | None,
+        own_labels: bool,
+        progress: Progress = QUIET,
+    ) -> "Request":
+        """Open the targets. With none, the `own_labels` to measure are those of the dataset itself."""
+        paths = targets or ([str(path)] if own_labels else [])
+        opened = open_targets(paths, document.dataset, path, split if paths else None, progress)
+        return cls(path, document, document.heatmap_inputs, opened, own_labels)._coloured()
+
+    @classmethod
+    def of_model(
+        cls,
+        path: Path,
+        targets: Sequence[str],
+        split: str | None,
+        own_labels: bool,
+        progress: Progress = QUIET,
+    ) -> "Request":
+        from tileviz.engine.learning.model_file import load_model  # pydantic is slow to import.
+
+        saved = load_model(path)
+        opened = open_targets(targets, Dataset(path.parent, ()), None, split if targets else None, progress)
+        document = Document(
+            Dataset(path.parent, tuple(opened.samples)),
+            saved.colours,
+            features=saved.model.store.vocabulary.settings,
+            heatmap=replace(saved.settings, classes=None) if own_labels else saved.settings,
+            pixel_size=saved.pixel_size,
+        )
+        return cls(path, document, document.heatmap_inputs, opened, own_labels, saved)._coloured()
+
+    def _coloured(self) -> "Request":
+        if self.learns:
+            return self
+        colours = with_colours(self.document.colours, self.classes)
+        return replace(self, document=replace(self.document, colours=colours))
+
+    @property
+    def learns(self) -> bool:
+        return not (self.own_labels or self.saved)
+
+    @property
+    def classes(self) -> list[str]:
+        """The classes that there will be. Raise `UserError` if there are none."""
+        if self.own_labels:
+            return list(LabelPlan.of(self.targets.samples, self.inputs.heatmap).all_classes)
+        return list(self.saved.model.classes) if self.saved else learnable_classes(self.inputs)
+
+    def input_files(self) -> Iterator[Path]:
+        """Yield the files that no result may replace."""
+        yield self.path
+        yield from input_files(self.document.dataset, self.targets.samples)
+
+    def prepare(
+        self,
+        get_network: Callable[[FeatureSettings], None],
+        solver: str = "exact",
+        progress: Progress = QUIET,
+    ) -> Prepared:
+        """Learn the classes, if they are to be learned. `get_network` comes before features are needed."""
+        settings = self.inputs.heatmap
+        targets, warnings = self._sized_targets()
+        problems = list(targets.problems)
+        if self.own_labels:
+            plan = LabelPlan.of(targets.samples, settings)
+            return Prepared(plan, targets, problems=problems, warnings=warnings)
+        from tileviz.engine.learning.model_file import SavedModel
+
+        get_network(self.inputs.features)
+        training = None
+        if self.saved:
+            model = adapted(self.saved.model, self.inputs.features.model, self.inputs.ignored)
+            applied = plan_of(model, settings, solver, progress)
+            pixel_size = settings.pixel_size or self.saved.pixel_size
+            saved = SavedModel(
+                model, replace(applied.settings, pixel_size=None), self.saved.colours, pixel_size
+            )
+        else:
+            training, unread = learn(self.inputs, progress)
+            problems = [*unread, *problems]
+            saved = SavedModel.of(
+                training, settings, self.document.colours, progress, self.document.pixel_size
+            )
+            applied = HeatmapPlan(saved.model, settings, solver)
+        warnings += saved.model.range_notes(targets.samples)
+        return Prepared(applied, targets, saved, training, problems, warnings)
+
+    def _sized_targets(self) -> tuple[Targets, list[str]]:
+        """Give the targets the user's pixel size, or if they state none that of the project or the model."""
+        samples = self.targets.samples
+        typed = self.inputs.heatmap.pixel_size
+        kept = self.document.pixel_size
+        warnings = []
+        if kept and not typed and self.saved and not all(sample.pixel_size for sample in samples):
+            size = length_text(kept)
+            warnings.append(f"Pictures that state no pixel size get the one saved with the model, {size}.")
+        if typed or kept:
+            samples = [replace(sample, pixel_size=typed or sample.pixel_size or kept) for sample in samples]
+        return self.targets._replace(samples=samples), warnings

@@ -27,7 +27,7 @@ def test_a_change_is_large_by_its_size_or_its_ratio(before, after, is_large):
 
 
 def test_the_largest_comes_first_and_only_measured_other_pictures_count():
-    before = table(dict(a=10, b=40, stale=40, waiting=40, painted=40), unmeasured=["stale"])
-    after = table(dict(new=5, painted=0, waiting=0, stale=0, b=0, a=30), unmeasured=["waiting"])
+    before = table({"a": 10, "b": 40, "stale": 40, "waiting": 40, "painted": 40}, unmeasured=["stale"])
+    after = table({"new": 5, "painted": 0, "waiting": 0, "stale": 0, "b": 0, "a": 30}, unmeasured=["waiting"])
     changes = large_changes(before, after, [(Path("/data/painted"), 0)])
     assert [(each.sample.id, each.before, each.after) for each in changes] == [("b", 0.4, 0), ("a", 0.1, 0.3)]

@@ -8,6 +8,7 @@ from sklearn.metrics import jaccard_score
 
 from tests.networks import write_onnx
 from tests.pictures import save
+from tileviz.engine.analysis.heatmaps.active_learning import as_accepted
 from tileviz.engine.analysis.heatmaps.find import plan_for
 from tileviz.engine.analysis.heatmaps.quality import measure_quality, quality_note
 from tileviz.engine.features.encoding import encode_samples
@@ -109,9 +110,8 @@ def test_the_iou_of_many_pictures_is_that_of_all_their_pixels():
 
 def test_accepted_outlines_are_no_test(learn):
     training = learn()
-    accepted = replace(
-        training, examples=tuple(replace(sample, accepted=True) for sample in training.examples)
-    )
+    locked = (replace(each, accepted=as_accepted(decomposed(training, each))) for each in training.examples)
+    accepted = replace(training, examples=tuple(locked))
     assert measure_quality(accepted, HeatmapSettings()) is None
     assert quality_note(accepted, None, drawn=False).startswith("Quality unknown, since accepted")
     assert decomposed(accepted, accepted.examples[0]).overlaps == {}

@@ -102,15 +102,15 @@ def test_own_classes_counted_only_while_none_were_ticked(saved, own_classes, tic
 )
 def test_run_lengths_that_no_file_could_have_given_are_accepted_outlines(saved, layout, accepted):
     saved.project["reading"]["layout"] = layout
-    saved.samples["day/day0.png"]["boxes"] = [["sky", [0, 0, 8, 8], RUN_LENGTHS]]
+    saved.samples["day/day1.png"]["boxes"] = [["sky", [0, 0, 8, 8], RUN_LENGTHS]]
     saved.samples["night/night0.png"]["boxes"] = [["sky", [0, 0, 8, 8]]]
     samples = saved.open().dataset.by_id
-    day, night = samples["day/day0.png"], samples["night/night0.png"]
+    day, night = samples["day/day1.png"], samples["night/night0.png"]
     assert (bool(day.accepted), bool(day.boxes), night.accepted) == (accepted, not accepted, None)
 
 
 def test_accepted_outlines_are_locked_with_their_pixels(saved):
-    record = saved.samples["day/day0.png"]
+    record = saved.samples["day/day1.png"]
     pieces = np.zeros((record["height"], record["width"]), np.uint8)
     pieces[2:9, 3:7], pieces[12:15, 1:14], pieces[13, 5] = 1, 2, 0
     record["paint"] = []
@@ -118,7 +118,7 @@ def test_accepted_outlines_are_locked_with_their_pixels(saved):
         ["sky", bounds, from_pixels(pieces == number, bounds)._asdict()]
         for number, bounds in enumerate([(3, 2, 7, 9), (1, 12, 14, 15)], 1)
     ]
-    accepted = saved.open().dataset.by_id["day/day0.png"].accepted
+    accepted = saved.open().dataset.by_id["day/day1.png"].accepted
     assert accepted.names == ("sky", "sky")
     assert np.array_equal(accepted.numbers(), pieces)
 

@@ -9,7 +9,8 @@ from tileviz.engine.dataset.model import Sample
 _MOST_ARMS = 24
 #: A name that has one of these words is that of an arm of an experiment.
 _ARM = re.compile(
-    r"(?<![a-z])(controls?|ctrl|ctl|(un)?treated|treatments?|dmso|placebo|mock|sham|wt|wild[ _-]?type)(?![a-z])",
+    r"(?<![a-z])(controls?|ctrl|ctl|(un)?treated|treatments?|dmso|"
+    r"placebo|mock|sham|wt|wild[ _-]?type)(?![a-z])",
     re.IGNORECASE,
 )
 

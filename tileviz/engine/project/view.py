@@ -44,9 +44,12 @@ class DecomposeView:
     worst_first: bool = False
     #: The round of weak learning whose model is used, or None for the last.
     round: int | None = None
-    #: What the table's cells hold, and whether its rows are pictures or the means of their groups.
+    #: What the table's cells hold.
     quantity: str = "share"
+    #: What parts the pictures into groups. With "pictures", that is chosen for them.
     rows: Literal["pictures", "folder", "label"] = "pictures"
+    #: Whether the model's predictions are shown and measured, or the pictures' own labels.
+    measured: Literal["predictions", "labels"] = "predictions"
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,9 @@ from tileviz.render.style import font
 _CAPTION_LINES = 3
 #: The canvas gives way down to this height, so that a timeline and those lines fit such a screen.
 _LEAST_CANVAS = 48
+#: How the width is shared between the canvas and what stands beside it.
+_CANVAS_STRETCH = 4
+_BESIDE_STRETCH = 16
 
 
 class Stage(QWidget):
@@ -46,7 +49,7 @@ class Stage(QWidget):
 
     def _lay_out(self) -> None:
         self._middle = QHBoxLayout()
-        self._middle.addWidget(self.canvas, stretch=1)
+        self._middle.addWidget(self.canvas, stretch=_CANVAS_STRETCH)
         self._bar = QGridLayout()
         self._bar.addWidget(self.legend, 0, 0)
         caption_line = QHBoxLayout()
@@ -78,8 +81,8 @@ class Stage(QWidget):
         self._bar.addWidget(strip, 0, 0)
 
     def add_beside(self, widget: QWidget) -> None:
-        """Put a widget to the left of the canvas, where it takes most of the width while it shows."""
-        self._middle.insertWidget(0, widget, stretch=4)
+        """Put a widget to the left of the canvas, where it takes most of the width, or its own stretch."""
+        self._middle.insertWidget(0, widget, widget.sizePolicy().horizontalStretch() or _BESIDE_STRETCH)
 
     def enlarge_caption(self, large: bool) -> None:
         """Make the caption large enough for a projector, or give it its usual size."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QSplitter, QStackedWidget, QWidget
+from PyQt6.QtWidgets import QWIDGETSIZE_MAX, QSplitter, QStackedWidget, QWidget
 
 from tileviz.gui.canvas.stage import Stage
 from tileviz.gui.machinery.actions import Command
@@ -30,7 +30,7 @@ def _split(splitter: QSplitter, sizes: dict[QWidget, int]) -> None:
 def _reveal(workspace: Workspace, shown: bool) -> None:
     workspace.bottom_panel.setVisible(shown)
     if workspace.beside:
-        workspace.beside.setVisible(shown)
+        workspace.beside.setVisible(shown and workspace.shows_beside)
 
 
 class Panes(QStackedWidget):
@@ -105,4 +105,5 @@ class Panes(QStackedWidget):
             if workspace is not current:
                 _reveal(workspace, False)
                 workspace.leave()
+        self._bottom_panels.setMaximumHeight(current.bottom_limit or QWIDGETSIZE_MAX)
         _reveal(current, True)

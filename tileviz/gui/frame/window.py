@@ -36,7 +36,7 @@ from tileviz.gui.machinery.exporter import Export, Exporter
 from tileviz.gui.machinery.menus import Section
 from tileviz.gui.machinery.networks import Networks
 from tileviz.gui.machinery.session import Session
-from tileviz.gui.machinery.shared_jobs import SharedJobs
+from tileviz.gui.machinery.shared_jobs import SharedJobs, learns_heatmaps
 from tileviz.gui.machinery.tasks import Runner
 from tileviz.gui.presentation.exhibits import Exhibits
 from tileviz.gui.presentation.presenter import Presenter
@@ -204,6 +204,7 @@ class MainWindow(QMainWindow):
     def _connect(self) -> None:
         self.session.changed.connect(self.refresh)
         self.session.opened.connect(self._opened)
+        self.files.model_chosen = self.decompose.models.open
         self.session.refused.connect(lambda reason: tell(self, reason))
         self.runner.changed.connect(self.refresh)
         self.runner.crashed.connect(self.crashes.report)
@@ -283,7 +284,7 @@ class MainWindow(QMainWindow):
         document = self.session.document
         scene, picture = self._decorated(self._refresh_workspace(document), document)
         self._refresh_frame(document)
-        self.commands.apply_conditions(Situation(self.workspace.name, presenting))
+        self.commands.apply_conditions(Situation(self.workspace.name, presenting, document.is_visiting))
         # This comes last, since a change to an action resets the text on the scene's button for it.
         self.stage.show_scene(scene, picture)
 
@@ -292,7 +293,7 @@ class MainWindow(QMainWindow):
         self.shared.refresh(document)
         self.commands.keep_tools_of(workspace.name)
         self._panes.show_workspace(workspace, presenting=self.presenter.active)
-        if workspace is self.decompose and not self.presenter.active:
+        if workspace is self.decompose and learns_heatmaps(document) and not self.presenter.active:
             self.networks.offer_default()
         if self.presenter.active and workspace is self.tilings:
             # So that the heatmaps are ready when their slides come.

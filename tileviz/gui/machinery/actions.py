@@ -18,6 +18,8 @@ from tileviz.gui.machinery.menus import Section
 from tileviz.gui.widgets.theme import icon
 
 Condition = Callable[[], object]
+#: The sections whose actions change the picture on show.
+_EDITING = (Section.PICTURES, Section.BOXES, Section.PAINT, Section.EVENTS)
 
 
 def _always() -> bool:
@@ -68,6 +70,8 @@ class Situation(NamedTuple):
 
     workspace: str | None
     presenting: bool
+    #: Whether the picture on show is an applied folder's, which the project does not have.
+    visiting: bool = False
 
 
 def add_note(menu: QMenu, text: str) -> None:
@@ -199,6 +203,8 @@ class Actions(dict[str, QAction]):
         if command.needs_data and situation.workspace is None:
             return False
         if command.workspace not in (None, situation.workspace):
+            return False
+        if situation.visiting and any(command in self._sections[section] for section in _EDITING):
             return False
         if not command.enabled():
             return False

@@ -9,6 +9,7 @@ class Section(Enum):
     OPEN = "&File", "open"
     DATASET = "&File", "dataset"
     SAVE = "&File", "save"
+    MODEL = "&File", "model"
     UPKEEP = "&File", "upkeep"
     QUIT = "&File", "quit"
 
@@ -18,6 +19,7 @@ class Section(Enum):
     BOXES = "&Edit", "boxes"
     CLASSES = "&Edit", "classes"
     PAINT = "&Edit", "paint"
+    SCALE = "&Edit", "scale"
 
     MASK = "&Tiling", "mask"
     TILING = "&Tiling", "tiling"

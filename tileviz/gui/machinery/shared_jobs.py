@@ -32,6 +32,11 @@ def _activity(sample: Sample, ignored: tuple[Area, ...], progress: Progress) -> 
     return measure_activity(sample, True, progress, ignored)
 
 
+def learns_heatmaps(document: Document) -> bool:
+    """Say whether Decompose learns, as it does unless it uses a saved model or measures the labels."""
+    return not (document.model or document.view.decompose.measured == "labels")
+
+
 class SharedJobs:
     """These jobs follow the document, whichever workspace is on show."""
 
@@ -161,6 +166,10 @@ class SharedJobs:
         """Request the words of the workspace on show. While they are being made, the others give way."""
         if document.shares_features:
             self._heatmap_words.clear()
+        if document.view.workspace == "decompose" and not learns_heatmaps(document):
+            for jobs in (self._tiling_words, self._heatmap_words):
+                jobs.give_way()
+            return
         self._on_show = self.word_jobs(document, of_heatmaps=document.view.workspace == "decompose")
         if self._on_show.busy:
             for jobs in {self._tiling_words, self._heatmap_words} - {self._on_show}:

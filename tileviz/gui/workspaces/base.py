@@ -64,6 +64,16 @@ class Workspace:
         """How many things the workspace has found that the user should see. Its tab shows the number."""
         return 0
 
+    @property
+    def shows_beside(self) -> bool:
+        """Whether `beside` is wanted now."""
+        return True
+
+    @property
+    def bottom_limit(self) -> int | None:
+        """The most height that the bottom panel has a use for now, if there is a limit."""
+        return None
+
     def job(self, title: str, *, urgent: bool = False) -> Job:
         """Return a job whose result goes when another document is opened."""
         job: Job = Job(self.context.runner, title, urgent=urgent)

@@ -1,9 +1,9 @@
-"""The bottom panel of the Decompose workspace: classes, the table, methods or histograms."""
+"""The bottom panel of the Decompose workspace: classes, measures, methods or histograms."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
-from PyQt6.QtWidgets import QStackedWidget, QWidget
+from PyQt6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.project.document import Document
@@ -14,13 +14,22 @@ from tileviz.gui.widgets.theme import tooltip
 from tileviz.gui.workspaces.base import Workspace
 from tileviz.gui.workspaces.decompose.cards import HeatmapCards, class_cards, method_cards
 from tileviz.gui.workspaces.decompose.histograms import HistogramPlot, histogram_legend
+from tileviz.gui.workspaces.decompose.measuring import MEASURE_PAGES
 from tileviz.gui.workspaces.decompose.table import TablePage
 from tileviz.render.legend import Legend
 from tileviz.render.picture import Picture
 
+_PAGES = ("classes", "table", "objects", "groups", "methods", "histograms")
+_PROBLEMS_LISTED = 10
+#: The plot or a tall table is this wide, where the canvas is 4.
+_BESIDE_STRETCH = 5
+
 
 class BottomPanel(QWidget):
-    """The bottom panel shows one of four pages, under a switch and a legend."""
+    """The bottom panel shows one of its pages, under a switch and a legend.
+
+    The plot of groups goes `beside` the canvas, as the table does while it is tall.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -34,17 +43,32 @@ class BottomPanel(QWidget):
         self.methods.picked.connect(self._use_method)
         self.histograms = HistogramPlot()
         self.table = TablePage(workspace)
-        self.mode = Switch(
-            {"classes": "Classes", "table": "Table", "methods": "Methods", "histograms": "Histograms"}
-        )
-        self.mode.chosen.connect(lambda mode: session.look_in("decompose", bottom_panel=mode))
+        self.mode = Switch({page: page.capitalize() for page in _PAGES})
+        self.mode.chosen.connect(self._turn_to)
         self.legend = LegendBar()
         self._pages = QStackedWidget()
         for page in (self.classes, self.table.view, self.methods, self.histograms):
             self._pages.addWidget(page)
+        self.beside = QStackedWidget()
+        self.beside.addWidget(self.table.groups.plot)
+        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        policy.setHorizontalStretch(_BESIDE_STRETCH)
+        self.beside.setSizePolicy(policy)
         lay_out_bottom_panel(self, [self.mode, self.legend, self.table.bar], self._pages)
         if layout := self.layout():
             layout.addWidget(self.table.note)
+
+    def _turn_to(self, page: str) -> None:
+        """Show a page. Objects are seen only in the view of outlines."""
+        display = "outlines" if page == "objects" else self._session.document.view.decompose.display
+        self._session.look_in("decompose", bottom_panel=page, display=display)
+
+    @property
+    def header_height(self) -> int:
+        """The height of all but the page."""
+        note = self.table.note
+        tallest = max(self.mode.sizeHint().height(), self.table.bar.sizeHint().height())
+        return tallest + 8 + (0 if note.isHidden() else note.heightForWidth(self.width()))
 
     def _use_method(self, number: int) -> None:
         settings = self.methods.cards[number].heatmap.settings
@@ -59,15 +83,16 @@ class BottomPanel(QWidget):
     ) -> None:
         page = document.view.decompose.bottom_panel
         self.mode.show_value(page)
-        self.table.bar.setVisible(page == "table")
-        warning = self.table.warning if page == "table" else ""
+        self.table.bar.setVisible(page in MEASURE_PAGES)
+        self._pages.setVisible(not self.table.is_tall)
+        measuring = self.table.measuring
+        warning = measuring.warning if page in MEASURE_PAGES else ""
         self.table.note.setText(warning)
         self.table.note.setVisible(bool(warning))
-        problems = self.table.problems_text if page == "table" else ""
-        self.legend.setToolTip(problems and tooltip(problems))
+        self.legend.setToolTip("")
         if page == "classes":
             self._show_classes(document, picture, heatmap)
-        elif page == "table":
+        elif page in MEASURE_PAGES:
             self._show_table(document)
         elif page == "methods":
             self._show_methods(document, picture, compared)
@@ -84,9 +109,16 @@ class BottomPanel(QWidget):
         self.legend.show_legend(Legend("Click a card to show its class." if cards else "", []))
 
     def _show_table(self, document: Document) -> None:
-        self._pages.setCurrentWidget(self.table.view)
-        self.table.show_document(document)
-        self.legend.show_legend(Legend(self.table.status(document), []))
+        table = self.table
+        home = self.beside if table.is_tall else self._pages
+        if home.indexOf(table.view) < 0:
+            home.addWidget(table.view)
+        self.beside.setCurrentWidget(table.groups.plot)
+        home.setCurrentWidget(table.view)
+        status = table.show_document(document)
+        self.legend.show_legend(Legend(status, []))
+        problems = [f"{path}: {cause}" for path, cause in table.measuring.problems[:_PROBLEMS_LISTED]]
+        self.legend.setToolTip(tooltip("\n".join([status, *problems])) if status else "")
 
     def _show_methods(
         self, document: Document, picture: Picture | None, compared: Mapping[str, Heatmap]

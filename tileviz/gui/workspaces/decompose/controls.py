@@ -13,14 +13,16 @@ from tileviz.engine.learning.learner import ROUNDS
 from tileviz.engine.learning.training import Training
 from tileviz.engine.project.defaults import with_preset
 from tileviz.engine.project.document import Document
-from tileviz.engine.settings import CANDIDATES, CLASSIFIERS, PRESETS, SCALES, Recipe
+from tileviz.engine.settings import CANDIDATES, CLASSIFIERS, PRESETS, SCALES, SPLITTING, Recipe
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.wording import sentences
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.widgets.controls import Choice, Slider, Switch, action_button
-from tileviz.gui.widgets.panels import ControlPanel, Row
+from tileviz.gui.widgets.panels import ControlPanel, Row, column
 from tileviz.gui.widgets.theme import tooltip
+from tileviz.gui.workspaces.decompose.measure_controls import MeasureControls
+from tileviz.gui.workspaces.decompose.measuring import MEASURE_PAGES, measures_labels
 from tileviz.gui.workspaces.decompose.priors import ShareControls
 from tileviz.gui.workspaces.decompose.quality import QualityPanel
 from tileviz.gui.workspaces.feature_controls import FeatureControls
@@ -95,20 +97,25 @@ class DecomposeControls(ControlPanel):
         self.edges.setToolTip(tooltip(_EDGES_TIP))
         self.edges.clicked.connect(self._set_outlined)
         self.shares = ShareControls(self._session)
+        self.measure = MeasureControls(context)
+        self.split = Choice("Split objects", "When objects that touch are counted apart.", SPLITTING)
+        self.split.chosen.connect(partial(self._set, "Splitting", "split"))
         self._make_sliders()
         self._make_view_controls()
         self._make_method_choices()
         self._make_presets()
 
+        self._learning = column(self.round, Row("Evidence", self.scale), self.features.main, stretch=False)
+        self._close_model = action_button(context.actions["close_model"])
         main = [
             self.display,
             self.gamma,
             self.coverage,
             self.steadiness,
-            self.round,
-            Row("Evidence", self.scale),
-            self.features.main,
+            self._learning,
+            self.measure,
             action_button(context.actions["paint"]),
+            self._close_model,
             self.quality,
         ]
         choices = (self.candidates, self.method, self.cells, self.classifier, self.supervision, self.residual)
@@ -116,6 +123,7 @@ class DecomposeControls(ControlPanel):
             self.source,
             self.opacity,
             self.edges,
+            Row("Split objects", self.split),
             *self.switches.values(),
             self.grid,
             self.shares.widget,
@@ -228,6 +236,24 @@ class DecomposeControls(ControlPanel):
         self._show_scale(document, source, training)
         self._show_view_controls(document, source, training)
         self._show_method_choices(document, source)
+        self._show_measuring(document)
+
+    def _show_measuring(self, document: Document) -> None:
+        """Show the controls of measuring in the place of those of learning, and none that has no effect."""
+        of_labels = measures_labels(document)
+        is_measuring = of_labels or document.view.decompose.bottom_panel in MEASURE_PAGES
+        self.measure.show_document(document)
+        self.split.show_value(document.heatmap.split)
+        self.measure.setVisible(is_measuring)
+        self.coverage.setVisible(not is_measuring)
+        self._learning.setVisible(not (is_measuring or document.model))
+        self._close_model.setVisible(bool(document.model))
+        self.display.setEnabled(not of_labels)
+        if of_labels:
+            self.display.show_value("outlines")
+            self.gamma.setEnabled(False)
+        for choice in (self.classifier, self.supervision):
+            choice.setEnabled(not document.model)
 
     def _show_scale(self, document: Document, source: LabelSource, training: Training | None) -> None:
         """Show the choice of evidence, and which kind the automatic one took."""

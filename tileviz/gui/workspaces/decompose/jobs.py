@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.analysis.heatmaps.own_labels import LabelPlan
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan, variants
 from tileviz.engine.analysis.heatmaps.quality import Quality, measure_overlaps, measure_quality
+from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
 from tileviz.engine.analysis.heatmaps.video import Follower, Shares, followed_classes, survey_shares
 from tileviz.engine.dataset.model import Area, Sample
 from tileviz.engine.decomposition.evidence import Evidence
@@ -22,11 +24,13 @@ from tileviz.engine.measuring.overlap import Overlap
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import HeatmapStyle
-from tileviz.engine.settings import FeatureSettings
+from tileviz.engine.settings import FeatureSettings, HeatmapSettings
 from tileviz.gui.canvas.scene import Analyser
 from tileviz.gui.machinery.memo import Memo
+from tileviz.gui.machinery.shared_jobs import learns_heatmaps
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.workspaces.base import Workspace
+from tileviz.gui.workspaces.decompose.measuring import measures_labels
 from tileviz.render.heatmap import blank_panes, heatmap_drawing
 
 #: Fine evidence takes seconds for a picture with more pixels than this.
@@ -112,10 +116,16 @@ def _find_tokens(
     replace(TokenStore.open(features, progress), ignored=ignored).tokens(sample, progress)
 
 
-def _fine_features(
-    model: Model, sample: Sample, frame: int, with_words: bool, progress: Progress
-) -> FeatureMap:
+def _read_for(model: Model, sample: Sample, frame: int, with_words: bool, progress: Progress) -> FeatureMap:
     return model.features(model.adopted(sample), frame, progress, with_words, keep=True)
+
+
+def _own_labels(
+    sample: Sample, frame: int, settings: HeatmapSettings, progress: Progress
+) -> SegmentedPicture:
+    result = LabelPlan.of([sample], settings).heatmap(sample, frame)
+    _ = result.shares  # Worked out here, off the window's thread.
+    return result
 
 
 def _warm_up(progress: Progress) -> None:
@@ -138,6 +148,7 @@ class HeatmapJobs:
         self.pyramid: Job[Model] = workspace.job("Learning for LP-SPM")
         self.features: Job[FeatureMap] = workspace.job("Describing the picture", urgent=True)
         self.heatmap: Job[Heatmap] = workspace.job("Solving", urgent=True)
+        self.labels: Job[SegmentedPicture] = workspace.job("Reading the labels", urgent=True)
         self.compared: Job[dict[str, Heatmap]] = workspace.job("Comparing methods")
         self.overlaps: Job[dict[str, dict[str, Overlap]]] = workspace.job("Measuring IoU")
         self.quality: Job[Quality | None] = workspace.job("Measuring quality")
@@ -155,7 +166,7 @@ class HeatmapJobs:
 
     @property
     def error(self) -> str | None:
-        steps = (self.learned, self.features, self.pyramid, self.heatmap)
+        steps = (self.learned, self.features, self.pyramid, self.heatmap, self.labels)
         return next((job.error for job in steps if job.error), None)
 
     @property
@@ -168,6 +179,7 @@ class HeatmapJobs:
 
         While a control is `moving`, only the live solver runs. A `playing` video gets the cores.
         """
+        self._request_labels(document)
         self._request_model_and_features(document)
         self._request_plan(document)
         final_plan = None if self.learned.running else self.plan
@@ -178,7 +190,23 @@ class HeatmapJobs:
         self._request_overlaps(final_plan, document, moving)
         self._request_quality(document, moving or playing or self.learned.running)
 
+    def _request_labels(self, document: Document) -> None:
+        sample = document.sample
+        if measures_labels(document) and sample.classes("boxes"):
+            subject = _subject(document)
+            self.labels.request(_own_labels, sample, document.frame, document.heatmap, subject=subject)
+        else:
+            self.labels.clear()
+
     def _request_model_and_features(self, document: Document) -> None:
+        if not learns_heatmaps(document):
+            self._tokens.clear()
+            self.learned.clear()
+            if document.model and not measures_labels(document):
+                self._request_features(document.model, document)
+            else:
+                self.features.clear()
+            return
         self._request_tokens(document)
         words = self._shared.word_jobs(document, of_heatmaps=True).words
         if not words or not document.known_classes:
@@ -193,23 +221,26 @@ class HeatmapJobs:
         )
         sample, frame = document.sample, document.frame
         training = self.learned.value
-        if training and training.model.is_fine:
-            with_words = (
-                document.heatmap.method == "spm" or document.view.decompose.bottom_panel == "histograms"
-            )
-            key = (words.store, with_words, _subject(document))
-            self.features.request(_fine_features, training.model, sample, frame, with_words, key=key)
+        if training and (training.model.is_fine or document.is_visiting):
+            self._request_features(training.model, document)
         elif training or not self.features.value:  # While other classes are learned, what was read stays.
             self.features.request(
                 read_features, words.store, sample, frame, key=(words.store, _subject(document))
             )
+
+    def _request_features(self, model: Model, document: Document) -> None:
+        """Read the picture on show as this model needs it."""
+        wants_words = document.heatmap.method == "spm" or document.view.decompose.bottom_panel == "histograms"
+        with_words = wants_words and len(model.store.vocabulary) > 0
+        key = (model.store, model.is_fine, with_words, _subject(document))
+        self.features.request(_read_for, model, document.sample, document.frame, with_words, key=key)
 
     def _request_tokens(self, document: Document) -> None:
         """Run a network on the picture on show at once, without waiting for a vocabulary or its turn."""
         features = document.heatmap_inputs.features
         sample = document.sample
         is_fine = self.training is not None and self.training.model.is_fine
-        if KINDS[features.kind].network and sample.frames is None and not is_fine:
+        if KINDS[features.kind].network and sample.frames is None and not (is_fine or document.is_visiting):
             key = (features, document.ignored, sample.origin)
             self._tokens.request(_find_tokens, features, document.ignored, sample, key=key)
         else:
@@ -231,6 +262,8 @@ class HeatmapJobs:
         elif training is not self.training or self.learned.running:
             self.pyramid.clear()
         model = self.pyramid.value if needs_pyramid else training and training.model
+        if document.model and not measures_labels(document):
+            model = None if needs_pyramid and document.model.pyramid is None else document.model
         self.training = training
         self.plan = HeatmapPlan(model, document.heatmap) if model else None
 

@@ -1,195 +1,121 @@
-"""The bottom panel's table: each class's share, area or pieces, in each picture or as the means of groups."""
+"""Decompose's table of measures, with the bar of controls above it."""
 
-import tempfile
-from pathlib import Path
+from functools import partial
 
-from PyQt6.QtCore import Qt
-from PyQt6.QtGui import QImage, QPixmap
-from PyQt6.QtWidgets import QDialog, QLabel, QToolButton, QVBoxLayout
+from PyQt6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
-from tileviz.engine.analysis.heatmaps.find import each_heatmap
-from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
-from tileviz.engine.analysis.heatmaps.table import Grouping, Quantity, Table
-from tileviz.engine.dataset.model import Problem, Sample
-from tileviz.engine.learning.model import Model
-from tileviz.engine.progress import Progress
+from tileviz.engine.analysis.heatmaps.table import QUANTITY_TITLES
 from tileviz.engine.project.document import Document
-from tileviz.engine.wording import counted, sentences
-from tileviz.gui.machinery.memo import Memo
-from tileviz.gui.machinery.tasks import Job
-from tileviz.gui.widgets.controls import Choice, Switch, action_button, plain_label
-from tileviz.gui.widgets.dialogs import closing_buttons, present, tell
-from tileviz.gui.widgets.panels import Row
-from tileviz.gui.widgets.theme import tooltip
+from tileviz.gui.machinery.actions import Command
+from tileviz.gui.machinery.menus import Section
+from tileviz.gui.widgets.controls import Choice, action_button, icon_button, plain_label
 from tileviz.gui.workspaces.base import Workspace
-from tileviz.gui.workspaces.decompose.measuring import Measuring
-from tileviz.gui.workspaces.decompose.table_view import EMPTY, Sheet, SheetView
-from tileviz.render.heatmap_figure import write_overlay
+from tileviz.gui.workspaces.decompose.measuring import MEASURE_PAGES, Measuring
+from tileviz.gui.workspaces.decompose.pages import GroupsPage, ObjectsPage, PicturesPage, chosen_quantity
+from tileviz.gui.workspaces.decompose.table_view import SheetView
 
-_TIPS = {
-    "share": "Each class's share of the picture.",
-    "area": "Each class's area, in pixels.",
-    "pieces": "Each class's number of separate pieces. Objects that touch are one piece.",
-}
-_ROWS = {"pictures": "Each picture", "folder": "Mean by folder", "label": "Mean by label"}
-_PROBLEMS_LISTED = 10
-#: The figure of another folder's picture takes at most this share of the window's sides.
-_FIGURE_ROOM = 0.8
-
-
-def _of_pictures(table: Table, quantity: Quantity, is_current: bool) -> Sheet:
-    pattern = ".1%" if quantity == "share" else ",.0f"
-    current = table.measured & is_current
-    return Sheet("Picture", table.rows.name, table.classes, table.values(quantity), current, pattern)
-
-
-def _of_groups(table: Table, quantity: Quantity, is_current: bool, by: Grouping) -> Sheet:
-    names = table.rows.groups[by].names
-    counts, means = table.means(quantity, by)
-
-    def name(row: int) -> str:
-        return f"{names[row] or 'No label'} ({counted(counts[row], 'picture')})"
-
-    pattern = {"share": ".1%", "area": ",.0f", "pieces": ",.1f"}[quantity]
-    current = (counts == table.rows.groups[by].sizes) & is_current
-    return Sheet(by.capitalize(), name, table.classes, means, current, pattern)
-
-
-def _figure(plan: HeatmapPlan, document: Document, sample: Sample, frame: int, progress: Progress) -> QImage:
-    results = each_heatmap(plan, [sample], [], progress)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "figure.png")
-        for result in results:
-            if result.frame == frame:
-                write_overlay(result, document.colours, document.view.heatmap_style, path, progress)
-        return QImage(str(path))
+_QUANTITY_TIP = (
+    "What is measured of each class: its share of the picture, its area, its number of objects, "
+    "or their total length. A thin object's length follows its middle."
+)
 
 
 class TablePage:
-    """The page is a `view` of the table, and a `bar` of controls for the line above it."""
+    """One `view` shows the table of whichever page is chosen, and `bar` has its controls."""
 
     def __init__(self, workspace: Workspace) -> None:
-        context = workspace.context
-        self._session = context.session
+        self._session = workspace.context.session
+        self._actions = workspace.context.actions
         self.view = SheetView("Measures")
-        self.view.opened.connect(self._open)
-        self.view.reached.connect(self._reach)
+        self.view.picked.connect(lambda row: self._page.pick(row))
         self.measuring = Measuring(workspace, self.view)
-        self.quantity = Switch({"share": "Share", "area": "Area", "pieces": "Pieces"})
-        for quantity, button in self.quantity.buttons.items():
-            button.setToolTip(tooltip(_TIPS[quantity]))
+        self.pictures = PicturesPage(self.measuring)
+        self.objects = ObjectsPage(workspace)
+        self.groups = GroupsPage(workspace, self.measuring)
+        self.note = plain_label(wrap=True)
+        self.note.setContentsMargins(12, 2, 12, 2)
+        self._declare_actions()
+        self._make_bar()
+
+    def _declare_actions(self) -> None:
+        command = partial(Command, workspace="decompose", order=1)
+        self._actions.declare(
+            Section.FIGURES,
+            command(
+                "copy_table",
+                "Cop&y the table",
+                self.view.copy,
+                keys=("Ctrl+C",),
+                icon="content-copy",
+                enabled=lambda: self._page_name in MEASURE_PAGES and self.view.numbers.rowCount(),
+            ),
+        )
+        self._actions.declare(
+            Section.PANELS,
+            command(
+                "tall_table",
+                "Table &beside the picture",
+                self._session.redraw,
+                icon="arrow-expand-vertical",
+                starts_checked=False,
+                enabled=lambda: self._page_name in ("table", "objects"),
+            ),
+        )
+
+    def _make_bar(self) -> None:
+        self.compared = Choice("Class", "The class whose measure is compared between the groups.")
+        self.compared.setMinimumContentsLength(6)
+        self.compared.chosen.connect(lambda name: self._session.look_in("decompose", shown=name))
+        self.quantity = Choice("Quantity", _QUANTITY_TIP, QUANTITY_TITLES)
+        self.quantity.setMinimumContentsLength(7)
         self.quantity.chosen.connect(lambda quantity: self._session.look_in("decompose", quantity=quantity))
-        self.rows = Choice("Rows", "A row for each picture, or for the mean of each folder or label.", _ROWS)
-        self.rows.setMinimumContentsLength(11)
-        self.rows.chosen.connect(lambda rows: self._session.look_in("decompose", rows=rows))
-        self.apply = action_button(context.actions["apply"])
+        self.apply = action_button(self._actions["apply"])
         self.back = QToolButton()
         self.back.setText("Back to the project")
         self.back.clicked.connect(lambda: self.measuring.apply_to(None))
-        self.bar = Row(self.quantity, self.rows, self.apply, self.back)
-        self._of_pictures = Memo(_of_pictures)
-        self._of_groups = Memo(_of_groups)
-        self.note = plain_label(wrap=True)
-        self.note.setContentsMargins(12, 2, 12, 2)
-        self._notes = Memo(Model.range_notes)
-        self._reached: int | None = None
-        self._figure: Job[QImage] = workspace.job("Drawing the picture")
-        self._figure.changed.connect(self._show_figure)
-        self._figure_title = ""
+        self.tall = icon_button(self._actions["tall_table"])
+        self.bar = QWidget()
+        layout = QHBoxLayout(self.bar)
+        layout.setContentsMargins(0, 0, 0, 0)
+        copy = icon_button(self._actions["copy_table"])
+        for widget in (self.compared, self.quantity, self.apply, self.back, copy, self.tall):
+            layout.addWidget(widget)
 
-    def show_document(self, document: Document) -> None:
-        view = document.view.decompose
-        measurer = self.measuring.shown
-        table = measurer.table
+    @property
+    def _page_name(self) -> str:
+        return self._session.document.view.decompose.bottom_panel
+
+    @property
+    def _page(self) -> PicturesPage | ObjectsPage | GroupsPage:
+        if self._page_name == "objects":
+            return self.objects
+        return self.groups if self._page_name == "groups" else self.pictures
+
+    @property
+    def is_tall(self) -> bool:
+        """Whether the table stands beside the picture, and not below it."""
+        return self._actions.is_on("tall_table") and self._page_name in ("table", "objects")
+
+    def show_document(self, document: Document) -> str:
+        """Show the chosen page, and return the line that says what it is of."""
+        page = self._page
+        sheet, marked, status = page.contents(document)
+        self.view.show_sheet(sheet, self.measuring.colours, marked)
+        table = self.measuring.shown.table
+        classes = table.classes if table else ()
+        self.compared.show_value(self.groups.compared_class(document), {name: name for name in classes})
+        self.compared.setVisible(page is self.groups and len(classes) > 1)
+        self.quantity.show_value(chosen_quantity(document))
+        self.quantity.setVisible(page is not self.objects)
+        self.tall.setVisible(page is not self.groups)
         is_applied = self.measuring.folder is not None
-        self.quantity.show_value(view.quantity)
-        self.rows.show_value(view.rows)
         self.apply.setVisible(not is_applied)
         self.back.setVisible(is_applied)
-        marked = None
-        if table is None:
-            sheet = EMPTY
-        elif view.rows == "pictures":
-            sheet = self._of_pictures(table, view.quantity, measurer.is_current)
-            marked = self._reached if is_applied else table.rows.row_of(document.sample, document.frame)
+        return status
+
+    def step(self, by: int) -> None:
+        """Show the next or the previous picture of the table, in the order in which it lists them."""
+        if self._page is self.pictures and self._page_name in MEASURE_PAGES:
+            self.view.step(by)
         else:
-            sheet = self._of_groups(table, view.quantity, measurer.is_current, view.rows)
-        self.view.show_sheet(sheet, document.colours, marked)
-
-    @property
-    def problems(self) -> list[Problem]:
-        """The files that are missing from the table."""
-        table = self.measuring.shown.table
-        targets = self.measuring.targets
-        return [*(table.problems if table else ()), *(targets.problems if targets else ())]
-
-    @property
-    def warning(self) -> str:
-        """What is wrong with an applied folder whose values are unlike those that were learned from."""
-        plan, targets = self.measuring.plan, self.measuring.targets
-        return " ".join(self._notes(plan.model, targets.samples)) if plan and targets else ""
-
-    @property
-    def problems_text(self) -> str:
-        return "\n".join(f"{path}: {cause}" for path, cause in self.problems[:_PROBLEMS_LISTED])
-
-    def status(self, document: Document) -> str:
-        """Say which pictures the table is of, and how far it has got."""
-        measurer = self.measuring.shown
-        table = measurer.table
-        if not document.known_classes:
-            return "There are no classes to measure yet."
-        if table is None or measurer.job.error:
-            return measurer.job.error or ""
-        done = int(table.measured.sum()) if measurer.is_current else 0
-        pictures = counted(len(table.rows), "picture")
-        if done < len(table.rows):
-            pictures = f"{done:,} of {pictures}"
-        if folder := self.measuring.folder:
-            pictures += f" in {folder.name}"
-        skipped = len(self.problems)
-        return sentences(f"{pictures}.", f"{counted(skipped, 'problem')}." if skipped else None)
-
-    def _picture(self, row: int) -> tuple[Sample, int] | None:
-        table = self.measuring.shown.table
-        by_picture = self._session.document.view.decompose.rows == "pictures"
-        return table.rows.pictures[row] if table and by_picture else None
-
-    def _reach(self, row: int) -> None:
-        self._reached = row
-        if (picture := self._picture(row)) and not self.measuring.folder:
-            sample, frame = picture
-            self._session.show_view(self._session.document.view.on_picture(sample=sample.id, frame=frame))
-
-    def _open(self, row: int) -> None:
-        """Put a picture on the stage. One that is not the project's is shown as a figure."""
-        self._reach(row)
-        picture = self._picture(row)
-        if picture and self.measuring.folder and self.measuring.plan:
-            sample, frame = picture
-            self._figure_title = str(sample.path)
-            self._figure.request(_figure, self.measuring.plan, self._session.document, sample, frame)
-
-    def _show_figure(self) -> None:
-        image = self._figure.value
-        error = self._figure.error
-        self._figure.clear()
-        window = self.view.window()
-        if error:
-            tell(self.view, error)
-        if image is None or window is None:
-            return
-        ratio = window.devicePixelRatioF()
-        room = window.size() * (_FIGURE_ROOM * ratio)
-        smoothly = Qt.TransformationMode.SmoothTransformation
-        pixmap = QPixmap(image.scaled(room, Qt.AspectRatioMode.KeepAspectRatio, smoothly))
-        pixmap.setDevicePixelRatio(ratio)
-        figure = QLabel()
-        figure.setPixmap(pixmap)
-        dialog = QDialog(window)
-        dialog.setWindowTitle("A picture of the folder")
-        layout = QVBoxLayout(dialog)
-        layout.addWidget(plain_label(self._figure_title, wrap=True))
-        layout.addWidget(figure, alignment=Qt.AlignmentFlag.AlignCenter)
-        layout.addWidget(closing_buttons(dialog))
-        present(dialog)
+            self.measuring.step(by)

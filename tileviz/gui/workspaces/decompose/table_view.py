@@ -1,13 +1,24 @@
-"""A sortable table of numbers by class. It reads them from arrays, so any number of rows is instant."""
+"""A sortable table of numbers. It reads them from arrays, so any number of rows is instant."""
 
+import csv
+import io
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from PyQt6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QRectF, Qt
 from PyQt6.QtGui import QKeyEvent, QPainter
-from PyQt6.QtWidgets import QFrame, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PyQt6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
 
+from tileviz.engine.analysis.heatmaps.segmented import LEAST_SHARE
+from tileviz.engine.io.tables import as_text
 from tileviz.gui.library.classes import swatch
 from tileviz.gui.widgets.controls import claims_arrow
 from tileviz.gui.widgets.signals import Signal
@@ -16,27 +27,72 @@ from tileviz.render.shapes import faded
 from tileviz.render.style import Role, colour
 
 _ItemRole = Qt.ItemDataRole
-_NAME_WIDTH = 240
-_CLASS_WIDTH = 112
+#: A column is as wide as its heading and its first rows need, within these bounds.
+_NARROWEST = 56
+_WIDEST = 240
+_ROWS_FITTED = 30
+#: Room for a cell's margins, and for a heading's swatch or its sign of sorting.
+_PADDING = 14
+_SIGN = 16
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-class Sheet(NamedTuple):
-    """A sheet is what the table shows: a column of names under `heading`, and `values`, (rows, classes).
+class Column(NamedTuple):
+    """A column of numbers in the format `pattern`, or of `words`, which its numbers then index.
 
-    `pattern` formats a value, and NaN is blank. Rows that are not `current` are greyed.
+    One that belongs to a class has that `label`, and bars in its colour.
+    """
+
+    title: str
+    pattern: str = ",.0f"
+    label: str | None = None
+    words: Sequence[str] = ()
+
+    def shown(self, value: float) -> str:
+        if np.isnan(value):
+            return ""
+        if self.words:
+            return self.words[int(value)]
+        if self.pattern == ".1%" and 0 < value < LEAST_SHARE:
+            return "<0.1%"
+        return format(value, self.pattern)
+
+    def copied(self, value: float) -> object:
+        """Return a value for a spreadsheet: a number is unrounded, and has no separator or unit."""
+        if self.words or np.isnan(value):
+            return as_text(self.shown(value))
+        return np.format_float_positional(value, precision=10, fractional=False, trim="-")
+
+
+class Sheet(NamedTuple):
+    """A sheet is what the table shows: a column of names under `heading`, and `values`, (rows, columns).
+
+    NaN is blank. Rows that are not `current` are greyed.
     """
 
     heading: str
     name: Callable[[int], str]
-    classes: Sequence[str]
+    columns: Sequence[Column]
     values: np.ndarray
     current: np.ndarray
-    pattern: str
+
+    @property
+    def titles(self) -> list[str]:
+        return [self.heading, *(column.title for column in self.columns)]
+
+    def as_tabbed_text(self, order: Sequence[int]) -> str:
+        """Return these rows under their headings, as a spreadsheet pastes them. Outdated rows are blank."""
+        values = np.where(self.current[:, None], self.values, np.nan)
+        text = io.StringIO()
+        writer = csv.writer(text, csv.excel_tab, lineterminator="\n")
+        writer.writerow(map(as_text, self.titles))
+        for row in order:
+            writer.writerow([as_text(self.name(row)), *map(Column.copied, self.columns, values[row])])
+        return text.getvalue()
 
 
-EMPTY = Sheet("Picture", str, (), np.empty((0, 0)), np.empty(0, bool), "")
+EMPTY = Sheet("", str, (), np.empty((0, 0)), np.empty(0, bool))
 
 
 class _Model(QAbstractTableModel):
@@ -55,7 +111,8 @@ class _Model(QAbstractTableModel):
         if is_reshaped:
             self.beginResetModel()
         self.sheet = sheet
-        self.largest = np.nanmax(sheet.values, initial=0)
+        of_classes = [column.label is not None for column in sheet.columns]
+        self.largest = np.nanmax(sheet.values[:, of_classes], initial=0)
         self.sort(*self._sorting)
         if is_reshaped:
             self.endResetModel()
@@ -71,24 +128,26 @@ class _Model(QAbstractTableModel):
         return len(self.order)
 
     def columnCount(self, parent: QModelIndex | None = None) -> int:
-        return 1 + len(self.sheet.classes)
+        return 1 + len(self.sheet.columns)
 
     def value(self, index: QModelIndex) -> float:
         return self.sheet.values[self.order[index.row()], index.column() - 1] if index.column() else np.nan
 
-    def colour_of(self, column: int) -> str:
-        return self.colours.get(self.sheet.classes[column - 1], "grey")
+    def colour_of(self, column: int) -> str | None:
+        """Return the colour of a column's class, if it has one."""
+        label = self.sheet.columns[column - 1].label if column else None
+        return None if label is None else self.colours.get(label, "grey")
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation != Qt.Orientation.Horizontal or section >= self.columnCount():
             return None
-        name = self.sheet.classes[section - 1] if section else self.sheet.heading
+        name = self.sheet.titles[section]
         if role == _ItemRole.DisplayRole:
             return name
         if role == _ItemRole.ToolTipRole:
             return tooltip(f"{name}\nClick to sort by it.")
-        if role == _ItemRole.DecorationRole and section:
-            return swatch(self.colour_of(section))
+        if role == _ItemRole.DecorationRole and (own := self.colour_of(section)):
+            return swatch(own)
         if role == _ItemRole.InitialSortOrderRole and section:
             return Qt.SortOrder.DescendingOrder.value
         return None
@@ -98,12 +157,11 @@ class _Model(QAbstractTableModel):
         if role == _ItemRole.DisplayRole and not index.column():
             return self.sheet.name(row)
         if role == _ItemRole.DisplayRole:
-            value = self.value(index)
-            return "" if np.isnan(value) else format(value, self.sheet.pattern)
+            return self.sheet.columns[index.column() - 1].shown(self.value(index))
         if role == _ItemRole.ToolTipRole and not index.column():
             return tooltip(self.sheet.name(row))
         if role == _ItemRole.TextAlignmentRole:
-            return _RIGHT if index.column() else _LEFT
+            return _RIGHT if index.column() and not self.sheet.columns[index.column() - 1].words else _LEFT
         if role == _ItemRole.ForegroundRole and not self.sheet.current[row]:
             return colour(Role.PlaceholderText)
         return None
@@ -116,19 +174,17 @@ class _Bars(QStyledItemDelegate):
         super().paint(painter, option, index)
         model = index.model()
         assert isinstance(model, _Model) and painter is not None
-        if (value := model.value(index)) > 0:
+        if (own := model.colour_of(index.column())) and (value := model.value(index)) > 0:
             bar = QRectF(option.rect).adjusted(3, 3, -3, -3)
             bar.setWidth(max(bar.width() * value / model.largest, 1))
-            painter.fillRect(bar, faded(model.colour_of(index.column()), 0.35))
+            painter.fillRect(bar, faded(own, 0.35))
 
 
 class SheetView(QTableView):
     """This shows a sheet. A row is always known by its number in the sheet, however they are sorted."""
 
-    #: The user clicked this row, or pressed Enter on it.
-    opened = Signal(int)
-    #: The user's arrow keys moved to this row.
-    reached = Signal(int)
+    #: The user clicked this row, or went to it with the keys.
+    picked = Signal(int)
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -148,7 +204,6 @@ class SheetView(QTableView):
         across = self.horizontalHeader()
         down = self.verticalHeader()
         assert across is not None and down is not None
-        across.setDefaultSectionSize(_CLASS_WIDTH)
         across.setDefaultAlignment(_LEFT)
         across.setTextElideMode(Qt.TextElideMode.ElideRight)
         across.setHighlightSections(False)
@@ -157,23 +212,56 @@ class SheetView(QTableView):
         down.setMinimumSectionSize(1)
         down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         down.setDefaultSectionSize(self.fontMetrics().height() + 3)
-        self.setColumnWidth(0, _NAME_WIDTH)
         self.setSortingEnabled(True)
         across.sortIndicatorChanged.connect(self._sorted)
-        self.clicked.connect(lambda index: self.opened.emit(int(self.numbers.order[index.row()])))
+        self.clicked.connect(lambda index: self.picked.emit(int(self.numbers.order[index.row()])))
 
     def show_sheet(self, sheet: Sheet, colours: Mapping[str, str], marked: int | None) -> None:
         """Show a sheet with one row marked, which is scrolled to if it is a new one. Emits nothing."""
         self.numbers.colours = colours
         if sheet is not self.numbers.sheet:
-            name_width = self.columnWidth(0)
-            self.numbers.show(sheet)
-            self.setColumnWidth(0, name_width)
+            self._replace_sheet(sheet)
         is_new = marked != self._marked
         self._marked = marked
         self._mark()
         if is_new and marked is not None:
             self.scrollTo(self.currentIndex().siblingAtColumn(max(self.columnAt(0), 0)))
+
+    def _replace_sheet(self, sheet: Sheet) -> None:
+        """Show another sheet. Columns keep their widths for as long as they keep their headings."""
+        earlier = self.numbers.sheet.titles
+        widths = list(map(self.columnWidth, range(len(earlier))))
+        if sheet.heading != earlier[0]:
+            self.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+        self.numbers.show(sheet)
+        if sheet.titles != earlier:
+            widths = list(map(self._fitting_width, range(len(sheet.titles))))
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width)
+
+    def _fitting_width(self, column: int) -> int:
+        sheet = self.numbers.sheet
+        advance = self.fontMetrics().horizontalAdvance
+        rows = range(min(len(sheet.values), _ROWS_FITTED))
+        texts = sheet.columns[column - 1].words if column else list(map(sheet.name, rows))
+        heading = advance(sheet.titles[column]) + _SIGN * (2 if self.numbers.colour_of(column) else 1)
+        return min(max(_NARROWEST, heading, *map(advance, texts)) + _PADDING, _WIDEST)
+
+    @property
+    def is_reordered(self) -> bool:
+        return bool((np.diff(self.numbers.order) < 0).any())
+
+    def step(self, by: int) -> None:
+        """Pick a neighbour of the marked row, or else the first."""
+        order = self.numbers.order
+        if len(order):
+            place = 0 if self._marked is None else int(np.argmax(order == self._marked)) + by
+            self.picked.emit(int(order[min(max(place, 0), len(order) - 1)]))
+
+    def copy(self) -> None:
+        """Put the whole table on the clipboard, in the order on show."""
+        if clipboard := QApplication.clipboard():
+            clipboard.setText(self.numbers.sheet.as_tabbed_text(self.numbers.order.tolist()))
 
     def _sorted(self) -> None:
         self._mark()
@@ -196,10 +284,8 @@ class SheetView(QTableView):
             return
         row = int(self.numbers.order[index.row()])
         self.scrollTo(index)
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.opened.emit(row)
-        elif index.row() != before:
-            self.reached.emit(row)
+        if index.row() != before or event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.picked.emit(row)
 
     def event(self, event: QEvent | None) -> bool:
         return claims_arrow(event) or super().event(event)

@@ -8,10 +8,13 @@ from statistics import fmean
 from PyQt6.QtCore import QTimer
 
 from tileviz.engine.analysis.heatmaps.active_learning import lacks_contrast, unsure_area
+from tileviz.engine.analysis.heatmaps.groups import GroupComparison
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.quality import quality_note
+from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
 from tileviz.engine.analysis.heatmaps.video import followed_classes
 from tileviz.engine.decomposition.methods import WITHOUT_COVERAGE
+from tileviz.engine.learning.training import Training
 from tileviz.engine.measuring.overlap import Overlap
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import HeatmapStyle
@@ -23,19 +26,28 @@ from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.exporter import Export
 from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.machinery.menus import Section
+from tileviz.gui.machinery.shared_jobs import learns_heatmaps
 from tileviz.gui.workspaces.base import Extent, Workspace
 from tileviz.gui.workspaces.decompose import captions
 from tileviz.gui.workspaces.decompose.bottom_panel import BottomPanel
 from tileviz.gui.workspaces.decompose.controls import DecomposeControls
-from tileviz.gui.workspaces.decompose.exporting import batch_exports, heatmap_exports
+from tileviz.gui.workspaces.decompose.exporting import (
+    batch_exports,
+    groups_export,
+    groups_figure,
+    result_exports,
+)
 from tileviz.gui.workspaces.decompose.jobs import HeatmapJobs, heatmap_analyser
+from tileviz.gui.workspaces.decompose.measuring import MEASURE_PAGES, measures_labels
 from tileviz.gui.workspaces.decompose.painting import PaintBrush
 from tileviz.gui.workspaces.decompose.review import Review
+from tileviz.gui.workspaces.decompose.saved_models import SavedModels
 from tileviz.render.heat import classes_drawn
 from tileviz.render.heatmap import heatmap_drawing, heatmap_legend, methods_drawing
 from tileviz.render.heatmap_movie import classes_followed
 from tileviz.render.outlines import outline_legend
 from tileviz.render.paint import UnsureLayer
+from tileviz.render.scale_bar import paint_scale_bar
 from tileviz.render.timeline import ShareStrip
 from tileviz.render.true_shapes import paint_truth
 
@@ -48,6 +60,7 @@ _METHODS = (
     "The same scores, three ways. Voting lets each cell decide alone. The MRF makes neighbours agree. "
     "The linear program does that too, exactly, and can also be made to cover a share of the picture."
 )
+_NO_LABELS = "This picture has no mask, outline or box to measure."
 _HATCHED = "Hatching marks where it is unsure, and paint would help most."
 
 
@@ -85,12 +98,18 @@ class DecomposeWorkspace(Workspace):
         super().__init__(context)
         self.controls = DecomposeControls(context, selected_tiling)
         self.bottom_panel = BottomPanel(self)
-        self.measuring = self.bottom_panel.table.measuring
+        self.beside = self.bottom_panel.beside
+        self.table = self.bottom_panel.table
+        self.measuring = self.table.measuring
         self.jobs = HeatmapJobs(self)
         self.paint = PaintBrush(context)
         self.review = Review(self, self._settled_heatmap)
-        self.strips = [self.paint.strip]
+        self.models = SavedModels(context, self.controls, self._final_training)
+        self._scale_line = self.controls.measure.line
+        self.strips = [self.paint.strip, self._scale_line.strip]
         self.heatmap: Heatmap | None = None
+        #: What is outlined and measured: the heatmap, or the picture's own labels.
+        self.result: SegmentedPicture | None = None
         self._drawing = Memo(heatmap_drawing)
         self._methods_drawing = Memo(methods_drawing)
         self._unsure = Memo(_unsure_layer)
@@ -128,6 +147,26 @@ class DecomposeWorkspace(Workspace):
         outdated = self.jobs.learned.standing_in or self.jobs.heatmap.standing_in
         return None if outdated else self.heatmap
 
+    def _final_training(self) -> Training | None:
+        training = self.jobs.training
+        return None if self.jobs.learned.running or not training or training.provisional else training
+
+    @property
+    def shows_beside(self) -> bool:
+        return self.table.is_tall or self.context.session.document.view.decompose.bottom_panel == "groups"
+
+    @property
+    def bottom_limit(self) -> int | None:
+        return self.bottom_panel.header_height if self.table.is_tall else None
+
+    def _lack(self, document: Document) -> str | None:
+        """Return what is still to be painted, while what is learned so far would only mislead."""
+        if not learns_heatmaps(document):
+            return None
+        if document.heatmap_inputs.heatmap_labels == "boxes":
+            return _NEEDS_CONTRAST if self._lacks_contrast(document.dataset.samples) else None
+        return _NEEDS_EXAMPLES if self.paint.active else None
+
     def _moving(self, document: Document) -> bool:
         """Say whether a control is held and has moved within the last moment."""
         held = self.controls.moving
@@ -143,23 +182,30 @@ class DecomposeWorkspace(Workspace):
         picture = self.context.shared.picture.value
         if picture and picture.frame != document.frame:
             picture = None  # A heatmap never goes over another frame.
-        only_one_paint = document.heatmap_inputs.heatmap_labels == "boxes" and self._lacks_contrast(
-            document.dataset.samples
-        )
-        self.heatmap = jobs.heatmap.value if picture and not only_one_paint else None
-        self._measure(document, only_one_paint)
+        lack = self._lack(document)
+        self.heatmap = jobs.heatmap.value if picture and not lack else None
+        self.result = jobs.labels.value if picture and measures_labels(document) else self.heatmap
+        self._measure(document, is_lacking=bool(lack))
         shown = document.heatmap.classes
         self.ticked = tuple(name for name in document.known_classes if shown is None or name in shown)
         self.ratings = self._means(jobs.overlaps.value) if jobs.overlaps.value else None
 
         self.controls.show_document(document, jobs.training)
-        self.controls.quality.show_quality(self._quality_note(document), jobs.quality.value)
+        # Its counts are of labelled pictures that were left out, so they would seem to contradict a table.
+        by_class = None if document.view.decompose.bottom_panel in MEASURE_PAGES else jobs.quality.value
+        self.controls.quality.show_quality(self._quality_note(document), by_class)
         self.bottom_panel.show_results(document, picture, self.heatmap, jobs.compared.value or {})
         self.paint.show_document(document)
+        self.review.show_document(document)
+        return self._with_measuring(self._scene(document, lack), document)
 
+    def _scene(self, document: Document, lack: str | None) -> Scene:
+        jobs = self.jobs
         scene = self._bare_scene(document)
-        if only_one_paint:
-            return replace(scene, caption=_NEEDS_CONTRAST)
+        if lack:
+            return replace(scene, caption=lack)
+        if measures_labels(document):
+            return self._with_labels(scene, document)
         if not self.context.actions.is_on("prediction"):
             return replace(scene, caption=_HIDDEN, remedy=self.context.actions["prediction"])
         scene = self._with_video(scene, document)
@@ -175,19 +221,60 @@ class DecomposeWorkspace(Workspace):
 
     def _quality_note(self, document: Document) -> str:
         jobs = self.jobs
+        if measures_labels(document):
+            return "Your own labels are measured as they are, and nothing is learned."
+        if document.model:
+            return f"Using the model “{document.model.name}”. Paint corrects a picture, but teaches nothing."
         if jobs.training is None:
             return ""
         if not (jobs.is_measured or document.dataset.drawn):
-            return "Measuring quality on unseen pictures…"
+            return f"Measuring quality on unseen {document.dataset.noun}s…"
         return self._quality(jobs.training, jobs.quality.value, document.dataset.drawn, jobs.overlaps.value)
 
-    def _measure(self, document: Document, only_one_paint: bool) -> None:
+    def _measure(self, document: Document, is_lacking: bool) -> None:
         """Have the table follow the final plan. It waits for the picture on show, controls and playback."""
         jobs = self.jobs
-        is_final = jobs.plan and not (jobs.learned.running or jobs.plan.model.provisional or only_one_paint)
+        is_final = jobs.plan and not (jobs.learned.running or jobs.plan.model.provisional or is_lacking)
         is_busy = jobs.heatmap.running or self.controls.moving or self.context.actions.is_on("play")
         self.measuring.request(document, jobs.plan if is_final else None, may_start=not is_busy)
         self.measures = self.measuring.project.table if document.only_found else None
+        page = document.view.decompose.bottom_panel
+        is_counted = self.result and (self.result.to_the_pixel or page in MEASURE_PAGES)
+        is_moving = self.controls.moving or self.context.actions.is_on("play")
+        self.table.objects.request(self.result if is_counted else None, page == "objects", is_moving)
+
+    def _with_measuring(self, scene: Scene, document: Document) -> Scene:
+        """Add the scale bar and its tool, the selected object, and the way to correct a visitor."""
+        actions = self.context.actions
+        sample = document.sample
+        if pixel_size := document.heatmap.pixel_size or sample.pixel_size:
+            scale_bar = partial(paint_scale_bar, sample.width * pixel_size)
+            scene = replace(scene, overlays=[*scene.overlays, scale_bar])
+        line = self._scale_line
+        line.strip.setVisible(actions.is_on("scale_line"))
+        if actions.is_on("scale_line"):
+            scene = replace(scene, tool=line, aids=[*scene.aids, line.draw], readout=None)
+        if document.is_visiting:
+            scene = replace(scene, remedy=actions["add_visitor"])
+        return self.table.objects.decorate(scene)
+
+    def _with_labels(self, scene: Scene, document: Document) -> Scene:
+        result = self.result
+        if result is None:
+            is_awaited = self.jobs.labels.running or self.jobs.labels.value
+            return replace(scene, caption=self.jobs.labels.error or ("" if is_awaited else _NO_LABELS))
+        style = document.view.heatmap_style._replace(display="outlines")
+        colours = self.measuring.colours
+        if not all(name in colours for name in result.classes):
+            return scene
+        drawing = self._drawing(result, colours, style, result.classes, self.context.actions.tool is None)
+        return replace(
+            scene,
+            caption=sentences(self.table.objects.counts, result.caption),
+            panes=drawing.panes,
+            greyed=False,
+            legend=outline_legend(result.classes, colours),
+        )
 
     def _bare_scene(self, document: Document) -> Scene:
         """Return the scene without a heatmap: the true places if they are wanted, and the paint."""
@@ -202,8 +289,11 @@ class DecomposeWorkspace(Workspace):
             "",
             [truth] if document.view.decompose.boxes or is_painting else [],
             marks=[self.paint.draw_strokes] if self.context.actions.is_on("strokes") else [],
+            aids=[self.review.draw_lock],
             tool=self.paint if is_painting else None,
-            greyed=bool(is_awaited) and document.view.decompose.display != "outlines",
+            greyed=bool(is_awaited)
+            and not measures_labels(document)
+            and document.view.decompose.display != "outlines",
         )
 
     def _style(self, document: Document) -> HeatmapStyle:
@@ -248,7 +338,8 @@ class DecomposeWorkspace(Workspace):
         drawing = self._drawing(heatmap, document.colours, style, classes, is_free)
         is_absent = style.shown in document.known_classes and style.shown not in heatmap.classes
         caption = sentences(
-            captions.background_note(document),
+            None if document.model else captions.background_note(document),
+            self.table.objects.counts,
             heatmap.caption,
             f"“{style.shown}” is not looked for here." if is_absent else None,
         )
@@ -293,16 +384,41 @@ class DecomposeWorkspace(Workspace):
             return replace(scene, caption=jobs.error)
         if self.heatmap:
             return replace(scene, caption="Tick a class on the left to see where it is.")
+        if document.model and not jobs.plan:
+            return replace(scene, caption="This model was saved without LP-SPM. Choose another method.")
         if jobs.plan:
             return replace(scene, caption=self.waiting("Finding the classes in this picture…"))
         return replace(scene, caption=self.waiting("Learning what the classes look like…"))
 
     def exports(self, document: Document, extent: Extent) -> list[Export]:
-        of_many = batch_exports(document, self.measuring, extent)
-        if not self.heatmap or not self.jobs.plan or self.jobs.heatmap.running:
-            return of_many
-        timing = self.context.shared.timing.value
-        return [*heatmap_exports(document, self.jobs.plan, self.heatmap, extent, timing), *of_many]
+        jobs = self.jobs
+        exports = []
+        if self.result and not (jobs.heatmap.running or jobs.labels.running):
+            exports += result_exports(
+                document, jobs.plan, self.result, extent, self.context.shared.timing.value
+            )
+        exports += batch_exports(document, self.measuring, extent)
+        measurer = self.measuring.shown
+        if (comparison := self._comparison(document)) and measurer.plan and measurer.table:
+            exports.append(groups_export(comparison, measurer.plan, measurer.table))
+        return exports
+
+    def _comparison(self, document: Document) -> GroupComparison | None:
+        """Return the comparison on show, once every picture is in it."""
+        is_ready = document.view.decompose.bottom_panel == "groups" and self.measuring.shown.is_whole
+        return self.table.groups.comparison if is_ready else None
+
+    def chart_content(self, document: Document) -> Callable[[str, bool, str], bytes] | None:
+        comparison = self._comparison(document)
+        return partial(groups_figure, comparison) if comparison else None
+
+    def step(self, by: int) -> None:
+        """Step through an applied folder, or a sorted table, and otherwise through the thumbnails."""
+        page = self.context.session.document.view.decompose.bottom_panel
+        if self.measuring.folder or (page == "table" and self.table.view.is_reordered):
+            self.table.step(by)
+        else:
+            super().step(by)
 
     def leave(self) -> None:
         super().leave()

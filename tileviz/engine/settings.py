@@ -14,6 +14,7 @@ from tileviz.engine.decomposition.methods import METHODS
 from tileviz.engine.decomposition.program import DEFAULT_GAMMA, check_controls
 from tileviz.engine.errors import UserError, check_choice
 from tileviz.engine.measuring.units import check_length
+from tileviz.engine.tiling.edges import EDGES
 from tileviz.engine.tiling.families import DEFAULT_MASK, parse_mask
 from tileviz.engine.tiling.fitness import FITNESS
 from tileviz.engine.tiling.notation import Tiling
@@ -99,7 +100,7 @@ class TilingSettings:
 
     `others` are further masks whose tilings join the same list. `target` is the one class to set against
     the rest, or None for every class. `lam` is λ, the price of a region; None derives it from the data.
-    `fitness` is None to suit the features.
+    `fitness` is None to suit the features. `edges` says whether regions blend into each other.
     """
 
     labels: LabelSource = "pictures"
@@ -108,9 +109,11 @@ class TilingSettings:
     lam: float | None = None
     target: str | None = None
     others: tuple[str, ...] = ()
+    edges: str = "soft"
 
     def __post_init__(self) -> None:
         check_choice("labels", self.labels, get_args(LabelSource))
+        check_choice("edges", self.edges, EDGES)
         for mask in self.masks:
             parse_mask(mask)
         if self.fitness is not None:

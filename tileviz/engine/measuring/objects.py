@@ -1,6 +1,6 @@
 """The objects of a label image: its pieces, with clumps of round things split, and each given a number."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,9 +10,8 @@ import numpy as np
 import shapely
 from scipy import sparse
 
-from tileviz.engine.measuring.splitting import split_piece
-
-Window = tuple[slice, slice]
+from tileviz.engine.measuring.pieces import Window
+from tileviz.engine.measuring.splitting import split_clumps
 
 
 class Cutout(NamedTuple):
@@ -127,34 +126,27 @@ def find_objects(
     least_size: float = 0,
     painted: np.ndarray | None = None,
     given: np.ndarray | None = None,
+    scores: Mapping[int, np.ndarray] | None = None,
 ) -> Objects:
     """Number the objects of a label image. Every pixel that has a class belongs to one.
 
     `split` is "auto", "on" or "off", and makes no part of fewer than `least_size` pixels.
     `given` numbers the objects that are known already, which only `painted` pixels can cut or add to.
+    `scores` has each label's evidence at each pixel.
     """
+    from scipy import ndimage
+
     numbers = np.zeros(label_image.shape, np.int32)
     if given is not None:
         numbers = _repainted(given, label_image, painted)
     for label in _present(label_image):
         mask = (label_image == label) & (numbers == 0)
         count, pieces = number_pieces(mask, painted)
-        if split != "off":
-            _split_pieces(pieces, count, least_size, always=split == "on")
+        if count and split != "off":
+            own_scores = scores.get(label) if scores else None
+            split_clumps(pieces, ndimage.find_objects(pieces), least_size, own_scores, always=split == "on")
         np.add(pieces, numbers.max(), out=numbers, where=mask)
     return Objects.in_order(numbers, label_image)
-
-
-def _split_pieces(pieces: np.ndarray, count: int, least_size: float, always: bool) -> None:
-    """Give new numbers, after `count`, to the parts of each clump."""
-    from scipy import ndimage
-
-    for number, window in enumerate(ndimage.find_objects(pieces, count) if count else [], 1):
-        piece = pieces[window] == number
-        parts = split_piece(piece, least_size, always)
-        if parts is not None:
-            pieces[window][piece] = parts[piece] + count
-            count += int(parts.max())
 
 
 def _repainted(given: np.ndarray, label_image: np.ndarray, painted: np.ndarray | None) -> np.ndarray:

@@ -9,6 +9,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+#: The rows and the columns round something.
+Window = tuple[slice, slice]
+
 _PARENT = 3  # The place of a contour's parent in OpenCV's hierarchy.
 
 

@@ -1,49 +1,171 @@
 """Split a clump of round things that touch, by a watershed on the distance to its edge.
 
-Each piece is judged by its own shape alone, so it is split alike in whichever picture it lies.
+A shape's *roundness* is its IoU with the ellipse that has the same moments. A split is kept only if the
+parts are round, and rounder than the whole, which spares cracks, plants and animals.
 """
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-#: Two summits of the distance are two objects if the pass between them is this much lower than the lesser.
-_DIP = 0.1
-_LEAST_DIP = 0.3
-#: The distance is blurred by this many pixels, so that a ragged edge makes no summits.
-_BLUR = 0.7
-#: A piece that fills this much of its convex hull has no neck.
-_CONVEX = 0.97
-#: A part is round if its area is at most this many times that of the largest disc within it.
-_MOST_DISCS = 2.5
-#: A clump has at least this share of its area in round parts.
-_ROUND_SHARE = 0.8
+from tileviz.engine.measuring.pieces import Window
+
+#: Two summits are two objects if the pass between them is this share, and this many pixels, below the lesser.
+_DIP = 0.08
+_LEAST_DIP = 0.2
+#: The distance is blurred by this many pixels, and the evidence by this share of the piece's radius.
+_DISTANCE_BLUR = 0.5
+_EVIDENCE_BLUR = 0.2
+#: An object holds a disc of at least this radius, or it is not split off.
 _LEAST_RADIUS = 2.5
+#: A piece is shrunk until its radius and its number of pixels are at most these.
+_MOST_RADIUS = 24
+_MOST_PIXELS = 2_000_000
+#: An ellipse that is this many times as long as it is wide does not count as round.
+_LONGEST = 3.0
+#: A class is compact if its pieces, or their parts, are this round on the whole.
+_COMPACT = 0.85
+#: The parts of a clump must be this round in a compact class, and as round as discs in any other.
+_ROUND = 0.8
+_PLAINLY_ROUND = 0.9
 
 
-def split_piece(piece: np.ndarray, least_size: float = 0, always: bool = False) -> np.ndarray | None:
-    """Return a piece's parts, numbered from 1, or None if it is one object.
+class _Trial(NamedTuple):
+    """A piece's `area`, its `parts` numbered from 1 if they are rounder than it is, and the `roundness`."""
 
-    `piece` is a boolean image. It is split only if its parts are round, or `always` if it has a neck.
-    No part is smaller than `least_size` pixels.
+    area: int
+    parts: np.ndarray | None
+    roundness: float
+
+
+def split_clumps(
+    pieces: np.ndarray,
+    windows: Sequence[Window],
+    least_size: float = 0,
+    scores: np.ndarray | None = None,
+    always: bool = False,
+) -> None:
+    """Give new numbers to the parts of each clump among one class's numbered `pieces`, in place.
+
+    No part is smaller than `least_size` pixels. The class's `scores` dip between objects, which helps.
+    With `always`, a piece is split at every neck, however its parts look.
     """
-    from skimage.morphology import local_maxima, reconstruction
+    trials = [
+        _tried(pieces[window] == number, None if scores is None else scores[window], least_size, always)
+        for number, window in enumerate(windows, 1)
+    ]
+    on_the_whole = np.average([trial.roundness for trial in trials], weights=[trial.area for trial in trials])
+    needed = _ROUND if on_the_whole >= _COMPACT else _PLAINLY_ROUND
+    last = len(windows)
+    for window, (_, parts, roundness) in zip(windows, trials, strict=True):
+        if parts is not None and (always or roundness >= needed):
+            np.add(parts, last, out=pieces[window], where=parts > 0)
+            last += int(parts.max())
+
+
+def _tried(piece: np.ndarray, scores: np.ndarray | None, least_size: float, always: bool) -> _Trial:
+    """Try to split a piece. Its holes are gaps between objects if that gives discs, and otherwise flaws."""
+    mask = cv2.copyMakeBorder(piece.view(np.uint8), 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=0)
+    if scores is not None:
+        scores = cv2.copyMakeBorder(scores.astype(np.float32), 1, 1, 1, 1, cv2.BORDER_REPLICATE)
+    outline, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    filled = cv2.drawContours(mask.copy(), outline, -1, 1, cv2.FILLED)
+    area = cv2.countNonZero(mask)
+
+    def trial(parts: np.ndarray) -> _Trial:
+        return _Trial(area, parts[1:-1, 1:-1] * piece, _roundness(parts))
+
+    if cv2.countNonZero(filled) > area and (parts := _basins(mask, mask, scores, least_size)) is not None:
+        with_gaps = trial(parts)
+        if with_gaps.roundness >= _PLAINLY_ROUND:
+            return with_gaps
+    whole = _Trial(area, None, _roundness(filled))
+    if (parts := _basins(filled, mask, scores, least_size)) is None:
+        return whole
+    split = trial(parts)
+    return split if always or split.roundness > whole.roundness else whole
+
+
+def _basins(
+    shape: np.ndarray, counted: np.ndarray, scores: np.ndarray | None, least_size: float
+) -> np.ndarray | None:
+    """Return a shape's watershed, or None if it has one basin. Each has `least_size` `counted` pixels."""
     from skimage.segmentation import watershed
 
-    mask = np.pad(piece, 1).view(np.uint8)
-    distance = cv2.distanceTransform(mask, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    distance = cv2.distanceTransform(shape, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     if distance.max() < _LEAST_RADIUS:
         return None
-    height = cv2.GaussianBlur(distance, (0, 0), _BLUR) * mask
+    step = math.ceil(max(distance.max() / _MOST_RADIUS, math.sqrt(shape.size / _MOST_PIXELS)))
+    thinned = np.s_[::step, ::step]
+    distance = np.ascontiguousarray(distance[thinned])
+    height = _height(distance, None if scores is None else np.ascontiguousarray(scores[thinned]), step)
+    markers = _summits(height, distance >= _LEAST_RADIUS)
+    while markers is not None:
+        parts = watershed(-height, markers, connectivity=2, mask=distance > 0)
+        if step > 1:
+            parts = _spread(parts, step, shape)
+        areas = np.bincount(parts[counted > 0], minlength=markers.max() + 1)[1:]
+        if (is_kept := areas >= max(least_size, 1)).all():
+            return parts
+        new_numbers = np.insert(is_kept.cumsum() * is_kept, 0, 0)
+        markers = new_numbers[markers].astype(np.int32) if is_kept.sum() > 1 else None
+    return None
+
+
+def _height(distance: np.ndarray, scores: np.ndarray | None, step: int) -> np.ndarray:
+    """Return the distance to the edge, lowered where the evidence is weaker than at its best."""
+    is_inside = distance > 0
+    height = cv2.GaussianBlur(distance, (0, 0), _DISTANCE_BLUR) * is_inside
+    if scores is None:
+        return height
+    strength = cv2.GaussianBlur(scores, (0, 0), max(_EVIDENCE_BLUR * float(distance.max()) / step, 0.8))
+    best = strength[is_inside].max(initial=0)
+    return height * (strength / best).clip(0) if best else height
+
+
+def _summits(height: np.ndarray, allowed: np.ndarray) -> np.ndarray | None:
+    """Number the summits that stand apart, or return None if there are not several."""
+    from skimage.morphology import local_maxima, reconstruction
+
+    is_top = (height >= cv2.dilate(height, np.ones((3, 3), np.uint8))) & allowed
+    if cv2.connectedComponents(is_top.view(np.uint8))[0] <= 2:  # This settles most pieces quickly.
+        return None
     lowered = np.minimum(height * (1 - _DIP), height - _LEAST_DIP)
-    summits = local_maxima(reconstruction(lowered, height)) & (distance >= _LEAST_RADIUS)
-    count, markers = cv2.connectedComponents(summits.view(np.uint8))
-    if count <= 2:
-        return None
-    parts = watershed(-height, markers, mask=mask, connectivity=2)
-    areas = np.bincount(parts.ravel())[1:]
-    radii = np.zeros(count)
-    np.maximum.at(radii, markers[summits], distance[summits])
-    is_round = areas <= _MOST_DISCS * np.pi * radii[1:] ** 2
-    if areas.min() < least_size or not (always or areas[is_round].sum() >= _ROUND_SHARE * areas.sum()):
-        return None
-    return parts[1:-1, 1:-1]
+    summits = local_maxima(reconstruction(lowered, height)) & allowed
+    with_the_rest, markers = cv2.connectedComponents(summits.view(np.uint8))
+    return markers if with_the_rest > 2 else None
+
+
+def _spread(parts: np.ndarray, step: int, shape: np.ndarray) -> np.ndarray:
+    """Return the parts of a shape from those that were found at every `step`-th of its pixels."""
+    from skimage.segmentation import expand_labels
+
+    rows, columns = shape.shape
+    everywhere = expand_labels(parts, distance=parts.size)
+    return everywhere.repeat(step, axis=0).repeat(step, axis=1)[:rows, :columns] * shape
+
+
+def _roundness(parts: np.ndarray) -> float:
+    """Return the mean roundness of parts that are numbered from 1, weighted by their areas."""
+    step = math.ceil(math.sqrt(parts.size / _MOST_PIXELS))
+    parts = parts[::step, ::step]
+    rows, columns = np.nonzero(parts)
+    if not len(rows):
+        return 0.0
+    own = parts[rows, columns].astype(np.intp) - 1
+    areas = np.bincount(own).clip(1)
+
+    def means(values: np.ndarray) -> np.ndarray:
+        return np.bincount(own, values) / areas
+
+    x, y = columns - means(columns)[own], rows - means(rows)[own]
+    xx, yy, xy = means(x * x) + 1 / 12, means(y * y) + 1 / 12, means(x * y)  # A pixel's own variance is 1/12.
+    determinant = xx * yy - xy**2
+    is_in_ellipse = yy[own] * x * x - 2 * xy[own] * x * y + xx[own] * y * y <= 4 * determinant[own]
+    shared = np.bincount(own, is_in_ellipse)
+    ious = shared / (areas + 4 * np.pi * np.sqrt(determinant) - shared)
+    elongations = ((xx + yy) / 2 + np.hypot((xx - yy) / 2, xy)) / np.sqrt(determinant)
+    return float((ious * (elongations < _LONGEST)) @ areas / areas.sum())

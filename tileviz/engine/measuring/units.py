@@ -12,6 +12,8 @@ _SPELLINGS = {**UNITS, "μm": 1.0, "um": 1.0, "micron": 1.0, "microns": 1.0}
 _TYPED = re.compile(r"(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s*([^\W\d]+)(\s*/\s*(px|pixel))?")
 #: The comma in 1,000 may mark thousands or decimals.
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2},\d{3}")
+#: The pixel size below which each unit is worked in.
+_WORKING_UNITS = {"nm": 0.01, "µm": 10.0, "mm": 1e5}
 _LEAST = 1e-6
 _MOST = 1e12
 #: A scale bar is at most this share of the picture's width.
@@ -38,6 +40,11 @@ def check_length(micrometres: float) -> None:
 def unit_for(micrometres: float) -> str:
     """Return the largest unit of which a length has at least one."""
     return next((unit for unit in reversed(UNITS) if micrometres >= UNITS[unit] * (1 - 1e-9)), "nm")
+
+
+def working_unit(pixel_size: float) -> str:
+    """Return the unit in which things that are seen at this pixel size have handy numbers."""
+    return next((unit for unit, below in _WORKING_UNITS.items() if pixel_size < below), "m")
 
 
 def length_text(micrometres: float) -> str:

@@ -95,6 +95,13 @@ class Heatmap(SegmentedPicture):
         """Cells have no shape to split by."""
         return self.settings.split if self.settings.outlined else "off"
 
+    @property
+    def _scores(self) -> dict[int, np.ndarray]:
+        if self.evidence.pixel_scores is None or self.sample.accepted or not self.to_the_pixel:
+            return {}
+        labels = map(self.segmentation.label_of, self.evidence.classes)
+        return dict(zip(labels, self.evidence.pixel_scores, strict=True))
+
     @cached_property
     def shares(self) -> dict[str, float]:
         """Each class's share of the picture: of its pixels, or on plain cells of its weights."""
@@ -181,7 +188,6 @@ class Heatmap(SegmentedPicture):
                 "Found" if told or self.settings.candidates == "all" or self.model.is_fine else "Suggested",
                 noun,
             ),
-            self._counted,
             "Its own labels said what to look for." if told else None,
             f"This {noun} was {'' if self.trained_on else 'not '}trained on.",
             "Live estimate." if self.estimate else None if method == "lp" else f"{METHODS[method]}.",

@@ -15,7 +15,7 @@ from tileviz.engine.settings import HeatmapSettings
 
 @dataclass(frozen=True)
 class LabelPlan:
-    """The way to measure labels, which is used as a `HeatmapPlan` is. Label n is the n-th of `all_classes`."""
+    """The way to measure labels, used like a `HeatmapPlan`. Label n is the n-th of `all_classes`."""
 
     all_classes: tuple[str, ...]
     settings: HeatmapSettings

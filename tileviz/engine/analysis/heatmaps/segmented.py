@@ -12,7 +12,6 @@ from tileviz.engine.decomposition.segmentation import Segmentation, enlarged, va
 from tileviz.engine.measuring.measures import Measures, Provenance
 from tileviz.engine.measuring.objects import Objects, find_objects
 from tileviz.engine.settings import HeatmapSettings
-from tileviz.engine.wording import sentences
 
 #: A class counts as found from this share of the picture on. A smaller one would be written as 0.0%.
 LEAST_SHARE = 0.0005
@@ -78,7 +77,7 @@ class SegmentedPicture:
 
     @property
     def shows_objects(self) -> bool:
-        """Whether its outlines and its caption tell objects apart, which a passing result need not."""
+        """Whether its outlines tell objects apart, which a passing result need not."""
         return True
 
     def borders(self, name: str) -> shapely.Geometry:
@@ -91,12 +90,17 @@ class SegmentedPicture:
     def _splitting(self) -> str:
         return self.settings.split
 
+    @property
+    def _scores(self) -> dict[int, np.ndarray]:
+        """Each label's evidence at each pixel, if there is any."""
+        return {}
+
     @cached_property
     def objects(self) -> Objects:
         """The objects, on the segmentation's own grid. `measures` has them at the picture's size."""
         own = self.segmentation
         least_size = self.settings.least_size / own.pixels_each
-        return find_objects(own.labels, self._splitting, least_size, own.under_paint, own.given)
+        return find_objects(own.labels, self._splitting, least_size, own.under_paint, own.given, self._scores)
 
     def object_image(self) -> np.ndarray:
         """Return each pixel's object number, or 0, at the picture's own size."""
@@ -139,17 +143,7 @@ class SegmentedPicture:
         return f"{listed} and {others} more" if others > 0 else listed
 
     @property
-    def _counted(self) -> str | None:
-        """A sentence with the number of objects, if there are several."""
-        if not self.shows_objects or len(self.objects) <= len(self.found):
-            return None
-        counts = sorted(((count, name) for name, count in self.counts.items() if count), reverse=True)
-        if len(counts) == 1 or len(counts) > _NAMED_IN_CAPTION:
-            return f"Objects: {len(self.objects):,}."
-        return f"Objects: {', '.join(f'{name} {count:,}' for count, name in counts)}."
-
-    @property
     def caption(self) -> str:
         whole = "picture" if self.segmentation.unknown is None else "labelled pixels"
         covered = self._found_in_short or "next to none"
-        return sentences(f"As {self.origin}: {covered} of the {whole}.", self._counted)
+        return f"As {self.origin}: {covered} of the {whole}."

@@ -18,6 +18,7 @@ from tileviz.engine.dataset.model import Origin, Problem, Sample
 from tileviz.engine.io.media import sampled_frames
 from tileviz.engine.io.tables import write_csv
 from tileviz.engine.measuring.measures import Measures
+from tileviz.engine.measuring.units import UNITS, working_unit
 from tileviz.engine.progress import QUIET, Progress
 
 Quantity = Literal["share", "area", "count", "length"]
@@ -186,21 +187,26 @@ class Table:
 
     @property
     def has_units(self) -> bool:
-        """Whether every picture with numbers has a pixel size, so that they compare in micrometres."""
+        """Whether every picture with numbers has a pixel size, so that they compare in real units."""
         sizes = self.of_pictures["pixel_size"][self.of_pictures["origin"] != ""]
         return bool(len(sizes) and np.isfinite(sizes).all())
 
     def unit(self, quantity: Quantity) -> str:
         """Return the unit of a quantity's `values`, or "" if it has none."""
-        units = {"area": "µm²", "length": "µm"} if self.has_units else {"area": "pixels", "length": "pixels"}
-        return units.get(quantity, "")
+        if quantity not in _POWERS:
+            return ""
+        if not self.has_units:
+            return "pixels"
+        unit = working_unit(float(np.nanmedian(self.of_pictures["pixel_size"])))
+        return f"{unit}²" if quantity == "area" else unit
 
     def values(self, quantity: Quantity) -> np.ndarray:
         """Return one quantity in its `unit`, as (rows, classes). A share is of the pixels that are known."""
         if quantity == "share":
             return self.areas / self.of_pictures["known"].clip(1)[:, None]
         if quantity in _POWERS and self.has_units:
-            return self.of_classes[quantity] * self.of_pictures["pixel_size"][:, None] ** _POWERS[quantity]
+            sides = self.of_pictures["pixel_size"] / UNITS[self.unit("length")]
+            return self.of_classes[quantity] * sides[:, None] ** _POWERS[quantity]
         return self.of_classes[quantity]
 
     def means(self, quantity: Quantity, by: Grouping) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ from tileviz.engine.dataset.model import Box, LabelImage, Sample
 from tileviz.engine.dataset.shapes import Polygons, RunLengths, mapped, placement, stretching
 from tileviz.engine.decomposition.segmentation import Segmentation, enlarged, label_type
 from tileviz.engine.io.label_images.rasterising import label_values
-from tileviz.engine.measuring.objects import Window
+from tileviz.engine.measuring.pieces import Window
 
 
 def own_segmentation(sample: Sample, classes: tuple[str, ...]) -> Segmentation:

@@ -111,15 +111,10 @@ class Measurer:
         return row is None or bool(self.table.measured[row])
 
 
-def with_pixel_size(sample: Sample, pixel_size: float | None) -> Sample:
-    """Return a sample with this pixel size, unless it states its own."""
-    return sample if sample.pixel_size or not pixel_size else replace(sample, pixel_size=pixel_size)
-
-
-def _as_in_the_project(samples: Sequence[Sample], dataset: Dataset, pixel_size: float | None) -> list[Sample]:
+def _as_in_the_project(samples: Sequence[Sample], dataset: Dataset) -> list[Sample]:
     """Return an applied folder's samples. One that the project has is as it is there, with its paint."""
     own = {sample.origin: sample for sample in dataset.samples}
-    return [own.get(sample.origin) or with_pixel_size(sample, pixel_size) for sample in samples]
+    return [own.get(sample.origin, sample) for sample in samples]
 
 
 def _labelled(samples: Sequence[Sample], settings: HeatmapSettings) -> tuple[LabelPlan | None, list[Sample]]:
@@ -228,7 +223,7 @@ class Measuring:
             self._session.refused.emit(error)
         elif self.targets and self.targets.samples:
             document = self._session.document
-            first, *_ = self._as_in_the_project(self.targets.samples, document.dataset, document.pixel_size)
+            first, *_ = self._as_in_the_project(self.targets.samples, document.dataset)
             self._show(first, 0)
 
     def _show(self, sample: Sample, frame: int) -> None:

@@ -21,7 +21,6 @@ from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.menus import Section
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.widgets.dialogs import ask_where_to_save, choose, tell
-from tileviz.gui.workspaces.decompose.measuring import with_pixel_size
 
 if TYPE_CHECKING:
     from tileviz.engine.learning.model_file import SavedModel
@@ -44,22 +43,20 @@ def _check(path: Path, saved: "SavedModel", progress: Progress) -> tuple[Path, "
 def _save(training: Training, document: Document, path: Path, progress: Progress) -> str:
     from tileviz.engine.learning.model_file import SavedModel, save_model
 
-    saved = SavedModel.of(training, document.heatmap, document.colours, progress, document.pixel_size)
+    saved = SavedModel.of(training, document.heatmap, document.colours, progress)
     save_model(path, saved, input_files(document.dataset))
     return f"Saved the model of {listed(saved.model.classes)} as {path}."
 
 
 def _using(document: Document, path: Path, saved: "SavedModel") -> Document:
-    """Return the document with a model and its settings. A pixel size that the user has stated stays."""
+    """Return the document with a model and its settings. Its pixel size serves only where there is none."""
     taken = set(document.colours.values())
     free = {name: colour for name, colour in saved.colours.items() if colour not in taken}
     colours = dict(document.colours)
     colours |= {name: colour for name, colour in free.items() if name not in colours}
-    settings = replace(saved.settings, pixel_size=document.heatmap.pixel_size)
-    if saved.pixel_size:
-        samples = tuple(with_pixel_size(sample, saved.pixel_size) for sample in document.dataset.samples)
-        dataset = replace(document.dataset, samples=samples)
-        document = replace(document, dataset=dataset, pixel_size=saved.pixel_size)
+    states_its_own = any(sample.pixel_size for sample in document.dataset.samples)
+    pixel_size = document.heatmap.pixel_size or (None if states_its_own else saved.pixel_size)
+    settings = replace(saved.settings, pixel_size=pixel_size)
     view = document.view.changed_in("decompose", measured="predictions", display="outlines", shown=None)
     return replace(
         document,

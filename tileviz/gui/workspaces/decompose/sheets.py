@@ -9,7 +9,7 @@ from tileviz.engine.analysis.heatmaps.groups import GroupComparison
 from tileviz.engine.analysis.heatmaps.object_table import intensity_columns
 from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
 from tileviz.engine.analysis.heatmaps.table import Quantity, Table
-from tileviz.engine.measuring.units import UNITS, unit_for
+from tileviz.engine.measuring.units import UNITS, working_unit
 from tileviz.gui.workspaces.decompose.table_view import Column, Sheet
 
 #: The sizes of an object, each with its title and the power of a length that it is.
@@ -86,7 +86,7 @@ def of_objects(result: SegmentedPicture, rows: Sequence[Mapping[str, Any]], is_c
     def cells(column: str) -> list[Any]:
         return [row[column] for row in rows]
 
-    unit = unit_for(result.pixel_size) if result.pixel_size else "px"
+    unit = working_unit(result.pixel_size) if result.pixel_size else "px"
     pixel_side = result.pixel_size / UNITS[unit] if result.pixel_size else 1
     filled = [_words("Class", cells("class"))]
     for size, (title, power) in _SIZES.items():

@@ -10,11 +10,14 @@ from typing import Literal
 
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.dataset.model import Area
-from tileviz.engine.errors import UserError
+from tileviz.engine.errors import UserError, check_choice
 from tileviz.engine.features.backbones.models import is_own_network
 from tileviz.engine.io.tiling_files import read_mask
 from tileviz.engine.settings import overridden
 from tileviz.engine.tiling.notation import parse_tiling
+
+#: Each preset's edges and fitness function. The paper's are those of its authors' code.
+TILING_PRESETS = {"default": ("soft", None), "paper": ("hard", "authors")}
 
 
 def check_area(area: Sequence[float]) -> Area:
@@ -72,9 +75,16 @@ def with_tiling_options(
     fitness: str | None = None,
     lam: float | None = None,
     labels: str | None = None,
+    edges: str | None = None,
+    preset: str | None = None,
 ) -> Inputs:
-    """Each of `masks` is a mask's name or the path of a mask file."""
-    tiling = overridden(inputs.tiling, fitness=fitness, lam=lam, labels=labels)
+    """Each of `masks` is a mask's name or the path of a mask file. The other options overrule `preset`."""
+    tiling = inputs.tiling
+    if preset is not None:
+        check_choice("preset", preset, TILING_PRESETS)
+        preset_edges, preset_fitness = TILING_PRESETS[preset]
+        tiling = replace(tiling, edges=preset_edges, fitness=preset_fitness, lam=None)
+    tiling = overridden(tiling, fitness=fitness, lam=lam, labels=labels, edges=edges)
     if masks:
         main, *others = (read_mask(text).name for text in masks)
         tiling = replace(tiling, mask=main, others=tuple(others))

@@ -60,6 +60,7 @@ def upgrade(project: Record, samples: list[Record]) -> None:
             _flag_difficult_boxes,
             _turn_pins_into_paint,
             _mark_first_slices,
+            _keep_edges_hard,
         ),
     }
     for version, own_steps in steps.items():
@@ -110,6 +111,10 @@ def _name_bottom_panel(project: Record, samples: list[Record]) -> None:
 
 def _keep_evidence_coarse(project: Record, samples: list[Record]) -> None:
     project["heatmap"]["recipe"]["scale"] = "coarse"
+
+
+def _keep_edges_hard(project: Record, samples: list[Record]) -> None:
+    project["tiling"]["edges"] = "hard"
 
 
 def _name_candidates(project: Record, samples: list[Record]) -> None:

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from tileviz.api.estimators.extractor import WordExtractor
     from tileviz.api.estimators.pooler import TilingPooler
     from tileviz.api.evaluation import Evaluation, evaluate
-    from tileviz.api.heatmaps import Heatmaps, PictureHeatmap, find_classes
+    from tileviz.api.heatmaps import Heatmaps, find_classes
+    from tileviz.api.picture_heatmap import PictureHeatmap
     from tileviz.api.tilings import RankedTilings, rank_tilings
     from tileviz.engine.decomposition.weights import Decomposition, decompose
 
@@ -42,7 +43,7 @@ _HOMES = {
     "Decomposition": "engine.decomposition.weights",
     "Evaluation": "api.evaluation",
     "Heatmaps": "api.heatmaps",
-    "PictureHeatmap": "api.heatmaps",
+    "PictureHeatmap": "api.picture_heatmap",
     "RankedTilings": "api.tilings",
     "TilingPooler": "api.estimators.pooler",
     "WordExtractor": "api.estimators.extractor",

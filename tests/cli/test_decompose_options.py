@@ -118,12 +118,11 @@ def test_a_second_run_says_what_it_replaced_and_each_file_is_traceable(tmp_path,
         answers.append(json.loads(output.out))
 
     files = ["IMG_1-heatmap.csv", "IMG_1-heatmap-histograms.csv"]
-    assert [answer["replaced"] for answer in answers] == [
-        [],
-        ["shares.csv"],
-        ["shares.csv"],
-        [*files, "shares.csv"],
-    ]
+    tables = ["provenance.json", "objects.csv", "shares.csv"]
+    # The second folder makes a second group.
+    assert [answer["replaced"] for answer in answers[:2]] == [[], tables]
+    assert {*answers[2]["replaced"]} - {"groups.csv"} == {*tables}
+    assert {*answers[3]["replaced"]} == {*files, "groups.csv", *tables}
     assert answers[-1]["images"][0]["files"] == files
     assert f"replaced {out / files[0]}" in output.err
     index = (out / "heatmap-files.csv").read_text().splitlines()

@@ -29,7 +29,7 @@ def test_an_option_without_effect_says_so_before_any_slow_work(command, idle, sc
     def stop(*_):
         raise UserError("stopped")
 
-    for step in ("rank.find_tilings", "decompose.get_network", "evaluate.get_network"):
+    for step in ("rank.find_tilings", "decompose.obtain_network", "evaluate.get_network"):
         monkeypatch.setattr(f"tileviz.cli.{step}", stop)
     main([word.format(scenes=scenes) for word in command.split()])
     said = capsys.readouterr().err

@@ -79,7 +79,7 @@ def test_a_users_mask_and_table_are_not_replaced(taught, tmp_path, capsys, monke
     mask[10:60, 10:60] = 1
     Image.fromarray(mask).save(own / "p0-labels.png")
     (own / "shares.csv").write_text("my,own\n1,2\n")
-    monkeypatch.setattr("tileviz.cli.decompose.learn", never)
+    monkeypatch.setattr("tileviz.engine.project.requests.learn", never)
     for _ in range(2):  # The second time, only the mask is in the way.
         before = contents(own)
         assert decompose(own, own, own, "labels") == 2
@@ -90,7 +90,9 @@ def test_a_users_mask_and_table_are_not_replaced(taught, tmp_path, capsys, monke
         (own / "shares.csv").unlink(missing_ok=True)
 
 
-@pytest.mark.parametrize("name", ["shares.csv", "p0-labels.png", "outlines.json", "p1-heatmap.npz"])
+@pytest.mark.parametrize(
+    "name", ["shares.csv", "objects.csv", "p0-labels.png", "outlines.json", "p1-heatmap.npz"]
+)
 def test_a_result_that_the_user_has_edited_is_theirs(taught, days, tmp_path, name, capsys):
     out = tmp_path / "out"
     assert decompose(taught, days[0], out) == 0
@@ -105,7 +107,7 @@ def test_a_result_that_the_user_has_edited_is_theirs(taught, days, tmp_path, nam
 def test_a_second_folder_joins_the_first(taught, days, tmp_path, has_digests):
     out = tmp_path / "out"
     assert decompose(taught, days[0], out) == 0
-    first = {file: content for file, content in contents(out).items() if file.name.startswith("p")}
+    first = {file: content for file, content in contents(out).items() if file.match("p[01]*")}
     if not has_digests:  # As in folders of earlier releases.
         (out / ".tileviz-files.json").unlink()
         (out / "heatmap-files.csv").touch()

@@ -3,21 +3,19 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, get_args
-
-import numpy as np
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from tileviz.api.common import PathLike, as_list, axes_or_new, get_network, opened
-from tileviz.engine.analysis.heatmaps.find import (
-    each_heatmap,
-    learn,
-    learnable_classes,
-    open_targets,
-    plan_for,
+from tileviz.api.picture_heatmap import PictureHeatmap
+from tileviz.engine.analysis.heatmaps.export.comparisons import (
+    NO_GROUPS,
+    GroupTally,
+    check_comparison,
+    group_records,
 )
+from tileviz.engine.analysis.heatmaps.groups import GroupComparison
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
-from tileviz.engine.analysis.heatmaps.quality import Quality, measure_quality, quality_note
 from tileviz.engine.analysis.heatmaps.table import Table
 from tileviz.engine.analysis.options import (
     chosen_kind,
@@ -26,118 +24,20 @@ from tileviz.engine.analysis.options import (
     with_feature_options,
     with_heatmap_options,
 )
-from tileviz.engine.dataset.model import Problem
-from tileviz.engine.errors import check_choice
-from tileviz.engine.io.media import read_picture
+from tileviz.engine.errors import UserError
+from tileviz.engine.learning.model import is_model_file
 from tileviz.engine.measuring.overlap import mean_iou, mean_of_true_classes
+from tileviz.engine.measuring.units import parse_length
 from tileviz.engine.project.defaults import for_heatmaps
-from tileviz.engine.project.view import Display, HeatmapStyle, View
+from tileviz.engine.project.requests import Prepared, Request, kind_to_learn
+from tileviz.engine.project.view import Display
+from tileviz.engine.settings import overridden
 from tileviz.engine.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _ROWS_SHOWN = 10
-_PLOTTED_PIXELS = 2_000_000
-
-
-class PictureHeatmap:
-    """Where the classes are in one image, or in one frame of a video.
-
-    Attributes
-    ----------
-    path : Path
-    frame : int or None
-    classes : tuple of str
-        The classes that were looked for, and are not hidden.
-    evidence : dict of str to array (rows, columns)
-        How likely each class is at each place, from 0 to 1, before any smoothing.
-    weights : dict of str to array (rows, columns)
-        How much of each cell goes to each class, from 0 to 1.
-    label_image : array (height, width)
-        Each pixel's class: 0 for none, and n for the n-th of all the learned classes, `Heatmaps.classes`.
-    shares : dict of str to float
-        Each class's share of the picture.
-    areas, pieces : dict of str to int
-        Each class's number of pixels in `label_image`, and its number of separate pieces.
-    iou : dict of str to float
-        Each class's overlap with its true boxes, where the picture has any.
-    trained_on : bool
-    caption : str
-        The sentence that the window shows.
-
-    References
-    ----------
-    Gandhi, Alahari and Jawahar, "Decomposing Bag of Words Histograms".
-
-    Examples
-    --------
-    >>> [heatmap] = tileviz.find_classes("voc", "new.jpg")
-    >>> heatmap.shares["dog"], heatmap.evidence["dog"].max()
-    """
-
-    def __init__(self, heatmap: Heatmap, colours: Mapping[str, str]) -> None:
-        self._heatmap = heatmap
-        self._colours = colours
-        self.path = heatmap.sample.path
-        self.frame = heatmap.sample.frame_in_file(heatmap.frame)
-        self.classes = heatmap.classes
-        self.evidence = heatmap.probabilities
-        self.weights = heatmap.weights
-        self.shares = heatmap.shares
-        self.iou = heatmap.overlaps
-        self.trained_on = heatmap.trained_on
-        self.caption = heatmap.caption
-
-    @property
-    def label_image(self) -> np.ndarray:
-        return self._heatmap.segmentation.label_image().copy()
-
-    @property
-    def areas(self) -> dict[str, int]:
-        return {name: self._heatmap.segmentation.areas[name] for name in self.classes}
-
-    @cached_property
-    def pieces(self) -> dict[str, int]:
-        pieces = self._heatmap.measures.pieces
-        return {name: pieces[name] for name in self.classes}
-
-    @property
-    def _name(self) -> str:
-        return self.path.name if self.frame is None else f"{self.path.name}, frame {self.frame}"
-
-    def __repr__(self) -> str:
-        return f"{self._name}. {self.caption}"
-
-    def plot(self, ax: "Axes | None" = None, view: Display = "outlines", show: str | None = None) -> "Axes":
-        """Draw the classes over the picture.
-
-        Parameters
-        ----------
-        ax : matplotlib Axes, default=None
-            Where to draw. By default a new figure is made.
-        view : {"outlines", "heatmap", "weights"}, default="outlines"
-            Each class's outline, its evidence under the linear program's weights, or those weights alone.
-        show : str, default=None
-            The one class to draw. By default, each that is found.
-
-        Returns
-        -------
-        matplotlib Axes
-
-        Examples
-        --------
-        >>> heatmap.plot(view="heatmap", show="dog")
-        """
-        from tileviz.render.heatmap_axes import draw_heatmap  # matplotlib is slow to import.
-
-        check_choice("view", view, get_args(Display))
-        style = HeatmapStyle(View.opacity, view, show and class_named(show, self.classes))
-        picture = read_picture(self._heatmap.sample, self._heatmap.frame, _PLOTTED_PIXELS)
-        ax = axes_or_new(ax)
-        draw_heatmap(self._heatmap, self._colours, style, picture, ax)
-        ax.set_title(self._name, parse_math=False)
-        return ax
 
 
 class Heatmaps(list[PictureHeatmap]):
@@ -147,7 +47,7 @@ class Heatmaps(list[PictureHeatmap]):
     ----------
     classes : tuple of str
         The classes that were learned.
-    scale : {"fine", "coarse"}
+    scale : {"fine", "coarse"} or None
         Whether each pixel was scored by its filter responses, or patches by their features.
     quality : str
         How far the heatmaps can be trusted.
@@ -158,6 +58,8 @@ class Heatmaps(list[PictureHeatmap]):
         The mean over classes of their IoU in all the targets together, which counts false finds.
     mean_iou : float or None
         The mean IoU of each class in each target that truly holds it.
+    provenance : dict
+        The model's name and digest, the settings, and the version of tileviz.
     skipped : tuple of (path, reason)
         The files that could not be used.
 
@@ -171,24 +73,25 @@ class Heatmaps(list[PictureHeatmap]):
     >>> pandas.DataFrame(heatmaps.table())
     """
 
-    def __init__(
-        self,
-        heatmaps: Sequence[Heatmap],
-        colours: Mapping[str, str],
-        note: str,
-        measured: Quality | None,
-        problems: Sequence[Problem],
-    ) -> None:
-        super().__init__(PictureHeatmap(heatmap, colours) for heatmap in heatmaps)
-        self.classes = heatmaps[0].model.classes
-        self.scale = heatmaps[0].model.scale
-        self.quality = note
+    def __init__(self, request: Request, prepared: Prepared) -> None:
+        results = list(prepared.results())
+        super().__init__(PictureHeatmap(result, request.document.colours) for result in results)
+        self._request = request
+        self._prepared = prepared
+        self.classes = prepared.plan.all_classes
+        self.scale = prepared.model.scale if prepared.model else None
+        self.quality, measured = prepared.quality(request.inputs.dataset.drawn)
         self.class_quality = {
             name: own._asdict() for name, own in (measured.classes if measured else {}).items()
         }
-        self.miou = mean_iou(heatmap.agreement for heatmap in heatmaps)
-        self.mean_iou = mean_of_true_classes(heatmap.agreement for heatmap in heatmaps)
-        self.skipped = tuple(dict.fromkeys(problems))
+        agreements = [result.agreement for result in results if isinstance(result, Heatmap)]
+        self.miou = mean_iou(agreements)
+        self.mean_iou = mean_of_true_classes(agreements)
+        self.skipped = tuple(dict.fromkeys(prepared.problems))
+
+    @property
+    def provenance(self) -> dict[str, Any]:
+        return self._prepared.provenance
 
     def __repr__(self) -> str:
         lines = [f"{counted(len(self), 'heatmap')} of {', '.join(self.classes)}. {self.quality}"]
@@ -206,6 +109,100 @@ class Heatmaps(list[PictureHeatmap]):
             table.put(heatmap.sample, heatmap.frame, heatmap.measures)
         return [dict(zip(table.header, record, strict=True)) for record in table.records()]
 
+    def objects(self) -> list[dict[str, object]]:
+        """Return the rows of objects.csv, each as a dictionary. This reads the pictures again."""
+        return [row for picture in self for row in picture.objects()]
+
+    def _comparisons(self, control: str | None, quantities: Sequence[str] = ()) -> list[GroupComparison]:
+        results = [each._heatmap for each in self]
+        samples = [result.sample for result in results]
+        check_comparison(samples, quantities, control)
+        tally = GroupTally(samples, self._prepared.plan.classes)
+        for result in results:
+            tally.add(result)
+        return tally.comparisons(control)
+
+    def groups(self, control: str | None = None) -> list[dict[str, object]]:
+        """Compare groups of pictures, such as the folders control and treated.
+
+        The picture is the unit, and the slices or frames of one file count once.
+
+        Parameters
+        ----------
+        control : str, default=None
+            The group that the others are compared with. By default, one that is so named, or the first.
+
+        Returns
+        -------
+        list of dict
+            The rows of groups.csv: for each class, quantity and group, the mean and its difference from the
+            control, each with its 95% interval. It is empty if the pictures are not in groups.
+
+        References
+        ----------
+        Welch, "The generalization of Student's problem when several different population variances are
+        involved", 1947.
+
+        Examples
+        --------
+        >>> pandas.DataFrame(tileviz.find_classes("nuclei.tvmodel", "plate").groups())
+        """
+        return group_records(self._comparisons(control))
+
+    def plot_groups(
+        self,
+        quantity: str = "count",
+        show: str | None = None,
+        control: str | None = None,
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Draw each picture as a point, beside its group's mean and 95% interval.
+
+        Parameters
+        ----------
+        quantity : str, default="count"
+            "count", "share", "area", "object_area", "length", or a channel's intensity, as in "mean_red".
+        show : str, default=None
+            The class. By default, the first.
+        control : str, default=None
+            The group to draw first, as in `groups`.
+        ax : matplotlib Axes, default=None
+            Where to draw. By default a new figure is made.
+
+        Returns
+        -------
+        matplotlib Axes
+
+        Examples
+        --------
+        >>> heatmaps.plot_groups("share", show="weed")
+        """
+        from tileviz.render.charts import draw_chart  # matplotlib is slow to import.
+
+        shown = self._prepared.plan.classes
+        name = class_named(show, shown) if show else shown[0]
+        comparisons = self._comparisons(control, [quantity])
+        for comparison in comparisons:
+            if (comparison.class_name, comparison.quantity) == (name, quantity):
+                ax = axes_or_new(ax)
+                draw_chart(replace(comparison, colour=self._request.document.colours[name]), ax)
+                return ax
+        raise UserError(f"No picture has any {name}." if comparisons else NO_GROUPS)
+
+    def save_model(self, path: PathLike) -> None:
+        """Save what was learned, with its settings, so that `find_classes` takes it in place of a dataset.
+
+        Parameters
+        ----------
+        path : path
+            The file's name ends in .tvmodel. It replaces only another model.
+
+        Examples
+        --------
+        >>> tileviz.find_classes("wells").save_model("nuclei.tvmodel")
+        """
+        self._prepared.saving(Path(path), self._request.input_files())
+
     def plot(self, ax: "Axes | None" = None, view: Display = "outlines", show: str | None = None) -> "Axes":
         """Draw the first heatmap, as `PictureHeatmap.plot` does, and return the Axes."""
         return self[0].plot(ax, view, show)
@@ -213,7 +210,7 @@ class Heatmaps(list[PictureHeatmap]):
 
 def find_classes(
     dataset: PathLike,
-    targets: PathLike | Sequence[PathLike],
+    targets: PathLike | Sequence[PathLike] = (),
     *,
     classes: str | Sequence[str] | None = None,
     own_classes: bool | None = None,
@@ -230,6 +227,10 @@ def find_classes(
     precision: str | None = None,
     weak: int | None = None,
     scale: str | None = None,
+    measure_labels: bool = False,
+    pixel_size: str | None = None,
+    least_size: int | None = None,
+    split_objects: str | None = None,
     labels: str | None = None,
     split: str | None = None,
     target_split: str | None = None,
@@ -242,8 +243,9 @@ def find_classes(
     ----------
     dataset : path
         Anything that the window opens. A project brings its settings, which the other parameters override.
+        So does a saved .tvmodel, with which nothing is learned.
     targets : path or list of paths
-        Images, videos or datasets. A video gives eight evenly spaced frames.
+        Images, videos or datasets. A video gives eight evenly spaced frames. With none, it only learns.
     classes : list of str
         The classes to report, which changes no other. By default those that a project has ticked, or all.
     own_classes : bool
@@ -252,10 +254,14 @@ def find_classes(
         Score each pixel or patches. By default, whichever does better on the labels.
     outline : bool
         Whether the classes follow the picture's edges, or keep to the cells. By default, as in the window.
+    measure_labels : bool
+        Measure the targets' own labels, or with no targets the dataset's, and learn nothing.
+    pixel_size : str
+        The side of a pixel with its unit, such as "0.5um". By default, what each file states.
     features : str
         Photographs get "dinov2" by default, which is downloaded once, with a line on standard error.
         "sift" needs no download.
-    gamma, coverage, grid, method, words, coding
+    gamma, coverage, grid, method, words, coding, least_size, split_objects
         As the options of ``tileviz decompose``.
     model, detail, precision, weak, labels, split, target_split, annotations
         Likewise.
@@ -281,11 +287,18 @@ def find_classes(
     >>> [heatmap] = tileviz.find_classes("voc", "new.jpg")
     >>> heatmap.shares
     >>> heatmap.plot()
+    >>> tileviz.find_classes("wells").save_model("nuclei.tvmodel")
+    >>> tileviz.find_classes("nuclei.tvmodel", "plate-2").objects()
     """
-    document = for_heatmaps(opened(dataset, annotations, corrections), chosen_kind(features, model))
-    inputs = document.heatmap_inputs
+    path, aims = Path(dataset), (as_list(targets), target_split, measure_labels)
+    if is_model_file(path):
+        request = Request.of_model(path, *aims)
+    else:
+        document = opened(dataset, annotations, corrections)
+        document = for_heatmaps(document, kind_to_learn(document, chosen_kind(features, model), scale))
+        request = Request.of_dataset(path, document, *aims)
     inputs = with_feature_options(
-        inputs,
+        request.inputs,
         kind=features,
         words=words,
         coding=coding,
@@ -306,16 +319,17 @@ def find_classes(
         labels=labels,
         own_classes=own_classes,
     )
+    settings = overridden(
+        inputs.heatmap,
+        least_size=least_size,
+        split=split_objects,
+        pixel_size=None if pixel_size is None else parse_length(str(pixel_size)),
+    )
+    request = replace(request, inputs=inputs)
     if classes is not None:
-        named = classes_named(classes, learnable_classes(inputs))
-        inputs = replace(inputs, heatmap=replace(inputs.heatmap, classes=named))
-    pictures = open_targets(as_list(targets), inputs.dataset, str(dataset), target_split)
-    get_network(inputs.features)
-    training, unread = learn(inputs)
-    for note in training.model.range_notes(pictures.samples):
-        warnings.warn(note, stacklevel=2)
-    problems = [*unread, *pictures.problems]
-    heatmaps = list(each_heatmap(plan_for(training, inputs.heatmap), pictures.samples, problems))
-    drawn = inputs.dataset.drawn
-    measured = None if drawn else measure_quality(training, inputs.heatmap)
-    return Heatmaps(heatmaps, document.colours, quality_note(training, measured, drawn), measured, problems)
+        settings = replace(settings, classes=classes_named(classes, request.classes))
+    request = replace(request, inputs=replace(inputs, heatmap=settings))
+    prepared = request.prepare(get_network)
+    for warning in prepared.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return Heatmaps(request, prepared)

@@ -1,9 +1,9 @@
 """``tileviz decompose``: learn a dataset's classes, and find them in pictures."""
 
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
-from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import get_args
@@ -13,36 +13,42 @@ from tileviz.cli.heatmap_files import (
     DEFAULT_FORMATS,
     FORMATS,
     formats_named,
-    prepare_to_write,
+    result_folder,
     write_videos,
     writing_results,
 )
-from tileviz.cli.idle_options import idle_in_decompose, idle_in_learning, warn_of_idle
+from tileviz.cli.idle_options import idle_in_request, warn_of_idle
 from tileviz.cli.opening import open_to_learn
-from tileviz.cli.options import add_learning, get_network, positive, with_learning_options
+from tileviz.cli.options import add_learning, positive, with_learning_options
 from tileviz.cli.output import Bars, report_skipped, warn
+from tileviz.engine.analysis.heatmaps.export.comparisons import GroupTally, check_comparison
 from tileviz.engine.analysis.heatmaps.export.folder import ResultFolder
-from tileviz.engine.analysis.heatmaps.find import (
-    each_heatmap,
-    learn,
-    learnable_classes,
-    open_targets,
-    plan_for,
-)
+from tileviz.engine.analysis.heatmaps.groups import TITLES
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
-from tileviz.engine.analysis.heatmaps.quality import TRY_DINOV2, measure_quality, quality_note
+from tileviz.engine.analysis.heatmaps.quality import TRY_DINOV2
 from tileviz.engine.analysis.heatmaps.table import Table
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import chosen_kind, class_named, classes_named, with_heatmap_options
-from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.decomposition.methods import METHODS, SOLVERS
 from tileviz.engine.errors import UserError
-from tileviz.engine.io.datasets.input_files import input_files
+from tileviz.engine.features.kinds import obtain_network
+from tileviz.engine.learning.model import is_model_file
+from tileviz.engine.measuring.units import parse_length
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.defaults import for_heatmaps
 from tileviz.engine.project.document import Document
+from tileviz.engine.project.requests import WITHOUT_NETWORK, Prepared, Request, kind_to_learn
 from tileviz.engine.project.view import Display
-from tileviz.engine.settings import CLASSIFIERS, PRESETS, SCALES, ShareRange
+from tileviz.engine.settings import (
+    CLASSIFIERS,
+    DEFAULT_LEAST_SIZE,
+    PRESETS,
+    SCALES,
+    SPLITTING,
+    FeatureSettings,
+    ShareRange,
+    overridden,
+)
 
 _TRY_DINOV2 = "SIFT is weak on these pictures. Try --features dinov2, which downloads 88 MB once."
 
@@ -60,11 +66,58 @@ def _share_range(text: str) -> ShareRange:
         raise ArgumentTypeError(str(error).rstrip(".")) from None
 
 
+def _length(text: str) -> float:
+    try:
+        return parse_length(text)
+    except UserError as error:
+        raise ArgumentTypeError(str(error).rstrip(".")) from None
+
+
+def _add_measuring(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("measuring")
+    group.add_argument(
+        "--measure-labels",
+        action="store_true",
+        help="measure the targets' own labels, or with no TARGET the dataset's, and learn nothing",
+    )
+    group.add_argument(
+        "--pixel-size",
+        metavar="LENGTH",
+        type=_length,
+        help="the side of a pixel, such as 0.5um (default: what each file states)",
+    )
+    group.add_argument(
+        "--least-size",
+        metavar="PIXELS",
+        type=int,
+        help=f"drop predicted objects of a smaller area (default: {DEFAULT_LEAST_SIZE})",
+    )
+    group.add_argument(
+        "--split-objects", choices=list(SPLITTING), help="part objects that touch (default: auto, if round)"
+    )
+    group.add_argument(
+        "--compare",
+        metavar="A,B",
+        type=lambda text: [name.strip() for name in text.split(",")],
+        help=f"what to print and chart of groups: {', '.join(TITLES)} or mean_CHANNEL (default: count,share)",
+    )
+    group.add_argument(
+        "--control", metavar="GROUP", help="the group to compare with (default: one so named, or the first)"
+    )
+
+
 def add_arguments(parser: ArgumentParser) -> None:
     add_learning(parser)
     parser.add_argument(
-        "targets", metavar="TARGET", nargs="+", help="an image, video or dataset to decompose"
+        "targets", metavar="TARGET", nargs="*", help="an image, video or dataset to decompose"
     )
+    parser.add_argument(
+        "--save-model",
+        metavar="FILE",
+        type=Path,
+        help="save what is learned as a .tvmodel, which can then take the place of DATASET",
+    )
+    _add_measuring(parser)
     parser.add_argument("--target-split", metavar="NAME", help="only this split of the targets")
     parser.add_argument(
         "--classes", metavar="A,B", help="the classes to report (default: a project's, or all)"
@@ -116,7 +169,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--preset", choices=list(PRESETS), help="start from these settings")
     parser.add_argument(
-        "--out", metavar="DIR", type=Path, help="write shares.csv and each result into this folder"
+        "--out", metavar="DIR", type=Path, help="write shares.csv, objects.csv and each result here"
     )
     parser.add_argument(
         "--view", choices=get_args(Display), help="what figures and videos show (default: heatmap)"
@@ -128,85 +181,119 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=formats_named,
         default=DEFAULT_FORMATS,
         help=f"for --out: {', '.join(FORMATS)} (default: png,npz,mp4,gif; the last two are for videos). "
-        "labels are label images, and coco is the outlines as polygons",
+        "labels and objects are images of classes and of numbered objects, and coco and yolo are polygons",
     )
 
 
 def run(options: Namespace) -> None:
+    _check_aim(options)
     with Bars() as progress, TemporaryFile("w+") if options.json else nullcontext() as scratch:
-        document = open_to_learn(options, progress)
-        document = for_heatmaps(document, chosen_kind(options.features, options.model), options.preset)
-        inputs = _configured(document.heatmap_inputs, options)
-        known = learnable_classes(inputs)
-        inputs = _with_classes(inputs, known, options)
-        targets = open_targets(
-            options.targets, inputs.dataset, options.dataset, options.target_split, progress
+        request = _request(options, progress)
+        warn_of_idle(options, idle_in_request(options, request))
+        check_comparison(
+            request.targets.samples, options.compare or (), None if options.out else options.control
         )
-        document = _with_view(document, known, options)
-        warn_of_idle(
-            options, idle_in_learning(options, inputs), idle_in_decompose(options, inputs, targets.samples)
+        folder = (
+            result_folder(request, options, progress) if options.out and request.targets.samples else None
         )
-        folder = None
-        if options.out:
-            read = input_files(document.dataset, targets.samples)
-            folder = ResultFolder(options.out, targets.samples, options.formats, read)
-            prepare_to_write(folder, known, progress)
-        get_network(inputs, progress)
-        training, unread = learn(inputs, progress)
-        plan = plan_for(training, inputs.heatmap, options.solver, progress)
-        for note in plan.model.range_notes(targets.samples):
-            warn(note)
-        problems = [*unread, *targets.problems]
-        answer = Answer(scratch)
-        replaced = _decompose(plan, targets.samples, document, folder, answer, problems, progress)
-        measured = None if inputs.dataset.drawn else measure_quality(training, inputs.heatmap, progress)
+        if options.save_model:
+            request.check_model_path(options.save_model)
+
+        prepared = request.prepare(partial(_get_network, request, progress), options.solver, progress)
+        if options.save_model:
+            prepared = prepared.saving(options.save_model, request.input_files())
+        for warning in prepared.warnings:
+            warn(warning)
+        answer = Answer(scratch, options.compare or ())
+        if folder:
+            _write(prepared, request.document, folder, answer, progress)
+        else:
+            _only_measure(prepared, options.control, answer, progress)
+        note, quality = prepared.quality(request.inputs.dataset.drawn, progress)
         progress.close()
-        skipped = report_skipped(list(dict.fromkeys(problems)))
-        quality = quality_note(training, measured, inputs.dataset.drawn)
-        if TRY_DINOV2 in quality:
+        skipped = report_skipped(list(dict.fromkeys(prepared.problems)))
+        if TRY_DINOV2 in note:
             warn(_TRY_DINOV2)
-        if training.choice:
-            warn(str(training.choice))
+        if prepared.training and prepared.training.choice:
+            warn(str(prepared.training.choice))
+        if options.save_model:
+            warn(f"saved the model as {options.save_model}")
         answer.print(
+            note,
             quality,
-            measured,
-            classes=plan.model.classes,
-            scale=plan.model.scale,
-            replaced=replaced,
+            classes=prepared.plan.all_classes,
+            scale=prepared.model and prepared.model.scale,
+            provenance=prepared.provenance,
+            replaced=folder.replaced if folder else [],
             skipped=skipped,
         )
 
 
-def _decompose(
-    plan: HeatmapPlan,
-    samples: Sequence[Sample],
-    document: Document,
-    folder: ResultFolder | None,
-    answer: Answer,
-    problems: list[Problem],
-    progress: Progress,
-) -> list[str]:
-    """Add each picture to the answer, and write its files. Return the names of those that were replaced."""
-    if folder is None:
-        for result in each_heatmap(plan, samples, problems, progress):
-            answer.add(result)
-        return []
-    table = Table(samples, plan.classes)
+def _check_aim(options: Namespace) -> None:
+    if options.measure_labels and options.save_model:
+        raise UserError("--measure-labels learns nothing, so there is no model for --save-model.")
+    measures_dataset = options.measure_labels and not is_model_file(options.dataset)
+    if not (options.targets or options.save_model or measures_dataset):
+        raise UserError("the following arguments are required: TARGET. See tileviz decompose --help.")
+
+
+def _request(options: Namespace, progress: Progress) -> Request:
+    """Open the dataset or the model and the targets, and lay the options over their settings."""
+    targets = (options.targets, options.target_split, options.measure_labels)
+    if is_model_file(options.dataset):
+        request = Request.of_model(options.dataset, *targets, progress)
+    else:
+        document = open_to_learn(options, progress)
+        kind = kind_to_learn(document, chosen_kind(options.features, options.model), options.scale)
+        document = for_heatmaps(document, kind, options.preset)
+        request = Request.of_dataset(options.dataset, document, *targets, progress)
+    request = replace(request, inputs=_configured(request.inputs, options))
+    known = request.classes
+    inputs = _with_classes(request.inputs, known, options)
+    return replace(request, inputs=inputs, document=_with_view(request.document, known, options))
+
+
+def _get_network(request: Request, progress: Progress, features: FeatureSettings) -> None:
+    obtain_network(features, warn, "--features sift" if request.learns else WITHOUT_NETWORK, progress)
+
+
+def _only_measure(prepared: Prepared, control: str | None, answer: Answer, progress: Progress) -> None:
+    tally = GroupTally(prepared.targets.samples, prepared.plan.classes)
+    for result in prepared.results(progress):
+        answer.add(result)
+        tally.add(result)
+    answer.comparisons = tally.comparisons(control)
+
+
+def _write(
+    prepared: Prepared, document: Document, folder: ResultFolder, answer: Answer, progress: Progress
+) -> None:
+    """Add each picture to the answer, and write its files."""
+    plan = prepared.plan
+    table = Table(prepared.targets.samples, plan.classes)
     videos = {}
-    with writing_results(folder, document, plan, table, progress) as draft:
-        for result in each_heatmap(plan, samples, problems, progress):
-            answer.add(result, draft.add(result), draft.layout)
+    with writing_results(folder, document, plan.all_classes, table, progress) as draft:
+        for result in prepared.results(progress):
+            draft.add(result)
+            answer.add(result, draft.layout)
             if result.sample.frames:
                 videos[result.sample.path] = result.sample
-        problems += write_videos(draft, videos.values(), document, plan, progress)
-    return folder.replaced
+        if isinstance(plan, HeatmapPlan):
+            prepared.problems.extend(write_videos(draft, videos.values(), document, plan, progress))
+    answer.comparisons = folder.comparisons
 
 
 def _configured(inputs: Inputs, options: Namespace) -> Inputs:
     if options.tiling and not options.cells:
         raise UserError("--tiling needs --cells, the mask that it is a tiling of.")
+    heatmap = overridden(
+        inputs.heatmap,
+        least_size=options.least_size,
+        split=options.split_objects,
+        pixel_size=options.pixel_size,
+    )
     return with_heatmap_options(
-        with_learning_options(inputs, options),
+        with_learning_options(replace(inputs, heatmap=heatmap), options),
         gamma=options.gamma,
         coverage=options.coverage,
         grid=options.grid,

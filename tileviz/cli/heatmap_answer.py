@@ -3,39 +3,48 @@
 import json
 import shutil
 import sys
+from collections.abc import Collection
 from typing import IO, Any
 
 from tileviz.cli.output import print_table, printable
-from tileviz.engine.analysis.heatmaps.export.layout import Layout
-from tileviz.engine.analysis.heatmaps.heatmap import LEAST_SHARE, Heatmap, share_text
+from tileviz.engine.analysis.heatmaps.export.comparisons import group_records
+from tileviz.engine.analysis.heatmaps.export.layout import LABELS, OBJECTS, Layout
+from tileviz.engine.analysis.heatmaps.groups import GroupComparison
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.analysis.heatmaps.object_table import significant
 from tileviz.engine.analysis.heatmaps.quality import Quality
+from tileviz.engine.analysis.heatmaps.segmented import LEAST_SHARE, SegmentedPicture, share_text
 from tileviz.engine.dataset.model import Sample, places_noun
-from tileviz.engine.measuring.measures import Measures
 from tileviz.engine.measuring.overlap import Overlap, mean_iou, mean_of_true_classes
 
 
 class Answer:
-    """The answer is a table, or JSON if there is a `scratch` file to hold that until all has gone well."""
+    """The answer is a table, or JSON if there is a `scratch` file to hold that until all has gone well.
 
-    def __init__(self, scratch: IO[str] | None) -> None:
+    JSON has all the `comparisons` of groups, and the table is followed by those of the `compared` quantities.
+    """
+
+    def __init__(self, scratch: IO[str] | None, compared: Collection[str] = ()) -> None:
+        self.comparisons: list[GroupComparison] = []
         self._scratch = scratch
-        self._rows = [("Picture", "Objective", "Share of the picture")]
+        self._compared = compared or ("count", "share")
+        self._rows = [("Picture", "Objective", "Share of the picture", "Objects")]
         self._agreements: list[dict[str, Overlap]] = []
         self._samples: list[Sample] = []
         self._trained_on = 0
 
-    def add(self, heatmap: Heatmap, measures: Measures | None = None, layout: Layout | None = None) -> None:
-        """Add a picture, which may have been measured already. `layout` names any files that it has."""
-        self._agreements.append(heatmap.agreement)
-        self._samples.append(heatmap.sample)
-        self._trained_on += heatmap.trained_on
+    def add(self, result: SegmentedPicture, layout: Layout | None = None) -> None:
+        """Add a picture. `layout` names any files that it has."""
+        if isinstance(result, Heatmap) and result.agreement:
+            self._agreements.append(result.agreement)
+        self._samples.append(result.sample)
+        self._trained_on += result.trained_on
         if not self._scratch:
-            self._rows.append(_row(heatmap))
+            self._rows.append(_row(result))
             return
         if self._scratch.tell():
             self._scratch.write(", ")
-        described = _described(heatmap, measures or heatmap.measures, layout)
-        self._scratch.write(json.dumps(described, allow_nan=False))
+        self._scratch.write(json.dumps(_described(result, layout), allow_nan=False))
 
     def print(self, note: str, quality: Quality | None, **other_keys: object) -> None:
         """Print the pictures, and then the `note` on the `quality` of their heatmaps."""
@@ -44,11 +53,16 @@ class Answer:
         if self._scratch:
             class_quality = {name: own._asdict() for name, own in by_class.items()}
             ious = {"miou": miou, "mean_iou": mean_of_true_classes(self._agreements)}
+            other_keys = {"groups": group_records(self.comparisons), **other_keys}
             _print_json(
                 self._scratch, {**ious, "quality": note, "class_quality": class_quality, **other_keys}
             )
             return
-        print_table(self._rows)
+        if self._samples:
+            print_table(self._rows)
+        for comparison in self.comparisons:
+            if comparison.quantity in self._compared:
+                print(printable(comparison.finding))
         if miou is not None:
             line = f"Mean IoU with the true {places_noun(self._samples)}: {miou:.3f}, counting false finds"
             if self._trained_on:
@@ -67,34 +81,45 @@ def _print_json(images: IO[str], other_keys: dict[str, object]) -> None:
     print("],", rest.removeprefix("{"))
 
 
-def _row(heatmap: Heatmap) -> tuple[str, str, str]:
-    picture = str(heatmap.sample.path)
-    if (frame := heatmap.sample.frame_in_file(heatmap.frame)) is not None:
+def _row(result: SegmentedPicture) -> tuple[str, str, str, str]:
+    picture = str(result.sample.path)
+    if (frame := result.sample.frame_in_file(result.frame)) is not None:
         picture += f" frame {frame}"
     # Unlike a caption, the table keeps the classes' own order, on which scripts may rely.
-    found = [f"{name} {share_text(share)}" for name, share in heatmap.shares.items() if share >= LEAST_SHARE]
-    assert heatmap.decomposition
-    return picture, f"{heatmap.decomposition.objective:.2f}", ", ".join(found) or "none"
+    found = [f"{name} {share_text(share)}" for name, share in result.shares.items() if share >= LEAST_SHARE]
+    counts = [f"{name} {count}" for name, count in result.counts.items() if count]
+    decomposition = result.decomposition if isinstance(result, Heatmap) else None
+    objective = f"{decomposition.objective:.2f}" if decomposition else "-"
+    return picture, objective, ", ".join(found) or "none", ", ".join(counts) or "none"
 
 
-def _described(heatmap: Heatmap, measures: Measures, layout: Layout | None) -> dict[str, Any]:
-    assert heatmap.decomposition
-    described: dict[str, Any] = {"path": str(heatmap.sample.path)}
-    if (frame := heatmap.sample.frame_in_file(heatmap.frame)) is not None:
+def _described(result: SegmentedPicture, layout: Layout | None) -> dict[str, Any]:
+    sample, measures = result.sample, result.measures
+    described: dict[str, Any] = {"path": str(sample.path)}
+    if (frame := sample.frame_in_file(result.frame)) is not None:
         described["frame"] = frame
+    if isinstance(result, Heatmap) and result.decomposition:
+        # Adding zero turns -0.0 into 0.0.
+        weights = {name: (own.round(9) + 0.0).tolist() for name, own in result.weights.items()}
+        described |= {"objective": result.decomposition.objective, "weights": weights, "iou": result.overlaps}
     described |= {
-        "objective": heatmap.decomposition.objective,
-        "weights": {
-            name: (own.round(9) + 0.0).tolist() for name, own in heatmap.weights.items()
-        },  # Never -0.0.
-        "shares": heatmap.shares,
-        "areas": {name: measures.areas[name] for name in heatmap.classes},
-        "pieces": {name: measures.pieces[name] for name in heatmap.classes},
-        "iou": heatmap.overlaps,
-        "trained_on": heatmap.trained_on,
-        "caption": heatmap.caption,
-        "files": layout.files_of_picture(heatmap.sample, heatmap.frame) if layout else [],
+        "shares": result.shares,
+        "areas": {name: measures.areas[name] for name in result.classes},
+        "pieces": {name: measures.pieces[name] for name in result.classes},
+        "counts": result.counts,
+        "lengths": {name: round(measures.lengths[name], 2) for name in result.classes},
+        "origin": result.origin,
+        "trained_on": result.trained_on,
+        "caption": result.caption,
+        "files": layout.files_of_picture(sample, result.frame) if layout else [],
     }
-    if layout and (labels_file := layout.labels_file(heatmap.sample, heatmap.frame)):
-        described["labels_file"] = labels_file
+    if size := result.pixel_size:
+        described |= {
+            "pixel_size_um": size,
+            "areas_um2": {name: significant(measures.areas[name] * size**2) for name in result.classes},
+            "lengths_um": {name: significant(measures.lengths[name] * size) for name in result.classes},
+        }
+    for kind in (LABELS, OBJECTS):
+        if layout and (file := layout.file(kind, sample, result.frame)):
+            described[f"{kind}_file"] = file
     return described

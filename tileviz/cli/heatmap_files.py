@@ -1,25 +1,36 @@
 """What ``tileviz decompose --out`` writes."""
 
-from argparse import ArgumentTypeError
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from tileviz.cli.output import warn
-from tileviz.engine.analysis.heatmaps.export.folder import Draft, ResultFolder
-from tileviz.engine.analysis.heatmaps.export.layout import FIGURES, LABELS, MOVIES, NUMBERS, OUTLINES
-from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.analysis.heatmaps.export.draft import Draft
+from tileviz.engine.analysis.heatmaps.export.folder import ChartOrder, ResultFolder
+from tileviz.engine.analysis.heatmaps.export.layout import (
+    FIGURES,
+    LABELS,
+    MOVIES,
+    NUMBERS,
+    OBJECTS,
+    OUTLINES,
+    YOLO,
+)
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
 from tileviz.engine.analysis.heatmaps.table import Table
 from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.io.video.timing import read_timing
 from tileviz.engine.io.video.writer import GIF_SECONDS
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
+from tileviz.engine.project.requests import Request
 from tileviz.engine.wording import counted
+from tileviz.render.group_chart import write_group_chart
 from tileviz.render.headless import check_libraries, headless_application
 
-FORMATS = (*FIGURES, *NUMBERS, LABELS, OUTLINES, *MOVIES)
+FORMATS = (*FIGURES, *NUMBERS, LABELS, OBJECTS, OUTLINES, YOLO, *MOVIES)
 DEFAULT_FORMATS = ("png", "npz", "mp4", "gif")
 _FILES_NAMED = 10
 
@@ -37,25 +48,32 @@ def _start_qt() -> None:
     headless_application()
 
 
-def prepare_to_write(folder: ResultFolder, classes: Sequence[str], progress: Progress) -> None:
-    """Raise `UserError` now, and not after the learning, if the results cannot go there."""
-    folder.check(classes, progress)
-    if set(folder.layout.formats) & set(FIGURES):
+def result_folder(request: Request, options: Namespace, progress: Progress) -> ResultFolder:
+    """Return the folder of `--out`. Raise `UserError` now, not after the learning, if it cannot be used."""
+    formats = options.formats
+    if request.own_labels:  # They have no weights, and no heatmaps over time.
+        formats = [name for name in formats if name not in (*NUMBERS, *MOVIES)]
+    charts = ChartOrder(write_group_chart, request.document.colours, options.compare or ())
+    samples = request.targets.samples
+    folder = ResultFolder(options.out, samples, formats, request.input_files(), charts, options.control)
+    folder.check(request.classes, progress)
+    if set(formats) & set(FIGURES):
         _start_qt()
+    return folder
 
 
 @contextmanager
 def writing_results(
-    folder: ResultFolder, document: Document, plan: HeatmapPlan, table: Table, progress: Progress
+    folder: ResultFolder, document: Document, classes: Sequence[str], table: Table, progress: Progress
 ) -> Iterator[Draft]:
     """Write results into a folder, and then say what became of its earlier files."""
 
-    def draw(result: Heatmap, file: Path) -> None:
+    def draw(result: SegmentedPicture, file: Path) -> None:
         from tileviz.render.heatmap_figure import write_overlay  # Qt is loaded only to paint.
 
         write_overlay(result, document.colours, document.view.heatmap_style, file, progress)
 
-    with folder.writing(table, plan.model.classes, draw, progress) as draft:
+    with folder.writing(table, classes, draw, progress) as draft:
         yield draft
     _warn_of("replaced", folder.replaced, folder.path)
     _warn_of("removed the outdated", folder.removed, folder.path)

@@ -5,14 +5,25 @@ from collections.abc import Iterator, Sequence
 
 from tileviz.cli.heatmap_files import DEFAULT_FORMATS
 from tileviz.cli.output import warn
+from tileviz.engine.analysis.heatmaps.export.layout import MOVIES, NUMBERS
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.video.recordings import unlabelled_videos
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.decomposition.methods import METHODS, WITHOUT_COVERAGE
 from tileviz.engine.features.kinds import KINDS
+from tileviz.engine.project.requests import Request
 
 #: An option's name, and why it would have no effect if it were given.
 Idle = Iterator[tuple[str, str]]
+
+_OF_LEARNING = (
+    *("features", "coding", "step", "detail", "precision", "words", "window", "split", "labels"),
+    *("scale", "classifier", "weak", "preset", "scheduler"),
+)
+_OF_APPLYING = (
+    *("model", "ignore", "own_classes", "outline", "gamma", "coverage", "share", "centre", "grid", "cells"),
+    *("method", "context", "steadiness", "least_size"),
+)
 
 
 def warn_of_idle(options: Namespace, *reasons: Idle) -> None:
@@ -63,6 +74,24 @@ def idle_in_decompose(options: Namespace, inputs: Inputs, targets: Sequence[Samp
         yield "formats", "nothing is written without --out"
     elif not has_videos and formats and formats <= {"mp4", "gif"}:
         yield "formats", "mp4 and gif are for videos, and no target is one"
+
+
+def idle_in_request(options: Namespace, request: Request) -> Idle:
+    """Name the idle options of `decompose`, which depend on where its classes come from."""
+    inputs, targets = request.inputs, request.targets.samples
+    yield from idle_in_decompose(options, inputs, targets)
+    if not targets:
+        yield from ((name, "there is no TARGET") for name in ("out", "target_split", "compare", "control"))
+    if request.learns:
+        yield from idle_in_learning(options, inputs)
+    elif request.own_labels:
+        yield from ((name, "own labels are measured as they are") for name in (*_OF_LEARNING, *_OF_APPLYING))
+        if options.formats is not DEFAULT_FORMATS and set(options.formats) & {*NUMBERS, *MOVIES}:
+            yield "formats", "own labels cannot be written as npz, csv, mp4 or gif, which are left out"
+    else:
+        yield from ((name, "a saved model has done its learning") for name in _OF_LEARNING)
+        if request.saved and not request.saved.model.network:
+            yield "model", "the saved model needs no network"
 
 
 def idle_in_evaluate(inputs: Inputs) -> Idle:

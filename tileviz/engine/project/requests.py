@@ -4,11 +4,12 @@ Its classes come from one of three places: they are learned from a dataset, take
 read from the targets' own labels. Options are laid over a `Request`, and `prepare` gives its `Prepared` plan.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from tileviz.engine.analysis.heatmaps.export.provenance import provenance_of
 from tileviz.engine.analysis.heatmaps.find import Targets, learn, learnable_classes, open_targets
 from tileviz.engine.analysis.heatmaps.own_labels import LabelPlan
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
@@ -19,6 +20,7 @@ from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.dataset.model import Dataset, Problem
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.datasets.input_files import input_files
+from tileviz.engine.learning.model import Model
 from tileviz.engine.learning.training import Training
 from tileviz.engine.measuring.units import length_text
 from tileviz.engine.progress import QUIET, Progress
@@ -28,6 +30,10 @@ from tileviz.engine.settings import FeatureSettings
 
 if TYPE_CHECKING:
     from tileviz.engine.learning.model_file import SavedModel
+
+
+#: What a user can do instead, if a saved model's network cannot be downloaded.
+WITHOUT_NETWORK = "a model that was learned with SIFT"
 
 
 def kind_to_learn(document: Document, kind: str | None, scale: str | None) -> str | None:
@@ -49,6 +55,25 @@ class Prepared:
     training: Training | None = None
     problems: list[Problem] = field(default_factory=list)
     warnings: Sequence[str] = ()
+
+    @property
+    def model(self) -> Model | None:
+        return self.saved.model if self.saved else None
+
+    @property
+    def provenance(self) -> dict[str, Any]:
+        """The model, the settings and the version of tileviz that give the results."""
+        return provenance_of(self.model, self.plan.settings)
+
+    def saving(self, path: Path, inputs: Iterable[Path]) -> "Prepared":
+        """Save the model, and return the plan whose results name its file."""
+        from tileviz.engine.learning.model_file import save_model
+
+        if not (self.saved and isinstance(self.plan, HeatmapPlan)):
+            raise UserError("Own labels were measured and nothing was learned, so there is no model to save.")
+        save_model(path, self.saved, inputs)
+        model = replace(self.saved.model, name=path.name)
+        return replace(self, plan=replace(self.plan, model=model), saved=replace(self.saved, model=model))
 
     def results(self, progress: Progress = QUIET) -> Iterator[SegmentedPicture]:
         """Yield each target's result. Raise `UserError` if all of them fail."""
@@ -94,7 +119,13 @@ class Request:
         """Open the targets. With none, the `own_labels` to measure are those of the dataset itself."""
         paths = targets or ([str(path)] if own_labels else [])
         opened = open_targets(paths, document.dataset, path, split if paths else None, progress)
-        return cls(path, document, document.heatmap_inputs, opened, own_labels)._coloured()
+        inputs, saved = document.heatmap_inputs, None
+        if document.model_file and not own_labels:  # A project applies this in the place of learning.
+            from tileviz.engine.learning.model_file import load_model
+
+            saved = replace(load_model(document.model_file), pixel_size=None)
+            inputs = replace(inputs, features=saved.model.store.vocabulary.settings)
+        return cls(path, document, inputs, opened, own_labels, saved)._coloured()
 
     @classmethod
     def of_model(
@@ -114,7 +145,6 @@ class Request:
             saved.colours,
             features=saved.model.store.vocabulary.settings,
             heatmap=replace(saved.settings, classes=None) if own_labels else saved.settings,
-            pixel_size=saved.pixel_size,
         )
         return cls(path, document, document.heatmap_inputs, opened, own_labels, saved)._coloured()
 
@@ -139,6 +169,12 @@ class Request:
         """Yield the files that no result may replace."""
         yield self.path
         yield from input_files(self.document.dataset, self.targets.samples)
+
+    def check_model_path(self, path: Path) -> None:
+        """Raise `UserError` now, and not after the learning, if the model may not be saved there."""
+        from tileviz.engine.learning.model_file import check_destination
+
+        check_destination(path, self.input_files())
 
     def prepare(
         self,
@@ -167,20 +203,18 @@ class Request:
         else:
             training, unread = learn(self.inputs, progress)
             problems = [*unread, *problems]
-            saved = SavedModel.of(
-                training, settings, self.document.colours, progress, self.document.pixel_size
-            )
+            saved = SavedModel.of(training, settings, self.document.colours, progress)
             applied = HeatmapPlan(saved.model, settings, solver)
         warnings += saved.model.range_notes(targets.samples)
         return Prepared(applied, targets, saved, training, problems, warnings)
 
     def _sized_targets(self) -> tuple[Targets, list[str]]:
-        """Give the targets the user's pixel size, or if they state none that of the project or the model."""
+        """Give the targets the user's pixel size, or if they state none the one saved with the model."""
         samples = self.targets.samples
         typed = self.inputs.heatmap.pixel_size
-        kept = self.document.pixel_size
+        kept = self.saved.pixel_size if self.saved else None
         warnings = []
-        if kept and not typed and self.saved and not all(sample.pixel_size for sample in samples):
+        if kept and not typed and not all(sample.pixel_size for sample in samples):
             size = length_text(kept)
             warnings.append(f"Pictures that state no pixel size get the one saved with the model, {size}.")
         if typed or kept:

@@ -50,11 +50,10 @@ class SavedModel:
         settings: HeatmapSettings,
         colours: Mapping[str, str],
         progress: Progress = QUIET,
-        pixel_size: float | None = None,
     ) -> "SavedModel":
         """Return what was learned, with no more need of its examples' files."""
         model = with_pyramid(training, progress) if settings.method == "spm" else training.model
-        given = settings.pixel_size or pixel_size
+        given = settings.pixel_size
         sizes = [given] if given else [each.pixel_size for each in training.examples if each.pixel_size]
         model = replace(model.identified(progress), pixel_size=median(sizes) if sizes else None)
         own_colours = {name: colours[name] for name in model.classes if name in colours}

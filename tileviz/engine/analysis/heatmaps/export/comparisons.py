@@ -5,21 +5,27 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from tileviz.engine.analysis.heatmaps.export.merging import Records
+from tileviz.engine.analysis.heatmaps.export.merging import Records, records_of
 from tileviz.engine.analysis.heatmaps.groups import (
     INTENSITY,
     SHARE_UNIT,
+    TITLES,
     GroupComparison,
     Observation,
     control_among,
     default_groups,
     summarise,
 )
-from tileviz.engine.analysis.heatmaps.object_table import significant
-from tileviz.engine.analysis.heatmaps.table import folder_names
+from tileviz.engine.analysis.heatmaps.object_table import intensity_columns, object_rows, significant
+from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
+from tileviz.engine.analysis.heatmaps.table import Table, folder_names
+from tileviz.engine.dataset.groups import comparison_group
+from tileviz.engine.dataset.model import Sample
+from tileviz.engine.errors import UserError, check_choice
 from tileviz.engine.io.export_index import Source, as_written
 from tileviz.engine.io.tables import write_csv
 
+NO_GROUPS = "The pictures are not in groups. Put them in 2 to 12 folders, such as control and treated."
 #: A quantity's name, its unit, and its value in each row.
 _Column = tuple[str, str, list[float]]
 
@@ -73,6 +79,39 @@ def compare_records(
             if groups:
                 comparisons.append(GroupComparison(class_name, quantity, unit, groups))
     return comparisons
+
+
+def groups_of(samples: Sequence[Sample]) -> Sequence[str | None] | None:
+    """Return the group that each sample is compared in, if they fall into groups."""
+    folders = folder_names([sample.path.parent for sample in samples])
+    return default_groups([comparison_group(sample) for sample in samples], folders)
+
+
+def check_comparison(samples: Sequence[Sample], quantities: Iterable[str], control: str | None) -> None:
+    """Raise `UserError` if these samples have no such quantities, or no such group."""
+    known = [*TITLES, *dict.fromkeys(column for sample in samples for column in intensity_columns(sample))]
+    for quantity in quantities:
+        check_choice("quantity", quantity, known)
+    if control is not None:
+        if not (names := groups_of(samples)):
+            raise UserError(NO_GROUPS)
+        control_among(names, control)
+
+
+class GroupTally:
+    """Takes one result after another to compare their groups. Where there are none, it measures nothing."""
+
+    def __init__(self, samples: Sequence[Sample], classes: tuple[str, ...]) -> None:
+        self._table = Table(samples, classes) if groups_of(samples) else None
+        self._intensities = Intensities()
+
+    def add(self, result: SegmentedPicture) -> None:
+        if self._table:
+            self._table.put(result.sample, result.frame, result.measures)
+            self._intensities.add(object_rows(result))
+
+    def comparisons(self, control: str | None = None) -> list[GroupComparison]:
+        return compare_records(records_of(self._table), self._intensities, control) if self._table else []
 
 
 def _sizes(rows: Sequence[Mapping[str, str]], class_name: str) -> Iterator[_Column]:

@@ -1,0 +1,134 @@
+"""Saved models, objects, units and groups, on the command line and in Python."""
+
+import csv
+import json
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+from pycocotools.coco import COCO
+from scipy import stats
+
+import tileviz
+from tests.wells import write_well, write_wells
+from tileviz.cli.main import main
+
+SQUARES = {"control": (1, 2, 3), "=treated": (3, 4, 4)}
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
+@pytest.fixture
+def plate(tmp_path):
+    """Two groups of pictures with masks. Each square has 169 pixels, whose stored value is -7."""
+    for group, counts in SQUARES.items():
+        for number, count in enumerate(counts):
+            mask = np.zeros((40, 100), np.uint8)
+            for left in range(5, 20 * count, 20):
+                mask[10 + number : 23 + number, left : left + 13] = 255
+            folder = tmp_path / "plate" / group
+            for part in ("images", "masks"):
+                (folder / part).mkdir(parents=True, exist_ok=True)
+            tifffile.imwrite(folder / f"images/{number}.tif", np.where(mask, -7, 50).astype(np.int16))
+            cv2.imwrite(str(folder / f"masks/{number}.png"), mask)
+    return tmp_path / "plate"
+
+
+def test_own_labels_are_measured_in_units_and_compared(run, plate, tmp_path, empty_cache):
+    out = tmp_path / "out"
+    options = ["--measure-labels", "--pixel-size", "0,5 µm", "--json"]
+    answer = run("decompose", plate, *options, "--out", out, "--formats", "svg,objects,coco,yolo")
+    [name] = answer["classes"]
+    assert sorted(image["counts"][name] for image in answer["images"]) == [1, 2, 3, 3, 4, 4]
+    objects = rows_of(out / "objects.csv")
+    assert len(objects) == len(COCO(out / "outlines.json").anns) == 17
+    measured = {(row["area"], row["area_um2"], row["length_um"], row["origin"]) for row in objects}
+    assert measured == {("169", "42.25", "6.5", "drawn")}
+    for image in answer["images"]:
+        numbers = np.array(Image.open(out / image["objects_file"]))
+        assert np.bincount(numbers.ravel())[1:].tolist() == [169] * image["counts"][name]
+        [yolo] = [file for file in image["files"] if file.endswith(".txt")]
+        polygons = [np.array(line.split()[1:], np.float32) for line in (out / yolo).read_text().splitlines()]
+        areas = [cv2.contourArea(each.reshape(-1, 2)) * numbers.size for each in polygons]
+        assert areas == pytest.approx([169] * image["counts"][name], rel=0.2)
+
+    control, treated = (row for row in answer["groups"] if row["quantity"] == "count")
+    test = stats.ttest_ind(SQUARES["=treated"], SQUARES["control"], equal_var=False)
+    assert (control["mean"], control["difference"]) == (2, None)
+    assert (treated["difference_low"], treated["difference_high"]) == pytest.approx(
+        test.confidence_interval()
+    )
+    assert {row["mean"] for row in answer["groups"] if row["quantity"].startswith("mean_")} == {-7}
+    assert rows_of(out / "groups.csv")[1]["group"].startswith("'=treated")
+    assert len(list(out.glob("groups/*.svg"))) == 2
+    assert answer["provenance"]["model"] is None and not list(empty_cache.glob("codes"))
+
+    assert run("decompose", plate, plate, *options)["groups"] == answer["groups"]
+    heatmaps = tileviz.find_classes(plate, measure_labels=True, pixel_size="0.5um")
+    assert heatmaps.groups() == answer["groups"]
+    assert [str(row["x"]) for row in heatmaps.objects()] == [row["x"] for row in objects]
+    assert heatmaps.plot_groups("object_area").get_ylabel() == f"Mean object area of {name} (µm²)"
+
+
+def test_a_second_folder_adds_its_objects_and_its_group(run, plate, tmp_path):
+    out = tmp_path / "out"
+    for group in ("control", "=treated", "control"):
+        run("decompose", plate / group, "--measure-labels", "--out", out, "--formats", "objects")
+    objects = rows_of(out / "objects.csv")
+    assert len(objects) == 17
+    assert {value for row in objects for key, value in row.items() if key.startswith("mean_")} == {"-7.0"}
+    assert [row["mean"] for row in rows_of(out / "groups.csv")[:2]] == ["2.0", "3.666667"]
+    runs = json.loads((out / "provenance.json").read_text())["runs"]
+    assert [len(each["pictures"]) for each in runs] == [3, 3]
+
+
+def test_a_saved_model_gives_the_same_numbers_with_nothing_else(run, tmp_path, empty_cache):
+    wells = write_wells(tmp_path / "wells")
+    new = tmp_path / "new"
+    write_well(new / "fresh.tif", seed=11)
+    shutil.copy(wells / "images/0.tif", new / "renamed.tif")
+    model = tmp_path / "nuclei.tvmodel"
+    options = ["--scale", "fine", "--least-size", 30, "--pixel-size", "2um", "--save-model", model, "--json"]
+    learned = run("decompose", wells, new, *options)
+    tileviz.find_classes(wells, scale="fine").save_model(tmp_path / "python.tvmodel")
+    shutil.rmtree(wells)
+    shutil.rmtree(empty_cache)
+
+    applied = run("decompose", model, new, "--json")
+    assert applied["images"] == learned["images"]
+    assert [image["trained_on"] for image in applied["images"]] == [False, True]
+    assert applied["images"][0]["pixel_size_um"] == 2
+    assert not list(empty_cache.glob("codes"))
+    in_python = tileviz.find_classes(tmp_path / "python.tvmodel", new, least_size=30)
+    assert [each.counts for each in in_python] == [image["counts"] for image in learned["images"]]
+    assert in_python.provenance["model"]["digest"] == learned["provenance"]["model"]["digest"]
+
+    run("decompose", model, new, "--least-size", 100_000, "--out", tmp_path / "out")
+    assert rows_of(tmp_path / "out/objects.csv") == []
+    [recorded] = json.loads((tmp_path / "out/provenance.json").read_text())["runs"]
+    assert recorded["model"] == learned["provenance"]["model"] and recorded["model"]["name"] == model.name
+    assert (recorded["tileviz"], recorded["settings"]["least_size"]) == (tileviz.__version__, 100_000)
+    assert [picture["learned_from"] for picture in recorded["pictures"]] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("", "required: TARGET"),
+        ("--save-model {plate}/control/masks/0.png", "one of the inputs"),
+        ("--save-model {plate}/model.json", "ends in .tvmodel"),
+        ("--measure-labels --save-model a.tvmodel", "learns nothing"),
+        ("--measure-labels --pixel-size 0.5", "a number and a unit"),
+        ("--measure-labels --control placebo", "no group 'placebo'"),
+        ("--measure-labels --compare girth", "Unknown quantity"),
+    ],
+)
+def test_a_request_that_cannot_be_met_says_why(plate, options, cause, capsys):
+    assert main(["decompose", str(plate), *options.format(plate=plate).split()]) == 2
+    assert cause in capsys.readouterr().err

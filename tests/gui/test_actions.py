@@ -13,10 +13,12 @@ from tileviz.engine.settings import FeatureSettings, TilingSettings
 #: Each menu's actions, with a bar where a line divides them.
 MENUS = {
     "&File": "open_folder open_file open_demo recent | add_files annotations missing summary | "
-    "save save_as apply export | problems cache scheduler | quit",
-    "&Edit": "undo redo | figure copy_figure | label remove_pictures ignore_area | edit_boxes delete "
+    "save save_as export | open_model save_model close_model apply add_visitor | "
+    "problems cache scheduler | quit",
+    "&Edit": "undo redo | figure copy_figure copy_table | label remove_pictures ignore_area "
+    "| edit_boxes delete "
     "| new_class rename_class recolour_class remove_class "
-    "| paint eraser smaller_brush larger_brush clear_paint next_to_paint accept_outlines",
+    "| paint eraser smaller_brush larger_brush clear_paint next_to_paint accept_outlines | scale_line",
     "&Tiling": "draw_mask clear_mask open_mask other_masks "
     "| edit_tiling copy_tiling paste_tiling tiling_as_mask | keep_together clear_together | star",
     "Vide&o": "play loop next_frame previous_frame "
@@ -25,7 +27,7 @@ MENUS = {
     "| motion_map moving_points",
     "&View": "show_tilings show_decompose show_audit show_evaluate evaluate "
     "| next_picture previous_picture next previous | display strokes prediction unsure "
-    "| zoom_in zoom_out zoom_fit | left_panel right_panel full_screen present "
+    "| zoom_in zoom_out zoom_fit | left_panel right_panel tall_table full_screen present "
     "| theme_system theme_light theme_dark",
     "&Help": "manual glossary tour shortcuts",
 }
@@ -47,6 +49,7 @@ def test_every_action_has_a_handler_or_a_menu_and_its_place(app):
     without_data = "open_folder open_file open_demo recent cache scheduler quit full_screen tour shortcuts"
     assert enabled(app) == {
         *without_data.split(),
+        "open_model",
         "manual",
         "glossary",
         "theme_system",

@@ -1,6 +1,7 @@
 """Measure pictures, filter them, apply the classes to a folder, and take the results away."""
 
 import csv
+import io
 import shutil
 import threading
 
@@ -8,18 +9,20 @@ import numpy as np
 import pytest
 from PIL import Image
 from PyQt6.QtCore import QPoint, Qt
-from PyQt6.QtWidgets import QLabel
+from PyQt6.QtWidgets import QApplication
 
 from tests.gui.test_lost_work import export
 from tests.gui.test_painting import across, boxes, taught  # noqa: F401
 from tests.pictures import SIDE, overlap, save, texture, write_objects
 from tileviz.cli.main import main
-from tileviz.engine.analysis.heatmaps import heatmap as heatmaps
+from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.analysis.heatmaps.table import Table
 from tileviz.engine.dataset.model import Box
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.project import edits
-from tileviz.gui.workspaces.decompose.table_view import Sheet, SheetView
+from tileviz.gui.workspaces.decompose.table_view import Column, Sheet, SheetView
+
+TABLES = "The tables, as shares.csv and objects.csv…"
 
 
 def rows_of(path):
@@ -35,12 +38,19 @@ def show(app, name):
     app.click(app.window.decompose.bottom_panel.mode.buttons[name])
 
 
-def cells(app):
+def cells(app, columns=3):
+    """The first columns on show: by default the name, and the numbers of two classes."""
     model = page(app).view.model()
     return [
-        [model.index(row, column).data() for column in range(model.columnCount())]
+        [model.index(row, column).data() for column in range(model.columnCount())[:columns]]
         for row in range(model.rowCount())
     ]
+
+
+def copied(app):
+    """The rows that Ctrl+C gives a spreadsheet."""
+    app.control(Qt.Key.Key_C)
+    return list(csv.DictReader(io.StringIO(QApplication.clipboard().text()), dialect="excel-tab"))
 
 
 def click_heading(app, column):
@@ -99,7 +109,7 @@ def test_from_strokes_through_a_project_to_the_table_and_label_images(app, launc
     app = launch()
     app.open(project, mask=None)
     show(app, "table")
-    app.click(page(app).quantity.buttons["area"])
+    app.pick(page(app).quantity, "Area")
     in_table = cells(app)
     (tmp_path / "out").mkdir()
     export(app, "Results of 5 listed", "Label images…")
@@ -146,7 +156,7 @@ def test_the_table_fills_only_in_use_from_the_picture_on_show_and_sorts(app, box
     shares = app.window.decompose.heatmap.shares
     assert cells(app)[3] == ["3.png", *(f"{share:.1%}" for share in shares.values())]
 
-    app.click(page(app).quantity.buttons["area"])
+    app.pick(page(app).quantity, "Area")
     for largest_first in (True, False):
         click_heading(app, 2)
         areas = [int(slant.replace(",", "")) for _, _, slant in cells(app)]
@@ -172,29 +182,29 @@ def test_apply_to_a_folder_with_means_and_the_command_lines_numbers(app, boxed, 
     app.window.commands["apply"].trigger()
     app.choose_file(folder)
     assert app.document.dataset is dataset
-    assert app.window.decompose.bottom_panel.legend.legend.title == "4 pictures in other. 1 problem."
-    app.click(page(app).quantity.buttons["pieces"])
+    assert app.window.decompose.bottom_panel.legend.legend.title.startswith("4 pictures in other. 1 problem.")
+    app.pick(page(app).quantity, "Count")
     assert [slant for _, _, slant in cells(app)] == ["0", "1", "2", "3"]
-    click_row(app, 1)
-    assert str(folder / "few" / "b.png") in app.dialog().findChild(QLabel).text()
-    app.dialog().reject()
-    app.activate()
-    for means in ("Mean by folder", "Mean by label"):
-        app.pick(page(app).rows, means)
-        assert [row[::2] for row in cells(app)] == [["few (3 pictures)", "1.0"], ["many (1 picture)", "3.0"]]
+    show(app, "groups")
+    app.pick(page(app).compared, "slant")
+    assert [(row["Group"], row["n"], row["Mean"]) for row in copied(app)] == [
+        ("few", "3", "1"),
+        ("many", "1", "3"),
+    ]
+    assert len(counted) == 4
 
-    export(app, "Results of 4 pictures in other", "The table, as shares.csv…")
+    export(app, "Results of 4 pictures in other", TABLES)
     app.choose_file(folder)
     app.answer("OK")
-    assert len(counted) == 4
     app.control(Qt.Key.Key_S)
     app.choose_file(tmp_path / "work.tileviz")
     command = ["decompose", tmp_path / "work.tileviz", folder, "--out", tmp_path / "run", "--formats", "npz"]
     assert main(list(map(str, command))) == 0
-    assert rows_of(tmp_path / "run" / "shares.csv") == rows_of(folder / "shares.csv")
+    for table in ("shares.csv", "objects.csv"):
+        assert rows_of(tmp_path / "run" / table) == rows_of(folder / table)
 
     app.click(page(app).back)
-    assert cells(app)[0][0] == "No label (5 pictures)"
+    assert cells(app)[0][0] == "data"
     (tmp_path / "empty").mkdir()
     app.click(page(app).apply)
     app.choose_file(tmp_path / "empty")
@@ -202,16 +212,69 @@ def test_apply_to_a_folder_with_means_and_the_command_lines_numbers(app, boxed, 
     assert page(app).apply.isVisible()
 
 
+def test_an_applied_folder_is_stepped_through_and_a_wrong_picture_is_painted(app, boxed, tmp_path):
+    folder = write_folders(tmp_path / "other")
+    page(app).measuring.apply_to(folder)
+    app.settle()
+    shown = []
+    for key in (Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_Left):
+        app.key(key)
+        shown.append(app.window.decompose.heatmap.sample.path.name)
+    assert shown == ["b.png", "c.png", "b.png"]
+    click_row(app, 3)
+    assert app.window.stage.canvas.picture.aspect == 2 and not app.dialogs()
+    assert not any(
+        app.window.commands[name].isEnabled() for name in ("paint", "edit_boxes", "remove_pictures")
+    )
+    assert not app.window.session.unsaved
+
+    app.click(app.window.stage.remedy)
+    app.key(Qt.Key.Key_0)
+    app.drag((0.1, 0.5), (0.2, 0.5))
+    assert [each.path for each in app.document.dataset.samples if each.paint] == [folder / "many" / "d.png"]
+    assert [row["Result"] for row in copied(app)] == ["predicted"] * 3 + ["predicted, painted"]
+
+
+def test_a_saved_model_gives_the_command_lines_numbers_without_its_pictures(app, launch, boxed, tmp_path):
+    model = tmp_path / "patches.tvmodel"
+    app.window.commands["save_model"].trigger()
+    app.choose_file(model)
+    assert "checks and slant" in app.answer("OK")
+    shutil.rmtree(tmp_path / "data")
+    folder = write_folders(tmp_path / "other")
+    assert (
+        main(["decompose", str(model), str(folder), "--out", str(tmp_path / "run"), "--formats", "labels"])
+        == 0
+    )
+
+    app = launch()
+    app.open(model)
+    assert "Choose the pictures" in app.answer("Open folder…")
+    app.choose_file(folder)
+    show(app, "table")
+    app.pick(page(app).quantity, "Area")
+    expected = [row["slant area"] for row in rows_of(tmp_path / "run" / "shares.csv")]
+    assert [row["slant area (pixels)"] for row in copied(app)] == expected and len(set(expected)) == 4
+    assert app.window.decompose.jobs.training is None
+
+    (tmp_path / "cut.tvmodel").write_bytes(model.read_bytes()[:-9])
+    app.open(tmp_path / "cut.tvmodel")
+    assert "damaged" in app.answer("OK")
+    assert app.document.model.name == model.name
+    app.window.commands["close_model"].trigger()
+    assert app.document.known_classes == ["few", "many"]
+
+
 def test_applying_can_be_cancelled_and_goes_on_where_it_was(app, boxed, tmp_path, counted, monkeypatch):
     may_go_on = threading.Event()
-    measure = heatmaps.measure
+    run = HeatmapPlan.run
 
-    def held_after_one(*arguments):
-        if counted:
+    def held_after_one(*arguments, **options):
+        for result in run(*arguments, **options):
+            yield result
             may_go_on.wait(30)
-        return measure(*arguments)
 
-    monkeypatch.setattr(heatmaps, "measure", held_after_one)
+    monkeypatch.setattr(HeatmapPlan, "run", held_after_one)
     page(app).measuring.apply_to(write_folders(tmp_path / "other"))
     status = app.window.status
     app.bot.waitUntil(
@@ -242,10 +305,7 @@ def test_filters_and_the_selection_choose_what_is_exported(app, boxed, tmp_path)
     app.card(app.window.thumbnails, 1)
     app.card(app.window.thumbnails, 3, Qt.KeyboardModifier.ControlModifier)
     (tmp_path / "out").mkdir()
-    for title, kind in (
-        ("Results of 2 selected", "The table, as shares.csv…"),
-        ("Your labels of 2", "YOLO…"),
-    ):
+    for title, kind in (("Results of 2 selected", TABLES), ("Your labels of 2", "YOLO…")):
         export(app, title, kind)
         app.choose_file(tmp_path / "out")
         app.answer("OK")
@@ -280,9 +340,8 @@ def test_a_table_of_many_rows_reads_only_those_in_view(application, qtbot):
     view = SheetView("Measures")
     qtbot.addWidget(view)
     view.show()
-    sheet = Sheet(
-        "Picture", lambda row: asked.add(row) or "", "abc", values, np.ones(len(values), bool), ".3f"
-    )
+    columns = [Column(name, ".3f", name) for name in "abc"]
+    sheet = Sheet("Picture", lambda row: asked.add(row) or "", columns, values, np.ones(len(values), bool))
     view.show_sheet(sheet, {}, None)
     view.sortByColumn(2, Qt.SortOrder.DescendingOrder)
     view.grab()

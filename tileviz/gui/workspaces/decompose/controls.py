@@ -18,6 +18,7 @@ from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.wording import sentences
 from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.shared_jobs import learns_heatmaps
 from tileviz.gui.widgets.controls import Choice, Slider, Switch, action_button
 from tileviz.gui.widgets.panels import ControlPanel, Row, column
 from tileviz.gui.widgets.theme import tooltip
@@ -105,14 +106,17 @@ class DecomposeControls(ControlPanel):
         self._make_method_choices()
         self._make_presets()
 
-        self._learning = column(self.round, Row("Evidence", self.scale), self.features.main, stretch=False)
+        self._evidence = Row("Evidence", self.scale)
+        self._features = column(self.features.main, stretch=False)
         self._close_model = action_button(context.actions["close_model"])
         main = [
             self.display,
             self.gamma,
             self.coverage,
             self.steadiness,
-            self._learning,
+            self.round,
+            self._evidence,
+            self._features,
             self.measure,
             action_button(context.actions["paint"]),
             self._close_model,
@@ -227,7 +231,7 @@ class DecomposeControls(ControlPanel):
     def _use_preset(self, name: str) -> None:
         self._session.edit("Preset", with_preset(self._session.document, name, self._networks.default_here))
 
-    def show_document(self, document: Document, training: Training | None) -> None:
+    def show_document(self, document: Document, training: Training | None, is_applied: bool) -> None:
         source = document.dataset.source(document.heatmap.labels)
         self.features.show_document(document)
         self.source.show_value(document, source)
@@ -236,17 +240,18 @@ class DecomposeControls(ControlPanel):
         self._show_scale(document, source, training)
         self._show_view_controls(document, source, training)
         self._show_method_choices(document, source)
+        self.measure.show_document(document, is_applied)
         self._show_measuring(document)
 
     def _show_measuring(self, document: Document) -> None:
-        """Show the controls of measuring in the place of those of learning, and none that has no effect."""
+        """Show the controls of measuring in the place of two others, and none that has no effect."""
         of_labels = measures_labels(document)
         is_measuring = of_labels or document.view.decompose.bottom_panel in MEASURE_PAGES
-        self.measure.show_document(document)
         self.split.show_value(document.heatmap.split)
         self.measure.setVisible(is_measuring)
         self.coverage.setVisible(not is_measuring)
-        self._learning.setVisible(not (is_measuring or document.model))
+        self._evidence.setVisible(learns_heatmaps(document))
+        self._features.setVisible(learns_heatmaps(document) and not is_measuring)
         self._close_model.setVisible(bool(document.model))
         self.display.setEnabled(not of_labels)
         if of_labels:

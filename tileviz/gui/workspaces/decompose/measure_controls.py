@@ -1,12 +1,13 @@
 """The controls of measuring: what is measured, an object's least size, and the size of a pixel."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PyQt6.QtCore import QLineF, QPointF, QRectF, QSignalBlocker, Qt
 from PyQt6.QtGui import QPainter, QPainterPath
-from PyQt6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
+from PyQt6.QtWidgets import QFormLayout, QLineEdit, QSizePolicy, QSpinBox, QWidget
 
+from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.measuring.units import length_text, parse_length
 from tileviz.engine.project.document import Document
@@ -14,6 +15,7 @@ from tileviz.engine.settings import MAX_LEAST_SIZE
 from tileviz.gui.canvas.view import Tool
 from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.machinery.menus import Section
 from tileviz.gui.widgets.controls import Choice, icon_button
 from tileviz.gui.widgets.dialogs import ask_text
@@ -32,6 +34,10 @@ _PIXEL_SIZE_TIP = (
 _SHORTEST_LINE = 3
 _TICK = 6
 _SIGNIFICANT_DIGITS = 6
+
+
+def _has_labels(samples: Sequence[Sample]) -> bool:
+    return any(sample.boxes or sample.label_images or sample.accepted for sample in samples)
 
 
 class ScaleLine(Tool):
@@ -90,12 +96,13 @@ class ScaleLine(Tool):
 
 
 class MeasureControls(QWidget):
-    """These controls take the place of those of learning while measures are on show."""
+    """These controls show while measures do."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
         self._session = session = context.session
         self._actions = context.actions
+        self._has_labels = Memo(_has_labels)
         self.line = ScaleLine(context, self._ask_for_length)
         self.measured = Choice("Measure", _MEASURED_TIP, _MEASURED)
         self.measured.chosen.connect(lambda measured: session.look_in("decompose", measured=measured))
@@ -118,7 +125,8 @@ class MeasureControls(QWidget):
             box.setToolTip(tooltip(tip))
         ruler = icon_button(context.actions["scale_line"])
         ruler.setAutoRaise(False)
-        layout = QFormLayout(self)
+        ruler.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self._form = layout = QFormLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addRow("Measure", self.measured)
         layout.addRow("Least size", self.least_size)
@@ -148,10 +156,13 @@ class MeasureControls(QWidget):
             self._session.redraw()
             self._session.refused.emit(str(error))
 
-    def show_document(self, document: Document) -> None:
+    def show_document(self, document: Document, is_applied: bool) -> None:
+        """Show the settings. The choice of labels is offered where there may be some beside strokes."""
         settings = document.heatmap
         measured = document.view.decompose.measured
         self.measured.show_value(measured)
+        has_labels = is_applied or self._has_labels(document.dataset.samples)
+        self._form.setRowVisible(self.measured, has_labels or measured == "labels")
         self.least_size.setEnabled(measured == "predictions")
         if self.least_size.value() != settings.least_size:
             with QSignalBlocker(self.least_size):

@@ -268,9 +268,7 @@ class Measuring:
         samples: dict[Measurer, Sequence[Sample]] = {self.project: dataset.samples}
         if self.targets:
             wanted[self.applied] = is_on_show
-            samples[self.applied] = self._as_in_the_project(
-                self.targets.samples, dataset, document.pixel_size
-            )
+            samples[self.applied] = self._as_in_the_project(self.targets.samples, dataset)
         for measurer, own in samples.items():
             if measures_labels(document):
                 measurer.follow(*self._labelled[measurer](own, document.heatmap))

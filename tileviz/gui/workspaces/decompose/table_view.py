@@ -27,13 +27,14 @@ from tileviz.render.shapes import faded
 from tileviz.render.style import Role, colour
 
 _ItemRole = Qt.ItemDataRole
-#: A column is as wide as its heading and its first rows need, within these bounds.
-_NARROWEST = 56
+#: A column is as wide as its heading and its first rows need, up to a limit.
+_USUAL_NUMBER = "00,000.0"
 _WIDEST = 240
 _ROWS_FITTED = 30
 #: Room for a cell's margins, and for a heading's swatch or its sign of sorting.
 _PADDING = 14
 _SIGN = 16
+_CENTRE = Qt.AlignmentFlag.AlignCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -138,6 +139,12 @@ class _Model(QAbstractTableModel):
         label = self.sheet.columns[column - 1].label if column else None
         return None if label is None else self.colours.get(label, "grey")
 
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        """Words are centred, so that they keep clear of the numbers before them."""
+        if not column:
+            return _LEFT
+        return _CENTRE if self.sheet.columns[column - 1].words else _RIGHT
+
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation != Qt.Orientation.Horizontal or section >= self.columnCount():
             return None
@@ -148,6 +155,8 @@ class _Model(QAbstractTableModel):
             return tooltip(f"{name}\nClick to sort by it.")
         if role == _ItemRole.DecorationRole and (own := self.colour_of(section)):
             return swatch(own)
+        if role == _ItemRole.TextAlignmentRole:
+            return self._alignment(section)
         if role == _ItemRole.InitialSortOrderRole and section:
             return Qt.SortOrder.DescendingOrder.value
         return None
@@ -161,7 +170,7 @@ class _Model(QAbstractTableModel):
         if role == _ItemRole.ToolTipRole and not index.column():
             return tooltip(self.sheet.name(row))
         if role == _ItemRole.TextAlignmentRole:
-            return _RIGHT if index.column() and not self.sheet.columns[index.column() - 1].words else _LEFT
+            return self._alignment(index.column())
         if role == _ItemRole.ForegroundRole and not self.sheet.current[row]:
             return colour(Role.PlaceholderText)
         return None
@@ -204,7 +213,6 @@ class SheetView(QTableView):
         across = self.horizontalHeader()
         down = self.verticalHeader()
         assert across is not None and down is not None
-        across.setDefaultAlignment(_LEFT)
         across.setTextElideMode(Qt.TextElideMode.ElideRight)
         across.setHighlightSections(False)
         across.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
@@ -243,9 +251,11 @@ class SheetView(QTableView):
         sheet = self.numbers.sheet
         advance = self.fontMetrics().horizontalAdvance
         rows = range(min(len(sheet.values), _ROWS_FITTED))
-        texts = sheet.columns[column - 1].words if column else list(map(sheet.name, rows))
+        texts = (
+            (sheet.columns[column - 1].words or [_USUAL_NUMBER]) if column else list(map(sheet.name, rows))
+        )
         heading = advance(sheet.titles[column]) + _SIGN * (2 if self.numbers.colour_of(column) else 1)
-        return min(max(_NARROWEST, heading, *map(advance, texts)) + _PADDING, _WIDEST)
+        return min(max(heading, 0, *map(advance, texts)) + _PADDING, _WIDEST)
 
     @property
     def is_reordered(self) -> bool:

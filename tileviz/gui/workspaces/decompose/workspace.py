@@ -190,7 +190,7 @@ class DecomposeWorkspace(Workspace):
         self.ticked = tuple(name for name in document.known_classes if shown is None or name in shown)
         self.ratings = self._means(jobs.overlaps.value) if jobs.overlaps.value else None
 
-        self.controls.show_document(document, jobs.training)
+        self.controls.show_document(document, jobs.training, is_applied=bool(self.measuring.folder))
         # Its counts are of labelled pictures that were left out, so they would seem to contradict a table.
         by_class = None if document.view.decompose.bottom_panel in MEASURE_PAGES else jobs.quality.value
         self.controls.quality.show_quality(self._quality_note(document), by_class)
@@ -267,7 +267,7 @@ class DecomposeWorkspace(Workspace):
         colours = self.measuring.colours
         if not all(name in colours for name in result.classes):
             return scene
-        drawing = self._drawing(result, colours, style, result.classes, self.context.actions.tool is None)
+        drawing = self._drawing(result, colours, style, result.classes, False)
         return replace(
             scene,
             caption=sentences(self.table.objects.counts, result.caption),
@@ -335,7 +335,8 @@ class DecomposeWorkspace(Workspace):
             followed = classes_followed(self.jobs.plan, document.sample, style, heatmap)
             classes = tuple(name for name in followed if name in heatmap.classes)
         is_free = actions.tool is None  # Names would hide what is to be drawn on.
-        drawing = self._drawing(heatmap, document.colours, style, classes, is_free)
+        is_named = is_free and document.view.decompose.bottom_panel not in MEASURE_PAGES
+        drawing = self._drawing(heatmap, document.colours, style, classes, is_named)
         is_absent = style.shown in document.known_classes and style.shown not in heatmap.classes
         caption = sentences(
             None if document.model else captions.background_note(document),

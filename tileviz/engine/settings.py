@@ -52,7 +52,7 @@ HEATMAP_STUDIES = ("objects", "weak", "composed")
 MACHINES = {"auto": "Automatic", "kernel": "χ² kernel", "linear": "Linear, feature map"}
 
 DEFAULT_STEP = 6
-DEFAULT_LEAST_SIZE = 5
+DEFAULT_LEAST_SIZE = 15
 MAX_LEAST_SIZE = 100_000_000
 DEFAULT_MODEL = "facebook/dinov2-small"
 MAX_WORDS = 16_384

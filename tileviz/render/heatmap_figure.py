@@ -1,7 +1,6 @@
 """A heatmap over its picture, with its legend, as a file."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -31,7 +30,7 @@ def write_overlay(
     """Write a figure of a heatmap over its picture, in the format of the path's suffix."""
     sample = heatmap.sample
     if not isinstance(heatmap, Heatmap):
-        style = replace(style, display="outlines")
+        style = style._replace(display="outlines")
     picture = Picture(read_picture(sample, heatmap.frame, _MOST_PIXELS, progress))
     drawing = heatmap_drawing(heatmap, colours, style)
     if style.boxes:

@@ -27,6 +27,7 @@ class Segmentation:
     `size` is the picture's (width, height). `labels` may be smaller, and then stands for its enlargement.
     Three images of its shape may go with it: which pixels are `under_paint`, the numbers of the objects that
     are `given` by labels, and which pixels are `unknown`. Those have the label 0.
+    `mostly_dropped` says that the least size of an object took away more than it left.
     """
 
     classes: tuple[str, ...]
@@ -35,6 +36,7 @@ class Segmentation:
     under_paint: np.ndarray | None = None
     given: np.ndarray | None = None
     unknown: np.ndarray | None = None
+    mostly_dropped: bool = False
 
     @classmethod
     def of_strongest(

@@ -8,7 +8,6 @@ import numpy as np
 
 from tileviz.engine.measuring.morphometry import Geometry, geometry
 from tileviz.engine.measuring.objects import Objects, number_pieces
-from tileviz.engine.measuring.pieces import Blocks
 
 #: Where a result comes from: the user's own labels, a prediction that the user has locked, or the model.
 Provenance = Literal["drawn", "accepted", "predicted"]
@@ -54,14 +53,11 @@ class Measures:
         return {name: int(count) for name, count in self._by_class().items()}
 
     @cached_property
-    def blocks(self) -> Blocks:
-        return Blocks.of(np.insert(self.objects.labels, 0, 0)[self.objects.numbers])
-
-    @cached_property
     def pieces(self) -> dict[str, int]:
         """Each class's number of objects if those that touch are taken as one."""
+        labels = np.insert(self.objects.labels, 0, 0)[self.objects.numbers]
         return {
-            name: number_pieces(self.blocks.values == label)[0] if self.areas[name] else 0
+            name: number_pieces(labels == label)[0] if self.areas[name] else 0
             for label, name in enumerate(self.classes, 1)
         }
 

@@ -18,19 +18,24 @@ _DIP = 0.08
 _LEAST_DIP = 0.2
 #: The distance is blurred by this many pixels, and the evidence by this share of the piece's radius.
 _DISTANCE_BLUR = 0.5
-_EVIDENCE_BLUR = 0.2
+_EVIDENCE_BLUR = 0.15
 #: An object holds a disc of at least this radius, or it is not split off.
 _LEAST_RADIUS = 2.5
+#: A piece below this radius with the area of more discs than this is a thread, whose bits all look round.
+_THREAD_RADIUS = 6
+_THREAD_DISCS = 4
 #: A piece is shrunk until its radius and its number of pixels are at most these.
 _MOST_RADIUS = 24
 _MOST_PIXELS = 2_000_000
 #: An ellipse that is this many times as long as it is wide does not count as round.
 _LONGEST = 3.0
-#: A class is compact if its pieces, or their parts, are this round on the whole.
-_COMPACT = 0.85
-#: The parts of a clump must be this round in a compact class, and as round as discs in any other.
-_ROUND = 0.8
+#: A class is compact if it has so many pieces, and those or their parts are this round on the whole.
+_SEVERAL = 4
+_ROUND = 0.85
+#: The parts of a clump must be as round as that in a compact class, and this round in any other.
 _PLAINLY_ROUND = 0.9
+#: A part that is less than this share of the largest is a limb, and no object.
+_LIMB = 0.2
 
 
 class _Trial(NamedTuple):
@@ -58,7 +63,8 @@ def split_clumps(
         for number, window in enumerate(windows, 1)
     ]
     on_the_whole = np.average([trial.roundness for trial in trials], weights=[trial.area for trial in trials])
-    needed = _ROUND if on_the_whole >= _COMPACT else _PLAINLY_ROUND
+    is_compact = len(trials) >= _SEVERAL and on_the_whole >= _ROUND
+    needed = _ROUND if is_compact else _PLAINLY_ROUND
     last = len(windows)
     for window, (_, parts, roundness) in zip(windows, trials, strict=True):
         if parts is not None and (always or roundness >= needed):
@@ -96,9 +102,11 @@ def _basins(
     from skimage.segmentation import watershed
 
     distance = cv2.distanceTransform(shape, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    if distance.max() < _LEAST_RADIUS:
+    radius = float(distance.max())
+    is_thread = radius < _THREAD_RADIUS and cv2.countNonZero(shape) > _THREAD_DISCS * np.pi * radius**2
+    if radius < _LEAST_RADIUS or is_thread:
         return None
-    step = math.ceil(max(distance.max() / _MOST_RADIUS, math.sqrt(shape.size / _MOST_PIXELS)))
+    step = math.ceil(max(radius / _MOST_RADIUS, math.sqrt(shape.size / _MOST_PIXELS)))
     thinned = np.s_[::step, ::step]
     distance = np.ascontiguousarray(distance[thinned])
     height = _height(distance, None if scores is None else np.ascontiguousarray(scores[thinned]), step)
@@ -108,7 +116,7 @@ def _basins(
         if step > 1:
             parts = _spread(parts, step, shape)
         areas = np.bincount(parts[counted > 0], minlength=markers.max() + 1)[1:]
-        if (is_kept := areas >= max(least_size, 1)).all():
+        if (is_kept := areas >= max(least_size, _LIMB * areas.max(), 1)).all():
             return parts
         new_numbers = np.insert(is_kept.cumsum() * is_kept, 0, 0)
         markers = new_numbers[markers].astype(np.int32) if is_kept.sum() > 1 else None

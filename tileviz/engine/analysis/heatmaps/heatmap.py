@@ -188,6 +188,9 @@ class Heatmap(SegmentedPicture):
                 "Found" if told or self.settings.candidates == "all" or self.model.is_fine else "Suggested",
                 noun,
             ),
+            f"Specks below the least size of {self.settings.least_size:,} pixels were left out."
+            if self.segmentation.mostly_dropped
+            else None,
             "Its own labels said what to look for." if told else None,
             f"This {noun} was {'' if self.trained_on else 'not '}trained on.",
             "Live estimate." if self.estimate else None if method == "lp" else f"{METHODS[method]}.",

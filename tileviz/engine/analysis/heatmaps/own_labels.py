@@ -8,17 +8,21 @@ from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
 from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.dataset.painting import paint_on
 from tileviz.engine.errors import UserError
-from tileviz.engine.io.label_images.own_objects import own_segmentation
+from tileviz.engine.io.label_images.own_objects import has_values_alike, own_segmentation
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import HeatmapSettings
 
 
 @dataclass(frozen=True)
 class LabelPlan:
-    """The way to measure labels, used like a `HeatmapPlan`. Label n is the n-th of `all_classes`."""
+    """The way to measure labels, used like a `HeatmapPlan`. Label n is the n-th of `all_classes`.
+
+    `numbered` says that the label images give each object a value, even those that hold only one.
+    """
 
     all_classes: tuple[str, ...]
     settings: HeatmapSettings
+    numbered: bool = False
 
     @classmethod
     def of(cls, samples: Sequence[Sample], settings: HeatmapSettings) -> "LabelPlan":
@@ -26,7 +30,8 @@ class LabelPlan:
         classes = sorted({name for sample in samples for name in sample.classes("boxes")}, key=str.casefold)
         if not classes:
             raise UserError("There is nothing to measure: no picture has a label image, an outline or a box.")
-        return cls(tuple(classes), settings)
+        numbered = any(has_values_alike(image) for sample in samples for image in sample.label_images)
+        return cls(tuple(classes), settings, numbered)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -40,7 +45,7 @@ class LabelPlan:
         """Return a picture's labels with its paint on top. None of them is dropped for its size."""
         if not (sample.has_places or sample.accepted):
             raise UserError("it has no labels to measure")
-        labelled = own_segmentation(sample, self.all_classes)
+        labelled = own_segmentation(sample, self.all_classes, self.numbered)
         if not sample.accepted:
             labelled = labelled.painted(paint_on(sample, frame), labelled.size)
         return SegmentedPicture(sample, frame, self.settings, labelled.showing(self.classes))

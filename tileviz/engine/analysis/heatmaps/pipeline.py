@@ -174,7 +174,9 @@ class HeatmapPlan:
         size = predicted.size if self.model.is_fine else _working_size(sample)
         painted = predicted.painted(paint_on(sample, frame), size)
         least_size = self.settings.least_size / painted.pixels_each
-        return replace(painted, labels=without_specks(painted.labels, least_size, painted.under_paint))
+        kept = without_specks(painted.labels, least_size, painted.under_paint)
+        mostly_dropped = 2 * np.count_nonzero(kept) < np.count_nonzero(painted.labels)
+        return replace(painted, labels=kept, mostly_dropped=bool(mostly_dropped))
 
     def solve(
         self,

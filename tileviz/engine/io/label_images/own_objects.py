@@ -13,12 +13,15 @@ from tileviz.engine.decomposition.segmentation import Segmentation, enlarged, la
 from tileviz.engine.io.label_images.rasterising import label_values
 from tileviz.engine.measuring.pieces import Window
 
+_PIECES_AN_OBJECT = 2
 
-def own_segmentation(sample: Sample, classes: tuple[str, ...]) -> Segmentation:
+
+def own_segmentation(sample: Sample, classes: tuple[str, ...], numbered: bool = False) -> Segmentation:
     """Return what was accepted of a sample, or else its label images and boxes, without its paint.
 
-    Each box is one object, and so is each value of a label image that numbers objects. Where boxes overlap,
-    the smaller shows. Any class that is not one of `classes` is background.
+    Each box is one object, and so is each value of a label image that numbers objects. One with a single
+    value does so only if its dataset is known to be `numbered`. Where boxes overlap, the smaller shows.
+    Any class that is not one of `classes` is background.
     """
     size = (sample.width, sample.height)
     if sample.accepted:
@@ -36,7 +39,8 @@ def own_segmentation(sample: Sample, classes: tuple[str, ...]) -> Segmentation:
         has_class = own[regions] > 0
         unknown |= regions == 0
         labels[has_class] = own[regions[has_class]]
-        numbers[has_class] = regions[has_class] + numbers.max() if _numbers_objects(image) else 0
+        is_numbered = (numbered or has_values_alike(image)) and _are_objects(regions * has_class)
+        numbers[has_class] = regions[has_class] + numbers.max() if is_numbered else 0
 
     in_label_images = labels.copy()
     largest_first = sorted((box for box in sample.boxes if box.label in label_of), key=_area, reverse=True)
@@ -60,8 +64,17 @@ def own_segmentation(sample: Sample, classes: tuple[str, ...]) -> Segmentation:
     )
 
 
-def _numbers_objects(image: LabelImage) -> bool:
+def has_values_alike(image: LabelImage) -> bool:
+    """Say whether several of a label image's values have one class, as the numbers of objects do."""
     return len(image.classes) < sum(bool(region.label) for region in image.regions)
+
+
+def _are_objects(numbers: np.ndarray) -> bool:
+    """Say whether values lie in few pieces each. Those of classes that were merged into one do not."""
+    from skimage.measure import label
+
+    _, pieces = label(numbers, return_num=True)
+    return bool(pieces <= _PIECES_AN_OBJECT * np.count_nonzero(np.bincount(numbers.ravel())[1:]))
 
 
 def _area(box: Box) -> float:

@@ -49,16 +49,6 @@ def _only_in_label_images(sample: Sample) -> set[str]:
     return classes - {box.label for box in sample.boxes}
 
 
-def pieces_as_objects(blocks: Blocks, value: int, label: str) -> list[Object]:
-    """Return an object for each piece that has this value."""
-    objects = []
-    for polygon in blocks.outlines(value):
-        x0, y0 = polygon.min(axis=0).tolist()
-        x1, y1 = polygon.max(axis=0).tolist()
-        objects.append(Object(label, (x0, y0, x1, y1), [polygon]))
-    return objects
-
-
 def outlined_objects(objects: Objects, classes: Sequence[str]) -> list[Object]:
     """Return numbered objects in their order, each with a polygon for each of its pieces."""
     outlined = []

@@ -12,6 +12,7 @@ BENCHMARKS = {
     **{name: [[name]] for name in ("hot_loops", "window", "video", "scale", "solvers", "search")},
     **{name: [[name]] for name in ("evaluation", "kmeans", "actions", "fitness", "label_images", "applying")},
     "fine": [["fine", step] for step in ("choose", "measure", "mosaic")],
+    "objects": [["objects", step] for step in ("choose", "spared", "measure", "mosaic")],
     "verdicts": [["verdicts", step] for step in ("chance", "accuracy", "fitness")],
     "audit": [
         ["audit", step]

@@ -11,15 +11,19 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from PIL import Image
 
 COUNTS = (200, 2000)
-SIDE = 96
-PATCH = 36
+GROUPS = ("control", "treated")
+SIDE = 48
+DISCS = 6
+RADIUS = 4
 
 
 class Cost(NamedTuple):
@@ -28,31 +32,30 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def write_pictures(folder: Path, count: int) -> list[tuple[int, int]]:
-    """Write pictures of stripes that each have a checked patch, and return where the patches are."""
-    folder.mkdir()
+def write_pictures(folder: Path, count: int, with_masks: bool = False) -> None:
+    """Write small pictures of bright discs, in two groups."""
     random = np.random.default_rng(count)
-    y, x = np.mgrid[:SIDE, :SIDE]
-    corners = random.integers(0, SIDE - PATCH, (count, 2)).tolist()
-    for number, (left, top) in enumerate(corners):
-        is_patch = (x >= left) & (x < left + PATCH) & (y >= top) & (y < top + PATCH)
-        wave = np.where(is_patch, np.sin(x / 1.5) * np.sin(y / 1.5), np.sin(y))
-        pixels = 128 + 90 * wave + random.normal(0, 8, wave.shape)
-        Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(folder / f"{number}.png")
-    return corners
+    for number in range(count):
+        mask = np.zeros((SIDE, SIDE), np.uint8)
+        for centre in random.integers(0, SIDE, (DISCS, 2)).tolist():
+            cv2.circle(mask, centre, RADIUS, 255, -1)
+        pixels = random.normal(60 + mask / 2, 8).clip(0, 255).astype(np.uint8)
+        images = {"images": pixels, "masks": mask} if with_masks else {GROUPS[number % 2]: pixels}
+        for name, image in images.items():
+            (folder / name).mkdir(parents=True, exist_ok=True)
+            Image.fromarray(image).save(folder / name / f"{number}.png")
 
 
 def write_project(folder: Path) -> Path:
     from tileviz.engine.project.file import save_project
     from tileviz.engine.project.opening import as_in_the_window, open_document
+    from tileviz.engine.settings import HeatmapSettings, Recipe
 
-    boxes = [
-        f"{number}.png,patch,{left},{top},{PATCH},{PATCH}\n"
-        for number, (left, top) in enumerate(write_pictures(folder, 8))
-    ]
-    (folder / "boxes.csv").write_text("".join(["file,label,x,y,w,h\n", *boxes]))
+    write_pictures(folder, 4, with_masks=True)
+    document = as_in_the_window(open_document(folder))
+    fine = HeatmapSettings(recipe=Recipe(scale="fine"))
     path = folder.with_suffix(".tileviz")
-    save_project(as_in_the_window(open_document(folder)), path)
+    save_project(replace(document, heatmap=fine, heatmap_features=document.features), path)
     return path
 
 
@@ -120,6 +123,7 @@ def main() -> None:
             costs["Command line"].append(beyond)
             in_window, printed = ((out / "shares.csv").read_text() for out in outs)
             assert in_window == printed and len(printed.splitlines()) == count + 1
+            assert len({(out / "objects.csv").read_bytes() for out in outs}) == 1
 
     header("", "Pictures", "Seconds", "Processor's seconds", "Peak MB")
     for place, runs in costs.items():

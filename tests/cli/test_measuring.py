@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
-from pycocotools.coco import COCO
 from scipy import stats
 
 import tileviz
@@ -47,7 +46,7 @@ def test_own_labels_are_measured_in_units_and_compared(run, plate, tmp_path, emp
     [name] = answer["classes"]
     assert sorted(image["counts"][name] for image in answer["images"]) == [1, 2, 3, 3, 4, 4]
     objects = rows_of(out / "objects.csv")
-    assert len(objects) == len(COCO(out / "outlines.json").anns) == 17
+    assert len(objects) == len(json.loads((out / "outlines.json").read_text())["annotations"]) == 17
     measured = {(row["area"], row["area_um2"], row["length_um"], row["origin"]) for row in objects}
     assert measured == {("169", "42.25", "6.5", "drawn")}
     for image in answer["images"]:

@@ -187,20 +187,25 @@ class Request:
         targets, warnings = self._sized_targets()
         problems = list(targets.problems)
         if self.own_labels:
+            own = {sample.origin for sample in self.document.dataset.samples}
+            if not any(sample.origin in own for sample in targets.samples):
+                warnings.append(f"Only the targets are measured. To measure {self.path} too, name it twice.")
             plan = LabelPlan.of(targets.samples, settings)
             return Prepared(plan, targets, problems=problems, warnings=warnings)
         from tileviz.engine.learning.model_file import SavedModel
 
-        get_network(self.inputs.features)
         training = None
         if self.saved:
             model = adapted(self.saved.model, self.inputs.features.model, self.inputs.ignored)
+            if model.network:
+                get_network(model.network)
             applied = plan_of(model, settings, solver, progress)
             pixel_size = settings.pixel_size or self.saved.pixel_size
             saved = SavedModel(
                 model, replace(applied.settings, pixel_size=None), self.saved.colours, pixel_size
             )
         else:
+            get_network(self.inputs.features)
             training, unread = learn(self.inputs, progress)
             problems = [*unread, *problems]
             saved = SavedModel.of(training, settings, self.document.colours, progress)

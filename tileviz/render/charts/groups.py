@@ -37,7 +37,8 @@ def draw_groups(comparison: GroupComparison, ax: Axes, ink: str) -> list[Mark]:
     names = [f"{elided(group.name, room)}\nn = {len(group.points):,}" for group in comparison.groups]
     ax.set_xticks(range(len(names)), names, color=ink, **plain("".join(names), NORMAL))
     ax.set_xlim(-0.6, len(names) - 0.4)
-    if min(values) >= 0:  # A scale from zero shows how large a difference is beside the whole.
+    lows = [group.interval[0] for group in comparison.groups if group.interval]
+    if min(values + lows) >= 0:  # A scale from zero shows how large a difference is beside the whole.
         ax.set_ylim(bottom=0)
     ax.yaxis.set_major_locator(round_ticks())
     ax.ticklabel_format(axis="y", useOffset=False, style="plain")

@@ -206,7 +206,8 @@ def test_folders_are_groups_and_not_classes_of_the_brush(app, tmp_path):
     assert app.window.decompose.heatmap.model.classes == ("nucleus",)
     assert app.document.inputs.dataset.classes == ["control", "treated"]
 
-    app.pick(choice, "New class…")
+    app.key(Key.Key_1)
+    app.pick(choice, "New class…", once=True)
     app.name("Treated")
     app.drag(*across(boxes["0.png"]["checks"]))
     assert app.window.decompose.heatmap.model.classes == ("nucleus", "treated")

@@ -14,6 +14,8 @@ def retouched(accepted: Accepted, stroke: Paint, picture_width: int) -> Accepted
     A stroke of a class makes one object of itself and those of that class that it lies on.
     Any other object that it cuts through falls into its pieces.
     """
+    from scipy import ndimage  # It is slow to import.
+
     under = np.zeros((accepted.height, accepted.width), np.uint8)
     draw_stroke(under, stroke, accepted.width / picture_width, 1)
     _, top, _, height = cv2.boundingRect(under)
@@ -29,22 +31,20 @@ def retouched(accepted: Accepted, stroke: Paint, picture_width: int) -> Accepted
     names = [*accepted.names, stroke.label] if stroke.label else list(accepted.names)
     own_number = len(names) if stroke.label else 0
     numbers[under[rows.start : rows.stop] > 0] = own_number
+    windows = ndimage.find_objects(numbers, len(names))
     for number in sorted(touched):
-        if names[number - 1] == stroke.label:
-            numbers[numbers == number] = own_number
-        else:
-            _number_pieces(numbers, number, names)
+        if window := windows[number - 1]:  # Otherwise the stroke has covered all of it.
+            around = numbers[window]
+            if names[number - 1] == stroke.label:
+                around[around == number] = own_number
+            else:
+                _number_pieces(around, number, names)
     return accepted.with_band(rows, numbers, names)
 
 
 def _number_pieces(numbers: np.ndarray, number: int, names: list[str]) -> None:
     """Give each piece of an object but the first a new number, and add its class to `names`."""
-    pixels = (numbers == number).view(np.uint8)
-    left, top, width, height = cv2.boundingRect(pixels)
-    if not width:
-        return
-    window = np.s_[top : top + height, left : left + width]
-    labels, pieces = cv2.connectedComponents(pixels[window], connectivity=8)
+    labels, pieces = cv2.connectedComponents((numbers == number).view(np.uint8), connectivity=8)
     further = pieces > 1
-    numbers[window][further] = len(names) + pieces[further] - 1
+    numbers[further] = len(names) + pieces[further] - 1
     names += [names[number - 1]] * (labels - 2)

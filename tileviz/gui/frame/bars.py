@@ -21,7 +21,6 @@ from tileviz.render.style import font
 _BADGE_PIXELS = 64
 _BADGE_COLOUR = "#c8500f"
 
-_NOTICE_STRETCH = 20
 _WORTH_SHOWING = 0.25  # Seconds. Quicker tasks would only flicker.
 
 
@@ -122,11 +121,12 @@ def _progress_text(status: Status) -> str:
 
 
 class StatusBar(QStatusBar):
-    """The status bar names the sample on the left, then has any notices, and the oldest running task last."""
+    """The status bar has the sample's name or any notices on the left, and the oldest task on the right."""
 
     def __init__(self, runner: Runner, notices: Sequence[QWidget] = ()) -> None:
         super().__init__()
         self._runner = runner
+        self._notices = notices
         self.setSizeGripEnabled(False)
         self.subject = plain_label(quiet=True)
         self.subject.setIndent(8)
@@ -141,7 +141,7 @@ class StatusBar(QStatusBar):
         self.setFixedHeight(self.button.sizeHint().height() + 5)
         self.addWidget(self.subject, 1)
         for notice in notices:
-            self.addWidget(notice, _NOTICE_STRETCH)
+            self.addWidget(notice, 1)
         for widget in (self.activity, self.bar, self.button):
             self.addPermanentWidget(widget)
         self._timer = QTimer(self)
@@ -165,6 +165,7 @@ class StatusBar(QStatusBar):
             self.bar.setValue(status.done)
         else:
             text = "Stopped" if self._runner.stopped else ""
+        self.subject.setVisible(all(notice.isHidden() for notice in self._notices))
         self.activity.setText(text)
         self.bar.setVisible(bool(tasks))
         self.button.setText("Cancel" if tasks else "Resume")

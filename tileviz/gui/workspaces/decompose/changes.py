@@ -18,7 +18,8 @@ from tileviz.gui.workspaces.decompose.review import LOCK_EDITS
 
 def _question(document: Document) -> tuple[object, ...]:
     """Return all that the user can change about the numbers in the table."""
-    return document.dataset, document.heatmap, document.heatmap_inputs.features, document.ignored
+    settings = document.heatmap, document.heatmap_inputs.features, document.view.decompose.measured
+    return document.dataset, document.model, document.ignored, *settings
 
 
 class Changes:

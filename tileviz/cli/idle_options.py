@@ -90,6 +90,7 @@ def idle_in_request(options: Namespace, request: Request) -> Idle:
             yield "formats", "own labels cannot be written as npz, csv, mp4 or gif, which are left out"
     else:
         yield from ((name, "a saved model has done its learning") for name in _OF_LEARNING)
+        yield "annotations", "a saved model has done its learning"
         if request.saved and not request.saved.model.network:
             yield "model", "the saved model needs no network"
 
@@ -100,7 +101,7 @@ def idle_in_evaluate(inputs: Inputs) -> Idle:
     if study not in ("objects", "weak"):
         unread += ["gamma", "coverage", "classifier"]
     if study not in ("tilings", "fitness"):
-        unread += ["mask", "fitness", "svm", "labels"]
+        unread += ["mask", "fitness", "edges", "preset", "svm", "labels"]
     if study == "weak":
         unread.append("coding")
     for name in unread:

@@ -60,5 +60,7 @@ def test_a_scale_bar_is_as_long_as_it_says():
 @pytest.mark.parametrize(("pixel_size", "bars"), [(None, []), (0.5, ["10 µm"])])
 def test_a_plot_has_a_scale_bar_if_the_pixel_size_is_known(pixel_size, bars):
     ax = Figure().subplots()
-    draw_heatmap(two_squares(pixel_size), COLOURS, HeatmapStyle(), np.zeros((100, 100, 3), np.uint8), ax)
+    draw_heatmap(
+        two_squares(pixel_size), COLOURS, HeatmapStyle(0.6, "outlines"), np.zeros((100, 100, 3), np.uint8), ax
+    )
     assert [artist.txt_label.get_text() for artist in ax.artists] == bars

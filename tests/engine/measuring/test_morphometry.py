@@ -1,4 +1,4 @@
-"""The measures of drawn shapes are those that geometry gives, and typed lengths are read as they are meant."""
+"""The measures of drawn shapes are those that geometry gives, and typed lengths are read as meant."""
 
 import math
 

@@ -7,9 +7,8 @@ the same steps as separate jobs, so that a slider repeats only the last.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
-from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.words import find_words, training_examples, vocabulary_for
@@ -21,6 +20,16 @@ from tileviz.engine.io.datasets.opening import existing, open_dataset
 from tileviz.engine.learning.training import MAX_EXAMPLES, Training, learn_classes, learnable, with_pyramid
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import HeatmapSettings
+
+Result = TypeVar("Result", covariant=True)
+
+
+class Plan(Protocol[Result]):
+    """A `HeatmapPlan`, or a `LabelPlan`."""
+
+    def run(
+        self, samples: Sequence[Sample], problems: list[Problem], progress: Progress, with_weights: bool
+    ) -> Iterator[Result]: ...
 
 
 class Targets(NamedTuple):
@@ -89,12 +98,12 @@ def plan_for(
 
 
 def each_heatmap(
-    plan: HeatmapPlan,
+    plan: Plan[Result],
     samples: Sequence[Sample],
     problems: list[Problem],
     progress: Progress = QUIET,
     with_weights: bool = True,
-) -> Iterator[Heatmap]:
+) -> Iterator[Result]:
     """Yield the samples' heatmaps, and add failures to `problems`. Raise `UserError` if all of them fail."""
     succeeded = False
     for heatmap in plan.run(samples, problems, progress, with_weights):

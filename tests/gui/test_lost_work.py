@@ -171,14 +171,15 @@ def test_batches_of_pictures_with_the_same_names_are_both_kept_and_traceable(app
         export(app, "Results of 3 listed", "NumPy weights and histograms…")
         app.choose_file(out)
         if day == "día2":
-            assert "“shares.csv” in" in app.answer("Keep both")
+            assert "“shares.csv” and 2 other files in" in app.answer("Keep both")
         assert "Exported the results of 3 pictures" in app.answer("OK")
 
     for folder, day in ((out, "día1"), (out / "results-2", "día2")):
         header, *rows = table(folder / "heatmap-files.csv")
         assert header == ["file", "picture", "frame"]
         shown = {f"{number}-heatmap.npz": str(tmp_path / day / f"{number}.png") for number in range(3)}
-        assert {name: picture for name, picture, _ in rows} == shown | {"shares.csv": ""}
+        tables = dict.fromkeys(["shares.csv", "objects.csv", "provenance.json"], "")
+        assert {name: picture for name, picture, _ in rows} == shown | tables
         assert shown.keys() == {path.name for path in folder.glob("*.npz")}
 
 

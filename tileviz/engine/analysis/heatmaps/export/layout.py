@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from tileviz.engine.analysis.heatmaps.export.arrays import files_of
+from tileviz.engine.analysis.heatmaps.export.comparisons import groups_of
 from tileviz.engine.analysis.heatmaps.export.provenance import PROVENANCE_NAME
 from tileviz.engine.analysis.heatmaps.groups import GroupComparison
 from tileviz.engine.dataset.model import Sample
@@ -41,6 +42,7 @@ class Layout:
         self, samples: Sequence[Sample], formats: Collection[str], earlier: Mapping[str, Source]
     ) -> None:
         self.formats = formats
+        self._has_groups = bool(groups_of(samples))
         self._suffixes = [suffix for suffix in (*FIGURES, *NUMBERS) if suffix in formats]
         self._owners = {_family(name): source.picture for name, source in earlier.items() if source.picture}
         self._owners[YOLO_NAMES_FILE] = ""
@@ -98,6 +100,8 @@ class Layout:
 
     def all_files(self) -> list[str]:
         files = [TABLE_NAME, OBJECTS_NAME, PROVENANCE_NAME]
+        if self._has_groups:
+            files.append(GROUPS_NAME)
         if YOLO in self.formats:
             files.append(YOLO_NAMES_FILE)
         if LABELS in self.formats:

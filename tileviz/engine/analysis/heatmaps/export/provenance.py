@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,8 @@ Run = dict[str, Any]
 
 def provenance_of(model: Model | None, settings: HeatmapSettings) -> Run:
     """Return how results were made. There is no `model` where the pictures' own labels were measured."""
+    if model and settings.classes is None:
+        settings = replace(settings, classes=model.classes)
     return {"tileviz": __version__, "model": model and _described(model), "settings": asdict(settings)}
 
 

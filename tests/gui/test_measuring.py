@@ -204,6 +204,7 @@ def test_apply_to_a_folder_with_means_and_the_command_lines_numbers(app, boxed, 
         assert rows_of(tmp_path / "run" / table) == rows_of(folder / table)
 
     app.click(page(app).back)
+    assert app.window.decompose.heatmap.sample.path.parent.name == "data"
     assert cells(app)[0][0] == "data"
     (tmp_path / "empty").mkdir()
     app.click(page(app).apply)
@@ -217,7 +218,7 @@ def test_an_applied_folder_is_stepped_through_and_a_wrong_picture_is_painted(app
     page(app).measuring.apply_to(folder)
     app.settle()
     shown = []
-    for key in (Qt.Key.Key_Right, Qt.Key.Key_Right, Qt.Key.Key_Left):
+    for key in (Qt.Key.Key_Right, Qt.Key.Key_Down, Qt.Key.Key_Left):
         app.key(key)
         shown.append(app.window.decompose.heatmap.sample.path.name)
     assert shown == ["b.png", "c.png", "b.png"]

@@ -62,7 +62,7 @@ def test_own_masks_are_measured_with_no_learning_and_rows_and_objects_select_eac
 
     short = page(app).view.height()
     app.click(page(app).tall)
-    assert page(app).view.height() > 3 * short
+    assert page(app).view.height() > 0.65 * app.window.height()
     app.click(page(app).tall)
     assert page(app).view.height() == short
 
@@ -109,6 +109,19 @@ def test_groups_have_welchs_difference_and_a_point_shows_its_picture(app, drawn,
     app.choose_file(tmp_path / "out")
     app.answer("OK")
     assert [row["origin"] for row in rows_of(tmp_path / "out" / "objects.csv")] == ["drawn"] * 16
+
+
+def test_without_groups_the_classes_are_compared_picture_by_picture(app, boxed):  # noqa: F811
+    show(app, "table")
+    app.pick(page(app).quantity, "Area")
+    checks, slant = np.array(
+        [[row[f"{name} area (pixels)"] for row in copied(app)] for name in ("checks", "slant")], float
+    )
+    show(app, "groups")
+    _, second = page(app).groups.comparison.groups
+    paired = stats.ttest_rel(slant, checks)
+    assert second.name == "slant" and second.difference.p_value == pytest.approx(paired.pvalue)
+    assert second.difference.interval == pytest.approx(paired.confidence_interval())
 
 
 def test_the_least_size_drops_objects_from_the_picture_and_the_table(app, boxed):  # noqa: F811

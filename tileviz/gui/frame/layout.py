@@ -55,6 +55,8 @@ class Panes(QStackedWidget):
             self._place(workspace, stage)
         # This is no stack, which would be as tall as its tallest page.
         self._bottom_panels = Row(*(workspace.bottom_panel for workspace in workspaces))
+        #: The heights of the stage and the bottom panel, from before that was limited.
+        self._unlimited: list[int] = []
 
         # The splitters are nested before they are filled, since Qt restyles all that gets a new parent.
         self._whole = QSplitter(Qt.Orientation.Horizontal)
@@ -105,5 +107,18 @@ class Panes(QStackedWidget):
             if workspace is not current:
                 _reveal(workspace, False)
                 workspace.leave()
-        self._bottom_panels.setMaximumHeight(current.bottom_limit or QWIDGETSIZE_MAX)
         _reveal(current, True)
+        self._limit_bottom(current.bottom_limit)
+
+    def _limit_bottom(self, limit: int | None) -> None:
+        """Give the stage what the bottom panel has no use for, and give it back afterwards."""
+        work = self.splitters["work"]
+        if limit:
+            self._unlimited = self._unlimited or work.sizes()
+            self._bottom_panels.setFixedHeight(limit)
+            work.setSizes([sum(work.sizes()) - limit, limit])
+        elif self._unlimited:
+            self._bottom_panels.setMinimumHeight(0)
+            self._bottom_panels.setMaximumHeight(QWIDGETSIZE_MAX)
+            work.setSizes(self._unlimited)
+            self._unlimited = []

@@ -127,7 +127,7 @@ class SharedJobs:
             self.picture.request(
                 self._load, sample, frame, pixels, key=(sample.origin, frame, pixels), subject=sample.path
             )
-        unpainted = replace(sample, paint=())
+        unpainted = replace(sample, paint=(), accepted=None)
         if unpainted.has_shapes:
             self.traced.request(trace_shapes, unpainted, subject=sample.origin)
         else:

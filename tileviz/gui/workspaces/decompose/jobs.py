@@ -76,6 +76,7 @@ class _Picture:
             heatmap.listed_classes,
             heatmap.agreement,
             heatmap.to_the_pixel or heatmap.outlines,
+            heatmap.shows_objects and heatmap.objects,
         )
         return heatmap
 
@@ -124,7 +125,7 @@ def _own_labels(
     sample: Sample, frame: int, settings: HeatmapSettings, progress: Progress
 ) -> SegmentedPicture:
     result = LabelPlan.of([sample], settings).heatmap(sample, frame)
-    _ = result.shares  # Worked out here, off the window's thread.
+    _ = result.shares, result.objects  # Worked out here, off the window's thread.
     return result
 
 

@@ -277,7 +277,7 @@ class Measuring:
             if not wanted[measurer]:
                 measurer.rest()
             elif may_start:
-                measurer.work(document.sample)
+                measurer.work(document.sample if measurer is self.project else None)
 
     def rest(self) -> None:
         self.project.rest()

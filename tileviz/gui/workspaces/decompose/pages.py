@@ -1,13 +1,15 @@
 """The three pages of measures: a row for each picture, for each object on show, or for each group."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from tileviz.engine.analysis.heatmaps.groups import GroupComparison, compare_groups
+from tileviz.engine.analysis.heatmaps.class_comparison import compare_classes
+from tileviz.engine.analysis.heatmaps.groups import GroupComparison, compare_groups, default_groups
 from tileviz.engine.analysis.heatmaps.object_table import object_rows
 from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
-from tileviz.engine.analysis.heatmaps.table import QUANTITIES, Quantity, Table
+from tileviz.engine.analysis.heatmaps.table import QUANTITIES, Quantity, Rows, Table
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.wording import counted, sentences
@@ -18,6 +20,7 @@ from tileviz.gui.widgets.note import Note
 from tileviz.gui.widgets.panels import column
 from tileviz.gui.workspaces.base import Workspace
 from tileviz.gui.workspaces.decompose import sheets
+from tileviz.gui.workspaces.decompose.cards import ALL_CLASSES
 from tileviz.gui.workspaces.decompose.measuring import Measuring
 from tileviz.gui.workspaces.decompose.table_view import EMPTY, Sheet
 from tileviz.gui.workspaces.evaluate.view import ChartView
@@ -143,9 +146,17 @@ class ObjectsPage:
         )
 
 
-def _compare(table: Table, quantity: Quantity, name: str, colour: str) -> GroupComparison | None:
-    """Compare the groups. Pictures that are in none are taken by folder, even if there is only one."""
-    compare = partial(compare_groups, table, quantity, name, colour=colour)
+def _has_groups(rows: Rows) -> bool:
+    return bool(default_groups(rows.comparison_groups, rows.folders)) or len(set(rows.comparison_groups)) > 1
+
+
+def _compare(
+    table: Table, quantity: Quantity, name: str | None, colours: Mapping[str, str]
+) -> GroupComparison | None:
+    """Compare one class between the groups, or else the folders. With no `name`, compare the classes."""
+    if name is None:
+        return compare_classes(table, quantity)
+    compare = partial(compare_groups, table, quantity, name, colour=colours[name])
     return compare() or compare(by="folder")
 
 
@@ -168,22 +179,30 @@ class GroupsPage:
         self.caption = Note(_CAPTION_LINES)
         self.plot = column(self.chart.frame, self.caption, margin=8, growing=self.chart.frame)
         self._compare = Memo(_compare)
+        self._has_groups = Memo(_has_groups)
         self._sheet = Memo(sheets.of_groups)
 
-    def compared_class(self, document: Document) -> str | None:
-        """Return the class on show, or else the first."""
+    @property
+    def choices(self) -> dict[str | None, str]:
+        """What can be plotted: each class or, where there are no groups, first all of them side by side."""
         table = self._measuring.shown.table
-        classes = table.classes if table else ()
+        if table is None:
+            return {}
+        each: dict[str | None, str] = {name: name for name in table.classes}
+        return {None: ALL_CLASSES, **each} if len(each) > 1 and not self._has_groups(table.rows) else each
+
+    def compared_class(self, document: Document) -> str | None:
+        """Return the class on show, or else the first choice."""
         shown = document.view.decompose.shown
-        return shown if shown in classes else next(iter(classes), None)
+        return shown if shown in self.choices else next(iter(self.choices), None)
 
     def contents(self, document: Document) -> Contents:
         measuring = self._measuring
         table = measuring.shown.table
         name = self.compared_class(document)
         comparison = None
-        if table and name:
-            comparison = self._compare(table, chosen_quantity(document), name, measuring.colours[name])
+        if table and table.classes:
+            comparison = self._compare(table, chosen_quantity(document), name, measuring.colours)
         self.comparison = comparison
         status = measuring.status(document)
         row = measuring.row_on_show(document)

@@ -63,8 +63,8 @@ class TablePage:
         )
 
     def _make_bar(self) -> None:
-        self.compared = Choice("Class", "The class whose measure is compared between the groups.")
-        self.compared.setMinimumContentsLength(6)
+        self.compared = Choice("Class", "The class that is plotted.")
+        self.compared.setMinimumContentsLength(7)
         self.compared.chosen.connect(lambda name: self._session.look_in("decompose", shown=name))
         self.quantity = Choice("Quantity", _QUANTITY_TIP, QUANTITY_TITLES)
         self.quantity.setMinimumContentsLength(7)
@@ -101,9 +101,8 @@ class TablePage:
         page = self._page
         sheet, marked, status = page.contents(document)
         self.view.show_sheet(sheet, self.measuring.colours, marked)
-        table = self.measuring.shown.table
-        classes = table.classes if table else ()
-        self.compared.show_value(self.groups.compared_class(document), {name: name for name in classes})
+        classes = self.groups.choices
+        self.compared.show_value(self.groups.compared_class(document), classes)
         self.compared.setVisible(page is self.groups and len(classes) > 1)
         self.quantity.show_value(chosen_quantity(document))
         self.quantity.setVisible(page is not self.objects)
@@ -115,7 +114,7 @@ class TablePage:
 
     def step(self, by: int) -> None:
         """Show the next or the previous picture of the table, in the order in which it lists them."""
-        if self._page is self.pictures and self._page_name in MEASURE_PAGES:
+        if self._page_name == "table":
             self.view.step(by)
         else:
             self.measuring.step(by)

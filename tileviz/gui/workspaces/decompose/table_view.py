@@ -32,8 +32,8 @@ _USUAL_NUMBER = "00,000.0"
 _WIDEST = 240
 _ROWS_FITTED = 30
 #: Room for a cell's margins, and for a heading's swatch or its sign of sorting.
-_PADDING = 14
-_SIGN = 16
+_PADDING = 8
+_SIGN = 14
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -156,7 +156,7 @@ class _Model(QAbstractTableModel):
         if role == _ItemRole.DecorationRole and (own := self.colour_of(section)):
             return swatch(own)
         if role == _ItemRole.TextAlignmentRole:
-            return self._alignment(section)
+            return _LEFT if self.colour_of(section) else self._alignment(section)
         if role == _ItemRole.InitialSortOrderRole and section:
             return Qt.SortOrder.DescendingOrder.value
         return None
@@ -236,14 +236,14 @@ class SheetView(QTableView):
             self.scrollTo(self.currentIndex().siblingAtColumn(max(self.columnAt(0), 0)))
 
     def _replace_sheet(self, sheet: Sheet) -> None:
-        """Show another sheet. Columns keep their widths for as long as they keep their headings."""
+        """Show another sheet. A column only grows for as long as the headings stay the same."""
         earlier = self.numbers.sheet.titles
         widths = list(map(self.columnWidth, range(len(earlier))))
         if sheet.heading != earlier[0]:
             self.sortByColumn(0, Qt.SortOrder.AscendingOrder)
         self.numbers.show(sheet)
-        if sheet.titles != earlier:
-            widths = list(map(self._fitting_width, range(len(sheet.titles))))
+        fitting = list(map(self._fitting_width, range(len(sheet.titles))))
+        widths = list(map(max, widths, fitting)) if sheet.titles == earlier else fitting
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
 

@@ -136,6 +136,11 @@ class DecomposeWorkspace(Workspace):
                 starts_checked=True,
             ),
         )
+        for name, by in (("next_picture", 1), ("previous_picture", -1)):
+            self.context.actions.share(name, partial(self.table.step, by), when=self._is_applying)
+
+    def _is_applying(self) -> bool:
+        return bool(self.measuring.folder) and self.context.session.document.view.workspace == self.name
 
     def _switch_display(self) -> None:
         session = self.context.session
@@ -192,8 +197,10 @@ class DecomposeWorkspace(Workspace):
 
         self.controls.show_document(document, jobs.training, is_applied=bool(self.measuring.folder))
         # Its counts are of labelled pictures that were left out, so they would seem to contradict a table.
-        by_class = None if document.view.decompose.bottom_panel in MEASURE_PAGES else jobs.quality.value
-        self.controls.quality.show_quality(self._quality_note(document), by_class)
+        by_class = (
+            None if lack or document.view.decompose.bottom_panel in MEASURE_PAGES else jobs.quality.value
+        )
+        self.controls.quality.show_quality("" if lack else self._quality_note(document), by_class)
         self.bottom_panel.show_results(document, picture, self.heatmap, jobs.compared.value or {})
         self.paint.show_document(document)
         self.review.show_document(document)
@@ -235,7 +242,12 @@ class DecomposeWorkspace(Workspace):
         """Have the table follow the final plan. It waits for the picture on show, controls and playback."""
         jobs = self.jobs
         is_final = jobs.plan and not (jobs.learned.running or jobs.plan.model.provisional or is_lacking)
-        is_busy = jobs.heatmap.running or self.controls.moving or self.context.actions.is_on("play")
+        is_busy = (
+            jobs.features.running
+            or jobs.heatmap.running
+            or self.controls.moving
+            or self.context.actions.is_on("play")
+        )
         self.measuring.request(document, jobs.plan if is_final else None, may_start=not is_busy)
         self.measures = self.measuring.project.table if document.only_found else None
         page = document.view.decompose.bottom_panel
@@ -414,9 +426,9 @@ class DecomposeWorkspace(Workspace):
         return partial(groups_figure, comparison) if comparison else None
 
     def step(self, by: int) -> None:
-        """Step through an applied folder, or a sorted table, and otherwise through the thumbnails."""
+        """Step through a table that has been sorted, and otherwise as the up and down arrows do."""
         page = self.context.session.document.view.decompose.bottom_panel
-        if self.measuring.folder or (page == "table" and self.table.view.is_reordered):
+        if page == "table" and self.table.view.is_reordered:
             self.table.step(by)
         else:
             super().step(by)

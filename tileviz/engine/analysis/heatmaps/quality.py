@@ -105,7 +105,9 @@ def measure_quality(
             heatmap = plans[fold].heatmap(unpainted, middle_frame(sample), False, progress.silent())
         except UserError:  # The file has gone, or the settings cannot be met in this picture.
             return None
-        return _Outcome(unpainted.classes(training.source), heatmap.shares, heatmap.agreement)
+        pixels = heatmap.segmentation  # The table counts these too, even where cells have weights.
+        shares = {name: pixels.areas[name] / pixels.known for name in heatmap.classes}
+        return _Outcome(unpainted.classes(training.source), shares, heatmap.agreement)
 
     outcomes = [outcome for outcome in parallel_map(attempt, tests, progress, "Measuring quality") if outcome]
     return _summed_up(plan, outcomes, samples_noun(training.examples))

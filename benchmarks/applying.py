@@ -1,7 +1,7 @@
 """Apply a project's classes to 2,000 pictures and to 200, in the window and on the command line.
 
-Each run is a new process with an empty cache. The times leave out starting and learning: the window's are
-taken around the applying, and the command's are those beyond a run on 2 pictures.
+Each run is a new process with an empty cache. The times leave out starting and learning. The window applies
+the project and the command its saved model, and their tables must be the same.
 """
 
 from common import header, row  # isort: skip
@@ -11,6 +11,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
+from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -80,50 +82,53 @@ def apply_in_the_window(project: Path, pictures: Path, out: Path) -> None:
     window.runner.close()
 
 
-def cost_of(*arguments: str | Path) -> tuple[Cost, bytes]:
-    """Run Python, and return what that took and what it printed."""
+def apply_by_command(project: Path, pictures: Path, out: Path) -> None:
+    """Save the model, apply it, and print the two times that applying took."""
+    from tileviz.cli.main import main as run
+
+    def decompose(*arguments: str | Path) -> None:
+        with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):
+            assert run(["decompose", *map(str, arguments), "--formats", "labels", "--json"]) == 0
+
+    model = out.with_suffix(".tvmodel")
+    # This first run also loads every module, and may have to compile the solvers.
+    decompose(project, project.with_name("few"), "--save-model", model, "--out", f"{out}-first")
+    start = np.array([time.perf_counter(), time.process_time()])
+    decompose(model, pictures, "--out", out)
+    print(*([time.perf_counter(), time.process_time()] - start))
+
+
+FRONT_ENDS = {"Window": apply_in_the_window, "Command line": apply_by_command}
+
+
+def cost_of(front_end: str, *paths: Path) -> Cost:
+    """Apply the classes in a new process, and return what that took."""
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as output:
         places = {"TILEVIZ_STATE": scratch, "TILEVIZ_CACHE": scratch, "PYTHONDONTWRITEBYTECODE": ""}
-        start = time.perf_counter()
-        process = subprocess.Popen([sys.executable, *arguments], env=os.environ | places, stdout=output)
+        command = [sys.executable, __file__, front_end, *map(str, paths)]
+        process = subprocess.Popen(command, env=os.environ | places, stdout=output)
         _, status, usage = os.wait4(process.pid, 0)
         assert status == 0
         output.seek(0)
-        cost = Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3)
-        return cost, output.read()
+        seconds, processor_seconds = map(float, output.read().split())
+        return Cost(seconds, processor_seconds, usage.ru_maxrss / 1e3)
 
 
-def in_the_window(project: Path, pictures: Path, out: Path) -> Cost:
-    whole, printed = cost_of(__file__, project, pictures, out)
-    seconds, processor_seconds = map(float, printed.split())
-    return Cost(seconds, processor_seconds, whole.megabytes)
-
-
-def by_command(project: Path, pictures: Path, out: Path) -> Cost:
-    options = ["--out", str(out), "--formats", "labels", "--json"]
-    cost, _ = cost_of("-m", "tileviz", "decompose", project, pictures, *options)
-    return cost
-
-
-def main() -> None:
-    costs: dict[str, list[Cost]] = {"Window": [], "Command line": []}
+def main(front_ends: Sequence[str] = tuple(FRONT_ENDS)) -> None:
+    costs: dict[str, list[Cost]] = {front_end: [] for front_end in front_ends}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         project = write_project(folder / "taught")
-        write_pictures(folder / "two", 2)
-        # The first run may have to compile the solvers.
-        _, start = (by_command(project, folder / "two", folder / f"start-{run}") for run in range(2))
+        write_pictures(folder / "few", 4)
         for count in COUNTS:
             pictures = folder / f"pictures-{count}"
             write_pictures(pictures, count)
-            outs = [folder / f"{place}-{count}" for place in costs]
-            costs["Window"].append(in_the_window(project, pictures, outs[0]))
-            seconds, processor_seconds, megabytes = by_command(project, pictures, outs[1])
-            beyond = Cost(seconds - start.seconds, processor_seconds - start.processor_seconds, megabytes)
-            costs["Command line"].append(beyond)
-            in_window, printed = ((out / "shares.csv").read_text() for out in outs)
-            assert in_window == printed and len(printed.splitlines()) == count + 1
-            assert len({(out / "objects.csv").read_bytes() for out in outs}) == 1
+            outs = {front_end: folder / f"{front_end}-{count}" for front_end in front_ends}
+            for front_end, out in outs.items():
+                costs[front_end].append(cost_of(front_end, project, pictures, out))
+                assert len((out / "shares.csv").read_bytes().splitlines()) == count + 1
+            for table in ("shares.csv", "objects.csv", "groups.csv"):
+                assert len({(out / table).read_bytes() for out in outs.values()}) == 1
 
     header("", "Pictures", "Seconds", "Processor's seconds", "Peak MB")
     for place, runs in costs.items():
@@ -134,6 +139,6 @@ def main() -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:]:
-        apply_in_the_window(*map(Path, sys.argv[1:]))
+        FRONT_ENDS[sys.argv[1]](*map(Path, sys.argv[2:]))
     else:
         main()

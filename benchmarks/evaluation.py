@@ -27,7 +27,10 @@ def main() -> None:
     trial = prepare_trial(
         document.inputs, plan_study(document.inputs).splits[0], tuple(document.dataset.classes)
     )
-    [(whole, ranked)] = in_turns(2, lambda: rank_mask(trial.comparison("weighted"), mask, list_tilings(mask)))
+    softness = trial.softness(QUIET)
+    [(whole, ranked)] = in_turns(
+        2, lambda: rank_mask(trial.comparison("weighted", softness), mask, list_tilings(mask))
+    )
 
     def rank() -> SortedTilings:
         listing = list_tilings(mask)
@@ -39,9 +42,9 @@ def main() -> None:
     row("Fitness", f"{ours:.3f}, or {whole:.2f} with the pooling of words into tiles", "", "")
     for name in ("linear", "kernel"):
         each = replace(trial, inputs=replace(trial.inputs, evaluation=EvaluationSettings(machine=name)))
-        each.pooled(tilings[0], QUIET)  # The SVMs start from the tiles' histograms too.
+        pooled = [each.pooler(softness)(tiling, QUIET) for tiling in tilings]
         seconds = (
-            sum(timed(lambda e=each, t=t: e.tested(e.embedded(t, QUIET), QUIET))[0] for t in tilings)
+            sum(timed(lambda e=each, h=h: e.tested(e.machine.embed(h, QUIET), QUIET))[0] for h in pooled)
             * 1434
             / len(tilings)
         )

@@ -10,12 +10,12 @@ from functools import cache
 
 import numpy as np
 
+from tileviz.engine.analysis.tilings.cached import with_softness
 from tileviz.engine.analysis.tilings.pooler import Pooler
 from tileviz.engine.analysis.tilings.scoring import Comparison, rank_mask
 from tileviz.engine.dataset.splits import folds, random_split
-from tileviz.engine.evaluation.machines import KernelMachine
 from tileviz.engine.evaluation.metrics import score
-from tileviz.engine.evaluation.selection import unseen_scores
+from tileviz.engine.evaluation.selection import histogram_kernel, unseen_scores
 from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
@@ -34,20 +34,21 @@ def study(name: str, per_class: int) -> None:
     samples = tuple(random_split(dataset.samples, 0, per_class)[0])
     encoded = encode_samples(samples, obtain_vocabulary(samples, FeatureSettings()))
     truth = np.array([[c in s.labels for c in dataset.classes] for s in samples])
-    pooled = Pooler(encoded, samples)
+    comparison = with_softness(Comparison(encoded, samples, edges="soft"))
+    pooled = Pooler(encoded, samples, comparison.softness)
 
     @cache
     def mean_ap(membership: tuple[int, ...]) -> float:
-        kernel = KernelMachine(truth).embed(pooled(Tiling(LISTING.mask.name, membership), QUIET), QUIET)
+        kernel = histogram_kernel(pooled(Tiling(LISTING.mask.name, membership), QUIET))
         return score(truth, unseen_scores(kernel, truth, np.array(folds(samples, 10)))).values["map"]
 
     random = np.random.default_rng(1)
     drawn = {
         tuple(LISTING.membership(random.choice(group)).tolist())
         for group in LISTING.groups.values()
-        for _ in range(8)
+        for _ in range(3)
     }
-    ranked, cells = rank_mask(Comparison(encoded, samples), LISTING.mask, LISTING), []
+    ranked, cells = rank_mask(comparison, LISTING.mask, LISTING), []
     gain = max(ranked.tilings.best().values()) - ranked.tilings.best()[1]
     for lam in (*(share * gain for share in SHARES), None):
         ranking = ranked.ranking(lam)

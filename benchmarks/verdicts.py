@@ -16,7 +16,7 @@ import numpy as np
 from PIL import Image
 
 from tileviz.engine.analysis.inputs import Inputs
-from tileviz.engine.analysis.tilings.cached import with_chance
+from tileviz.engine.analysis.tilings.cached import with_chance, with_softness
 from tileviz.engine.analysis.tilings.estimates import Place, estimate_accuracies
 from tileviz.engine.analysis.tilings.find import rank_masks
 from tileviz.engine.analysis.tilings.result import TilingResult
@@ -29,6 +29,7 @@ from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.progress import QUIET
 from tileviz.engine.studies.trial import Trial
+from tileviz.engine.tiling.edges import HARD
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling
 
@@ -82,7 +83,8 @@ def chance(mask_name: str = "rectangle:3x4", trials: str = "50", *names: str) ->
                 claims = 0
                 estimates = []
                 for _ in range(int(trials)):
-                    ranked = rank_mask(Comparison(words, at_random(shots, burst, random)), mask, listing)
+                    comparison = Comparison(words, at_random(shots, burst, random), edges="soft")
+                    ranked = rank_mask(with_softness(comparison), mask, listing)
                     result = TilingResult((with_chance(ranked),))
                     claims += bool(result.gain.beats_chance)
                     found = estimate_accuracies([ranked], [Place(mask.name, result.gain.regions)])
@@ -99,6 +101,10 @@ def trial_on(inputs: Inputs, train: list[Sample], test: list[Sample]) -> Trial:
     words = find_words(inputs, samples, vocabulary_for(inputs, samples))
     tested = test[:: len(test) // MOST_TESTED + 1]
     return Trial(inputs, words, tuple(train), tuple(tested), "pictures", tuple(inputs.dataset.classes))
+
+
+def embedded(trial: Trial, membership: tuple[int, ...], softness: float) -> np.ndarray:
+    return trial.machine.embed(trial.pooler(softness)(Tiling(MASK.name, membership), QUIET), QUIET)
 
 
 def accuracy(*names: str) -> None:
@@ -118,14 +124,18 @@ def _estimated_and_true(inputs: Inputs, samples: tuple[Sample, ...], size: int, 
     given, test = random_split(samples, seed, size)
     train, _ = random_split(given, seed, round(0.9 * size))
     trial = trial_on(inputs, train, test)
-    result = TilingResult(rank_masks(Comparison(trial.encoded, tuple(given)), [MASK.name], None))
+    result = TilingResult(
+        rank_masks(Comparison(trial.encoded, tuple(given), edges="soft"), [MASK.name], None)
+    )
     found = estimate_accuracies(result.masks, [Place(MASK.name, result.gain.regions)])
     best = next(entry for entry in result.leaders if entry.regions > 1)
 
-    whole, halves, quarters = (
-        trial.embedded(Tiling(MASK.name, MASK.as_grid(side, side)), QUIET) for side in (1, 2, 4)
+    whole, halves, quarters = (embedded(trial, MASK.as_grid(side, side), HARD) for side in (1, 2, 4))
+    embeddings = (
+        embedded(trial, best.membership, result.softness),
+        whole,
+        (whole + halves + 2 * quarters) / 4,
     )
-    embeddings = (trial.embedded(best.tiling, QUIET), whole, (whole + halves + 2 * quarters) / 4)
     estimates = (result.with_accuracies(found).best_accuracy, found.undivided, found.pyramid)
     return [
         (*estimate, trial.tested(embedding, QUIET).values["accuracy"])
@@ -147,13 +157,14 @@ def fitness(*names: str) -> None:
         inputs = Inputs(open_dataset(data(name)))
         for size in TRAINING_SIZES[name]:
             trial = trial_on(inputs, *random_split(regrouped(inputs.dataset.samples), 0, size))
+            softness = trial.softness(QUIET)
             rankings = [
-                rank_mask(trial.comparison(each), MASK, listing).ranking() for each in ("weighted", "joint")
+                rank_mask(trial.comparison(each, softness), MASK, listing).ranking()
+                for each in ("weighted", "joint")
             ]
             tried = drawn | {ranking[0].membership for ranking in rankings}
             maps = {
-                kappa: trial.tested(trial.embedded(Tiling(MASK.name, kappa), QUIET), QUIET).values["map"]
-                for kappa in tried
+                kappa: trial.tested(embedded(trial, kappa, softness), QUIET).values["map"] for kappa in tried
             }
             best = max(maps.values())
             cells = []

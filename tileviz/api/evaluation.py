@@ -107,6 +107,8 @@ def evaluate(
     by_group: bool = False,
     mask: PathLike | Sequence[PathLike] | None = None,
     tiling: str | None = None,
+    edges: str | None = None,
+    preset: str | None = None,
     features: str | None = None,
     words: int | None = None,
     coding: str | None = None,
@@ -126,7 +128,7 @@ def evaluate(
         Anything that the window opens. A project brings its settings, which the other parameters override.
     study : "tilings", "fitness", "objects", "weak" or "composed"
         The last three are of heatmaps, and have the features of `find_classes`.
-    splits, train_per_class, by_group, mask, tiling, features, words, coding
+    splits, train_per_class, by_group, mask, tiling, edges, preset, features, words, coding
         As the options of ``tileviz evaluate``.
     model, detail, precision, labels, split, annotations
         Likewise.
@@ -166,7 +168,7 @@ def evaluate(
         precision=precision,
         split=split,
     )
-    inputs = with_tiling_options(inputs, masks=as_list(mask), labels=labels)
+    inputs = with_tiling_options(inputs, masks=as_list(mask), labels=labels, edges=edges, preset=preset)
     inputs = with_evaluation_options(
         inputs, study=study, splits=splits, per_class=train_per_class, by_group=by_group
     )

@@ -1,15 +1,22 @@
 """Rank tilings from Python."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
 
 from tileviz.api.common import PathLike, as_list, axes_or_new, get_network, opened
 from tileviz.engine.analysis.options import with_feature_options, with_tiling_options
 from tileviz.engine.analysis.overview import MAX_AVERAGED, mean_image
+from tileviz.engine.analysis.tilings.export import export_tiling
 from tileviz.engine.analysis.tilings.find import find_tilings
 from tileviz.engine.analysis.tilings.result import TilingResult, accuracy_record
 from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.errors import UserError
+from tileviz.engine.io.export_folder import ExportFolder
+from tileviz.engine.tiling.edges import USUAL_MAP, pooling_weights
+from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.ranking import Entry
 from tileviz.engine.wording import counted
 from tileviz.render.regions import USUAL_OPACITY
@@ -21,13 +28,21 @@ _ROWS_SHOWN = 5
 
 
 class RankedTiling(NamedTuple):
-    """One tiling of a ranking. `membership` gives the region of each of the mask's tiles."""
+    """One tiling of a ranking. `membership` gives the region of each of the mask's tiles.
+
+    `softness` is the width of its edges, as a share of the frame's side, and is 0 for hard ones.
+    """
 
     rank: int
     fitness: float
     regions: int
     mask: str
     membership: tuple[int, ...]
+    softness: float
+
+    def weights(self, rows: int, columns: int) -> np.ndarray:
+        """Return each region's share of each cell of a feature map, as (regions, rows, columns) float32."""
+        return pooling_weights(parse_mask(self.mask), self.membership, self.softness, rows, columns)
 
 
 class RankedTilings:
@@ -38,7 +53,8 @@ class RankedTilings:
     classes : tuple of str
         The classes that were compared.
     best : RankedTiling
-        The first tiling, with its `rank`, `fitness`, `regions`, `mask` and `membership`.
+        The first tiling, with its `rank`, `fitness`, `regions`, `mask`, `membership` and `softness`.
+        Its ``weights(rows, columns)`` pool any feature map.
     lam : float
         The price of a region, λ.
     gain, chance : float
@@ -80,12 +96,27 @@ class RankedTilings:
     def __len__(self) -> int:
         return len(self._result.ranking)
 
+    def __sklearn_clone__(self) -> Self:
+        """A result never changes, so the copies of a `TilingPooler` that was given it can share it."""
+        return self
+
     def top(self, count: int = 10) -> list[RankedTiling]:
         """Return the best tilings. `pandas.DataFrame` takes the list as it is."""
         return [
-            RankedTiling(entry.rank, entry.fitness or 0.0, entry.regions, entry.mask.name, entry.membership)
+            RankedTiling(
+                entry.rank,
+                entry.fitness or 0.0,
+                entry.regions,
+                entry.mask.name,
+                entry.membership,
+                self._result.softness,
+            )
             for entry in self._result.ranking.page(0, max(count, 1))[:count]
         ]
+
+    def save(self, folder: PathLike, *, map_size: tuple[int, int] = USUAL_MAP) -> None:
+        """Write the best tiling, its pooling weights and the vocabulary, as ``tileviz rank --out`` does."""
+        export_tiling(self._result, self._result.ranking[0].tiling, [map_size], ExportFolder(Path(folder)))
 
     def __repr__(self) -> str:
         lines = [f"{counted(len(self), 'tiling')}, ranked for {', '.join(self.classes)}.", self.caption]
@@ -114,7 +145,7 @@ class RankedTilings:
         entry = self._result.ranking[rank - 1]
         mean = mean_image(stratified(self._result.comparison.ready)[:MAX_AVERAGED])
         ax = axes_or_new(ax)
-        draw_tiling(entry.mask, entry.membership, mean, opacity, ax)
+        draw_tiling(entry.mask, entry.membership, self._result.softness, mean, opacity, ax)
         title = f"Rank {rank:,} of {len(self):,}: {counted(entry.regions, 'region')}"
         accuracy = self._result.accuracy_of(entry)
         ax.set_title(f"{title}, accuracy {accuracy}" if accuracy else title)
@@ -128,6 +159,8 @@ def rank_tilings(
     target: str | None = None,
     fitness: str | None = None,
     lam: float | None = None,
+    edges: str | None = None,
+    preset: str | None = None,
     features: str | None = None,
     words: int | None = None,
     coding: str | None = None,
@@ -149,8 +182,10 @@ def rank_tilings(
         A name such as "hexagon:2", or a mask file. Several masks share one ranking.
     target : str
         Set this one class against the rest.
-    fitness, lam, features, words, coding, model, detail, precision, labels, split, annotations
+    fitness, lam, edges, preset, features, words, coding
         As the options of ``tileviz rank``, where `lam` is ``--lambda``.
+    model, detail, precision, labels, split, annotations
+        Likewise.
     corrections : dict
         The options of ``tileviz info`` that correct how the files are read, as in {"label_column": "breed"}.
 
@@ -186,6 +221,8 @@ def rank_tilings(
         precision=precision,
         split=split,
     )
-    inputs = with_tiling_options(inputs, masks=as_list(mask), fitness=fitness, lam=lam, labels=labels)
+    inputs = with_tiling_options(
+        inputs, masks=as_list(mask), fitness=fitness, lam=lam, labels=labels, edges=edges, preset=preset
+    )
     get_network(inputs.features)
     return RankedTilings(find_tilings(inputs, target))

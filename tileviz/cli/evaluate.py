@@ -7,7 +7,7 @@ from typing import Any
 
 from tileviz.cli.idle_options import idle_in_evaluate, idle_in_learning, warn_of_idle
 from tileviz.cli.opening import open_to_learn
-from tileviz.cli.options import add_fitness, add_learning, get_network, positive, with_learning_options
+from tileviz.cli.options import add_learning, add_ranking, get_network, positive, with_learning_options
 from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import (
@@ -63,7 +63,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--mask", action="append", help="also learn tilings of this mask; may be repeated")
     parser.add_argument("--tiling", metavar="KAPPA", help="also test this tiling of the first mask")
-    add_fitness(parser)
+    add_ranking(parser)
     parser.add_argument("--gamma", metavar="X", type=float, help="smoothness, for objects and weak")
     parser.add_argument("--coverage", metavar="X", type=float, help="from 0 to 1, for objects and weak")
     parser.add_argument("--classifier", choices=list(CLASSIFIERS), help="of cells, for objects and weak")
@@ -101,7 +101,12 @@ def run(options: Namespace) -> None:
 def _configured(inputs: Inputs, options: Namespace) -> Inputs:
     inputs = with_learning_options(inputs, options)
     inputs = with_tiling_options(
-        inputs, masks=options.mask or (), fitness=options.fitness, labels=options.labels
+        inputs,
+        masks=options.mask or (),
+        fitness=options.fitness,
+        labels=options.labels,
+        edges=options.edges,
+        preset=options.preset,
     )
     inputs = with_heatmap_options(
         inputs, gamma=options.gamma, coverage=options.coverage, classifier=options.classifier

@@ -5,11 +5,12 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from tileviz.cli.opening import add_dataset
 from tileviz.cli.output import warn
 from tileviz.engine.analysis.inputs import Inputs
-from tileviz.engine.analysis.options import check_area, with_feature_options
+from tileviz.engine.analysis.options import TILING_PRESETS, check_area, with_feature_options
 from tileviz.engine.dataset.model import Area
 from tileviz.engine.features.kinds import obtain_network
 from tileviz.engine.progress import Progress
 from tileviz.engine.settings import CODINGS, DETAILS, FEATURE_KINDS, PRECISIONS
+from tileviz.engine.tiling.edges import EDGES
 from tileviz.engine.tiling.fitness import FITNESS
 
 
@@ -38,7 +39,17 @@ def add_scheduler(parser: ArgumentParser) -> None:
     )
 
 
-def add_fitness(parser: ArgumentParser) -> None:
+def add_ranking(parser: ArgumentParser) -> None:
+    """Add the options that say how tilings pool words and are scored."""
+    parser.add_argument(
+        "--preset", choices=list(TILING_PRESETS), help="of tilings: paper is --edges hard --fitness authors"
+    )
+    parser.add_argument(
+        "--edges",
+        type=str.lower,
+        choices=list(EDGES),
+        help="regions blend over a width that is chosen from the data, or do not (default: soft)",
+    )
     parser.add_argument(
         "--fitness", type=str.lower, choices=list(FITNESS), help="(default: weighted; joint for motion)"
     )

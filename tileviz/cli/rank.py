@@ -1,22 +1,28 @@
 """``tileviz rank``: the best tilings of a dataset."""
 
-from argparse import ArgumentParser, Namespace
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from tileviz.cli.idle_options import idle_in_learning, warn_of_idle
 from tileviz.cli.opening import open_to_learn
-from tileviz.cli.options import add_fitness, add_learning, get_network, positive, with_learning_options
+from tileviz.cli.options import add_learning, add_ranking, get_network, positive, with_learning_options
 from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
 from tileviz.engine.analysis.options import with_tiling_options
 from tileviz.engine.analysis.overview import aspect_warning
+from tileviz.engine.analysis.tilings.export import MapSize, export_tiling, tiling_files
 from tileviz.engine.analysis.tilings.find import find_tilings
 from tileviz.engine.analysis.tilings.result import TilingResult, accuracy_record, gain_text
 from tileviz.engine.errors import UserError
+from tileviz.engine.io.datasets.input_files import input_files
+from tileviz.engine.io.export_folder import ExportFolder
 from tileviz.engine.io.tiling_files import read_mask
 from tileviz.engine.progress import Progress
 from tileviz.engine.settings import TilingSettings
+from tileviz.engine.tiling.edges import LARGEST_MAP, USUAL_MAP, edges_text
 from tileviz.engine.tiling.families import DEFAULT_MASK, parse_mask
 from tileviz.engine.tiling.folding import distinct
 from tileviz.engine.tiling.ranking import Entry, Ranking
@@ -31,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--top", metavar="N", type=positive, default=10, help="how many to print (default: 10)"
     )
-    add_fitness(parser)
+    add_ranking(parser)
     parser.add_argument(
         "--lambda", dest="lam", metavar="X", type=float, help="a region's cost (default: from the data)"
     )
@@ -44,6 +50,26 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="only tilings with these tiles, numbered from 1, in one region",
     )
     parser.add_argument("--distinct", action="store_true", help="leave out near-duplicates of better tilings")
+    parser.add_argument(
+        "--out",
+        metavar="DIR",
+        type=Path,
+        help="write the first tiling, its pooling weights and the vocabulary",
+    )
+    parser.add_argument(
+        "--map-size",
+        metavar="ROWSxCOLUMNS",
+        type=_map_size,
+        action="append",
+        help="the feature map that --out writes weights for; may be repeated (default: 7x7)",
+    )
+
+
+def _map_size(text: str) -> MapSize:
+    sides = re.fullmatch(r"\s*(\d{1,9})\s*[xX×,]\s*(\d{1,9})\s*", text)
+    if not sides or not all(1 <= int(side) <= LARGEST_MAP for side in sides.groups()):
+        raise ArgumentTypeError(f"expected rows and columns from 1 to {LARGEST_MAP}, as in 7x7, not {text!r}")
+    return int(sides[1]), int(sides[2])
 
 
 def _tiles(text: str) -> list[int]:
@@ -55,14 +81,30 @@ def run(options: Namespace) -> None:
         inputs = open_to_learn(options, progress).inputs
         inputs = with_learning_options(inputs, options)
         inputs = with_tiling_options(
-            inputs, masks=options.mask or (), fitness=options.fitness, lam=options.lam, labels=options.labels
+            inputs,
+            masks=options.mask or (),
+            fitness=options.fitness,
+            lam=options.lam,
+            labels=options.labels,
+            edges=options.edges,
+            preset=options.preset,
         )
         _check_together(options.together, inputs.tiling)
         warn_of_idle(options, idle_in_learning(options, inputs))
+        if options.map_size and not options.out:
+            raise UserError("--map-size needs --out, the folder to write the weights into.")
+        sizes = options.map_size or [USUAL_MAP]
+        folder = ExportFolder(options.out, input_files(inputs.dataset)) if options.out else None
+        if folder:
+            folder.check(tiling_files(sizes))
         get_network(inputs, progress)
         result = find_tilings(inputs, options.target or None, progress)
         entries = _listed(result, options, progress)
 
+    if folder:
+        export_tiling(result, entries[0].tiling, sizes, folder)
+        if folder.replaced:
+            warn(f"replaced {', '.join(folder.replaced)} in {folder.path}")
     skipped = report_skipped(result.problems)
     if warning := aspect_warning(result.comparison.samples, result.comparison.source):
         warn(warning)
@@ -111,6 +153,7 @@ def _described(result: TilingResult, entries: list[Entry], typed_masks: Sequence
         "searched": result.searched,
         "exhaustive": result.exhaustive,
         "lambda": result.lam,
+        "softness": result.softness,
         "features": result.comparison.encoded.store.vocabulary.settings.kind,
         "classes": result.classes,
         "tilings": tilings,
@@ -123,7 +166,8 @@ def _described(result: TilingResult, entries: list[Entry], typed_masks: Sequence
 
 def _print(result: TilingResult, entries: list[Entry]) -> None:
     samples = counted(len(result.comparison.ready), "sample")
-    print(f"Ranked {counted(result.searched, 'tiling')} on {samples}, with lambda {result.lam:g}.")
+    settings = f"lambda {result.lam:g} and {edges_text(result.softness)}"
+    print(f"Ranked {counted(result.searched, 'tiling')} on {samples}, with {settings}.")
     print(printable(f"Classes: {', '.join(result.classes)}."))
     print(printable(result.caption))
     rows: list[Sequence[object]] = [("Rank", "Fitness", "Regions", "Gain", "Accuracy", "Mask", "Membership")]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from tileviz.engine.tiling.edges import GRID, tile_weights
 from tileviz.engine.tiling.fitness import regions_of
 from tileviz.engine.tiling.mask import Mask
 
@@ -15,6 +16,8 @@ REGION_COLOURS = ("#56a8f5", "#f5803e", "#25c29b", "#f7e14f", "#8455d6", "#ffa8d
 _DARK_COLOURS = ("#8455d6", "#c72c48", "#5f8a1e")
 #: The lines between regions, and the rim of a letter's disc.
 BORDER_COLOUR = "#10141c"
+#: A soft border's dashes and gaps are this many times as long as it is wide.
+DASHES = (2.5, 3.0)
 #: How strongly regions cover the picture where the user has no say in it.
 USUAL_OPACITY = 0.6
 #: A letter moves towards its region's middle as long as it keeps this share of the most room it could have.
@@ -56,6 +59,17 @@ def styled_regions(mask: Mask, membership: tuple[int, ...]) -> list[Region]:
         Region(region_letter(number), REGION_COLOURS[colour], *_outline(mask, tuple(tiles)))
         for number, (colour, tiles) in enumerate(zip(colours, regions_of(membership).tolist(), strict=True))
     ]
+
+
+def blended_fill(mask: Mask, membership: tuple[int, ...], softness: float, colours: np.ndarray) -> np.ndarray:
+    """Return a square RGBA image in which each place mixes the regions' `colours` by their soft weights.
+
+    `colours` is (regions, 4), from 0 to 1. A colour that is partly clear counts for less in the mix.
+    """
+    premultiplied = np.column_stack([colours[:, :3] * colours[:, 3:], colours[:, 3]]).astype(np.float32)
+    mixed = tile_weights(mask, softness) @ premultiplied[list(membership)]
+    mixed[:, :3] /= mixed[:, 3:].clip(1e-6)
+    return np.rint(255 * mixed).astype(np.uint8).reshape(GRID, GRID, 4)
 
 
 @lru_cache(maxsize=4096)

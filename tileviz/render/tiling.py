@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QPainter, QPainterPath
+from PyQt6.QtGui import QColor, QImage, QPainter, QPainterPath
 
+from tileviz.engine.tiling.edges import HARD
 from tileviz.engine.tiling.mask import Mask
-from tileviz.render.regions import BORDER_COLOUR, Region, fill_alpha, styled_regions
+from tileviz.render.picture import to_image
+from tileviz.render.regions import BORDER_COLOUR, DASHES, Region, blended_fill, fill_alpha, styled_regions
 from tileviz.render.shapes import INK, faded, onto, pen, stroke, to_path
 from tileviz.render.style import font
 
@@ -58,26 +60,46 @@ def _paths(mask: Mask, membership: tuple[int, ...]) -> _Paths:
     return _Paths(regions, between, within)
 
 
+@lru_cache(maxsize=256)
+def _blended(mask: Mask, membership: tuple[int, ...], softness: float, colours: tuple[tuple, ...]) -> QImage:
+    return to_image(blended_fill(mask, membership, softness, np.array(colours)))
+
+
 def _scaled(size: tuple[float, float, float], rect: QRectF) -> float:
     share, least, most = size
     return min(max(share * abs(rect.width() * rect.height()) ** 0.5, least), most)
 
 
 def paint_regions(
-    mask: Mask, membership: tuple[int, ...], fills: Sequence[QColor], painter: QPainter, rect: QRectF
+    mask: Mask,
+    membership: tuple[int, ...],
+    fills: Sequence[QColor],
+    painter: QPainter,
+    rect: QRectF,
+    softness: float = HARD,
 ) -> None:
-    """Fill each region and draw the borders between them. The mask's other cuts are faint."""
+    """Fill each region and draw the borders between them. The mask's other cuts are faint.
+
+    Soft regions blend as their weights do, and their borders are dashed.
+    """
     paths = _paths(mask, membership)
     place = onto(rect)
     painter.save()
     painter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
-    for region, fill in zip(paths.regions, fills, strict=True):
-        painter.fillPath(place.map(region), fill)
+    if not softness:
+        for region, fill in zip(paths.regions, fills, strict=True):
+            painter.fillPath(place.map(region), fill)
+    elif any(fill.alpha() for fill in fills):
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(rect, _blended(mask, membership, softness, tuple(fill.getRgbF() for fill in fills)))
     painter.strokePath(place.map(paths.within), pen(faded("white", 0.25), 1))
     width = _scaled(_BORDER, rect) / (2 if len(fills) > _MANY_REGIONS else 1)
     between = place.map(paths.between)
-    painter.strokePath(between, pen(faded("white", 0.5), 1.5 * width))  # So that it shows on black too.
-    painter.strokePath(between, pen(BORDER_COLOUR, width))
+    # The pale line under the dark one makes it show on black too.
+    for line in (pen(faded("white", 0.5), 1.5 * width), pen(BORDER_COLOUR, width)):
+        if softness:
+            line.setDashPattern([length * width / line.widthF() for length in DASHES])
+        painter.strokePath(between, line)
     painter.restore()
 
 
@@ -112,19 +134,26 @@ def paint_letters(regions: Sequence[Region], painter: QPainter, rect: QRectF, di
 
 
 def paint_tiling(
-    mask: Mask, membership: tuple[int, ...], opacity: float, painter: QPainter, rect: QRectF
+    mask: Mask,
+    membership: tuple[int, ...],
+    opacity: float,
+    painter: QPainter,
+    rect: QRectF,
+    softness: float = HARD,
 ) -> None:
     """Paint a tiling's regions, filled and lettered. The picture under them should be greyed."""
     regions = styled_regions(mask, membership)
     fills = [faded(region.colour, fill_alpha(opacity)) for region in regions]
-    paint_regions(mask, membership, fills, painter, rect)
+    paint_regions(mask, membership, fills, painter, rect, softness)
     paint_letters(regions, painter, rect)
 
 
-def paint_swatch(mask: Mask, membership: tuple[int, ...], painter: QPainter, rect: QRectF) -> None:
+def paint_swatch(
+    mask: Mask, membership: tuple[int, ...], painter: QPainter, rect: QRectF, softness: float = HARD
+) -> None:
     """Paint a tiling in solid colours, with no picture under it."""
     regions = styled_regions(mask, membership)
-    paint_regions(mask, membership, [QColor(region.colour) for region in regions], painter, rect)
+    paint_regions(mask, membership, [QColor(region.colour) for region in regions], painter, rect, softness)
     paint_letters(regions, painter, rect, discs=False)
 
 

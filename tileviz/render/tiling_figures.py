@@ -9,6 +9,7 @@ from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.engine.analysis.tilings.scoring import RankedMask
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
+from tileviz.engine.tiling.edges import edges_text
 from tileviz.engine.tiling.ranking import Entry
 from tileviz.engine.wording import counted, sentences
 from tileviz.render.figures import WIDTH, write_captioned
@@ -30,8 +31,9 @@ def _height_of(subject: Panels) -> float:
     return min(WIDTH / subject.aspect, _TALLEST)
 
 
-def _panel(picture: Picture, entry: Entry, opacity: float, title: str, note: str) -> Panel:
-    return Panel(picture.greyed, partial(paint_tiling, entry.mask, entry.membership, opacity), title, note)
+def _panel(picture: Picture, entry: Entry, softness: float, opacity: float, title: str, note: str) -> Panel:
+    overlay = partial(paint_tiling, entry.mask, entry.membership, opacity, softness=softness)
+    return Panel(picture.greyed, overlay, title, note)
 
 
 def _method(ranked: RankedMask, document: Document, lam_text: str) -> str:
@@ -46,7 +48,7 @@ def _method(ranked: RankedMask, document: Document, lam_text: str) -> str:
     search = "all tilings ranked" if ranked.tilings.listing.complete else "best found by search"
     words = counted(len(comparison.encoded.store.vocabulary), "word")
     return (
-        f"{', '.join(data)}; mask {ranked.mask.title}, {search}; "
+        f"{', '.join(data)}; mask {ranked.mask.title}, {edges_text(comparison.softness)}, {search}; "
         f"{document.features.kind} features, {words}; “{comparison.fitness}” fitness, {lam_text}."
     )
 
@@ -59,7 +61,8 @@ def write_class_figure(ranked: RankedMask, document: Document, path: Path, progr
     for best in best_by_class(ranked, lam, progress.step("Ranking for each class", 0, 1)):
         overview = survey(comparison.encoded, comparison.members(best.name), progress=progress)
         note = f"{counted(best.entry.regions, 'region')}, n = {best.samples:,}"
-        panels.append(_panel(Picture(overview.mean), best.entry, document.view.opacity, best.name, note))
+        mean = Picture(overview.mean)
+        panels.append(_panel(mean, best.entry, comparison.softness, document.view.opacity, best.name, note))
     lam_text = "λ set for each class" if lam is None else f"λ = {lam:g}"
     caption = sentences(
         "Each class's best tiling against the rest, over the mean image of its n samples.",
@@ -80,7 +83,7 @@ def write_size_report(
     for entry in leaders[:_MOST_SIZES]:
         title = f"{counted(entry.regions, 'region')}, #{entry.rank:,}"
         note = f"fitness {result.standing(entry):.0%}"
-        panels.append(_panel(picture, entry, document.view.opacity, title, note))
+        panels.append(_panel(picture, entry, result.softness, document.view.opacity, title, note))
     target = ranked.comparison.target
     against = f" for “{target}” against the rest" if target else ""
     caption = sentences(

@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 from tileviz.engine.evaluation.chi2 import chi2_distances
 from tileviz.engine.evaluation.machines import KernelMachine, LinearMachine, normalised
 from tileviz.engine.evaluation.metrics import minimum_dcr, score
-from tileviz.engine.evaluation.selection import fusion_order, unseen_scores
+from tileviz.engine.evaluation.selection import choose_fusion, unseen_scores
 from tileviz.engine.progress import QUIET
 
 
@@ -68,17 +68,14 @@ def test_one_inverse_gives_each_folds_refit(lapack_side, monkeypatch):
         assert found[inside] == pytest.approx(refit.predict(kernel[inside][:, ~inside] + 1), abs=2e-3)
 
 
-def test_fusion_takes_the_complement_before_a_better_twin():
+def test_a_fusion_takes_the_kernels_that_help_and_stops_before_those_that_dilute():
     labels, random = np.arange(80) % 4, np.random.default_rng(0)
     truth = labels[:, None] == np.arange(4)
-    clues = (labels % 2, labels % 2, labels // 2 + random.normal(0, 0.2, 80), random.random(80))
-    order, _ = fusion_order(
-        [np.exp(-(np.subtract.outer(c, c) ** 2.0)).astype(np.float32) for c in clues],
-        truth,
-        np.arange(80) % 5,
-        2,
-    )
-    assert 2 in order and 3 not in order
+    halves = [labels % 2 + random.normal(0, 0.1, 80), labels // 2 + random.normal(0, 0.1, 80)]
+    clues = (9 * random.random(80), *halves, 9 * random.random(80))
+    kernels = [np.exp(-(np.subtract.outer(c, c) ** 2.0)).astype(np.float32) for c in clues]
+    fusion = choose_fusion(kernels, truth, np.arange(80) % 5, 4)
+    assert set(fusion.order[: fusion.length]) == {1, 2}
 
 
 @given(st.integers(0, 999), st.sampled_from([1, 8]))

@@ -102,13 +102,15 @@ def test_nothing_that_is_learned_depends_on_the_test_split(tmp_path, monkeypatch
         document = configured(tmp_path / "data")
         protocol = plan_study(document.inputs)
         trial = prepare_trial(document.inputs, protocol.splits[0], ("day", "night"))
-        choice = tilings.choose_tilings(trial, QUIET)
-        scores = trial.machine.scores(
-            np.mean([trial.embedded(t, QUIET) for t in choice.fused], axis=0), QUIET
-        )
+        softness = trial.softness(QUIET)
+        choice = tilings.choose_tilings(trial, softness, QUIET)
+        embeddings = [trial.machine.embed(trial.pooler(softness)(t, QUIET), QUIET) for t in choice.to_fuse]
+        scores = trial.machine.scores(np.mean(embeddings, axis=0), QUIET)
         probe = [sample.id for sample in trial.test].index(f"test/{('day', 'night')[version]}/copy.png")
         used = [outcome.tilings for outcome in run_study(document.inputs).runs[0].outcomes]
-        learned.append((trial.encoded.store.vocabulary.digest, choice, used, scores[probe].round(5).tolist()))
+        learned.append(
+            (trial.encoded.store.vocabulary.digest, softness, choice, used, scores[probe].round(5).tolist())
+        )
     assert learned[0] == learned[1]
 
 

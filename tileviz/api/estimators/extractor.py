@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -10,12 +11,17 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from tileviz.api.common import get_network
-from tileviz.api.estimators.samples import PRECOMPUTED, describe_picture, read_precomputed
+from tileviz.api.common import PathLike, get_network
+from tileviz.api.estimators.samples import (
+    PRECOMPUTED,
+    codes_without_areas,
+    describe_picture,
+    read_precomputed,
+)
 from tileviz.api.estimators.words import VocabularyId, Words
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.kinds import KINDS, Described
+from tileviz.engine.features.kinds import KINDS, Described, weights_of
 from tileviz.engine.features.vocabulary import DESCRIPTORS_PER_WORD, Vocabulary, cluster
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.settings import DEFAULT_MODEL, DEFAULT_STEP, FeatureSettings
@@ -45,6 +51,8 @@ class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         For "dinov2": the model's name on Hugging Face, its folder, or your own network as an ONNX file.
     detail : {1, 2, 3}, default=1
         For "dinov2": the network sees this many crops a side, and more find smaller objects.
+    vocabulary : path or None, default=None
+        A ``.tvwords`` file, which `fit` loads in place of learning. It overrules all the other parameters.
 
     Attributes
     ----------
@@ -74,6 +82,7 @@ class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         step: int = DEFAULT_STEP,
         model: str = DEFAULT_MODEL,
         detail: int = 1,
+        vocabulary: PathLike | None = None,
     ) -> None:
         self.features = features
         self.n_words = n_words
@@ -81,6 +90,7 @@ class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         self.step = step
         self.model = model
         self.detail = detail
+        self.vocabulary = vocabulary
 
     def fit(self, X: Sequence[Any], y: object = None) -> Self:
         """Learn the vocabulary from a random subset of the descriptors, which is the same in every run.
@@ -91,12 +101,20 @@ class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
             The samples, as `features` describes them.
         y : ignored
         """
-        settings = self._settings()
-        get_network(settings)
-        centres = cluster(self._some_descriptors(list(X), settings), self.n_words)
-        self._vocabulary = Vocabulary(settings, centres, ())
-        self.centres_ = centres
+        if self.vocabulary is None:
+            self._vocabulary = self._learned(list(X))
+            self._is_precomputed = self.features == PRECOMPUTED
+        else:
+            self._vocabulary, self._is_precomputed = _loaded(Path(self.vocabulary))
+        self.centres_ = self._vocabulary.centres
         return self
+
+    def save(self, path: PathLike) -> None:
+        """Write the vocabulary to a ``.tvwords`` file, for the parameter `vocabulary`."""
+        from tileviz.engine.learning.model_file.vocabulary import save_vocabulary  # pydantic is slow to load.
+
+        check_is_fitted(self)
+        save_vocabulary(self._vocabulary, Path(path), self._is_precomputed)
 
     def transform(self, X: Sequence[Any]) -> list[Words]:
         """Turn each sample into words.
@@ -116,7 +134,9 @@ class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         vocabulary_id = VocabularyId.of(self.centres_)
 
         def encode(sample: Any) -> Words:
-            frames = self._describe(sample, self._vocabulary.settings)
+            if self._vocabulary.ignored:
+                return Words(codes_without_areas(sample, self._vocabulary), vocabulary_id)
+            frames = _describe(sample, self._vocabulary.settings, self._is_precomputed)
             _check_same_length([self.centres_, *(frame.descriptors for frame in frames)])
             codes = Codes.joined([self._vocabulary.quantise(frame) for frame in frames])
             return Words(codes, vocabulary_id)
@@ -148,10 +168,11 @@ class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         model = os.fspath(self.model)
         return FeatureSettings(kind, self.n_words, self.coding, self.step, model, detail=self.detail)
 
-    def _describe(self, sample: Any, settings: FeatureSettings) -> list[Described]:
-        if self.features == PRECOMPUTED:
-            return [read_precomputed(sample)]
-        return describe_picture(sample, settings)
+    def _learned(self, samples: list[Any]) -> Vocabulary:
+        settings = self._settings()
+        get_network(settings)
+        centres = cluster(self._some_descriptors(samples, settings), self.n_words)
+        return Vocabulary(settings, centres, (), weights_of(settings))
 
     def _some_descriptors(self, samples: list[Any], settings: FeatureSettings) -> np.ndarray:
         """Draw enough descriptors for k-means, as many from each sample that is used."""
@@ -161,7 +182,7 @@ class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
         per_sample = math.ceil(self.n_words * DESCRIPTORS_PER_WORD / max(len(chosen), 1))
 
         def draw(number: int) -> np.ndarray:
-            frames = self._describe(samples[number], settings)
+            frames = _describe(samples[number], settings, self.features == PRECOMPUTED)
             descriptors = np.concatenate([frame.descriptors for frame in frames])
             return np.random.default_rng(number).permutation(descriptors)[:per_sample]
 
@@ -170,6 +191,21 @@ class WordExtractor(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None)
             raise UserError("There are no descriptors to learn words from.")
         _check_same_length(drawn)
         return np.concatenate(drawn)
+
+
+def _loaded(path: Path) -> tuple[Vocabulary, bool]:
+    """Return a file's vocabulary, with its network at hand, and whether it is of precomputed features."""
+    from tileviz.engine.learning.model_file.vocabulary import load_vocabulary  # pydantic is slow to load.
+
+    vocabulary, is_precomputed = load_vocabulary(path)
+    get_network(vocabulary.settings)
+    if weights_of(vocabulary.settings) != vocabulary.weights:
+        raise UserError(f"{path} was learned with other weights than those in {vocabulary.settings.model}.")
+    return vocabulary, is_precomputed
+
+
+def _describe(sample: Any, settings: FeatureSettings, is_precomputed: bool) -> list[Described]:
+    return [read_precomputed(sample)] if is_precomputed else describe_picture(sample, settings)
 
 
 def _check_same_length(descriptor_arrays: list[np.ndarray]) -> None:

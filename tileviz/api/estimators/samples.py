@@ -1,17 +1,22 @@
 """Turn each kind of sample that `WordExtractor` takes into descriptors at positions."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.backbones.base import ModelError
 from tileviz.engine.features.kinds import KINDS, Described
 from tileviz.engine.features.sift import lattice
+from tileviz.engine.features.store import CodeStore, extract
 from tileviz.engine.features.views import described_frames, read_views
+from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.io.images import shrink
 from tileviz.engine.io.media import measure
 from tileviz.engine.settings import FeatureSettings
@@ -21,23 +26,34 @@ PRECOMPUTED = "precomputed"
 
 def describe_picture(sample: Any, settings: FeatureSettings) -> list[Described]:
     """Describe a file or an array of pixels. A video gives an item for each frame that is used."""
-    if isinstance(sample, str | os.PathLike):
-        try:
-            return _describe_file(Path(sample), settings)
-        except ModelError:
-            raise
-        except UserError as error:
-            raise UserError(f"Cannot read {sample}: {error}.") from None
-    return [_describe_pixels(np.asarray(sample), settings)]
-
-
-def _describe_file(path: Path, settings: FeatureSettings) -> list[Described]:
+    if not isinstance(sample, str | os.PathLike):
+        return [_describe_pixels(np.asarray(sample), settings)]
     kind = KINDS[settings.kind]
-    (width, height, *_), timing = measure(path)
-    frames = len(timing) if timing else None
-    sample = Sample("", path, width, height, frames)
-    views = read_views(sample, described_frames(sample, kind), kind)
-    return [kind.describe(view, settings) for view in views]
+    with _opened(sample) as file:
+        views = read_views(file, described_frames(file, kind), kind)
+        return [kind.describe(view, settings) for view in views]
+
+
+def codes_without_areas(sample: Any, vocabulary: Vocabulary) -> Codes:
+    """Return a file's words outside the areas that the vocabulary ignores, as the window finds them."""
+    if not isinstance(sample, str | os.PathLike):
+        raise UserError("This vocabulary ignores areas of the frame, so each sample must be a file's path.")
+    with _opened(sample) as file:
+        frames = described_frames(file, vocabulary.kind)
+        codes = extract(file, vocabulary, frames, ignored=vocabulary.ignored)
+        return CodeStore(vocabulary, vocabulary.ignored).heeded(file, codes)
+
+
+@contextmanager
+def _opened(path: str | os.PathLike[str]) -> Iterator[Sample]:
+    """Give a file as a sample, and name the file in any error about it."""
+    try:
+        (width, height, *_), timing = measure(Path(path))
+        yield Sample("", Path(path), width, height, len(timing) if timing else None)
+    except ModelError:
+        raise
+    except UserError as error:
+        raise UserError(f"Cannot read {path}: {error}.") from None
 
 
 def _describe_pixels(pixels: np.ndarray, settings: FeatureSettings) -> Described:
@@ -55,7 +71,7 @@ def _describe_pixels(pixels: np.ndarray, settings: FeatureSettings) -> Described
 
 def read_precomputed(sample: Any) -> Described:
     """Check the user's own features: a pair of positions and descriptors, or a feature map."""
-    if _is_pair(sample):
+    if is_pair(sample):
         positions, descriptors = sample
     elif np.ndim(sample) == 3:
         rows, columns, values = np.shape(sample)
@@ -80,7 +96,7 @@ def read_precomputed(sample: Any) -> Described:
     return Described(positions, descriptors, no_cue_words)
 
 
-def _is_pair(sample: Any) -> bool:
+def is_pair(sample: Any) -> bool:
     """Say whether the sample is a pair whose first item has the shape of positions, (points, 2)."""
     if not isinstance(sample, tuple | list) or len(sample) != 2:
         return False

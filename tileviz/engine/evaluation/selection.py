@@ -4,9 +4,13 @@ Kernel ridge regression stands in for the SVM here, since one inverse gives the 
 """
 
 from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
+from tileviz.engine.evaluation.machines import DAMPING
 from tileviz.engine.evaluation.metrics import average_precisions
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
@@ -18,6 +22,29 @@ _ERROR_WEIGHT = 0.04
 _ROUNDING_A_SAMPLE = 4e-6
 #: LAPACK gets matrices of at most this many rows, which take it a few milliseconds.
 _LAPACK_SIDE = 400
+#: A kernel is summed over blocks of about this many values, which bounds the memory.
+_BLOCK_VALUES = 2**24
+
+
+def histogram_kernel(counts: sparse.csr_array, progress: Progress = QUIET) -> np.ndarray:
+    """Return Evaluate's kernel, with the Hellinger distance, which is one matrix product, in place of χ².
+
+    That is exp(−d / mean d), where d is the squared distance between the square roots of two histograms.
+    """
+    samples, bins = counts.shape
+    values = np.power(counts.data, DAMPING / 2, dtype=np.float32)
+    roots = sparse.csr_array((values, counts.indices, counts.indptr), counts.shape)
+    products = np.zeros((samples, samples), np.float32)
+    width = _BLOCK_VALUES // samples
+    for first in range(0, bins, width):
+        progress.check()
+        block = (roots if bins <= width else roots[:, first : first + width]).toarray()
+        products += block @ block.T
+    scales = 1 / np.sqrt(products.diagonal().clip(1e-12))
+    products *= np.outer(scales, scales)
+    lengths = products.diagonal()
+    distances = (lengths[:, None] + lengths - 2 * products).clip(0)
+    return np.exp(distances / -max(distances.mean(), np.float32(1e-6)))
 
 
 def unseen_scores(kernel: np.ndarray, truth: np.ndarray, folds: np.ndarray) -> np.ndarray:
@@ -83,31 +110,27 @@ def merit(kernel: np.ndarray, truth: np.ndarray, folds: np.ndarray) -> float:
     return float(np.mean(average_precisions(truth, scores)) - _ERROR_WEIGHT * squared_error)
 
 
-def fusion_order(
-    kernels: Sequence[np.ndarray],
-    truth: np.ndarray,
-    folds: np.ndarray,
-    count: int,
-    progress: Progress = QUIET,
-) -> tuple[list[int], list[float]]:
-    """Choose up to `count` kernels, each the best addition to those before it.
+class Fusion(NamedTuple):
+    """The numbers of some kernels in `order` of merit. The first `length` of them do best together."""
 
-    Returns their numbers in that order, and the merit of every kernel on its own.
+    order: list[int]
+    length: int
+
+
+def choose_fusion(
+    kernels: Sequence[np.ndarray], truth: np.ndarray, folds: np.ndarray, most: int, progress: Progress = QUIET
+) -> Fusion:
+    """Order the kernels by their own merit, as the tiling paper does, and fuse up to `most` of them.
+
+    The fusion ends where its merit is greatest, since a weak kernel dilutes the strong ones before it.
     """
-    chosen: list[int] = []
-    merits_alone: list[float] = []
-    chosen_sum = np.zeros_like(kernels[0])
+    judge = partial(merit, truth=truth, folds=folds)
+    alone = list(parallel_map(judge, kernels, progress, "Choosing tilings"))
+    order = np.argsort(np.negative(alone), kind="stable").tolist()
 
-    def merit_with(number: int) -> float:
-        fused = (chosen_sum + kernels[number]) / (len(chosen) + 1)
-        return merit(fused, truth, folds)
+    def merit_of_first(count: int) -> float:
+        return judge(np.mean([kernels[number] for number in order[:count]], axis=0))
 
-    for _ in progress.track("Choosing tilings", range(min(count, len(kernels)))):
-        remaining = [number for number in range(len(kernels)) if number not in chosen]
-        merits = list(parallel_map(merit_with, remaining, progress))
-        if not chosen:
-            merits_alone = merits
-        best = remaining[int(np.argmax(merits))]
-        chosen.append(best)
-        chosen_sum += kernels[best]
-    return chosen, merits_alone
+    counts = range(2, min(most, len(kernels)) + 1)
+    together = [max(alone), *parallel_map(merit_of_first, counts, progress, "Choosing tilings")]
+    return Fusion(order, length=int(np.argmax(together)) + 1)

@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 import shapely
@@ -15,35 +16,59 @@ from tileviz.engine.io.storage import replacing
 from tileviz.engine.io.tables import write_csv
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.tiling.drawing import PREFIX, region_shapes
+from tileviz.engine.tiling.edges import HARD, check_softness, pooling_weights
 from tileviz.engine.tiling.families import mask_shapes, parse_mask
 from tileviz.engine.tiling.fitness import regions_of
 from tileviz.engine.tiling.mask import Mask
-from tileviz.engine.tiling.notation import Tiling
+from tileviz.engine.tiling.notation import Tiling, parse_tiling
 from tileviz.engine.tiling.ranking import Ranking
 
 _FORMAT, _VERSION = "tileviz-mask", 1
+
+Parsed = TypeVar("Parsed")
 
 
 def read_mask(text: str) -> Mask:
     """From a name such as ``rectangle:4x4``, or from the path of a mask file or an exported tiling."""
     if not os.path.isfile(text) and not text.lower().endswith(".json"):
         return parse_mask(text)
+    return _read(text, "mask", _mask_in)
+
+
+def read_tiling(path: str | os.PathLike[str]) -> tuple[Tiling, float]:
+    """Return an exported tiling and its softness. In a mask file each tile is a region, with hard edges."""
+    return _read(os.fspath(path), "tiling", _tiling_in)
+
+
+def _read(path: str, what: str, parse: Callable[[dict[str, Any]], Parsed]) -> Parsed:
     try:
-        content = json.loads(read_text(Path(text)))
+        content = json.loads(read_text(Path(path)))
         if not isinstance(content, dict) or content.get("format") != _FORMAT:
-            raise UserError("it is not a tileviz mask")
+            raise UserError(f"it is not a tileviz {what}")
         if float(content["version"]) > _VERSION:
             raise UserError("it was saved by a newer tileviz")
-        return parse_mask(
-            content.get("family")
-            or PREFIX + json.dumps([(s["kind"], s["points"]) for s in content["shapes"]])
-        )
+        return parse(content)
     except json.JSONDecodeError as error:
         raise UserError(
-            f"Cannot read the mask {text}: not valid JSON at line {error.lineno}: {error.msg}."
+            f"Cannot read the {what} {path}: not valid JSON at line {error.lineno}: {error.msg}."
         ) from None
     except MALFORMED as error:
-        raise UserError(f"Cannot read the mask {text}: {malformed(error).rstrip('.')}.") from None
+        raise UserError(f"Cannot read the {what} {path}: {malformed(error).rstrip('.')}.") from None
+
+
+def _mask_in(content: dict[str, Any]) -> Mask:
+    return parse_mask(
+        content.get("family") or PREFIX + json.dumps([(s["kind"], s["points"]) for s in content["shapes"]])
+    )
+
+
+def _tiling_in(content: dict[str, Any]) -> tuple[Tiling, float]:
+    softness = float(content.get("softness", HARD))
+    check_softness(softness)
+    mask = content.get("drawing") or str(content.get("mask", PREFIX))
+    if mask.startswith(PREFIX) and "drawing" not in content:  # Only the regions' own shapes are known.
+        return parse_tiling(_mask_in(content).name, None), softness
+    return parse_tiling(mask, " ".join(map(str, content["membership"]))), softness
 
 
 def _write_json(path: Path, shapes: Sequence[tuple], **more: object) -> None:
@@ -62,7 +87,7 @@ def write_mask(name: str, path: Path, progress: Progress = QUIET) -> None:
     _write_json(path, mask_shapes(name), family=None if name.startswith(PREFIX) else name)
 
 
-def write_tiling(tiling: Tiling, path: Path, progress: Progress = QUIET) -> None:
+def write_tiling(tiling: Tiling, path: Path, progress: Progress = QUIET, softness: float = HARD) -> None:
     """As JSON polygons, which also serve as a mask file, or as a PNG whose pixels are region numbers."""
     mask = parse_mask(tiling.mask)
     if path.suffix.lower() == ".png":
@@ -78,8 +103,19 @@ def write_tiling(tiling: Tiling, path: Path, progress: Progress = QUIET) -> None
         region_shapes(mask, tiling.membership),
         mask=mask.title,
         membership=tiling.membership,
+        softness=softness,
         regions=regions,
+        **({"drawing": mask.name} if mask.name.startswith(PREFIX) else {}),
     )
+
+
+def write_weights(
+    tiling: Tiling, softness: float, size: tuple[int, int], path: Path, progress: Progress = QUIET
+) -> None:
+    """Write a tiling's pooling weights for a feature map of this many rows and columns, as .npy."""
+    weights = pooling_weights(parse_mask(tiling.mask), tiling.membership, softness, *size)
+    with replacing(path) as stream:
+        np.save(stream, weights)
 
 
 def write_ranking(ranking: Ranking, path: Path, progress: Progress = QUIET) -> None:

@@ -12,6 +12,7 @@ from tileviz.engine.studies import composed, objects, proxy, tilings
 from tileviz.engine.studies.report import MethodResult, Report
 from tileviz.engine.studies.verdicts import (
     about,
+    against_pyramid,
     baseline_gain,
     baseline_title,
     gain,
@@ -40,6 +41,7 @@ class TableRow(NamedTuple):
     """A line of a table. `cells` are means with their spreads. `name` is the result's, if it is one.
 
     `about` says what its method is. `within_noise` says that it cannot be told from the undivided picture.
+    A row of tilings has its `size`, and its standing `against_pyramid`.
     """
 
     section: str
@@ -48,6 +50,8 @@ class TableRow(NamedTuple):
     name: str = ""
     about: str = ""
     within_noise: bool = False
+    size: str = ""
+    against_pyramid: str = ""
 
 
 class Table(NamedTuple):
@@ -205,9 +209,12 @@ def _comparison(report: Report, results: Sequence[MethodResult], caption: str) -
         first = result.first
         lead = baseline_gain(report, first.name)
         within_noise = lead is not None and lead.within_noise
-        rows.append(
-            TableRow(first.section, first.title, cells, first.name, about(report.study, first), within_noise)
+        row = TableRow(
+            first.section, first.title, cells, first.name, about(report.study, first), within_noise
         )
+        if first.tilings:
+            row = row._replace(size=result.size, against_pyramid=against_pyramid(report, first.name))
+        rows.append(row)
     caption = sentences(overall_verdict(report, [row.name for row in rows]), caption)
     columns = [METRICS[metric] for metric in report.metrics]
     drawn = [report.metrics.index("map")] if rows else []
@@ -255,6 +262,7 @@ def _tiling_charts(report: Report, chosen: str) -> dict[str, Chart]:
     verdicts = sentences(
         verdict("Your tiling", baseline_gain(report, "selected") or baseline_gain(report, "drawn-1"), whole),
         verdict("The best tiling", baseline_gain(report, "best-tiling"), whole),
+        verdict("It", gain(report, "best-tiling", "spm"), "the pyramid"),
         verdict("The fusion", gain(report, "fused", "spm"), "the pyramid"),
     )
     pyramid = report.section(tilings.FIXED) + report.section(tilings.PYRAMID)

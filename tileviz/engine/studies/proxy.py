@@ -62,13 +62,16 @@ class _FitnessStudy:
     def __init__(self, trial: Trial, progress: Progress) -> None:
         self._trial = trial
         self._progress = progress
+        self._softness = trial.softness(progress)
+        self._pooled = trial.pooler(self._softness)
         self._tested: dict[Tiling, Scored] = {}
 
     def rankings(self, listing: Listing) -> dict[str, RankedMask]:
         """Return the listed tilings as each fitness function ranks them, by that function's name."""
+        comparisons = (self._trial.comparison(fitness, self._softness) for fitness in FITNESS)
         return {
-            fitness: rank_mask(self._trial.comparison(fitness), listing.mask, listing, None, self._progress)
-            for fitness in FITNESS
+            comparison.fitness: rank_mask(comparison, listing.mask, listing, None, self._progress)
+            for comparison in comparisons
         }
 
     def against_fitness(
@@ -89,6 +92,7 @@ class _FitnessStudy:
             places = {fitness: entry.fitness or 0 for fitness, entry in entries.items()}
             entry = entries[users_fitness]
             places["divergence"] = places[users_fitness] + entry.regions * price
+            places["softness"] = self._softness
             scored = self._scored(entry.tiling)
             yield Outcome(f"{prefix}-{number}", f"Tiling {number}", section, scored, (entry.tiling,), places)
 
@@ -103,11 +107,11 @@ class _FitnessStudy:
                 section=LAMBDA,
                 scored=self._scored(fittest),
                 tilings=(fittest,),
-                places={"lambda": lam, "factor": factor},
+                places={"lambda": lam, "factor": factor, "softness": self._softness},
             )
 
     def _scored(self, tiling: Tiling) -> Scored:
         if tiling not in self._tested:
-            embedding = self._trial.embedded(tiling, self._progress)
+            embedding = self._trial.machine.embed(self._pooled(tiling, self._progress), self._progress)
             self._tested[tiling] = self._trial.tested(embedding, self._progress)
         return self._tested[tiling]

@@ -10,6 +10,7 @@ import numpy as np
 
 from tileviz.engine.dataset.model import Problem, Sample
 from tileviz.engine.evaluation.metrics import METRICS, Scored
+from tileviz.engine.tiling.edges import HARD
 from tileviz.engine.tiling.notation import Tiling
 
 #: Values with a smaller standard deviation than this count as all the same.
@@ -30,6 +31,16 @@ class Outcome:
     scored: Scored
     tilings: tuple[Tiling, ...] = ()
     places: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def softness(self) -> float:
+        """The width of its tilings' edges, which is 0 for hard ones."""
+        return self.places.get("softness", HARD)
+
+    @property
+    def regions(self) -> int:
+        """The size of the method: how many histograms describe a sample, over all its tilings."""
+        return sum(max(tiling.membership) + 1 for tiling in self.tilings)
 
 
 class Failure(NamedTuple):
@@ -67,6 +78,12 @@ class MethodResult:
         mean = float(np.mean(values)) if values else np.nan
         spread = float(np.std(values, ddof=1)) if len(values) > 1 else np.nan
         return mean, spread
+
+    @property
+    def size(self) -> str:
+        """The method's number of regions, as in "21", or "4–7" if the splits differ."""
+        sizes = [outcome.regions for outcome in self.outcomes]
+        return str(sizes[0]) if len(set(sizes)) == 1 else f"{min(sizes)}–{max(sizes)}"
 
     def place(self, axis: str) -> float:
         """Return the method's mean place on a chart's axis."""

@@ -23,6 +23,12 @@ def text_rows(chart: Chart) -> list[list[str]]:
     rows = [["", "", *chart.columns]]
     for row in chart.rows:
         rows.append([row.section, row.title, *(spread_text(*cell) for cell in row.cells)])
+    if any(row.size for row in chart.rows):
+        extras = [
+            ["Regions", "MAP against the pyramid"],
+            *([row.size, row.against_pyramid] for row in chart.rows),
+        ]
+        rows = [row + extra for row, extra in zip(rows, extras, strict=True)]
     if any(row.about for row in chart.rows):
         notes = [f"{row.about} (within the noise)" if row.within_noise else row.about for row in chart.rows]
         rows = [[*row, note] for row, note in zip(rows, ["What it is", *notes], strict=True)]
@@ -56,6 +62,10 @@ def _table_rows(table: Table) -> list[list[Cell]]:
     for row in table.rows:
         means_and_spreads = np.ravel(row.cells).round(3).tolist()
         rows.append([row.section, row.title, *means_and_spreads])
+    if any(row.size for row in table.rows):
+        header += ["regions"]
+        for cells, row in zip(rows[1:], table.rows, strict=True):
+            cells.append(row.size)
     return rows
 
 
@@ -94,12 +104,15 @@ def picture_rows(matrix: Matrix, cells: Iterable[tuple[int, int]] | None = None)
 
 def write_results(report: Report, path: Path) -> None:
     """Write a CSV file of every method on every split, with the tilings that it used there."""
-    rows: list[list[Cell]] = [["split", "name", "section", "method", *METRICS, "tilings"]]
+    rows: list[list[Cell]] = [
+        ["split", "name", "section", "method", *METRICS, "tilings", "regions", "softness"]
+    ]
     for split, run in enumerate(report.runs, start=1):
         for outcome in run.outcomes:
             values: list[Cell] = [outcome.scored.values.get(metric, "") for metric in METRICS]
             tilings = "; ".join(_tiling_text(tiling) for tiling in outcome.tilings)
-            rows.append([split, outcome.name, outcome.section, outcome.title, *values, tilings])
+            pooling: list[Cell] = [tilings, outcome.regions, outcome.softness] if tilings else ["", "", ""]
+            rows.append([split, outcome.name, outcome.section, outcome.title, *values, *pooling])
     write_csv(path, rows)
 
 

@@ -1,6 +1,6 @@
 """Fixed grids and the pyramid against learned and fused tilings (the tiling paper's Tables 2 and 3)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,17 +10,17 @@ from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.tilings.explain import USUAL_GRIDS
 from tileviz.engine.analysis.tilings.pooler import Pooler
 from tileviz.engine.analysis.tilings.scoring import listing_or_none, rank_mask
-from tileviz.engine.dataset.model import Sample
-from tileviz.engine.dataset.splits import folds, stratified
-from tileviz.engine.evaluation.machines import KernelMachine
-from tileviz.engine.evaluation.selection import fusion_order
+from tileviz.engine.analysis.tilings.softness import training_folds
+from tileviz.engine.dataset.splits import stratified
+from tileviz.engine.evaluation.selection import choose_fusion, histogram_kernel
 from tileviz.engine.progress import Progress
 from tileviz.engine.studies.report import Outcome
 from tileviz.engine.studies.trial import Trial
 from tileviz.engine.tiling.drawing import PREFIX
+from tileviz.engine.tiling.edges import HARD
 from tileviz.engine.tiling.families import parse_mask
+from tileviz.engine.tiling.mask import Mask
 from tileviz.engine.tiling.notation import Tiling, parse_tiling
-from tileviz.engine.wording import counted
 
 # The report's sections.
 FIXED = "Fixed grids"
@@ -31,16 +31,13 @@ FUSED = "Fused tilings"
 
 #: Tilings are also learned on these masks, beside the user's own.
 MASKS = ("rectangle:4x4", "rectangle:3x3", "diamond:3x3", "hexagon:2", "ellipse:4")
-#: Each mask offers its fittest tiling, and its fittest with these numbers of regions.
-_CANDIDATE_SIZES = (4, 8)
-_MAX_FUSED = 8
+#: Each mask offers its fittest tiling, and its fittest with these numbers of regions. The pyramid has 21.
+_CANDIDATE_SIZES = (4, 7)
+_MAX_FUSED = 4
 #: This many learned tilings are also reported on their own.
 _MAX_SINGLES = 3
 #: Cross-validation takes at most this many of the training samples.
 _MAX_DEVELOPMENT_SAMPLES = 1500
-_FOLDS = 10
-#: With fewer groups than this, cross-validation cannot keep them whole.
-_MIN_GROUPS = 3
 
 _WHOLE_FRAME = (1, 1)
 #: The grid of each level of the pyramid.
@@ -53,12 +50,14 @@ class ChosenTilings(NamedTuple):
     """The tilings that were learned from a split's training samples.
 
     `fittest` is the top of the user's mask. `best` are the divided tilings that did best in
-    cross-validation, with the very best first. `fused` are those to fuse, in the order in which they join.
+    cross-validation, with the very best first. `to_fuse` are in the order in which they join, and the
+    fusion is of the first `fused` of them.
     """
 
     fittest: Tiling
     best: list[Tiling]
-    fused: list[Tiling]
+    to_fuse: list[Tiling]
+    fused: int
 
 
 class _Single(NamedTuple):
@@ -72,65 +71,77 @@ class _Single(NamedTuple):
 
 def compare_tilings(trial: Trial, progress: Progress) -> Iterator[Outcome]:
     """Test the fixed grids and the pyramid, then the learned tilings and the user's own, then the fusions."""
-    yield from _test_fixed_grids(trial, progress)
+    whole_frame = yield from _test_fixed_grids(trial, progress)
+    softness = trial.softness(progress)
+    pooled = trial.pooler(softness)
+    if softness:
+        yield from _with_softness(_test_soft_pyramid(trial, pooled, whole_frame, progress), softness)
+    chosen = choose_tilings(trial, softness, progress)
+    yield from _with_softness(_test_learned(trial, chosen, pooled, progress), softness)
 
-    chosen = choose_tilings(trial, progress)
+
+def _with_softness(outcomes: Iterator[Outcome], softness: float) -> Iterator[Outcome]:
+    return (replace(outcome, places={**outcome.places, "softness": softness}) for outcome in outcomes)
+
+
+def _test_learned(
+    trial: Trial, chosen: ChosenTilings, pooled: Pooler, progress: Progress
+) -> Iterator[Outcome]:
     singles = [*_learned_singles(chosen), *_own_singles(trial.inputs)]
-    needed = {*chosen.fused, *(single.tiling for single in singles)}
+    needed = {*chosen.to_fuse, *(single.tiling for single in singles)}
     mask_by_mask = sorted(needed, key=lambda tiling: (tiling.mask, tiling.membership))
     to_fuse = {}
     for tiling in progress.track("Testing the learned tilings", mask_by_mask):
-        embedding = trial.embedded(tiling, progress)
-        if tiling in chosen.fused:
+        embedding = trial.machine.embed(pooled(tiling, progress), progress)
+        if tiling in chosen.to_fuse:
             to_fuse[tiling] = embedding
         yield from _test_singles(trial, singles, tiling, embedding, progress)
-    yield from _test_fusions(trial, chosen.fused, to_fuse, progress)
+    yield from _test_fusions(trial, chosen, to_fuse, progress)
 
 
 def about(outcome: Outcome) -> str:
     """Say in a few words what a row tests."""
-    regions = counted(len(set(outcome.tilings[-1].membership)), "region")
     kind, _, _ = outcome.name.partition("-")
     side = 2 ** (len(outcome.tilings) - 1)
     phrases = {
         "bow": "one histogram, with no layout",
-        "grid": f"a histogram for each of {regions}",
+        "grid": "a histogram for each region",
         "spm": f"all grids from 1×1 to {side}×{side} together",
         "best": "the winner in cross-validation",
         "tiling": "next best in cross-validation",
         "fittest": "what Tilings would rank first",
-        "selected": f"as chosen in Tilings, {regions}",
-        "drawn": f"your mask as drawn, {regions}",
-        "starred": f"as you starred it, {regions}",
-        "fused": "learned tilings used together",
+        "selected": "as chosen in Tilings",
+        "drawn": "your mask as drawn",
+        "starred": "as you starred it",
+        "fused": "the best tilings together",
     }
+    if outcome.name.endswith("-soft"):
+        return "with the learned tilings' soft edges"
     return phrases.get(kind, "")
 
 
-def choose_tilings(trial: Trial, progress: Progress) -> ChosenTilings:
+def choose_tilings(trial: Trial, softness: float, progress: Progress) -> ChosenTilings:
     """Learn tilings from the training samples.
 
     Fitness narrows millions of tilings down to about fifteen, and cross-validation chooses among those.
     """
-    candidates = _candidates(trial, progress)
+    candidates = _candidates(trial, softness, progress)
     samples = stratified(trial.train)[:_MAX_DEVELOPMENT_SAMPLES]
-    truth = trial.truth(samples)
-    pooled = Pooler(trial.encoded, samples)
-    machine = KernelMachine(truth)
+    pooled = Pooler(trial.encoded, samples, softness)
     kernels = [
-        machine.embed(pooled(tiling, progress), progress)
+        histogram_kernel(pooled(tiling, progress), progress)
         for tiling in progress.track("Trying tilings", candidates)
     ]
-    order, merits = fusion_order(kernels, truth, _folds(samples), _MAX_FUSED, progress)
-    by_merit = [candidates[number] for number in np.argsort(np.negative(merits), kind="stable")]
+    fusion = choose_fusion(kernels, trial.truth(samples), training_folds(samples), _MAX_FUSED, progress)
+    by_merit = [candidates[number] for number in fusion.order]
     best = [tiling for tiling in by_merit if _is_divided(tiling)][:_MAX_SINGLES]
-    return ChosenTilings(fittest=candidates[0], best=best, fused=[candidates[number] for number in order])
+    return ChosenTilings(candidates[0], best, to_fuse=by_merit[:_MAX_FUSED], fused=fusion.length)
 
 
-def _candidates(trial: Trial, progress: Progress) -> list[Tiling]:
+def _candidates(trial: Trial, softness: float, progress: Progress) -> list[Tiling]:
     """Return the tilings worth trying. The first is the fittest of the user's mask."""
     settings = trial.inputs.tiling
-    comparison = trial.comparison(trial.inputs.fitness)
+    comparison = trial.comparison(trial.inputs.fitness, softness)
     masks = [parse_mask(name) for name in dict.fromkeys([*settings.masks, *MASKS])]
     offered = []
     for place, mask in enumerate(masks):
@@ -154,35 +165,24 @@ def _grid_tiling(shape: tuple[int, int]) -> Tiling:
     return parse_tiling(f"rectangle:{columns}x{rows}", None)
 
 
-def _folds(samples: Sequence[Sample]) -> np.ndarray:
-    """Return each sample's fold. Groups stay whole, unless they are too few to be left out in turn."""
-    groups = {sample.group or sample.id for sample in samples}
-    if len(groups) < _MIN_GROUPS:
-        samples = [replace(sample, group=_block_of_time(sample)) for sample in samples]
-    return np.array(folds(samples, _FOLDS))
+def _test_fixed_grids(trial: Trial, progress: Progress) -> Generator[Outcome, None, np.ndarray]:
+    """Test the usual grids and each level of the pyramid, with hard edges as published.
 
-
-def _block_of_time(sample: Sample) -> str | None:
-    """Return a name for the part of its recording in which a window starts, or None for a picture."""
-    if not sample.interval:
-        return None
-    first_frame, _ = sample.interval
-    block = first_frame * _FOLDS // (sample.frames or 1)
-    return f"{sample.path}@{block}"
-
-
-def _test_fixed_grids(trial: Trial, progress: Progress) -> Iterator[Outcome]:
-    """Test the whole frame, the usual grids, and the pyramid up to each of its levels."""
-    pyramid = np.empty(0)
+    Returns the whole frame's embedding, which has no edges to soften.
+    """
+    pooled = trial.pooler(HARD)
+    pyramid = whole_frame = np.empty(0)
     shapes = list(dict.fromkeys([*_PYRAMID_GRIDS, *USUAL_GRIDS]))
     for shape in progress.track("Testing the fixed grids", shapes):
-        embedding = _grid_embedding(trial, shape, progress)
+        # Each is a tiling of one of two fine masks, so that the words are read only twice in all.
+        mask = parse_mask("rectangle:8x8" if shape in _PYRAMID_GRIDS else "rectangle:3x3")
+        embedding = trial.machine.embed(pooled(_as_tiling_of(mask, shape), progress), progress)
         tilings = (_grid_tiling(shape),)
         if shape == _WHOLE_FRAME:
             yield Outcome(
                 "bow", "Whole frame", FIXED, trial.tested(embedding, progress), tilings, {"level": 0}
             )
-            pyramid = embedding
+            pyramid = whole_frame = embedding
             continue
         if shape in USUAL_GRIDS:
             name = "grid-{}x{}".format(*shape)
@@ -199,12 +199,24 @@ def _test_fixed_grids(trial: Trial, progress: Progress) -> Iterator[Outcome]:
                 tilings=tuple(map(_grid_tiling, _PYRAMID_GRIDS[: level + 1])),
                 places={"level": level},
             )
+    return whole_frame
 
 
-def _grid_embedding(trial: Trial, shape: tuple[int, int], progress: Progress) -> np.ndarray:
-    """Embed a grid as a tiling of one of two fine masks, so that the words are read only twice in all."""
-    mask = parse_mask("rectangle:8x8" if shape in _PYRAMID_GRIDS else "rectangle:3x3")
-    return trial.embedded(Tiling(mask.name, mask.as_grid(*shape) or ()), progress)
+def _as_tiling_of(mask: Mask, shape: tuple[int, int]) -> Tiling:
+    return Tiling(mask.name, mask.as_grid(*shape) or ())
+
+
+def _test_soft_pyramid(
+    trial: Trial, pooled: Pooler, whole_frame: np.ndarray, progress: Progress
+) -> Iterator[Outcome]:
+    """Test the usual pyramid with the learned tilings' edges, which shows what softness alone gains."""
+    shapes = _PYRAMID_GRIDS[: _USUAL_LEVEL + 1]
+    pyramid = whole_frame
+    for shape in progress.track("Testing the softened pyramid", shapes[1:]):
+        pyramid = (pyramid + trial.machine.embed(pooled(_grid_tiling(shape), progress), progress)) / 2
+    title = f"Level {_USUAL_LEVEL}, softened"
+    scored = trial.tested(pyramid, progress)
+    yield Outcome("spm-soft", title, PYRAMID, scored, tuple(map(_grid_tiling, shapes)))
 
 
 def _learned_singles(chosen: ChosenTilings) -> list[_Single]:
@@ -244,18 +256,23 @@ def _test_singles(
 
 
 def _test_fusions(
-    trial: Trial, tilings: Sequence[Tiling], embeddings: dict[Tiling, np.ndarray], progress: Progress
+    trial: Trial, chosen: ChosenTilings, embeddings: dict[Tiling, np.ndarray], progress: Progress
 ) -> Iterator[Outcome]:
-    """Test the first two tilings fused, then three, and so on. `embeddings` is emptied to free memory."""
-    first, *others = tilings
-    total = embeddings.pop(first)
-    for count, tiling in enumerate(progress.track("Fusing", others), 2):
+    """Test the first two tilings fused, then three, and so on, and last the number that was chosen.
+
+    `embeddings` is emptied to free memory.
+    """
+    total = np.zeros(1, np.float32)
+    for count, tiling in enumerate(progress.track("Fusing", chosen.to_fuse), 1):
         total = total + embeddings.pop(tiling)
-        yield Outcome(
-            name="fused" if count == len(tilings) else f"fused-{count}",
-            title=f"{count} tilings fused",
-            section=FUSED,
-            scored=trial.tested(total / count, progress),
-            tilings=tuple(tilings[:count]),
-            places={"level": count - 1},
-        )
+        if count == 1 and chosen.fused > 1:
+            continue
+        scored = trial.tested(total / count, progress)
+        tilings = tuple(chosen.to_fuse[:count])
+        if count > 1:
+            yield Outcome(
+                f"fused-{count}", f"{count} tilings fused", FUSED, scored, tilings, {"level": count - 1}
+            )
+        if count == chosen.fused:
+            fusion = Outcome("fused", "Fusion", FUSED, scored, tilings)
+    yield fusion

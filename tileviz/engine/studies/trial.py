@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from tileviz.engine.analysis.inputs import Inputs
+from tileviz.engine.analysis.tilings.cached import with_softness
 from tileviz.engine.analysis.tilings.pooler import Pooler
 from tileviz.engine.analysis.tilings.scoring import Comparison
 from tileviz.engine.dataset.model import LabelSource, Sample
@@ -18,7 +19,6 @@ from tileviz.engine.evaluation.metrics import Scored, score
 from tileviz.engine.features.encoding import Encoded
 from tileviz.engine.io.video.timing import read_timing
 from tileviz.engine.progress import Progress
-from tileviz.engine.tiling.notation import Tiling
 
 #: The automatic choice is the kernel SVM up to this many training samples, and the linear one beyond.
 _AUTO_KERNEL_SAMPLES = 3000
@@ -84,18 +84,18 @@ class Trial:
         kind = machine_kind(self.inputs.evaluation.machine, len(self.train), len(self.test))
         return kind(self.truth(self.train), self.folds)
 
-    @cached_property
-    def pooled(self) -> Pooler:
-        """The pooler of all of `samples`."""
-        return Pooler(self.encoded, self.samples)
+    def softness(self, progress: Progress) -> float:
+        """Return the width of the learned tilings' edges, as chosen on the training samples."""
+        comparison = Comparison(self.encoded, self.train, self.source, edges=self.inputs.tiling.edges)
+        return with_softness(comparison, progress).softness
 
-    def comparison(self, fitness: str) -> Comparison:
+    def pooler(self, softness: float) -> Pooler:
+        """Return a pooler of all of `samples`."""
+        return Pooler(self.encoded, self.samples, softness)
+
+    def comparison(self, fitness: str, softness: float) -> Comparison:
         """Return what tilings are ranked on: the training samples, under this fitness function."""
-        return Comparison(self.encoded, self.train, self.source, fitness)
-
-    def embedded(self, tiling: Tiling, progress: Progress) -> np.ndarray:
-        """Return the machine's embedding of all the samples, pooled by a tiling."""
-        return self.machine.embed(self.pooled(tiling, progress), progress)
+        return Comparison(self.encoded, self.train, self.source, fitness, softness=softness)
 
     def tested(self, embedding: np.ndarray, progress: Progress) -> Scored:
         """Learn the classes from an embedding, and measure how well that does on the test samples."""

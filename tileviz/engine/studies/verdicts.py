@@ -7,6 +7,8 @@ from tileviz.engine.studies import composed, objects, tilings
 from tileviz.engine.studies.report import Outcome, Report
 from tileviz.engine.wording import counted, sentences
 
+_PYRAMIDS = {"spm": "the pyramid", "spm-soft": "the softened pyramid"}
+
 
 def about(study: str, outcome: Outcome) -> str:
     """Say in a few words what a row's method is. The points of a plot have nothing to say."""
@@ -53,6 +55,17 @@ def verdict(title: str, lead: Gain | None, rival_title: str) -> str:
     return f"{standing}, {'within' if lead.within_noise else 'beyond'} the noise (±{lead.margin:.1f})."
 
 
+def against_pyramid(report: Report, name: str) -> str:
+    """Return a row's lead in MAP over the published pyramid, as in "+0.8, beyond noise"."""
+    lead = None if name == "spm" else gain(report, name, "spm")
+    if lead is None:
+        return ""
+    points = f"{round(lead.points, 1) + 0.0:+.1f}"  # The sum turns -0.0 into 0.0.
+    if math.isnan(lead.margin):
+        return points
+    return f"{points}, {'within' if lead.within_noise else 'beyond'} noise"
+
+
 def overall_verdict(report: Report, names: list[str]) -> str:
     """Say so if none of these rows differs from the undivided picture by more than the noise."""
     gains = [lead for name in names if (lead := baseline_gain(report, name))]
@@ -63,8 +76,11 @@ def overall_verdict(report: Report, names: list[str]) -> str:
 
 
 def row_note(report: Report, name: str) -> str:
-    """Say what a row is, and how it stands against the undivided picture."""
+    """Say what a row is, and how it stands against the undivided picture and any pyramids."""
     first = report.results[name].first
     what = about(report.study, first)
     standing = verdict("It", baseline_gain(report, name), baseline_title(report))
-    return sentences(f"{first.title}: {what}." if what else f"{first.title}.", standing)
+    pyramids = [
+        verdict("It", gain(report, name, rival), title) for rival, title in _PYRAMIDS.items() if rival != name
+    ]
+    return sentences(f"{first.title}: {what}." if what else f"{first.title}.", standing, *pyramids)

@@ -7,6 +7,7 @@ each tile keeps its area. A region's weights are the sum of its tiles'. A softne
 
 from collections.abc import Sequence
 from functools import lru_cache
+from numbers import Integral
 
 import numpy as np
 
@@ -20,14 +21,20 @@ HARD = 0.0
 MAX_SOFTNESS = 0.5
 #: Soft weights are kept on a grid with this many cells a side. It divides `RASTER`.
 GRID = 120
+#: Many networks end in a feature map of these rows and columns.
+USUAL_MAP = (7, 7)
+LARGEST_MAP = 1024
 #: The blur ends this many standard deviations out, so that histograms stay sparse.
 _REACH = 2.5
-_MAX_WEIGHTS = 2**28
 
 
 def check_softness(softness: float) -> None:
     if not 0 <= softness <= MAX_SOFTNESS:
         raise UserError(f"Softness runs from 0 to {MAX_SOFTNESS} of the frame's side, not {softness}.")
+
+
+def edges_text(softness: float) -> str:
+    return f"soft edges (σ = {softness:g} of the frame)" if softness else "hard edges"
 
 
 @lru_cache(maxsize=16)
@@ -51,18 +58,17 @@ def _blur(softness: float) -> np.ndarray:
     return (windows @ (bell / bell.sum())).astype(np.float32)
 
 
-def region_weights(
+def pooling_weights(
     mask: Mask, membership: Sequence[int], softness: float, rows: int, columns: int
 ) -> np.ndarray:
-    """Return each region's share of each cell of a map over the frame, as (regions, rows, columns) float32.
+    """Return each region's share of each cell of a feature map, as (regions, rows, columns) float32.
 
     The shares of a cell add up to 1. A cell that a hard edge cuts is shared by area.
     """
     regions = regions_of(membership)
-    if min(rows, columns) < 1 or len(regions) * rows * columns > _MAX_WEIGHTS:
+    if not all(isinstance(side, Integral) and 1 <= side <= LARGEST_MAP for side in (rows, columns)):
         raise UserError(
-            f"A map needs a row and a column at least, and at most {_MAX_WEIGHTS:,} weights in all "
-            f"its regions. This one is {rows:,} by {columns:,}."
+            f"A feature map has from 1 to {LARGEST_MAP:,} rows and columns, not {rows} by {columns}."
         )
     if softness:
         shapes = list((regions @ tile_weights(mask, softness).T).reshape(-1, GRID, GRID))
@@ -71,6 +77,16 @@ def region_weights(
     side = len(shapes[0])
     down, across = _averaging(side, rows), _averaging(side, columns)
     return np.array([down @ shape @ across.T for shape in shapes], np.float32)
+
+
+def weights_at(mask: Mask, membership: Sequence[int], softness: float, positions: np.ndarray) -> np.ndarray:
+    """Return each region's share of each point, as (regions, points). `positions` are x and y from 0 to 1."""
+    side = GRID if softness else RASTER
+    column, row = np.minimum(positions * side, side - 1).astype(np.intp).T
+    regions = regions_of(membership)
+    if softness:
+        return regions @ tile_weights(mask, softness)[row * side + column].T
+    return regions[:, mask.raster[row, column]].astype(np.float32)
 
 
 def _averaging(cells: int, parts: int) -> np.ndarray:

@@ -5,17 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from tileviz.engine.dataset.codes import Codes
+from tileviz.engine.tiling.edges import HARD
+from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.fitness import RegionScorer
+from tileviz.engine.tiling.pooling import tile_histograms
 
 #: The noise is measured on at most this many samples.
 NOISE_SAMPLES = 150
 #: Each nat of noise offsets this much divergence between the classes.
 _NOISE_COST = 0.12
-#: The noise is measured on a grid with this many cells a side.
-_GRID_SIDE = 4
+#: The noise is measured on this grid.
+_GRID = "rectangle:4x4"
 
 
-def noise_price(pictures: Sequence[Codes], words: int) -> float:
+def noise_price(pictures: Sequence[Codes], words: int, softness: float = HARD) -> float:
     """Return the cost of the noise that one more region adds.
 
     A smaller region has fewer points, so a sample's histogram there is less sure. With scatter as the mean
@@ -25,15 +28,11 @@ def noise_price(pictures: Sequence[Codes], words: int) -> float:
 
     since the grid adds 15 regions.
     """
-    cells = _GRID_SIDE**2
-    on_grid = np.array([_grid_histogram(codes, words) for codes in pictures], np.float32)
+    grid = parse_mask(_GRID)
+    cells = len(grid)
+    on_grid = np.array([tile_histograms(codes, grid, words, softness).ravel() for codes in pictures])
     undivided = on_grid.reshape(-1, cells, words).sum(axis=1)
     return _NOISE_COST * (_scatter(on_grid) - _scatter(undivided)) / (cells - 1)
-
-
-def _grid_histogram(codes: Codes, words: int) -> np.ndarray:
-    cell = codes.pixels(_GRID_SIDE, _GRID_SIDE)
-    return np.bincount(cell * words + codes.words, codes.weights, minlength=_GRID_SIDE**2 * words)
 
 
 def _scatter(histograms: np.ndarray) -> float:

@@ -149,7 +149,9 @@ class Exhibits:
             title = counted(entry.regions, "region")
             if entry is result.leaders[0]:
                 title = f"Best: {title}"
-            overlay = partial(paint_tiling, entry.mask, entry.membership, USUAL_OPACITY)
+            overlay = partial(
+                paint_tiling, entry.mask, entry.membership, USUAL_OPACITY, softness=result.softness
+            )
             panels.append(Panel(picture.greyed, overlay, title))
         which = "all" if result.exhaustive else "the most promising"
         sentence = (

@@ -90,8 +90,15 @@ def _number_lines(table: Table) -> tuple[dict[int, str], dict[int, TableRow]]:
     return sections, rows
 
 
+def _title(row: TableRow) -> str:
+    """Return a row's title, with its number of regions if it has any."""
+    if not row.size:
+        return row.title
+    return f"{row.title} ({row.size} {'region' if row.size == '1' else 'regions'})"
+
+
 def _lay_out(table: Table, width: float) -> _Layout:
-    widest_title = max((text_width(row.title) for row in table.rows), default=0)
+    widest_title = max((text_width(_title(row)) for row in table.rows), default=0)
     titles = min(_INDENT + widest_title + _GAP, 0.45 * width)
     strip = _NARROWEST_STRIP if table.drawn else _GAP
     numbers = [spread_text(*cell) for row in table.rows for cell in row.cells]
@@ -159,7 +166,7 @@ def _write_headings(ax: Axes, table: Table, layout: _Layout, ink: str) -> None:
 
 def _write_row(ax: Axes, line: int, row: TableRow, layout: _Layout, ink: str) -> None:
     room = layout.titles - _INDENT if row.section else layout.titles
-    _write(ax, 0, -room, line, elided(row.title, room - layout.about - _GAP / 2), NORMAL, color=ink)
+    _write(ax, 0, -room, line, elided(_title(row), room - layout.about - _GAP / 2), NORMAL, color=ink)
     if layout.about > 0:
         about = elided(row.about, layout.about - _GAP / 2, _ABOUT_SIZE)
         _write(ax, 0, -layout.about, line, about, _ABOUT_SIZE, color=quiet(ink))
@@ -171,4 +178,6 @@ def _write_row(ax: Axes, line: int, row: TableRow, layout: _Layout, ink: str) ->
 def _mark(ax: Axes, line: int, row: TableRow) -> Mark:
     across_figure = blended_transform_factory(ax.figure.transSubfigure, ax.transData)
     tip = f"{row.title}: {row.about}" if row.about else row.title
+    if row.against_pyramid:
+        tip += f". MAP against the pyramid: {row.against_pyramid}"
     return Mark(TransformedBbox(Bbox.from_bounds(0, line - 0.5, 1, 1), across_figure), row.name, tip)

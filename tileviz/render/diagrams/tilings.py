@@ -21,7 +21,7 @@ _ROW = 88
 
 def paint_why_best(result: TilingResult, means: Mapping[str, Picture], painter: QPainter) -> None:
     best = result.leaders[0]
-    overlay = partial(paint_tiling, best.mask, best.membership, USUAL_OPACITY)
+    overlay = partial(paint_tiling, best.mask, best.membership, USUAL_OPACITY, softness=result.softness)
     panels = [Panel(picture.greyed, overlay, f"Mean of “{name}”") for name, picture in means.items()]
     grid = Panels(panels, columns=min(len(panels), 2), text=0.055)
     grid.paint(painter, fitted(grid.aspect, QRectF(0, 0, _LEFT - 40, HEIGHT)))

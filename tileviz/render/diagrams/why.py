@@ -146,7 +146,9 @@ class WhyDiagram:
             alpha = 0 if region is chosen else fill_alpha(opacity)
             painter.fillPath(onto_frame.map(to_path(region.shape)), faded(INK, min(alpha, _DIMMING)))
             fills.append(faded(region.colour, _FAINTER * alpha))
-        paint_regions(region_words.mask, region_words.membership, fills, painter, self._frame)
+        paint_regions(
+            region_words.mask, region_words.membership, fills, painter, self._frame, region_words.softness
+        )
         stroke(painter, onto_frame.map(to_path(chosen.shape)), chosen.colour, 4)
         paint_sightings(places, self._class_colour, painter, self._frame)
         paint_letters([region for region in self._regions if region is not chosen], painter, self._frame)

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from tileviz.engine.analysis.tilings.repeats import bests_by_chance, independent_groups
 from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask, rank_mask
+from tileviz.engine.analysis.tilings.softness import USUAL_WIDTH, softness_for, trial_samples
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.fingerprints import fingerprint
 from tileviz.engine.io.cache import read_entry, write_entry
@@ -23,7 +24,7 @@ from tileviz.engine.tiling.mask import Mask
 from tileviz.engine.tiling.ranking import SortedTilings
 
 #: Raise this whenever pooling, fitness, prices, chance or the estimates change, since it is in every key.
-REVISION = 7
+REVISION = 8
 #: This many entries are kept for each vocabulary.
 KEPT = 48
 _LARGEST_BYTES = 16_000_000
@@ -36,10 +37,14 @@ def entry_for(what: object, comparison: Comparison, listing: Listing, progress: 
         (sample.id, fingerprint(sample), sample.classes(comparison.source))
         for sample in progress.track("Looking in the cache", comparison.ready)
     ]
-    settings = (comparison.classes, comparison.fitness, comparison.target, store.ignored)
+    settings = (comparison.classes, comparison.fitness, comparison.target, comparison.softness, store.ignored)
     regions = np.packbits(listing.regions).tobytes()
     name = key(what, REVISION, settings, listing.mask.name, regions, samples)
-    return cache_root() / "rankings" / store.vocabulary.digest / name
+    return _folder(comparison) / name
+
+
+def _folder(comparison: Comparison) -> Path:
+    return cache_root() / "rankings" / comparison.encoded.store.vocabulary.digest
 
 
 def read_or_compute(entry: Path, compute: Callable[[], Sequence[ArrayLike]]) -> list[np.ndarray]:
@@ -57,6 +62,22 @@ def read_or_compute(entry: Path, compute: Callable[[], Sequence[ArrayLike]]) -> 
     return arrays
 
 
+def with_softness(comparison: Comparison, progress: Progress = QUIET) -> Comparison:
+    """Return the comparison with the width of its soft edges chosen, unless it has one or they are hard."""
+    if comparison.edges == "hard" or comparison.softness:
+        return comparison
+    if comparison.encoded.provisional:
+        return replace(comparison, softness=USUAL_WIDTH)
+    store = comparison.encoded.store
+    samples = [
+        (sample.id, fingerprint(sample), sample.group, sample.classes(comparison.source))
+        for sample in trial_samples(comparison.ready)
+    ]
+    name = key("softness", REVISION, comparison.classes, store.ignored, samples)
+    [softness] = read_or_compute(_folder(comparison) / name, lambda: [softness_for(comparison, progress)])
+    return replace(comparison, softness=float(softness))
+
+
 def cached_ranking(
     comparison: Comparison,
     mask: Mask,
@@ -65,6 +86,7 @@ def cached_ranking(
     progress: Progress = QUIET,
 ) -> RankedMask:
     """Return what `rank_mask` would, from the cache if it can. Searches and provisional ones are not kept."""
+    comparison = with_softness(comparison, progress)
     if listing is None or comparison.encoded.provisional:
         return rank_mask(comparison, mask, listing, lam, progress)
 

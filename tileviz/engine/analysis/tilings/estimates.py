@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from tileviz.engine.analysis.tilings.cached import entry_for, read_or_compute
 from tileviz.engine.analysis.tilings.pooler import Pooler
@@ -17,7 +16,7 @@ from tileviz.engine.analysis.tilings.repeats import leaders_under
 from tileviz.engine.analysis.tilings.scoring import Comparison, RankedMask, counts_fit
 from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.evaluation.accuracy import FOLDS, Accuracy, Validation, interval_text
-from tileviz.engine.evaluation.machines import DAMPING, normalised
+from tileviz.engine.evaluation.selection import histogram_kernel
 from tileviz.engine.features.copies.groups import group_numbers
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.tiling.families import parse_mask
@@ -33,8 +32,6 @@ _PYRAMID_MASK = "rectangle:4x4"
 _PARTS = 3
 #: Two of the classes must each be in this many groups.
 _LEAST_GROUPS = 3
-#: A kernel is summed over this many columns at a time, which bounds the memory.
-_BLOCK_COLUMNS = 4096
 
 
 class Place(NamedTuple):
@@ -108,22 +105,6 @@ def estimate_accuracies(
     )
 
 
-def histogram_kernel(counts: sparse.csr_array, progress: Progress = QUIET) -> np.ndarray:
-    """Return Evaluate's kernel, with the Hellinger distance, which is one matrix product, in place of χ².
-
-    That is exp(−d / mean d), where d is the squared distance between the square roots of two histograms.
-    """
-    roots = normalised(counts.power(DAMPING)).sqrt()
-    products = np.zeros((roots.shape[0], roots.shape[0]), np.float32)
-    for first in range(0, roots.shape[1], _BLOCK_COLUMNS):
-        progress.check()
-        block = roots[:, first : first + _BLOCK_COLUMNS].toarray()
-        products += block @ block.T
-    lengths = products.diagonal()
-    distances = (lengths[:, None] + lengths - 2 * products).clip(0)
-    return np.exp(distances / -max(distances.mean(), np.float32(1e-6)))
-
-
 class _Tests:
     """The cross-validation of tilings on one comparison's samples. What it finds is kept in the cache."""
 
@@ -133,14 +114,11 @@ class _Tests:
         self._groups = group_numbers(comparison.ready, progress, ignored=comparison.encoded.store.ignored)
         group_of = dict(zip((sample.id for sample in comparison.ready), self._groups.tolist(), strict=True))
         self.samples = stratified(comparison.ready)[:MOST_TESTED]
-        truth = np.zeros((len(self.samples), len(comparison.classes)), bool)
-        for row, sample in zip(truth, self.samples, strict=True):
-            row[comparison.labels(sample)] = True
         groups = np.array([group_of[sample.id] for sample in self.samples])
-        self._validation = Validation(truth, groups, name_one=True)
+        self._validation = Validation(comparison.truth(self.samples), groups, name_one=True)
         self._parts = self._validation.folds % _PARTS
         self._only = None if comparison.target is None else comparison.classes.index(comparison.target)
-        self._pooled = Pooler(comparison.encoded, self.samples)
+        self._pooled = Pooler(comparison.encoded, self.samples, comparison.softness)
         self.group_count = len(np.unique(groups))
 
     @property
@@ -153,14 +131,18 @@ class _Tests:
         return sum(count >= _LEAST_GROUPS for count in counts) >= 2
 
     def of_pyramid(self, ranked: RankedMask) -> list[Accuracy]:
-        """Return the accuracy of each level of the pyramid alone, and last that of them all."""
+        """Return the accuracy of each level of the pyramid alone, and last that of them all.
+
+        The pyramid is as published, with hard edges.
+        """
 
         def compute() -> list[Accuracy]:
             mask = parse_mask(_PYRAMID_MASK)
+            pooled = Pooler(self._comparison.encoded, self.samples)
             found = []
             fused = np.zeros((len(self.samples), len(self.samples)), np.float32)
             for side in self._progress.track("Testing the pyramid", list(PYRAMID_WEIGHTS)):
-                kernel = self._kernel(Tiling(mask.name, mask.as_grid(side, side) or ()))
+                kernel = self._kernel(pooled, Tiling(mask.name, mask.as_grid(side, side) or ()))
                 found.append(self._judged(self._validation.scores(kernel)))
                 fused += np.float32(PYRAMID_WEIGHTS[side]) * kernel
             return [*found, self._judged(self._validation.scores(fused))]
@@ -185,8 +167,8 @@ class _Tests:
         [found] = read_or_compute(entry, lambda: [np.array(compute())])
         return found
 
-    def _kernel(self, tiling: Tiling) -> np.ndarray:
-        return histogram_kernel(self._pooled(tiling, self._progress), self._progress)
+    def _kernel(self, pooled: Pooler, tiling: Tiling) -> np.ndarray:
+        return histogram_kernel(pooled(tiling, self._progress), self._progress)
 
     def _judged(self, scores: np.ndarray) -> Accuracy:
         return self._validation.judged(scores, self._only)
@@ -196,7 +178,7 @@ class _Tests:
         scores = np.zeros(self._validation.targets.shape)
         for membership in np.unique(winners, axis=0):
             has_won = (winners == membership).all(axis=1)[self._parts]
-            kernel = self._kernel(Tiling(ranked.mask.name, tuple(membership.tolist())))
+            kernel = self._kernel(self._pooled, Tiling(ranked.mask.name, tuple(membership.tolist())))
             scores[has_won] = self._validation.scores(kernel)[has_won]
         return self._judged(scores)
 
@@ -205,7 +187,10 @@ class _Tests:
         comparison = self._comparison
         part_of = dict(zip(self._validation.groups.tolist(), self._parts.tolist(), strict=True))
         # The last pool has the samples that are never tested.
-        pools = [TilePool(ranked.mask, len(comparison.classes), comparison.words) for _ in range(_PARTS + 1)]
+        pools = [
+            TilePool(ranked.mask, len(comparison.classes), comparison.words, softness=comparison.softness)
+            for _ in range(_PARTS + 1)
+        ]
         read = comparison.encoded.read(comparison.ready, "Pooling words", self._progress)
         for (sample, codes), group in zip(read, self._groups.tolist(), strict=True):
             pools[part_of.get(group, _PARTS)].add(

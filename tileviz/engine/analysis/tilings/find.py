@@ -63,7 +63,7 @@ def comparison_for(
     source = inputs.tiling_labels
     known = (BUSY_CLASS, QUIET_CLASS) if unlabelled else inputs.dataset.counts[source]
     target = inputs.tiling.target if inputs.tiling.target in known else None
-    return Comparison(words, samples, source, inputs.fitness, target, unlabelled)
+    return Comparison(words, samples, source, inputs.fitness, target, unlabelled, inputs.tiling.edges)
 
 
 def rank_masks(

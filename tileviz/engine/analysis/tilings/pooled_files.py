@@ -16,6 +16,7 @@ from tileviz.engine.io.storage import replacing
 from tileviz.engine.io.tables import write_csv
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.tiling.edges import HARD
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.fitness import regions_of
 from tileviz.engine.tiling.notation import Tiling
@@ -45,6 +46,7 @@ def write_pooled(
     tiling: Tiling,
     path: Path,
     progress: Progress = QUIET,
+    softness: float = HARD,
 ) -> str | None:
     """Write each sample's word counts as .npz or for LIBSVM. Return a note if any sample was left out."""
     mask = parse_mask(tiling.mask)
@@ -61,7 +63,7 @@ def write_pooled(
             codes = store.codes(sample, progress)
         except Unreadable:
             return None
-        counts = regions @ tile_histograms(codes, mask, len(store.vocabulary))
+        counts = regions @ tile_histograms(codes, mask, len(store.vocabulary), softness)
         return _Pooled(sample, sample.classes(source), sparse.csr_matrix(counts.ravel()))
 
     rows = [row for row in parallel_map(pool, wanted, progress, "Pooling words") if row is not None]

@@ -58,6 +58,7 @@ class RegionWords:
     name: str
     mask: Mask
     membership: tuple[int, ...]
+    softness: float
     region: int
     divergence: float
     shares: np.ndarray
@@ -117,6 +118,7 @@ def explain_region(
         name=classes[label],
         mask=ranked.mask,
         membership=membership,
+        softness=ranked.comparison.softness,
         region=number,
         divergence=float(divergences[number, label]),
         shares=_shares(ranked, regions, divergences[:, label]),

@@ -73,7 +73,7 @@ def _relabelled_scorers(ranked: RankedMask, groups: np.ndarray, progress: Progre
     orders = [shuffled_order(groups, kinds, random) for _ in range(SHUFFLES)]
     pools = [TilePool(ranked.mask, len(comparison.classes), comparison.words) for _ in orders]
     for place, (_, codes) in enumerate(comparison.encoded.read(comparison.ready, "Pooling words", progress)):
-        histograms = tile_histograms(codes, ranked.mask, comparison.words)
+        histograms = tile_histograms(codes, ranked.mask, comparison.words, comparison.softness)
         for pool, order in zip(pools, orders, strict=True):
             pool.add_histograms(histograms, labels[order[place]])
     return [comparison.scorer(counts, 0) for pool in pools for counts in pool.counts()]

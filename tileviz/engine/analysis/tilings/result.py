@@ -51,6 +51,11 @@ class TilingResult:
         return self.comparison.classes
 
     @property
+    def softness(self) -> float:
+        """The width of the regions' edges, as a share of the frame's side. It is 0 for hard ones."""
+        return self.comparison.softness
+
+    @property
     def problems(self) -> tuple[Problem, ...]:
         return self.unread + self.comparison.encoded.problems
 
@@ -136,6 +141,8 @@ class TilingResult:
         if is_leader and (estimate := self.accuracies.of(Place(entry.mask.name, entry.regions))):
             return estimate
         for side, estimate in self.accuracies.grids.items():
+            if side > 1 and self.softness:  # The pyramid's levels have hard edges.
+                break
             if entry.regions == side**2 and entry.membership == entry.mask.as_grid(side, side):
                 return estimate
         return None

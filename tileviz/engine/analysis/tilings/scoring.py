@@ -13,6 +13,7 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.features.encoding import Encoded
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.tiling.chance import SHUFFLES, Best, Gain, measure_gain
+from tileviz.engine.tiling.edges import HARD
 from tileviz.engine.tiling.fitness import DEFAULT_FITNESS, FITNESS, RegionScorer, TileCounts
 from tileviz.engine.tiling.listing import Listing, TooMany, list_tilings
 from tileviz.engine.tiling.mask import Mask
@@ -43,6 +44,8 @@ class Comparison:
     """What tilings are ranked on: how well they tell `target`, or else each class, from the rest.
 
     `unlabelled` says that the samples are recordings without labels, or busy and quiet stretches of them.
+    Words are pooled with this `softness`. While `edges` is "soft" and that is 0, it has yet to be chosen,
+    which `cached.with_softness` does.
     """
 
     encoded: Encoded
@@ -51,6 +54,8 @@ class Comparison:
     fitness: str = DEFAULT_FITNESS
     target: str | None = None
     unlabelled: bool = False
+    edges: str = "hard"
+    softness: float = HARD
 
     @property
     def words(self) -> int:
@@ -75,7 +80,7 @@ class Comparison:
     def noise(self) -> float:
         """The price of the noise that a region adds."""
         some = stratified(self.ready)[:NOISE_SAMPLES]
-        return noise_price([self.encoded.store.codes(sample) for sample in some], self.words)
+        return noise_price([self.encoded.store.codes(sample) for sample in some], self.words, self.softness)
 
     def members(self, name: str) -> list[Sample]:
         return [sample for sample in self.ready if name in sample.classes(self.source)]
@@ -87,6 +92,13 @@ class Comparison:
     def labels(self, sample: Sample) -> list[int]:
         """Return the numbers of a sample's classes."""
         return [self._numbers[name] for name in sample.classes(self.source) if name in self._numbers]
+
+    def truth(self, samples: Sequence[Sample]) -> np.ndarray:
+        """Return whether each sample has each class, (samples, classes)."""
+        truth = np.zeros((len(samples), len(self.classes)), bool)
+        for row, sample in zip(truth, samples, strict=True):
+            row[self.labels(sample)] = True
+        return truth
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -111,7 +123,7 @@ class Comparison:
         self, mask: Mask, groups: Sequence[int | None], copies: int, resample: bool, progress: Progress
     ) -> list[TileCounts]:
         check_counts(len(self.classes), mask, self.words, copies or 1)
-        pool = TilePool(mask, len(self.classes), self.words, copies, resample)
+        pool = TilePool(mask, len(self.classes), self.words, copies, resample, self.softness)
         read = self.encoded.read(self.ready, "Pooling words", progress)
         for (sample, codes), group in zip(read, groups, strict=True):
             pool.add(codes.xy, codes.words, codes.mass, self.labels(sample), group)

@@ -104,7 +104,7 @@ def record_of(model: Model) -> tuple[ModelRecord, Arrays]:
     record = ModelRecord(
         classes=model.classes,
         classifier=_described(model.classifier, "classifier", arrays),
-        vocabulary=_vocabulary_record(model.store.vocabulary) if model.needs_words else None,
+        vocabulary=vocabulary_record(model.store.vocabulary) if model.needs_words else None,
         ignored=ignored,
         channels=tuple(_channels_record(levels, ignored) if levels else None for levels in model.levels),
         source=model.source,
@@ -117,13 +117,8 @@ def record_of(model: Model) -> tuple[ModelRecord, Arrays]:
 def model_of(record: ModelRecord, arrays: Arrays, folder: Path) -> Model:
     """Return the model that a file in `folder` describes. A network of the user's own is sought there."""
     vocabulary = NO_VOCABULARY
-    if words := record.vocabulary:
-        features = words.features
-        if words.revision != KINDS[features.kind].revision:
-            raise UserError(f"this version of tileviz computes {features.kind} features differently")
-        if words.is_local:
-            features = replace(features, model=os.path.abspath(folder / features.model))
-        vocabulary = Vocabulary(features, arrays["words"], (), words.weights, record.ignored)
+    if record.vocabulary:
+        vocabulary = vocabulary_of(record.vocabulary, arrays["words"], record.ignored, folder)
     return Model(
         record.classes,
         _built(record.classifier, arrays),
@@ -160,7 +155,19 @@ def _built(described: Any, arrays: Arrays) -> Any:
     return _PARTS[described["part"]](**values)
 
 
-def _vocabulary_record(vocabulary: Vocabulary) -> VocabularyRecord:
+def vocabulary_of(
+    record: VocabularyRecord, centres: np.ndarray, ignored: tuple[Area, ...], folder: Path
+) -> Vocabulary:
+    """Undo `vocabulary_record`, for a file in `folder`."""
+    features = record.features
+    if record.revision != KINDS[features.kind].revision:
+        raise UserError(f"this version of tileviz computes {features.kind} features differently")
+    if record.is_local:
+        features = replace(features, model=os.path.abspath(folder / features.model))
+    return Vocabulary(features, centres, (), record.weights, ignored)
+
+
+def vocabulary_record(vocabulary: Vocabulary) -> VocabularyRecord:
     features = vocabulary.settings
     if not vocabulary.kind.network:
         features = replace(features, model=FeatureSettings.model)

@@ -10,6 +10,7 @@ from tileviz.gui.widgets.note import Note
 from tileviz.gui.widgets.panels import ControlPanel, Row
 from tileviz.gui.workspaces.feature_controls import FeatureControls
 from tileviz.gui.workspaces.shared_controls import SourceSwitch
+from tileviz.gui.workspaces.tilings.controls import edges_choice
 
 _BY_GROUP = "groups"
 _SPLIT_COUNTS = (1, DEFAULT_SPLITS, 5, 10)
@@ -32,6 +33,7 @@ class EvaluateControls(ControlPanel):
             context, of_heatmaps=lambda document: document.evaluation.study in HEATMAP_STUDIES
         )
         self.source = SourceSwitch(self._session, "tiling", target=None)
+        self.edges = edges_choice(self._session)
         self.run = action_button(context.actions["evaluate"])
         self.protocol = Note(lines=5, quiet=True)
         main = [
@@ -42,7 +44,8 @@ class EvaluateControls(ControlPanel):
             self.run,
             self.protocol,
         ]
-        self.lay_out(main, [Row("SVM", self.machine), self.features.main, *self.features.advanced])
+        advanced = [Row("SVM", self.machine), Row("Edges", self.edges), self.features.main]
+        self.lay_out(main, [*advanced, *self.features.advanced])
 
     def _make_choices(self) -> None:
         adjust = self._session.adjust
@@ -72,7 +75,9 @@ class EvaluateControls(ControlPanel):
         self.machine.show_value(settings.machine)
         self.features.show_document(document)
         self.source.show_value(document, label_source(document.inputs))
-        self.source.setEnabled(settings.study in ("tilings", "fitness"))
+        self.edges.show_value(document.tiling.edges)
+        for control in (self.source, self.edges):
+            control.setEnabled(settings.study not in HEATMAP_STUDIES)
         self.protocol.setText(protocol)
 
     def _show_splits(self, settings: EvaluationSettings, own_split: bool) -> None:

@@ -231,6 +231,7 @@ class EvaluateWorkspace(Workspace):
         if any(outcome.tilings != tilings for outcome in report.results[chosen].outcomes):
             note += " The cards are of the first split."
         card = min(max(card, 0), len(tilings) - 1)
+        self.bottom_panel.tilings.softness = first_split.softness
         self.bottom_panel.show_tilings(note, tilings, card)
         self.starrable = tilings[card]
 
@@ -238,4 +239,5 @@ class EvaluateWorkspace(Workspace):
         tiling = self.starrable
         if tiling is None:
             return []
-        return [partial(paint_tiling, parse_mask(tiling.mask), tiling.membership, opacity)]
+        softness = self.bottom_panel.tilings.softness
+        return [partial(paint_tiling, parse_mask(tiling.mask), tiling.membership, opacity, softness=softness)]

@@ -7,6 +7,7 @@ from PyQt6.QtCore import QRectF, QSize
 from PyQt6.QtGui import QPainter
 
 from tileviz.engine.analysis.tilings.result import TilingResult, gain_text
+from tileviz.engine.tiling.edges import HARD, edges_text
 from tileviz.engine.tiling.ranking import Entry, Ranking
 from tileviz.engine.wording import counted
 from tileviz.gui.machinery.session import Session
@@ -98,6 +99,8 @@ class TilingCards(CardGrid):
         self._texts: Sequence[CardText] = ()
         #: The result that the entries' figures come from.
         self.result: TilingResult | None = None
+        #: The width of the edges that the tilings are drawn with.
+        self.softness = HARD
         self._pages: dict[int, list[Entry]] = {}
         self.picked.connect(pick or self._select)
 
@@ -131,6 +134,8 @@ class TilingCards(CardGrid):
     def describe(self, number: int) -> str:
         entry = self.entry(number)
         lines = [f"{entry.mask.title}, κ = {' '.join(map(str, entry.membership))}"]
+        if self.softness:
+            lines.append(f"It has {edges_text(self.softness)}.")
         if self.result and entry.fitness is not None:
             lines += _explanation(entry, self.result)
         return "\n".join(lines)
@@ -141,7 +146,9 @@ class TilingCards(CardGrid):
     def paint_card(self, painter: QPainter, rect: QRectF, number: int) -> None:
         entry = self.entry(number)
         text = self.text(number)
-        paint_swatch(entry.mask, entry.membership, painter, rect.adjusted(0, 0, 0, -_TEXT_HEIGHT))
+        paint_swatch(
+            entry.mask, entry.membership, painter, rect.adjusted(0, 0, 0, -_TEXT_HEIGHT), self.softness
+        )
         star = " ★" if entry.tiling in self._session.document.starred else ""
         line = QRectF(rect.left(), rect.bottom() - _TEXT_HEIGHT + 3, rect.width(), 15)
         paint_line(painter, line, text.title + star, text.note, strong=True)

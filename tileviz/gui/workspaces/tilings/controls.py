@@ -1,10 +1,12 @@
 """The controls of the Tilings workspace."""
 
-from PyQt6.QtWidgets import QToolButton
+from PyQt6.QtWidgets import QSpinBox, QToolButton
 
 from tileviz.engine.project.document import Document
+from tileviz.engine.tiling.edges import EDGES, LARGEST_MAP, USUAL_MAP
 from tileviz.engine.tiling.fitness import FITNESS
 from tileviz.gui.machinery.context import Context
+from tileviz.gui.machinery.session import Session
 from tileviz.gui.widgets.controls import Choice, Slider, action_button, plain_label
 from tileviz.gui.widgets.panels import ControlPanel, Row
 from tileviz.gui.widgets.theme import tooltip
@@ -17,6 +19,13 @@ from tileviz.gui.workspaces.tilings.underlay import TITLES
 _LAMBDA_REACH = 25
 #: This scales the slider while there is no default.
 _TYPICAL_LAMBDA = 0.001
+
+
+def edges_choice(session: Session) -> Choice:
+    tip = "Soft regions share the words near a border. The data decides how near: σ is a share of the frame."
+    edges = Choice("Edges", tip, EDGES)
+    edges.chosen.connect(lambda name: session.adjust("Edges", "tiling", edges=name, lam=None))
+    return edges
 
 
 class TilingControls(ControlPanel):
@@ -34,6 +43,8 @@ class TilingControls(ControlPanel):
         self.source = SourceSwitch(self._session, "tiling", target=None)
         self._make_simplicity()
         self._make_ranking_choices()
+        self.edges = edges_choice(self._session)
+        self._make_map_size()
         self._make_view_choices()
         names = ("draw_mask", "edit_tiling", "keep_together", "other_masks", "star")
         self.buttons = {name: action_button(context.actions[name]) for name in names}
@@ -57,6 +68,25 @@ class TilingControls(ControlPanel):
         titles = {name: fitness.title for name, fitness in FITNESS.items()}
         self.fitness = Choice("Fitness", "How the regions' divergences add up to a tiling's fitness.", titles)
         self.fitness.chosen.connect(lambda name: adjust("Fitness", "tiling", fitness=name, lam=None))
+
+    def _make_map_size(self) -> None:
+        self._map_sides = [QSpinBox(minimum=1, maximum=LARGEST_MAP, value=side) for side in USUAL_MAP]
+        for box, name in zip(self._map_sides, ("rows", "columns"), strict=True):
+            box.setAccessibleName(f"The feature map's {name}")
+            box.setToolTip(
+                tooltip(f"The {name} of your network's feature map, for Export > Pooling weights.")
+            )
+
+    @property
+    def map_size(self) -> tuple[int, int]:
+        """The rows and columns of the feature map that pooling weights are exported for."""
+        rows, columns = (box.value() for box in self._map_sides)
+        return rows, columns
+
+    def show_edges(self, edges: str, softness: float) -> None:
+        """Show the kind of edge, with the width of soft ones once that has been chosen."""
+        width = f", σ = {softness:g}" if softness else ""
+        self.edges.show_value(edges, EDGES | {"soft": EDGES["soft"] + width})
 
     def _make_view_choices(self) -> None:
         look_in = self._session.look_in
@@ -82,9 +112,11 @@ class TilingControls(ControlPanel):
             Row(buttons["star"]),
             Row("Rank for", self.target),
             Row(buttons["keep_together"], buttons["other_masks"]),
+            Row("Edges", self.edges),
             Row("Fitness", self.fitness),
             self.features.main,
             *self.features.advanced,
+            Row("Weights for", *self._map_sides),
         ]
         self.lay_out(main, advanced)
 

@@ -158,6 +158,7 @@ class Gallery(QWidget):
             CardText(best.name, "", max(best.gain / greatest, 0), regions_text(best.entry.regions))
             for best in found
         ]
+        self.by_class.softness = self._jobs.softness
         self.by_class.show_entries([best.entry for best in found], current, texts)
         note = "Bars: how much each class gains from its own best tiling. Click one to rank for that class."
         self.legend.show_legend(Legend(note, []))
@@ -189,6 +190,7 @@ class Gallery(QWidget):
     def _show_list(self, mode: str) -> None:
         jobs = self._jobs
         self.cards.result = self.usual.result = jobs.result
+        self.cards.softness = self.usual.softness = jobs.softness
         self.cards.show_entries(self._entries(mode), jobs.selected)
         usual = self._usual(jobs.ranking, jobs.results) if jobs.ranking and mode == "best" else {}
         texts = [card_text(entry, jobs.result, name) for name, entry in usual.items()]

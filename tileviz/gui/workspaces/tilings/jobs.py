@@ -24,6 +24,7 @@ from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import TilingsView
 from tileviz.engine.settings import TilingSettings
 from tileviz.engine.tiling.counting import Count, quick_count
+from tileviz.engine.tiling.edges import HARD
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.folding import distinct
 from tileviz.engine.tiling.mask import Mask
@@ -142,6 +143,11 @@ class TilingJobs:
     def results(self) -> list[RankedMask]:
         """The main mask's ranking, then those of the other masks."""
         return list(self.result.masks) if self.result else []
+
+    @property
+    def softness(self) -> float:
+        """The width of the edges that the tilings were ranked with. Unranked ones are hard."""
+        return self.result.softness if self.result else HARD
 
     @property
     def selected_result(self) -> RankedMask | None:
@@ -267,7 +273,13 @@ class TilingJobs:
         main, *others = settings.masks
         listing = self.listed.value[0].listing if self.listed.value else None
         search_lam = None if listing else settings.lam
-        subject = (comparison.source, comparison.fitness, comparison.target, comparison.encoded.store)
+        subject = (
+            comparison.source,
+            comparison.fitness,
+            comparison.edges,
+            comparison.target,
+            comparison.encoded.store,
+        )
         self.ranked.request(
             cached_ranking, comparison, parse_mask(main), listing, search_lam, subject=(main, subject)
         )

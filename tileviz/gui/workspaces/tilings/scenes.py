@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from tileviz.engine.analysis.tilings.result import TilingResult
+from tileviz.engine.tiling.edges import HARD
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import MAX_TILINGS
 from tileviz.engine.tiling.notation import Tiling
@@ -97,6 +98,7 @@ def side_by_side(
 ) -> Scene:
     """Show two to four starred tilings, each over the picture and with its place among the `entries`."""
     ranked = {entry.tiling: entry for entry in entries}
+    softness = result.softness if result else HARD
     panels = []
     for tiling in starred:
         mask = parse_mask(tiling.mask)
@@ -105,7 +107,7 @@ def side_by_side(
         note = "Not in this ranking"
         if entry:
             note = "   ".join(filter(None, (rank_text(entry), accuracy_text(entry, result))))
-        overlay = partial(paint_tiling, mask, tiling.membership, opacity)
+        overlay = partial(paint_tiling, mask, tiling.membership, opacity, softness=softness)
         panels.append(Panel(picture.greyed, overlay, title, note))
     columns = 3 if len(panels) == 3 else 2
     text_size = 0.04 if len(panels) == 2 else 0.052

@@ -5,6 +5,7 @@ from functools import partial
 
 from tileviz.engine.analysis.overview import aspect_warning
 from tileviz.engine.project.document import Document
+from tileviz.engine.tiling.edges import HARD
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling, parse_tiling
 from tileviz.engine.wording import counted, sentences
@@ -84,7 +85,8 @@ class TilingsWorkspace(Workspace):
     def exports(self, document: Document, extent: Extent) -> list[Export]:
         shared = self.context.shared
         scene = self._scene
-        exports = list(tiling_exports(document, self.jobs, self.shown, shared.picture.value))
+        map_size = self.controls.map_size
+        exports = list(tiling_exports(document, self.jobs, self.shown, shared.picture.value, map_size))
         if shared.timing.value and scene.picture is None:
             exports.insert(0, movie_export(document.sample, extent.frames, shared.timing.value, scene))
         return exports
@@ -116,6 +118,7 @@ class TilingsWorkspace(Workspace):
         warning = self._warning(self.context.shared.samples, document.inputs.tiling_labels)
         ranked = self.jobs.ranked.value
         self.controls.show_document(document, ranked.default_lambda if ranked else None, count, warning)
+        self.controls.show_edges(document.tiling.edges, self.jobs.softness)
 
     def _show_strips(self, document: Document) -> None:
         actions = self.context.actions
@@ -158,7 +161,9 @@ class TilingsWorkspace(Workspace):
         opacity = document.view.opacity
         shown = self.shown
         mask = parse_mask(shown.mask)
-        outlines = partial(paint_tiling, mask, shown.membership, 0)
+        softness = HARD if self.mask_editor.active else self.jobs.softness
+        filled = partial(paint_tiling, mask, shown.membership, softness=softness)
+        outlines = partial(filled, 0)
         if view.underlay in SCALES:
             return Scene("", [outlines])
 
@@ -167,7 +172,7 @@ class TilingsWorkspace(Workspace):
             layer = self._motion_map(activity, document.sample.events, document.colours, document.only_class)
             return Scene("", [partial(layer.paint, opacity), outlines], legend=layer.legend, greyed=True)
 
-        return Scene("", [partial(paint_tiling, mask, shown.membership, opacity)], greyed=True)
+        return Scene("", [partial(filled, opacity)], greyed=True)
 
     def _with_underlay(self, scene: Scene, document: Document) -> Scene:
         chosen = document.view.tilings.underlay

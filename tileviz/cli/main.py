@@ -18,6 +18,8 @@ COMMANDS = {
     "rank": "rank tilings by fitness on a dataset",
     "decompose": "learn classes from a dataset and find them in pictures",
     "audit": "map where the labels can be read, and find marks, copies and wrong labels",
+    "export": "write the dataset as it has been mended, with a new split if asked",
+    "explain": "show where your own ONNX classifier looks, and whether it uses what the audit finds",
     "evaluate": "test whether tilings or decompositions help classification",
     "sample": "write a built-in sample as an ordinary dataset",
     "cache": "show or clear the cache of features",

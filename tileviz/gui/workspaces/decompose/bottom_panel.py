@@ -135,7 +135,9 @@ class BottomPanel(QWidget):
         self.legend.show_legend(Legend(f"{note}. Click a method to use it.", []))
 
     def _show_histograms(self, document: Document, heatmap: Heatmap | None) -> None:
-        heatmap = heatmap if heatmap and heatmap.decomposition else None
+        is_wordless = heatmap is not None and not len(heatmap.model.store.vocabulary)
+        heatmap = heatmap if heatmap and heatmap.decomposition and not is_wordless else None
+        blank = Legend("This model judges pixels, and has no words to count." if is_wordless else "", [])
         self._pages.setCurrentWidget(self.histograms)
         self.histograms.show_heatmap(heatmap, document.colours)
-        self.legend.show_legend(histogram_legend(heatmap, document.colours) if heatmap else Legend("", []))
+        self.legend.show_legend(histogram_legend(heatmap, document.colours) if heatmap else blank)

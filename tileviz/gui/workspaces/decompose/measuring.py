@@ -303,7 +303,7 @@ class Measuring:
         measurer = self.shown
         table = measurer.table
         if measures_labels(document) and not (measurer.plan or self._opening.running):
-            return "No picture has a mask, an outline or a box to measure."
+            return "There are no labels to measure."
         if not (document.known_classes or measures_labels(document)):
             return "There are no classes to measure yet."
         if table is None or measurer.job.error:

@@ -229,6 +229,8 @@ class SheetView(QTableView):
         self.numbers.colours = colours
         if sheet is not self.numbers.sheet:
             self._replace_sheet(sheet)
+        if header := self.horizontalHeader():
+            header.setVisible(sheet is not EMPTY)
         is_new = marked != self._marked
         self._marked = marked
         self._mark()

@@ -1,25 +1,20 @@
 """Decompose: which parts of this picture belong to which class."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from statistics import fmean
 
 from PyQt6.QtCore import QTimer
 
-from tileviz.engine.analysis.heatmaps.active_learning import lacks_contrast, unsure_area
+from tileviz.engine.analysis.heatmaps.active_learning import lacks_contrast
 from tileviz.engine.analysis.heatmaps.groups import GroupComparison
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.quality import quality_note
 from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
-from tileviz.engine.analysis.heatmaps.video import followed_classes
-from tileviz.engine.decomposition.methods import WITHOUT_COVERAGE
 from tileviz.engine.learning.training import Training
 from tileviz.engine.measuring.overlap import Overlap
 from tileviz.engine.project.document import Document
-from tileviz.engine.project.view import HeatmapStyle
 from tileviz.engine.tiling.notation import Tiling
-from tileviz.engine.wording import sentences
 from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
@@ -28,7 +23,6 @@ from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.machinery.menus import Section
 from tileviz.gui.machinery.shared_jobs import learns_heatmaps
 from tileviz.gui.workspaces.base import Extent, Workspace
-from tileviz.gui.workspaces.decompose import captions
 from tileviz.gui.workspaces.decompose.bottom_panel import BottomPanel
 from tileviz.gui.workspaces.decompose.controls import DecomposeControls
 from tileviz.gui.workspaces.decompose.exporting import (
@@ -37,31 +31,16 @@ from tileviz.gui.workspaces.decompose.exporting import (
     groups_figure,
     result_exports,
 )
-from tileviz.gui.workspaces.decompose.jobs import HeatmapJobs, heatmap_analyser
+from tileviz.gui.workspaces.decompose.jobs import HeatmapJobs
 from tileviz.gui.workspaces.decompose.measuring import MEASURE_PAGES, measures_labels
 from tileviz.gui.workspaces.decompose.painting import PaintBrush
 from tileviz.gui.workspaces.decompose.review import Review
 from tileviz.gui.workspaces.decompose.saved_models import SavedModels
-from tileviz.render.heat import classes_drawn
-from tileviz.render.heatmap import heatmap_drawing, heatmap_legend, methods_drawing
-from tileviz.render.heatmap_movie import classes_followed
-from tileviz.render.outlines import outline_legend
-from tileviz.render.paint import UnsureLayer
-from tileviz.render.scale_bar import paint_scale_bar
-from tileviz.render.timeline import ShareStrip
-from tileviz.render.true_shapes import paint_truth
+from tileviz.gui.workspaces.decompose.scenes import NEEDS_EXAMPLES, Scenes
 
 #: A control that is held but has not moved for this long is at rest, and gets the exact solver.
 _REST_MS = 250
-_NEEDS_EXAMPLES = "Heatmaps need examples. Paint a stroke on each thing that you want to find."
 _NEEDS_CONTRAST = "Now paint something else to tell it from: another class, or Background (key 0)."
-_HIDDEN = "The prediction is hidden. Press V to show it."
-_METHODS = (
-    "The same scores, three ways. Voting lets each cell decide alone. The MRF makes neighbours agree. "
-    "The linear program does that too, exactly, and can also be made to cover a share of the picture."
-)
-_NO_LABELS = "This picture has no mask, outline or box to measure."
-_HATCHED = "Hatching marks where it is unsure, and paint would help most."
 
 
 def _means(overlaps: Mapping[str, dict[str, Overlap]]) -> dict[str, float]:
@@ -70,20 +49,6 @@ def _means(overlaps: Mapping[str, dict[str, Overlap]]) -> dict[str, float]:
         name: [each.iou for each in by_class.values() if each.union] for name, by_class in overlaps.items()
     }
     return {name: fmean(values) for name, values in ious.items() if values}
-
-
-def _unsure_layer(heatmap: Heatmap) -> UnsureLayer:
-    return UnsureLayer(unsure_area(heatmap))
-
-
-def _main_methods(compared: Mapping[str, Heatmap], coverage: float) -> dict[str, Heatmap]:
-    """Return voting, the MRF and the linear program, the last with the coverage that is in use."""
-    return {
-        title: heatmap
-        for title, heatmap in compared.items()
-        if heatmap.settings.method in WITHOUT_COVERAGE
-        or (heatmap.settings.method, heatmap.settings.coverage) == ("lp", coverage)
-    }
 
 
 class DecomposeWorkspace(Workspace):
@@ -105,18 +70,15 @@ class DecomposeWorkspace(Workspace):
         self.paint = PaintBrush(context)
         self.review = Review(self, self._settled_heatmap)
         self.models = SavedModels(context, self.controls, self._final_training)
-        self._scale_line = self.controls.measure.line
-        self.strips = [self.paint.strip, self._scale_line.strip]
+        scale_line = self.controls.measure.line
+        self.strips = [self.paint.strip, scale_line.strip]
+        self._scenes = Scenes(self, self.jobs, self.paint, self.review, self.table, scale_line)
         self.heatmap: Heatmap | None = None
         #: What is outlined and measured: the heatmap, or the picture's own labels.
         self.result: SegmentedPicture | None = None
-        self._drawing = Memo(heatmap_drawing)
-        self._methods_drawing = Memo(methods_drawing)
-        self._unsure = Memo(_unsure_layer)
         self._lacks_contrast = Memo(lacks_contrast)
         self._quality = Memo(quality_note)
         self._means = Memo(_means)
-        self._analyser = Memo(heatmap_analyser)
         self._last_settings: object = None
         self._rest = QTimer(self.controls)
         self._rest.setSingleShot(True)
@@ -170,7 +132,7 @@ class DecomposeWorkspace(Workspace):
             return None
         if document.heatmap_inputs.heatmap_labels == "boxes":
             return _NEEDS_CONTRAST if self._lacks_contrast(document.dataset.samples) else None
-        return _NEEDS_EXAMPLES if self.paint.active else None
+        return NEEDS_EXAMPLES if self.paint.active else None
 
     def _moving(self, document: Document) -> bool:
         """Say whether a control is held and has moved within the last moment."""
@@ -204,27 +166,7 @@ class DecomposeWorkspace(Workspace):
         self.bottom_panel.show_results(document, picture, self.heatmap, jobs.compared.value or {})
         self.paint.show_document(document)
         self.review.show_document(document)
-        return self._with_measuring(self._scene(document, lack), document)
-
-    def _scene(self, document: Document, lack: str | None) -> Scene:
-        jobs = self.jobs
-        scene = self._bare_scene(document)
-        if lack:
-            return replace(scene, caption=lack)
-        if measures_labels(document):
-            return self._with_labels(scene, document)
-        if not self.context.actions.is_on("prediction"):
-            return replace(scene, caption=_HIDDEN, remedy=self.context.actions["prediction"])
-        scene = self._with_video(scene, document)
-        if not (self.heatmap and self.heatmap.classes):
-            return self._with_explanation(scene, document)
-        if (
-            document.view.decompose.bottom_panel == "methods"
-            and jobs.compared.value
-            and not self.paint.active
-        ):
-            return self._with_methods(scene, jobs.compared.value, document)
-        return self._with_heatmap(scene, self.heatmap, document)
+        return self._scenes.scene(document, self.result, lack)
 
     def _quality_note(self, document: Document) -> str:
         jobs = self.jobs
@@ -254,154 +196,6 @@ class DecomposeWorkspace(Workspace):
         is_counted = self.result and (self.result.to_the_pixel or page in MEASURE_PAGES)
         is_moving = self.controls.moving or self.context.actions.is_on("play")
         self.table.objects.request(self.result if is_counted else None, page == "objects", is_moving)
-
-    def _with_measuring(self, scene: Scene, document: Document) -> Scene:
-        """Add the scale bar and its tool, the selected object, and the way to correct a visitor."""
-        actions = self.context.actions
-        sample = document.sample
-        if pixel_size := document.heatmap.pixel_size or sample.pixel_size:
-            scale_bar = partial(paint_scale_bar, sample.width * pixel_size)
-            scene = replace(scene, overlays=[*scene.overlays, scale_bar])
-        line = self._scale_line
-        line.strip.setVisible(actions.is_on("scale_line"))
-        if actions.is_on("scale_line"):
-            scene = replace(scene, tool=line, aids=[*scene.aids, line.draw], readout=None)
-        if document.is_visiting:
-            scene = replace(scene, remedy=actions["add_visitor"])
-        return self.table.objects.decorate(scene)
-
-    def _with_labels(self, scene: Scene, document: Document) -> Scene:
-        result = self.result
-        if result is None:
-            is_awaited = self.jobs.labels.running or self.jobs.labels.value
-            return replace(scene, caption=self.jobs.labels.error or ("" if is_awaited else _NO_LABELS))
-        style = document.view.heatmap_style._replace(display="outlines")
-        colours = self.measuring.colours
-        if not all(name in colours for name in result.classes):
-            return scene
-        drawing = self._drawing(result, colours, style, result.classes, False)
-        return replace(
-            scene,
-            caption=sentences(self.table.objects.counts, result.caption),
-            panes=drawing.panes,
-            greyed=False,
-            legend=outline_legend(result.classes, colours),
-        )
-
-    def _bare_scene(self, document: Document) -> Scene:
-        """Return the scene without a heatmap: the true places if they are wanted, and the paint."""
-        is_painting = self.paint.active
-        truth = partial(
-            paint_truth, document.sample, self.context.shared.traced.value or {}, document.colours
-        )
-        is_awaited = (
-            document.known_classes and self.context.actions.is_on("prediction") and not self.jobs.error
-        )
-        return Scene(
-            "",
-            [truth] if document.view.decompose.boxes or is_painting else [],
-            marks=[self.paint.draw_strokes] if self.context.actions.is_on("strokes") else [],
-            aids=[self.review.draw_lock],
-            tool=self.paint if is_painting else None,
-            greyed=bool(is_awaited)
-            and not measures_labels(document)
-            and document.view.decompose.display != "outlines",
-        )
-
-    def _style(self, document: Document) -> HeatmapStyle:
-        """Return how to draw. The brush shows every class, and a heatmap needs its weights to have come."""
-        style = document.view.heatmap_style
-        if self.paint.active and style.display == "outlines":
-            return style._replace(shown=None)
-        if (
-            style.display == "weights"
-            and self.heatmap
-            and not (self.heatmap.decomposition or self.heatmap.to_the_pixel)
-        ):
-            return style._replace(display="heatmap")
-        return style
-
-    def _with_video(self, scene: Scene, document: Document) -> Scene:
-        """Add, for a video, what follows the classes during playback and along the timeline."""
-        plan = self.jobs.plan
-        timing = self.context.shared.timing.value
-        if not plan or not timing:
-            return scene
-        style = self._style(document)
-        colours = {name: document.colours[name] for name in followed_classes(plan, document.sample)}
-        classes = classes_followed(plan, document.sample, style, self.heatmap)
-        analyser = self._analyser(plan, document.sample, timing, colours, style, classes)
-        return replace(
-            scene,
-            panes=analyser.panes,
-            legend=heatmap_legend(style, classes, colours),
-            analyser=analyser,
-            shares=ShareStrip(colours, self.jobs.shares.value or {}),
-        )
-
-    def _with_heatmap(self, scene: Scene, heatmap: Heatmap, document: Document) -> Scene:
-        style = self._style(document)
-        actions = self.context.actions
-        classes = classes_drawn(heatmap, style)
-        if scene.analyser and self.jobs.plan:  # The panes stay as they are when the video plays.
-            followed = classes_followed(self.jobs.plan, document.sample, style, heatmap)
-            classes = tuple(name for name in followed if name in heatmap.classes)
-        is_free = actions.tool is None  # Names would hide what is to be drawn on.
-        is_named = is_free and document.view.decompose.bottom_panel not in MEASURE_PAGES
-        drawing = self._drawing(heatmap, document.colours, style, classes, is_named)
-        is_absent = style.shown in document.known_classes and style.shown not in heatmap.classes
-        caption = sentences(
-            None if document.model else captions.background_note(document),
-            self.table.objects.counts,
-            heatmap.caption,
-            f"“{style.shown}” is not looked for here." if is_absent else None,
-        )
-        overlays = list(scene.overlays)
-        if actions.is_on("unsure"):
-            overlays.insert(0, self._unsure(heatmap).paint)
-            caption = sentences(caption, _HATCHED)
-        return replace(
-            scene,
-            caption=caption,
-            panes=drawing.panes,
-            greyed=drawing.greyed,
-            overlays=overlays,
-            legend=heatmap_legend(style, classes, document.colours),
-            readout=partial(captions.readout, heatmap, style.shown) if is_free else None,
-        )
-
-    def _with_methods(self, scene: Scene, compared: Mapping[str, Heatmap], document: Document) -> Scene:
-        style = document.view.heatmap_style
-        methods = _main_methods(compared, document.heatmap.coverage)
-        voting = next(iter(compared.values()))
-        if style.shown in voting.classes:
-            legend = heatmap_legend(
-                style._replace(display="weights" if style.display == "weights" else "heatmap"), (), {}
-            )
-        else:
-            found = [
-                name for name in voting.classes if any(each.shares.get(name) for each in methods.values())
-            ]
-            legend = outline_legend(found, document.colours)._replace(title="Cells of")
-        panes = self._methods_drawing(methods, document.colours, style).panes
-        return replace(scene, caption=_METHODS, panes=panes, greyed=True, legend=legend)
-
-    def _with_explanation(self, scene: Scene, document: Document) -> Scene:
-        """Say why there is no heatmap, and offer the action that mends that."""
-        jobs = self.jobs
-        actions = self.context.actions
-        if not document.known_classes or jobs.learned.error:
-            remedy = None if self.paint.active else actions["paint"]
-            return replace(scene, caption=jobs.learned.error or _NEEDS_EXAMPLES, remedy=remedy)
-        if jobs.error:
-            return replace(scene, caption=jobs.error)
-        if self.heatmap:
-            return replace(scene, caption="Tick a class on the left to see where it is.")
-        if document.model and not jobs.plan:
-            return replace(scene, caption="This model was saved without LP-SPM. Choose another method.")
-        if jobs.plan:
-            return replace(scene, caption=self.waiting("Finding the classes in this picture…"))
-        return replace(scene, caption=self.waiting("Learning what the classes look like…"))
 
     def exports(self, document: Document, extent: Extent) -> list[Export]:
         jobs = self.jobs

@@ -43,7 +43,7 @@ def test_grid_search_finds_the_mask_that_can_express_the_layout():
 def test_pooled_histograms_equal_a_direct_count():
     X, y = left_or_right()
     words = WordExtractor("precomputed", 2).fit(X)
-    pooled = TilingPooler("rectangle:2x1").fit_transform(words.transform(X), y)
+    pooled = TilingPooler("rectangle:2x1", edges="hard").fit_transform(words.transform(X), y)
     for row, (xy, descriptors) in zip(pooled, X, strict=True):
         nearest = np.linalg.norm(descriptors[:, None] - words.centres_, axis=2).argmin(axis=1)
         assert row == pytest.approx(np.bincount(2 * (xy[:, 0] >= 0.5) + nearest, minlength=4) / len(xy))
@@ -188,7 +188,7 @@ def test_without_a_layout_both_front_ends_charge_for_noise(tmp_path, capsys):
 
     words = WordExtractor(n_words=8).fit_transform(paths)
     pooler = TilingPooler("rectangle:2x2").fit(words, y)
-    price = noise_price([sample.codes for sample in words], 8)
+    price = noise_price([sample.codes for sample in words], 8, pooler.softness_)
     assert pooler.lambda_ == pytest.approx(price, rel=0.05)
     assert ranked["lambda"] == pytest.approx(price, rel=0.3)
     assert price > 3 * ranked["gain"]["gain"] / 20

@@ -20,8 +20,7 @@ def chi2_distances(rows: sparse.csr_array, columns: int, progress: Progress = QU
     The distance Σ (x − y)² / (x + y) equals Σ y − 3 · Σ x + 4 · Σ x² / (x + y). That last sum has a term
     only where x is not zero, so it is quick for sparse histograms, whose values must be at most 1.
     """
-    word_ranges = [slice(first, first + _BLOCK_WORDS) for first in range(0, rows.shape[1], _BLOCK_WORDS)]
-    row_parts = list(parallel_map(lambda words: rows[:, words], word_ranges, progress))
+    row_parts = _in_blocks_of_words(rows)
     sums = rows.sum(axis=1, dtype=np.float32)
     distances = np.empty((rows.shape[0], columns), np.float32)
 
@@ -39,6 +38,47 @@ def chi2_distances(rows: sparse.csr_array, columns: int, progress: Progress = QU
     for _ in parallel_map(fill_from, range(0, columns, _BLOCK_COLUMNS), progress):
         pass
     return distances
+
+
+def _in_blocks_of_words(rows: sparse.csr_array) -> list[sparse.csr_array]:
+    """Return the columns of `rows` in blocks. Slicing would go through all the entries for each block."""
+    samples, bins = rows.shape
+    starts = np.zeros((-(-bins // _BLOCK_WORDS), samples + 1), np.int64)
+    words, counts = _sorted_by_block(rows.indptr, rows.indices, rows.data, starts)
+    parts = []
+    for own in starts:
+        entries = slice(own[0], own[-1])
+        arrays = (counts[entries], words[entries], (own - own[0]).astype(np.int32))
+        parts.append(sparse.csr_array(arrays, (samples, _BLOCK_WORDS)))
+    return parts
+
+
+@kernel()
+def _sorted_by_block(
+    row_starts: np.ndarray, bins: np.ndarray, values: np.ndarray, starts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the entries' places in their blocks, and their values, in order of block and then of row.
+
+    This is a counting sort. It fills in `starts`, (blocks, rows + 1), with where each row's entries begin.
+    """
+    for row in range(len(row_starts) - 1):
+        for entry in range(row_starts[row], row_starts[row + 1]):
+            starts[bins[entry] // _BLOCK_WORDS, row + 1] += 1
+    total = 0
+    for block in range(len(starts)):
+        for row in range(len(row_starts)):
+            total += starts[block, row]
+            starts[block, row] = total
+    words = np.empty(total, np.int32)
+    counts = np.empty(total, np.float32)
+    for row in range(len(row_starts) - 1):
+        free = starts[:, row].copy()
+        for entry in range(row_starts[row], row_starts[row + 1]):
+            block = bins[entry] // _BLOCK_WORDS
+            words[free[block]] = bins[entry] % _BLOCK_WORDS
+            counts[free[block]] = values[entry]
+            free[block] += 1
+    return words, counts
 
 
 @kernel(fastmath={"contract"}, error_model="numpy")

@@ -24,16 +24,14 @@ _LIBLINEAR = threading.Lock()
 
 def _raised(counts: sparse.csr_array, power: float) -> sparse.csr_array:
     """Return the counts to a power. SciPy's own method first sorts each row, which takes far longer."""
-    raised = counts.copy()
-    raised.data = raised.data**power
-    return raised
+    return sparse.csr_array((counts.data**power, counts.indices, counts.indptr), counts.shape)
 
 
 def normalised(counts: sparse.csr_array, order: int = 1) -> sparse.csr_array:
     """Return the rows at length 1 in the L1 or L2 norm, as float32. An empty row stays empty."""
     lengths = _raised(counts, order).sum(axis=1) ** (1 / order)
-    scaling = sparse.diags_array(1 / lengths.clip(1e-12))
-    rows = sparse.csr_array(scaling @ counts, dtype=np.float32)
+    rows = sparse.csr_array(counts, dtype=np.float32, copy=True)
+    rows.data /= lengths.clip(1e-12).astype(np.float32).repeat(np.diff(rows.indptr))
     rows.eliminate_zeros()
     return rows
 

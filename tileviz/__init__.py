@@ -7,6 +7,8 @@ The names in ``__all__`` are the whole public Python interface. They load on fir
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from tileviz.engine import __version__ as __version__
+
 if TYPE_CHECKING:
     from tileviz.api.audit import Audit, audit
     from tileviz.api.estimators.decomposer import Decomposer
@@ -18,7 +20,6 @@ if TYPE_CHECKING:
     from tileviz.api.tilings import RankedTilings, rank_tilings
     from tileviz.engine.decomposition.weights import Decomposition, decompose
 
-__version__ = "0.1.0"
 __all__ = [
     "Audit",
     "Decomposer",

@@ -10,7 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tileviz.engine.analysis.heatmaps.export.provenance import provenance_of
-from tileviz.engine.analysis.heatmaps.find import Targets, learn, learnable_classes, open_targets
+from tileviz.engine.analysis.heatmaps.find import (
+    Targets,
+    each_heatmap,
+    learn,
+    learnable_classes,
+    open_targets,
+)
 from tileviz.engine.analysis.heatmaps.own_labels import LabelPlan
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.analysis.heatmaps.quality import Quality, measure_quality, quality_note
@@ -77,13 +83,8 @@ class Prepared:
 
     def results(self, progress: Progress = QUIET) -> Iterator[SegmentedPicture]:
         """Yield each target's result. Raise `UserError` if all of them fail."""
-        succeeded = not self.targets.samples
-        for result in self.plan.run(self.targets.samples, self.problems, progress):
-            succeeded = True
-            yield result
-        if not succeeded:
-            path, cause = self.problems[-1]
-            raise UserError(f"Cannot {'decompose' if self.saved else 'measure'} {path}: {cause}.")
+        if self.targets.samples:
+            yield from each_heatmap(self.plan, self.targets.samples, self.problems, progress)
 
     def quality(self, drawn: bool, progress: Progress = QUIET) -> tuple[str, Quality | None]:
         """Return a note on how far the results can be trusted, and the measures that it rests on."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from tileviz import __version__
+from tileviz.engine import __version__
 from tileviz.engine.errors import UserError
 from tileviz.engine.learning.adopting import Content
 from tileviz.engine.learning.model import MODEL_SUFFIX, Model

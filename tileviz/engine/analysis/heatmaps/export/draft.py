@@ -28,8 +28,8 @@ Draw = Callable[[SegmentedPicture, Path], object]
 class Draft:
     """An export that is being written. It takes one result after another.
 
-    `path` is where its files are written, and `sources` lists those so far. There are no `objects` if the
-    table came with rows already measured. `method` is the model and the settings that gave the results.
+    `path` is where its files are written, and `sources` lists those so far. `method` is the model and the
+    settings that gave the results.
     """
 
     def __init__(
@@ -40,7 +40,7 @@ class Draft:
         classes: Sequence[str],
         draw: Draw,
         outlines: CocoWriter | None,
-        objects: ObjectRows | None,
+        objects: ObjectRows,
     ) -> None:
         self.path = path
         self.layout = layout
@@ -56,14 +56,10 @@ class Draft:
         """Note that these files show a picture, a whole video, one `frame` of a video, or with None all."""
         self.sources |= dict.fromkeys(names, source_of(sample, frame))
 
-    def made_by(self, model: Model | None, settings: HeatmapSettings) -> None:
-        """Say what gave the results, which `add` does by itself."""
-        self.method = (model, settings)
-
     def add(self, result: SegmentedPicture) -> None:
         """Measure one picture, and write its files."""
         sample, frame = result.sample, result.frame
-        self.made_by(result.model if isinstance(result, Heatmap) else None, result.settings)
+        self.method = (result.model if isinstance(result, Heatmap) else None, result.settings)
         for name in self.layout.heatmap_files(sample, frame):
             if name.endswith(FIGURES):
                 self._draw(result, self.path / name)
@@ -78,8 +74,7 @@ class Draft:
 
     def _add_objects(self, result: SegmentedPicture) -> None:
         sample, frame, objects = result.sample, result.frame, result.measures.objects
-        if self.objects:
-            self.objects.add(object_rows(result))
+        self.objects.add(object_rows(result))
         if objects_file := self.layout.file(OBJECTS, sample, frame):
             write_object_image(self.path / objects_file, objects.numbers)
         yolo_file = self.layout.file(YOLO, sample, frame)

@@ -130,9 +130,7 @@ class ResultFolder:
         formats = self.layout.formats
         is_renaming = LABELS in formats and renames_values(self.path, classes)
         with self._folder.writing(last=[INDEX_NAME, *_SUMMARIES]) as path, ExitStack() as scratch:
-            objects = None
-            if not table.measured.any():
-                objects = ObjectRows(scratch.enter_context(TemporaryFile("w+", dir=path)))
+            objects = ObjectRows(scratch.enter_context(TemporaryFile("w+", dir=path)))
             with ExitStack() as stack:
                 outlines = None
                 if OUTLINES in formats:
@@ -188,7 +186,7 @@ class ResultFolder:
                 self._remove(name)
         self._join_outlines(draft.path / OUTLINES_NAME, old, new, changed)
         self._join_provenance(draft, new)
-        intensities = self._join_objects(draft, old.keys() - new.keys(), is_changed=bool(changed))
+        intensities = self._join_objects(draft, old.keys() - new.keys())
         self.comparisons = compare_records(old | new, intensities, self._control)
         self._write_groups(draft, progress)
 
@@ -201,17 +199,13 @@ class ResultFolder:
             runs.append(provenance.run_of(*draft.method, pictures))
         provenance.write_runs(draft.path / PROVENANCE_NAME, runs)
 
-    def _join_objects(self, draft: Draft, others: set[Source], is_changed: bool) -> Intensities:
+    def _join_objects(self, draft: Draft, others: set[Source]) -> Intensities:
         """Write the table of objects, with the earlier rows of the `others`, and return their intensities."""
-        intensities = Intensities()
-        if draft.objects is None:
-            if is_changed:
-                self._remove(OBJECTS_NAME)
-            return intensities
         if others and self._folder.check([OBJECTS_NAME]):
             draft.objects.add_earlier(self.path / OBJECTS_NAME, others, self._folder.whereabouts)
         pixel_size = draft.method[1].pixel_size if draft.method else None
         draft.objects.write(draft.path / OBJECTS_NAME, object_columns(draft.table.rows.samples, pixel_size))
+        intensities = Intensities()
         intensities.add(draft.objects)
         return intensities
 

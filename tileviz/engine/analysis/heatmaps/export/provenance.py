@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from tileviz import __version__
+from tileviz.engine import __version__
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.io.export_index import Source, as_written, source_of
 from tileviz.engine.io.storage import write_text

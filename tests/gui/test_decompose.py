@@ -203,5 +203,7 @@ def test_export_one_picture_and_all(app, boxes, tmp_path):
         "heatmap-files.csv",
         ".tileviz-files.json",
         "shares.csv",
+        "objects.csv",
+        "provenance.json",
         *(f"{n}-heatmap.npz" for n in range(9)),
     }

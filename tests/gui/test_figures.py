@@ -94,6 +94,7 @@ def test_strokes_are_in_a_figure_only_if_the_box_is_ticked(app, scenes):
     app.open(scenes, workspace="decompose")
     app.window.commands["paint"].trigger()
     app.settle()
+    app.name("patch")
     app.drag((0.2, 0.2), (0.8, 0.8))
     paint = QColor(app.document.colours[app.document.sample.paint[0].label]).getRgb()[:3]
     app.control(Key.Key_E)

@@ -33,7 +33,9 @@ def test_the_sheet_lists_every_shortcut_and_no_key_has_two_meanings(app):
     listed = {label.text() for label in app.dialog(ShortcutSheet).findChildren(QLabel)}
     commands = app.window.commands.declared.values()
     assert {spec.text.replace("&", "").rstrip("…") for spec in commands if spec.keys} < listed
-    assert max(Counter(key for spec in commands for key in spec.keys).values()) == 1
+    for workspace in ("tilings", "decompose", "audit", "evaluate"):
+        usable = [spec for spec in commands if spec.workspace in (None, workspace)]
+        assert max(Counter(key for spec in usable for key in spec.keys).values()) == 1
 
 
 @pytest.mark.parametrize("workspace", ["tilings", "decompose", "audit", "evaluate"])

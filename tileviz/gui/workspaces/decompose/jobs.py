@@ -24,7 +24,7 @@ from tileviz.engine.measuring.overlap import Overlap
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import HeatmapStyle
-from tileviz.engine.settings import FeatureSettings, HeatmapSettings
+from tileviz.engine.settings import FeatureSettings
 from tileviz.gui.canvas.scene import Analyser
 from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.machinery.shared_jobs import learns_heatmaps
@@ -121,10 +121,8 @@ def _read_for(model: Model, sample: Sample, frame: int, with_words: bool, progre
     return model.features(model.adopted(sample), frame, progress, with_words, keep=True)
 
 
-def _own_labels(
-    sample: Sample, frame: int, settings: HeatmapSettings, progress: Progress
-) -> SegmentedPicture:
-    result = LabelPlan.of([sample], settings).heatmap(sample, frame)
+def _own_labels(plan: LabelPlan, sample: Sample, frame: int, progress: Progress) -> SegmentedPicture:
+    result = plan.heatmap(sample, frame)
     _ = result.shares, result.objects  # Worked out here, off the window's thread.
     return result
 
@@ -194,8 +192,9 @@ class HeatmapJobs:
     def _request_labels(self, document: Document) -> None:
         sample = document.sample
         if measures_labels(document) and sample.classes("boxes"):
-            subject = _subject(document)
-            self.labels.request(_own_labels, sample, document.frame, document.heatmap, subject=subject)
+            names = {*document.dataset.counts["boxes"], *sample.classes("boxes")}
+            plan = LabelPlan(tuple(sorted(names, key=str.casefold)), document.heatmap)
+            self.labels.request(_own_labels, plan, sample, document.frame, subject=_subject(document))
         else:
             self.labels.clear()
 

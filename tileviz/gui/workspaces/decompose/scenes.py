@@ -129,15 +129,15 @@ class Scenes:
             return replace(scene, caption=self._jobs.labels.error or ("" if is_awaited else _NO_LABELS))
         style = document.view.heatmap_style._replace(display="outlines")
         colours = self._table.measuring.colours
-        if not all(name in colours for name in result.classes):
+        if not all(name in colours for name in result.listed_classes):
             return scene
-        drawing = self._drawing(result, colours, style, result.classes, False)
+        drawing = self._drawing(result, colours, style, result.listed_classes, False)
         return replace(
             scene,
             caption=sentences(self._table.objects.counts, result.caption),
             panes=drawing.panes,
             greyed=False,
-            legend=outline_legend(result.classes, colours),
+            legend=outline_legend(result.listed_classes, colours),
         )
 
     def _bare_scene(self, document: Document) -> Scene:

@@ -1,6 +1,7 @@
 """Step through a stack, paint on one slice, and measure them all."""
 
 import numpy as np
+import pytest
 import tifffile
 from PyQt6.QtCore import Qt
 
@@ -33,4 +34,8 @@ def test_a_stack_is_stepped_through_painted_and_measured_slice_by_slice(app, tmp
     app.window.session.look_in("decompose", bottom_panel="table")
     app.settle()
     shares = app.window.decompose.measuring.project.table.values("share")[:, 0]
-    assert len(shares) == SLICES and shares[:2].max() < 0.1 < shares[2:].min()
+    assert (
+        len(shares) == SLICES
+        and shares[:2].max() < 0.01
+        and shares[2:] == pytest.approx(64 * 48 / (96 * 128), abs=0.05)
+    )

@@ -134,6 +134,18 @@ def brightness_powers(channels: int) -> np.ndarray:
     return np.concatenate(_layout(channels))
 
 
+def narrow_responses(channels: int) -> slice:
+    """Return the part of a pixel's vector that comes from the two finest scales."""
+    fine, _ = _layout(channels)
+    return slice(len(fine))
+
+
+def colour_responses(channels: int) -> np.ndarray:
+    """Return the places in a pixel's vector of its own colour, or its channels' values, slightly blurred."""
+    fine, _ = _layout(channels)
+    return np.flatnonzero(fine == _LINEAR)
+
+
 class TileResponses(NamedTuple):
     """The responses on one tile. A pixel's *vector* is its `fine` values, and then its `coarse` ones.
 

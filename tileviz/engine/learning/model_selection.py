@@ -1,11 +1,13 @@
 """Choose between fine evidence, from filter responses, and coarse evidence, from tokens or words.
 
 Neither wins everywhere, so both are tried on pictures that they have not seen. Pixels of one picture say
-nothing of another, so with a single one the shapes of its labels decide.
+nothing of another, so with a single one the shapes of its labels decide. Strokes keep clear of edges, where
+the two differ most, so their shapes decide unless the trial clearly disagrees.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -16,9 +18,12 @@ from tileviz.engine.dataset.model import Sample
 from tileviz.engine.learning.model import Classifier
 from tileviz.engine.learning.pixel_classifier import PixelClassifier
 from tileviz.engine.learning.pixel_samples import PixelSample, pixel_labels
+from tileviz.engine.learning.pixel_training import are_strokes
 
 #: A lead this large in one fold spares the trial of the others.
 _DECISIVE_LEAD = 0.1
+#: On strokes, fine evidence starts with this lead if their shapes ask for it, and with the second if not.
+_HEAD_START = (0.25, -0.1)
 #: A picture's longer side has about this many tokens.
 _TOKENS_A_SIDE = 28
 #: A label is thin below this width, and small below this length, both in tokens.
@@ -39,18 +44,39 @@ class ScaleChoice(NamedTuple):
 class Example(NamedTuple):
     """A labelled picture as both kinds of classifier see it, with its fold."""
 
+    sample: Sample
     pixels: PixelSample
     codes: Codes
     fold: int
 
 
-def choose_by_trial(
+def choose_scale(
     examples: Sequence[Example],
     classes: Sequence[str],
     fine_without: Callable[[int], PixelClassifier],
     coarse_without: Callable[[int], Classifier | PixelClassifier],
-) -> ScaleChoice | None:
-    """Return the scale with the better mean IoU on held-out labels, or None if no fold can be held out."""
+) -> ScaleChoice:
+    """Choose the scale. The two functions give each kind's classifier that has not seen a fold."""
+    by_shape = cache(lambda: _choose_by_shape([example.sample for example in examples]))
+    head_start = 0.0
+    if are_strokes(example.pixels for example in examples):
+        head_start = _HEAD_START[0 if by_shape().fine else 1]
+    lead = None
+    for lead in _leads_of_fine(examples, classes, fine_without, coarse_without):
+        if abs(lead + head_start) > _DECISIVE_LEAD:
+            break
+    if lead is None or (lead + head_start > 0) != (lead > 0):
+        return by_shape()
+    return ScaleChoice(lead > 0, "since that did better on pictures that were held out")
+
+
+def _leads_of_fine(
+    examples: Sequence[Example],
+    classes: Sequence[str],
+    fine_without: Callable[[int], PixelClassifier],
+    coarse_without: Callable[[int], Classifier | PixelClassifier],
+) -> Iterator[float]:
+    """Yield, after each fold that can be held out, by how much fine evidence leads in mean IoU so far."""
     names = [None, *classes]
     confusions = np.zeros((2, len(names), len(names)))
     for fold in sorted({example.fold for example in examples}):
@@ -71,12 +97,7 @@ def choose_by_trial(
                     confusion[names.index(name)] += (
                         np.bincount(labels, minlength=len(names)) * total / len(labels)
                     )
-        if abs(_mean_iou(confusions[0]) - _mean_iou(confusions[1])) > _DECISIVE_LEAD:
-            break
-    if not confusions.any():
-        return None
-    is_fine = _mean_iou(confusions[0]) > _mean_iou(confusions[1])
-    return ScaleChoice(is_fine, "since that did better on pictures that were held out")
+        yield _mean_iou(confusions[0]) - _mean_iou(confusions[1])
 
 
 def _labels_at(scores: np.ndarray, positions: np.ndarray) -> np.ndarray:
@@ -96,7 +117,7 @@ def _mean_iou(confusion: np.ndarray) -> float:
     return float(np.mean(hits[true > 0] / (true + confusion.sum(axis=0) - hits)[true > 0]))
 
 
-def choose_by_shape(samples: Sequence[Sample]) -> ScaleChoice:
+def _choose_by_shape(samples: Sequence[Sample]) -> ScaleChoice:
     """Take fine evidence for pictures that are no photographs, or if all classes are thin or small."""
     if any(sample.channels for sample in samples):
         return ScaleChoice(True, "since these are not ordinary photographs")
@@ -114,4 +135,4 @@ def choose_by_shape(samples: Sequence[Sample]) -> ScaleChoice:
                 is_fine[name].append(length < _SMALL * token or width < _THIN * token)
     if is_fine and all(np.mean(votes) > 0.5 for votes in is_fine.values()):
         return ScaleChoice(True, "since what is labelled is small or thin")
-    return ScaleChoice(False, "until a second picture is labelled and both can be tried")
+    return ScaleChoice(False, "since what is labelled is neither small nor thin")

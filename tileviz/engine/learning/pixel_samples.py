@@ -8,6 +8,7 @@ import numpy as np
 from tileviz.engine.dataset.coverage import draw_stroke
 from tileviz.engine.dataset.model import Area, Sample
 from tileviz.engine.dataset.tiles import Tile
+from tileviz.engine.decomposition.segmentation import enlarged
 from tileviz.engine.features.covering import hidden_pixels
 from tileviz.engine.features.filters import FilterResponses, read_responses
 from tileviz.engine.features.fingerprints import fingerprint
@@ -46,7 +47,11 @@ def pixel_labels(sample: Sample) -> tuple[np.ndarray, list[str | None]]:
     """Return an image in which 0 is unknown and n is the n-th of the names. The first is the background."""
     names: list[str | None] = [None, *sample.classes("boxes")]
     labels = np.zeros((sample.height, sample.width), np.uint8 if len(names) < 255 else np.uint16)
-    if sample.is_annotated:
+    if sample.accepted:
+        labels[:] = (
+            enlarged(sample.accepted.labels(sample.classes("boxes")), (sample.width, sample.height)) + 1
+        )
+    elif sample.is_annotated:
         coverage = rasterise(sample, (sample.width, sample.height))
         labels[coverage.unknown < 0.5] = 1
         for name, image in coverage.classes.items():

@@ -1,30 +1,34 @@
 """Learn a pixel classifier. docs/methods-heatmaps.md gives the reasons for each step."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from tileviz.engine.decomposition.evidence import softmax
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.filters import brightness_powers
+from tileviz.engine.features.filters import brightness_powers, colour_responses, narrow_responses
 from tileviz.engine.learning.multinomial import STROKES_SHARE
 from tileviz.engine.learning.perceptron import Perceptron, fit_perceptron
 from tileviz.engine.learning.pixel_classifier import PixelClassifier
 from tileviz.engine.learning.pixel_samples import PixelSample
 from tileviz.engine.progress import Progress
 
-_EXAMPLES = 20_000
 #: Each example's brightness is multiplied by e to a random power with this deviation.
-_BRIGHTNESS_SPREAD = 0.5
+_BRIGHTNESS_SPREAD = 0.6
 #: From label images, a class weighs as its size to this power. From strokes, all weigh the same.
 _SIZE_POWER = 0.85
-#: The steps of a fit and its penalty, for strokes and for label images. A trial takes fewer steps.
-_FOR_STROKES = (400, 4e-3)
-_FOR_LABEL_IMAGES = (1200, 1.5e-3)
+#: A fit's examples, steps and penalty, for strokes and for label images. A trial takes fewer steps.
+_FOR_STROKES = (20_000, 400, 4e-3)
+_FOR_LABEL_IMAGES = (60_000, 3000, 1.5e-3)
 _TRIAL_STEPS = 200
-#: Unpainted pixels first join in this proportion to the painted ones, as the class that most of them are.
-_UNPAINTED_SHARE = 0.2
+_QUICK_STEPS = 100
+#: Unpainted pixels first join in this proportion to the painted ones.
+_UNPAINTED_SHARE = 0.4
 _CLEAR_MAJORITY = 0.6
+_CLEAR_LOG_ODDS = 1.0
+_FLAWLESS = 0.99
+_UNDECIDED = -1
 _SHARPENING = 2
 
 
@@ -36,37 +40,92 @@ def train_on_pixels(
     trial: bool = False,
 ) -> PixelClassifier:
     """Learn from the pixels of pictures with so many stored channels. A `trial` is one quick fit."""
-    from_strokes = all(picture.known < STROKES_SHARE for picture in pictures)
+    from_strokes = are_strokes(pictures)
     random = np.random.default_rng(0)
-    vectors, labels = _examples(pictures, classes, 0 if from_strokes else _SIZE_POWER, random)
-    gains = _BRIGHTNESS_SPREAD * random.standard_normal((len(vectors), 1), np.float32)
-    vectors = vectors * np.exp(gains * brightness_powers(channels))
+    count, steps, penalty = _FOR_STROKES if from_strokes else _FOR_LABEL_IMAGES
     certain = np.eye(len(classes) + 1, dtype=np.float32)
-    steps, penalty = _FOR_STROKES if from_strokes else _FOR_LABEL_IMAGES
 
-    def fitted(steps: int, more: np.ndarray | None = None, targets: np.ndarray | None = None) -> Perceptron:
-        if more is None or targets is None:
-            return fit_perceptron(vectors, certain[labels], steps, penalty, progress)
-        return fit_perceptron(
-            np.vstack([vectors, more]), np.vstack([certain[labels], targets]), steps, penalty, progress
-        )
+    def relit(vectors: np.ndarray) -> np.ndarray:
+        gains = _BRIGHTNESS_SPREAD * random.standard_normal((len(vectors), 1), np.float32)
+        return np.asarray(vectors * np.exp(gains * brightness_powers(channels)))
 
+    def fitted(vectors: np.ndarray, labels: np.ndarray, steps: int = _QUICK_STEPS) -> Perceptron:
+        return fit_perceptron(vectors, certain[labels], steps, penalty, progress)
+
+    as_lit, labels = _examples(pictures, classes, count, 0 if from_strokes else _SIZE_POWER, random)
+    vectors = relit(as_lit)
     if trial or not from_strokes:
-        return PixelClassifier(fitted(_TRIAL_STEPS if trial else steps))
+        return PixelClassifier(fitted(vectors, labels, _TRIAL_STEPS if trial else steps))
 
     # Strokes say nothing of how common a class is, or of most that the pictures hold. So the rest joins in.
     unpainted = np.vstack([picture.any for picture in pictures])
-    unpainted = unpainted[random.integers(0, len(unpainted), _EXAMPLES)]
-    network = fitted(_TRIAL_STEPS // 2)
-    votes = np.bincount(network.logits(unpainted).argmax(axis=1)) / len(unpainted)
-    if votes.max() > _CLEAR_MAJORITY:
-        some = unpainted[: int(_UNPAINTED_SHARE * _EXAMPLES)]
-        network = fitted(_TRIAL_STEPS, some, certain[np.full(len(some), votes.argmax())])
-    return PixelClassifier(fitted(steps, unpainted, softmax(_SHARPENING * network.logits(unpainted).T).T))
+    unpainted = unpainted[random.integers(0, len(unpainted), count)]
+    network = fitted(vectors, labels)
+    some = unpainted[: int(_UNPAINTED_SHARE * count)]
+    likely = _likely_labels(some, network, _Painted(as_lit, vectors, labels), channels, fitted)
+    if (is_told := likely != _UNDECIDED).any():
+        network = fitted(
+            np.vstack([vectors, some[is_told]]), np.append(labels, likely[is_told]), _TRIAL_STEPS
+        )
+    targets = np.vstack([certain[labels], softmax(_SHARPENING * network.logits(unpainted).T).T])
+    return PixelClassifier(
+        fit_perceptron(np.vstack([vectors, relit(unpainted)]), targets, steps, penalty, progress)
+    )
+
+
+class _Painted(NamedTuple):
+    """The painted pixels' vectors as they are and at random brightnesses, and their labels."""
+
+    as_lit: np.ndarray
+    relit: np.ndarray
+    labels: np.ndarray
+
+
+def _likely_labels(
+    unpainted: np.ndarray,
+    network: Perceptron,
+    painted: _Painted,
+    channels: int,
+    fitted: Callable[[np.ndarray, np.ndarray], Perceptron],
+) -> np.ndarray:
+    """Return a label to teach for each unpainted pixel, or `_UNDECIDED`. `network` knows only the paint."""
+    logits = network.logits(unpainted)
+    votes = np.bincount(logits.argmax(axis=1)) / len(unpainted)
+    if votes.max() <= _CLEAR_MAJORITY:
+        return np.full(len(unpainted), _UNDECIDED)
+    commonest = int(votes.argmax())
+    likely = np.full(len(unpainted), commonest)
+
+    # Wide filters make a class swell. What narrow ones alone also give to it may really be of it.
+    narrow = narrow_responses(channels)
+    by_narrow = fitted(painted.relit[:, narrow], painted.labels).logits(unpainted[:, narrow])
+    likely[_rules_out(logits, commonest) & _rules_out(by_narrow, commonest)] = _UNDECIDED
+
+    # Strokes seldom reach an edge. Where colour alone tells them apart, it knows the edges' side too.
+    colours = colour_responses(channels)
+    of_colours = fitted(painted.as_lit[:, colours], painted.labels)
+    if np.mean(of_colours.logits(painted.as_lit[:, colours]).argmax(axis=1) == painted.labels) > _FLAWLESS:
+        by_colour = of_colours.logits(unpainted[:, colours])
+        likely = np.where(_rules_out(by_colour, commonest), by_colour.argmax(axis=1), likely)
+    return likely
+
+
+def are_strokes(pictures: Iterable[PixelSample]) -> bool:
+    """Say whether only a small part of each picture is labelled."""
+    return all(picture.known < STROKES_SHARE for picture in pictures)
+
+
+def _rules_out(logits: np.ndarray, label: int) -> np.ndarray:
+    """Say of each pixel whether another class is clearly likelier than this one."""
+    return np.asarray(logits.max(axis=1) - logits[:, label] > _CLEAR_LOG_ODDS)
 
 
 def _examples(
-    pictures: Sequence[PixelSample], classes: Sequence[str], size_power: float, random: np.random.Generator
+    pictures: Sequence[PixelSample],
+    classes: Sequence[str],
+    count: int,
+    size_power: float,
+    random: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return vectors and labels, with 0 for the background. A class's share follows a power of its size."""
     names = [None, *classes]
@@ -80,9 +139,9 @@ def _examples(
         raise UserError("Every pixel of the training pictures is marked as unknown.")
     sizes = np.bincount([label for label, _ in parts], [own.total for _, own in parts])
     shares = np.array([own.total * sizes[label] ** (size_power - 1) for label, own in parts])
-    counts = np.ceil(_EXAMPLES * shares / shares.sum()).astype(int)
+    counts = np.ceil(count * shares / shares.sum()).astype(int)
     vectors = [
-        own.vectors[random.integers(0, len(own.vectors), count)]
-        for (_, own), count in zip(parts, counts, strict=True)
+        own.vectors[random.integers(0, len(own.vectors), own_count)]
+        for (_, own), own_count in zip(parts, counts, strict=True)
     ]
     return np.vstack(vectors), np.repeat([label for label, _ in parts], counts)

@@ -26,7 +26,7 @@ from tileviz.engine.learning.example_cache import ExampleCache, cache_for
 from tileviz.engine.learning.ground_truth import TRUTH_SIZE, GridTruth, GroundTruth
 from tileviz.engine.learning.learner import FOLDS, Fit
 from tileviz.engine.learning.model import Classifier, Model
-from tileviz.engine.learning.model_selection import Example, ScaleChoice, choose_by_shape, choose_by_trial
+from tileviz.engine.learning.model_selection import Example, ScaleChoice, choose_scale
 from tileviz.engine.learning.multinomial import STROKES_SHARE, descriptors, train_multinomial
 from tileviz.engine.learning.one_vs_rest import OneVsRest, make_learner, train, train_weakly
 from tileviz.engine.learning.pixel_classifier import PixelClassifier
@@ -150,12 +150,8 @@ def learn_classes(
 def _has_a_choice(training: Training) -> bool:
     """Say whether fine evidence is worth trying. It needs still pictures with labels true to the pixel."""
     recipe = training.recipe
-    if (recipe.scale, recipe.classifier, recipe.boxes, training.source) != (
-        "auto",
-        "logistic",
-        None,
-        "boxes",
-    ):
+    is_usual = recipe.classifier == "logistic" and recipe.boxes is None
+    if recipe.scale != "auto" or not is_usual or training.source != "boxes":
         return False
     return not any(sample.has_plain_boxes or sample.frames for sample in training.examples)
 
@@ -163,11 +159,13 @@ def _has_a_choice(training: Training) -> bool:
 def _at_the_better_scale(training: Training, pictures: Sequence[Codes], progress: Progress) -> Training:
     """Return the training as it is, with its coarse evidence, or else with fine evidence in its place."""
     pixels = _pixel_samples(training, progress)
-    examples = [Example(own, pictures[number], training.folds[number]) for number, own in pixels.items()]
+    examples = [
+        Example(training.examples[number], own, pictures[number], training.folds[number])
+        for number, own in pixels.items()
+    ]
     fine_without = partial(_pixels_without_fold, training, pixels, progress=progress, trial=True)
     coarse_without = partial(_coarse_without_fold, training, pictures, progress=progress)
-    choice = choose_by_trial(examples, training.classes, fine_without, coarse_without)
-    choice = choice or choose_by_shape([training.examples[number] for number in pixels])
+    choice = choose_scale(examples, training.classes, fine_without, coarse_without)
     fits = (_fit_pixels(training, pixels, progress),) if choice.fine else training.fits
     return replace(training, fits=fits, choice=choice)
 

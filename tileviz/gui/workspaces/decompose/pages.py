@@ -27,7 +27,7 @@ from tileviz.gui.workspaces.evaluate.view import ChartView
 from tileviz.render.chart_image import Spot
 from tileviz.render.objects import selection_overlay
 
-_CAPTION_LINES = 4
+_CAPTION_LINES = 3
 _COUNTS_NAMED = 4
 
 
@@ -177,7 +177,7 @@ class GroupsPage:
         self.chart = _GroupChart(workspace.context.runner)
         self.chart.picked.connect(lambda target: measuring.show_row(target[0]))
         self.caption = Note(_CAPTION_LINES)
-        self.plot = column(self.chart.frame, self.caption, margin=8, growing=self.chart.frame)
+        self.plot = column(self.chart.frame, self.caption, margin=4, growing=self.chart.frame)
         self._compare = Memo(_compare)
         self._has_groups = Memo(_has_groups)
         self._sheet = Memo(sheets.of_groups)

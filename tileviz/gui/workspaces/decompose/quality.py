@@ -11,8 +11,8 @@ from tileviz.gui.widgets.theme import tooltip
 _COLUMNS = {
     "Class": "The worst class comes first.",
     "IoU": "How well the class's area overlaps its true place, from 0 to 1. False finds lower it.",
-    "Found": "In how many of the unseen pictures that have the class it was found.",
-    "False": "In how many of the unseen pictures without the class it was found.",
+    "Found": "In how many of the unseen examples that have the class it was found.",
+    "False": "In how many of the unseen examples without the class it was found.",
 }
 _IOU_COLUMN = 1
 _GAP = 4

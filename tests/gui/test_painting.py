@@ -240,6 +240,7 @@ def test_nothing_is_learned_while_a_painted_picture_is_missing(app, taught, tmp_
 
 
 def test_a_stroke_solves_its_picture_once_and_overrules_the_prediction(app, taught, monkeypatch):
+    monkeypatch.setattr(app.window.decompose.measuring.project, "work", lambda first: None)  # The table's.
     solved = []
     for step in ("decompose", "outline"):
         original = getattr(HeatmapPlan, step)

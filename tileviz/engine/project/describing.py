@@ -3,6 +3,7 @@
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.dataset.model import LabelSource
 from tileviz.engine.decomposition.methods import METHODS, WITHOUT_COVERAGE
+from tileviz.engine.learning.model import Model
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import WorkspaceName
 from tileviz.engine.settings import CLASSIFIERS, FEATURE_KINDS, FeatureSettings, HeatmapSettings
@@ -10,14 +11,13 @@ from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.wording import counted
 
 
-def settings_note(document: Document, workspace: WorkspaceName) -> str:
-    """Return a sentence with the settings that a workspace's result depends on."""
+def settings_note(document: Document, workspace: WorkspaceName, model: Model | None = None) -> str:
+    """Return a sentence with the settings that a workspace's result, made by a `model`, depends on."""
     if workspace == "evaluate":
         kept = document.reports.get(document.evaluation.study)
         return f"On {kept.report.description}." if kept else ""
     if workspace == "decompose":
-        inputs = document.heatmap_inputs
-        parts = [*_learning(inputs, inputs.heatmap_labels), *_of_heatmaps(inputs.heatmap)]
+        parts = _of_decompose(document, model)
     else:
         inputs = document.inputs
         parts = _learning(inputs, inputs.tiling_labels)
@@ -26,9 +26,23 @@ def settings_note(document: Document, workspace: WorkspaceName) -> str:
     return f"Settings: {'; '.join(parts)}."
 
 
-def _learning(inputs: Inputs, labels: LabelSource) -> list[str]:
+def _of_decompose(document: Document, model: Model | None) -> list[str]:
+    inputs = document.heatmap_inputs
+    settings = inputs.heatmap
+    if document.view.decompose.measured == "labels":
+        return ["the pictures' own labels"]
+    if document.model:
+        learning = [f"the model {document.model.name}"]
+    elif model and model.is_fine:
+        learning = _learning(inputs, inputs.heatmap_labels, is_fine=True)
+    else:
+        learning = [*_learning(inputs, inputs.heatmap_labels), CLASSIFIERS[settings.recipe.classifier]]
+    return [*learning, *_of_heatmaps(settings), f"least size {counted(settings.least_size, 'pixel')}"]
+
+
+def _learning(inputs: Inputs, labels: LabelSource, is_fine: bool = False) -> list[str]:
     source = "labels" if labels == "pictures" else inputs.dataset.places_noun
-    parts = [f"learned from {source}", _of_features(inputs.features)]
+    parts = [f"learned from {source}", "fine evidence" if is_fine else _of_features(inputs.features)]
     if inputs.ignored:
         parts.append(f"{counted(len(inputs.ignored), 'area')} ignored")
     return parts
@@ -55,7 +69,7 @@ def _of_heatmaps(settings: HeatmapSettings) -> list[str]:
         cells = "outlines"
     elif settings.tiling:
         cells = f"the regions of {parse_mask(settings.tiling.mask).title}"
-    parts = [CLASSIFIERS[settings.recipe.classifier], f"{METHODS[settings.method]} on {cells}"]
+    parts = [f"{METHODS[settings.method]} on {cells}"]
     if settings.method != "voting":
         parts.append(f"smoothness {settings.gamma:.2f}")
     if settings.method not in WITHOUT_COVERAGE:

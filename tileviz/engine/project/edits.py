@@ -94,6 +94,8 @@ def rename_class(document: Document, old: str, new: str | None) -> Document:
     """Rename a class. Another class's name merges the two, and None removes it with its labels and boxes."""
     if new == old or old not in document.colours:
         return document
+    if document.model and old in document.model.classes:
+        raise UserError(f"“{old}” is a class of the model {document.model.name}. Stop using that first.")
     samples = tuple(_with_class_renamed(sample, old, new) for sample in document.dataset.samples)
     missing = tuple(
         lost._replace(sample=_with_class_renamed(lost.sample, old, new)) for lost in document.missing

@@ -203,6 +203,8 @@ class Thumbnails(CardGrid):
             self._ratings = ratings or {}
             self._list_samples(filtered(document, measures))
         self.show_cards(len(self.samples), self._place(self._ids, document.sample.id))
+        if document.is_visiting:
+            self.clearSelection()
 
     def _list_samples(self, samples: list[Sample]) -> None:
         self.samples = samples

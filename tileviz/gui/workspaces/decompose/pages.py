@@ -24,7 +24,6 @@ from tileviz.gui.workspaces.decompose.cards import ALL_CLASSES
 from tileviz.gui.workspaces.decompose.measuring import Measuring
 from tileviz.gui.workspaces.decompose.table_view import EMPTY, Sheet
 from tileviz.gui.workspaces.evaluate.view import ChartView
-from tileviz.render.chart_image import Spot
 from tileviz.render.objects import selection_overlay
 
 _CAPTION_LINES = 3
@@ -160,21 +159,13 @@ def _compare(
     return compare() or compare(by="folder")
 
 
-class _GroupChart(ChartView):
-    """Shows a comparison of groups. A point's target is its row of the table, and 0."""
-
-    @property
-    def spots(self) -> list[Spot]:
-        return self._drawn.spots if self._drawn else []
-
-
 class GroupsPage:
     """A row for each group, and a `plot` with a point for each picture. Picking a point shows its picture."""
 
     def __init__(self, workspace: Workspace, measuring: Measuring) -> None:
         self._measuring = measuring
         self.comparison: GroupComparison | None = None
-        self.chart = _GroupChart(workspace.context.runner)
+        self.chart = ChartView(workspace.context.runner)
         self.chart.picked.connect(lambda target: measuring.show_row(target[0]))
         self.caption = Note(_CAPTION_LINES)
         self.plot = column(self.chart.frame, self.caption, margin=4, growing=self.chart.frame)
@@ -207,7 +198,7 @@ class GroupsPage:
         status = measuring.status(document)
         row = measuring.row_on_show(document)
         selected = None if row is None else (row, 0)
-        self.chart.show_chart(comparison, selected, status)  # type: ignore[arg-type]
+        self.chart.show_chart(comparison, selected, status)
         if comparison is None:
             self.caption.setText("")
             return Contents(status=status)

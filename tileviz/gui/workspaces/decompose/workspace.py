@@ -13,6 +13,7 @@ from tileviz.engine.analysis.heatmaps.quality import quality_note
 from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
 from tileviz.engine.learning.training import Training
 from tileviz.engine.measuring.overlap import Overlap
+from tileviz.engine.project.describing import settings_note
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.gui.canvas.scene import Scene
@@ -214,6 +215,9 @@ class DecomposeWorkspace(Workspace):
         """Return the comparison on show, once every picture is in it."""
         is_ready = document.view.decompose.bottom_panel == "groups" and self.measuring.shown.is_whole
         return self.table.groups.comparison if is_ready else None
+
+    def settings_note(self, document: Document) -> str:
+        return settings_note(document, self.name, self.jobs.plan.model if self.jobs.plan else None)
 
     def chart_content(self, document: Document) -> Callable[[str, bool, str], bytes] | None:
         comparison = self._comparison(document)

@@ -4,6 +4,7 @@ from PyQt6.QtCore import QEvent, QPointF, QRectF, Qt
 from PyQt6.QtGui import QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QFrame, QScrollArea, QToolTip, QWidget
 
+from tileviz.engine.analysis.heatmaps.groups import GroupComparison
 from tileviz.engine.studies.charts import Chart, Curves, Table, Target, targets_of
 from tileviz.gui.machinery.tasks import Job, Runner
 from tileviz.gui.widgets.signals import Signal
@@ -32,7 +33,7 @@ class ChartView(QWidget):
 
     def __init__(self, runner: Runner) -> None:
         super().__init__()
-        self.chart: Chart | None = None
+        self.chart: Chart | GroupComparison | None = None
         self._selected: Target | None = None
         self._note = ""
         self._drawn: ChartImage | None = None
@@ -50,10 +51,12 @@ class ChartView(QWidget):
         """The places in the image that can be clicked, less any that only an earlier chart had."""
         if self.chart is None or self._drawn is None:
             return []
+        if isinstance(self.chart, GroupComparison):
+            return self._drawn.spots
         targets = set(targets_of(self.chart))
         return [spot for spot in self._drawn.spots if spot.target in targets]
 
-    def show_chart(self, chart: Chart | None, selected: Target | None, note: str) -> None:
+    def show_chart(self, chart: Chart | GroupComparison | None, selected: Target | None, note: str) -> None:
         """Show a chart with one of its parts marked, or else the note."""
         self.chart = chart
         self._selected = selected
@@ -71,7 +74,7 @@ class ChartView(QWidget):
 
     def step(self, by: int) -> None:
         """Pick a neighbour of the selected part, or else the first."""
-        targets = targets_of(self.chart) if self.chart else []
+        targets = targets_of(self.chart) if isinstance(self.chart, Chart) else []
         if self._selected in targets:
             self.picked.emit(targets[(targets.index(self._selected) + by) % len(targets)])
         elif targets:
@@ -132,13 +135,13 @@ class ChartView(QWidget):
         painter.drawText(room, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
 
 
-def _paint_selection(painter: QPainter, chart: Chart, rect: QRectF) -> None:
+def _paint_selection(painter: QPainter, chart: Chart | GroupComparison, rect: QRectF) -> None:
     """Tint a table's row, ring a point, or outline a matrix's cell."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     inside = rect.adjusted(1, 1, -1, -1)
     if isinstance(chart, Table):
         painter.fillRect(rect, faded(colour(Role.Highlight), 0.14))
-    elif isinstance(chart, Curves):
+    elif isinstance(chart, Curves | GroupComparison):
         painter.setPen(pen(colour(Role.Text), 2))
         painter.drawEllipse(inside)
     else:

@@ -10,7 +10,10 @@ from pathlib import Path
 #: Each benchmark's scripts, with their arguments.
 BENCHMARKS = {
     **{name: [[name]] for name in ("hot_loops", "window", "video", "scale", "solvers", "search")},
-    **{name: [[name]] for name in ("evaluation", "kmeans", "actions", "fitness", "label_images", "applying")},
+    **{
+        name: [[name]]
+        for name in ("ranking", "evaluation", "kmeans", "actions", "fitness", "label_images", "applying")
+    },
     "fine": [["fine", step] for step in ("choose", "measure", "mosaic")],
     "objects": [["objects", step] for step in ("choose", "spared", "measure", "mosaic")],
     "verdicts": [["verdicts", step] for step in ("chance", "accuracy", "fitness")],

@@ -23,6 +23,8 @@ def test_a_tutorial_can_be_followed(tutorial, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "Agg")
     for language, code in re.findall(r"```(\w+)\n(.*?)```", tutorial.read_text(encoding="utf-8"), re.DOTALL):
+        if "import torch" in code:  # PyTorch is optional, so this has a test of its own.
+            continue
         if language == "python":
             exec(code, {})
             continue

@@ -122,14 +122,14 @@ def test_every_export_writes_its_file(app, tilings, tmp_path):
         if entry.menu() and not entry.text().startswith("Your labels")
         for action in entry.menu().actions()
     ]
-    assert len(offers) == 12
+    assert len(offers) == 14
     for number, title in offers:
         exporter.fill()
         app.menu(exporter.menu.actions()[number].menu(), title)
         app.choose_file(tmp_path / str(number))
         assert not app.dialogs()
     written = [path for path in tmp_path.glob("[0-9]*") if path.stat().st_size > 50]
-    assert len(written) == 13  # LIBSVM has a table of its rows.
+    assert len(written) == 15  # LIBSVM has a table of its rows.
     figure = ElementTree.parse(tmp_path / "2.svg").getroot()
     assert float(figure.get("width").removesuffix("mm")) == pytest.approx(84.7, abs=0.1)
     assert all(text in " ".join(figure.itertext()) for text in ("night", "n = 8", "rectangle:2x2"))

@@ -39,6 +39,28 @@ def test_opening_is_the_only_step(app, scenes):
     assert gallery.cards.slots.count == 70
 
 
+def test_soft_edges_are_shown_and_exported_until_hard_ones_are_chosen(app, scenes, tmp_path):
+    def exported_weights():
+        exports = app.window.tilings.exports(app.document, Extent([], range(1)))
+        [export] = [each for each in exports if each.stem == "weights-7x7"]
+        export.write(tmp_path / "weights.npy", QUIET)
+        return np.load(tmp_path / "weights.npy")
+
+    def change_near_the_border():
+        return abs(app.pixel(0.1, 0.48).red() - app.pixel(0.1, 0.1).red())
+
+    app.open(scenes)
+    app.window.session.look(opacity=1.0)
+    app.settle()
+    edges = app.window.tilings.controls.edges
+    assert edges.currentText() == f"Soft, σ = {app.window.tilings.jobs.softness:g}"
+    assert change_near_the_border() > 10
+    app.pick(edges, "Hard, as in the paper")
+    assert app.window.tilings.jobs.softness == 0
+    assert change_near_the_border() == 0
+    assert np.allclose(exported_weights()[0, :, 0], [1, 1, 1, 0.5, 0, 0, 0], atol=1e-5)
+
+
 def test_cards_keys_and_lambda(app, scenes):
     app.open(scenes)
     gallery, controls = app.window.tilings.bottom_panel, app.window.tilings.controls

@@ -31,8 +31,10 @@ FUSED = "Fused tilings"
 
 #: Tilings are also learned on these masks, beside the user's own.
 MASKS = ("rectangle:4x4", "rectangle:3x3", "diamond:3x3", "hexagon:2", "ellipse:4")
-#: Each mask offers its fittest tiling, and its fittest with these numbers of regions. The pyramid has 21.
-_CANDIDATE_SIZES = (4, 7)
+#: A learned tiling should be much smaller than the pyramid, which has three times this many regions.
+_MOST_REGIONS = 7
+#: Each mask offers its fittest tiling within that limit, and its fittest with these numbers of regions.
+_CANDIDATE_SIZES = (4, _MOST_REGIONS)
 _MAX_FUSED = 4
 #: This many learned tilings are also reported on their own.
 _MAX_SINGLES = 3
@@ -139,7 +141,7 @@ def choose_tilings(trial: Trial, softness: float, progress: Progress) -> ChosenT
 
 
 def _candidates(trial: Trial, softness: float, progress: Progress) -> list[Tiling]:
-    """Return the tilings worth trying. The first is the fittest of the user's mask."""
+    """Return the tilings worth trying. The first is the fittest of the user's mask, whatever its size."""
     settings = trial.inputs.tiling
     comparison = trial.comparison(trial.inputs.fitness, softness)
     masks = [parse_mask(name) for name in dict.fromkeys([*settings.masks, *MASKS])]
@@ -147,9 +149,12 @@ def _candidates(trial: Trial, softness: float, progress: Progress) -> list[Tilin
     for place, mask in enumerate(masks):
         step = progress.step("Ranking tilings", place, len(masks))
         ranked = rank_mask(comparison, mask, listing_or_none(mask, step), settings.lam, step)
-        for entry in ranked.ranking(settings.lam).leaders():
-            if entry.rank == 1 or entry.regions in _CANDIDATE_SIZES:
-                offered.append(entry.tiling)
+        leaders = ranked.ranking(settings.lam).leaders()
+        if not offered:
+            offered.append(leaders[0].tiling)
+        fittest_small, *small = (entry for entry in leaders if entry.regions <= _MOST_REGIONS)
+        offered.append(fittest_small.tiling)
+        offered += [entry.tiling for entry in small if entry.regions in _CANDIDATE_SIZES]
     fittest, *others = offered
     # Any mask may offer the undivided frame under its own name, and one such candidate is enough.
     divided = [tiling for tiling in others if _is_divided(tiling)]

@@ -24,7 +24,7 @@ from tileviz.engine.tiling.mask import Mask
 from tileviz.engine.tiling.ranking import SortedTilings
 
 #: Raise this whenever pooling, fitness, prices, chance or the estimates change, since it is in every key.
-REVISION = 8
+REVISION = 9
 #: This many entries are kept for each vocabulary.
 KEPT = 48
 _LARGEST_BYTES = 16_000_000

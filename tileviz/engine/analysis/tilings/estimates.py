@@ -133,18 +133,21 @@ class _Tests:
     def of_pyramid(self, ranked: RankedMask) -> list[Accuracy]:
         """Return the accuracy of each level of the pyramid alone, and last that of them all.
 
-        The pyramid is as published, with hard edges.
+        The levels alone have the ranking's edges, like its tilings. The pyramid has hard ones, as published.
         """
 
         def compute() -> list[Accuracy]:
             mask = parse_mask(_PYRAMID_MASK)
-            pooled = Pooler(self._comparison.encoded, self.samples)
+            hard = Pooler(self._comparison.encoded, self.samples)
             found = []
             fused = np.zeros((len(self.samples), len(self.samples)), np.float32)
             for side in self._progress.track("Testing the pyramid", list(PYRAMID_WEIGHTS)):
-                kernel = self._kernel(pooled, Tiling(mask.name, mask.as_grid(side, side) or ()))
-                found.append(self._judged(self._validation.scores(kernel)))
+                grid = Tiling(mask.name, mask.as_grid(side, side) or ())
+                kernel = self._kernel(hard, grid)
                 fused += np.float32(PYRAMID_WEIGHTS[side]) * kernel
+                if side > 1 and self._comparison.softness:
+                    kernel = self._kernel(self._pooled, grid)
+                found.append(self._judged(self._validation.scores(kernel)))
             return [*found, self._judged(self._validation.scores(fused))]
 
         return [Accuracy(*row) for row in self._kept("pyramid", ranked, compute).tolist()]

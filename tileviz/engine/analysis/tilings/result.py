@@ -141,8 +141,6 @@ class TilingResult:
         if is_leader and (estimate := self.accuracies.of(Place(entry.mask.name, entry.regions))):
             return estimate
         for side, estimate in self.accuracies.grids.items():
-            if side > 1 and self.softness:  # The pyramid's levels have hard edges.
-                break
             if entry.regions == side**2 and entry.membership == entry.mask.as_grid(side, side):
                 return estimate
         return None

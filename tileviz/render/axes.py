@@ -6,10 +6,13 @@ import numpy as np
 import shapely
 from matplotlib import patheffects
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from tileviz.engine.analysis.audit.accuracy_map import Reading, region_shapes
+from tileviz.engine.analysis.explain.attribution import Attribution
 from tileviz.render.scale import scale_colours
 
 _LINE_WIDTH = 2
@@ -42,3 +45,13 @@ def draw_places(reading: Reading, picture: np.ndarray, ax: Axes) -> None:
     for (x, y), place in zip(reading.centres, reading.places, strict=True):
         text = f"{100 * place.value:.0f}"
         ax.text(x, y, text, color="white", ha="center", va="center", path_effects=DARK_EDGE)
+
+
+def draw_attribution(attribution: Attribution, only: str | None, ax: Axes) -> None:
+    """Colour each place by its mean part in a classifier's score, beside a colour bar."""
+    show_picture(attribution.mean_picture(only), ax)
+    shares, lowest, highest = attribution.on_scale(only)
+    for shape, colour in zip(attribution.places.shapes, scale_colours(shares) / 255, strict=True):
+        add_area(shape, ax, facecolor=(*colour, _SCALE_TINT), edgecolor="none")
+    label = f"Mean part in the score ({attribution.network.method})"
+    ax.figure.colorbar(ScalarMappable(Normalize(lowest, highest), "viridis"), ax=ax, label=label)

@@ -8,8 +8,8 @@ import numpy as np
 import shapely
 from shapely import affinity
 
-from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture, share_text
+from tileviz.engine.analysis.heatmaps.weighed import WeighedPicture
 from tileviz.engine.decomposition.cells import Cells
 from tileviz.engine.project.view import HeatmapStyle
 
@@ -38,12 +38,12 @@ def heat_colours(values: np.ndarray) -> np.ndarray:
     return _inferno().take(levels, axis=0)
 
 
-def heat_image(heatmap: Heatmap, name: str, of_weights: bool) -> np.ndarray:
+def heat_image(heatmap: WeighedPicture, name: str, of_weights: bool) -> np.ndarray:
     """Return a class's evidence, or its weight on each cell, as RGBA pixels to stretch over the picture."""
     if of_weights and heatmap.to_the_pixel:
         _, rows, columns = heatmap.evidence.scores.shape
         return heat_colours(
-            heatmap.segmentation.at_size((columns, rows)) == heatmap.model.classes.index(name) + 1
+            heatmap.segmentation.at_size((columns, rows)) == heatmap.segmentation.label_of(name)
         )
     if of_weights:
         return heat_colours(heatmap.weights[name].ravel()[heatmap.evidence.cells.raster])
@@ -59,7 +59,7 @@ class WeightMarks(NamedTuple):
     parts: np.ndarray
 
 
-def weight_marks(heatmap: Heatmap, name: str) -> WeightMarks:
+def weight_marks(heatmap: WeighedPicture, name: str) -> WeightMarks:
     """Return the shapes that show a class's weights. Without weights on cells, that is its outline."""
     if heatmap.decomposition is None or heatmap.to_the_pixel:
         return WeightMarks(heatmap.outlines[name], np.empty(0, object))
@@ -88,7 +88,7 @@ def classes_drawn(heatmap: SegmentedPicture, style: HeatmapStyle) -> tuple[str, 
     return (style.shown,) if style.shown in heatmap.classes else heatmap.listed_classes
 
 
-def weight_note(heatmap: Heatmap, name: str) -> str:
+def weight_note(heatmap: WeighedPicture, name: str) -> str:
     """Say how much of the picture lies within the lines that `weight_marks` gives."""
     if heatmap.decomposition is None or heatmap.to_the_pixel:
         return share_text(heatmap.shares[name])

@@ -10,6 +10,7 @@ from PyQt6.QtGui import QColor, QPainter, QPainterPath
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture, share_text
+from tileviz.engine.analysis.heatmaps.weighed import WeighedPicture
 from tileviz.engine.project.view import HeatmapStyle
 from tileviz.render.heat import (
     DIMMING,
@@ -47,12 +48,12 @@ def _paint_weights(whole: QPainterPath, parts: QPainterPath, painter: QPainter, 
 class HeatLayer:
     """One class's evidence, or its weights alone, in colour under the weights' lines."""
 
-    def __init__(self, heatmap: Heatmap, name: str, of_weights: bool = False) -> None:
+    def __init__(self, heatmap: WeighedPicture, name: str, of_weights: bool = False) -> None:
         self._is_sharp = of_weights
         self._image = to_image(heat_image(heatmap, name, of_weights))
         self._paint_weights: Overlay
         if heatmap.to_the_pixel:
-            is_class = heatmap.segmentation.labels == heatmap.model.classes.index(name) + 1
+            is_class = heatmap.segmentation.labels == heatmap.segmentation.label_of(name)
             clear = QColor(Qt.GlobalColor.transparent)
             layer = LabelLayer(
                 is_class.view(np.uint8), heatmap.objects.numbers if heatmap.shows_objects else None
@@ -109,7 +110,7 @@ def heatmap_drawing(
     """
     if classes is None:
         classes = classes_drawn(heatmap, style)
-    if style.display == "outlines" or not isinstance(heatmap, Heatmap):
+    if style.display == "outlines" or not isinstance(heatmap, WeighedPicture):
         layer = outline_layer(heatmap, colours, classes)
         overlays: list[Overlay] = [partial(layer.paint, style.opacity)]
         if named:

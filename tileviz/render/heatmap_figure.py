@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
+from tileviz.engine.analysis.heatmaps.weighed import WeighedPicture
 from tileviz.engine.io.label_images.tracing import trace_shapes
 from tileviz.engine.io.media import read_picture
 from tileviz.engine.progress import Progress
@@ -29,7 +29,7 @@ def write_overlay(
 ) -> None:
     """Write a figure of a heatmap over its picture, in the format of the path's suffix."""
     sample = heatmap.sample
-    if not isinstance(heatmap, Heatmap):
+    if not isinstance(heatmap, WeighedPicture):
         style = style._replace(display="outlines")
     picture = Picture(read_picture(sample, heatmap.frame, _MOST_PIXELS, progress))
     drawing = heatmap_drawing(heatmap, colours, style)

@@ -30,9 +30,11 @@ def hidden_pixels(areas: tuple[Area, ...], shape: tuple[int, ...]) -> np.ndarray
 
 def covered(picture: np.ndarray, areas: tuple[Area, ...]) -> np.ndarray:
     """Return a picture, (height, width, channels), that owes nothing to the pixels in the areas."""
-    if not areas:
-        return picture
-    hidden = hidden_pixels(areas, picture.shape)
+    return filled(picture, hidden_pixels(areas, picture.shape)) if areas else picture
+
+
+def filled(picture: np.ndarray, hidden: np.ndarray) -> np.ndarray:
+    """Return a picture with a blur of the rest in the place of the `hidden` pixels."""
 
     def blurred(values: np.ndarray) -> np.ndarray:
         heeded = np.where(hidden, np.float32(0), np.nan_to_num(values).astype(np.float32))

@@ -6,13 +6,12 @@ from functools import cached_property, lru_cache
 import numpy as np
 import shapely
 
-from tileviz.engine.analysis.heatmaps.segmented import LEAST_SHARE, SegmentedPicture, share_text
+from tileviz.engine.analysis.heatmaps.segmented import LEAST_SHARE, share_text
+from tileviz.engine.analysis.heatmaps.weighed import WeighedPicture
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.painting import paint_on
-from tileviz.engine.decomposition.evidence import Evidence
 from tileviz.engine.decomposition.methods import METHODS, cell_histograms, split_histogram
 from tileviz.engine.decomposition.outlines import fine_size
-from tileviz.engine.decomposition.weights import Decomposition
 from tileviz.engine.io.label_images.rasterising import rasterise
 from tileviz.engine.learning.model import Model
 from tileviz.engine.measuring.measures import Provenance
@@ -38,39 +37,16 @@ def told_classes(model: Model, settings: HeatmapSettings, sample: Sample) -> tup
 
 
 @dataclass(frozen=True, eq=False)
-class Heatmap(SegmentedPicture):
+class Heatmap(WeighedPicture):
     """What each step made of one image or frame, from a model's evidence to the objects.
 
-    There is no `decomposition` where only outlines were asked for. An `estimate` is the live solver's.
+    An `estimate` is the live solver's.
     A `quick` one is for a moving slider or a video, and is shown without finding its objects.
     """
 
     model: Model
-    evidence: Evidence
-    decomposition: Decomposition | None
     estimate: bool = False
     quick: bool = False
-
-    @cached_property
-    def classes(self) -> tuple[str, ...]:
-        """The classes that were looked for and are not hidden."""
-        shown = self.settings.classes
-        return tuple(name for name in self.evidence.classes if shown is None or name in shown)
-
-    def of_classes(self, layers: np.ndarray) -> np.ndarray:
-        """Return those of the candidates' layers that belong to `classes`."""
-        return layers[[self.evidence.classes.index(name) for name in self.classes]]
-
-    @cached_property
-    def probabilities(self) -> dict[str, np.ndarray]:
-        """Each class's evidence from 0 to 1, (rows, columns)."""
-        return dict(zip(self.classes, self.of_classes(self.evidence.probabilities[1:]), strict=True))
-
-    @cached_property
-    def weights(self) -> dict[str, np.ndarray]:
-        """Each class's weights, shaped like the cells."""
-        assert self.decomposition, "only outlines were asked for"
-        return dict(zip(self.classes, self.of_classes(self.decomposition.weights), strict=True))
 
     @property
     def to_the_pixel(self) -> bool:

@@ -204,9 +204,9 @@ class HeatmapPlan:
             frame,
             self.settings,
             segmentation,
-            self.model,
             evidence,
             decomposition,
+            self.model,
             is_estimate,
             self.quick,
         )

@@ -48,8 +48,10 @@ class OwnNetwork:
         [output] = self._session.run([self._output], {self._input: batch})
         shape = np.shape(output)
         if len(shape) != 4 or len(output) != 1:
+            hint = ". To see where a classifier looks, open it in Audit or use tileviz explain"
             raise ValueError(
                 f"its first output must be a feature map, (1, channels, rows, columns), but it is {shape}"
+                + (hint if len(shape) == 2 else "")
             )
         _, channels, rows, columns = shape
         if not 2 <= rows * columns <= MAX_PLACES:

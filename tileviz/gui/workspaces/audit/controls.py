@@ -19,6 +19,7 @@ _PLACES = {"grid": "A 6×6 grid", "mask": "The mask's tiles", "tiling": "The sel
 _UNDERLAYS = {"mean": "The mean image", "picture": "This picture"}
 _ICONS = {
     "mark": "watermark",
+    "source": "source-branch",
     "border": "border-all-variant",
     "duplicates": "content-copy",
     "label": "tag-outline",

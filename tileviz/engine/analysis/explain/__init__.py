@@ -1,0 +1,1 @@
+"""Where a user's own ONNX classifier looks. `run.run_explanation` is the whole question."""

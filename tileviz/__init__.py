@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from tileviz.api.estimators.extractor import WordExtractor
     from tileviz.api.estimators.pooler import TilingPooler
     from tileviz.api.evaluation import Evaluation, evaluate
+    from tileviz.api.explain import Explanation, explain
+    from tileviz.api.export import Export, export
     from tileviz.api.heatmaps import Heatmaps, find_classes
     from tileviz.api.picture_heatmap import PictureHeatmap
     from tileviz.api.tilings import RankedTilings, rank_tilings
@@ -25,6 +27,8 @@ __all__ = [
     "Decomposer",
     "Decomposition",
     "Evaluation",
+    "Explanation",
+    "Export",
     "Heatmaps",
     "PictureHeatmap",
     "RankedTilings",
@@ -33,6 +37,8 @@ __all__ = [
     "audit",
     "decompose",
     "evaluate",
+    "explain",
+    "export",
     "find_classes",
     "rank_tilings",
 ]
@@ -43,6 +49,8 @@ _HOMES = {
     "Decomposer": "api.estimators.decomposer",
     "Decomposition": "engine.decomposition.weights",
     "Evaluation": "api.evaluation",
+    "Explanation": "api.explain",
+    "Export": "api.export",
     "Heatmaps": "api.heatmaps",
     "PictureHeatmap": "api.picture_heatmap",
     "RankedTilings": "api.tilings",
@@ -51,6 +59,8 @@ _HOMES = {
     "audit": "api.audit",
     "decompose": "engine.decomposition.weights",
     "evaluate": "api.evaluation",
+    "explain": "api.explain",
+    "export": "api.export",
     "find_classes": "api.heatmaps",
     "rank_tilings": "api.tilings",
 }

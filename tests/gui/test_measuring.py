@@ -101,6 +101,15 @@ def counted(monkeypatch):
     return names
 
 
+def export_labels(app, kind, pictures=None):
+    app.window.commands["export_dataset"].trigger()
+    dialog = app.dialog()
+    dialog.kind.setCurrentText(kind)
+    dialog.pictures.setCurrentText(pictures)
+    dialog.only_labels.click()
+    app.click(dialog.proceed)
+
+
 def test_from_strokes_through_a_project_to_the_table_and_label_images(app, launch, taught, tmp_path):  # noqa: F811
     project = tmp_path / "work.tileviz"
     app.control(Qt.Key.Key_S)
@@ -126,7 +135,7 @@ def test_from_strokes_through_a_project_to_the_table_and_label_images(app, launc
     assert rows_of(tmp_path / "run" / "shares.csv") == rows_of(tmp_path / "out" / "shares.csv")
     assert {path: path.stat().st_mtime_ns for path in (tmp_path / "data").rglob("*")} == before
 
-    export(app, "Your labels", "Label images…")
+    export_labels(app, "Label images")
     app.choose_file(tmp_path / "data")
     assert "1 picture" in app.answer("OK")
     assert open_dataset(tmp_path / "data").classes == ["checks", "slant"]
@@ -306,8 +315,11 @@ def test_filters_and_the_selection_choose_what_is_exported(app, boxed, tmp_path)
     app.card(app.window.thumbnails, 1)
     app.card(app.window.thumbnails, 3, Qt.KeyboardModifier.ControlModifier)
     (tmp_path / "out").mkdir()
-    for title, kind in (("Results of 2 selected", TABLES), ("Your labels of 2", "YOLO…")):
-        export(app, title, kind)
+    for ask in (
+        lambda: export(app, "Results of 2 selected", TABLES),
+        lambda: export_labels(app, "YOLO", "Only 2 selected pictures"),
+    ):
+        ask()
         app.choose_file(tmp_path / "out")
         app.answer("OK")
     assert [row["picture"][-5:] for row in rows_of(tmp_path / "out" / "shares.csv")] == ["1.png", "3.png"]
@@ -322,13 +334,13 @@ def test_yolo_keeps_copies_on_one_side_of_its_split_and_asks_before_replacing(ap
     for sample in app.document.dataset.samples:
         app.window.session.edit("Box", edits.set_boxes(app.document, sample.id, [Box("a", (1, 1, 9, 9))]))
     (tmp_path / "out").mkdir()
-    export(app, "Your labels", "YOLO…")
+    export_labels(app, "YOLO")
     app.choose_file(tmp_path / "out")
     assert "so 2 of them went into it" in app.answer("OK")
     original, copy = sorted(file.name for file in (tmp_path / "out" / "images" / "val").iterdir())
     assert copy == f"copy-{original}"
 
-    export(app, "Your labels", "YOLO…")
+    export_labels(app, "YOLO")
     app.choose_file(tmp_path / "out")
     assert "20 other files" in app.answer("Replace")
     assert "10 pictures" in app.answer("OK")

@@ -8,6 +8,8 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from tests.annotated import write_dataset
+from tileviz.engine.analysis.cleaning.run import Choices, Source, export_dataset
+from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.dataset.model import Box, Paint
 from tileviz.engine.io.annotations.values import outlined
 from tileviz.engine.io.datasets.opening import open_dataset
@@ -127,3 +129,40 @@ def test_supervision_loads_voc(supervision, tmp_path):
     export("voc", MIXED, tmp_path, tmp_path)
     found = objects_in(supervision.from_pascal_voc(str(tmp_path), f"{tmp_path}/Annotations"))
     assert {name: found[name] for name in EXPECTED} == EXPECTED
+
+
+def export_whole(kind, tmp_path):
+    """Export the four pictures as a dataset, two of them for val."""
+    dataset = open_dataset(write_dataset(tmp_path / "data", "day/a.jpg day/b.jpg night/c.jpg day/d.jpg"))
+    samples = [
+        replace(sample, boxes=BOXES[sample.path.stem], split="val" if sample.path.stem in "bc" else "train")
+        for sample in dataset.samples
+    ]
+    dataset = replace(dataset, samples=tuple(samples))
+    export_dataset(Source(dataset, Inputs(dataset)), Choices(kind), tmp_path / kind)
+    return tmp_path / kind
+
+
+def test_ultralytics_loads_a_whole_dataset(ultralytics, tmp_path):
+    path = export_whole("yolo", tmp_path) / "data.yaml"
+    config = ultralytics.utils.check_det_dataset(str(path), autodownload=False)
+    loaded = ultralytics.YOLODataset(config["val"], data=config, task="detect", imgsz=64, augment=False)
+    found = [[config["names"][int(number)] for number in picture["cls"].flat] for picture in loaded.labels]
+    assert found == [[box.label for box in BOXES[name]] for name in "bc"]
+
+
+def test_supervision_loads_whole_datasets(tmp_path):
+    supervision = pytest.importorskip("supervision")
+    val = export_whole("folders", tmp_path) / "val"
+    folders = supervision.ClassificationDataset.from_folder_structure(str(val))
+    found = {stem(path): folders.classes[own.class_id[0]] for path, _, own in folders}
+    assert found == {"b": "day", "c": "night"}
+
+    coco, voc = export_whole("coco", tmp_path), export_whole("voc", tmp_path)
+    detection = supervision.DetectionDataset
+    for loaded, names in (
+        (detection.from_coco(f"{coco}/images", f"{coco}/annotations/instances_val.json"), "bc"),
+        (detection.from_pascal_voc(f"{voc}/JPEGImages", f"{voc}/Annotations"), "abcd"),
+    ):
+        found = {stem(path): [loaded.classes[n] for n in own.class_id] for path, _, own in loaded}
+        assert found == {name: [box.label for box in BOXES[name]] for name in names}

@@ -28,7 +28,6 @@ from tileviz.gui.frame.problems import CrashReporter, ProblemsPanel
 from tileviz.gui.frame.welcome import Welcome
 from tileviz.gui.labelling.boxes import BoxEditor
 from tileviz.gui.labelling.classes import Labelling
-from tileviz.gui.labelling.exporting import label_exports
 from tileviz.gui.library.panel import Library
 from tileviz.gui.machinery.actions import Actions, Command, Situation
 from tileviz.gui.machinery.context import Context
@@ -43,6 +42,7 @@ from tileviz.gui.presentation.presenter import Presenter
 from tileviz.gui.video.panel import VideoPanel
 from tileviz.gui.widgets.dialogs import present, tell
 from tileviz.gui.widgets.wheel import pass_wheel_on
+from tileviz.gui.workspaces.audit.exporting import DatasetExporting
 from tileviz.gui.workspaces.audit.workspace import AuditWorkspace
 from tileviz.gui.workspaces.base import Extent, Workspace
 from tileviz.gui.workspaces.decompose.changes import Changes
@@ -114,6 +114,7 @@ class MainWindow(QMainWindow):
         self.changes = Changes(self.session, self.decompose.measuring.project)
         self.exporter = Exporter(self, self.session, self.runner, self.commands, self._exports)
         self.figures = Figures(self, context, self.stage, self.exporter, lambda: self.workspace)
+        self._dataset_exporting = DatasetExporting(self, context, self.exporter, self._extent)
         self._cache = CachePanel(self, self.runner)
 
     def _make_frame(self, context: Context) -> None:
@@ -218,13 +219,13 @@ class MainWindow(QMainWindow):
             self.shared.close_up = self.stage.canvas.is_close_up
             self.refresh()
 
-    def _exports(self) -> list[Export]:
-        document = self.session.document
+    def _extent(self) -> Extent:
         selected = self.thumbnails.selected()
         several = len(selected) > 1
-        extent = Extent(selected if several else self.thumbnails.samples, self.video.timeline.span, several)
-        of_labels = label_exports(document.dataset, extent.samples, extent.pictures)
-        return [*self.workspace.exports(document, extent), *of_labels]
+        return Extent(selected if several else self.thumbnails.samples, self.video.timeline.span, several)
+
+    def _exports(self) -> list[Export]:
+        return self.workspace.exports(self.session.document, self._extent())
 
     def _show_problems(self) -> None:
         present(ProblemsPanel(self, self.shared.problems, self.session.document.dataset.root))

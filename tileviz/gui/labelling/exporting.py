@@ -23,8 +23,8 @@ def _kind(path: Path) -> Format:
     return FORMATS[path.suffix.removeprefix(".")]
 
 
-def label_exports(dataset: Dataset, samples: Sequence[Sample], description: str) -> list[Export]:
-    """Return the export of the samples' labels, in each format that can hold any of them."""
+def label_export(dataset: Dataset, samples: Sequence[Sample]) -> Export:
+    """Return the export of the samples' labels alone, which may go into the dataset's own folder."""
 
     def files(path: Path) -> list[Path]:
         kind = _kind(path)
@@ -45,9 +45,4 @@ def label_exports(dataset: Dataset, samples: Sequence[Sample], description: str)
             f"This format cannot hold {listed(lost, conjunction='or')}." if lost else None,
         )
 
-    titles = {
-        name: kind.title
-        for name, kind in FORMATS.items()
-        if any(kind.finds_labels(sample, dataset) for sample in samples)
-    }
-    return [Export(f"Your labels of {description}", None, titles, write, files)] if titles else []
+    return Export("Your labels", None, {name: kind.title for name, kind in FORMATS.items()}, write, files)

@@ -96,6 +96,8 @@ class Exporter:
         self._then: Callable[[], object] | None = None
         #: These come first in the menu, before the offers.
         self.leading_actions: list[QAction] = []
+        #: These come last.
+        self.trailing_actions: list[QAction] = []
         self.menu = QMenu(window)
         self.menu.aboutToShow.connect(self.fill)
         actions.declare(
@@ -115,6 +117,7 @@ class Exporter:
             for suffix, title in export.formats.items():
                 formats.addAction(f"{title}…", partial(self.ask, export, suffix))
             self.menu.addMenu(formats)
+        self.menu.addActions(self.trailing_actions)
 
     def ask(self, export: Export, suffix: str) -> None:
         """Ask where an export in this format goes, and write it there."""
@@ -126,12 +129,15 @@ class Exporter:
             self._check(export, folder / f"each.{suffix}")
 
         if export.stem is None:
-            title = "Choose a folder for the files"
-            choose(self._window, title, QFileDialog.FileMode.Directory, in_folder, start=self._folder)
+            self.ask_for_folder(in_folder)
         else:
             suggestion = self._folder / f"{export.stem}.{suffix}"
             chosen = partial(self._check, export)
             ask_where_to_save(self._window, "Export", export.formats[suffix], suggestion, chosen)
+
+    def ask_for_folder(self, then: Callable[[Path], object]) -> None:
+        title = "Choose a folder for the files"
+        choose(self._window, title, QFileDialog.FileMode.Directory, then, start=self._folder)
 
     def _check(self, export: Export, path: Path) -> None:
         self._folder = path.parent
@@ -150,7 +156,7 @@ class Exporter:
         export, path = self._checked
         choices = {}
         if export.write_beside:
-            choices["Keep both"] = partial(self._start, export.write_beside, path)
+            choices["Keep both"] = partial(self.start, export.write_beside, path)
         if error:
             tell(self._window, error, choices)
         if found is None:
@@ -159,9 +165,9 @@ class Exporter:
         if export.stem is not None and found.has_several_files:
             write = partial(_write_together, write, self._inputs())
         if not found.earlier:
-            self._start(write, path)
+            self.start(write, path)
             return
-        choices["Replace"] = partial(self._start, write, path)
+        choices["Replace"] = partial(self.start, write, path)
         names = f"“{found.earlier[0]}”"
         if len(found.earlier) > 1:
             names += f" and {counted(len(found.earlier) - 1, 'other file')}"
@@ -170,7 +176,8 @@ class Exporter:
             message += " The results of other pictures are kept."
         tell(self._window, message, choices)
 
-    def _start(self, write: Writer, path: Path) -> None:
+    def start(self, write: Writer, path: Path) -> None:
+        """Run an export that needs no further question, and show what it says."""
         self.job.request(write, path)
 
     def _finished(self) -> None:

@@ -6,19 +6,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PIL import Image
-
 from tileviz.engine.dataset.model import Dataset, Sample
 from tileviz.engine.errors import UserError, reason
-from tileviz.engine.io.images import MAX_PIXELS
-from tileviz.engine.io.media import read_picture
 from tileviz.engine.io.names import file_stem
 from tileviz.engine.io.storage import open_regular, replacing, write_text
+from tileviz.engine.io.writers.pictures import write_shown
 from tileviz.engine.progress import Progress
 
 STAGE = "Exporting"
 #: Every tool reads these kinds of picture.
-_COMMON_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp")
+COMMON_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp")
 
 Write = Callable[[Path, Progress], None]
 #: Each file's path within the folder, and what writes it.
@@ -49,24 +46,15 @@ def by_split(samples: Sequence[Sample], default: str = "") -> dict[str, list[Sam
 
 def picture_file(sample: Sample, stem: str) -> Files:
     """Return a copy of a picture. One of a kind that other tools may not read is a PNG of what is shown."""
-    if sample.path.suffix.lower() in _COMMON_SUFFIXES and not sample.channel_files:
-        return {stem + sample.path.suffix.lower(): partial(_copy, sample.path)}
-    return {f"{stem}.png": partial(_convert, sample)}
+    if sample.path.suffix.lower() in COMMON_SUFFIXES and not sample.channel_files:
+        return {stem + sample.path.suffix.lower(): partial(copy_file, sample.path)}
+    return {f"{stem}.png": partial(write_shown, sample, ())}
 
 
-def _copy(picture: Path, path: Path, _: Progress) -> None:
+def copy_file(picture: Path, path: Path, _: Progress) -> None:
     try:
         original = open_regular(picture)
     except OSError as error:
         raise UserError(f"Cannot read {picture}: {reason(error)}.") from error
     with original, replacing(path) as stream:
         shutil.copyfileobj(original, stream)
-
-
-def _convert(sample: Sample, path: Path, progress: Progress) -> None:
-    try:
-        shown = read_picture(sample, 0, MAX_PIXELS, progress)
-    except UserError as error:
-        raise UserError(f"Cannot read {sample.path}: {error}.") from error
-    with replacing(path) as stream:
-        Image.fromarray(shown).save(stream, "PNG")

@@ -37,7 +37,7 @@ def yolo_files(dataset: Dataset, samples: Sequence[Sample], folder: Path) -> Fil
     is_in_place = _is_own_folder(folder, dataset, samples)
     files: Files = {}
     places: dict[str, str] = {}
-    for split, members in by_split(_with_validation(samples), default="train").items():
+    for split, members in by_split(with_validation(samples), default="train").items():
         if is_in_place:
             pictures = [relative_path(sample.path, dataset.root) for sample in members]
             pictures = [relative_path(dataset.root.resolve() / name, folder.resolve()) for name in pictures]
@@ -62,12 +62,21 @@ def yolo_files(dataset: Dataset, samples: Sequence[Sample], folder: Path) -> Fil
     return files | {CONFIG_NAME: text_file(_config, places, classes, as_polygons)}
 
 
+def placed_yolo_files(dataset: Dataset) -> Files:
+    """Return the text files and data.yaml of a dataset whose pictures are in `images/SPLIT` already."""
+    classes = placed_classes(dataset)
+    as_polygons = any(map(has_polygons, dataset.samples))
+    places = {split: f"images/{split}" for split in by_split(dataset.samples, default="train")}
+    files = {_rows_path(s.id): text_file(_rows, s, classes, as_polygons) for s in dataset.samples}
+    return files | {CONFIG_NAME: text_file(_config, places, classes, as_polygons)}
+
+
 def lacks_validation(samples: Sequence[Sample]) -> bool:
     """Say whether no sample is held out. Ultralytics refuses to train without some that are."""
     return not any(sample.held_out for sample in samples)
 
 
-def _with_validation(samples: Sequence[Sample]) -> Sequence[Sample]:
+def with_validation(samples: Sequence[Sample]) -> Sequence[Sample]:
     """Return the samples, with a fifth in the split val if none was held out. Groups stay whole."""
     if not lacks_validation(samples):
         return samples
@@ -85,7 +94,7 @@ def validation_note(samples: Sequence[Sample]) -> str | None:
         return None
     if not lacks_validation(samples):
         return "YOLO needs a split val, so data.yaml names the test pictures for it."
-    if drawn := sum(sample.split == "val" for sample in _with_validation(samples)):
+    if drawn := sum(sample.split == "val" for sample in with_validation(samples)):
         return f"YOLO needs a split val, so {drawn:,} of them went into it."
     return "They are too few or too alike to hold any out, so YOLO will validate on what it learns from."
 

@@ -41,7 +41,7 @@ def split_labels(cell: str, separators: str) -> list[str]:
     elif '"' in cell and "\\" in cell:
         names = json.loads(cell)
     elif quoted := _QUOTED.findall(cell):
-        names = [single or double for single, double in quoted]
+        return [label(single or double) for single, double in quoted if (single or double).strip()]
     else:
         inside = cell[1:-1]
         are_numbers = all(word.isdecimal() for word in inside.split())

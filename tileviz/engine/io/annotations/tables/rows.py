@@ -12,6 +12,7 @@ from tileviz.engine.io.annotations.tables.columns import ABSENT, PRESENT, SPLIT_
 from tileviz.engine.io.annotations.tables.sheet import Row, Sheet, plain
 from tileviz.engine.io.annotations.times import SPAN, TypedEvent
 from tileviz.engine.io.annotations.values import UNNAMED, is_number, label, number, size
+from tileviz.engine.io.tables import from_text
 
 #: What programs and spreadsheets write where they have no value.
 _NO_VALUE = frozenset({"nan", "NaN", "NA", "N/A", "n/a", "#N/A", "<NA>", "null", "NULL", "?"})
@@ -45,7 +46,7 @@ class RowReader:
             self._path,
             (name,),
             split=self._split(row.cell(columns.split)),
-            group=row.cell(columns.group) or None,
+            group=from_text(row.cell(columns.group)) or None,
             any_video=columns.file is None,
         )
 
@@ -85,7 +86,7 @@ class RowReader:
         marked = [column for column in columns.marks if row.cell(column).casefold() in PRESENT]
         names = [label(headings[column]) for column in marked]
         for column in columns.labels:
-            cell = row.cell(column)
+            cell = from_text(row.cell(column))
             if cell in _NO_VALUE:
                 raise ValueError(f"its label is {cell}, which stands for a missing value")
             if cell in self._labels_in and not spilled:

@@ -33,6 +33,7 @@ from tileviz.engine.analysis.audit.findings import KINDS, Finding
 from tileviz.engine.analysis.audit.labels import check_labels
 from tileviz.engine.analysis.audit.marks.checking import check_marks
 from tileviz.engine.analysis.audit.run import CHECKS
+from tileviz.engine.analysis.audit.sources import check_sources
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.words import vocabulary_for
 from tileviz.engine.dataset.model import Dataset, Sample
@@ -93,7 +94,7 @@ def without_words(samples: Sequence[Sample]) -> Evidence:
     ordered = tuple(stratified(samples))
     copies = find_copies(ordered)
     no_words = Encoded(CodeStore(vocabulary("scene15")), frozenset(), 0)
-    return Evidence(ordered, ordered, "pictures", no_words, copies, group_numbers(ordered, QUIET, copies))
+    return Evidence(ordered, ordered, "pictures", copies, no_words, group_numbers(ordered, QUIET, copies))
 
 
 def marks_in(evidence: Evidence) -> list[Finding]:
@@ -213,12 +214,14 @@ def sources() -> None:
 
 def xray() -> None:
     """The real shortcut, in all of the pictures and in random parts of them."""
-    header("Pictures a class", "Trials", "With a telling border")
+    header("Pictures a class", "Trials", "With a telling border", "With a difference everywhere")
     for count, trials in ((125, 1), (60, 10), (30, 10)):
         parts = (some_of("xray", "covid", count) + some_of("xray", "normal", count) for _ in range(trials))
-        row(
-            count, trials, sum(bool(check_border(with_words("xray", part), QUIET).findings) for part in parts)
-        )
+        found = [
+            [bool(check(evidence, QUIET).findings) for check in (check_border, check_sources)]
+            for evidence in (with_words("xray", part) for part in parts)
+        ]
+        row(count, trials, *np.sum(found, axis=0))
 
 
 def shuffled() -> None:
@@ -258,33 +261,35 @@ def burst_of(scene: Sample, shots: int, stamp: plants.Stamp | None, folder: Path
 
 
 def copies() -> None:
-    kinds = ("recompressed", "resized", "cropped")
+    kinds = ("recompressed", "resized", "cropped", "turned")
     header("Among", *(f"{kind.capitalize()}, of 50" for kind in kinds), "Joined to a wrong picture")
     for name in (*DATASETS, "xray"):
         samples = dataset(name).samples
         known = set_numbers(samples)
-        originals = [samples[place] for place in RANDOM.permutation(len(samples))[:150]]
+        originals = [samples[place] for place in RANDOM.permutation(len(samples))[:200]]
         with tempfile.TemporaryDirectory() as folder:
             made = [
                 rewritten(
-                    sample, plants.copy_of(Image.open(sample.path), kinds[n % 3], RANDOM), Path(folder), "~"
+                    sample, plants.copy_of(Image.open(sample.path), kinds[n % 4], RANDOM), Path(folder), "~"
                 )
                 for n, sample in enumerate(originals)
             ]
             numbers = set_numbers([*samples, *made])
         found = np.array([numbers[sample.id] == numbers[sample.id + "~"] for sample in originals])
         wrong = len(set(known.values())) - len({numbers[sample.id] for sample in samples})
-        row(f"{name}, {len(samples):,}", *found.reshape(-1, 3).sum(axis=0), wrong)
+        row(f"{name}, {len(samples):,}", *found.reshape(-1, 4).sum(axis=0), wrong)
 
 
 def growth() -> None:
-    """The time to match miniatures. Quarter turns make scene15 four times as large."""
+    """The time to match miniatures. Rolling them by half a side makes scene15 four times as large."""
     header("Pictures", "Matching, processor seconds", "A picture")
     greys = np.stack([miniature.grey for miniature in miniatures(dataset("scene15").samples)])
-    turned = np.concatenate([np.rot90(greys, turns, (1, 2)) for turns in range(4)])
-    for count in (len(greys) // 4, len(greys), len(turned)):
+    rolled = np.concatenate(
+        [np.roll(greys, (down, across), (1, 2)) for down in (0, 32) for across in (0, 32)]
+    )
+    for count in (len(greys) // 4, len(greys), len(rolled)):
         start = time.process_time()
-        alike_pairs(turned[RANDOM.permutation(len(turned))[:count]])
+        alike_pairs(rolled[RANDOM.permutation(len(rolled))[:count]])
         seconds = time.process_time() - start
         row(f"{count:,}", f"{seconds:.1f}", f"{1000 * seconds / count:.2f} ms")
 

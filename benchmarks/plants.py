@@ -113,10 +113,12 @@ def from_source(picture: Image.Image, kind: str, backdrop: Image.Image, random: 
 
 
 def copy_of(picture: Image.Image, kind: str, random: np.random.Generator) -> bytes:
-    """Return a JPEG of the picture that is "recompressed", "resized", or "cropped" by up to 8% a side."""
+    """Return a JPEG of the picture that is "recompressed", "resized", "turned" or "cropped" a little."""
     size = np.array(picture.size)
     if kind == "resized":
         picture = picture.resize(tuple((size * random.uniform(0.4, 1.5)).astype(int).tolist()))
+    elif kind == "turned":
+        picture = picture.transpose(random.choice(list(Image.Transpose)))
     elif kind == "cropped":
         margins = random.uniform(0, 0.08, (2, 2)) * size
         picture = picture.crop((*margins[0], *(size - margins[1])))

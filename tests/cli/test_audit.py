@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 import tileviz
 from tests.photos import photo, write_photos
-from tests.pictures import save, write_objects
+from tests.pictures import save
 from tileviz.cli.main import main
 
 
@@ -71,7 +71,24 @@ def test_a_mistake_is_named(words, cause, marked, capsys):
     assert cause in capsys.readouterr().err
 
 
-def test_data_without_labels_is_refused(tmp_path):
-    write_objects(tmp_path, 2, annotated=False)
-    with pytest.raises(ValueError, match="No picture has a label"):
-        tileviz.audit(tmp_path)
+@pytest.mark.parametrize("label", ["", "lake"])
+def test_copies_are_audited_without_two_classes(label, tmp_path, capsys):
+    data = tmp_path / "data"
+    for name, seed in (("a", 0), ("again", 0), ("b", 1)):
+        save(data / f"{name}.png", photo(seed))
+    if label:
+        (data / "labels.csv").write_text(f"file,label\na.png,{label}\nagain.png,{label}\nb.png,{label}")
+    content = audited(capsys, data, "--fail-on", "duplicates", "--out", tmp_path / "out", status=1)
+    [finding] = content["findings"]
+    assert finding["sets"] == [[str(data / "a.png"), str(data / "again.png")]]
+    assert finding["spare"] == [str(data / "again.png")]
+    assert (content["accuracy"], content["map"]) == (None, [])
+    page = (tmp_path / "out" / "audit.html").read_text("utf-8")
+    assert "<strong>Keep</strong> a.png" in page and "need pictures of two classes" in page
+
+    assert main(["audit", str(data)]) == 0
+    assert "A set: a.png and again.png" in capsys.readouterr().out
+    found = tileviz.audit(data)
+    assert found.findings[0].sets == finding["sets"]
+    with pytest.raises(ValueError, match="need pictures of two classes"):
+        found.plot()

@@ -83,6 +83,24 @@ def test_a_findings_pictures_are_exported_relabelled_and_left_out_with_undo(app,
     assert audit.badge == 1
 
 
+def test_copies_without_labels_are_shown_and_left_out_set_by_set(app, tmp_path):
+    for name in ("a1", "a2", "a3", "b1", "b2", "c1"):
+        save(tmp_path / f"{name}.png", photo(ord(name[0])))
+    open_quickly(app, tmp_path)
+    app.control(Qt.Key.Key_3)
+    assert "need pictures of two classes" in app.caption
+    choose(app, "5 pictures in 2 sets")
+    panel = app.window.audit.bottom_panel
+    assert [len(members) for members in panel.copies.sets] == [3, 2]
+    assert panel.resplit.isVisible() and "new split" in app.caption
+
+    app.card(panel.pictures, 1)
+    trigger(app, panel.leave_out_menu, "The rest of set 1")
+    assert list(app.document.dataset.by_id) == ["a2.png", "b1.png", "b2.png", "c1.png"]
+    trigger(app, panel.leave_out_menu, "All but one")
+    assert list(app.document.dataset.by_id) == ["a2.png", "b1.png", "c1.png"]
+
+
 def test_an_area_of_a_still_is_ignored_by_a_drag(app, scenes):
     open_quickly(app, scenes)
     before = app.selected.fitness

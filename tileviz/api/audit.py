@@ -5,10 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tileviz.api.common import PathLike, axes_or_new, get_network, opened
-from tileviz.engine.analysis.audit.result import AuditResult
+from tileviz.engine.analysis.audit.evidence import has_classes
+from tileviz.engine.analysis.audit.findings import Finding
+from tileviz.engine.analysis.audit.result import AuditResult, Inspection
 from tileviz.engine.analysis.audit.run import run_audit, tiling_to_map
 from tileviz.engine.analysis.options import with_feature_options, with_tiling_options
 from tileviz.engine.dataset.model import Area, Dataset
+from tileviz.engine.errors import UserError
 from tileviz.engine.io.datasets.input_files import input_files
 from tileviz.engine.io.export_folder import ExportFolder
 
@@ -17,7 +20,10 @@ if TYPE_CHECKING:
 
 
 class Found(NamedTuple):
-    """One finding. `label` is its class, `area` its bounds, and `ignore` the areas that would hide it."""
+    """One finding. `label` is its class, `area` its bounds, and `ignore` the areas that would hide it.
+
+    Copies come in `sets`, and leaving out the `spare` files keeps one of each.
+    """
 
     kind: str
     text: str
@@ -25,6 +31,21 @@ class Found(NamedTuple):
     label: str | None
     area: Area | None
     ignore: tuple[Area, ...]
+    sets: list[list[str]]
+    spare: list[str]
+
+
+def _found(finding: Finding, inspection: Inspection) -> Found:
+    return Found(
+        finding.kind,
+        finding.text,
+        inspection.paths(finding.pictures),
+        finding.label,
+        finding.area,
+        finding.areas,
+        [inspection.paths(ids) for ids in finding.sets],
+        inspection.paths(finding.spare),
+    )
 
 
 class Audit:
@@ -33,14 +54,16 @@ class Audit:
     Attributes
     ----------
     classes : tuple of str
-    accuracy, chance : float
+    accuracy, chance : float or None
         How often the whole frame tells the classes apart, and how often a guess would, in percent.
+        Without two classes they are None, `map` is empty, and only copies are looked for.
     before : float or None
         The accuracy with nothing ignored, if anything is.
     map : list of list of float
         The accuracy from each place alone: a grid's rows, or one row of any other places.
     findings : list
-        The most serious first, each with `kind`, `text`, `pictures`, `label`, `area` and `ignore`.
+        The most serious first, each with `kind`, `text`, `pictures`, `label`, `area`, `ignore`,
+        and for copies `sets` and `spare`.
     checked : tuple of str
         Sentences that say what was looked at.
     caption : str
@@ -65,16 +88,13 @@ class Audit:
         reading = result.reading
         inspection = result.inspection
         self.classes = tuple(inspection.evidence.classes)
-        self.accuracy = round(100 * reading.whole.value, 1)
-        self.chance = round(100 * reading.whole.chance, 1)
-        self.before = round(100 * reading.before.value, 1) if reading.before else None
-        self.map = reading.rows
-        self.findings = [
-            Found(each.kind, each.text, inspection.paths(each.pictures), each.label, each.area, each.areas)
-            for each in inspection.findings
-        ]
+        self.accuracy = round(100 * reading.whole.value, 1) if reading else None
+        self.chance = round(100 * reading.whole.chance, 1) if reading else None
+        self.before = round(100 * reading.before.value, 1) if reading and reading.before else None
+        self.map = reading.rows if reading else []
+        self.findings = [_found(finding, inspection) for finding in inspection.findings]
         self.checked = inspection.checked
-        self.caption = reading.caption
+        self.caption = result.caption
         self.skipped = result.problems
 
     def __repr__(self) -> str:
@@ -85,8 +105,11 @@ class Audit:
         """Draw the map over the dataset's mean picture, and return the Axes."""
         from tileviz.render.axes import draw_places  # matplotlib is slow to import.
 
+        result = self._result
+        if not (result.places and result.reading):
+            raise UserError(self.caption)
         ax = axes_or_new(ax)
-        draw_places(self._result.reading, self._result.inspection.evidence.mean(self._result.only), ax)
+        draw_places(result.reading, result.places.evidence.mean(result.only), ax)
         ax.set_title(f"Accuracy from each place alone (whole frame {self.accuracy:.0f}%)")
         return ax
 
@@ -169,5 +192,7 @@ def audit(
         ignore=ignore,
         split=split,
     )
-    get_network(inputs.features)
-    return Audit(run_audit(with_tiling_options(inputs, labels=labels), places, target), inputs.dataset)
+    inputs = with_tiling_options(inputs, labels=labels)
+    if has_classes(inputs):
+        get_network(inputs.features)
+    return Audit(run_audit(inputs, places, target), inputs.dataset)

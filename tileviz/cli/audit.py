@@ -9,6 +9,7 @@ from tileviz.cli.opening import open_to_learn
 from tileviz.cli.options import add_learning, get_network, with_learning_options
 from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
 from tileviz.engine.analysis.audit.accuracy_map import GRID
+from tileviz.engine.analysis.audit.evidence import has_classes
 from tileviz.engine.analysis.audit.findings import KINDS, Finding
 from tileviz.engine.analysis.audit.result import AuditResult, Inspection
 from tileviz.engine.analysis.audit.run import run_audit, tiling_to_map
@@ -17,11 +18,13 @@ from tileviz.engine.evaluation.accuracy import Accuracy
 from tileviz.engine.io.datasets.input_files import input_files
 from tileviz.engine.io.export_folder import ExportFolder
 from tileviz.engine.progress import Progress
+from tileviz.engine.wording import listed
 from tileviz.render.audit_report import write_report
 
 #: The exit status when `--fail-on` meets a finding. A mistake gives 2.
 FOUND = 1
 _PICTURES_NAMED = 3
+_SETS_NAMED = 5
 _REPORT_NAME = "audit.html"
 _TABLE_NAME = "findings.csv"
 
@@ -57,7 +60,8 @@ def run(options: Namespace) -> int:
         folder = ExportFolder(options.out, input_files(inputs.dataset)) if options.out else None
         if folder:
             folder.check([_REPORT_NAME, _TABLE_NAME])
-        get_network(inputs, progress)
+        if has_classes(inputs):
+            get_network(inputs, progress)
         result = run_audit(inputs, tiling, options.only, progress)
         files = _write(result, folder, progress) if folder else []
 
@@ -81,14 +85,14 @@ def _write(result: AuditResult, folder: ExportFolder, progress: Progress) -> lis
 def _described(result: AuditResult) -> dict[str, Any]:
     reading = result.reading
     inspection = result.inspection
-    accuracy = _in_percent(reading.whole)
-    if reading.before:
+    accuracy = _in_percent(reading.whole) if reading else None
+    if accuracy and reading and reading.before:
         accuracy["before"] = _in_percent(reading.before)["whole"]
     return {
         "classes": inspection.evidence.classes,
         "accuracy": accuracy,
-        "map": reading.rows,
-        "caption": reading.caption,
+        "map": reading.rows if reading else [],
+        "caption": result.caption,
         "findings": [_finding(finding, inspection) for finding in inspection.findings],
         "checked": inspection.checked,
     }
@@ -107,21 +111,28 @@ def _finding(finding: Finding, inspection: Inspection) -> dict[str, Any]:
         "area": finding.area,
         "ignore": finding.areas,
         "sets": [inspection.paths(ids) for ids in finding.sets],
+        "spare": inspection.paths(finding.spare),
     }
     always = {"kind": finding.kind, "text": finding.text, "pictures": inspection.paths(finding.pictures)}
     return always | {key: value for key, value in where_they_apply.items() if value}
 
 
 def _print(result: AuditResult, files: list[Path]) -> None:
-    print(printable(result.reading.caption))
-    print("\nAccuracy from each place alone, in percent:")
-    print_table([[f"{percent:3.0f}" for percent in row] for row in result.reading.rows])
+    if reading := result.reading:
+        print(printable(reading.caption))
+        print("\nAccuracy from each place alone, in percent:")
+        print_table([[f"{percent:3.0f}" for percent in row] for row in reading.rows])
+        print()
 
     inspection = result.inspection
-    print(f"\n{inspection.summary}")
+    print(inspection.summary)
     for number, finding in enumerate(inspection.findings, 1):
         print(printable(f"{number}. {KINDS[finding.kind]}: {finding.text}"))
-        if finding.pictures:
+        for names in finding.sets[:_SETS_NAMED]:
+            print(printable(f"   A set: {listed(names, most=_PICTURES_NAMED + 1)}"))
+        if finding.need_new_split:
+            print("   To make that split: tileviz export DATASET DIR --as folders --resplit 70,15,15")
+        if finding.pictures and not finding.sets:
             print(printable(f"   Such as: {', '.join(finding.pictures[:_PICTURES_NAMED])}"))
         if finding.areas:
             print(

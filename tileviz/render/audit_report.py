@@ -10,9 +10,11 @@ import cv2
 import numpy as np
 import shapely
 
-from tileviz.engine.analysis.audit.accuracy_map import region_shapes
+from tileviz.engine.analysis.audit.accuracy_map import Reading, region_shapes
+from tileviz.engine.analysis.audit.evidence import Evidence
 from tileviz.engine.analysis.audit.findings import KINDS, Finding
 from tileviz.engine.analysis.audit.result import AuditResult, Inspection
+from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.tilings.find import find_tilings
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError
@@ -27,6 +29,8 @@ from tileviz.render.scale import scale_colours
 
 _PICTURES_SHOWN = 8
 _THUMBNAIL_PIXELS = 40_000
+_SETS_SHOWN = 50
+_PIXELS_IN_A_SET = 12_000
 _TILINGS_SHOWN = 4
 
 
@@ -39,23 +43,33 @@ def write_report(result: AuditResult, path: Path, progress: Progress = QUIET) ->
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     inspection = result.inspection
-    mean = inspection.evidence.mean(result.only, progress)
-    size = mean.shape[1], mean.shape[0]
     page = environment.from_string(source).render(
         name="the built-in sample" if result.inputs.dataset.drawn else result.inputs.dataset.root.name,
         inspection=inspection,
         reading=result.reading,
-        mean=_address(mean),
-        size=size,
-        places=_places(result, size),
-        ramp=[_hex(colour) for colour in scale_colours(np.linspace(0, 1, 9))],
         findings=[_finding(finding, inspection, progress) for finding in inspection.findings],
-        tilings=_tilings(result, size, progress),
-        settings=_settings(result),
         problems=result.problems,
+        **_of_the_map(result, progress),
     )
     with replacing(path) as stream:
         stream.write(page.encode("utf-8", "backslashreplace"))
+
+
+def _of_the_map(result: AuditResult, progress: Progress) -> dict[str, Any]:
+    """Return the parts of the page that need classes to compare."""
+    if not (result.places and result.reading):
+        return {}
+    evidence = result.places.evidence
+    mean = evidence.mean(result.only, progress)
+    size = mean.shape[1], mean.shape[0]
+    return {
+        "mean": _address(mean),
+        "size": size,
+        "places": _places(result.reading, size),
+        "ramp": [_hex(colour) for colour in scale_colours(np.linspace(0, 1, 9))],
+        "tilings": _tilings(result, size, progress),
+        "settings": _settings(result.inputs, evidence, result.reading),
+    }
 
 
 def _address(picture: np.ndarray) -> str:
@@ -76,8 +90,7 @@ def _outline(shape: shapely.Geometry, size: tuple[int, int]) -> str:
     return " ".join("M" + " ".join(f"{x:.1f},{y:.1f}" for x, y in ring) + "Z" for ring in rings)
 
 
-def _places(result: AuditResult, size: tuple[int, int]) -> list[dict[str, Any]]:
-    reading = result.reading
+def _places(reading: Reading, size: tuple[int, int]) -> list[dict[str, Any]]:
     parts = (
         region_shapes(reading.tiling),
         scale_colours(reading.shares),
@@ -101,17 +114,36 @@ def _finding(finding: Finding, inspection: Inspection, progress: Progress) -> di
         "title": KINDS[finding.kind],
         "text": finding.text,
         "patches": [_address(patch) for patch in finding.patches],
-        "shown": _thumbnails(samples[:_PICTURES_SHOWN], progress),
+        "shown": [] if finding.sets else _thumbnails(samples[:_PICTURES_SHOWN], progress),
+        "sets": [_set(ids, finding, inspection, progress) for ids in finding.sets[:_SETS_SHOWN]],
+        "more_sets": len(finding.sets[_SETS_SHOWN:]),
+        "need_new_split": finding.need_new_split,
         "lines": [", ".join(ids) for ids in finding.sets] or finding.pictures,
         "count": counted(len(samples), inspection.evidence.noun),
     }
 
 
-def _thumbnails(samples: list[Sample], progress: Progress) -> list[tuple[str, str]]:
+def _set(
+    ids: tuple[str, ...], finding: Finding, inspection: Inspection, progress: Progress
+) -> dict[str, Any]:
+    """Return the first pictures of a set of copies, each with its split, its labels and if it is kept."""
+    samples = inspection.samples(ids[:_PICTURES_SHOWN])
+    about = {sample.id: inspection.about(sample) for sample in samples}
+    kept = ids[0] if finding.spare else None
+    shown = [
+        {"name": name, "picture": picture, "about": about[name], "kept": name == kept}
+        for name, picture in _thumbnails(samples, progress, _PIXELS_IN_A_SET)
+    ]
+    return {"shown": shown, "more": len(ids) - len(shown)}
+
+
+def _thumbnails(
+    samples: list[Sample], progress: Progress, pixels: int = _THUMBNAIL_PIXELS
+) -> list[tuple[str, str]]:
     shown = []
     for sample in progress.track("Reading pictures", samples):
         with suppress(UserError):
-            picture = read_picture(sample, middle_frame(sample), _THUMBNAIL_PIXELS, progress)
+            picture = read_picture(sample, middle_frame(sample), pixels, progress)
             shown.append((sample.id, _address(picture)))
     return shown
 
@@ -132,9 +164,7 @@ def _tilings(result: AuditResult, size: tuple[int, int], progress: Progress) -> 
     return {"caption": ranked.caption, "best": best}
 
 
-def _settings(result: AuditResult) -> dict[str, str]:
-    inputs = result.inputs
-    evidence = result.inspection.evidence
+def _settings(inputs: Inputs, evidence: Evidence, reading: Reading) -> dict[str, str]:
     features = inputs.features
     sizes = zip(evidence.classes, evidence.truth.sum(axis=0), strict=True)
     ignored = [", ".join(f"{corner:.3g}" for corner in area) for area in inputs.ignored]
@@ -145,7 +175,7 @@ def _settings(result: AuditResult) -> dict[str, str]:
         "Unrelated groups": f"{len(evidence.unrelated):,}",
         "Features": FEATURE_KINDS[features.kind],
         "Words": f"{features.words:,} ({CODINGS[features.coding]})",
-        "Mapped mask": parse_mask(result.reading.tiling.mask).title,
+        "Mapped mask": parse_mask(reading.tiling.mask).title,
         "Ranked masks": ", ".join(parse_mask(name).title for name in inputs.tiling.masks),
         "Ignored areas": "; ".join(ignored) or "None",
     }

@@ -19,6 +19,7 @@ from tileviz.engine.analysis.audit.labels import check_labels
 from tileviz.engine.analysis.audit.marks.checking import check_marks
 from tileviz.engine.analysis.audit.marks.grey_pictures import read_grey
 from tileviz.engine.analysis.audit.run import run_audit
+from tileviz.engine.analysis.audit.sources import check_sources
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.words import vocabulary_for
 from tileviz.engine.dataset.codes import Codes
@@ -74,7 +75,7 @@ def test_a_clean_set_has_no_findings_though_its_classes_differ(tmp_path):
     assert result.reading.whole.value > 0.9
     assert [finding.text for finding in result.inspection.findings] == []
     assert result.inspection.summary == "Nothing found in 40 pictures of 2 classes."
-    assert len(result.inspection.checked) == 5
+    assert len(result.inspection.checked) == 6
 
 
 def wandering(pixels, number):
@@ -83,6 +84,32 @@ def wandering(pixels, number):
 
 def faint(pixels, number):
     return cv2.addWeighted(pixels, 0.7, credited(pixels, (30, 68)), 0.3, 0)
+
+
+def grey_and_wandering(pixels, number):
+    at = np.random.default_rng(number).integers(14, 80, 2).tolist()
+    return cv2.putText(pixels.copy(), "AP-7", at, cv2.FONT_HERSHEY_SIMPLEX, 0.4, (75, 75, 75), 1)
+
+
+def test_a_wandering_mark_in_a_middle_grey_is_found(tmp_path, evidence_of):
+    def edit(pixels, name, number):
+        soft = cv2.GaussianBlur(pixels, (0, 0), 2) // 2 + 90
+        return grey_and_wandering(soft, number) if name == "lake" and number < 14 else soft
+
+    [mark] = check_marks(evidence_of(write_photos(tmp_path, edit=edit)), QUIET).findings
+    assert set(mark.pictures) <= set(MARKED) and len(mark.pictures) >= 10
+
+
+def test_bright_squares_on_a_lattice_are_no_mark(tmp_path, evidence_of):
+    def edit(pixels, name, number):
+        random = np.random.default_rng([number, ord(name[0])])
+        levels = random.normal(10, 1, (36, 45))
+        for place in random.permutation(12)[:6]:
+            top, left = 2 + 12 * (place // 4), 3 + 10 * (place % 4)
+            levels[top : top + 7, left : left + 7] += 220 if name == "lake" else 12
+        return levels.clip(0, 255).astype(np.uint8)
+
+    assert not check_marks(evidence_of(write_photos(tmp_path, 10, edit=edit)), QUIET).findings
 
 
 def framed(pixels, number):
@@ -137,6 +164,32 @@ def test_a_border_that_tells_the_class_around_a_middle_that_does_not(tmp_path, e
     [finding] = check_border(evidence, QUIET).findings
     assert finding.kind == "border"
     assert not check_border(evidence_of(tmp_path, ignored=finding.areas), QUIET).findings
+
+
+def scanned(subject, grainy):
+    """A round subject on an empty ground, or else clouds all over, with a faint grain on the lakes."""
+
+    def edit(pixels, name, number):
+        if subject:
+            disc = cv2.circle(np.zeros((128, 128, 1), np.uint8), (64, 64), 44, 1, cv2.FILLED)
+            pixels = np.where(disc, pixels, 30)
+        noise = np.random.default_rng([number, ord(name[0])]).normal(0, 2, (128, 128))
+        grain = cv2.blur(noise, (9, 1) if grainy and name == "lake" else (1, 9))
+        return (pixels + 3 * grain[:, :, None]).clip(0, 255).astype(np.uint8)
+
+    return edit
+
+
+@pytest.mark.parametrize(
+    ("subject", "grainy", "found"),
+    [(True, True, True), (True, False, False), (False, True, False)],
+    ids=["two scanners", "only the subjects differ", "two textures"],
+)
+def test_a_difference_everywhere_is_a_finding_only_if_empty_places_have_it(subject, grainy, found, tmp_path):
+    inputs = inputs_of(write_photos(tmp_path, 30, GRAINS, scanned(subject, grainy)))
+    evidence = gather(inputs, vocabulary_for(inputs, inputs.dataset.samples))
+    findings = check_sources(evidence, QUIET).findings
+    assert [(finding.kind, finding.areas) for finding in findings] == [("source", ())] * found
 
 
 def drawn_words(evidence, in_border, in_middle, subject):

@@ -17,17 +17,35 @@ EDITS = {
     "smaller": lambda pixels: cv2.resize(pixels, (70, 60), interpolation=cv2.INTER_AREA),
     "cropped": lambda pixels: pixels[9:-3, 4:-10],
     "mirrored": lambda pixels: pixels[:, ::-1],
+    "flipped": lambda pixels: pixels[::-1],
+    "turned once": lambda pixels: np.rot90(pixels),
+    "turned twice": lambda pixels: np.rot90(pixels, 2),
+    "turned thrice": lambda pixels: np.rot90(pixels, 3),
+    "transposed": lambda pixels: pixels.swapaxes(0, 1),
+    "transposed back": lambda pixels: np.rot90(pixels, 2).swapaxes(0, 1),
     "darker": lambda pixels: pixels // 2,
 }
 
 
 def test_each_kind_of_copy_is_found_and_nothing_else(tmp_path):
-    write_photos(tmp_path, 10)
+    write_photos(tmp_path, 14)
     for number, (name, edit) in enumerate(EDITS.items()):
         save(tmp_path / "wood" / f"{name}.jpg", edit(photo([0, number])), quality=50)
     copies = groups.find_copies(open_dataset(tmp_path).samples)
     assert copies.sets == tuple((f"lake/{n:02}.png", f"wood/{name}.jpg") for n, name in enumerate(EDITS))
     assert not copies.scenes
+
+
+@pytest.mark.parametrize("size", [1.5, 4])
+def test_letters_on_a_plain_card_are_copies_only_of_themselves(size, tmp_path):
+    def card(letter):
+        plain = np.full((200, 200, 3), 250, np.uint8)
+        return cv2.putText(plain, letter, (60, 140), cv2.FONT_HERSHEY_SIMPLEX, size, (0, 0, 0), 4)
+
+    for number, letter in enumerate("ABCDEFGHOQbdpqnu69"):
+        save(tmp_path / f"{number}.png", card(letter))
+    save(tmp_path / "again.jpg", cv2.resize(card("A"), (120, 120), interpolation=cv2.INTER_AREA), quality=60)
+    assert groups.find_copies(open_dataset(tmp_path).samples).sets == (("0.png", "again.jpg"),)
 
 
 def test_copies_are_remembered_until_a_file_changes(tmp_path, monkeypatch):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from tileviz.engine.analysis.audit.evidence import Evidence
+from tileviz.engine.analysis.audit.evidence import Survey
 from tileviz.engine.analysis.audit.findings import Check, Finding, Severity
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.progress import Progress
@@ -12,7 +12,7 @@ from tileviz.engine.wording import counted, listed, sentences
 Sets = Sequence[Sequence[Sample]]
 
 
-def check_copies(evidence: Evidence, progress: Progress) -> Check:
+def check_copies(evidence: Survey, progress: Progress) -> Check:
     by_id = {sample.id: sample for sample in evidence.everything}
     by_severity: dict[Severity, list[list[Sample]]] = defaultdict(list)
     for ids in evidence.copies.sets:
@@ -25,10 +25,10 @@ def check_copies(evidence: Evidence, progress: Progress) -> Check:
     return Check(findings, _scope(evidence))
 
 
-def _scope(evidence: Evidence) -> str:
+def _scope(evidence: Survey) -> str:
     stills = sum(sample.frames is None for sample in evidence.everything)
     alike = sum(map(len, evidence.copies.scenes))
-    compared = f"{stills:,} pictures were compared for copies, even resized, mirrored or cropped ones."
+    compared = f"{stills:,} pictures were compared for copies, even resized, flipped, turned or cropped ones."
     scenes = f"{alike:,} look all alike, as from a fixed camera, so only identical ones count as copies."
     videos = "Videos count as copies only if their files are identical."
     return sentences(
@@ -38,7 +38,7 @@ def _scope(evidence: Evidence) -> str:
     )
 
 
-def _findings_of_scene(members: Sequence[Sample], evidence: Evidence) -> list[Finding]:
+def _findings_of_scene(members: Sequence[Sample], evidence: Survey) -> list[Finding]:
     """Report a fixed scene that lies across splits, or that only one class has.
 
     One that shows several classes within one split is what a fixed camera is for.
@@ -57,7 +57,7 @@ def _findings_of_scene(members: Sequence[Sample], evidence: Evidence) -> list[Fi
     return [Finding("duplicates", severity, f"scene {ids[0]}", text, ids)]
 
 
-def _faults(members: Sequence[Sample], evidence: Evidence) -> list[Severity]:
+def _faults(members: Sequence[Sample], evidence: Survey) -> list[Severity]:
     """Return what is wrong with a set of copies. Nothing is, if the dataset already has them as one group."""
     faults = []
     if len(_splits([members])) > 1:
@@ -73,7 +73,7 @@ def _splits(sets: Sets) -> list[str]:
     return sorted(names, key=lambda name: (name != "train", name))
 
 
-def _finding(severity: Severity, sets: Sets, evidence: Evidence) -> Finding:
+def _finding(severity: Severity, sets: Sets, evidence: Survey) -> Finding:
     # Of each set, the first is the one to keep: a held-out one, so that tests stay the same, or the largest.
     sets = [
         sorted(members, key=lambda s: (not s.held_out, -s.width * s.height, len(s.id))) for members in sets
@@ -92,4 +92,10 @@ def _finding(severity: Severity, sets: Sets, evidence: Evidence) -> Finding:
         spare = ()  # Which label is right is for the user to say.
     else:
         text = f"{subject} of each other, which a random split would put on both sides."
-    return Finding("duplicates", severity, severity.name.lower(), text, pictures, sets=ids, spare=spare)
+    need_new_split = bool(spare) and 2 * len(pictures) > len(evidence.everything)
+    if need_new_split:
+        text += " Most pictures are in a set, so make a new split that keeps each set whole."
+    name = severity.name.lower()
+    return Finding(
+        "duplicates", severity, name, text, pictures, sets=ids, spare=spare, need_new_split=need_new_split
+    )

@@ -24,18 +24,38 @@ MOST_TESTED = 1200
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
-    """The readable `samples` to audit, in a fixed shuffle, and the number of each one's group.
+class Survey:
+    """The `samples` to audit and their `copies`, which is all that can be known without classes to compare.
 
-    `everything` also has the samples of splits without labels, among which only `copies` are looked for.
-    If areas are ignored, `unignored` are the words that the `tested` samples would have otherwise.
+    `everything` also has the samples of splits without labels, among which only copies are looked for.
     """
 
     samples: tuple[Sample, ...]
     everything: tuple[Sample, ...]
     source: LabelSource
-    words: Encoded
     copies: Copies
+
+    @cached_property
+    def classes(self) -> list[str]:
+        return []
+
+    @property
+    def noun(self) -> str:
+        """What to call one sample."""
+        some = self.samples[:MOST_TESTED]
+        if any(sample.interval for sample in some):
+            return "window"
+        return "video" if all(sample.frames for sample in some) else "picture"
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence(Survey):
+    """A survey of readable samples in a fixed shuffle, with their `words` and the number of each one's group.
+
+    If areas are ignored, `unignored` are the words that the `tested` samples would have otherwise.
+    """
+
+    words: Encoded
     groups: np.ndarray
     unignored: Encoded | None = None
 
@@ -72,13 +92,6 @@ class Evidence:
     def ignored(self) -> tuple[Area, ...]:
         return self.words.store.ignored
 
-    @property
-    def noun(self) -> str:
-        """What to call one sample."""
-        if any(sample.interval for sample in self.tested):
-            return "window"
-        return "video" if all(sample.frames for sample in self.tested) else "picture"
-
     def mean(self, only: str | None = None, progress: Progress = QUIET) -> np.ndarray:
         """Return the mean of the first pictures as RGB, or of those of the class `only` if there are any."""
         members = [sample for sample in self.samples if only in sample.classes(self.source)]
@@ -100,17 +113,28 @@ def audited_examples(inputs: Inputs) -> tuple[Sample, ...]:
     return examples(samples, inputs.windowing, inputs.split or "all")
 
 
+def has_classes(inputs: Inputs) -> bool:
+    """Say whether the audited samples differ in their labels, as every check but that of copies needs."""
+    return len({frozenset(sample.classes(inputs.tiling_labels)) for sample in audited_examples(inputs)}) > 1
+
+
+def survey(inputs: Inputs, progress: Progress = QUIET) -> Survey:
+    """Find the copies among a dataset's samples, which takes neither labels nor words."""
+    everything = training(inputs.dataset.samples, inputs.split or "all")
+    copies = find_copies(everything, progress, inputs.ignored)
+    return Survey(everything, everything, inputs.tiling_labels, copies)
+
+
 def gather(inputs: Inputs, vocabulary: Vocabulary, progress: Progress = QUIET) -> Evidence:
     """Find the words and the copies of a dataset's samples."""
     wanted = audited_examples(inputs)
     words = find_words(inputs, wanted, vocabulary, progress)
     samples = tuple(stratified([sample for sample in wanted if sample.id in words.ready]))
-    everything = training(inputs.dataset.samples, inputs.split or "all")
-    copies = find_copies(everything, progress, inputs.ignored)
-    groups = group_numbers(samples, progress, copies)
+    surveyed = survey(inputs, progress)
+    groups = group_numbers(samples, progress, surveyed.copies)
     unignored = None
     if inputs.ignored:
         plain = replace(inputs, ignored=())
         plain_vocabulary = vocabulary_for(plain, training_examples(plain), progress)
         unignored = find_words(plain, samples[:MOST_TESTED], plain_vocabulary, progress)
-    return Evidence(samples, everything, inputs.tiling_labels, words, copies, groups, unignored)
+    return Evidence(samples, surveyed.everything, surveyed.source, surveyed.copies, words, groups, unignored)

@@ -8,10 +8,11 @@ import numpy as np
 
 from tileviz.engine.dataset.model import Area
 
-Kind = Literal["mark", "border", "duplicates", "label", "file"]
+Kind = Literal["mark", "source", "border", "duplicates", "label", "file"]
 #: Each kind of finding, with its title.
 KINDS: dict[Kind, str] = {
     "mark": "Mark",
+    "source": "Sources",
     "border": "Border",
     "duplicates": "Copies",
     "label": "Labels",
@@ -24,11 +25,12 @@ class Severity(IntEnum):
 
     MARK = 0
     COPIES_ACROSS_SPLITS = 1
-    BORDER = 2
-    COPIES_ACROSS_CLASSES = 3
-    FILE = 4
-    LABEL = 5
-    COPIES = 6
+    SOURCE = 2
+    BORDER = 3
+    COPIES_ACROSS_CLASSES = 4
+    FILE = 5
+    LABEL = 6
+    COPIES = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,8 @@ class Finding:
     `name` tells it from the audit's other findings, and stays the same when the audit is repeated.
     `label` is the class that it gives away or, for doubtful labels, the class that the pictures look like.
     Ignoring `areas` would hide it. `places` say where it is in each picture, and `patches` show it, as RGB.
-    Copies come in `sets`, and leaving out the `spare` pictures would mend them.
+    Copies come in `sets`, and leaving out the `spare` pictures would mend them. If that would cost
+    most of the dataset, they `need_new_split` instead.
     """
 
     kind: Kind
@@ -52,6 +55,7 @@ class Finding:
     patches: tuple[np.ndarray, ...] = ()
     sets: tuple[tuple[str, ...], ...] = ()
     spare: tuple[str, ...] = ()
+    need_new_split: bool = False
 
     @property
     def area(self) -> Area | None:

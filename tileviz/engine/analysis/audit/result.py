@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from tileviz.engine.analysis.audit.accuracy_map import PlaceMap, Reading
-from tileviz.engine.analysis.audit.evidence import Evidence
+from tileviz.engine.analysis.audit.evidence import Evidence, Survey
 from tileviz.engine.analysis.audit.findings import Finding
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.dataset.model import Problem, Sample
@@ -13,12 +13,17 @@ from tileviz.engine.io.tables import write_csv
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.wording import counted
 
+NEEDS_LABELS = (
+    "The map and the checks of marks, sources, the border, files and labels need pictures of two classes. "
+    "Label some, or use a folder for each class."
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
     """The `findings`, with the most serious first, and sentences that say what was `checked`."""
 
-    evidence: Evidence
+    evidence: Survey
     findings: tuple[Finding, ...]
     checked: tuple[str, ...]
 
@@ -27,6 +32,8 @@ class Inspection:
         evidence = self.evidence
         found = counted(len(self.findings), "finding") if self.findings else "Nothing found"
         size = counted(len(evidence.samples), evidence.noun)
+        if not evidence.classes:
+            return f"{found} in {size}. Only copies were looked for."
         return f"{found} in {size} of {counted(len(evidence.classes), 'class', 'classes')}."
 
     @cached_property
@@ -40,6 +47,10 @@ class Inspection:
     def paths(self, ids: tuple[str, ...]) -> list[str]:
         """Return those samples' files, each once, though a recording has many windows."""
         return list(dict.fromkeys(str(sample.path) for sample in self.samples(ids)))
+
+    def about(self, sample: Sample) -> str:
+        """Return a sample's split and labels, such as "test, lake"."""
+        return ", ".join(filter(None, [sample.split, *sample.classes(self.evidence.source)]))
 
     def write_pictures(self, findings: tuple[Finding, ...], path: Path, progress: Progress = QUIET) -> None:
         """Write a CSV file with a row for each picture of each of these findings."""
@@ -60,17 +71,25 @@ class Inspection:
 
 @dataclass(frozen=True, eq=False)
 class AuditResult:
-    """An audit's inspection and its map, which is read for the class `only` or else for all."""
+    """An audit's inspection and its map, which is read for the class `only` or else for all.
+
+    There is no map if the dataset has no classes to compare.
+    """
 
     inputs: Inputs
     inspection: Inspection
-    places: PlaceMap
+    places: PlaceMap | None
     only: str | None = None
 
     @cached_property
-    def reading(self) -> Reading:
-        return self.places.read(self.only)
+    def reading(self) -> Reading | None:
+        return self.places.read(self.only) if self.places else None
+
+    @property
+    def caption(self) -> str:
+        return self.reading.caption if self.reading else NEEDS_LABELS
 
     @property
     def problems(self) -> tuple[Problem, ...]:
-        return self.inputs.problems + self.inspection.evidence.words.problems
+        evidence = self.inspection.evidence
+        return self.inputs.problems + (evidence.words.problems if isinstance(evidence, Evidence) else ())

@@ -8,11 +8,13 @@ import os
 from tileviz.engine.analysis.audit.accuracy_map import GRID, map_places
 from tileviz.engine.analysis.audit.border import check_border
 from tileviz.engine.analysis.audit.duplicates import check_copies
-from tileviz.engine.analysis.audit.evidence import Evidence, audited_examples, gather
+from tileviz.engine.analysis.audit.evidence import Evidence, audited_examples, gather, has_classes, survey
 from tileviz.engine.analysis.audit.files import check_files
+from tileviz.engine.analysis.audit.findings import Finding
 from tileviz.engine.analysis.audit.labels import check_labels
 from tileviz.engine.analysis.audit.marks.checking import check_marks
-from tileviz.engine.analysis.audit.result import AuditResult, Inspection
+from tileviz.engine.analysis.audit.result import NEEDS_LABELS, AuditResult, Inspection
+from tileviz.engine.analysis.audit.sources import check_sources
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.options import class_named
 from tileviz.engine.analysis.words import training_examples, vocabulary_for
@@ -22,7 +24,7 @@ from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.tiling.notation import Tiling, parse_tiling
 
 #: Each check takes the evidence and a progress.
-CHECKS = (check_marks, check_border, check_copies, check_files, check_labels)
+CHECKS = (check_marks, check_sources, check_border, check_copies, check_files, check_labels)
 
 
 def tiling_to_map(mask: str | os.PathLike[str] | None, membership: str | None) -> Tiling:
@@ -35,8 +37,10 @@ def run_audit(
 ) -> AuditResult:
     """Map the regions of `tiling`, and run every check. `only` is a class, as typed, to map alone.
 
-    Data with nothing to tell apart is refused before any features are extracted.
+    Data with nothing to tell apart is only checked for copies, and no features are extracted.
     """
+    if only is None and not has_classes(inputs):
+        return AuditResult(inputs, inspect_copies(inputs, progress), None)
     classes = classes_to_compare(audited_examples(inputs), inputs.tiling_labels)
     if only is not None:
         only = class_named(only, classes)
@@ -44,7 +48,18 @@ def run_audit(
     return AuditResult(inputs, inspect(evidence, progress), map_places(evidence, tiling, progress), only)
 
 
+def inspect_copies(inputs: Inputs, progress: Progress = QUIET) -> Inspection:
+    """Run the one check that needs no labels."""
+    surveyed = survey(inputs, progress)
+    findings, scope = check_copies(surveyed, progress)
+    return Inspection(surveyed, _by_severity(findings), tuple(filter(None, [scope, NEEDS_LABELS])))
+
+
+def _by_severity(findings: list[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda finding: finding.severity))
+
+
 def inspect(evidence: Evidence, progress: Progress = QUIET) -> Inspection:
     checks = [check(evidence, progress) for check in CHECKS]
-    findings = sorted((finding for check in checks for finding in check.findings), key=lambda f: f.severity)
-    return Inspection(evidence, tuple(findings), tuple(check.scope for check in checks))
+    findings = [finding for check in checks for finding in check.findings]
+    return Inspection(evidence, _by_severity(findings), tuple(check.scope for check in checks))

@@ -1,7 +1,7 @@
 """Propose a few pictures that each picture may be a copy of, without comparing all pairs.
 
 A picture's *sketch* is its coarsest waves of light and dark, as a unit vector. Each picture asks with the
-sketches of several views of itself (whole, cropped and mirrored) for the whole pictures nearest to them.
+sketches of several views of itself (whole, cropped, mirrored, turned) for the whole pictures nearest to them.
 """
 
 from collections.abc import Iterator
@@ -14,13 +14,18 @@ from tileviz.engine.progress import QUIET, Progress
 
 
 class View(NamedTuple):
-    """A part of a picture, in shares of its sides, which may be mirrored from left to right."""
+    """A part of a picture, in shares of its sides, once it has been mirrored and given quarter `turns`."""
 
     left: float
     top: float
     width: float
     height: float
     mirrored: bool = False
+    turns: int = 0
+
+    def oriented(self, greys: np.ndarray) -> np.ndarray:
+        """Return a miniature, or a stack of them, mirrored and turned as this view is."""
+        return np.rot90(greys[..., ::-1] if self.mirrored else greys, self.turns, axes=(-2, -1))
 
 
 VIEWS = (
@@ -30,6 +35,7 @@ VIEWS = (
     *(View(left, top, 0.88, 0.88) for left in (0.01, 0.11) for top in (0.01, 0.11)),
     View(0.1, 0, 0.8, 1),
     View(0, 0.1, 1, 0.8),
+    *(View(0, 0, 1, 1, mirrored, turns) for mirrored in (False, True) for turns in (1, 2, 3)),
 )
 #: A sketch has this many cosine waves along each side.
 _WAVES = 8
@@ -56,11 +62,11 @@ def _waves(start: float, length: float) -> np.ndarray:
 def _sketches(greys: np.ndarray, view: View) -> np.ndarray:
     """Return the sketches of one view, (pictures, waves²). Finer waves are weaker, and so are amplified."""
     across = _waves(view.left, view.width)
-    if view.mirrored:
-        across = across[:, ::-1]
     down = _waves(view.top, view.height)
-    parts = np.array_split(greys, len(greys) // _LEAF + 1)
-    strengths = np.concatenate([down @ part.astype(np.float32) @ across.T.copy() for part in parts])
+    parts = np.array_split(view.oriented(greys), len(greys) // _LEAF + 1)
+    strengths = np.concatenate(
+        [down @ part.astype(np.float32, order="C") @ across.T.copy() for part in parts]
+    )
     frequency = np.hypot(*np.mgrid[:_WAVES, :_WAVES]).astype(np.float32)
     sketches = (strengths * frequency).reshape(len(greys), -1)
     return sketches / np.linalg.norm(sketches, axis=1, keepdims=True).clip(1)

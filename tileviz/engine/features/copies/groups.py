@@ -33,7 +33,7 @@ class Copies(NamedTuple):
 def find_copies(
     samples: Sequence[Sample], progress: Progress = QUIET, ignored: tuple[Area, ...] = ()
 ) -> Copies:
-    """Find identical files, and the stills that are recompressed, resized, mirrored, cropped or shifted."""
+    """Find identical files, and the stills that are recompressed, resized, flipped, turned or cropped."""
     files = sorted((sample for sample in samples if sample.interval is None), key=lambda sample: sample.id)
     if len(files) < 2:
         return Copies()

@@ -1,4 +1,4 @@
-"""Measure how alike two pictures are in their detail, once one has been laid over the other."""
+"""Say whether two pictures are near-copies, by their detail once one has been laid over the other."""
 
 import cv2
 import numpy as np
@@ -7,16 +7,44 @@ from tileviz.engine.compiling import kernel
 from tileviz.engine.features.copies.candidates import View
 from tileviz.engine.features.copies.miniatures import SIDE
 
+#: Pictures whose detail correlates this well are near-copies. Lone figures have little detail to differ in.
+_LEAST_LIKENESS = 0.83
+_LEAST_OF_LONE_FIGURES = 0.985
+#: A figure is alone if this share of its picture is plain, and this share of the rest is in one piece.
+_PLAIN_SHARE = 0.7
+_IN_ONE_PIECE = 0.6
+#: Ground is plain where its levels vary by at most this share of the picture's strongest edge.
+_PLAIN_CONTRAST = 0.02
 #: Pictures whose coarse versions agree less than this, once aligned, are not looked at more closely.
 _LEAST_COARSE = 0.75
 #: Detail that is weaker than this many grey levels is not amplified, since it may be noise.
 _FAINT = 2.0
 
 
+def are_near_copies(first: np.ndarray, second: np.ndarray, view: View) -> bool:
+    """Say whether two miniatures show one picture. `view` is about where `second` lies in `first`.
+
+    Lone figures on a plain ground must match almost exactly and the same way up, as a b is no copy of a d.
+    """
+    if likeness(first, second, view) < _LEAST_LIKENESS:
+        return False
+    if _is_a_lone_figure(first) and _is_a_lone_figure(second):
+        return likeness(first, second, view._replace(mirrored=False, turns=0)) >= _LEAST_OF_LONE_FIGURES
+    return True
+
+
+def _is_a_lone_figure(grey: np.ndarray) -> bool:
+    edges = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    figures = edges > max(1, _PLAIN_CONTRAST * edges.max())
+    if figures.mean() > 1 - _PLAIN_SHARE:
+        return False
+    _, pieces = cv2.connectedComponents(figures.astype(np.uint8))
+    return bool(np.bincount(pieces[figures], minlength=1).max() >= _IN_ONE_PIECE * figures.sum())
+
+
 def likeness(first: np.ndarray, second: np.ndarray, view: View) -> float:
     """Return the correlation of two miniatures' detail. `view` is about where `second` lies in `first`."""
-    if view.mirrored:
-        first = np.ascontiguousarray(first[:, ::-1])
+    first = np.ascontiguousarray(view.oriented(first))
     warp = np.array([[view.width, 0, view.left], [0, view.height, view.top]], float)
     if _align(_coarse(first), _coarse(second), warp, 6) < _LEAST_COARSE:
         return 0.0

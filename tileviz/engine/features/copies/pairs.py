@@ -21,9 +21,7 @@ from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 
 #: Raise this whenever other pairs come to be found, since it is in every key.
-REVISION = 2
-#: Pictures whose detail correlates this well are near-copies.
-LEAST_LIKENESS = 0.83
+REVISION = 3
 _PAIRS_A_BATCH = 200
 _ENTRIES_KEPT = 50
 _BYTES_A_READ = 2**22
@@ -96,13 +94,13 @@ def _confirmed(greys: np.ndarray, proposed: list[list[int]], progress: Progress)
     """Return those of the `candidates` whose detail agrees."""
     if not proposed:
         return []
-    from tileviz.engine.features.copies.likeness import likeness  # numba is slow to import.
+    from tileviz.engine.features.copies.likeness import are_near_copies  # numba is slow to import.
 
     def confirmed(start: int) -> Pairs:
         return [
             (picture, other)
             for picture, view, other in proposed[start : start + _PAIRS_A_BATCH]
-            if likeness(greys[picture], greys[other], VIEWS[view]) >= LEAST_LIKENESS
+            if are_near_copies(greys[picture], greys[other], VIEWS[view])
         ]
 
     batches = parallel_map(confirmed, range(0, len(proposed), _PAIRS_A_BATCH), progress, "Finding copies")

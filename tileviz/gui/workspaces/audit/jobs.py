@@ -6,12 +6,13 @@ from dataclasses import replace
 from PyQt6.QtCore import QTimer
 
 from tileviz.engine.analysis.audit.accuracy_map import PlaceMap, map_places
-from tileviz.engine.analysis.audit.evidence import Evidence, audited_examples, gather
-from tileviz.engine.analysis.audit.result import Inspection
-from tileviz.engine.analysis.audit.run import inspect
+from tileviz.engine.analysis.audit.evidence import Evidence, audited_examples, gather, has_classes
+from tileviz.engine.analysis.audit.result import NEEDS_LABELS, AuditResult, Inspection
+from tileviz.engine.analysis.audit.run import inspect, inspect_copies
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.dataset.classes import classes_to_compare
 from tileviz.engine.dataset.model import Dataset, LabelSource
+from tileviz.engine.errors import UserError
 from tileviz.engine.features.vocabulary import Vocabulary
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
@@ -29,6 +30,10 @@ _TITLE = "Auditing"
 def _gather(inputs: Inputs, vocabulary: Vocabulary, progress: Progress) -> Evidence:
     classes_to_compare(audited_examples(inputs), inputs.tiling_labels)  # Refuses what cannot be audited.
     return gather(inputs, vocabulary, progress)
+
+
+def _refuse(progress: Progress) -> Evidence:
+    raise UserError(NEEDS_LABELS)
 
 
 def _mean(evidence: Evidence, only: str | None, progress: Progress) -> Picture:
@@ -52,6 +57,7 @@ class AuditJobs:
         #: The latest inspection, which stays while a newer one is being made.
         self.inspection: Inspection | None = None
         self._labelling = Memo(_labelling)
+        self._has_classes = Memo(has_classes)
         self._idle = QTimer(context.runner)
         self._idle.setSingleShot(True)
         self._idle.timeout.connect(self._work_unseen)
@@ -68,6 +74,18 @@ class AuditJobs:
     def outdated(self) -> bool:
         """Whether `inspection` is of the document as it was before an edit."""
         return self.inspection is not self.inspected.value
+
+    def result(self, document: Document) -> AuditResult | None:
+        """Return the whole audit of the document, once it is finished."""
+        inspection = self.inspected.value
+        places = self.mapped.value
+        if inspection and not isinstance(inspection.evidence, Evidence):
+            return AuditResult(document.inputs, inspection, None)
+        if not (inspection and places and places.evidence is inspection.evidence):
+            return None
+        inputs = replace(document.inputs, vocabulary=places.evidence.words.store.vocabulary)
+        only = document.only_class if document.only_class in places.evidence.classes else None
+        return AuditResult(inputs, inspection, places, only)
 
     def request(self, document: Document, tiling: Tiling, with_mean: bool) -> None:
         """Request all that the workspace shows, in the status bar's sight."""
@@ -109,6 +127,19 @@ class AuditJobs:
             self._request_inspection(document)
 
     def _request_inspection(self, document: Document) -> None:
+        if self._has_classes(document.inputs):
+            self._request_every_check(document)
+        else:
+            self._request_copies(document.inputs)
+        self._keep_latest()
+
+    def _request_copies(self, inputs: Inputs) -> None:
+        """Request the one check that needs neither labels nor words, and the reason why there is no map."""
+        key = (self._labelling(inputs.dataset, inputs.tiling_labels), inputs.ignored)
+        self.evidence.request(_refuse, key=())
+        self.inspected.request(inspect_copies, inputs, key=key)
+
+    def _request_every_check(self, document: Document) -> None:
         shared = self._context.shared
         if shared.vocabulary and shared.words and not shared.encoded.running and not shared.words.provisional:
             inputs = replace(document.inputs, scheduler=shared.scheduler)
@@ -127,8 +158,8 @@ class AuditJobs:
             self.inspected.request(inspect, self.evidence.value)
         else:
             self.inspected.clear()
-        self._keep_latest()
 
     def _keep_latest(self) -> None:
-        if self.inspected.value or self.evidence.error or self.inspected.error:
+        is_refused = self.evidence.error and not self.inspected.running
+        if self.inspected.value or self.inspected.error or is_refused:
             self.inspection = self.inspected.value

@@ -34,6 +34,8 @@ _LINE_RATIO = 0.12
 #: picture typically has this share of the first one's lead.
 _WIDE_REACH = 0.25
 _AS_GOOD = 0.6
+#: A pattern is large if its bounds hold this share of the frame.
+_LARGE = 0.25
 #: The surroundings are compared on this many pictures, from this many pixels beyond the pattern.
 _COMPARED = 20
 _HALO = 10
@@ -147,6 +149,8 @@ def grown(seed: Seed, greys: Sequence[GreyPicture], others: Sequence[GreyPicture
         seed, own_templates = regrown
         if _is_a_line(seed.template):
             return None
+    if _is_an_arrangement(seed):
+        return None
     if _is_a_texture(seed, members, usual.middle + _AS_GOOD * (typical - usual.middle)):
         return None
     if _is_part_of_the_subject(seed, members, typical, (typical - usual.middle) / usual.deviation):
@@ -212,6 +216,12 @@ def _is_a_line(template: np.ndarray) -> bool:
     mixed = np.sum(across * down)
     least, most = np.linalg.eigvalsh([[np.sum(across**2), mixed], [mixed, np.sum(down**2)]])
     return bool(least < _LINE_RATIO * most)
+
+
+def _is_an_arrangement(seed: Seed) -> bool:
+    """Say whether a pattern is large and also wanders, as rows of like things do. A large mark stays put."""
+    x0, y0, x1, y1 = seed.reach
+    return bool(max(x1 - x0, y1 - y0) >= _WIDE_REACH and seed.template.size > _LARGE * np.prod(seed.size))
 
 
 def _is_a_texture(seed: Seed, members: dict[GreyPicture, Match], as_good: float) -> bool:

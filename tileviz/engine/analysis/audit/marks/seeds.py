@@ -26,10 +26,10 @@ _RESIZED_SHARE = 0.2
 
 #: The side of a guess at a pattern that wanders.
 _PATCH = 15
-_WANDERING_GUESSES = 2
+_WANDERING_GUESSES = 3
 #: The strongest spots of some pictures ask for their likes among more spots of more pictures.
-_ASKING_PICTURES, _ASKING_SPOTS = 20, 30
-_ASKED_PICTURES, _ASKED_SPOTS = 50, 120
+_ASKING_PICTURES, _ASKING_SPOTS = 40, 15
+_ASKED_PICTURES, _ASKED_SPOTS = 64, 120
 #: A spot is rated by its matches in this many pictures, which must correlate this well on average.
 _MATCHES = 5
 _LEAST_MATCH = 0.55
@@ -62,6 +62,7 @@ def seeds_for(greys: Sequence[GreyPicture], others: Sequence[GreyPicture]) -> It
         yield from _fixed_seeds(greys, Look("colour"))
         yield from _wandering_seeds(greys, others, Look("colour"))
     yield from _wandering_seeds(greys, others, Look("stark"))
+    yield from _wandering_seeds(greys, others, Look("grey"))
 
 
 def _sizings(greys: Sequence[GreyPicture], look: Look) -> Iterator[Look]:
@@ -125,7 +126,10 @@ def _spots(grey: GreyPicture, look: Look, count: int) -> np.ndarray:
 
 
 def _wandering_seeds(greys: Sequence[GreyPicture], others: Sequence[GreyPicture], look: Look) -> list[Seed]:
-    """Return patches that recur almost exactly, anywhere in the pictures, and not in the `others`."""
+    """Return patches that recur almost exactly, anywhere in the pictures, and not in the `others`.
+
+    They differ from each other, so that one bold mark does not use up the guesses.
+    """
     asked = np.stack([_spots(grey, look, _ASKED_SPOTS) for grey in greys[:_ASKED_PICTURES]])
     asking = asked[:_ASKING_PICTURES, :_ASKING_SPOTS].reshape(-1, _PATCH**2)
     likeness = _likeness(asking, asked)
@@ -137,9 +141,11 @@ def _wandering_seeds(greys: Sequence[GreyPicture], others: Sequence[GreyPicture]
     foreign = np.stack([_spots(grey, grey.telling(look), _ASKED_SPOTS) for grey in others])
     leads = within[likely] - _mean_of_best(_likeness(asking[likely], foreign).max(axis=2))
 
-    seeds = []
-    best = np.argsort(-leads)[:_WANDERING_GUESSES]
-    for spot in likely[best[leads[best] >= _LEAST_LEAD]]:
+    seeds: list[Seed] = []
+    untried = leads >= _LEAST_LEAD
+    while untried.any() and len(seeds) < _WANDERING_GUESSES:
+        spot = likely[np.argmax(leads * untried)]
+        untried &= (asking[likely] @ asking[spot] < _LEAST_MATCH) & (likely != spot)
         pictures = np.argsort(-likeness[spot].max(axis=1))[:_MATCHES]
         template = asking[spot] + asked[pictures, likeness[spot, pictures].argmax(axis=1)].sum(axis=0)
         seeds.append(Seed(template.reshape(_PATCH, _PATCH), look, ANYWHERE, _median_size(greys, look)))

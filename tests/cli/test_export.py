@@ -48,6 +48,8 @@ def test_a_new_split_of_bursts_has_no_leak_and_shows_what_the_old_one_was_worth(
     assert (old["leaked"], new["leaked"]) == (24, 0)
     assert old["low"] > 60
     assert new["low"] < 50 < new["high"]
+    audited = run("audit", leaky, "--words", 64, "--json")["accuracy"]["whole"]
+    assert answer["accuracy"]["cross_validated"]["accuracy"] == audited
     assert "The leak was worth about" in (tmp_path / "out" / "CHANGELOG.txt").read_text()
 
     again = tileviz.export(leaky, tmp_path / "again", "folders", resplit=(50, 25, 25), words=64)

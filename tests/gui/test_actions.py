@@ -12,7 +12,8 @@ from tileviz.engine.settings import FeatureSettings, TilingSettings
 
 #: Each menu's actions, with a bar where a line divides them.
 MENUS = {
-    "&File": "open_folder open_file open_demo recent | add_files annotations missing summary | "
+    "&File": "open_folder open_file open_demo recent | add_files annotations missing summary "
+    "export_dataset resplit | "
     "save save_as export | open_model save_model close_model apply add_visitor | "
     "problems cache scheduler | quit",
     "&Edit": "undo redo | figure copy_figure copy_table | label remove_pictures ignore_area "

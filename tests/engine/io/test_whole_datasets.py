@@ -27,7 +27,7 @@ CLASSES = [
     *("cat", "Cat", "../../up", "a/b", "a_b", "=1+1", "-1", "été, <b>&", "x;y", "CON", ".hidden", "images"),
     *("train", "NA", "day1", "unlabelled", "1.0", "7", "[a]", "dog", "big dog"),
 ]
-FILES = "x/a.png y/a.png y/A.jpg y/a-2.png x/=b.png x/c.d.png z/é.jpg z/f.png z/g.bmp"
+FILES = "x/a.png y/a.png y/A.jpg y/a-2.png x/=b.png x/c.d.png z/é.jpg z/g.bmp"
 CORNER = (0.75, 0.0, 1.0, 0.25)
 
 
@@ -50,6 +50,7 @@ def contents(folder):
 
 def random_dataset(root, kind, seed):
     random = np.random.default_rng(seed)
+    save(root / "z" / "e f.png", size=(64, 48))
     dataset = open_dataset(write_dataset(root, FILES))
     count = len(dataset.samples)
     classes = random.choice(CLASSES, 3, replace=False).tolist()

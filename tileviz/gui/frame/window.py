@@ -206,6 +206,7 @@ class MainWindow(QMainWindow):
         self.session.changed.connect(self.refresh)
         self.session.opened.connect(self._opened)
         self.files.model_chosen = self.decompose.models.open
+        self.files.classifier_chosen = self.audit.classifier.choosing.open
         self.session.refused.connect(lambda reason: tell(self, reason))
         self.runner.changed.connect(self.refresh)
         self.runner.crashed.connect(self.crashes.report)

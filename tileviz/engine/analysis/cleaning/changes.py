@@ -31,9 +31,12 @@ def as_in_its_files(dataset: Dataset, progress: Progress) -> Dataset | None:
     files = [dataset.root / name for name in dataset.reading.label_files] if dataset.reading else []
     named = files[0] if len(files) == 1 and files[0].is_file() else None
     try:
-        return open_dataset(dataset.root, named, progress, dataset.corrections)
+        again = open_dataset(dataset.root, named, progress, dataset.corrections)
     except UserError:
         return None
+    if dataset.reading and again.reading and dataset.reading.label_files != again.reading.label_files:
+        return None
+    return again
 
 
 def changes_of(placed: Sequence[Placed], originals: Mapping[Origin, Sample] | None) -> list[Change]:

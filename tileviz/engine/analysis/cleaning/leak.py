@@ -131,7 +131,10 @@ def measure_leak(
     places = [place_of[example.origin] for example in examples]
     truth = np.array([[name in s.classes(inputs.tiling_labels) for name in classes] for s in examples])
     numbers = np.array(groups)
-    task = Validation(truth, numbers[places])
+    # With the audit's order of samples and of groups, the folds are those of the audit too.
+    own_groups = numbers[places].tolist()
+    in_order = {group: number for number, group in enumerate(dict.fromkeys(own_groups))}
+    task = Validation(truth, np.array([in_order[group] for group in own_groups]))
     without_leak = task.scores(kernel)
 
     def trial(splits: Sequence[str | None]) -> Trial:
@@ -165,7 +168,7 @@ def _kernel(inputs: Inputs, samples: Sequence[Sample], progress: Progress) -> tu
     """Return the samples that can be read, and the audit's kernel for their whole frames."""
     vocabulary = vocabulary_for(inputs, training_examples(inputs), progress)
     words = find_words(inputs, samples, vocabulary, progress)
-    ready = [sample for sample in samples if sample.id in words.ready]
+    ready = stratified([sample for sample in samples if sample.id in words.ready])
     frame = parse_mask(_WHOLE_FRAME)
     codes = words.read(ready, "Pooling words", progress)
     histograms = np.array([tile_histograms(own, frame, len(vocabulary)) for _, own in codes])

@@ -134,7 +134,7 @@ def shortfalls(samples: Sequence[Sample], groups: Sequence[int], shares: Shares)
         reached = listed([f"{sizes[name] / total:.0%}" for name in shares])
         notes.append(f"The sizes {asked} could not be met, and are {reached}. {_cause(samples, groups)}")
 
-    classes_in = defaultdict(set)
+    classes_in: dict[str | None, set[str]] = defaultdict(set)
     for sample in samples:
         classes_in[sample.split].update(sample.all_classes)
     classes = set().union(*classes_in.values())

@@ -111,7 +111,7 @@ def export_dataset(source: Source, choices: Choices, path: Path, progress: Progr
     new = Dataset(path, tuple(each.new for each in placed))
     original = as_in_its_files(dataset, progress) if source.is_edited else dataset
     if original is None:
-        notes.append("The dataset's folder could not be read again, so corrected labels are not listed.")
+        notes.append("The labels' own files could not be read as before, so corrections are not listed.")
     originals = {sample.origin: sample for sample in (original or dataset).samples}
     changes = (*omissions, *changes_of(placed, originals))
     exported = Exported(new, layout, changes, (*notes, *layout.notes(new)), leak)
@@ -143,6 +143,8 @@ def _chosen(source: Source, layout: Layout, is_resplit: bool) -> tuple[list[Samp
     omitted = [
         (name, "you removed slices of it" if name in present else "you removed it") for name in source.removed
     ]
+    others = (sample for sample in source.inputs.dataset.samples if sample.id not in dataset.by_id)
+    omitted += [(sample.name, "it was not among those chosen") for sample in others]
     omitted += [(sample.name, reason) for sample, reason in reasons if reason]
     return samples, [Change(name, None, f"left out, since {reason}") for name, reason in omitted]
 
@@ -171,7 +173,7 @@ def _resplit(
     samples: list[Sample], inputs: Inputs, shares: Shares, notes: list[str], progress: Progress
 ) -> tuple[list[Sample], Leak | None]:
     """Return the samples in their new splits, and what the leak was worth. Add to the `notes`."""
-    # An ignored mark may hide that two pictures are copies, and so may ignoring the most of them.
+    # Copies stay together whether they match with the ignored areas or without them.
     tied = regrouped(samples, progress, ignored=inputs.ignored) if inputs.ignored else samples
     copies = find_copies(samples, progress)
     groups = group_numbers(tied, progress, copies).tolist()

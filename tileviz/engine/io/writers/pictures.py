@@ -83,17 +83,14 @@ def _read(source: Path, slice_number: int, progress: Progress) -> Picture:
             if not pillow.is_deep(image, file):
                 colours = "L" if image.mode in ("1", "L", "LA") else "RGB"
                 has_alpha = image.has_transparency_data
-                pixels = np.atleast_3d(image.convert(f"{colours}A" if has_alpha else colours))
+                pixels = np.atleast_3d(np.asarray(image.convert(f"{colours}A" if has_alpha else colours)))
                 alpha = pixels[..., -1] if has_alpha else None
-                tiff = images.open_tiff(_rewound(file))
-                plain = Picture(pixels[..., : len(colours)], alpha=alpha, pixel_size=tiff and tiff.pixel_size)
+                file.seek(0)
+                tiff = images.open_tiff(file)
+                pixel_size = tiff.pixel_size if tiff else None
+                plain = Picture(pixels[..., : len(colours)], alpha=alpha, pixel_size=pixel_size)
                 return plain.turned(EXIF_TURNS[pillow.orientation(image)])
     return images.read_stored_image(source, slice_number, progress)
-
-
-def _rewound(file: BinaryIO) -> BinaryIO:
-    file.seek(0)
-    return file
 
 
 def _write_png(stream: BinaryIO, pixels: np.ndarray) -> None:

@@ -125,7 +125,7 @@ class DatasetDialog(QDialog):
             LAYOUTS[self.kind_name].check(source.dataset)
             return "In the dataset's own folder, the labels are read whenever you open it."
         layout = check_choices(source, self.choices)
-        where = "Choose a new or empty folder outside the dataset, which stays as it is."
+        where = "It goes into an empty folder. Your own files stay as they are."
         return f"{layout.loss_note(source.dataset.samples)} {where}".strip()
 
 

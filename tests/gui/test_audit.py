@@ -69,7 +69,7 @@ def test_a_findings_pictures_are_exported_relabelled_and_left_out_with_undo(app,
     assert len((tmp_path / "finding.csv").read_text("utf-8").splitlines()) == 3
 
     app.card(audit.bottom_panel.pictures, 1)
-    trigger(app, audit.bottom_panel.relabel_menu, "as “lake”")
+    trigger(app, audit.bottom_panel.relabel_menu, "selected picture as “lake”")
     assert app.document.dataset.by_id["wood/copy.png"].labels == ("lake",)
     choose(app, "of each other")
     trigger(app, audit.bottom_panel.leave_out_menu, "All but one")

@@ -14,7 +14,7 @@ from tileviz.engine.analysis.audit.border import check_border
 from tileviz.engine.analysis.audit.duplicates import check_copies
 from tileviz.engine.analysis.audit.evidence import gather
 from tileviz.engine.analysis.audit.files import check_files
-from tileviz.engine.analysis.audit.findings import chance_of
+from tileviz.engine.analysis.audit.findings import chance_of, sides_of_frame
 from tileviz.engine.analysis.audit.labels import check_labels
 from tileviz.engine.analysis.audit.marks.checking import check_marks
 from tileviz.engine.analysis.audit.marks.grey_pictures import read_grey
@@ -190,6 +190,13 @@ def test_a_difference_everywhere_is_a_finding_only_if_empty_places_have_it(subje
     evidence = gather(inputs, vocabulary_for(inputs, inputs.dataset.samples))
     findings = check_sources(evidence, QUIET).findings
     assert [(finding.kind, finding.areas) for finding in findings] == [("source", ())] * found
+
+
+def test_ignoring_the_empty_places_does_not_mend_a_difference_everywhere(tmp_path):
+    write_photos(tmp_path, 30, GRAINS, scanned(subject=True, grainy=True))
+    inputs = replace(inputs_of(tmp_path), ignored=tuple(sides_of_frame(0.25, 0.25).values()))
+    [finding] = check_sources(gather(inputs, vocabulary_for(inputs, inputs.dataset.samples)), QUIET).findings
+    assert "No area can be ignored" in finding.text
 
 
 def drawn_words(evidence, in_border, in_middle, subject):

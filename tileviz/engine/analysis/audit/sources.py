@@ -4,6 +4,8 @@ Scenes and textures honestly differ all over the frame. So the difference is sus
 show one kind of subject in one layout, and even the places that this subject leaves empty tell them apart.
 """
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -11,7 +13,6 @@ from tileviz.engine.analysis.audit.accuracy_map import GRID_SIDE, beats_chance, 
 from tileviz.engine.analysis.audit.evidence import Evidence
 from tileviz.engine.analysis.audit.findings import Check, Finding, Severity, place_name
 from tileviz.engine.features.copies.miniatures import miniatures
-from tileviz.engine.features.covering import hidden_pixels
 from tileviz.engine.progress import Progress
 
 #: Pictures are compared at this many pixels along the side of each place of the grid.
@@ -28,32 +29,35 @@ _LOOKED_AT = 400
 
 
 def check_sources(evidence: Evidence, progress: Progress) -> Check:
+    """Look at the pictures with nothing ignored, since hiding the empty places would hide only the sign."""
     if evidence.words.store.vocabulary.settings.kind == "dinov2":
         return Check(
             [], "A network sees far beyond each place, so empty places were not tested for a class's source."
         )
     scope = "The classes were checked for a difference that is everywhere, even in empty places."
-    small = miniatures(evidence.samples[:_LOOKED_AT], progress, evidence.ignored)
+    small = miniatures(evidence.samples[:_LOOKED_AT], progress)
     readable = [place for place, miniature in enumerate(small) if miniature]
     greys = np.array([_shrunk(miniature.grey) for miniature in small if miniature])
     classes = [members for members in evidence.truth[readable].T if members.any() and not members.all()]
-    heeded = ~_by_place(hidden_pixels(evidence.ignored, (_SIDE, _SIDE))).any(axis=-1)
-    if not (classes and heeded.any()) or shared_layout(greys, classes, heeded) < _SHARED_LAYOUT:
+    if not classes or shared_layout(greys, classes) < _SHARED_LAYOUT:
         return Check([], scope)
-    empty = _empty_places(greys, classes, heeded)
+    empty = _empty_places(greys, classes)
     if not empty.any():
         return Check([], scope)
 
-    reading = map_places(evidence, progress=progress).read()
+    unignored = replace(evidence, words=evidence.unignored or evidence.words, unignored=None)
+    reading = map_places(unignored, progress=progress).read()
     telling = np.array([beats_chance(place, evidence) for place in reading.places])
-    if min(telling[heeded].mean(), telling[empty].mean()) < _NEARLY_ALL:
+    if min(telling.mean(), telling[empty].mean()) < _NEARLY_ALL:
         return Check([], scope)
     accuracies = np.array([place.value for place in reading.places])
     best_empty = int(np.argmax(accuracies * empty))
-    every = "Every" if telling[heeded].all() else "Nearly every"
+    every = "Every" if telling.all() else "Nearly every"
+    if evidence.ignored:
+        every = f"With nothing ignored, {every.lower()}"
     text = (
-        f"{every} place alone tells the classes apart, {accuracies[heeded].min():.0%} to "
-        f"{accuracies[heeded].max():.0%} of the time, even an empty one at the "
+        f"{every} place alone tells the classes apart, {accuracies.min():.0%} to "
+        f"{accuracies.max():.0%} of the time, even an empty one at the "
         f"{place_name(*reading.centres[best_empty])} ({accuracies[best_empty]:.0%}). "
         "That points to the classes' sources, such as their cameras or processing. "
         "No area can be ignored to mend it: test on pictures whose classes share a source."
@@ -72,21 +76,19 @@ def _by_place(images: np.ndarray) -> np.ndarray:
     return np.einsum("...rycx->...cryx", blocks).reshape(*lead, GRID_SIDE**2, _PLACE_SIDE**2)
 
 
-def shared_layout(greys: np.ndarray, classes: list[np.ndarray], heeded: np.ndarray) -> float:
+def shared_layout(greys: np.ndarray, classes: list[np.ndarray]) -> float:
     """Return the mean correlation of a class's pictures with the others', for the class where it is least.
 
     The level of each row is taken off, since a sky above the ground is not a subject.
     """
-    shown = np.kron(heeded.reshape(GRID_SIDE, GRID_SIDE).T, np.ones((_PLACE_SIDE, _PLACE_SIDE), np.float32))
-    levels = (greys * shown).sum(axis=2, keepdims=True) / shown.sum(axis=1, keepdims=True).clip(1)
-    layouts = ((greys - levels) * shown).reshape(len(greys), -1)
+    layouts = (greys - greys.mean(axis=2, keepdims=True)).reshape(len(greys), -1)
     layouts /= np.linalg.norm(layouts, axis=1, keepdims=True).clip(1)
     return min(float(layouts[members].mean(axis=0) @ layouts[~members].mean(axis=0)) for members in classes)
 
 
-def _empty_places(greys: np.ndarray, classes: list[np.ndarray], heeded: np.ndarray) -> np.ndarray:
+def _empty_places(greys: np.ndarray, classes: list[np.ndarray]) -> np.ndarray:
     """Return which places have little detail in the typical picture of every class."""
     detail = np.abs([grey - cv2.blur(grey, (3, 3)) for grey in greys])
     in_places = np.median(_by_place(detail), axis=-1)
-    typical = np.array([np.median(in_places[members], axis=0) for members in classes]) * heeded
-    return heeded & (typical <= _EMPTY * typical.max(axis=1, keepdims=True)).all(axis=0)
+    typical = np.array([np.median(in_places[members], axis=0) for members in classes])
+    return (typical <= _EMPTY * typical.max(axis=1, keepdims=True)).all(axis=0)

@@ -42,6 +42,14 @@ def test_a_third_of_the_files_being_one_picture_across_splits_fails_the_check(tm
     assert finding["text"].startswith("30 pictures in 1 set are copies or near-copies across train and test")
 
 
+def test_sets_that_each_lie_in_one_split_need_no_new_one(tmp_path):
+    for seed, split in enumerate(("train", "test")):
+        for name in "ab":
+            save(tmp_path / split / "lake" / f"{name}.png", photo(seed))
+    [finding] = tileviz.audit(tmp_path).findings
+    assert finding.text.endswith("Each set is on one side of the split, so none leaks.")
+
+
 def test_the_report_stands_alone_and_keeps_names_as_text(marked, tmp_path, capsys):
     name = "=<b>lake&"
     shutil.copytree(marked, tmp_path / "data")

@@ -83,6 +83,7 @@ def _finding(severity: Severity, sets: Sets, evidence: Survey) -> Finding:
     spare = tuple(name for names in ids for name in names[1:])
     noun = "video" if all(sample.frames for members in sets for sample in members) else "picture"
     subject = f"{counted(len(pictures), noun)} in {counted(len(sets), 'set')} are copies or near-copies"
+    is_split_well = severity is Severity.COPIES and len(_splits([evidence.everything])) > 1
     if severity is Severity.COPIES_ACROSS_SPLITS:
         text = f"{subject} across {listed(_splits(sets))}, so a test on them flatters a classifier."
     elif severity is Severity.COPIES_ACROSS_CLASSES:
@@ -90,9 +91,11 @@ def _finding(severity: Severity, sets: Sets, evidence: Survey) -> Finding:
         names = listed([f"“{name}”" for name in sorted(labels)], most=4)
         text = f"{subject} with different labels ({names})."
         spare = ()  # Which label is right is for the user to say.
+    elif is_split_well:
+        text = f"{subject} of each other. Each set is on one side of the split, so none leaks."
     else:
         text = f"{subject} of each other, which a random split would put on both sides."
-    need_new_split = bool(spare) and 2 * len(pictures) > len(evidence.everything)
+    need_new_split = bool(spare) and not is_split_well and 2 * len(pictures) > len(evidence.everything)
     if need_new_split:
         text += " Most pictures are in a set, so make a new split that keeps each set whole."
     name = severity.name.lower()

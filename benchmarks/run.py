@@ -14,6 +14,7 @@ BENCHMARKS = {
         name: [[name]]
         for name in ("ranking", "evaluation", "kmeans", "actions", "fitness", "label_images", "applying")
     },
+    "explain": [["explain"]],
     "fine": [["fine", step] for step in ("choose", "measure", "mosaic")],
     "objects": [["objects", step] for step in ("choose", "spared", "measure", "mosaic")],
     "verdicts": [["verdicts", step] for step in ("chance", "accuracy", "fitness")],

@@ -14,7 +14,7 @@ from tileviz.engine.settings import FeatureSettings, TilingSettings
 MENUS = {
     "&File": "open_folder open_file open_demo recent | add_files annotations missing summary "
     "export_dataset resplit | "
-    "save save_as export | open_model save_model close_model apply add_visitor | "
+    "save save_as export | open_model save_model close_model apply add_visitor open_classifier | "
     "problems cache scheduler | quit",
     "&Edit": "undo redo | figure copy_figure copy_table | label remove_pictures ignore_area "
     "| edit_boxes delete "

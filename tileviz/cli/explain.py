@@ -166,9 +166,9 @@ def _described(result: ExplanationResult) -> dict[str, Any]:
 
 def _print(result: ExplanationResult, audited: bool) -> None:
     print(f"\n{printable(result.attribution.caption(result.only))}")
-    print_table([[f"{part:6.2f}" for part in row] for row in result.rows(result.only)])
+    print_table([[f"{part:z7.3f}" for part in row] for row in result.rows(result.only)])
     print(f"\nThe pictures that lean most on {area_name(result.area)}, with its part in their scores:")
-    print_table([[f"{part:6.2f}", each.sample.name] for each, part in result.leaning[:_PICTURES_NAMED]])
+    print_table([[f"{part:z7.3f}", each.sample.name] for each, part in result.leaning[:_PICTURES_NAMED]])
     if audited and not result.verdicts:
         print("\nThe audit found no mark or border to test.")
     for number, verdict in enumerate(result.verdicts, 1):

@@ -3,7 +3,7 @@ import pytest
 from onnx import TensorProto
 
 from tests.classifiers import SIDE, TAG, Net, lake_or_wood, write_tagged
-from tileviz.engine.analysis.audit.findings import Finding, Severity
+from tileviz.engine.analysis.audit.findings import Finding, Severity, sides_of_frame
 from tileviz.engine.analysis.explain.advice import advise
 from tileviz.engine.analysis.explain.attribution import attribute
 from tileviz.engine.analysis.explain.classifier import Classifier
@@ -13,9 +13,10 @@ from tileviz.engine.analysis.explain.picture import look_at
 from tileviz.engine.analysis.explain.places import Places, shape_of
 from tileviz.engine.analysis.explain.predictions import predict
 from tileviz.engine.analysis.explain.preprocessing import PRESETS, own_scaling
-from tileviz.engine.analysis.explain.verdicts import _outcome, judge
+from tileviz.engine.analysis.explain.verdicts import _furthest_from, _outcome, judge
 from tileviz.engine.errors import Cancelled, UserError
 from tileviz.engine.features.backbones.base import open_session
+from tileviz.engine.features.covering import hidden_pixels
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.progress import Progress
 from tileviz.engine.tiling.notation import parse_tiling
@@ -68,7 +69,8 @@ HEADS = {
 @pytest.mark.parametrize("head", HEADS)
 def test_exact_scores_are_each_cells_own_and_sum_to_the_logits(head, dataset, tmp_path):
     network = network_of(HEADS[head]().save(tmp_path / "m.onnx"), dataset)
-    [(logits, cells)] = network.score([PICTURE], with_cells=True)
+    [(logits, scores)] = network.score([PICTURE], with_cells=True)
+    cells = network.parts(scores, [1, 0])[::-1]
 
     patches = (PICTURE / 255).reshape(4, 8, 6, 8, 3)
     features = np.einsum("ryxwc,fcyw->rxf", patches, FILTERS).clip(0)
@@ -125,7 +127,8 @@ def test_a_single_output_is_the_probability_of_the_second_class(dataset, tmp_pat
     net = body().then("GlobalAveragePool").then("Flatten").then("Gemm", MATRIX[:, :1]).then("Sigmoid")
     path = net.save(tmp_path / "m.onnx")
     network = network_of(path, dataset)
-    [(logits, cells)] = network.score([PICTURE], with_cells=True)
+    [(logits, scores)] = network.score([PICTURE], with_cells=True)
+    cells = network.parts(scores, [1, 0])[::-1]
     [expected] = plain_output(path, np.float32(np.moveaxis(PICTURE, -1, 0)[None] / 255))
     assert np.allclose(network.probabilities(logits), [1 - expected, expected], atol=1e-5)
     assert np.allclose(cells.sum(axis=(1, 2)), logits, atol=1e-5)
@@ -255,3 +258,13 @@ def test_occlusion_can_be_cancelled(dataset, tmp_path):
     network = network_of(lake_or_wood(tmp_path / "m.onnx", "tag"), dataset, occlusion=True)
     with pytest.raises(Cancelled):
         attribute(predict(network, dataset.samples), None, None, Stopping())
+
+
+def test_a_border_is_compared_with_as_much_of_the_middle(dataset, tmp_path):
+    strips = tuple(sides_of_frame(0.3, 0.2).values())
+    finding = Finding("border", Severity.BORDER, "border", "A border.", areas=strips)
+    predictions = predict(network_of(lake_or_wood(tmp_path / "m.onnx", "tag"), dataset), dataset.samples)
+    verdict = judge(predictions, finding)
+    assert (verdict.tested, len(verdict.changed)) == (40, 20)
+    middle = _furthest_from(hidden_pixels(tuple(sides_of_frame(0.12, 0.12).values()), (SIDE, SIDE)))
+    assert middle[64, 64] and not middle[:10].any() and 0.45 < middle.mean() < 0.55

@@ -7,6 +7,8 @@ from typing import Any
 
 from PyQt6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from tileviz.engine.analysis.explain.classifier import CLASSIFIER_SUFFIX, is_classifier_file
+from tileviz.engine.analysis.explain.names import NAMES_SUFFIXES
 from tileviz.engine.dataset.model import Dataset
 from tileviz.engine.dataset.reading import NO_CORRECTIONS, Corrections
 from tileviz.engine.io.annotations.detection import ANNOTATION_SUFFIXES
@@ -82,6 +84,8 @@ class Files:
         self.own_project = OwnProject(context, self.recent, self.open_path)
         #: What opens a saved model, which is for Decompose to say.
         self.model_chosen: Callable[[Path], None] = lambda path: None
+        #: What opens an ONNX classifier, perhaps with a file of its class names, which is for Audit to say.
+        self.classifier_chosen: Callable[..., None] = lambda *paths: None
         self.opening: Job[Any] = Job(context.runner, "Opening")
         self.opening.changed.connect(self._finished)
         self._then: Callable[[Any], None] | None = None
@@ -139,7 +143,7 @@ class Files:
         choose(self._window, "Open a folder", Mode.Directory, self.open_path)
 
     def _ask_for_file(self) -> None:
-        suffixes = MEDIA_SUFFIXES | ANNOTATION_SUFFIXES | {SUFFIX, MODEL_SUFFIX}
+        suffixes = MEDIA_SUFFIXES | ANNOTATION_SUFFIXES | {SUFFIX, MODEL_SUFFIX, CLASSIFIER_SUFFIX}
         file_filter = _filter("Pictures, annotations, projects and models", suffixes)
         choose(self._window, "Open a file", Mode.ExistingFile, self.open_path, file_filter)
 
@@ -183,6 +187,9 @@ class Files:
         path = path.absolute()
         if is_model_file(path):
             self.model_chosen(path)
+            return
+        if is_classifier_file(path):
+            self.classifier_chosen(path)
             return
 
         def opened(document: Document) -> None:
@@ -270,7 +277,10 @@ class Files:
         """Open what was dropped. Loose pictures may be meant as additions, so the user is asked."""
         only_pictures = all(suffix(path.name) in MEDIA_SUFFIXES for path in paths)
         open_together = partial(self._run, self._present, _several, paths)
-        if only_pictures and self._session.is_open:
+        if classifiers := list(filter(is_classifier_file, paths)):
+            names = [path for path in paths if suffix(path.name) in NAMES_SUFFIXES]
+            self.classifier_chosen(classifiers[0], *names[:1])
+        elif only_pictures and self._session.is_open:
             choices = {"Add": partial(self.add, *paths), "Open alone": open_together}
             tell(self._window, "Add these files to the open dataset, or open them alone?", choices)
         elif only_pictures or _are_sibling_folders(paths):

@@ -28,7 +28,8 @@ def _split(splitter: QSplitter, sizes: dict[QWidget, int]) -> None:
 
 
 def _reveal(workspace: Workspace, shown: bool) -> None:
-    workspace.bottom_panel.setVisible(shown)
+    for panel in workspace.bottom_panels:
+        panel.setVisible(shown and panel is workspace.bottom_panel)
     if workspace.beside:
         workspace.beside.setVisible(shown and workspace.shows_beside)
 
@@ -54,7 +55,7 @@ class Panes(QStackedWidget):
         for workspace in workspaces:
             self._place(workspace, stage)
         # This is no stack, which would be as tall as its tallest page.
-        self._bottom_panels = Row(*(workspace.bottom_panel for workspace in workspaces))
+        self._bottom_panels = Row(*(panel for workspace in workspaces for panel in workspace.bottom_panels))
         #: The heights of the stage and the bottom panel, from before that was limited.
         self._unlimited: list[int] = []
 

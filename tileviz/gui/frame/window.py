@@ -9,6 +9,7 @@ from PyQt6.QtCore import Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PyQt6.QtWidgets import QMainWindow
 
+from tileviz.engine.io.demo.catalogue import drawing_of
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.edits import toggle_star
 from tileviz.engine.wording import counted
@@ -387,5 +388,5 @@ def _describe_sample(document: Document) -> str:
     if sample.frames:
         parts.insert(2, f"video of {counted(sample.frames, 'frame')}")
     if document.dataset.drawn:
-        parts.insert(0, "Drawn sample, not real data")
+        parts.insert(0, drawing_of(document.dataset).origin)
     return "   ·   ".join(parts)

@@ -60,6 +60,11 @@ class Workspace:
         self.context = context
 
     @property
+    def bottom_panels(self) -> Sequence[QWidget]:
+        """Every panel that may be its `bottom_panel`."""
+        return (self.bottom_panel,)
+
+    @property
     def badge(self) -> int:
         """How many things the workspace has found that the user should see. Its tab shows the number."""
         return 0

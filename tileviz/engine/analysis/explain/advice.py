@@ -10,6 +10,7 @@ import numpy as np
 from tileviz.engine.analysis.explain.network import ClassifierSettings, Network
 from tileviz.engine.analysis.explain.predictions import Prediction, Predictions, with_pictures
 from tileviz.engine.analysis.explain.preprocessing import PRESETS, Preprocessing
+from tileviz.engine.features.backbones.base import ModelError
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.wording import listed
 
@@ -19,6 +20,7 @@ _GOOD_ENOUGH = 0.8
 _TRIED = 40
 #: Another order is looked for only with this many pictures a class, since any few could be fitted.
 _LEAST_A_CLASS = 4
+_NO_ANSWER = -1
 
 
 class Advice(NamedTuple):
@@ -59,8 +61,11 @@ def advise(predictions: Predictions, progress: Progress = QUIET) -> Advice | Non
         found = []
         for other in others:
             progress.check()
-            [scored] = replace(network, preprocessing=other).score([picture])
-            found.append(int(scored.logits.argmax()))
+            try:
+                [scored] = replace(network, preprocessing=other).score([picture])
+                found.append(int(scored.logits.argmax()))
+            except ModelError:  # Pixels on the wrong scale can overflow.
+                found.append(_NO_ANSWER)
         return found
 
     of_others = np.array(list(with_pictures(network, answers, tried, progress, "Trying other scalings")))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,10 @@ from tileviz.engine.io.media import suffix
 from tileviz.engine.io.storage import open_regular
 from tileviz.engine.progress import QUIET, Progress
 
-SUFFIX = ".onnx"
+if TYPE_CHECKING:
+    from tileviz.engine.analysis.explain.head import Head
+
+CLASSIFIER_SUFFIX = ".onnx"
 _NUMBER_TYPES = {
     "tensor(float)": np.float32,
     "tensor(float16)": np.float16,
@@ -30,7 +33,7 @@ _USUAL_TOLERANCE = 1e-3
 
 
 def is_classifier_file(path: Path) -> bool:
-    return suffix(path.name) == SUFFIX
+    return suffix(path.name) == CLASSIFIER_SUFFIX
 
 
 class Output(NamedTuple):
@@ -38,6 +41,19 @@ class Output(NamedTuple):
 
     logits: np.ndarray
     features: np.ndarray | None = None
+
+
+class CellScores(NamedTuple):
+    """A picture's last feature map, (rows, columns, channels), with the linear head that scores it."""
+
+    head: "Head"
+    features: np.ndarray
+
+    def parts(self, outputs: Sequence[int]) -> np.ndarray:
+        """Return each cell's part in these logits, (outputs, rows, columns). The bias is spread evenly."""
+        rows, columns, channels = self.features.shape
+        scores = self.head.some_logits(self.features.reshape(-1, channels), outputs)
+        return scores.T.reshape(-1, rows, columns) / (rows * columns)
 
 
 class Classifier:
@@ -166,24 +182,22 @@ class Classifier:
             raise self.misfit("its scores are not all finite numbers. Check how its pixels are scaled")
         return scores.reshape(self.batch, -1).astype(np.float32)
 
-    def cell_scores(self, output: Output) -> np.ndarray | None:
-        """Return each cell's part in each logit, (classes, rows, columns), if those do sum to the logits."""
+    def cell_scores(self, output: Output) -> CellScores | None:
+        """Return the cells' scores, if the head gives back every logit from the mean of the cells."""
         if self._head is None or output.features is None or output.features.ndim != 3:
             return None
-        tolerance = _TOLERANCE.get(output.features.dtype.type, _USUAL_TOLERANCE)
+        share = _TOLERANCE.get(output.features.dtype.type, _USUAL_TOLERANCE)
+        tolerance = share * max(np.abs(output.logits).max(), 1)
         features = output.features.astype(np.float32, copy=False)
         layouts = [np.moveaxis(features, 0, -1), features]
         for layout in layouts[::-1] if self.channels_last else layouts:
-            cells = _pooled(layout)
-            rows, columns, channels = cells.shape
             try:
-                parts = self._head.logits(cells.reshape(-1, channels)) / (rows * columns)
+                [logits] = self._head.logits(layout.mean(axis=(0, 1))[None])
             except ValueError:  # The head does not take this many channels.
                 continue
-            if rows * columns > 1 and parts.shape[1:] == output.logits.shape:
-                error = np.abs(parts.sum(axis=0) - output.logits).max()
-                if error <= tolerance * max(np.abs(output.logits).max(), 1):
-                    return parts.T.reshape(-1, rows, columns)
+            has_cells = layout[..., 0].size > 1 and logits.shape == output.logits.shape
+            if has_cells and np.abs(logits - output.logits).max() <= tolerance:
+                return CellScores(self._head, _pooled(layout))
         return None
 
 

@@ -3,6 +3,7 @@
 What is read here is only a guess at what the network does. `Classifier.cell_scores` checks it by numbers.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from onnx import helper, numpy_helper
 from tileviz.engine.features.backbones.graph import Linear
 
 _AVERAGES = {"GlobalAveragePool", "AveragePool", "ReduceMean"}
+_ROUNDINGS = {"QuantizeLinear", "DequantizeLinear", "Clip"}
 _SQUASHES = {"Softmax", "LogSoftmax", "Sigmoid"}
 #: These change the shape or the type of a vector, and none of its values.
 _RESHAPES = {"Flatten", "Reshape", "Squeeze", "Unsqueeze", "Transpose", "Identity", "Dropout", "Cast"}
@@ -19,7 +21,7 @@ _RESHAPES = {"Flatten", "Reshape", "Squeeze", "Unsqueeze", "Transpose", "Identit
 class Head(NamedTuple):
     """The name of the feature map that is averaged, and the `layers` from its average to the logits.
 
-    A layer whose matrix is only a vector or a number scales each value by itself.
+    A layer whose matrix is only a vector scales each value by itself.
     """
 
     features: str
@@ -30,6 +32,18 @@ class Head(NamedTuple):
         for matrix, bias in self.layers:
             vectors = (vectors @ matrix if matrix.ndim == 2 else vectors * matrix) + bias
         return vectors
+
+    def some_logits(self, vectors: np.ndarray, classes: Sequence[int]) -> np.ndarray:
+        """Return only these classes' logits, which spares most of the work where there are many."""
+        mixing = [place for place, layer in enumerate(self.layers) if layer.matrix.ndim == 2]
+        if not mixing:
+            return self.logits(vectors)[:, classes]
+
+        def own(values: np.ndarray) -> np.ndarray:
+            return values if values.shape == (1,) else values[..., classes]
+
+        narrowed = [Linear(own(matrix), own(bias)) for matrix, bias in self.layers[mixing[-1] :]]
+        return Head(self.features, (*self.layers[: mixing[-1]], *narrowed)).logits(vectors)
 
 
 class GraphEnd:
@@ -42,7 +56,7 @@ class GraphEnd:
     def logits_of(self, output: str) -> str:
         """Return the value before a final softmax or sigmoid, or the output itself if there is none."""
         node = self._makers.get(output)
-        while node is not None and node.op_type in _RESHAPES:
+        while node is not None and node.op_type in _RESHAPES | _ROUNDINGS:
             node = self._makers.get(node.input[0])
         return node.input[0] if node is not None and node.op_type in _SQUASHES else output
 

@@ -13,6 +13,7 @@ from tileviz.engine.errors import UserError, reason
 from tileviz.engine.io.annotations.loading import read_text
 from tileviz.engine.io.names import folded
 
+NAMES_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".yaml", ".yml", ".names")
 #: The keys under which a file or a model's metadata may hold the names.
 _KEYS = ("id2label", "names", "class_names", "classes", "labels", "label_names", "class_to_idx", "label2id")
 _HEADINGS = {"class", "classes", "label", "labels", "name", "names", "class name", "classname"}

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tileviz.engine.analysis.explain.classifier import Classifier
+from tileviz.engine.analysis.explain.classifier import CellScores, Classifier
 from tileviz.engine.analysis.explain.names import in_datasets_words, names_in_metadata, stated_names
 from tileviz.engine.analysis.explain.preprocessing import (
     PRESETS,
@@ -69,10 +69,10 @@ class ClassifierSettings:
 
 
 class Scored(NamedTuple):
-    """A picture's logits and, if they were asked for, each cell's part in them, (classes, rows, columns)."""
+    """A picture's logits and, if they were asked for, its cells' exact scores."""
 
     logits: np.ndarray
-    cells: np.ndarray | None = None
+    cells: CellScores | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,9 +120,14 @@ class Network:
                 )
             if self.binary:
                 logits = np.concatenate([-logits, logits])
-                cells = None if cells is None else np.concatenate([-cells, cells])
             found.append(Scored(logits, cells))
         return found
+
+    def parts(self, cells: CellScores, classes: Sequence[int]) -> np.ndarray:
+        """Return each cell's part in these classes' logits, (classes, rows, columns)."""
+        if self.binary:
+            return cells.parts([0]) * np.reshape([1 if number else -1 for number in classes], (-1, 1, 1))
+        return cells.parts(classes)
 
     def probabilities(self, logits: np.ndarray) -> np.ndarray:
         return softmax(logits / 2 if self.binary else logits)
@@ -151,7 +156,7 @@ def set_up(
         preprocessing,
         in_datasets_words(names, classes),
         names_from,
-        grid=None if cells is None or settings.occlusion else Size(*cells.shape[1:]),
+        grid=None if cells is None or settings.occlusion else Size(*cells.features.shape[:2]),
         binary=len(scores) == 1,
         gives_probabilities=bool(sum_to_one and cells is None and not classifier.ends_in_softmax),
     )

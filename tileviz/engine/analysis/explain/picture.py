@@ -67,7 +67,7 @@ class Look:
     def readout(self, x: float, y: float) -> str:
         parts = self.parts[:, self.places.at(x, y)]
         return "; ".join(
-            f"{name}: {part:+.2f} of a score of {logit:.2f}"
+            f"{name}: {part:+z.2f} of a score of {logit:.2f}"
             for name, part, logit in zip(self.classes, parts, self.logits, strict=True)
         )
 
@@ -123,7 +123,7 @@ def look_at(
     if cells is None:
         parts = (logits - hide_each_place(network, places, picture, progress)).T[numbers]
     else:
-        parts = on_places(cells[numbers].reshape(len(numbers), -1), network, places)
+        parts = on_places(network.parts(cells, numbers).reshape(len(numbers), -1), network, places)
     names = tuple(network.names[number] for number in numbers)
     confidence = float(network.probabilities(logits)[predicted])
     return Look(network, sample, frame, places, names, logits[numbers], confidence, parts)

@@ -112,7 +112,7 @@ def predict(
             likeliest_label = max(labels, key=lambda n: (n == preferred, logits[n]), default=predicted)
             explained = likeliest_label if forced is None else forced
             confidence = float(network.probabilities(logits)[predicted])
-            own = None if cells is None else cells[explained].copy()
+            own = None if cells is None else network.parts(cells, [explained])[0]
             found.append(
                 Prediction(sample, labels, predicted, confidence, explained, float(logits[explained]), own)
             )

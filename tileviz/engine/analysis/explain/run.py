@@ -56,7 +56,8 @@ def run_explanation(
     advice = advise(predictions, progress)
     on_accuracy(predictions, advice)
     attribution = attribute(predictions, tiling, only, progress)
-    verdicts = judge_all(predictions, _findings(inputs, progress) if with_audit else (), progress)
+    findings = _findings(inputs, progress) if with_audit else ()
+    verdicts = judge_all(predictions, findings, inputs.ignored, progress)
     chosen = shape_of((area,)) if area else None
     return ExplanationResult(predictions, advice, attribution, verdicts, only, chosen)
 

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import cv2
 import numpy as np
 
-from tileviz.engine.analysis.audit.findings import Finding
-from tileviz.engine.analysis.explain.attribution import logits_with_hidden
+from tileviz.engine.analysis.audit.findings import Finding, Severity, place_name
+from tileviz.engine.analysis.explain.attribution import Leaning, logits_with_hidden
 from tileviz.engine.analysis.explain.places import shape_of
 from tileviz.engine.analysis.explain.predictions import Prediction, Predictions, with_pictures
 from tileviz.engine.dataset.model import Area
@@ -25,6 +26,7 @@ _OPENINGS: dict[Outcome, str] = {
 #: Each picture also has this many other areas hidden, which are the best of so many random ones.
 _CONTROLS = 4
 _DRAWN = 24
+_IGNORED = "ignored"
 _SIGNIFICANCE = 0.01
 #: The area must change this share of the predictions more than the others, or take this much more certainty.
 _LEAST_SHARE = 0.05
@@ -33,6 +35,8 @@ _LEAST_FALL = 0.1
 _LEAST_PICTURES = 8
 #: A mark whose areas cover more of the frame than this wanders, and is hidden only where it is.
 _WANDERING = 0.2
+#: A larger area, such as a border, cannot be moved clear of itself.
+_TOO_LARGE_TO_MOVE = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +45,14 @@ class Verdict:
 
     `changed` are those that get another class, and `fall` is the mean loss in the probability of the class
     that was predicted. The fields that end in `elsewhere` are means over other areas of the same size.
+    The pictures are `ranked` by their own loss.
     """
 
     finding: Finding
     outcome: Outcome
     tested: int
     changed: tuple[Prediction, ...]
+    ranked: tuple[Leaning, ...]
     changed_elsewhere: float
     fall: float
     fall_elsewhere: float
@@ -54,6 +60,20 @@ class Verdict:
     @property
     def is_used(self) -> bool:
         return self.outcome in ("uses", "leans")
+
+    @property
+    def subject(self) -> str:
+        """A few words for what was hidden."""
+        finding = self.finding
+        if finding.name == _IGNORED:
+            return "What you have ignored"
+        if finding.kind != "mark":
+            return f"The {finding.kind}"
+        subject = f"The mark on “{finding.label}”"
+        shape = shape_of(finding.areas)
+        if shape.is_empty or shape.area > _WANDERING or not shape.intersects(shape.centroid):
+            return subject
+        return f"{subject} at the {place_name(shape.centroid.x, shape.centroid.y)}"
 
     @property
     def text(self) -> str:
@@ -69,10 +89,15 @@ class Verdict:
 
 
 def judge_all(
-    predictions: Predictions, findings: Sequence[Finding], progress: Progress = QUIET
+    predictions: Predictions,
+    findings: Sequence[Finding],
+    ignored: tuple[Area, ...],
+    progress: Progress = QUIET,
 ) -> tuple[Verdict, ...]:
-    """Return a verdict on each finding that has an area, and a picture among the predictions."""
+    """Return a verdict on each finding that has an area, and on the areas that the audit no longer sees."""
     placed = [finding for finding in findings if finding.areas or finding.places]
+    if ignored:
+        placed.append(Finding("mark", Severity.MARK, _IGNORED, "These areas are ignored.", areas=ignored))
     verdicts = [
         judge(predictions, finding, progress.step("Hiding the findings", number, len(placed)))
         for number, finding in enumerate(placed)
@@ -99,12 +124,14 @@ def judge(predictions: Predictions, finding: Finding, progress: Progress = QUIET
     ]
     if not tested:
         return None
+    is_large = not finding.places and shape_of(finding.areas).area > _TOO_LARGE_TO_MOVE
     seeds = {each.sample.id: number for number, each in enumerate(tested)}
 
     def hide(prediction: Prediction, picture: np.ndarray) -> np.ndarray:
         mask = hidden_pixels(areas_on(finding, prediction.sample.id), picture.shape)
-        masks = [mask, *_moved(mask, np.random.default_rng(seeds[prediction.sample.id]))]
-        logits = np.array(list(logits_with_hidden(network, picture, masks, progress)))
+        random = np.random.default_rng(seeds[prediction.sample.id])
+        controls = [_furthest_from(mask)] if is_large else _moved(mask, random)
+        logits = np.array(list(logits_with_hidden(network, picture, [mask, *controls], progress)))
         falls = prediction.confidence - network.probabilities(logits.T)[prediction.predicted]
         return np.array([logits.argmax(axis=1) != prediction.predicted, falls])
 
@@ -115,6 +142,7 @@ def judge(predictions: Predictions, finding: Finding, progress: Progress = QUIET
         _outcome(changes, falls),
         len(tested),
         tuple(each for each, changed in zip(tested, changes[:, 0], strict=True) if changed),
+        tuple(Leaning(tested[n], float(falls[n, 0])) for n in np.argsort(-falls[:, 0], kind="stable")),
         float(changes[:, 1:].mean(axis=1).sum()),
         float(falls[:, 0].mean()),
         float(falls[:, 1:].mean()),
@@ -124,7 +152,7 @@ def judge(predictions: Predictions, finding: Finding, progress: Progress = QUIET
 def _moved(mask: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
     """Return copies of a mask in other places, which overlap it as little as can be.
 
-    One that spans most of the frame, such as a border, wraps round its edges.
+    One that spans most of the frame wraps round its edges.
     """
     shifts = []
     for axis, length in enumerate(mask.shape):
@@ -133,6 +161,13 @@ def _moved(mask: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
         shifts.append(random.integers(low, high, _DRAWN))
     copies = [np.roll(mask, shift, axis=(0, 1)) for shift in zip(*shifts, strict=True)]
     return sorted(copies, key=lambda copy: np.count_nonzero(copy & mask))[:_CONTROLS]
+
+
+def _furthest_from(mask: np.ndarray) -> np.ndarray:
+    """Return as many pixels as a mask has, as far from it as can be. For a border, that is the middle."""
+    outside, inside = (cv2.distanceTransform(own.astype(np.uint8), cv2.DIST_C, 3) for own in (~mask, mask))
+    distances = outside - inside
+    return distances >= np.sort(distances, axis=None)[-np.count_nonzero(mask)]
 
 
 def _outcome(changes: np.ndarray, falls: np.ndarray) -> Outcome:
@@ -144,8 +179,8 @@ def _outcome(changes: np.ndarray, falls: np.ndarray) -> Outcome:
     excess = falls[:, 0].mean() - falls[:, 1:].mean()
     if excess >= _LEAST_FALL and _chance_of_so_many(is_largest) < _SIGNIFICANCE:
         return "leans"
-    is_doubtful = len(changes) < _LEAST_PICTURES or own >= 0.5 or own - elsewhere >= 2 * _LEAST_SHARE
-    return "unclear" if is_doubtful else "unused"
+    changes_many = own >= 2 * _LEAST_SHARE and own >= elsewhere / 2
+    return "unclear" if changes_many or len(changes) < _LEAST_PICTURES else "unused"
 
 
 def _chance_of_so_many(events: np.ndarray) -> float:

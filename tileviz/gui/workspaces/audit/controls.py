@@ -1,17 +1,19 @@
 """The controls of the Audit workspace, of which the list of findings is the main one."""
 
-from PyQt6.QtCore import QEvent, QSignalBlocker, Qt
-from PyQt6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
+from PyQt6.QtCore import QSignalBlocker
+from PyQt6.QtWidgets import QListWidgetItem
 
 from tileviz.engine.analysis.audit.findings import KINDS, Finding
 from tileviz.engine.analysis.audit.result import Inspection
 from tileviz.engine.project.document import Document
 from tileviz.gui.machinery.context import Context
-from tileviz.gui.widgets.controls import Choice, action_button, claims_arrow
+from tileviz.gui.widgets.controls import Choice, Switch, action_button
 from tileviz.gui.widgets.note import Note
-from tileviz.gui.widgets.panels import ControlPanel, Row
+from tileviz.gui.widgets.panels import ControlPanel, Row, column
 from tileviz.gui.widgets.signals import Signal
 from tileviz.gui.widgets.theme import icon
+from tileviz.gui.workspaces.audit.classifier.controls import ClassifierControls
+from tileviz.gui.workspaces.audit.sentence_list import SentenceList
 from tileviz.gui.workspaces.feature_controls import FeatureControls
 from tileviz.gui.workspaces.shared_controls import SourceSwitch, opacity_slider
 
@@ -27,24 +29,15 @@ _ICONS = {
 }
 
 
-class FindingList(QListWidget):
+class FindingList(SentenceList):
     """This lists the map and then each finding, as a whole sentence."""
 
     #: The finding that the user chose, or None for the map.
     chosen = Signal(object)
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("Findings")
         self._findings: tuple[Finding, ...] | None = None
-        self.setAccessibleName("Findings")
-        self.setWordWrap(True)
-        self.setTextElideMode(Qt.TextElideMode.ElideNone)
-        self.setSpacing(3)
-        self.setResizeMode(QListWidget.ResizeMode.Adjust)
-        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setMinimumHeight(150)
         self.currentRowChanged.connect(self._choose)
 
     def _choose(self, row: int) -> None:
@@ -62,14 +55,11 @@ class FindingList(QListWidget):
                     self.addItem(item)
             self.setCurrentRow(findings.index(current) + 1 if current else 0)
 
-    def event(self, event: QEvent | None) -> bool:
-        return claims_arrow(event) or super().event(event)
-
 
 class AuditControls(ControlPanel):
     """This panel lists the findings, and chooses what the map divides and what it lies over."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, classifier: ClassifierControls) -> None:
         super().__init__()
         session = context.session
         self.summary = Note(lines=3)
@@ -84,15 +74,32 @@ class AuditControls(ControlPanel):
         self.source = SourceSwitch(session, "tiling", target=None)
         self.features = FeatureControls(context, of_heatmaps=lambda document: False)
         self.ignore = action_button(context.actions["ignore_area"])
-        main = [
+        self.export = action_button(context.actions["export_dataset"])
+        self.subject = Switch({False: "The dataset", True: "Your classifier"})
+        main = column(
             self.summary,
             self.findings,
             Row("Places", self.places),
             Row("Over", self.underlay),
             self.ignore,
-        ]
-        advanced = [self.opacity, self.source, self.features.main, *self.features.advanced]
-        self.lay_out(main, advanced, growing=self.findings)
+            self.export,
+            growing=self.findings,
+        )
+        advanced = column(self.source, self.features.main, *self.features.advanced, stretch=False)
+        self._of_dataset = (main, advanced)
+        self._of_classifier = (classifier.main, classifier.advanced)
+        pages = Row(main, classifier.main)
+        self.lay_out([self.subject, pages], [classifier.advanced, self.opacity, advanced], growing=pages)
+        self.show_subject(of_classifier=False)
+
+    def show_subject(self, *, of_classifier: bool) -> None:
+        """Show the controls of the dataset's audit, or those of the classifier's page."""
+        self.subject.show_value(of_classifier)
+        shown, hidden = (self._of_dataset, self._of_classifier)[:: -1 if of_classifier else 1]
+        for widget in hidden:
+            widget.hide()
+        for widget in shown:
+            widget.show()
 
     def show_document(
         self, document: Document, inspection: Inspection | None, current: Finding | None, summary: str

@@ -1,12 +1,12 @@
 """Audit: where the label can be read, and whether to believe it."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import partial
+
+from PyQt6.QtWidgets import QWidget
 
 from tileviz.engine.analysis.audit.accuracy_map import GRID, PlaceMap, Reading
 from tileviz.engine.analysis.audit.findings import Finding
-from tileviz.engine.analysis.audit.result import AuditResult
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling, parse_tiling
@@ -15,6 +15,8 @@ from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.exporter import Export
 from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.workspaces.audit.bottom_panel import AuditBottomPanel
+from tileviz.gui.workspaces.audit.classifier.leaning import LeaningPanel
+from tileviz.gui.workspaces.audit.classifier.page import ClassifierPage
 from tileviz.gui.workspaces.audit.controls import AuditControls
 from tileviz.gui.workspaces.audit.jobs import AuditJobs
 from tileviz.gui.workspaces.base import Extent, Workspace
@@ -26,21 +28,30 @@ _TABLE = {"csv": "CSV table"}
 
 
 class AuditWorkspace(Workspace):
-    """This workspace shows the map of places, or a finding with its pictures."""
+    """This workspace shows the map of places, a finding with its pictures, or the classifier's page."""
 
     name = "audit"
     title = "Audit"
     controls: AuditControls
-    bottom_panel: AuditBottomPanel
 
     def __init__(self, context: Context, selected_tiling: Callable[[], Tiling | None]) -> None:
         super().__init__(context)
         self._selected_tiling = selected_tiling
         self.jobs = AuditJobs(context, self.job)
-        self.controls = AuditControls(context)
-        self.bottom_panel = AuditBottomPanel(context)
+        self.classifier = ClassifierPage(self, self._tiling_for)
+        self.controls = AuditControls(context, self.classifier.controls)
+        self.controls.subject.chosen.connect(self.classifier.show)
+        self._finding_panel = AuditBottomPanel(context)
         self.controls.findings.chosen.connect(self._open)
         self._read = Memo(PlaceMap.read)
+
+    @property
+    def bottom_panel(self) -> AuditBottomPanel | LeaningPanel:  # type: ignore[override]
+        return self.classifier.leaning if self.classifier.shown else self._finding_panel
+
+    @property
+    def bottom_panels(self) -> Sequence[QWidget]:
+        return self._finding_panel, self.classifier.leaning
 
     @property
     def badge(self) -> int:
@@ -60,7 +71,7 @@ class AuditWorkspace(Workspace):
             self.bottom_panel.pictures.look_at(self.bottom_panel.pictures.samples[0])
 
     def step(self, by: int) -> None:
-        if self.finding:
+        if self.finding or (self.classifier.shown and self.classifier.verdict):
             self.bottom_panel.pictures.step(by)
         else:
             super().step(by)
@@ -72,14 +83,20 @@ class AuditWorkspace(Workspace):
     def refresh(self, document: Document) -> Scene:
         jobs = self.jobs
         over_mean = document.view.audit.underlay == "mean"
-        jobs.request(document, self._mapped_tiling(document), with_mean=over_mean)
+        of_classifier = self.classifier.shown
+        tiling = self._tiling_for(document, document.view.audit.places)
+        jobs.request(document, tiling, with_mean=over_mean and not of_classifier)
         finding = self.finding
+        self.controls.show_subject(of_classifier=of_classifier)
         self.controls.show_document(document, jobs.inspection, finding, self._summary())
-        self.bottom_panel.show_finding(document, jobs.inspection, finding)
+        if of_classifier:
+            return self.classifier.refresh(
+                document, jobs.inspection, auditing=not (jobs.inspection or jobs.error)
+            )
+        self._finding_panel.show_finding(document, jobs.inspection, finding)
         return self._finding_scene(finding, document) if finding else self._map_scene(document)
 
-    def _mapped_tiling(self, document: Document) -> Tiling:
-        places = document.view.audit.places
+    def _tiling_for(self, document: Document, places: str) -> Tiling:
         if places == "grid":
             return GRID
         selected = self._selected_tiling() if places == "tiling" else None
@@ -119,15 +136,14 @@ class AuditWorkspace(Workspace):
             picture=mean,
         )
 
+    def settings_note(self, document: Document) -> str:
+        return self.classifier.settings_note() if self.classifier.shown else super().settings_note(document)
+
     def exports(self, document: Document, extent: Extent) -> list[Export]:
-        exports = []
+        exports = self.classifier.exports(document) if self.classifier.shown else []
         inspection = self.jobs.inspected.value
-        places = self.jobs.mapped.value
-        if inspection and places and places.evidence is inspection.evidence:
-            inputs = replace(document.inputs, vocabulary=inspection.evidence.words.store.vocabulary)
-            report = partial(
-                write_report, AuditResult(inputs, inspection, places, self._only(document, places))
-            )
+        if result := self.jobs.result(document):
+            report = partial(write_report, result)
             exports.append(Export("Report of the audit", "audit", {"html": "HTML page"}, report))
         if inspection and (finding := self.finding):
             table = partial(inspection.write_pictures, (finding,))
@@ -136,9 +152,6 @@ class AuditWorkspace(Workspace):
             table = partial(inspection.write_pictures, inspection.findings)
             exports.append(Export("The pictures of all findings", "findings", _TABLE, table))
         return exports
-
-    def _only(self, document: Document, places: PlaceMap) -> str | None:
-        return self._read(places, document.only_class).only
 
 
 def _readout(reading: Reading, x: float, y: float) -> str:

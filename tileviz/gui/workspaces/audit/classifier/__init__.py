@@ -1,0 +1,1 @@
+"""The page of Audit that shows where the user's own classifier looks."""

@@ -97,7 +97,19 @@ class ClassifierControls:
                     if entry.name is None:
                         item.setFlags(Qt.ItemFlag.NoItemFlags)
                     self.entries.addItem(item)
-            if not (network and chosen) or self._choosing.job.running:
+            names = [entry.name for entry in entries]
+            self.entries.setCurrentRow(names.index(current) if current in names else 0)
+
+    def name_at(self, row: int) -> str:
+        return self._listed[row].name or ""
+
+    def show_network(self, network: Network | None, accuracy: str, places: str, gamma: float) -> None:
+        chosen = self._choosing.chosen
+        self.accuracy.setText(accuracy)
+        self.smoothness.show_value(gamma)
+        for widget in (*self._settings, self._rare):
+            widget.setVisible(chosen is not None)
+        if not (network and chosen) or self._choosing.job.running:
             return  # A choice that is being tried stays on show.
         names = {_CURRENT: listed(network.names, most=3), _ASK: "From a file…"}
         self.classes.show_value(_CURRENT, names | ({_RESET: "As at first"} if chosen.settings.names else {}))

@@ -270,7 +270,9 @@ def test_a_saved_model_gives_the_command_lines_numbers_without_its_pictures(app,
     (tmp_path / "cut.tvmodel").write_bytes(model.read_bytes()[:-9])
     app.open(tmp_path / "cut.tvmodel")
     assert "damaged" in app.answer("OK")
-    assert app.document.model.name == model.name
+    app.window.session.attempt("Rename", edits.rename_class, "slant", "other")
+    assert "Stop using" in app.answer("OK")
+    assert model.name in app.window.decompose.settings_note(app.document)
     app.window.commands["close_model"].trigger()
     assert app.document.known_classes == ["few", "many"]
 

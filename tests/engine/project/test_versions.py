@@ -110,7 +110,7 @@ def test_version_3_opens_whole():
         "audit",
         "night/night0.png",
         tilings=TilingsView(gallery="why", word=2),
-        decompose=DecomposeView(bottom_panel="table", quantity="count", rows="folder"),
+        decompose=DecomposeView(bottom_panel="table", quantity="count"),
         evaluate=EvaluateView("Confusion", cell=(0, 1)),
         audit=AuditView("", "mask", "picture"),
         only_kind="painted",

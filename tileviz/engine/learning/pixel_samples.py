@@ -1,5 +1,7 @@
 """The pixels that a pixel classifier learns from, drawn from each labelled picture."""
 
+import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,6 +16,7 @@ from tileviz.engine.features.filters import FilterResponses, read_responses
 from tileviz.engine.features.fingerprints import fingerprint
 from tileviz.engine.io.label_images.rasterising import rasterise
 from tileviz.engine.io.media import middle_frame
+from tileviz.engine.io.pictures.picture import Picture
 
 #: At most this many pictures teach, and each gives so many pixels of each class, and of the whole picture.
 MOST_PICTURES = 48
@@ -22,6 +25,14 @@ _ANY_PIXELS = 3000
 #: Of a large picture, each class is drawn from this many tiles at most.
 _TILES_A_CLASS = 6
 _UNKNOWN = 0
+_BACKGROUND = 1
+#: Each picture keeps this many square patches of this side. A mosaic has so many of them along a side.
+_PATCHES = 4
+_PATCH_SIDE = 128
+_MOSAIC_PATCHES = 4
+_PATCH_BRIGHTNESS_SPREAD = 0.5
+#: A mosaic's background weighs this much against that of all the pictures.
+_MOSAIC_WEIGHT = 0.15
 
 
 class ClassPixels(NamedTuple):
@@ -30,6 +41,13 @@ class ClassPixels(NamedTuple):
     vectors: np.ndarray
     positions: np.ndarray
     total: int
+
+
+class Patch(NamedTuple):
+    """A square of a picture, with values from 0 to 1, and which of its pixels are the background."""
+
+    picture: Picture
+    is_background: np.ndarray
 
 
 class PixelSample(NamedTuple):
@@ -41,6 +59,7 @@ class PixelSample(NamedTuple):
     by_class: dict[str | None, ClassPixels]
     any: np.ndarray
     known: float
+    patches: tuple[Patch, ...] = ()
 
 
 def pixel_labels(sample: Sample) -> tuple[np.ndarray, list[str | None]]:
@@ -53,7 +72,7 @@ def pixel_labels(sample: Sample) -> tuple[np.ndarray, list[str | None]]:
         )
     elif sample.is_annotated:
         coverage = rasterise(sample, (sample.width, sample.height))
-        labels[coverage.unknown < 0.5] = 1
+        labels[coverage.unknown < 0.5] = _BACKGROUND
         for name, image in coverage.classes.items():
             labels[image > 0.5] = names.index(name) + 1
     for stroke in sample.paint:
@@ -72,6 +91,47 @@ def _sample_pixels(sample: Sample, ignored: tuple[Area, ...], version: str) -> P
     labels, names = pixel_labels(sample)
     if ignored:
         labels[hidden_pixels(ignored, labels.shape)] = _UNKNOWN
+    return _drawn(responses, labels, names)._replace(patches=_patches(responses, labels))
+
+
+def _patches(responses: FilterResponses, labels: np.ndarray) -> tuple[Patch, ...]:
+    if min(labels.shape) < _PATCH_SIDE:
+        return ()
+    corners = np.random.default_rng(0).integers(
+        np.subtract(labels.shape, _PATCH_SIDE - 1), size=(_PATCHES, 2)
+    )
+    patches = []
+    for top, left in corners:
+        square = Tile(top, left, top + _PATCH_SIDE, left + _PATCH_SIDE).core
+        values = responses.picture.part(*square).scaled(responses.ranges)
+        patches.append(Patch(Picture(values, responses.picture.channels), labels[square] == _BACKGROUND))
+    return tuple(patches)
+
+
+def stitched_background(pictures: Sequence[PixelSample]) -> list[PixelSample]:
+    """Return the background's pixels in a mosaic of the pictures' patches, if there are any.
+
+    Where fields are stitched together their backgrounds meet in a step, which would pass for an object's rim.
+    """
+    patches = [patch for picture in pictures for patch in picture.patches if patch.is_background.any()]
+    if not patches:
+        return []
+    random = np.random.default_rng(0)
+    chosen = [patches[number] for number in random.integers(len(patches), size=_MOSAIC_PATCHES**2)]
+    gains = np.exp(_PATCH_BRIGHTNESS_SPREAD * random.standard_normal(len(chosen), np.float32))
+
+    def stitched(images: list[np.ndarray]) -> np.ndarray:
+        return np.vstack([np.hstack(images[row::_MOSAIC_PATCHES]) for row in range(_MOSAIC_PATCHES)])
+
+    values = stitched([gain * patch.picture.pixels for gain, patch in zip(gains, chosen, strict=True)])
+    responses = FilterResponses(chosen[0].picture._replace(pixels=values.clip(max=1)), ((0, 1),))
+    mosaic = _drawn(responses, stitched([patch.is_background for patch in chosen]).view(np.uint8), [None])
+    total = sum(picture.by_class[None].total for picture in pictures if None in picture.by_class)
+    background = mosaic.by_class[None]._replace(total=math.ceil(_MOSAIC_WEIGHT * total))
+    return [mosaic._replace(by_class={None: background})]
+
+
+def _drawn(responses: FilterResponses, labels: np.ndarray, names: list[str | None]) -> PixelSample:
     tiles = responses.tiles
     counts = np.array([np.bincount(labels[tile.core].ravel(), minlength=len(names) + 1) for tile in tiles])
     present = [label for label in range(1, len(names) + 1) if counts[:, label].any()]

@@ -11,7 +11,7 @@ from tileviz.engine.features.filters import brightness_powers, colour_responses,
 from tileviz.engine.learning.multinomial import STROKES_SHARE
 from tileviz.engine.learning.perceptron import Perceptron, fit_perceptron
 from tileviz.engine.learning.pixel_classifier import PixelClassifier
-from tileviz.engine.learning.pixel_samples import PixelSample
+from tileviz.engine.learning.pixel_samples import PixelSample, stitched_background
 from tileviz.engine.progress import Progress
 
 #: Each example's brightness is multiplied by e to a random power with this deviation.
@@ -52,6 +52,8 @@ def train_on_pixels(
     def fitted(vectors: np.ndarray, labels: np.ndarray, steps: int = _QUICK_STEPS) -> Perceptron:
         return fit_perceptron(vectors, certain[labels], steps, penalty, progress)
 
+    if not (trial or from_strokes):
+        pictures = [*pictures, *stitched_background(pictures)]
     as_lit, labels = _examples(pictures, classes, count, 0 if from_strokes else _SIZE_POWER, random)
     vectors = relit(as_lit)
     if trial or not from_strokes:

@@ -25,7 +25,7 @@ _MOVED_VIEW_FIELDS = {
     "round": ("decompose", "round"),
 }
 #: These fields of format 3's view records belonged to controls that are gone.
-_DROPPED_VIEW_FIELDS = {"tilings": ("divergence",), "decompose": ("shade", "smooth")}
+_DROPPED_VIEW_FIELDS = {"tilings": ("divergence",), "decompose": ("shade", "smooth", "rows")}
 
 
 #: Of the layouts that format 3 could read, only those with one of these words gave shapes as run lengths.

@@ -47,7 +47,6 @@ class DecomposeView:
     #: What the table's cells hold.
     quantity: str = "share"
     #: What parts the pictures into groups. With "pictures", that is chosen for them.
-    rows: Literal["pictures", "folder", "label"] = "pictures"
     #: Whether the model's predictions are shown and measured, or the pictures' own labels.
     measured: Literal["predictions", "labels"] = "predictions"
 

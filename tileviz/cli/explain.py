@@ -89,7 +89,7 @@ def run(options: Namespace) -> int:
             if not options.json:
                 print(printable(predictions.headline), setup_sentence(network), sep="\n", flush=True)
             if advice:
-                warn(f"The accuracy is poor. {advice.text}{_options_for(advice)}")
+                warn(f"The accuracy is low. {advice.text}{_options_for(advice)}")
 
         result = run_explanation(
             network, inputs, tiling, options.only, options.area, not options.no_audit, tell_accuracy, progress

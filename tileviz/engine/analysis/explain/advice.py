@@ -15,7 +15,7 @@ from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.wording import listed
 
 #: An accuracy is poor unless it gets this share of the way from guessing to always being right.
-_GOOD_ENOUGH = 0.8
+_GOOD_ENOUGH = 0.7
 #: Other scalings are tried on this many pictures.
 _TRIED = 40
 #: Another order is looked for only with this many pictures a class, since any few could be fitted.

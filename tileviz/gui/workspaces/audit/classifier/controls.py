@@ -95,13 +95,13 @@ class ClassifierControls:
                 for entry in entries:
                     item = QListWidgetItem(icon(entry.icon), entry.text)
                     if entry.name is None:
-                        item.setFlags(Qt.ItemFlag.NoItemFlags)
+                        item.setFlags(Qt.ItemFlag.ItemIsEnabled)
                     self.entries.addItem(item)
             names = [entry.name for entry in entries]
             self.entries.setCurrentRow(names.index(current) if current in names else 0)
 
-    def name_at(self, row: int) -> str:
-        return self._listed[row].name or ""
+    def name_at(self, row: int) -> str | None:
+        return self._listed[row].name
 
     def show_network(self, network: Network | None, accuracy: str, places: str, gamma: float) -> None:
         chosen = self._choosing.chosen

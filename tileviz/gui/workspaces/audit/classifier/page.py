@@ -102,6 +102,9 @@ class ClassifierPage:
     def _choose_entry(self, row: int) -> None:
         """Show the mean map or the picture's heatmap. A verdict opens on the picture that leans most."""
         name = self.controls.name_at(row)
+        if name is None:
+            self._session.redraw()
+            return
         self._finding = "" if name in (_MEAN.name, _PICTURE.name) else name
         self._session.look_in("audit", underlay="picture" if name else "mean")
         if self._finding and self.leaning.pictures.samples:
@@ -141,7 +144,7 @@ class ClassifierPage:
         )
         advice = jobs.advice.value
         if advice and advice.has_remedy:
-            return replace(scene, caption=f"The accuracy is poor. {advice.text}", remedy=self._follow)
+            return replace(scene, caption=f"The accuracy is low. {advice.text}", remedy=self._follow)
         return scene
 
     def _accuracy(self) -> str:

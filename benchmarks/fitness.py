@@ -25,7 +25,7 @@ from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.listing import list_tilings
 from tileviz.engine.tiling.notation import Tiling
 
-SHARES = (0, 1 / 40, 1 / 20, 1 / 14, 1 / 10)
+SHARES = (0, 1 / 40, 1 / 20, 1 / 10)
 LISTING = list_tilings(parse_mask("rectangle:4x4"))
 
 
@@ -46,7 +46,7 @@ def study(name: str, per_class: int) -> None:
     drawn = {
         tuple(LISTING.membership(random.choice(group)).tolist())
         for group in LISTING.groups.values()
-        for _ in range(3)
+        for _ in range(2)
     }
     ranked, cells = rank_mask(comparison, LISTING.mask, LISTING), []
     gain = max(ranked.tilings.best().values()) - ranked.tilings.best()[1]
@@ -61,5 +61,5 @@ def study(name: str, per_class: int) -> None:
 
 if __name__ == "__main__":
     header("λ ÷ the greatest gain", *(f"1/{1 / share:.0f}" if share else 0 for share in SHARES), "Default")
-    for case in (("scene15", 100), ("scene15", 15), ("caltech20", 25)):
+    for case in (("scene15", 100), ("caltech20", 25)):
         study(*case)

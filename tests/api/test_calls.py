@@ -33,10 +33,12 @@ def test_a_ranking_names_its_classes_and_draws_its_cut(scenes):
     ax = Figure().subplots()
     assert ranked.plot(ax=ax) is ax
     colour_at = drawn(ax)
-    assert colour_at(0.3, 0.5).max() < 40  # The dark line between top and bottom.
+    along_the_cut = [colour_at(x, 0.5).max() for x in np.linspace(0.1, 0.4, 30)]
+    assert min(along_the_cut) < 40 < max(along_the_cut)  # A soft border is a dark, dashed line.
     assert [text.get_text() for text in ax.texts] == ["A", "B"]
     solid = drawn(ranked.plot(Figure().subplots(), opacity=1))
     assert [bytes(solid(0.2, y).tolist()).hex() for y in (0.2, 0.8)] == [c[1:] for c in REGION_COLOURS[:2]]
+    assert solid(0.2, 0.47).tolist() != solid(0.2, 0.2).tolist()
 
 
 def test_a_heatmap_is_drawn_on_its_objects_and_names_stay_text(tmp_path):

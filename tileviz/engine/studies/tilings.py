@@ -21,6 +21,7 @@ from tileviz.engine.tiling.edges import HARD
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.mask import Mask
 from tileviz.engine.tiling.notation import Tiling, parse_tiling
+from tileviz.engine.wording import counted
 
 # The report's sections.
 FIXED = "Fixed grids"
@@ -103,6 +104,7 @@ def _test_learned(
 
 def about(outcome: Outcome) -> str:
     """Say in a few words what a row tests."""
+    regions = counted(outcome.regions, "region")
     kind, _, _ = outcome.name.partition("-")
     side = 2 ** (len(outcome.tilings) - 1)
     phrases = {
@@ -112,9 +114,9 @@ def about(outcome: Outcome) -> str:
         "best": "the winner in cross-validation",
         "tiling": "next best in cross-validation",
         "fittest": "what Tilings would rank first",
-        "selected": "as chosen in Tilings",
-        "drawn": "your mask as drawn",
-        "starred": "as you starred it",
+        "selected": f"as chosen in Tilings, {regions}",
+        "drawn": f"your mask as drawn, {regions}",
+        "starred": f"as you starred it, {regions}",
         "fused": "the best tilings together",
     }
     if outcome.name.endswith("-soft"):

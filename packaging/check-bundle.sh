@@ -32,6 +32,7 @@ tileviz/tileviz decompose "$sample" "$sample/val" --outline --out outlines --for
 test -s outlines/shares.csv
 tileviz/tileviz audit "$sample" --out audit > /dev/null
 test -s audit/audit.html
+tileviz/tileviz sample coins coins > /dev/null
 test -s tileviz/_internal/tileviz/manual/glossary.md
 # With no network, the download must fail with the advice, and not for want of a module.
 if tileviz/tileviz decompose "$sample" "$sample/clip.mp4" --features dinov2 2> download.log; then exit 1; fi

@@ -31,6 +31,7 @@ analysis = Analysis(
     binaries=collect_dynamic_libs("ortools", search_patterns=["*.so*", "*.dylib", "*.dll"]),
     datas=[
         *collect_data_files("tileviz"),
+        *collect_data_files("skimage", includes=["data/coins.png"]),  # The sample `coins`.
         # Only an installer maps these folders into the package. Each goes whole, with its __init__.py.
         (str(ROOT / "docs"), "tileviz/manual"),
         (str(ROOT / "resources"), "tileviz/resources"),

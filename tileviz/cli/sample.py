@@ -22,3 +22,5 @@ def run(options: Namespace) -> None:
         return
     print(f"Wrote {counted(len(drawing.files), 'file')} to {printable(str(options.folder))}.")
     print(drawing.summary)
+    if drawing.credit:
+        print(f"{drawing.credit}.")

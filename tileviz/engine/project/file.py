@@ -96,7 +96,7 @@ def save_project(
 def _project_record(document: Document, folder: Path) -> ProjectRecord:
     dataset = document.dataset
     return ProjectRecord(
-        root=drawing_of(dataset).name if dataset.drawn else relative_path(dataset.root, folder),
+        root=drawing_of(dataset).project_name if dataset.drawn else relative_path(dataset.root, folder),
         drawn=dataset.drawn,
         classes=dict(document.colours),
         vocabulary=_vocabulary_record(document.vocabulary),

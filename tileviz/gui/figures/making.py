@@ -8,6 +8,7 @@ from pathlib import Path
 from PyQt6.QtGui import QImage
 from PyQt6.QtWidgets import QApplication, QWidget
 
+from tileviz.engine.io.demo.catalogue import drawing_of
 from tileviz.engine.io.storage import replacing
 from tileviz.engine.progress import Progress
 from tileviz.engine.wording import sentences
@@ -133,8 +134,8 @@ class Figures:
         picture = partial(stage_block, subject, scene) if subject and choice.part != "panel" else None
         has_panel = choice.part != "picture" or not picture
         panel = partial(bottom_panel_block, workspace.bottom_panel, choice.marked) if has_panel else None
-        drawn = "Drawn sample data." if document.dataset.drawn else None
-        caption = sentences(without_advice(scene.caption), drawn) if choice.captioned else ""
+        origin = f"{drawing_of(document.dataset).origin}." if document.dataset.drawn else None
+        caption = sentences(without_advice(scene.caption), origin) if choice.captioned else ""
         settings = workspace.settings_note(document) if choice.captioned else ""
         return partial(page_content, page, lay_out(page, picture, panel, caption, settings))
 

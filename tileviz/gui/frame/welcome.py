@@ -60,7 +60,7 @@ class SampleCard(QAbstractButton):
         self.cover: Picture | None = None
         self.setText(drawing.title)
         self.setAccessibleDescription(drawing.summary)
-        self.setToolTip(tooltip(f"Open the sample “{drawing.name}”."))
+        self.setToolTip(tooltip(f"Open the sample “{drawing.name}”. {drawing.origin}."))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
@@ -140,7 +140,7 @@ class Welcome(QScrollArea):
         for column, (name, card) in enumerate(self.cards.items(), 1):
             card.clicked.connect(partial(self._open_sample, name))
             grid.addWidget(card, 1, column)
-        grid.addWidget(_heading("Or try a drawn sample"), 0, 1, 1, len(self.cards))
+        grid.addWidget(_heading("Or try a sample"), 0, 1, 1, len(self.cards))
         self._recent = self._files.recent.entries()
         self.recent = self._recent_list()
         column = len(self.cards) + 1

@@ -184,7 +184,7 @@ def quality_note(
     `drawn` marks the built-in sample. `overlaps` are from `measure_overlaps`, if they have been measured.
     """
     if drawn:
-        return "Drawn pictures are easy, so no quality is given for them."
+        return "The built-in samples are easy, so no quality is given for them."
     noun = samples_noun(training.examples)
     trained = {example.id for example in training.examples}
     held_out = [values for name, values in (overlaps or {}).items() if name not in trained]

@@ -142,11 +142,19 @@ def _folders_are_classes(
         are_classes = not is_rival or not (are_structure or look_like_storage)
     if not are_classes:
         result.offers.append(Offer("class_folders", names))
-    if is_rival and are_classes:
-        result.doubts.append(f"The folders {listed(names)} were taken for classes of whole pictures.")
-    elif is_rival:
+    if is_rival and not are_classes:
         result.doubts.append(f"The folders {listed(names)} were taken for storage, and not for classes.")
+    elif is_rival and not _recur_in_each_split(own):
+        result.doubts.append(f"The folders {listed(names)} were taken for classes of whole pictures.")
     return are_classes
+
+
+def _recur_in_each_split(own: dict[str, Folder]) -> bool:
+    """Say whether there are several splits, and all have the same folders, as classes do."""
+    folders = {(folder.split, folder.name) for folder in own.values() if folder.name}
+    splits = {split for split, _ in folders}
+    names = {name for _, name in folders}
+    return len(splits) > 1 and len(folders) == len(splits) * len(names)
 
 
 def _labels_pictures(joined: Joined) -> bool:

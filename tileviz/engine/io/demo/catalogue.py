@@ -10,7 +10,7 @@ import numpy as np
 from tileviz.engine.dataset.model import Dataset
 from tileviz.engine.errors import UserError, check_choice, reason
 from tileviz.engine.io.datasets.opening import open_dataset
-from tileviz.engine.io.demo import camera, cells, landscapes, layouts, shortcut
+from tileviz.engine.io.demo import camera, cells, coins, islands, landscapes, layouts, shortcut
 from tileviz.engine.io.export_folder import RECORD_NAME, ExportFolder
 from tileviz.engine.io.storage import cache_root
 from tileviz.engine.progress import QUIET, Progress
@@ -20,7 +20,8 @@ class Drawing(NamedTuple):
     """A built-in sample. `write` draws its `files` into a folder, which in the cache is called `folder`.
 
     `cover` draws its picture for the start page, and without one it is not offered there.
-    The window opens it on the picture `first_shown`, at `first_frame`.
+    The window opens it on the picture `first_shown`, at `first_frame`. Projects call it by its name, or by
+    `saved_as` if an earlier drawing had that name. Only a real photograph has a `credit`.
     """
 
     name: str
@@ -32,18 +33,40 @@ class Drawing(NamedTuple):
     cover: Callable[[], np.ndarray] | None = None
     first_shown: str = ""
     first_frame: int = 0
+    saved_as: str = ""
+    credit: str = ""
+
+    @property
+    def project_name(self) -> str:
+        return self.saved_as or self.name
+
+    @property
+    def origin(self) -> str:
+        """What its pictures are, for a caption."""
+        return self.credit or "Drawn sample, not real data"
 
 
 _DRAWINGS = [
     Drawing(
         "layouts",
         "Find a tiling",
-        "Four classes of map hold the same things in different places.",
-        "sample-layouts",
+        "Four classes of map differ in what keeps to a winding lane.",
+        "sample-lanes",
         layouts.FILES,
         layouts.write,
         layouts.cover,
         first_shown=layouts.FIRST_SHOWN,
+        saved_as="lanes",
+    ),
+    Drawing(
+        "coins",
+        "Count in a photograph",
+        "Paint a stroke on a coin and one beside it, and all are counted.",
+        "sample-coins",
+        coins.FILES,
+        coins.write,
+        coins.cover,
+        credit=coins.CREDIT,
     ),
     Drawing(
         "cells",
@@ -84,6 +107,9 @@ _DRAWINGS = [
     ),
 ]
 SAMPLES = {drawing.name: drawing for drawing in _DRAWINGS}
+#: These are no longer offered, but projects that were saved on them still open.
+_RETIRED = [Drawing("layouts", "", "", "sample-layouts", islands.FILES, islands.write)]
+_IN_PROJECTS = {drawing.project_name: drawing for drawing in (*_DRAWINGS, *_RETIRED)}
 #: The sample of `--demo` and of the tour.
 FIRST_SAMPLE = "layouts"
 #: The sample of a project that names none, as those of formats 1 and 2 do not.
@@ -97,13 +123,14 @@ def drawing_named(name: str) -> Drawing:
 
 def drawing_of(dataset: Dataset) -> Drawing:
     """Return the sample that a drawn dataset is."""
-    by_folder = {drawing.folder: drawing for drawing in _DRAWINGS}
+    by_folder = {drawing.folder: drawing for drawing in _IN_PROJECTS.values()}
     return by_folder.get(dataset.root.name, SAMPLES[UNNAMED_SAMPLE])
 
 
-def drawn_root(name: str, progress: Progress = QUIET) -> Path:
+def drawn_root(project_name: str, progress: Progress = QUIET) -> Path:
     """Return a sample's folder in the cache, after drawing the sample if any of it is missing."""
-    drawing = drawing_named(name)
+    check_choice("sample", project_name, _IN_PROJECTS)
+    drawing = _IN_PROJECTS[project_name]
     root = cache_root() / drawing.folder
     if not all((root / file).exists() for file in drawing.files):
         drawing.write(root, progress)
@@ -112,7 +139,8 @@ def drawn_root(name: str, progress: Progress = QUIET) -> Path:
 
 def open_sample(name: str, progress: Progress = QUIET) -> Dataset:
     """Open a sample like any other folder, and mark it as drawn."""
-    return replace(open_dataset(drawn_root(name, progress), progress=progress), drawn=True)
+    root = drawn_root(drawing_named(name).project_name, progress)
+    return replace(open_dataset(root, progress=progress), drawn=True)
 
 
 def write_sample(name: str, folder: Path, progress: Progress = QUIET) -> None:

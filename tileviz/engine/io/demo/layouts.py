@@ -1,68 +1,64 @@
-"""The sample `layouts`: maps that all hold four islands, a boat and a balloon, and differ only in where.
+"""The sample `layouts`: maps that all hold two boats and two balloons, among some islands and reefs.
 
-The whole frame sees about the same words in every class. A 2×2 grid tells west from east, but hardly the
-middle from the rim. Some islands stray from their class's part of the map, so no method is always right.
+A lane of deep water winds from the south-west to the north-east, and takes half of each map. A map's class
+says what keeps to that lane: the boats, the balloons, both or neither. What does not lies to either side. So
+the whole frame sees the same things in every class, and each quarter has both lane and shallows in it.
+A 4×4 grid can follow the lane, but has to learn the same lesson in each of its cells.
 
-Every island is whole. A shore that left the frame would face one way more than the other, and its words
-would give the layout away to the whole frame.
+Everything is whole. A thing that left the frame would lose some of its words, and so give the layout away to
+the whole frame.
 """
 
-import math
-from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 
-from tileviz.engine.io.demo.brush import Brush, Stamp, billows, coloured, darker, mix, rgb
+from tileviz.engine.io.demo.brush import Brush, Stamp, billows, darker, mix, rgb
 from tileviz.engine.io.demo.files import Annotation, write_objects, write_picture
-from tileviz.engine.io.demo.things import PAINTS, Placed
+from tileviz.engine.io.demo.seascape import FOAM, add_thing, add_waves, add_woods, painted_ground
+from tileviz.engine.io.demo.things import Placed
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
 
-_SEED = 2006
-_WIDTH = 780
-_HEIGHT = 520
+_SEED = 2014
+_WIDTH = 600
+_HEIGHT = 400
 #: The ground's height is worked out on a grid of this width and height, and then enlarged.
-_GRID = (195, 130)
+_GRID = (120, 80)
 _OBJECTS = "objects.json"
-_TRAIN = 12
-_HELD_OUT = 12
+_TRAIN = 40
+_HELD_OUT = 3
 
-_ISLANDS = 4
-#: An island's least and greatest radius. Lengths are in units of the map's height.
-_RADII = (0.085, 0.15)
-#: The chance that an island lies anywhere, whatever its class.
-_STRAYING = 0.2
-#: Islands keep their centres this far apart where there is room.
-_SPACING = 0.27
-#: Whether a place is in each class's part of the map. Both x and y run from -1 to 1 here.
-_PARTS: dict[str, Callable[[float, float], bool]] = {
-    "middle": lambda x, y: abs(x) < 0.48 and abs(y) < 0.38,
-    "rim": lambda x, y: abs(x) > 0.75 or abs(y) > 0.58,
-    "west": lambda x, y: x < -0.2,
-    "east": lambda x, y: x > 0.2,
-}
+#: The kinds of thing that keep to the lane, in each class.
+_IN_THE_LANE = {"air show": ["balloon"], "festival": ["balloon", "boat"], "quiet": [], "regatta": ["boat"]}
+_OF_A_KIND = 2
+#: The chance that a boat or a balloon lies anywhere, whatever its class.
+_STRAYING = 0.03
+#: The least and the greatest number of islands, and likewise of reefs.
+_LAND = (2, 4)
+#: The y of the lane's middle at some x. Lengths are in units of the map's height.
+_COURSE = {0.3: 0.75, 0.45: 0.5, 1.05: 0.5, 1.2: 0.25}
+#: How far from there a thing's centre lies: within the lane, outside it, or anywhere.
+_LANE = (0, 0.16)
+_OUTSIDE = (0.33, 1)
+_ANYWHERE = (0, 1)
+_MARGIN = 0.13
+#: The height of the sea's bed, by its distance from the lane's middle.
+_SEA_BED = {0.17: -0.95, 0.33: -0.55}
+#: Things keep their centres this far apart where there is room.
+_SPACING = 0.24
+_THING_SIZES = (0.15, 0.17, 0.2, 0.23)
+#: Those of `things.PAINTS` that stand out against the sea.
+_PAINTS = (0, 2, 3)
+_ISLAND_RADII = (0.075, 0.1)
 #: The height of the random hills that roughen the shores, by how many of them fit across the map.
-_HILLS = {12: 0.1, 28: 0.05}
-#: The ground's colour by its height, where 0 is the shore.
-_GROUND = {
-    -1: "1f6396",
-    -0.55: "2f84b4",
-    -0.2: "55b2cb",
-    -0.015: "a5dfdc",
-    0: "f3e6b8",
-    0.09: "ecd9a0",
-    0.13: "a9c672",
-    0.4: "86b162",
-    1: "6c9c59",
-}
-_CROWNS = [rgb(code) for code in ("2f6b47", "3b7d4c", "4c8c4a", "2a5f4a", "7f9a3f")]
-_SUNLIGHT = rgb("e6f2a8")
-_FOAM = rgb("bfe6f2")
+_HILLS = {12: 0.08, 28: 0.06}
+_ROCKS_A_REEF = 7
+_ROCK_SHAPES = 12
+_STONE = rgb("8d8a86")
 
 
 class _Map(NamedTuple):
@@ -77,10 +73,18 @@ class _Map(NamedTuple):
         return f"{split}/{self.label}/{self.label} {self.number + 1:02}.jpg"
 
 
-_MAPS = [_Map(label, number) for label in _PARTS for number in range(_TRAIN + _HELD_OUT)]
+class _Spot(NamedTuple):
+    """The centre of a thing of one kind."""
+
+    kind: str
+    x: float
+    y: float
+
+
+_MAPS = [_Map(label, number) for label in _IN_THE_LANE for number in range(_TRAIN + _HELD_OUT)]
 FILES = (_OBJECTS, *(one.file_name for one in _MAPS))
 #: A held-out map that is plainly of its class.
-_FIRST = _Map("middle", _TRAIN + 8)
+_FIRST = _Map("festival", _TRAIN)
 FIRST_SHOWN = _FIRST.file_name
 
 
@@ -103,111 +107,83 @@ def _write_map(root: Path, one: _Map) -> list[Annotation]:
 
 def _draw(one: _Map) -> tuple[np.ndarray, list[Annotation]]:
     """Return a map's pixels and its objects."""
-    random = np.random.default_rng([_SEED, list(_PARTS).index(one.label), one.number])
-    ground = _ground(random, _islands(random, one.label))
-    levels = cv2.resize(ground, (_WIDTH, _HEIGHT), interpolation=cv2.INTER_LINEAR)
-    brush = Brush(coloured(levels, _GROUND), _HEIGHT)
-    _waves(brush, random, ground)
-    _woods(brush, random, ground)
+    random = np.random.default_rng([_SEED, list(_IN_THE_LANE).index(one.label), one.number])
+    spots = _spots(random, _IN_THE_LANE[one.label])
+    ground = _ground(random, spots)
+    brush = painted_ground(ground, _WIDTH, _HEIGHT)
+    add_waves(brush, random, ground, apart=2)
+    add_woods(brush, random, ground)
     annotations = []
-    for placed in _objects(random, ground):
-        stamp = _thing(placed.thing, placed.size, placed.paint)
-        stamp.press(brush, placed.x, placed.y)
-        outline = stamp.outline(brush, placed.x, placed.y)
-        annotations.append(placed.annotation(_HEIGHT) | {"segmentation": [outline.ravel().tolist()]})
+    for kind, x, y in sorted(spots, key=lambda spot: spot.kind != "reef"):  # Nothing is hidden by a rock.
+        if kind == "reef":
+            _add_reef(brush, random, x, y)
+        elif kind != "island":
+            size = _THING_SIZES[random.integers(len(_THING_SIZES))]
+            paint = _PAINTS[random.integers(len(_PAINTS))]
+            annotations.append(add_thing(brush, Placed(kind, x, y + size / 2, size, paint)))
     return brush.pixels, annotations
 
 
-def _islands(random: Generator, label: str) -> list[np.ndarray]:
-    """Return the islands' centres. Each takes the first place that has room, or else the roomiest."""
-    middle = np.array([0.75, 0.5])
-    margin = 0.16
-    centres: list[np.ndarray] = []
-
-    def room(place: np.ndarray) -> float:
-        return min([_SPACING, *(math.dist(place, centre) for centre in centres)])
-
-    for strays in random.random(_ISLANDS) < _STRAYING:
-        places = random.uniform(margin, 2 * middle - margin, (80, 2))
-        allowed = [place for place in places if strays or _PARTS[label](*(place / middle - 1))]
-        centres.append(max(allowed or list(places), key=room))
-    return centres
+def _off_course(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Return how far north or south of the lane's middle some places are."""
+    return np.abs(y - np.interp(x, list(_COURSE), list(_COURSE.values())))
 
 
-def _ground(random: Generator, islands: list[np.ndarray]) -> np.ndarray:
-    """Return the ground's height on the grid, which is 0 at the shore."""
+def _spots(random: Generator, in_the_lane: list[str]) -> list[_Spot]:
+    """Place the things, and then the land. Each takes the first place that has room, or else the roomiest."""
+    islands, reefs = random.integers(*_LAND, size=2, endpoint=True).tolist()
+    kinds = ["balloon", "boat"] * _OF_A_KIND + ["island"] * islands + ["reef"] * reefs
+    taken = np.empty((0, 2))
+    for kind in kinds:
+        band = _LANE if kind in in_the_lane else _OUTSIDE
+        if kind in ("island", "reef") or random.random() < _STRAYING:
+            band = _ANYWHERE
+        places = random.uniform(_MARGIN, (1.5 - _MARGIN, 1 - _MARGIN), (120, 2))
+        off_course = _off_course(*places.T)
+        places = places[(band[0] <= off_course) & (off_course <= band[1])]
+        room = np.linalg.norm(places[:, None] - taken, axis=2).min(axis=1, initial=_SPACING)
+        taken = np.vstack([taken, places[room.argmax()]])
+    return [_Spot(kind, x, y) for kind, (x, y) in zip(kinds, taken.tolist(), strict=True)]
+
+
+def _ground(random: Generator, spots: list[_Spot]) -> np.ndarray:
+    """Return the ground's height on the grid, which is 0 at the shore. A reef's stays under water."""
     columns, rows = _GRID
-    y, x = np.ogrid[:rows, :columns]
-    ground = np.full((rows, columns), -0.75, np.float32)
-    for across, down in islands:
-        distance = np.hypot((x + 0.5) / rows - across, (y + 0.5) / rows - down)
-        ground = np.maximum(ground, 0.9 * (1 - distance / random.uniform(*_RADII)), dtype=np.float32)
+    y, x = ((index + 0.5) / rows for index in np.ogrid[:rows, :columns])
+    ground = np.interp(_off_course(x, y), list(_SEA_BED), list(_SEA_BED.values())).astype(np.float32)
+    for kind, across, down in spots:
+        if kind in ("island", "reef"):
+            distance = np.hypot(x - across, y - down)
+            hill = 0.9 * (1 - distance / random.uniform(*_ISLAND_RADII))
+            ground = np.maximum(ground, hill if kind == "island" else hill.clip(max=-0.38), dtype=np.float32)
     for count, height in _HILLS.items():
         ground += height * billows(random, _GRID, count)
     return ground
 
 
-def _height_at(ground: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """Return the ground's height at places (x, y), which are in units of the picture's height."""
-    rows, columns = ground.shape
-    x, y = (places * rows).astype(int).T
-    return ground[y.clip(0, rows - 1), x.clip(0, columns - 1)]
-
-
-def _scattered(random: Generator, across: float, down: float) -> np.ndarray:
-    """Return places all over the map, about `across` and `down` apart, from the top row to the bottom."""
-    x, y = np.meshgrid(np.arange(0, 1.5 + across, across), np.arange(0, 1 + down, down))
-    x[::2] += across / 2
-    places = np.column_stack([x.ravel(), y.ravel()])
-    return places + random.uniform(-0.27, 0.27, places.shape) * (across, down)
+def _add_reef(brush: Brush, random: Generator, x: float, y: float) -> None:
+    """Paint rocks in a rough ring, around one in the middle."""
+    turns = random.uniform(0, 2 * np.pi) + np.linspace(0, 2 * np.pi, _ROCKS_A_REEF)
+    reaches = random.uniform(0.05, 0.08, _ROCKS_A_REEF)
+    reaches[-1] = 0
+    for turn, reach in zip(turns.tolist(), reaches.tolist(), strict=True):
+        rock = _rock(int(random.integers(_ROCK_SHAPES)))
+        rock.press(brush, x + reach * np.cos(turn), y + reach * np.sin(turn))
 
 
 @cache
-def _wave() -> Stamp:
-    along = np.linspace(-1, 1, 13)
-    crests = np.column_stack([along, 0.15 * np.cos(2 * np.pi * along)])
-    return Stamp(lambda brush: brush.line(crests, _FOAM, 0.08), 0.024 * _HEIGHT)
+def _rock(shape: int) -> Stamp:
+    """Return a rock in a rim of foam, with faces that are lit from the north-west."""
+    random = np.random.default_rng(shape)
+    turns = np.linspace(0, 2 * np.pi, 5, endpoint=False) + random.uniform(0, 0.8, 5) + shape
+    corners = random.uniform(0.6, 0.85, (5, 1)) * np.column_stack([np.cos(turns), np.sin(turns)])
+    peak = random.uniform(-0.2, 0.1, 2)
 
+    def draw(brush: Brush) -> None:
+        brush.polygon(1.17 * corners, FOAM)
+        for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
+            shade = float((start + end).sum()) / 3
+            colour = darker(_STONE, shade) if shade > 0 else mix(_STONE, rgb("ffffff"), -shade)
+            brush.polygon([start, end, peak], colour)
 
-@cache
-def _trees() -> list[Stamp]:
-    def tree(crown: np.ndarray, brush: Brush) -> None:
-        brush.dot(0.16, 0.2, 0.8, darker(crown, 0.3))
-        brush.dot(0, 0, 0.8, crown)
-        brush.dot(-0.2, -0.24, 0.4, mix(crown, _SUNLIGHT, 0.2))
-
-    return [
-        Stamp(partial(tree, crown), size * _HEIGHT) for crown in _CROWNS for size in (0.018, 0.021, 0.025)
-    ]
-
-
-@cache
-def _thing(name: str, size: float, paint: int) -> Stamp:
-    return Stamp(Placed(name, 0, 0, 1, paint).draw, size * _HEIGHT)
-
-
-def _waves(brush: Brush, random: Generator, ground: np.ndarray) -> None:
-    places = _scattered(random, 0.11, 0.06)
-    for x, y in places[_height_at(ground, places) < -0.25].tolist():
-        _wave().press(brush, x, y)
-
-
-def _woods(brush: Brush, random: Generator, ground: np.ndarray) -> None:
-    places = _scattered(random, 0.048, 0.041)
-    places = places[_height_at(ground, places) > 0.19]
-    trees = _trees()
-    for (x, y), kind in zip(places.tolist(), random.integers(len(trees), size=len(places)), strict=True):
-        trees[kind].press(brush, x, y)
-
-
-def _objects(random: Generator, ground: np.ndarray) -> list[Placed]:
-    """Place a boat and a balloon apart, each where it hides the least land of some spots."""
-    boat_paint, balloon_paint, *_ = random.permutation(len(PAINTS)).tolist()
-    spots = random.uniform((0.16, 0.37), (1.34, 0.98), (40, 2))
-    # The ground is tried behind the foot, the top and both sides of an object on each spot.
-    probes = [(0, -0.02), (0, -0.27), (-0.09, -0.13), (0.09, -0.13)]
-    hidden = sum(_height_at(ground, spots + probe).clip(min=-0.1) for probe in probes)
-    clearest_first = spots[np.argsort(hidden, kind="stable")].tolist()
-    boat_x, boat_y = clearest_first[0]
-    x, y = next(spot for spot in clearest_first if abs(spot[0] - boat_x) > 0.28)
-    return [Placed("boat", boat_x, boat_y, 0.3, boat_paint), Placed("balloon", x, y, 0.34, balloon_paint)]
+    return Stamp(draw, random.uniform(0.036, 0.05) * _HEIGHT)

@@ -204,5 +204,5 @@ def test_a_presentation_can_be_stepped_through_at_random_while_jobs_are_slow(
         titles.append(presenter.title.text())
         captions.append(app.caption)
         presenter.step(1)
-    assert len(titles) == 11
+    assert len(titles) == 19
     assert not [caption for caption in captions if not caption or caption.endswith("…")]

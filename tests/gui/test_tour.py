@@ -3,10 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QFileDialog
+from scipy.spatial.distance import jensenshannon
 
 from tests.pictures import write_video
 from tileviz.engine.analysis import tour
-from tileviz.gui.presentation.exhibits import why_sentence
+from tileviz.gui.presentation.narration import why_sentence
 from tileviz.render.diagrams.board import Diagram
 from tileviz.render.panels import Panels
 
@@ -15,8 +17,20 @@ OF_WORDS = [
     "A picture becomes words",
     "Words become a histogram",
     "Two pictures, one histogram",
-    "The pyramid",
+    "What the pyramid assumes",
+    "Four masks to learn regions from",
 ]
+OF_SCORING = ["One region, two distributions", "A tiling's fitness", "The winner beside the pyramid"]
+OF_HEATMAPS = [
+    "A classifier's scores are noisy",
+    "A linear program shares out the cells",
+    "Smoothness",
+    "Coverage",
+    "The heatmap of each class",
+    "Outlines",
+]
+FIRST = "Which class is a picture of?"
+LAST = "Two papers, and your pictures"
 
 
 def watch(app):
@@ -39,15 +53,14 @@ def test_the_tour_explains_each_step_and_leaves_all_as_it_was(app, scenes):
     app.key(Key.Key_S)  # Nothing is edited by accident.
     seen = watch(app)
     assert list(seen) == [
-        *OF_WORDS,
-        *("A mask", "The mask's tilings", "The best tiling, and why"),
-        *("One histogram splits into its parts", "Outlines", "The same for any picture", "An audit"),
+        *(FIRST, *OF_WORDS, "The mask's tilings", *OF_SCORING),
+        *(*OF_HEATMAPS, "The same for any picture", "An audit", LAST),
     ]
-    diagrams = [*OF_WORDS, "The best tiling, and why", "One histogram splits into its parts", "Outlines"]
+    diagrams = [FIRST, *OF_WORDS, *OF_SCORING, *OF_HEATMAPS, LAST]
     assert all(isinstance(seen[title][1], Diagram) for title in diagrams)
     caption, panels = seen["The mask's tilings"]
     assert isinstance(panels, Panels) and "all 12 are ranked" in caption
-    assert seen["The best tiling, and why"][0].endswith(why_sentence(result))
+    assert seen["The winner beside the pyramid"][0].endswith(why_sentence(result))
     assert "from each place alone" in seen["An audit"][0]
     assert (app.document, app.window.isFullScreen()) == (before, False)
 
@@ -71,10 +84,54 @@ def test_what_the_diagrams_say_of_words_is_true(app, scenes):
 
     app.window.session.look(workspace="decompose")
     app.settle()
-    steps = tour.split_by_smoothness(app.window.decompose.jobs.plan, sample, 0).steps
+    plan = app.window.decompose.jobs.plan
+    splitting = tour.split_in_steps(plan, plan, sample, 0)
+    steps = splitting.smoothed
     assert [step.settings.gamma for step in steps] == list(tour.GAMMAS[: len(steps)])
     for step in steps:
         assert step.histograms.sum(axis=0) == pytest.approx(picture.counts()[0], abs=0.01)
+    for step, coverage in zip(splitting.covered, tour.COVERAGES, strict=True):
+        assert step.decomposition.weights.sum(axis=0).mean() > coverage - 0.02
+
+
+def test_the_divergence_and_the_fitness_on_the_slides_are_those_of_the_ranking(app, scenes):
+    app.open(scenes)
+    result = app.window.tilings.jobs.result
+    best = result.leaders[0]
+    scoring = tour.explain_scoring(result.leading, best.membership, result.lam, None)
+    region = scoring.region
+    assert scoring.divergence == pytest.approx(jensenshannon(region.own, region.rest) ** 2, rel=1e-4)
+    assert scoring.divergence == pytest.approx(region.divergence, rel=1e-3)
+    for scored in scoring.tilings:
+        entry = result.ranking.find(scored.membership)
+        assert scored.divergence - scored.price == pytest.approx(entry.fitness, abs=1e-5)
+
+
+def go_to(app, title):
+    presenter = app.window.presenter
+    presenter.step([slide.title for slide in presenter.slides].index(title) - presenter.place)
+    app.settle()
+
+
+def test_a_slider_can_be_dragged_and_the_last_slide_opens_a_folder(app, scenes):
+    app.open(scenes)
+    app.key(Key.Key_F5)
+    app.activate()
+    presenter, canvas = app.window.presenter, app.window.stage.canvas
+    go_to(app, "Coverage")
+    app.drag((0.3, 0.92), (0.05, 0.92))
+    at_least = canvas.grab().toImage()
+    app.drag((0.3, 0.92), (0.6, 0.92))
+    assert canvas.grab().toImage() != at_least
+    assert presenter.title.text() == "Coverage"
+    app.drag((0.3, 0.3), (0.31, 0.3))
+    assert presenter.title.text() == "The heatmap of each class"
+
+    go_to(app, LAST)
+    assert app.window.stage.remedy.text() == "Open your own pictures"
+    app.click(app.window.stage.remedy)
+    assert not presenter.active
+    app.dialog(QFileDialog).reject()
 
 
 def test_data_with_no_labels_gets_the_slides_that_need_none(app, scenes):
@@ -82,7 +139,7 @@ def test_data_with_no_labels_gets_the_slides_that_need_none(app, scenes):
     app.key(Key.Key_F5)
     app.activate()
     seen = watch(app)
-    assert list(seen) == [*OF_WORDS, "A mask", "What the pictures have in common"]
+    assert list(seen) == [*OF_WORDS, "What the pictures have in common", LAST]
     assert "cannot be ranked" in seen["What the pictures have in common"][0]
     assert app.window.library.isVisible()
 

@@ -1,22 +1,32 @@
-"""What the tour works out to explain the methods on any data: a picture's words, and a histogram's split."""
+"""What the tour works out to explain the methods: words, masks, fitness, a histogram's split, an audit."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from tileviz.engine.analysis.audit.accuracy_map import Reading
+from tileviz.engine.analysis.audit.findings import Finding
+from tileviz.engine.analysis.audit.run import run_audit
+from tileviz.engine.analysis.heatmaps.find import learn
 from tileviz.engine.analysis.heatmaps.heatmap import LEAST_SHARE, Heatmap
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
-from tileviz.engine.analysis.overview import mean_image
-from tileviz.engine.analysis.tilings.region_words import cut_patch
-from tileviz.engine.analysis.tilings.scoring import Comparison
+from tileviz.engine.analysis.inputs import Inputs
+from tileviz.engine.analysis.tilings.region_words import RegionWords, cut_patch, explain_region
+from tileviz.engine.analysis.tilings.scoring import RankedMask
 from tileviz.engine.dataset.codes import POSITIONS, Codes
 from tileviz.engine.dataset.model import Sample
-from tileviz.engine.dataset.splits import stratified
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.store import CodeStore
-from tileviz.engine.io.media import read_picture
+from tileviz.engine.io.media import middle_frame, read_picture
 from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.project.opening import sample_document
+from tileviz.engine.settings import Recipe
+from tileviz.engine.tiling.counting import Count, count_tilings
+from tileviz.engine.tiling.families import FAMILIES, mask_name, parse_mask
+from tileviz.engine.tiling.mask import Mask
 
 _PICTURE_PIXELS = 600_000
 #: So many words are followed by colour, and so many are bars of a histogram.
@@ -31,13 +41,14 @@ _PLACES = 6
 #: A frame with fewer words than this is too still to explain, so this many others are tried.
 _FEWEST_POINTS = 40
 _FRAMES_TRIED = 8
-_CLASSES_AVERAGED = 4
-_PICTURES_AVERAGED = 40
+_CLASSES_SHOWN = 4
 _CLASSES_SPLIT = 3
 #: The split is shown on this many cells a side. Small cells are the noisiest, so smoothness does most.
 _SPLIT_GRID = 32
 #: The smoothness of each step of a split.
 GAMMAS = (0.0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
+#: The coverage of each step of another.
+COVERAGES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7)
 
 
 def cell_counts(codes: Codes, side: int, words: int) -> np.ndarray:
@@ -137,54 +148,146 @@ def _distinct_words(picture: WordedPicture, patch_share: float) -> dict[int, lis
     return chosen
 
 
-def class_means(comparison: Comparison, progress: Progress = QUIET) -> dict[str, np.ndarray]:
-    """Return the mean image of each of the first few classes, or of the target and then others."""
-    names = sorted(comparison.classes, key=lambda name: name != comparison.target)[:_CLASSES_AVERAGED]
+def class_examples(samples: Sequence[Sample], progress: Progress = QUIET) -> dict[str, np.ndarray]:
+    """Return an RGB picture of each of the first few classes. It is held out, if any of its class is."""
+    examples: dict[str, Sample] = {}
+    for sample in sorted(samples, key=lambda sample: not sample.held_out):
+        if sample.labels:
+            examples.setdefault(sample.labels[0], sample)
     return {
-        name: mean_image(stratified(comparison.members(name))[:_PICTURES_AVERAGED], progress)
-        for name in names
+        name: read_picture(sample, middle_frame(sample), _PICTURE_PIXELS, progress)
+        for name, sample in list(examples.items())[:_CLASSES_SHOWN]
     }
 
 
+def counted_masks(progress: Progress = QUIET) -> dict[Mask, Count]:
+    """Return the usual mask of each family, with its number of tilings."""
+    masks = [parse_mask(mask_name(name, family.default)) for name, family in FAMILIES.items()]
+    return {mask: count_tilings(mask, progress=progress) for mask in masks}
+
+
+class Scored(NamedTuple):
+    """A tiling with the two terms of its fitness: its regions' mean divergence, and their price."""
+
+    membership: tuple[int, ...]
+    divergence: float
+    price: float
+
+    @property
+    def regions(self) -> int:
+        return max(self.membership) + 1
+
+
+class Scoring(NamedTuple):
+    """How a division is scored: its largest `region`, and the `tilings` from coarse to fine.
+
+    Those are the undivided frame, the division itself, and the tiling with each tile for a region.
+    """
+
+    region: RegionWords
+    tilings: list[Scored]
+
+    @property
+    def divergence(self) -> float:
+        """The Jensen-Shannon divergence of the region's two distributions, in nats."""
+        own, rest = self.region.own, self.region.rest
+        middle = (own + rest) / 2
+        return float(own @ np.log(own / middle) + rest @ np.log(rest / middle)) / 2
+
+
+def explain_scoring(
+    ranked: RankedMask, membership: tuple[int, ...], lam: float, name: str | None, progress: Progress = QUIET
+) -> Scoring:
+    """Explain a division, and its largest region for the class `name` or else the most distinct one there."""
+    mask = ranked.mask
+    tile = membership.index(int(np.bincount(membership, mask.areas).argmax()))
+    memberships = dict.fromkeys([(0,) * len(mask), membership, tuple(range(len(mask)))])
+    tilings = [
+        Scored(each, ranked.scorer.of_tiling(each, mask.areas), lam * (max(each) + 1)) for each in memberships
+    ]
+    return Scoring(explain_region(ranked, membership, tile, name, progress), tilings)
+
+
 class Splitting(NamedTuple):
-    """A picture's heatmaps at rising smoothness, as `steps`, and at the user's own as cells and outlines."""
+    """A picture's cells as they are `solved`, and as they are `smoothed` and `covered` step by step.
+
+    `cells` and `outlined` are by the user's own model and settings.
+    """
 
     pixels: np.ndarray
-    steps: list[Heatmap]
+    solved: Heatmap
+    smoothed: list[Heatmap]
+    covered: list[Heatmap]
     cells: Heatmap
     outlined: Heatmap
 
 
-def split_by_smoothness(
-    plan: HeatmapPlan, sample: Sample, frame: int, progress: Progress = QUIET
-) -> Splitting:
-    """Decompose a picture into its few largest classes by the plain program, at each of `GAMMAS`.
+def paper_plan(inputs: Inputs, progress: Progress = QUIET) -> HeatmapPlan:
+    """Learn the paper's classifier, which scores each cell by its own words alone."""
+    settings = replace(inputs.heatmap, recipe=Recipe("svm", raw=True, scale="coarse"), gamma=GAMMAS[-1])
+    training, _ = learn(replace(inputs, heatmap=settings), progress)
+    return HeatmapPlan(training.model, settings)
 
-    The steps end before the first at which a class vanishes.
+
+def split_in_steps(
+    plan: HeatmapPlan, stepped: HeatmapPlan, sample: Sample, frame: int, progress: Progress = QUIET
+) -> Splitting:
+    """Decompose a picture into its few largest classes: by `plan`, and by `stepped` at each step.
+
+    The steps are `COVERAGES` and `GAMMAS`. The latter end before the first at which a class vanishes.
     """
     frame, _ = _telling_frame(plan.model.store, sample, frame, progress)
-    features = plan.model.features(sample, frame, progress, with_words=True, keep=True)
-    plain = replace(plan.settings, method="lp", tiling=None, context=None, outline=False)
-
-    def solved(**settings: object) -> Heatmap:
-        varied = HeatmapPlan(plan.model, replace(plain, **settings), "live")  # type: ignore[arg-type]
-        return varied.solve(
-            sample, frame, varied.evidence(sample, features), features.guide, progress=progress
-        )
-
-    found = _largest(solved()) or _largest(solved(gamma=0.0))
+    own = _solver(plan, sample, frame, progress)
+    found = _largest(own()) or _largest(own(gamma=0.0))
     if not found:
         raise UserError("No class was found in this picture, so its whole histogram goes to the rest.")
-    steps: list[Heatmap] = []
+    solve = partial(own if stepped is plan else _solver(stepped, sample, frame, progress), classes=found)
+    smoothed: list[Heatmap] = []
     for gamma in progress.track("Smoothing", GAMMAS):
-        step = solved(classes=found, gamma=gamma, grid=_SPLIT_GRID)
-        if steps and min(step.shares.values()) < LEAST_SHARE:
+        step = solve(gamma=gamma, coverage=0.0)
+        if smoothed and min(step.shares.values()) < LEAST_SHARE:
             break
-        steps.append(step)
+        smoothed.append(step)
+    covered = [solve(coverage=coverage) for coverage in progress.track("Covering", COVERAGES)]
     pixels = read_picture(sample, frame, _PICTURE_PIXELS, progress)
-    return Splitting(pixels, steps, solved(classes=found), solved(classes=found, outline=True))
+    return Splitting(pixels, solve(), smoothed, covered, own(classes=found), own(classes=found, outline=True))
+
+
+def _solver(plan: HeatmapPlan, sample: Sample, frame: int, progress: Progress) -> Callable[..., Heatmap]:
+    """Return a function that solves a picture's plain program, with any settings changed."""
+    features = plan.model.features(sample, frame, progress, with_words=True, keep=True)
+    plain = replace(plan.settings, method="lp", grid=_SPLIT_GRID, tiling=None, context=None, outline=False)
+
+    def solve(**settings: Any) -> Heatmap:
+        varied = HeatmapPlan(plan.model, replace(plain, **settings), "live")
+        evidence = varied.evidence(sample, features)
+        return varied.solve(sample, frame, evidence, features.guide, progress=progress)
+
+    return solve
 
 
 def _largest(heatmap: Heatmap) -> tuple[str, ...]:
     largest_first = sorted(heatmap.classes, key=lambda name: -heatmap.shares[name])[:_CLASSES_SPLIT]
     return tuple(name for name in largest_first if heatmap.shares[name] >= LEAST_SHARE)
+
+
+class Shortcut(NamedTuple):
+    """An audit's most serious `finding` and its map, with RGB pictures that are `marked` and `clean`."""
+
+    finding: Finding
+    reading: Reading
+    marked: np.ndarray
+    clean: np.ndarray
+    clean_label: str
+
+
+def find_shortcut(progress: Progress = QUIET) -> Shortcut:
+    """Audit the sample that was drawn with a shortcut."""
+    document = sample_document("shortcut", progress)
+    result = run_audit(document.inputs, progress=progress)
+    assert result.reading
+    finding = result.inspection.findings[0]
+    marked = document.dataset.by_id[finding.pictures[0]]
+    clean = next(sample for sample in document.dataset.samples if sample.labels != marked.labels)
+    with_mark, without = (read_picture(sample, 0, _PICTURE_PIXELS, progress) for sample in (marked, clean))
+    return Shortcut(finding, result.reading, with_mark, without, clean.labels[0])

@@ -92,6 +92,7 @@ class Stage(QWidget):
         else:
             self.caption.setFont(self.font())
             self.below.setContentsMargins(12, 4, 12, 2)
+        self.remedy.setFont(self.caption.font())
         line = self.caption.fontMetrics().lineSpacing()
         self._footer.setFixedHeight(self.legend.height() + _CAPTION_LINES * line)
 

@@ -7,11 +7,11 @@ from typing import NamedTuple, get_args
 
 from tileviz.engine.analysis import tour
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
+from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.engine.analysis.tilings.scoring import RankedMask
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.features.store import CodeStore
-from tileviz.engine.io.demo.catalogue import drawing_of
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.tiling.counting import Count
@@ -22,6 +22,7 @@ from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.presentation.narration import (
     ALL_ONE_CLASS,
+    OF_FIRST_SAMPLE,
     SENTENCES,
     tilings_sentence,
     why_sentence,
@@ -36,10 +37,9 @@ from tileviz.render.diagrams.closing import ShortcutDiagram, paint_papers
 from tileviz.render.diagrams.scoring import ScoringDiagrams
 from tileviz.render.diagrams.splitting import SplitDiagrams
 from tileviz.render.diagrams.tilings import paint_masks, paint_winner, tiling_overlay
-from tileviz.render.diagrams.words import WordDiagrams
+from tileviz.render.diagrams.words import WordDiagrams, paint_classes
 from tileviz.render.panels import Panel, Panels
 from tileviz.render.picture import Picture
-from tileviz.render.shapes import paint_each
 
 _TILINGS_SHOWN = 6
 #: Pictures of at most this width over height stand in one row.
@@ -69,12 +69,13 @@ def _word_diagrams(store: CodeStore, sample: Sample, frame: int, progress: Progr
     return WordDiagrams(tour.put_into_words(store, sample, frame, progress))
 
 
-def _class_panels(samples: Sequence[Sample], progress: Progress) -> Panels:
-    panels = [
-        Panel(Picture(pixels), partial(paint_each, []), name)
-        for name, pixels in tour.class_examples(samples, progress).items()
-    ]
-    return Panels(panels, columns=2, text=0.06)
+def _sentence(exhibit: Exhibit, document: Document) -> str:
+    return (SENTENCES | OF_FIRST_SAMPLE if is_first_sample(document) else SENTENCES)[exhibit]
+
+
+def _class_diagram(samples: Sequence[Sample], progress: Progress) -> Diagram:
+    examples = {name: Picture(pixels) for name, pixels in tour.class_examples(samples, progress).items()}
+    return Diagram(partial(paint_classes, examples))
 
 
 def _scoring_diagrams(
@@ -93,9 +94,16 @@ def _shortcut_diagram(progress: Progress) -> ShortcutDiagram:
 
 
 def _split_diagrams(
-    plan: HeatmapPlan, sample: Sample, frame: int, colours: Mapping[str, str], progress: Progress
+    plan: HeatmapPlan,
+    for_paper: Inputs | None,
+    sample: Sample,
+    frame: int,
+    colours: Mapping[str, str],
+    progress: Progress,
 ) -> SplitDiagrams:
-    return SplitDiagrams(tour.split_in_steps(plan, sample, frame, progress), colours)
+    """With inputs `for_paper`, the program is explained on the scores of the paper's classifier."""
+    stepped = tour.paper_plan(for_paper, progress) if for_paper else plan
+    return SplitDiagrams(tour.split_in_steps(plan, stepped, sample, frame, progress), colours)
 
 
 def _some_sizes(leaders: Sequence[Entry]) -> list[Entry]:
@@ -116,7 +124,7 @@ class Exhibits:
         self._decompose = decompose
         self._shared = tilings.context.shared
         self._words: Job[WordDiagrams] = tilings.job("Describing the picture", urgent=True)
-        self._classes: Job[Panels] = tilings.job("Reading pictures", urgent=True)
+        self._classes: Job[Diagram] = tilings.job("Reading pictures", urgent=True)
         self._masks: Job[dict[Mask, Count]] = tilings.job("Counting tilings", urgent=True)
         self._scoring: Job[ScoringDiagrams] = tilings.job("Explaining the region")
         self._shortcut: Job[ShortcutDiagram] = Job(tilings.context.runner)
@@ -149,9 +157,8 @@ class Exhibits:
         return Scene(SENTENCES["papers"], picture=Diagram(paint_papers))
 
     def _of_classes(self, document: Document) -> Scene:
-        self._classes.request(_class_panels, document.dataset.samples)
-        summary = drawing_of(document.dataset).summary if is_first_sample(document) else None
-        return Scene(sentences(summary, SENTENCES["classes"]), picture=self._classes.value)
+        self._classes.request(_class_diagram, document.dataset.samples)
+        return Scene(_sentence("classes", document), picture=self._classes.value)
 
     def _of_words(self, exhibit: Exhibit, document: Document) -> Scene:
         if vocabulary := self._shared.vocabulary:
@@ -181,6 +188,7 @@ class Exhibits:
         if exhibit == "winner":
             if jobs.chance.running or jobs.accuracies.running:
                 return None
+            self._request_split(document)  # So that the next slide is ready when it comes.
             sentence = sentences(*result.caveats, why_sentence(result))
             return Scene(sentence, picture=Diagram(partial(paint_winner, result, best, picture)))
         ranked = next(ranked for ranked in result.masks if ranked.mask.name == best.mask.name)
@@ -205,14 +213,18 @@ class Exhibits:
             tilings_sentence(result), picture=Panels(panels, min(len(panels), columns), text=0.02 * columns)
         )
 
+    def _request_split(self, document: Document) -> None:
+        if plan := self._decompose.jobs.plan:
+            for_paper = document.heatmap_inputs if is_first_sample(document) else None
+            arguments = (plan, for_paper, document.sample, document.frame, document.colours)
+            self._split.request(_split_diagrams, *arguments, subject=document.sample.origin)
+
     def _of_heatmaps(
         self, exhibit: Exhibit, document: Document, underneath: Scene, playhead: Playhead
     ) -> Scene:
-        plan = self._decompose.jobs.plan
-        if plan is None:
+        if self._decompose.jobs.plan is None:
             return Scene(underneath.caption)
-        arguments = (plan, document.sample, document.frame, document.colours)
-        self._split.request(_split_diagrams, *arguments, subject=document.sample.origin)
+        self._request_split(document)
         diagrams = self._split.value
         if diagrams is None:
             return Scene(self._split.error or self._decompose.waiting("Finding the classes in this picture…"))
@@ -223,7 +235,7 @@ class Exhibits:
             draw = partial(diagrams.split, control, playhead.step(len(diagrams.steps[control])))
         else:
             draw = getattr(diagrams, exhibit)
-        return Scene(sentences(SENTENCES[exhibit], note), picture=Diagram(draw))
+        return Scene(sentences(_sentence(exhibit, document), note), picture=Diagram(draw))
 
     def _of_shortcut(self) -> Scene:
         self._shortcut.request(_shortcut_diagram)

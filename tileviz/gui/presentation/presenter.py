@@ -1,12 +1,13 @@
 """Step through the slides full screen. It only changes the view, and puts that back at the end."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from PyQt6.QtCore import QPointF, Qt, QTimer
+from PyQt6.QtGui import QAction
 from PyQt6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 
 from tileviz.engine.dataset.model import Sample
+from tileviz.engine.io.demo.catalogue import drawing_of
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import View
 from tileviz.engine.wording import sentences
@@ -15,28 +16,43 @@ from tileviz.gui.canvas.view import Tool
 from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
 from tileviz.gui.machinery.menus import Section
-from tileviz.gui.presentation.exhibits import Exhibits
+from tileviz.gui.presentation.exhibits import CONTROLS, Exhibits, Playhead
 from tileviz.gui.presentation.slides import Slide, make_slides, subjects
 from tileviz.gui.video.panel import VideoPanel
 from tileviz.gui.widgets.controls import plain_label
 from tileviz.gui.widgets.signals import Signal
+from tileviz.render.diagrams.splitting import is_on_slider, slider_share
 from tileviz.render.style import font
 
 #: A slide that moves takes a step this often.
 _TICK_MS = 900
 
 
-class _Onward(Tool):
-    """This tool goes on to the next slide at a click on the canvas."""
+class _Pointer(Tool):
+    """This tool drags a slide's slider, and goes on to the next slide at a click anywhere else."""
 
-    def __init__(self, step: Callable[[int], None]) -> None:
-        self._step = step
+    def __init__(self, presenter: "Presenter") -> None:
+        self._presenter = presenter
+        self._is_dragging = False
+
+    def _is_on_slider(self, position: QPointF) -> bool:
+        return self._presenter.has_slider and is_on_slider(position.x(), position.y())
 
     def cursor(self, position: QPointF) -> Qt.CursorShape:
-        return Qt.CursorShape.ArrowCursor
+        return Qt.CursorShape.SizeHorCursor if self._is_on_slider(position) else Qt.CursorShape.ArrowCursor
+
+    def press(self, position: QPointF) -> None:
+        self._is_dragging = self._is_on_slider(position)
+        self.drag(position)
+
+    def drag(self, position: QPointF) -> None:
+        if self._is_dragging:
+            self._presenter.hold_slider(slider_share(position.x()))
 
     def release(self, position: QPointF) -> None:
-        self._step(1)
+        if not self._is_dragging:
+            self._presenter.step(1)
+        self._is_dragging = False
 
 
 class Presenter(QWidget):
@@ -55,11 +71,13 @@ class Presenter(QWidget):
         self._view_before: View | None = None
         self._looped_before = False
         self._pictures: list[Sample] = []
-        self.ticks = 0
+        self._playhead = Playhead()
         self._ticker = QTimer(self)
         self._ticker.setInterval(_TICK_MS)
         self._ticker.timeout.connect(self._tick)
-        self._onward = _Onward(self.step)
+        self._pointer = _Pointer(self)
+        self._open_own = QAction("Open your own pictures", self)
+        self._open_own.triggered.connect(self._leave_to_open)
         self.slides: list[Slide] = []
         self.place = 0
         self._lay_out()
@@ -146,14 +164,28 @@ class Presenter(QWidget):
         self._video.player.stop()
         slide = self.slides[self.place]
         view = slide.view(self._view_before)
-        self.ticks = 0
+        self._playhead = Playhead()
         self._ticker.stop()
         self._session.show_view(view)
         if slide.plays:
             self._video.play(view.frame)
 
+    def _leave_to_open(self) -> None:
+        self.stop()
+        QTimer.singleShot(0, self._actions["open_folder"].trigger)  # By then it is enabled again.
+
+    @property
+    def has_slider(self) -> bool:
+        return self.slides[self.place].exhibit in CONTROLS
+
     def _tick(self) -> None:
-        self.ticks += 1
+        self._playhead = Playhead(ticks=self._playhead.ticks + 1)
+        self._session.redraw()
+
+    def hold_slider(self, share: float) -> None:
+        """Stop the slider moving by itself, and put it this far along."""
+        self._ticker.stop()
+        self._playhead = Playhead(held=share)
         self._session.redraw()
 
     def decorate(self, scene: Scene, document: Document) -> Scene:
@@ -163,12 +195,14 @@ class Presenter(QWidget):
         slide = self._current_slide(document)
         self.title.setText(slide.title)
         count = f"{self.place + 1} of {len(self.slides)}   "
-        self._count.setText(f"Drawn sample   ·   {count}" if document.dataset.drawn else count)
+        is_drawing = document.dataset.drawn and not drawing_of(document.dataset).credit
+        self._count.setText(f"Drawn sample   ·   {count}" if is_drawing else count)
         self._video.hide()
         if slide.exhibit:
-            scene = self._exhibits.scene(slide.exhibit, document, scene, self.ticks)
+            scene = self._exhibits.scene(slide.exhibit, document, scene, self._playhead)
             caption = scene.caption
-            if slide.exhibit == "split" and scene.picture and not self._ticker.isActive():
+            moves_by_itself = self.has_slider and self._playhead.held is None
+            if moves_by_itself and scene.picture and not self._ticker.isActive():
                 self._ticker.start()
         elif slide.plays and scene.analyser:
             caption = sentences(slide.text, "The heatmap follows from frame to frame.")
@@ -176,7 +210,8 @@ class Presenter(QWidget):
             caption = sentences(slide.text, scene.caption)
         else:
             caption = slide.text
-        return replace(scene, caption=caption, remedy=None, tool=self._onward)
+        offer = self._open_own if slide.exhibit == "papers" else None
+        return replace(scene, caption=caption, remedy=offer, tool=self._pointer)
 
     def _current_slide(self, document: Document) -> Slide:
         """Make the slides anew from the latest results, and return the one on show."""

@@ -6,16 +6,19 @@ from typing import Literal, NamedTuple
 
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.dataset.splits import stratified
+from tileviz.engine.io.demo.catalogue import FIRST_SAMPLE, SAMPLES, drawing_of
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import View, WorkspaceName
-from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling, parse_tiling
 
 #: The slides' pictures are chosen among at most this many, so that a large dataset causes no pause.
 _CANDIDATES = 2000
 
 #: What a slide can show in the picture's place. `exhibits` makes each, with its sentence.
-Exhibit = Literal["patches", "histogram", "twins", "pyramid", "tilings", "why", "split", "outlines", "audit"]
+OfWords = Literal["patches", "histogram", "twins", "pyramid"]
+OfTilings = Literal["tilings", "divergence", "fitness", "winner"]
+OfHeatmaps = Literal["scores", "program", "smoothness", "coverage", "heatmaps", "outlines"]
+Exhibit = Literal["classes", OfWords, "masks", OfTilings, OfHeatmaps, "audit", "shortcut", "papers"]
 
 
 class Slide(NamedTuple):
@@ -63,37 +66,47 @@ def make_slides(document: Document, pictures: Sequence[Sample], rankable: bool) 
         Slide("A picture becomes words", "tilings", first, "patches"),
         Slide("Words become a histogram", "tilings", first, "histogram"),
         Slide("Two pictures, one histogram", "tilings", first, "twins"),
-        Slide("The pyramid", "tilings", first, "pyramid"),
+        Slide("What the pyramid assumes", "tilings", first, "pyramid"),
+        Slide("Four masks to learn regions from", "tilings", first, "masks"),
         *_tiling_slides(document, first, rankable),
     ]
+    if len(document.dataset.counts["pictures"]) > 1:
+        slides.insert(0, Slide("Which class is a picture of?", "tilings", first, "classes"))
     if document.known_classes:
         slides += _heatmap_slides(pictures)
-    if rankable and document.dataset.classes:
+    if is_first_sample(document):  # It has nothing for an audit to find.
+        slides.append(Slide("An audit finds a shortcut", "tilings", first, "shortcut"))
+    elif rankable and document.dataset.classes:
         slides.append(Slide("An audit", "audit", first, "audit"))
-    return slides
+    return [*slides, Slide("Two papers, and your pictures", "tilings", first, "papers")]
+
+
+def is_first_sample(document: Document) -> bool:
+    return document.dataset.drawn and drawing_of(document.dataset) is SAMPLES[FIRST_SAMPLE]
 
 
 def _tiling_slides(document: Document, sample: str, rankable: bool) -> list[Slide]:
-    mask = parse_mask(document.tiling.mask)
-    text = f"Regions can be learned instead, from a mask that cuts the frame into {len(mask)} tiles."
-    of_mask = Slide("A mask", "tilings", sample, text=text, tiling=parse_tiling(mask.name, None))
     if not rankable:
+        title = "What the pictures have in common"
         text = "Tilings cannot be ranked until two classes are labelled."
-        return [
-            of_mask,
-            of_mask._replace(title="What the pictures have in common", text=text, underlay="mean"),
-        ]
+        tiles = parse_tiling(document.tiling.mask, None)
+        return [Slide(title, "tilings", sample, text=text, tiling=tiles, underlay="mean")]
     return [
-        of_mask,
         Slide("The mask's tilings", "tilings", sample, "tilings"),
-        Slide("The best tiling, and why", "tilings", sample, "why"),
+        Slide("One region, two distributions", "tilings", sample, "divergence"),
+        Slide("A tiling's fitness", "tilings", sample, "fitness"),
+        Slide("The winner beside the pyramid", "tilings", sample, "winner"),
     ]
 
 
 def _heatmap_slides(pictures: Sequence[Sample]) -> list[Slide]:
     first, *others = pictures
     slides = [
-        Slide("One histogram splits into its parts", "decompose", first.id, "split"),
+        Slide("A classifier's scores are noisy", "decompose", first.id, "scores"),
+        Slide("A linear program shares out the cells", "decompose", first.id, "program"),
+        Slide("Smoothness", "decompose", first.id, "smoothness"),
+        Slide("Coverage", "decompose", first.id, "coverage"),
+        Slide("The heatmap of each class", "decompose", first.id, "heatmaps"),
         Slide("Outlines", "decompose", first.id, "outlines"),
     ]
     for sample in [first, *others] if first.frames else others:

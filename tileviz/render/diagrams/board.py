@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QFontMetricsF, QPainter
+from PyQt6.QtGui import QColor, QFontMetricsF, QPainter, QTextDocument
 
-from tileviz.render.shapes import pen
+from tileviz.render.picture import Picture, fitted
+from tileviz.render.shapes import Overlay, paint_each, pen
 from tileviz.render.style import Role, colour, font
 
 WIDTH = 1200
@@ -43,7 +44,7 @@ def write(
     text: str,
     side: Qt.AlignmentFlag = _MIDDLE,
     *,
-    size: int = 18,
+    size: int = 21,
     bold: bool = False,
 ) -> None:
     """Write one line, cut short if it must be. Text that is not `bold` is quiet."""
@@ -53,8 +54,37 @@ def write(
     painter.drawText(rect, side | Qt.AlignmentFlag.AlignVCenter, shown)
 
 
+def write_formula(painter: QPainter, rect: QRectF, html: str, size: int) -> None:
+    """Write a formula in the middle of a line. It is HTML, so it must hold no text of the user's."""
+    formula = QTextDocument()
+    formula.setDefaultFont(font(size))
+    formula.setHtml(f'<span style="color: {colour(Role.Text).name()}">{html}</span>')
+    extent = formula.size()
+    painter.save()
+    painter.translate(rect.center() - QPointF(extent.width(), extent.height()) / 2)
+    formula.drawContents(painter)
+    painter.restore()
+
+
+def paint_picture(painter: QPainter, room: QRectF, picture: Picture, *overlays: Overlay) -> QRectF:
+    """Paint a picture under its overlays, as large as the room allows, and return its place."""
+    frame = fitted(picture.aspect, room)
+    paint_each([picture.paint, *overlays], painter, frame)
+    return frame
+
+
+def magnified(overlay: Overlay, times: float) -> Overlay:
+    """Return an overlay with its lines and letters so many times as large, for a projector."""
+
+    def paint(painter: QPainter, rect: QRectF) -> None:
+        painter.scale(times, times)
+        overlay(painter, QRectF(rect.topLeft() / times, rect.size() / times))
+
+    return paint
+
+
 def line_below(rect: QRectF, gap: float = 4) -> QRectF:
-    return QRectF(rect.left(), rect.bottom() + gap, rect.width(), 26)
+    return QRectF(rect.left(), rect.bottom() + gap, rect.width(), 28)
 
 
 def paint_bars(

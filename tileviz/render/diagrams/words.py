@@ -1,5 +1,6 @@
-"""Diagrams of a picture's words: as patches, as a histogram, beside its twin's, and in a pyramid."""
+"""Diagrams of the classes, and of a picture's words as patches, as a histogram and in a pyramid."""
 
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -7,7 +8,17 @@ from PyQt6.QtCore import QPointF, QRectF
 from PyQt6.QtGui import QColor, QPainter
 
 from tileviz.engine.analysis.tour import Wording
-from tileviz.render.diagrams.board import GREY, HEIGHT, WIDTH, line_below, paint_bars, write
+from tileviz.render.diagrams.board import (
+    GREY,
+    HEIGHT,
+    LEFT,
+    RIGHT,
+    WIDTH,
+    line_below,
+    paint_bars,
+    paint_picture,
+    write,
+)
 from tileviz.render.picture import Picture, fitted, to_image
 from tileviz.render.shapes import INK, faded, onto, pen
 
@@ -15,6 +26,17 @@ from tileviz.render.shapes import INK, faded, onto, pen
 _COLOURS = ("#56b4e9", "#e69f00", "#cc79a7", "#009e73", "#f0e442", "#d55e00")
 #: The number of cells a side at each level of the pyramid.
 LEVELS = (1, 2, 4)
+
+
+def paint_classes(examples: Mapping[str, Picture], painter: QPainter) -> None:
+    """Paint a picture of each of up to four classes, with its name on the outer side."""
+    top = HEIGHT / 4 if len(examples) <= 2 else 0
+    for number, (name, picture) in enumerate(examples.items()):
+        row, column = divmod(number, 2)
+        room = QRectF(198 + 408 * column, top + 276 * row, 396, 264)
+        paint_picture(painter, room, picture)
+        line = QRectF(1018 * column, room.top(), 182, room.height())
+        write(painter, line, name, LEFT if column else RIGHT, size=28, bold=True)
 
 
 class WordDiagrams:

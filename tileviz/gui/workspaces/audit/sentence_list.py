@@ -1,9 +1,22 @@
 """The list in Audit's controls."""
 
-from PyQt6.QtCore import QEvent, Qt
-from PyQt6.QtWidgets import QListWidget, QSizePolicy
+from typing import cast
+
+from PyQt6.QtCore import QEvent, QModelIndex, QRect, QSize, Qt
+from PyQt6.QtWidgets import QListWidget, QSizePolicy, QStyledItemDelegate, QStyleOptionViewItem
 
 from tileviz.gui.widgets.controls import claims_arrow
+
+
+class _WholeText(QStyledItemDelegate):
+    """This sizes a row for the width that its text really gets, which Qt's own overestimates."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex) -> QSize:
+        view = cast(QListWidget, self.parent())
+        narrowed = QStyleOptionViewItem(option)
+        width = view.maximumViewportSize().width() - view.fontMetrics().height() - 2 * view.spacing()
+        narrowed.rect = QRect(0, 0, width, 1)  # A scroll bar, about a line wide, may yet appear.
+        return super().sizeHint(narrowed, index)
 
 
 class SentenceList(QListWidget):
@@ -13,6 +26,7 @@ class SentenceList(QListWidget):
         super().__init__()
         self.setAccessibleName(name)
         self.setWordWrap(True)
+        self.setItemDelegate(_WholeText(self))
         self.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.setSpacing(3)
         self.setResizeMode(QListWidget.ResizeMode.Adjust)

@@ -1,6 +1,7 @@
 """Audit: where the label can be read, and whether to believe it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from PyQt6.QtWidgets import QWidget
@@ -109,6 +110,8 @@ class AuditWorkspace(Workspace):
 
     def _finding_scene(self, finding: Finding, document: Document) -> Scene:
         """Outline the finding on the picture: where it is on this one, or else where it usually is."""
+        if not (finding.pictures or finding.areas):  # It is about every place, so the map shows it.
+            return replace(self._map_scene(document), caption=finding.text)
         place = finding.places.get(document.sample.id)
         return Scene(finding.text, [partial(paint_areas, [place] if place else finding.areas)])
 

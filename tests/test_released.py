@@ -336,7 +336,7 @@ SIGNATURES = {
     "WordExtractor.transform": {"X": REQUIRED},
     "WordExtractor.fit_transform": {"X": REQUIRED, "y": None},
     "TilingPooler": {"mask": "rectangle:4x4", "fitness": "weighted", "lam": None},
-    "TilingPooler.fit": {"X": REQUIRED, "y": REQUIRED},
+    "TilingPooler.fit": {"X": REQUIRED, "y": None},
     "TilingPooler.transform": {"X": REQUIRED},
     "TilingPooler.fit_transform": {"X": REQUIRED, "y": None},
     "Decomposer": {"gamma": 0.05, "coverage": 0.0, "grid": 16, "classifier": "logistic", "solver": "live"},

@@ -147,7 +147,7 @@ def _candidates(trial: Trial, softness: float, progress: Progress) -> list[Tilin
     settings = trial.inputs.tiling
     comparison = trial.comparison(trial.inputs.fitness, softness)
     masks = [parse_mask(name) for name in dict.fromkeys([*settings.masks, *MASKS])]
-    offered = []
+    offered: list[Tiling] = []
     for place, mask in enumerate(masks):
         step = progress.step("Ranking tilings", place, len(masks))
         ranked = rank_mask(comparison, mask, listing_or_none(mask, step), settings.lam, step)

@@ -11,7 +11,7 @@ from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document, KeptReport
 from tileviz.engine.project.view import EvaluateView
 from tileviz.engine.settings import EvaluationSettings
-from tileviz.engine.studies.charts import Matrix, charts_of, default_choice
+from tileviz.engine.studies.charts import Chart, Matrix, charts_of, default_choice
 from tileviz.engine.studies.report import Report
 from tileviz.engine.studies.running import plan_study, run_study
 from tileviz.engine.studies.verdicts import row_note
@@ -150,13 +150,14 @@ class EvaluateWorkspace(Workspace):
 
     def exports(self, document: Document, extent: Extent) -> list[Export]:
         kept = self._report_of(document)
-        if not kept or not self.view.chart:
+        if not kept or not isinstance(self.view.chart, Chart):
             return []
         return report_exports(kept.report, self._shown_title, self.view.chart, document.view.evaluate.cell)
 
     def chart_content(self, document: Document) -> Callable[[str, bool, str], bytes] | None:
         kept = self._report_of(document)
-        return partial(page_chart, self.view.chart, kept.report) if kept and self.view.chart else None
+        chart = self.view.chart
+        return partial(page_chart, chart, kept.report) if kept and isinstance(chart, Chart) else None
 
     def refresh(self, document: Document) -> Scene:
         inputs = document.report_inputs()

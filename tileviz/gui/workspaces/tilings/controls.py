@@ -70,8 +70,10 @@ class TilingControls(ControlPanel):
         self.fitness.chosen.connect(lambda name: adjust("Fitness", "tiling", fitness=name, lam=None))
 
     def _make_map_size(self) -> None:
-        self._map_sides = [QSpinBox(minimum=1, maximum=LARGEST_MAP, value=side) for side in USUAL_MAP]
-        for box, name in zip(self._map_sides, ("rows", "columns"), strict=True):
+        self._map_sides = [QSpinBox(), QSpinBox()]
+        for box, side, name in zip(self._map_sides, USUAL_MAP, ("rows", "columns"), strict=True):
+            box.setRange(1, LARGEST_MAP)
+            box.setValue(side)
             box.setAccessibleName(f"The feature map's {name}")
             box.setToolTip(
                 tooltip(f"The {name} of your network's feature map, for Export > Pooling weights.")

@@ -6,25 +6,72 @@ import pytest
 
 from tileviz.cli.main import main
 from tileviz.engine.analysis.audit.run import run_audit
+from tileviz.engine.analysis.heatmaps.find import learn, plan_for
+from tileviz.engine.dataset.model import Paint
 from tileviz.engine.dataset.splits import training
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.io.demo.brush import Brush, Stamp
-from tileviz.engine.io.demo.catalogue import open_sample
+from tileviz.engine.io.demo.catalogue import SAMPLES, drawn_root, open_sample
 from tileviz.engine.io.demo.things import Placed
+from tileviz.engine.project import edits
 from tileviz.engine.project.file import load_project, save_project
 from tileviz.engine.project.opening import new_document, sample_document, suitable_workspace
+from tileviz.engine.settings import EvaluationSettings
 from tileviz.engine.studies.running import run_study
 
 
-def test_on_layouts_a_learned_tiling_beats_the_grid_which_beats_the_whole_frame(tmp_path):
-    assert main(["sample", "layouts", str(tmp_path / "maps")]) == 0
-    results = run_study(new_document(open_dataset(tmp_path / "maps")).inputs).results
+def test_on_layouts_the_fittest_tiling_beats_the_pyramid_and_the_grid_with_few_regions():
+    inputs = replace(sample_document("layouts").inputs, evaluation=EvaluationSettings(splits=1))
+    results = run_study(inputs).results
     for metric in ("map", "accuracy"):
         scores = {name: result.value(metric)[0] for name, result in results.items()}
-        assert max(scores.values()) < 100
-        assert scores["bow"] < 65
-        assert scores["bow"] < scores["grid-2x2"] < scores["best-tiling"]
-        assert scores["best-tiling"] >= scores["bow"] + 20
+        assert scores["fittest-tiling"] >= max(scores["spm"], scores["grid-4x4"]) + 3
+        assert scores["bow"] < scores["spm"]
+    [[fittest]] = [outcome.tilings for outcome in results["fittest-tiling"].outcomes]
+    assert len(set(fittest.membership)) <= 21 / 3
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_no_sample_raises_a_doubt_about_how_it_was_read(name, capsys):
+    dataset = open_sample(name)
+    assert not dataset.problems and not dataset.reading.doubts
+    assert main(["info", str(dataset.root), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["warnings"] == []
+
+
+def test_a_project_that_was_saved_on_the_earlier_layouts_gets_the_same_maps_again(tmp_path, monkeypatch):
+    dataset = replace(open_dataset(drawn_root("layouts")), drawn=True)
+    save_project(new_document(dataset), tmp_path / "maps.tileviz")
+    monkeypatch.setenv("TILEVIZ_CACHE", str(tmp_path / "elsewhere"))
+    reopened = load_project(tmp_path / "maps.tileviz")
+    assert not reopened.missing and len(reopened.dataset.samples) == 96
+    assert set(reopened.dataset.counts["pictures"]) == {"east", "middle", "rim", "west"}
+    last_box = json.loads((reopened.dataset.root / "objects.json").read_text())["annotations"][-1]
+    assert last_box["bbox"] == [251.2, 121.6, 130.8, 176.8]
+
+
+def test_a_project_on_layouts_reopens_on_the_same_maps(tmp_path):
+    document = sample_document("layouts")
+    save_project(document, tmp_path / "maps.tileviz")
+    reopened = load_project(tmp_path / "maps.tileviz")
+    assert (reopened.dataset.root, reopened.missing) == (document.dataset.root, ())
+
+
+@pytest.mark.parametrize(
+    ("on_a_coin", "beside_it"),
+    [
+        (((193, 117), (216, 125)), ((58, 87), (238, 87))),
+        (((328, 177), (362, 192)), ((28, 222), (288, 223))),
+        (((33, 47), (54, 55)), ((70, 22), (70, 197))),
+    ],
+)
+def test_two_strokes_count_the_coins(on_a_coin, beside_it):
+    document = sample_document("coins")
+    paint = (Paint("coin", on_a_coin, 3.5), Paint(None, beside_it, 3.5))
+    document = edits.teach(document, document.sample.id, {"paint": paint})
+    learned, _ = learn(document.heatmap_inputs)
+    heatmap = plan_for(learned, document.heatmap).heatmap(document.sample)
+    assert heatmap.objects.numbers.max() == 24
 
 
 def test_the_audit_finds_the_tag_on_the_leaves_that_have_it():
@@ -51,8 +98,9 @@ def test_landscapes_has_both_kinds_of_label_and_its_boxes_are_as_released():
 @pytest.mark.parametrize(
     ("name", "classes", "features", "workspace"),
     [
-        ("layouts", ["east", "middle", "rim", "west", "balloon", "boat"], "sift", "tilings"),
+        ("layouts", ["air show", "festival", "quiet", "regatta", "balloon", "boat"], "sift", "tilings"),
         ("shortcut", ["diseased", "healthy"], "sift", "audit"),
+        ("coins", [], "sift", "decompose"),
         ("cells", [], "sift", "decompose"),
         ("camera", ["balloon", "boat"], "motion", "tilings"),
     ],

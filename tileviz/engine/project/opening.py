@@ -14,6 +14,7 @@ from tileviz.engine.io.demo.catalogue import drawing_named, drawing_of, open_sam
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import WorkspaceName
+from tileviz.engine.settings import overridden
 
 SUFFIX = ".tileviz"
 #: A drawing has few kinds of patch, and a small vocabulary is several times as quick to learn and to rank.
@@ -41,7 +42,9 @@ def sample_document(name: str, progress: Progress = QUIET) -> Document:
     view = replace(
         document.view, sample=drawing.first_shown or document.view.sample, frame=drawing.first_frame
     )
-    return replace(document, features=replace(document.features, words=_SAMPLE_WORDS), view=view)
+    features = replace(document.features, words=_SAMPLE_WORDS)
+    heatmap = overridden(document.heatmap, least_size=drawing.least_size)
+    return replace(document, features=features, heatmap=heatmap, view=view)
 
 
 def suitable_workspace(document: Document) -> WorkspaceName:

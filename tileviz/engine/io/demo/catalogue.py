@@ -22,6 +22,7 @@ class Drawing(NamedTuple):
     `cover` draws its picture for the start page, and without one it is not offered there.
     The window opens it on the picture `first_shown`, at `first_frame`. Projects call it by its name, or by
     `saved_as` if an earlier drawing had that name. Only a real photograph has a `credit`.
+    It opens with `least_size` as the least size of an object, if that is given.
     """
 
     name: str
@@ -35,6 +36,7 @@ class Drawing(NamedTuple):
     first_frame: int = 0
     saved_as: str = ""
     credit: str = ""
+    least_size: int | None = None
 
     @property
     def project_name(self) -> str:
@@ -67,6 +69,7 @@ _DRAWINGS = [
         coins.write,
         coins.cover,
         credit=coins.CREDIT,
+        least_size=coins.LEAST_SIZE,
     ),
     Drawing(
         "cells",

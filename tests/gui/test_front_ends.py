@@ -160,7 +160,7 @@ def test_evaluations_agree(app, command, scenes):
     [[best]] = returned.results["best-tiling"]["tilings"]
     assert [Tiling(**best)] == list(shown.results["best-tiling"].first.tilings)
     assert "Whole frame" in repr(returned)
-    assert "Whole frame" in [label.get_text().strip() for label in returned.plot(axes()).texts]
+    assert "Whole frame (1 region)" in [label.get_text().strip() for label in returned.plot(axes()).texts]
 
 
 def axes():

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFileDialog
+from scipy.ndimage import label
 from scipy.spatial.distance import jensenshannon
 
 from tests.pictures import write_video
 from tileviz.engine.analysis import tour
+from tileviz.engine.project.opening import sample_document
 from tileviz.gui.presentation.narration import why_sentence
 from tileviz.render.diagrams.board import Diagram
 from tileviz.render.panels import Panels
@@ -105,6 +107,21 @@ def test_the_divergence_and_the_fitness_on_the_slides_are_those_of_the_ranking(a
     for scored in scoring.tilings:
         entry = result.ranking.find(scored.membership)
         assert scored.divergence - scored.price == pytest.approx(entry.fitness, abs=1e-5)
+
+
+def test_on_the_sample_smoothness_clears_the_noise_and_leaves_the_boats_and_the_balloons():
+    document = sample_document("layouts")
+    plan = tour.paper_plan(document.heatmap_inputs)
+    steps = tour.split_in_steps(plan, plan, document.sample, 0).smoothed
+    for name in ("balloon", "boat"):
+        noisy, smooth = (label(step.weights[name] > 0.5)[1] for step in (steps[0], steps[-1]))
+        assert 2 <= smooth <= 3 < noisy
+
+
+def test_the_tour_s_audit_shows_a_tagged_leaf_beside_a_healthy_one():
+    shortcut = tour.find_shortcut(sample_document("shortcut").inputs)
+    assert (shortcut.finding.label, shortcut.clean_label) == ("diseased", "healthy")
+    assert shortcut.reading.highest > 0.85
 
 
 def go_to(app, title):

@@ -22,7 +22,6 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.features.store import CodeStore
 from tileviz.engine.io.media import middle_frame, read_picture
 from tileviz.engine.progress import QUIET, Progress
-from tileviz.engine.project.opening import sample_document
 from tileviz.engine.settings import Recipe
 from tileviz.engine.tiling.counting import Count, count_tilings
 from tileviz.engine.tiling.families import FAMILIES, mask_name, parse_mask
@@ -46,7 +45,7 @@ _CLASSES_SPLIT = 3
 #: The split is shown on this many cells a side. Small cells are the noisiest, so smoothness does most.
 _SPLIT_GRID = 32
 #: The smoothness of each step of a split.
-GAMMAS = (0.0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
+GAMMAS = (0.0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5)
 #: The coverage of each step of another.
 COVERAGES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7)
 
@@ -211,7 +210,7 @@ def explain_scoring(
 class Splitting(NamedTuple):
     """A picture's cells as they are `solved`, and as they are `smoothed` and `covered` step by step.
 
-    `cells` and `outlined` are by the user's own model and settings.
+    `covered`, `cells` and `outlined` are always by the user's own model.
     """
 
     pixels: np.ndarray
@@ -224,7 +223,7 @@ class Splitting(NamedTuple):
 
 def paper_plan(inputs: Inputs, progress: Progress = QUIET) -> HeatmapPlan:
     """Learn the paper's classifier, which scores each cell by its own words alone."""
-    settings = replace(inputs.heatmap, recipe=Recipe("svm", raw=True, scale="coarse"), gamma=GAMMAS[-1])
+    settings = replace(inputs.heatmap, recipe=Recipe("svm", raw=True, scale="coarse"))
     training, _ = learn(replace(inputs, heatmap=settings), progress)
     return HeatmapPlan(training.model, settings)
 
@@ -232,9 +231,9 @@ def paper_plan(inputs: Inputs, progress: Progress = QUIET) -> HeatmapPlan:
 def split_in_steps(
     plan: HeatmapPlan, stepped: HeatmapPlan, sample: Sample, frame: int, progress: Progress = QUIET
 ) -> Splitting:
-    """Decompose a picture into its few largest classes: by `plan`, and by `stepped` at each step.
+    """Decompose a picture into its few largest classes: by `plan` at `COVERAGES`, by `stepped` at `GAMMAS`.
 
-    The steps are `COVERAGES` and `GAMMAS`. The latter end before the first at which a class vanishes.
+    The steps of smoothness end before the first at which a class vanishes.
     """
     frame, _ = _telling_frame(plan.model.store, sample, frame, progress)
     own = _solver(plan, sample, frame, progress)
@@ -245,12 +244,15 @@ def split_in_steps(
     smoothed: list[Heatmap] = []
     for gamma in progress.track("Smoothing", GAMMAS):
         step = solve(gamma=gamma, coverage=0.0)
-        if smoothed and min(step.shares.values()) < LEAST_SHARE:
+        if smoothed and not all((weights > 0.5).any() for weights in step.weights.values()):
             break
         smoothed.append(step)
-    covered = [solve(coverage=coverage) for coverage in progress.track("Covering", COVERAGES)]
+    covered = [own(classes=found, coverage=coverage) for coverage in progress.track("Covering", COVERAGES)]
+    cells = own(classes=found)
+    # The user's smoothness suits only the scale of their own model's scores.
+    solved = cells if stepped is plan else smoothed[-1]
     pixels = read_picture(sample, frame, _PICTURE_PIXELS, progress)
-    return Splitting(pixels, solve(), smoothed, covered, own(classes=found), own(classes=found, outline=True))
+    return Splitting(pixels, solved, smoothed, covered, cells, own(classes=found, outline=True))
 
 
 def _solver(plan: HeatmapPlan, sample: Sample, frame: int, progress: Progress) -> Callable[..., Heatmap]:
@@ -281,13 +283,12 @@ class Shortcut(NamedTuple):
     clean_label: str
 
 
-def find_shortcut(progress: Progress = QUIET) -> Shortcut:
-    """Audit the sample that was drawn with a shortcut."""
-    document = sample_document("shortcut", progress)
-    result = run_audit(document.inputs, progress=progress)
+def find_shortcut(inputs: Inputs, progress: Progress = QUIET) -> Shortcut:
+    """Audit pictures that are known to have a mark in one class."""
+    result = run_audit(inputs, progress=progress)
     assert result.reading
     finding = result.inspection.findings[0]
-    marked = document.dataset.by_id[finding.pictures[0]]
-    clean = next(sample for sample in document.dataset.samples if sample.labels != marked.labels)
+    marked = inputs.dataset.by_id[finding.pictures[0]]
+    clean = next(sample for sample in inputs.dataset.samples if sample.labels != marked.labels)
     with_mark, without = (read_picture(sample, 0, _PICTURE_PIXELS, progress) for sample in (marked, clean))
     return Shortcut(finding, result.reading, with_mark, without, clean.labels[0])

@@ -42,7 +42,7 @@ def sample_document(name: str, progress: Progress = QUIET) -> Document:
     view = replace(
         document.view, sample=drawing.first_shown or document.view.sample, frame=drawing.first_frame
     )
-    features = replace(document.features, words=_SAMPLE_WORDS)
+    features = overridden(document.features, words=_SAMPLE_WORDS, step=drawing.step)
     heatmap = overridden(document.heatmap, least_size=drawing.least_size)
     return replace(document, features=features, heatmap=heatmap, view=view)
 

@@ -14,6 +14,7 @@ from tileviz.engine.dataset.model import Sample
 from tileviz.engine.features.store import CodeStore
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
+from tileviz.engine.project.opening import sample_document
 from tileviz.engine.tiling.counting import Count
 from tileviz.engine.tiling.mask import Mask
 from tileviz.engine.tiling.ranking import Entry
@@ -90,7 +91,8 @@ def _scoring_diagrams(
 
 
 def _shortcut_diagram(progress: Progress) -> ShortcutDiagram:
-    return ShortcutDiagram(tour.find_shortcut(progress))
+    inputs = sample_document("shortcut", progress).inputs
+    return ShortcutDiagram(tour.find_shortcut(inputs, progress))
 
 
 def _split_diagrams(

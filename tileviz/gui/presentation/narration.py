@@ -53,7 +53,7 @@ OF_FIRST_SAMPLE = {
         "but one cell holds few, so the scores are noisy."
     ),
     "heatmaps": (
-        "The same program works on the cleaner scores of tileviz's own classifier. "
+        "The scores of tileviz's own classifier are cleaner. "
         "Colour shows each class's evidence, and the white line is what the program gave to it."
     ),
 }

@@ -22,7 +22,7 @@ class Drawing(NamedTuple):
     `cover` draws its picture for the start page, and without one it is not offered there.
     The window opens it on the picture `first_shown`, at `first_frame`. Projects call it by its name, or by
     `saved_as` if an earlier drawing had that name. Only a real photograph has a `credit`.
-    It opens with `least_size` as the least size of an object, if that is given.
+    It opens with the settings `least_size`, of an object, and `step`, between patches, if those are given.
     """
 
     name: str
@@ -37,6 +37,7 @@ class Drawing(NamedTuple):
     saved_as: str = ""
     credit: str = ""
     least_size: int | None = None
+    step: int | None = None
 
     @property
     def project_name(self) -> str:
@@ -59,6 +60,7 @@ _DRAWINGS = [
         layouts.cover,
         first_shown=layouts.FIRST_SHOWN,
         saved_as="lanes",
+        step=layouts.STEP,
     ),
     Drawing(
         "coins",

@@ -31,6 +31,8 @@ _GRID = (120, 80)
 _OBJECTS = "objects.json"
 _TRAIN = 40
 _HELD_OUT = 3
+#: The maps are many, so fewer patches of each are enough, and the first result comes sooner.
+STEP = 8
 
 #: The kinds of thing that keep to the lane, in each class.
 _IN_THE_LANE = {"air show": ["balloon"], "festival": ["balloon", "boat"], "quiet": [], "regatta": ["boat"]}

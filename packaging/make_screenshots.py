@@ -74,6 +74,10 @@ def main() -> None:
         shot(window).save(DOCS / f"{name}.png", optimize=True)
     save_tour(window)
 
+    open_sample(window, "landscapes")
+    window.session.look(workspace="decompose")
+    shot(window).save(DOCS / "heatmaps.png", optimize=True)
+
     open_sample(window, "cells")
     window.session.attempt("Paint", edits.teach, window.session.document.sample.id, {"paint": STROKES})
     window.session.look_in("decompose", bottom_panel="table")

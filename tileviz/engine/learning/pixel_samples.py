@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tileviz.engine.dataset.coverage import draw_stroke
+from tileviz.engine.dataset.levels import Range
 from tileviz.engine.dataset.model import Area, Sample
 from tileviz.engine.dataset.tiles import Tile
 from tileviz.engine.decomposition.segmentation import enlarged
@@ -124,7 +125,7 @@ def stitched_background(pictures: Sequence[PixelSample]) -> list[PixelSample]:
         return np.vstack([np.hstack(images[row::_MOSAIC_PATCHES]) for row in range(_MOSAIC_PATCHES)])
 
     values = stitched([gain * patch.picture.pixels for gain, patch in zip(gains, chosen, strict=True)])
-    responses = FilterResponses(chosen[0].picture._replace(pixels=values.clip(max=1)), ((0, 1),))
+    responses = FilterResponses(chosen[0].picture._replace(pixels=values.clip(max=1)), (Range(0, 1),))
     mosaic = _drawn(responses, stitched([patch.is_background for patch in chosen]).view(np.uint8), [None])
     total = sum(picture.by_class[None].total for picture in pictures if None in picture.by_class)
     background = mosaic.by_class[None]._replace(total=math.ceil(_MOSAIC_WEIGHT * total))

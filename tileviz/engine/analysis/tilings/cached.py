@@ -30,16 +30,16 @@ KEPT = 48
 _LARGEST_BYTES = 16_000_000
 
 
-def entry_for(what: object, comparison: Comparison, listing: Listing, progress: Progress) -> Path:
-    """Name a cache entry by everything that a ranking depends on, and by `what` it holds."""
+def entry_for(what: object, comparison: Comparison, listing: Listing | None, progress: Progress) -> Path:
+    """Name a cache entry by `what` it holds and all that it depends on. With no `listing`, masks share it."""
     store = comparison.encoded.store
     samples = [
         (sample.id, fingerprint(sample), sample.classes(comparison.source))
         for sample in progress.track("Looking in the cache", comparison.ready)
     ]
     settings = (comparison.classes, comparison.fitness, comparison.target, comparison.softness, store.ignored)
-    regions = np.packbits(listing.regions).tobytes()
-    name = key(what, REVISION, settings, listing.mask.name, regions, samples)
+    tilings = (listing.mask.name, np.packbits(listing.regions).tobytes()) if listing is not None else ()
+    name = key(what, REVISION, settings, *tilings, samples)
     return _folder(comparison) / name
 
 

@@ -88,7 +88,7 @@ def estimate_accuracies(
     tests = _Tests(comparison, progress)
     if not tests.are_enough:
         return None
-    *grids, pyramid = tests.of_pyramid(masks[0])
+    *grids, pyramid = tests.of_pyramid()
     leaders = {}
     for ranked in masks:
         sizes = sorted({place.regions for place in places if place.mask == ranked.mask.name} - {1})
@@ -130,7 +130,7 @@ class _Tests:
         counts = [len(np.unique(self._validation.groups[members])) for members in sides]
         return sum(count >= _LEAST_GROUPS for count in counts) >= 2
 
-    def of_pyramid(self, ranked: RankedMask) -> list[Accuracy]:
+    def of_pyramid(self) -> list[Accuracy]:
         """Return the accuracy of each level of the pyramid alone, and last that of them all.
 
         The levels alone have the ranking's edges, like its tilings. The pyramid has hard ones, as published.
@@ -150,7 +150,7 @@ class _Tests:
                 found.append(self._judged(self._validation.scores(kernel)))
             return [*found, self._judged(self._validation.scores(fused))]
 
-        return [Accuracy(*row) for row in self._kept("pyramid", ranked, compute).tolist()]
+        return [Accuracy(*row) for row in self._kept("pyramid", None, compute).tolist()]
 
     def of_leaders(self, ranked: RankedMask, sizes: Sequence[int]) -> list[Accuracy]:
         """Return the accuracy of the best tiling of each of these sizes."""
@@ -164,9 +164,11 @@ class _Tests:
 
         return [Accuracy(*row) for row in self._kept(sizes, ranked, compute).tolist()]
 
-    def _kept(self, what: object, ranked: RankedMask, compute: Callable[[], Sequence[Any]]) -> np.ndarray:
+    def _kept(
+        self, what: object, ranked: RankedMask | None, compute: Callable[[], Sequence[Any]]
+    ) -> np.ndarray:
         name = ("accuracy", what, self._groups.tobytes())
-        entry = entry_for(name, self._comparison, ranked.tilings.listing, self._progress)
+        entry = entry_for(name, self._comparison, ranked.tilings.listing if ranked else None, self._progress)
         [found] = read_or_compute(entry, lambda: [np.array(compute())])
         return found
 

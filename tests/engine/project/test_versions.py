@@ -4,6 +4,7 @@ import json
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tileviz.engine.analysis.tilings.scoring import Comparison, rank_mask
@@ -120,6 +121,30 @@ def test_version_3_opens_whole():
     kept = document.reports["tilings"]
     assert kept.report.results["bow"].value("map")[0] == 100
     assert kept.inputs == document.report_inputs("tilings")
+
+
+def test_version_4_opens_whole():
+    document = load_project(Path(__file__).parent / "version4" / "project.tileviz")
+    first, second, field = document.dataset.samples
+    assert (document.missing, document.left_out) == ((), ("treated/blurred.tif",))
+    assert [(first.slice, first.pixel_size), second.slice] == [((0, 2), 0.5), (1, 2)]
+    assert (field.channels, field.channel_files) == (("ch00", "ch01"), ("field_ch01.tif",))
+    assert field.levels.ranges(()) == first.levels.ranges(()) == ((96, 896), (96, 896))
+
+    assert (first.labels, field.labels) == (("control",), ("treated",))
+    assert first.boxes == (Box("nucleus", (1, 1, 9, 9), None, ("difficult",)),)
+    assert second.paint == (Paint("nucleus", ((4, 4), (9, 4)), 0.5),)
+    assert field.accepted.names == ("nucleus", "nucleus")
+    assert np.bincount(field.accepted.numbers().ravel()).tolist() == [32 * 32 - 60, 36, 24]
+
+    assert document.tiling.edges == "soft"
+    assert document.heatmap == HeatmapSettings(
+        recipe=Recipe(scale="fine"), candidates="suggested", least_size=3, split="off", pixel_size=0.25
+    )
+    decompose = DecomposeView(
+        "weights", "nucleus", bottom_panel="groups", quantity="count", measured="labels"
+    )
+    assert document.view == View("decompose", second.id, decompose=decompose)
 
 
 @pytest.mark.parametrize("version", [1, 2])

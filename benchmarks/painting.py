@@ -210,7 +210,12 @@ def speed(step: str) -> None:
         "Until all work rests",
         "Ratio",
     )
-    for title, document in (("30 painted pictures", painted), ("`voc`", open_document(data("voc")))):
+    cases = {
+        "30 painted pictures": painted,
+        "`voc`": open_document(data("voc")),
+        "A picture of 1.25 megapixels": open_document(data("fine") / "weeds" / "strokes"),
+    }
+    for title, document in cases.items():
         window.session.open(
             as_in_the_window(document).with_features(FeatureSettings("dinov2"), of_heatmaps=True)
         )

@@ -56,7 +56,10 @@ def test_the_default_is_downloaded_once_and_is_an_error_until_then(hub, tmp_path
     assert decompose(tmp_path / "data", "--model", str(hub.folder)) == 0
     assert decompose(tmp_path / "data", "--preset", "default") == 0
     again = capsys.readouterr()
-    assert again.out == 3 * downloaded.out
+    by_kind, from_folder, by_preset = map(json.loads, again.out.splitlines())
+    first = json.loads(downloaded.out)
+    assert by_kind == by_preset == first
+    assert from_folder | {"provenance": None} == first | {"provenance": None}  # That names the folder.
     assert "Downloading" not in again.err
     assert not hub.requests
 

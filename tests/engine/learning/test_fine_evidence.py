@@ -132,6 +132,20 @@ def test_a_large_picture_is_read_at_the_magnification_that_was_learned(on_walls,
     assert iou(outlined(on_walls, save(tmp_path / "mosaic.png", pixels)), lines) > 0.8
 
 
+def test_the_step_between_stitched_fields_is_no_rim_of_an_object(tmp_path):
+    def field(seed, ground):
+        random = np.random.default_rng(seed)
+        truth = np.zeros((192, 192), np.uint8)
+        for centre in random.integers(25, 167, (3, 2)).tolist():
+            cv2.circle(truth, centre, 18, 1, -1)
+        pixels = random.normal(ground, 1, truth.shape) + cv2.blur(20.0 * truth, (2, 2))
+        return pixels.clip(0, 255).astype(np.uint8), truth
+
+    training = learn(labelled(tmp_path / "fields", (field(seed, 4 + 6 * seed) for seed in range(4))), "fine")
+    pixels, truth = map(np.hstack, zip(field(5, 4), field(6, 20), field(7, 6), strict=True))
+    assert iou(outlined(training, save(tmp_path / "mosaic.png", pixels)), truth) > 0.9
+
+
 def test_an_ignored_pixel_has_no_effect(walls, tmp_path):
     training = learn(walls, "fine", ignored=((0.25, 0.25, 0.5, 0.5),))
     pixels, _ = cracked(9)

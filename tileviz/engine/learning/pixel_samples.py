@@ -31,9 +31,11 @@ _BACKGROUND = 1
 _PATCHES = 4
 _PATCH_SIDE = 128
 _MOSAIC_PATCHES = 4
-_PATCH_BRIGHTNESS_SPREAD = 0.5
+_PATCH_BRIGHTNESS_SPREAD = 0.9
+#: A step misleads the pixels this near to it.
+_STEP_REACH = 6
 #: A mosaic's background weighs this much against that of all the pictures.
-_MOSAIC_WEIGHT = 0.15
+_MOSAIC_WEIGHT = 0.1
 
 
 class ClassPixels(NamedTuple):
@@ -110,11 +112,11 @@ def _patches(responses: FilterResponses, labels: np.ndarray) -> tuple[Patch, ...
 
 
 def stitched_background(pictures: Sequence[PixelSample]) -> list[PixelSample]:
-    """Return the background's pixels in a mosaic of the pictures' patches, if there are any.
+    """Return the background's pixels beside the joins in a mosaic of the pictures' patches, if any.
 
     Where fields are stitched together their backgrounds meet in a step, which would pass for an object's rim.
     """
-    patches = [patch for picture in pictures for patch in picture.patches if patch.is_background.any()]
+    patches = [patch for picture in pictures for patch in picture.patches]
     if not patches:
         return []
     random = np.random.default_rng(0)
@@ -126,7 +128,12 @@ def stitched_background(pictures: Sequence[PixelSample]) -> list[PixelSample]:
 
     values = stitched([gain * patch.picture.pixels for gain, patch in zip(gains, chosen, strict=True)])
     responses = FilterResponses(chosen[0].picture._replace(pixels=values.clip(max=1)), (Range(0, 1),))
-    mosaic = _drawn(responses, stitched([patch.is_background for patch in chosen]).view(np.uint8), [None])
+    near_edge = np.ones((_PATCH_SIDE, _PATCH_SIDE), bool)
+    near_edge[_STEP_REACH:-_STEP_REACH, _STEP_REACH:-_STEP_REACH] = False
+    labels = stitched([patch.is_background & near_edge for patch in chosen]).view(np.uint8)
+    if not labels.any():
+        return []
+    mosaic = _drawn(responses, labels, [None])
     total = sum(picture.by_class[None].total for picture in pictures if None in picture.by_class)
     background = mosaic.by_class[None]._replace(total=math.ceil(_MOSAIC_WEIGHT * total))
     return [mosaic._replace(by_class={None: background})]

@@ -160,6 +160,11 @@ def test_a_model_that_does_not_fit_is_told_why(make, cause, dataset, tmp_path):
         "0 wood\n1 no\n2 big lake",
         "index,name\n2,big lake\n0,wood\n1,no",
         'label;id\n"wood";0\nno;1\nbig lake;2',
+        '"id","name"\n"1","no"\n"0","wood"\n"2","big lake"',
+        '"0","wood"\n"1","no"\n"2","big lake"\n,\n',
+        "Our classes,\n,\nid,name\n0.0,wood\n1.0,no\n2.0,big lake\n,\n",
+        "sep=;\nlabel;name;pictures\n2;big lake;40\n0;wood;12\n1;no;7",
+        "name\tnote\nwood\tchecked\nno\t\nbig lake\tchecked",
         "['wood', 'no', 'big lake']",
         "{0: 'wood', 1: 'no', 2: 'big lake'}",
         '{"big lake":2,"no":1,"wood":0}',
@@ -170,6 +175,20 @@ def test_a_model_that_does_not_fit_is_told_why(make, cause, dataset, tmp_path):
 def test_names_are_read_as_people_save_them(text, tmp_path):
     (tmp_path / "names").write_bytes(text.encode())
     assert read_names(tmp_path / "names") == ("wood", "no", "big lake")
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ('["\\ud83c\\udf32", "caf\\u00e9"]', ("🌲", "café")),
+        ("tench, Tinca tinca\ngoldfish, Carassius", ("tench, Tinca tinca", "goldfish, Carassius")),
+        ("id,name\n0,tench, Tinca tinca\n1,hen", ("tench, Tinca tinca", "hen")),
+        ("id,name\n1,50\n0,30", ("30", "50")),
+    ],
+)
+def test_names_keep_their_commas_digits_and_escaped_characters(text, names, tmp_path):
+    (tmp_path / "names").write_bytes(text.encode())
+    assert read_names(tmp_path / "names") == names
 
 
 def test_labels_find_their_class_by_any_of_its_names():

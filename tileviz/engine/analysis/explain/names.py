@@ -11,6 +11,7 @@ import yaml
 
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.io.annotations.loading import read_text
+from tileviz.engine.io.annotations.tables.sheet import SEPARATORS, Row, split_rows
 from tileviz.engine.io.names import folded
 
 NAMES_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".yaml", ".yml", ".names")
@@ -18,8 +19,10 @@ NAMES_SUFFIXES = (".txt", ".csv", ".tsv", ".json", ".yaml", ".yml", ".names")
 _KEYS = ("id2label", "names", "class_names", "classes", "labels", "label_names", "class_to_idx", "label2id")
 _HEADINGS = {"class", "classes", "label", "labels", "name", "names", "class name", "classname"}
 _MAX_BYTES = 5_000_000
-_NUMBER_FIRST = re.compile(r"(\d+)[\s,;:.=]+(\S.*)")
-_NUMBER_LAST = re.compile(r"(.*?\S)[\s,;:=]+(\d+)")
+#: A table's headings are sought in this many rows, since a title may come first.
+_HEADER_ROWS = 5
+_NUMBER_FIRST = re.compile(r'"?(\d+)"?[\s,;:.=]+(\S.*)')
+_NUMBER_LAST = re.compile(r'(.*?\S)[\s,;:=]+"?(\d+)"?')
 _WORDNET_ID = re.compile(r"^(n\d{8})\s+")
 
 
@@ -50,12 +53,13 @@ def names_in_metadata(metadata: Mapping[str, str]) -> tuple[str, ...]:
 
 
 def parse_names(text: str) -> tuple[str, ...]:
-    """Return the names in a list or a mapping, on lines with or without numbers, or on one line."""
+    """Return the names in a list or a mapping, in a table, on lines that may be numbered, or on one line."""
     is_structured = text.lstrip().startswith(("[", "{", "- ")) or re.search(r"^names\s*:", text, re.MULTILINE)
-    names = _from_structure(_loaded(text)) if is_structured else _from_lines(text)
+    names = _from_structure(_loaded(text)) if is_structured else _from_table(text) or _from_lines(text)
     if not (names and all(names)):
         raise UserError("it must have a name for each class, such as one on each line")
-    return tuple(names)
+    # JSON escapes a character such as an emoji in two halves, which the YAML reader leaves apart.
+    return tuple(name.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for name in names)
 
 
 def _loaded(text: str) -> Any:
@@ -101,8 +105,43 @@ def _in_order(numbered: list[tuple[int, str]]) -> list[str]:
     return [name for _, name in sorted(numbered)]
 
 
+def _from_table(text: str) -> list[str]:
+    """Return the names in a table of several columns, or none unless a heading says which holds them."""
+    for separator in SEPARATORS:
+        rows = split_rows(text, separator)
+        for place, header in enumerate(rows[:_HEADER_ROWS]):
+            has_columns = sum(map(bool, header.cells)) > 1
+            if has_columns and (names := _named_column(header, rows[place + 1 :])):
+                return names
+    return []
+
+
+def _named_column(header: Row, rows: list[Row]) -> list[str]:
+    """Return the names under a header, in the order of a column that numbers them if there is one."""
+    if any(len(row.cells) > len(header.cells) for row in rows):
+        return []
+    columns = [[row.cell(column) for row in rows] for column in range(len(header.cells))]
+    named = [
+        cells for heading, cells in zip(header.cells, columns, strict=True) if _key(heading) in _HEADINGS
+    ]
+    if not named:
+        return []
+    names = next((cells for cells in named if not _numbers_in(cells)), named[-1])
+    for numbers in (_numbers_in(cells) for cells in columns if cells is not names):
+        if numbers and (ordered := _in_order(list(zip(numbers, names, strict=True)))):
+            return list(map(_unquoted, ordered))
+    return list(map(_unquoted, names))
+
+
+def _numbers_in(cells: list[str]) -> list[int]:
+    """Return a column's whole numbers, or none if it holds anything else."""
+    digits = [cell.removesuffix(".0") for cell in cells]
+    return list(map(int, digits)) if all(map(_is_number, digits)) else []
+
+
 def _from_lines(text: str) -> list[str]:
-    lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("# ")]
+    lines = [line.strip() for line in text.splitlines() if not line.startswith("# ")]
+    lines = [line for line in lines if line.strip(SEPARATORS)]
     if len(lines) == 1:
         [cells] = csv.reader([re.sub(r"[;\t]", ",", lines[0])], skipinitialspace=True)
         return [cell.strip() for cell in cells if cell.strip()]

@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -14,6 +15,10 @@ from scipy import stats
 import tileviz
 from tests.wells import write_well, write_wells
 from tileviz.cli.main import main
+from tileviz.engine.dataset.model import Accepted
+from tileviz.engine.project import edits
+from tileviz.engine.project.file import save_project
+from tileviz.engine.project.opening import open_document
 
 SQUARES = {"control": (1, 2, 3), "=treated": (3, 4, 4)}
 
@@ -114,6 +119,35 @@ def test_a_saved_model_gives_the_same_numbers_with_nothing_else(run, tmp_path, e
     assert recorded["model"] == learned["provenance"]["model"] and recorded["model"]["name"] == model.name
     assert (recorded["tileviz"], recorded["settings"]["least_size"]) == (tileviz.__version__, 100_000)
     assert [picture["learned_from"] for picture in recorded["pictures"]] == [False, True]
+
+
+def test_a_project_that_applies_a_model_keeps_it_and_names_what_it_cannot_count(run, tmp_path, capsys):
+    model, project = tmp_path / "nuclei.tvmodel", tmp_path / "work.tileviz"
+    run("decompose", write_wells(tmp_path / "wells", 2), "--scale", "fine", "--save-model", model)
+    write_well(tmp_path / "new/fresh.tif", seed=11)
+    document = open_document(tmp_path / "new")
+    [sample] = document.dataset.samples
+    lock = Accepted.of(np.tri(sample.height, sample.width, dtype=np.int32), ["debris"])
+    save_project(replace(edits.teach(document, sample.id, {"accepted": lock}), model_file=model), project)
+    saved = model.read_bytes()
+
+    for arguments, status, said in [
+        ((project, project), 0, "lacks “debris”, so those objects are not counted in 1 accepted picture"),
+        ((project, "--least-size", 99, "--save-model", model), 2, "one of the inputs"),
+        ((model, project), 2, "work.tileviz is a project"),
+        ((tmp_path / "wells", project, "--scale", "fine"), 2, "work.tileviz is a project"),
+    ]:
+        assert main(["decompose", *map(str, arguments)]) == status
+        assert said in capsys.readouterr().err
+    assert model.read_bytes() == saved
+
+
+def test_only_the_formats_that_own_labels_lack_are_left_out(plate, tmp_path, capsys):
+    options = ["--measure-labels", "--out", str(tmp_path / "out"), "--formats", "npz,objects"]
+    assert main(["decompose", str(plate), *options]) == 0
+    said = capsys.readouterr().err
+    assert "--formats leaves out npz," in said and "no effect" not in said
+    assert len(list((tmp_path / "out").rglob("*-objects.tif"))) == 6
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from tileviz.cli.heatmap_files import (
     write_videos,
     writing_results,
 )
-from tileviz.cli.idle_options import idle_in_request, warn_of_idle
+from tileviz.cli.idle_options import idle_in_request, warn_of_idle, warn_of_unwritten
 from tileviz.cli.opening import open_to_learn
 from tileviz.cli.options import add_learning, positive, with_learning_options
 from tileviz.cli.output import Bars, report_skipped, warn
@@ -190,6 +190,7 @@ def run(options: Namespace) -> None:
     with Bars() as progress, TemporaryFile("w+") if options.json else nullcontext() as scratch:
         request = _request(options, progress)
         warn_of_idle(options, idle_in_request(options, request))
+        warn_of_unwritten(options)
         check_comparison(
             request.targets.samples, options.compare or (), None if options.out else options.control
         )

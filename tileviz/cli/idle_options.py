@@ -12,6 +12,7 @@ from tileviz.engine.dataset.model import Sample
 from tileviz.engine.decomposition.methods import METHODS, WITHOUT_COVERAGE
 from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.project.requests import Request
+from tileviz.engine.wording import listed
 
 #: An option's name, and why it would have no effect if it were given.
 Idle = Iterator[tuple[str, str]]
@@ -86,13 +87,18 @@ def idle_in_request(options: Namespace, request: Request) -> Idle:
         yield from idle_in_learning(options, inputs)
     elif request.own_labels:
         yield from ((name, "own labels are measured as they are") for name in (*_OF_LEARNING, *_OF_APPLYING))
-        if options.formats is not DEFAULT_FORMATS and set(options.formats) & {*NUMBERS, *MOVIES}:
-            yield "formats", "own labels cannot be written as npz, csv, mp4 or gif, which are left out"
     else:
         yield from ((name, "a saved model has done its learning") for name in _OF_LEARNING)
         yield "annotations", "a saved model has done its learning"
         if request.saved and not request.saved.model.network:
             yield "model", "the saved model needs no network"
+
+
+def warn_of_unwritten(options: Namespace) -> None:
+    """Name the formats that were asked for, but that own labels cannot be written in."""
+    is_asked = options.measure_labels and options.out and options.formats is not DEFAULT_FORMATS
+    if is_asked and (left_out := [name for name in options.formats if name in (*NUMBERS, *MOVIES)]):
+        warn(f"--formats leaves out {listed(left_out)}, since own labels have no evidence to write.")
 
 
 def idle_in_evaluate(inputs: Inputs) -> Idle:

@@ -23,16 +23,19 @@ from tileviz.engine.analysis.heatmaps.quality import Quality, measure_quality, q
 from tileviz.engine.analysis.heatmaps.saved import adapted, plan_of
 from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
 from tileviz.engine.analysis.inputs import Inputs
-from tileviz.engine.dataset.model import Dataset, Problem
+from tileviz.engine.dataset.model import Dataset, Problem, Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.datasets.input_files import input_files
+from tileviz.engine.io.datasets.opening import existing
 from tileviz.engine.learning.model import Model
 from tileviz.engine.learning.training import Training
 from tileviz.engine.measuring.units import length_text
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.project.document import Document
+from tileviz.engine.project.opening import is_project
 from tileviz.engine.project.palette import with_colours
 from tileviz.engine.settings import FeatureSettings
+from tileviz.engine.wording import counted, listed
 
 if TYPE_CHECKING:
     from tileviz.engine.learning.model_file import SavedModel
@@ -46,6 +49,26 @@ def kind_to_learn(document: Document, kind: str | None, scale: str | None) -> st
     """Return the kind of feature that was asked for. Fine evidence uses none, so it needs no download."""
     is_fine = (scale or document.heatmap.recipe.scale) == "fine" and document.dataset.counts["boxes"]
     return "sift" if is_fine and kind is None else kind
+
+
+def _check_targets(targets: Sequence[str], source: Path) -> None:
+    """Refuse a project that is not the `source` of the classes, since its settings would be passed over."""
+    for target in map(Path, targets):
+        if is_project(target) and existing(target) != existing(source):
+            raise UserError(
+                f"{target.name} is a project, which is a target only for its own classes. "
+                "Name the folder of its pictures, or drop a model on it in the window and save it."
+            )
+
+
+def _lock_warnings(model: Model, samples: Sequence[Sample]) -> list[str]:
+    """Return a warning if accepted results hold classes that a saved model lacks, and so cannot report."""
+    locks = [set(sample.accepted.names) - set(model.classes) for sample in samples if sample.accepted]
+    if not any(locks):
+        return []
+    names = listed([f"“{name}”" for name in sorted(set().union(*locks))])
+    pictures = counted(sum(map(bool, locks)), "accepted picture")
+    return [f"The model {model.name} lacks {names}, so those objects are not counted in {pictures}."]
 
 
 @dataclass(frozen=True)
@@ -119,6 +142,7 @@ class Request:
     ) -> "Request":
         """Open the targets. With none, the `own_labels` to measure are those of the dataset itself."""
         paths = targets or ([str(path)] if own_labels else [])
+        _check_targets(paths, path)
         opened = open_targets(paths, document.dataset, path, split if paths else None, progress)
         inputs, saved = document.heatmap_inputs, None
         if document.model_file and not own_labels:  # A project applies this in the place of learning.
@@ -139,6 +163,7 @@ class Request:
     ) -> "Request":
         from tileviz.engine.learning.model_file import load_model  # pydantic is slow to import.
 
+        _check_targets(targets, path)
         saved = load_model(path)
         opened = open_targets(targets, Dataset(path.parent, ()), None, split if targets else None, progress)
         document = Document(
@@ -169,6 +194,8 @@ class Request:
     def input_files(self) -> Iterator[Path]:
         """Yield the files that no result may replace."""
         yield self.path
+        if self.document.model_file:
+            yield self.document.model_file
         yield from input_files(self.document.dataset, self.targets.samples)
 
     def check_model_path(self, path: Path) -> None:
@@ -200,6 +227,7 @@ class Request:
             model = adapted(self.saved.model, self.inputs.features.model, self.inputs.ignored)
             if model.network:
                 get_network(model.network)
+            warnings += _lock_warnings(model, targets.samples)
             applied = plan_of(model, settings, solver, progress)
             pixel_size = settings.pixel_size or self.saved.pixel_size
             saved = SavedModel(

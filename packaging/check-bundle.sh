@@ -41,7 +41,7 @@ if [ -n "$DINOV2" ]; then
   tileviz/tileviz decompose "$sample" "$sample/clip.mp4" --features dinov2 --detail 1 --model "$DINOV2" |
     grep -E 'boat [0-9]+%' > /dev/null
 fi
-tileviz/tileviz evaluate "$sample" --out charts 2> /dev/null | grep 'tilings fused' > /dev/null
+tileviz/tileviz evaluate "$sample" --out charts 2> /dev/null | grep 'Fusion' > /dev/null
 test -s charts/confusion.png
 [ -z "$2" ] || import -window root "$2"
 kill -INT $window

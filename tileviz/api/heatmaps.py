@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from threadpoolctl import threadpool_limits
+
 from tileviz.api.common import PathLike, as_list, axes_or_new, get_network, opened
 from tileviz.api.picture_heatmap import PictureHeatmap
 from tileviz.engine.analysis.heatmaps.export.comparisons import (
@@ -329,7 +331,8 @@ def find_classes(
     if classes is not None:
         settings = replace(settings, classes=classes_named(classes, request.classes))
     request = replace(request, inputs=replace(inputs, heatmap=settings))
-    prepared = request.prepare(get_network)
-    for warning in prepared.warnings:
-        warnings.warn(warning, stacklevel=2)
-    return Heatmaps(request, prepared)
+    with threadpool_limits(1, "blas"):  # Tiles are spread over the cores, and more threads would only wait.
+        prepared = request.prepare(get_network)
+        for warning in prepared.warnings:
+            warnings.warn(warning, stacklevel=2)
+        return Heatmaps(request, prepared)

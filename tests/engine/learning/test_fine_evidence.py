@@ -116,6 +116,20 @@ def test_dabs_in_the_middles_of_nuclei_find_them_to_their_edges(tmp_path):
     assert iou(outlined(training, tmp_path / "0.png"), truths[0]) > 0.8
 
 
+def test_classes_that_differ_only_in_brightness_are_told_apart(tmp_path):
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        truth = np.zeros((160, 160), np.uint8)
+        for number, centre in enumerate(random.integers(15, 145, (6, 2)).tolist()):
+            cv2.circle(truth, centre, 14, 1 + number % 3, -1)
+        pixels = np.array([40, 200, 120, 80])[truth] + random.normal(0, 3, truth.shape)
+        save(tmp_path / f"images/{seed}.png", pixels.astype(np.uint8))
+        save(tmp_path / f"masks/{seed}.png", truth)
+    (tmp_path / "class_names.txt").write_text("background\na\nb\nc")
+    found = outlined(learn(open_dataset(tmp_path).samples[:3], "fine"), tmp_path / "images/3.png")
+    assert all(iou(found == label, truth == label) > 0.95 for label in (1, 2, 3))
+
+
 def test_tiles_leave_no_seams(on_walls, tmp_path, monkeypatch):
     pixels, lines = cracked(5, side=400)
     path = save(tmp_path / "wide.png", pixels)

@@ -16,6 +16,8 @@ from tileviz.engine.progress import Progress
 
 #: Each example's brightness is multiplied by e to a random power with this deviation.
 _BRIGHTNESS_SPREAD = 0.6
+#: That is left out where it would double the share of errors, and add more than this as well.
+_HARMLESS_ERROR = 0.015
 #: From label images, a class weighs as its size to this power. From strokes, all weigh the same.
 _SIZE_POWER = 0.85
 #: A fit's examples, steps and penalty, for strokes and for label images. A trial takes fewer steps.
@@ -29,6 +31,9 @@ _CLEAR_MAJORITY = 0.6
 _CLEAR_LOG_ODDS = 1.0
 _FLAWLESS = 0.99
 _UNDECIDED = -1
+
+#: This quickly fits a network to vectors and their labels.
+_Fitter = Callable[[np.ndarray, np.ndarray], Perceptron]
 _SHARPENING = 2
 
 
@@ -56,6 +61,8 @@ def train_on_pixels(
         pictures = [*pictures, *stitched_background(pictures)]
     as_lit, labels = _examples(pictures, classes, count, 0 if from_strokes else _SIZE_POWER, random)
     vectors = relit(as_lit)
+    needs_brightness = _needs_brightness(_Labelled(as_lit, vectors, labels), channels, fitted)
+    vectors = as_lit if needs_brightness else vectors
     if trial or not from_strokes:
         return PixelClassifier(fitted(vectors, labels, _TRIAL_STEPS if trial else steps))
 
@@ -64,31 +71,38 @@ def train_on_pixels(
     unpainted = unpainted[random.integers(0, len(unpainted), count)]
     network = fitted(vectors, labels)
     some = unpainted[: int(_UNPAINTED_SHARE * count)]
-    likely = _likely_labels(some, network, _Painted(as_lit, vectors, labels), channels, fitted)
+    likely = _likely_labels(some, network, _Labelled(as_lit, vectors, labels), channels, fitted)
     if (is_told := likely != _UNDECIDED).any():
         network = fitted(
             np.vstack([vectors, some[is_told]]), np.append(labels, likely[is_told]), _TRIAL_STEPS
         )
     targets = np.vstack([certain[labels], softmax(_SHARPENING * network.logits(unpainted).T).T])
-    return PixelClassifier(
-        fit_perceptron(np.vstack([vectors, relit(unpainted)]), targets, steps, penalty, progress)
-    )
+    everything = np.vstack([vectors, unpainted if needs_brightness else relit(unpainted)])
+    return PixelClassifier(fit_perceptron(everything, targets, steps, penalty, progress))
 
 
-class _Painted(NamedTuple):
-    """The painted pixels' vectors as they are and at random brightnesses, and their labels."""
+class _Labelled(NamedTuple):
+    """The labelled pixels' vectors as they are and as they are learned from, and their labels."""
 
     as_lit: np.ndarray
     relit: np.ndarray
     labels: np.ndarray
 
 
+def _needs_brightness(labelled: _Labelled, channels: int, fitted: _Fitter) -> bool:
+    """Say whether narrow filters confuse the classes far more once the brightness is random."""
+    narrow = narrow_responses(channels)
+
+    def error(vectors: np.ndarray) -> float:
+        network = fitted(vectors[:, narrow], labelled.labels)
+        return float(np.mean(network.logits(vectors[:, narrow]).argmax(axis=1) != labelled.labels))
+
+    when_relit = error(labelled.relit)
+    return when_relit > _HARMLESS_ERROR and when_relit > 2 * error(labelled.as_lit) + _HARMLESS_ERROR
+
+
 def _likely_labels(
-    unpainted: np.ndarray,
-    network: Perceptron,
-    painted: _Painted,
-    channels: int,
-    fitted: Callable[[np.ndarray, np.ndarray], Perceptron],
+    unpainted: np.ndarray, network: Perceptron, painted: _Labelled, channels: int, fitted: _Fitter
 ) -> np.ndarray:
     """Return a label to teach for each unpainted pixel, or `_UNDECIDED`. `network` knows only the paint."""
     logits = network.logits(unpainted)

@@ -201,7 +201,7 @@ def _with_saved_model(document: Document) -> Document:
     try:
         return replace(document, model=load_model(document.model_file).model)
     except UserError as error:
-        cause = f"the project's own labels are learned from in its place ({str(error).rstrip('.')})"
+        cause = f"the window learns from the project's own labels in its place ({str(error).rstrip('.')})"
         problems = (*document.dataset.problems, Problem(str(document.model_file), cause))
         return replace(document, dataset=replace(document.dataset, problems=problems))
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from tileviz.engine.features.kinds import KINDS, identity
-from tileviz.engine.features.sift import dense_sift, describe
+from tileviz.engine.features.sift import FAINT, dense_sift, describe
 from tileviz.engine.settings import FeatureSettings
 
 GREY = cv2.GaussianBlur(np.random.default_rng(0).uniform(0, 255, (160, 160)).astype(np.float32), (0, 0), 3)
@@ -30,6 +30,14 @@ def test_flat_patches_are_zero_and_others_have_unit_length():
     assert lengths[xy[:, 0] > 0.8] == pytest.approx(1, abs=1e-5)
 
 
+@pytest.mark.parametrize("slope", [1, 3, 12])
+def test_a_faint_patch_is_shortened_and_keeps_its_direction(slope):
+    ramp = np.tile(slope * np.arange(64, dtype=np.float32), (64, 1))
+    middle = np.array([32])
+    whole, shortened = (describe(ramp, middle, middle, 4, faint) for faint in (0, 3))
+    assert shortened == pytest.approx(whole * np.sqrt(slope / (slope + 3)), abs=1e-3)
+
+
 @pytest.mark.parametrize("kind", ["sift", "sift4"])
 @pytest.mark.parametrize("size", [(1, 1), (2, 900), (32, 32)])
 def test_any_picture_has_points_inside_the_frame(size, kind):
@@ -43,7 +51,7 @@ def test_four_scales_add_a_narrower_and_a_wider_view_to_the_usual_two():
     picture[:, 150:] = np.random.default_rng(0).integers(0, 255, (200, 50, 1))
     xy, descriptors, _ = KINDS["sift4"].describe(picture, FeatureSettings("sift4"))
     scales, across = np.split(descriptors, 4), np.split(xy[:, 0], 4)[0]
-    assert np.array_equal(np.concatenate(scales[1:3]), dense_sift(picture)[1])
+    assert np.array_equal(np.concatenate(scales[1:3]), dense_sift(picture, faint=FAINT)[1])
     reaches = [150 - 200 * across[scale.any(axis=1)].min() for scale in scales]
     assert reaches == pytest.approx([2 * size for size in (2, 4, 8, 16)], abs=6)  # To within a step.
     assert identity(FeatureSettings("sift4")) != identity(FeatureSettings("sift"))

@@ -99,10 +99,10 @@ def _gather(
 
 
 @_fast_kernel
-def _normalise(histograms: np.ndarray, window: np.ndarray, flat_total: float) -> None:
+def _normalise(histograms: np.ndarray, window: np.ndarray, flat_total: float, faint_total: float) -> None:
     """Weight and clip each histogram as Lowe does, then take the square roots of its shares.
 
-    One whose weighted sum is at most `flat_total` becomes zeros.
+    One whose weighted sum is at most `flat_total` becomes zeros. At `faint_total`, its shares are halved.
     """
     for point in range(len(histograms)):
         values = histograms[point]
@@ -119,7 +119,7 @@ def _normalise(histograms: np.ndarray, window: np.ndarray, flat_total: float) ->
             values[place] = min(values[place], limit)
             clipped_total += values[place]
 
-        wanted_total = np.float32(1) if total > flat_total else np.float32(0)
+        wanted_total = total / (total + np.float32(faint_total)) if total > flat_total else np.float32(0)
         scale = wanted_total / max(clipped_total, np.float32(1e-9))
         for place in range(len(values)):
             values[place] = np.sqrt(values[place] * scale)
@@ -132,6 +132,7 @@ def pool(
     y: np.ndarray,
     size: int,
     flat: float,
+    faint: float,
     out: np.ndarray,
 ) -> None:
     """Fill `out`, (points, 128), with the descriptors at (x, y) of planes padded by `sift.margin`."""
@@ -139,4 +140,5 @@ def pool(
     pixel_rows = (y[:, None] + (size - 1) + size * np.arange(_BINS)).ravel()
     order = np.argsort(pixel_rows, kind="stable")
     _gather(magnitude, angle, np.ascontiguousarray(x), pixel_rows, order, size, out.ravel())
-    _normalise(out, _WINDOW, float(flat * _WINDOW.sum() / _DIRECTIONS))
+    total_a_length = float(_WINDOW.sum() / _DIRECTIONS)
+    _normalise(out, _WINDOW, flat * total_a_length, faint * total_a_length)

@@ -47,12 +47,12 @@ class Kind:
     moves: bool = False
 
 
-def _sift_kind(bin_sizes: tuple[int, ...], patch: float) -> Kind:
+def _sift_kind(bin_sizes: tuple[int, ...], patch: float, revision: int, faint: float = 0.0) -> Kind:
     def describe(picture: np.ndarray, settings: FeatureSettings) -> Described:
-        xy, descriptors = sift.dense_sift(picture, settings.step, bin_sizes)
+        xy, descriptors = sift.dense_sift(picture, settings.step, bin_sizes, faint)
         return Described(xy, descriptors, cue_words(picture))
 
-    return Kind(describe, "step", sift.MAX_PIXELS, vocabulary_samples=120, patch=patch, revision=2)
+    return Kind(describe, "step", sift.MAX_PIXELS, vocabulary_samples=120, patch=patch, revision=revision)
 
 
 def described_tokens(tokens: np.ndarray) -> Described:
@@ -75,8 +75,8 @@ def _motion_kind(describe_pair: Callable[[np.ndarray], tuple[np.ndarray, np.ndar
 
 
 KINDS = {
-    "sift": _sift_kind(sift.BIN_SIZES, patch=0.11),
-    "sift4": _sift_kind(sift.FOUR_BIN_SIZES, patch=0.22),
+    "sift": _sift_kind(sift.BIN_SIZES, patch=0.11, revision=2),
+    "sift4": _sift_kind(sift.FOUR_BIN_SIZES, patch=0.22, revision=3, faint=sift.FAINT),
     "dinov2": Kind(
         _describe_with_network,
         "model",

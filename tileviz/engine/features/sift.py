@@ -23,6 +23,8 @@ FOUR_BIN_SIZES = (2, 4, 8, 16)
 _BIN_TO_BLUR = 6
 #: A patch whose mean gradient is below this many grey levels a pixel is flat, and gets zeros.
 _FLAT = 0.12
+#: Where descriptors keep their contrast, one with this mean gradient has half of the full squared length.
+FAINT = 3.0
 
 
 def lattice(columns: int, rows: int) -> np.ndarray:
@@ -39,11 +41,12 @@ def pixels_at(xy: np.ndarray, image: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 
 def dense_sift(
-    picture: np.ndarray, step: int = DEFAULT_STEP, sizes: tuple[int, ...] = BIN_SIZES
+    picture: np.ndarray, step: int = DEFAULT_STEP, sizes: tuple[int, ...] = BIN_SIZES, faint: float = 0.0
 ) -> tuple[np.ndarray, np.ndarray]:
     """Describe an RGB picture about every `step` pixels, once for each of the bin `sizes`.
 
-    Returns the positions (points, 2) in the unit square, and the descriptors (points, 128).
+    Returns the positions (points, 2) in the unit square, and the descriptors (points, 128). Those have
+    length 1, unless a mean gradient is named as `faint`, which shortens those of little contrast.
     """
     grey: np.ndarray = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY).astype(np.float32)
     if grey.size < MIN_PIXELS:
@@ -55,7 +58,7 @@ def dense_sift(
 
     descriptors = np.empty((len(sizes), len(xy), DIMENSIONS), np.float32)
     for size, at_this_size in zip(sizes, descriptors, strict=True):
-        describe(grey, x, y, size, out=at_this_size)
+        describe(grey, x, y, size, faint, out=at_this_size)
     return np.tile(xy, (len(sizes), 1)), descriptors.reshape(-1, DIMENSIONS)
 
 
@@ -68,7 +71,12 @@ def margin(size: int) -> int:
 
 
 def describe(
-    grey: np.ndarray, x: np.ndarray, y: np.ndarray, size: int, out: np.ndarray | None = None
+    grey: np.ndarray,
+    x: np.ndarray,
+    y: np.ndarray,
+    size: int,
+    faint: float = 0.0,
+    out: np.ndarray | None = None,
 ) -> np.ndarray:
     """Return the descriptors (points, 128) of a float32 grey picture at these pixels, with bins of `size`."""
     smooth = cv2.GaussianBlur(grey, (0, 0), size / _BIN_TO_BLUR)
@@ -77,7 +85,7 @@ def describe(
     padded = cv2.copyMakeBorder(smooth, pad, pad, pad, pad, cv2.BORDER_REFLECT_101)
     dx = cv2.Sobel(padded, cv2.CV_32F, 1, 0, ksize=1, scale=0.5)
     dy = cv2.Sobel(padded, cv2.CV_32F, 0, 1, ksize=1, scale=0.5)
-    return pool_directions(dx, dy, x, y, size, _FLAT, out)
+    return pool_directions(dx, dy, x, y, size, _FLAT, faint, out)
 
 
 def pool_directions(
@@ -87,6 +95,7 @@ def pool_directions(
     y: np.ndarray,
     size: int,
     flat: float,
+    faint: float = 0.0,
     out: np.ndarray | None = None,
 ) -> np.ndarray:
     """Return SIFT's histograms of any field of vectors (dx, dy) that has been padded by `margin`.
@@ -98,5 +107,5 @@ def pool_directions(
     if out is None:
         out = np.empty((len(x), DIMENSIONS), np.float32)
     magnitude, angle = cv2.cartToPolar(dx, dy)
-    pool(magnitude, angle, x, y, size, flat, out)
+    pool(magnitude, angle, x, y, size, flat, faint, out)
     return out

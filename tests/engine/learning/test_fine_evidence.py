@@ -15,7 +15,7 @@ from tileviz.engine.dataset.model import Paint
 from tileviz.engine.decomposition.pixel_program import solve_pixels
 from tileviz.engine.decomposition.program import DEFAULT_GAMMA
 from tileviz.engine.features.encoding import encode_samples
-from tileviz.engine.features.filters import brightness_powers, read_responses
+from tileviz.engine.features.filters import filters_of, read_responses
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.learning.perceptron import fit_perceptron
@@ -181,7 +181,7 @@ def test_a_strips_products_are_those_of_each_pixels_vector(tmp_path):
     [sample] = open_dataset(save(tmp_path / "noise.png", size=(45, 37))).samples
     responses = read_responses(sample, 0, ())
     own = responses.of(responses.tiles[0])
-    weights = np.random.default_rng(0).standard_normal((len(brightness_powers(0)), 3), np.float32)
+    weights = np.random.default_rng(0).standard_normal((len(filters_of(0)), 3), np.float32)
     expected = own.at(*np.indices((37, 45)).reshape(2, -1)) @ weights
     products = np.vstack([strip for _, strip in own.projected(weights)])
     assert products.reshape(-1, 3) == pytest.approx(expected, abs=1e-3)

@@ -36,21 +36,54 @@ _PADDING = 32
 #: Contrast is measured against at least this much variation, so that the noise of a plain field stays small.
 _LEAST_SPREAD = 0.005
 _LEAST_RANGE = 0.02
+#: The local range is that of a square of this many steps.
+_RANGE_SIDE = 7
 #: The responses of a picture of at most this many pixels can be kept for the next model.
 _MOST_KEPT_PIXELS = 1_500_000
 #: So many rows of products fit in the processor's cache.
 _STRIP_ROWS = 16
 
-#: How a response grows with the picture's brightness: in step, as its root, or not at all.
-_LINEAR, _ROOT, _CONSTANT = 1.0, 0.5, 0.0
+
+class FilterKind(NamedTuple):
+    """What a filter measures. Its response grows as a power of the brightness, and falls as one of size."""
+
+    name: str
+    brightness_power: float
+    size_power: float = 0
+
+
+_LEVEL = FilterKind("level", 1)
+_GRADIENT = FilterKind("gradient", 0.5, 0.5)
+_GREATER_CURVATURE = FilterKind("greater curvature", 0.5, 1)
+_LESSER_CURVATURE = FilterKind("lesser curvature", 0.5, 1)
+_TEXTURE = FilterKind("texture", 0.5, 0.5)
+_COHERENCE = FilterKind("coherence", 0)
+_CONTRAST = FilterKind("contrast", 0)
+_RIDGE_CONTRAST = FilterKind("ridge's contrast", 0, 2)
+_PLACE_IN_RANGE = FilterKind("place in the local range", 0)
+
+
+class Filter(NamedTuple):
+    """What gives one value of a pixel's vector. It is `fine` if it has a response at every pixel."""
+
+    plane: int
+    kind: FilterKind
+    scale: int
+    fine: bool
+
+    @property
+    def scale_step(self) -> int:
+        step, _ = _SCALES[self.scale]
+        return step
 
 
 class _Response(NamedTuple):
-    """One response, with a value every `step` pixels. It grows as the brightness to the `power`."""
+    """One response, with a value every `step` pixels."""
 
     image: np.ndarray
     step: int
-    power: float
+    kind: FilterKind
+    scale: int
 
 
 def _blurred(image: np.ndarray, sigma: float) -> np.ndarray:
@@ -78,7 +111,7 @@ def _responses(plane: np.ndarray, is_intensity: bool) -> Iterator[_Response]:
         level = _blurred(plane if step == 1 else _shrunk(levels[-1], 2), sigma)
         levels.append(level)
         if scale < 2 or not is_intensity:  # The brightness far around a pixel says more of the lighting.
-            yield _Response(level, step, _LINEAR)
+            yield _Response(level, step, _LEVEL, scale)
         dx, dy, dxx, dyy, dxy = (
             cv2.Sobel(level, -1, across, down, scale=1 / (8 if across + down == 1 else 4))
             for across, down in ((1, 0), (0, 1), (2, 0), (0, 2), (1, 1))
@@ -87,12 +120,13 @@ def _responses(plane: np.ndarray, is_intensity: bool) -> Iterator[_Response]:
         mean_curvature = (dxx + dyy) / 2
         reach = cv2.magnitude(dxx - mean_curvature, dxy)
         ridges.append(mean_curvature + reach)
-        for image in (np.sqrt(gradient), _root(ridges[-1]), _root(mean_curvature - reach)):
-            yield _Response(image, step, _ROOT)
+        yield _Response(np.sqrt(gradient), step, _GRADIENT, scale)
+        yield _Response(_root(ridges[-1]), step, _GREATER_CURVATURE, scale)
+        yield _Response(_root(mean_curvature - reach), step, _LESSER_CURVATURE, scale)
         if scale < _TEXTURED_SCALES:
-            yield _Response(np.sqrt(_blurred(_shrunk(gradient, 4), 1.5)), 4 * step, _ROOT)
+            yield _Response(np.sqrt(_blurred(_shrunk(gradient, 4), 1.5)), 4 * step, _TEXTURE, scale)
             xx, yy, xy = (_blurred(_shrunk(product, 2), 1.5) for product in (dx * dx, dy * dy, dx * dy))
-            yield _Response(cv2.magnitude(xx - yy, 2 * xy) / (xx + yy + 1e-7), 2 * step, _CONSTANT)
+            yield _Response(cv2.magnitude(xx - yy, 2 * xy) / (xx + yy + 1e-7), 2 * step, _COHERENCE, scale)
     if is_intensity:
         yield from _contrasts(levels, ridges)
 
@@ -104,12 +138,13 @@ def _contrasts(levels: list[np.ndarray], ridges: list[np.ndarray]) -> Iterator[_
     spread = np.sqrt(_blurred(deviations, 1.3)) + _LEAST_SPREAD
     for scale, (step, _) in enumerate(_SCALES[:_TEXTURED_SCALES]):
         around, own_spread = (_enlarged(image, _COARSEST_STEP // step) for image in (coarsest, spread))
-        yield _Response((levels[scale] - around) / own_spread, step, _CONSTANT)
-        yield _Response(ridges[scale] / own_spread, step, _CONSTANT)
-    for level, step, side in ((levels[1], 1, 7), (levels[2], 2, 7)):
-        square = np.ones((side, side), np.uint8)
+        yield _Response((levels[scale] - around) / own_spread, step, _CONTRAST, scale)
+        yield _Response(ridges[scale] / own_spread, step, _RIDGE_CONTRAST, scale)
+    square = np.ones((_RANGE_SIDE, _RANGE_SIDE), np.uint8)
+    for scale in (1, 2):
+        level, (step, _) = levels[scale], _SCALES[scale]
         lowest, highest = (_enlarged(extreme(level, square), step) for extreme in (cv2.erode, cv2.dilate))
-        yield _Response((finest - lowest) / (highest - lowest + _LEAST_RANGE), 1, _CONSTANT)
+        yield _Response((finest - lowest) / (highest - lowest + _LEAST_RANGE), 1, _PLACE_IN_RANGE, scale)
 
 
 def _planes(channels: int) -> list[bool]:
@@ -118,32 +153,25 @@ def _planes(channels: int) -> list[bool]:
 
 
 @cache
-def _layout(channels: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the powers of the fine responses of a picture with so many channels, and those of the coarse."""
+def filters_of(channels: int) -> tuple[Filter, ...]:
+    """Return the filters of a picture with so many stored channels, in the order of a pixel's vector."""
     blank = np.zeros((2 * _PADDING,) * 2, np.float32)
-    responses = [
-        response for is_intensity in _planes(channels) for response in _responses(blank, is_intensity)
+    filters = [
+        Filter(plane, response.kind, response.scale, fine=response.step == 1)
+        for plane, is_intensity in enumerate(_planes(channels))
+        for response in _responses(blank, is_intensity)
     ]
-    fine = [response.power for response in responses if response.step == 1]
-    coarse = [response.power for response in responses if response.step > 1]
-    return np.array(fine, np.float32), np.array(coarse, np.float32)
-
-
-def brightness_powers(channels: int) -> np.ndarray:
-    """Return, for each value of a pixel's vector, the power of the brightness that it grows with."""
-    return np.concatenate(_layout(channels))
+    return tuple(sorted(filters, key=lambda each: not each.fine))
 
 
 def narrow_responses(channels: int) -> slice:
     """Return the part of a pixel's vector that comes from the two finest scales."""
-    fine, _ = _layout(channels)
-    return slice(len(fine))
+    return slice(sum(each.fine for each in filters_of(channels)))
 
 
 def colour_responses(channels: int) -> np.ndarray:
     """Return the places in a pixel's vector of its own colour, or its channels' values, slightly blurred."""
-    fine, _ = _layout(channels)
-    return np.flatnonzero(fine == _LINEAR)
+    return np.flatnonzero([each.fine and each.kind == _LEVEL for each in filters_of(channels)])
 
 
 class TileResponses(NamedTuple):
@@ -231,10 +259,10 @@ class FilterResponses:
                 planes = planes[:1]
         height, width = tile.shape
         coarse_shape = ((height + 1) // 2 + 2, (width + 1) // 2 + 2)
-        fine_powers, coarse_powers = _layout(len(part.channels))
+        is_fine = [each.fine for each in filters_of(len(part.channels))]
         responses = TileResponses(
-            np.zeros((len(fine_powers), height, width), np.float32),
-            np.zeros((len(coarse_powers), *coarse_shape), np.float32),
+            np.zeros((is_fine.count(True), height, width), np.float32),
+            np.zeros((is_fine.count(False), *coarse_shape), np.float32),
         )
         fine, coarse = map(iter, responses)
         for plane, is_intensity in enumerate(planes):

@@ -19,6 +19,7 @@ from tileviz.engine.learning.model import Classifier
 from tileviz.engine.learning.pixel_classifier import PixelClassifier
 from tileviz.engine.learning.pixel_samples import PixelSample, pixel_labels
 from tileviz.engine.learning.pixel_training import are_strokes
+from tileviz.engine.measuring.overlap import confusion_iou
 
 #: A lead this large in one fold spares the trial of the others.
 _DECISIVE_LEAD = 0.1
@@ -97,7 +98,7 @@ def _leads_of_fine(
                     confusion[names.index(name)] += (
                         np.bincount(labels, minlength=len(names)) * total / len(labels)
                     )
-        yield _mean_iou(confusions[0]) - _mean_iou(confusions[1])
+        yield confusion_iou(confusions[0]) - confusion_iou(confusions[1])
 
 
 def _labels_at(scores: np.ndarray, positions: np.ndarray) -> np.ndarray:
@@ -109,12 +110,6 @@ def _labels_at(scores: np.ndarray, positions: np.ndarray) -> np.ndarray:
         for layer in scores.astype(np.float32)
     ]
     return np.vstack([np.zeros(len(positions)), *layers]).argmax(axis=0)
-
-
-def _mean_iou(confusion: np.ndarray) -> float:
-    """Return the mean IoU over the rows, which are the true labels, that have any pixels."""
-    hits, true = confusion.diagonal(), confusion.sum(axis=1)
-    return float(np.mean(hits[true > 0] / (true + confusion.sum(axis=0) - hits)[true > 0]))
 
 
 def _choose_by_shape(samples: Sequence[Sample]) -> ScaleChoice:

@@ -9,6 +9,7 @@ from tileviz.engine.dataset.model import Area
 from tileviz.engine.dataset.tiles import Tile
 from tileviz.engine.decomposition.evidence import LEAST_SCORE, LOG_ODDS_A_SCORE, WIDEST_ODDS
 from tileviz.engine.features.filters import FilterResponses
+from tileviz.engine.learning.neighbours import hold_vote
 from tileviz.engine.learning.perceptron import Perceptron
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import Progress
@@ -16,9 +17,13 @@ from tileviz.engine.progress import Progress
 
 @dataclass(frozen=True, eq=False)
 class PixelClassifier:
-    """A network from a pixel's filter responses to the logits of the background and then of each class."""
+    """A network from a pixel's filter responses to the logits of the background and then of each class.
+
+    Neighbours vote on a pixel's class from about `reach` pixels around, unless that is 0.
+    """
 
     network: Perceptron
+    reach: int = 0
 
     def scores(
         self,
@@ -47,4 +52,6 @@ class PixelClassifier:
 
         tiles = [tile for tile in responses.tiles if within is None or tile.touches(within)]
         list(parallel_map(score, tiles, progress, "Classifying the pixels"))
+        if self.reach and len(labels) > 1:
+            hold_vote(scores, self.reach, tiles, progress)
         return scores

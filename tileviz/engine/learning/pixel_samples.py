@@ -45,6 +45,11 @@ class ClassPixels(NamedTuple):
     positions: np.ndarray
     total: int
 
+    @property
+    def pixels_each(self) -> float:
+        """The number of the picture's pixels that each of these stands for."""
+        return self.total / len(self.vectors)
+
 
 class Patch(NamedTuple):
     """A square of a picture, with values from 0 to 1, and which of its pixels are the background."""
@@ -56,12 +61,13 @@ class Patch(NamedTuple):
 class PixelSample(NamedTuple):
     """One picture's pixels by class, with None for the background, and `any` of them whatever their class.
 
-    `known` is the share of the picture that is labelled.
+    `known` is the share of the picture that is labelled, and `size` is its (width, height).
     """
 
     by_class: dict[str | None, ClassPixels]
-    any: np.ndarray
+    any: ClassPixels
     known: float
+    size: tuple[int, int]
     patches: tuple[Patch, ...] = ()
 
 
@@ -147,12 +153,15 @@ def _drawn(responses: FilterResponses, labels: np.ndarray, names: list[str | Non
     random = np.random.default_rng(0)
     wanted = [_draw(labels, label, tiles, counts[:, label], _PIXELS_A_CLASS, random) for label in present]
     anywhere = _draw(labels, None, tiles, counts.sum(axis=1), _ANY_PIXELS, np.random.default_rng(0))
-    *drawn, (any_vectors, _) = _read([*wanted, anywhere], responses)
+    *drawn, of_any = _read([*wanted, anywhere], responses)
     by_class = {
         names[label - 1]: ClassPixels(vectors, positions, int(counts[:, label].sum()))
         for label, (vectors, positions) in zip(present, drawn, strict=True)
     }
-    return PixelSample(by_class, any_vectors, 1 - counts[:, _UNKNOWN].sum() / labels.size)
+    any_total = sum(labels[tile.core].size for tile in anywhere)
+    known = 1 - counts[:, _UNKNOWN].sum() / labels.size
+    height, width = labels.shape
+    return PixelSample(by_class, ClassPixels(*of_any, any_total), known, (width, height))
 
 
 def _draw(

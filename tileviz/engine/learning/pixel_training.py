@@ -7,16 +7,16 @@ import numpy as np
 
 from tileviz.engine.decomposition.evidence import softmax
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.filters import brightness_powers, colour_responses, narrow_responses
+from tileviz.engine.features.filters import colour_responses, narrow_responses
+from tileviz.engine.learning.augmentation import relit, rescaled
 from tileviz.engine.learning.multinomial import STROKES_SHARE
+from tileviz.engine.learning.neighbours import choose_reach
 from tileviz.engine.learning.perceptron import Perceptron, fit_perceptron
 from tileviz.engine.learning.pixel_classifier import PixelClassifier
 from tileviz.engine.learning.pixel_samples import PixelSample, stitched_background
 from tileviz.engine.progress import Progress
 
-#: Each example's brightness is multiplied by e to a random power with this deviation.
-_BRIGHTNESS_SPREAD = 0.6
-#: That is left out where it would double the share of errors, and add more than this as well.
+#: Random brightness is left out where it would double the share of errors, and add more than this as well.
 _HARMLESS_ERROR = 0.015
 #: From label images, a class weighs as its size to this power. From strokes, all weigh the same.
 _SIZE_POWER = 0.85
@@ -45,14 +45,17 @@ def train_on_pixels(
     trial: bool = False,
 ) -> PixelClassifier:
     """Learn from the pixels of pictures with so many stored channels. A `trial` is one quick fit."""
+    network = _fit_network(pictures, classes, channels, progress, trial)
+    return PixelClassifier(network, reach=0 if trial else choose_reach(network, pictures, classes))
+
+
+def _fit_network(
+    pictures: Sequence[PixelSample], classes: Sequence[str], channels: int, progress: Progress, trial: bool
+) -> Perceptron:
     from_strokes = are_strokes(pictures)
     random = np.random.default_rng(0)
     count, steps, penalty = _FOR_STROKES if from_strokes else _FOR_LABEL_IMAGES
     certain = np.eye(len(classes) + 1, dtype=np.float32)
-
-    def relit(vectors: np.ndarray) -> np.ndarray:
-        gains = _BRIGHTNESS_SPREAD * random.standard_normal((len(vectors), 1), np.float32)
-        return np.asarray(vectors * np.exp(gains * brightness_powers(channels)))
 
     def fitted(vectors: np.ndarray, labels: np.ndarray, steps: int = _QUICK_STEPS) -> Perceptron:
         return fit_perceptron(vectors, certain[labels], steps, penalty, progress)
@@ -60,14 +63,21 @@ def train_on_pixels(
     if not (trial or from_strokes):
         pictures = [*pictures, *stitched_background(pictures)]
     as_lit, labels = _examples(pictures, classes, count, 0 if from_strokes else _SIZE_POWER, random)
-    vectors = relit(as_lit)
-    needs_brightness = _needs_brightness(_Labelled(as_lit, vectors, labels), channels, fitted)
-    vectors = as_lit if needs_brightness else vectors
+    needs_brightness = _needs_brightness(
+        _Labelled(as_lit, relit(as_lit, channels, random), labels), channels, fitted
+    )
+
+    def augmented(vectors: np.ndarray) -> np.ndarray:
+        # Whole label images show things in all their sizes, but a few strokes do not.
+        vectors = rescaled(vectors, channels, random) if from_strokes else vectors
+        return vectors if needs_brightness else relit(vectors, channels, random)
+
+    vectors = augmented(as_lit)
     if trial or not from_strokes:
-        return PixelClassifier(fitted(vectors, labels, _TRIAL_STEPS if trial else steps))
+        return fitted(vectors, labels, _TRIAL_STEPS if trial else steps)
 
     # Strokes say nothing of how common a class is, or of most that the pictures hold. So the rest joins in.
-    unpainted = np.vstack([picture.any for picture in pictures])
+    unpainted = np.vstack([picture.any.vectors for picture in pictures])
     unpainted = unpainted[random.integers(0, len(unpainted), count)]
     network = fitted(vectors, labels)
     some = unpainted[: int(_UNPAINTED_SHARE * count)]
@@ -77,15 +87,14 @@ def train_on_pixels(
             np.vstack([vectors, some[is_told]]), np.append(labels, likely[is_told]), _TRIAL_STEPS
         )
     targets = np.vstack([certain[labels], softmax(_SHARPENING * network.logits(unpainted).T).T])
-    everything = np.vstack([vectors, unpainted if needs_brightness else relit(unpainted)])
-    return PixelClassifier(fit_perceptron(everything, targets, steps, penalty, progress))
+    return fit_perceptron(np.vstack([vectors, augmented(unpainted)]), targets, steps, penalty, progress)
 
 
 class _Labelled(NamedTuple):
     """The labelled pixels' vectors as they are and as they are learned from, and their labels."""
 
     as_lit: np.ndarray
-    relit: np.ndarray
+    augmented: np.ndarray
     labels: np.ndarray
 
 
@@ -97,7 +106,7 @@ def _needs_brightness(labelled: _Labelled, channels: int, fitted: _Fitter) -> bo
         network = fitted(vectors[:, narrow], labelled.labels)
         return float(np.mean(network.logits(vectors[:, narrow]).argmax(axis=1) != labelled.labels))
 
-    when_relit = error(labelled.relit)
+    when_relit = error(labelled.augmented)
     return when_relit > _HARMLESS_ERROR and when_relit > 2 * error(labelled.as_lit) + _HARMLESS_ERROR
 
 
@@ -114,7 +123,7 @@ def _likely_labels(
 
     # Wide filters make a class swell. What narrow ones alone also give to it may really be of it.
     narrow = narrow_responses(channels)
-    by_narrow = fitted(painted.relit[:, narrow], painted.labels).logits(unpainted[:, narrow])
+    by_narrow = fitted(painted.augmented[:, narrow], painted.labels).logits(unpainted[:, narrow])
     likely[_rules_out(logits, commonest) & _rules_out(by_narrow, commonest)] = _UNDECIDED
 
     # Strokes seldom reach an edge. Where colour alone tells them apart, it knows the edges' side too.

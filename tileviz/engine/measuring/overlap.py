@@ -66,3 +66,9 @@ def mean_of_true_classes(pictures: Iterable[Mapping[str, Overlap]]) -> float | N
     """Return the paper's measure: the mean IoU of each class in each picture that truly holds it."""
     ious = [iou for by_class in pictures for iou in of_true_classes(by_class).values()]
     return fmean(ious) if ious else None
+
+
+def confusion_iou(confusion: np.ndarray) -> float:
+    """Return a confusion matrix's mean IoU over the rows, which are the true labels, that have any pixels."""
+    hits, true = confusion.diagonal(), confusion.sum(axis=1)
+    return float(np.mean(hits[true > 0] / (true + confusion.sum(axis=0) - hits)[true > 0]))

@@ -48,7 +48,8 @@ def doubt(model: Model, sample: Sample, progress: Progress = QUIET) -> float:
     """Return how unsure a model is of a picture: the mean shortfall of its likeliest class's lead."""
     classifier = model.classifier
     if isinstance(classifier, PixelClassifier):
-        logits = classifier.network.logits(sample_pixels(model.adopted(sample), model.store.ignored).any).T
+        pixels = sample_pixels(model.adopted(sample), model.store.ignored).any
+        logits = classifier.network.logits(pixels.vectors).T
         scores = (logits[1:] - logits[0]) / LOG_ODDS_A_SCORE
     else:
         codes = model.store.codes(sample, progress)

@@ -15,7 +15,7 @@ from scipy import stats
 import tileviz
 from tests.wells import write_well, write_wells
 from tileviz.cli.main import main
-from tileviz.engine.dataset.model import Accepted
+from tileviz.engine.dataset.model import Accepted, Paint
 from tileviz.engine.project import edits
 from tileviz.engine.project.file import save_project
 from tileviz.engine.project.opening import open_document
@@ -140,6 +140,20 @@ def test_a_project_that_applies_a_model_keeps_it_and_names_what_it_cannot_count(
         assert main(["decompose", *map(str, arguments)]) == status
         assert said in capsys.readouterr().err
     assert model.read_bytes() == saved
+
+
+@pytest.mark.parametrize(
+    ("labels", "status", "said"),
+    [(["a", "a"], 2, "All the paint is of one kind"), (["a", "b"], 0, "No Background")],
+)
+def test_paint_without_background_is_treated_as_in_the_window(tmp_path, capsys, labels, status, said):
+    write_well(tmp_path / "well.tif", seed=1)
+    document = open_document(tmp_path / "well.tif")
+    paint = tuple(Paint(label, ((9, y), (40, y)), 2) for label, y in zip(labels, (9, 40), strict=True))
+    project = tmp_path / "work.tileviz"
+    save_project(edits.teach(document, document.dataset.samples[0].id, {"paint": paint}), project)
+    assert main(["decompose", str(project), str(project), "--scale", "fine"]) == status
+    assert said in capsys.readouterr().err
 
 
 def test_only_the_formats_that_own_labels_lack_are_left_out(plate, tmp_path, capsys):

@@ -52,6 +52,12 @@ def test_the_slices_of_a_file_count_once_and_one_picture_has_no_interval():
     assert "b − a = 0.500." in caption and "count once" in caption and "no interval" in caption
 
 
+def test_videos_are_not_called_pictures():
+    clips = [Observation(row, f"{row // 2}.MP4", "ab"[row // 4], row) for row in range(8)]
+    caption = GroupComparison("car", "count", "", summarise(clips)).caption
+    assert "Count of car per frame" in caption and "in 2 videos" in caption and "picture" not in caption
+
+
 def test_which_groups_and_which_control():
     assert default_groups([None, None], ["a", "b"]) == ["a", "b"]
     assert default_groups(["x", "y"], ["a", "b"]) == ["x", "y"]

@@ -8,6 +8,7 @@ import shapely
 
 from tileviz.engine.dataset.model import THINNEST_RADIUS, Paint, Sample
 
+NO_BACKGROUND = "No Background (key 0) is painted, so the whole picture is shared among your classes."
 #: A stroke may stray from the mouse's path by this share of its radius, which spares most of its points.
 _STRAYING = 0.05
 #: The brush's widths in pixels. They are odd, so that a stroke lies evenly about the pixels of its path.
@@ -66,6 +67,13 @@ def erased(strokes: Iterable[Paint], eraser: Paint) -> tuple[Paint, ...]:
 def paint_on(sample: Sample, frame: int) -> tuple[Paint, ...]:
     """Return the strokes on one frame of a sample, in the order in which they were painted."""
     return tuple(stroke for stroke in sample.paint if stroke.frame == frame)
+
+
+def lacks_contrast(samples: Sequence[Sample]) -> bool:
+    """Say whether all that has been marked is one kind of paint, so that there is nothing to tell it from."""
+    if any(sample.is_annotated for sample in samples):
+        return False
+    return len({stroke.label for sample in samples for stroke in sample.paint}) == 1
 
 
 def lacks_background(samples: Sequence[Sample]) -> bool:

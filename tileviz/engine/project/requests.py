@@ -24,6 +24,7 @@ from tileviz.engine.analysis.heatmaps.saved import adapted, plan_of
 from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.dataset.model import Dataset, Problem, Sample
+from tileviz.engine.dataset.painting import NO_BACKGROUND, lacks_background, lacks_contrast
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.datasets.input_files import input_files
 from tileviz.engine.io.datasets.opening import existing
@@ -59,6 +60,14 @@ def _check_targets(targets: Sequence[str], source: Path) -> None:
                 f"{target.name} is a project, which is a target only for its own classes. "
                 "Name the folder of its pictures, or drop a model on it in the window and save it."
             )
+
+
+def _paint_warnings(inputs: Inputs) -> list[str]:
+    """Return a warning if no paint is Background. Raise `UserError` if it is all of one kind."""
+    samples = inputs.dataset.samples if inputs.heatmap_labels == "boxes" else ()
+    if lacks_contrast(samples):
+        raise UserError("All the paint is of one kind. Paint another class, or Background, to tell it from.")
+    return [NO_BACKGROUND] if lacks_background(samples) else []
 
 
 def _lock_warnings(model: Model, samples: Sequence[Sample]) -> list[str]:
@@ -234,6 +243,7 @@ class Request:
                 model, replace(applied.settings, pixel_size=None), self.saved.colours, pixel_size
             )
         else:
+            warnings += _paint_warnings(self.inputs)
             get_network(self.inputs.features)
             training, unread = learn(self.inputs, progress)
             problems = [*unread, *problems]

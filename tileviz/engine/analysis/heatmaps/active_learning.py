@@ -37,13 +37,6 @@ def unsure_area(heatmap: Heatmap) -> shapely.Geometry:
     return traced(SURE - heatmap.evidence.probabilities_at(size).max(axis=0), tolerance=0.1)
 
 
-def lacks_contrast(samples: Sequence[Sample]) -> bool:
-    """Say whether all that has been marked is one kind of paint, so that there is nothing to tell it from."""
-    if any(sample.is_annotated for sample in samples):
-        return False
-    return len({stroke.label for sample in samples for stroke in sample.paint}) == 1
-
-
 def doubt(model: Model, sample: Sample, progress: Progress = QUIET) -> float:
     """Return how unsure a model is of a picture: the mean shortfall of its likeliest class's lead."""
     classifier = model.classifier

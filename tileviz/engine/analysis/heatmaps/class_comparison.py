@@ -21,8 +21,8 @@ class ClassComparison(GroupComparison):
     def caption(self) -> str:
         return sentences(
             self.finding,
-            "Each point is a picture, and bars are means with 95% confidence intervals (CI).",
-            "Differences are paired by picture.",
+            f"Each point is a {self.noun}, and bars are means with 95% confidence intervals (CI).",
+            f"Differences are paired by {self.noun}.",
         )
 
 

@@ -17,6 +17,7 @@ from tileviz.engine.analysis.heatmaps.table import Grouping, Quantity, Table
 from tileviz.engine.dataset.splits import split_named
 from tileviz.engine.errors import UserError
 from tileviz.engine.evaluation.welch import Difference, Interval, difference, mean_interval
+from tileviz.engine.io.media import is_video
 from tileviz.engine.wording import counted, listed, sentences
 
 #: The title of each quantity that can be compared, but for the mean intensity in a channel.
@@ -79,15 +80,22 @@ class GroupComparison:
     def title(self) -> str:
         """The quantity with its class and its unit, as on a chart's scale."""
         what = TITLES.get(self.quantity) or f"Mean {self.quantity.removeprefix(INTENSITY)} intensity"
-        unit = "per picture" if self.quantity == "count" else f"({self.unit})"
+        counted_in = "frame" if self.noun == "video" else "picture"
+        unit = f"per {counted_in}" if self.quantity == "count" else f"({self.unit})"
         return f"{what} of {self.class_name} {unit}"
+
+    @property
+    def noun(self) -> str:
+        """What a point is."""
+        names = [point.name for group in self.groups for point in group.points]
+        return "video" if all(is_video(Path(name)) for name in names) else "picture"
 
     @property
     def finding(self) -> str:
         """The sentences that give each mean and each difference."""
         control, *others = self.groups
         means = "; ".join(
-            f"{group.name} {_estimate(group.mean, group.interval)} in {counted(len(group.points), 'picture')}"
+            f"{group.name} {_estimate(group.mean, group.interval)} in {counted(len(group.points), self.noun)}"
             for group in self.groups
         )
         unit = " percentage points" if self.unit == SHARE_UNIT else ""
@@ -104,11 +112,11 @@ class GroupComparison:
         points = [point for group in self.groups for point in group.points]
         return sentences(
             self.finding,
-            "Each point is a picture, and bars are means with 95% confidence intervals (CI).",
+            f"Each point is a {self.noun}, and bars are means with 95% confidence intervals (CI).",
             "Differences have Welch's intervals." if len(self.groups) == 2 else None,
             "Differences have Welch's intervals, each taken alone." if len(self.groups) > 2 else None,
             "The slices or frames of one file count once." if any(each.rows[1:] for each in points) else None,
-            "One picture alone has no interval." if not all(each.interval for each in self.groups) else None,
+            None if all(each.interval for each in self.groups) else f"One {self.noun} alone has no interval.",
         )
 
     def records(self) -> list[dict[str, object]]:

@@ -4,19 +4,18 @@ import numpy as np
 
 from tileviz.engine.analysis.heatmaps.active_learning import SURE
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
-from tileviz.engine.dataset.painting import lacks_background
+from tileviz.engine.dataset.painting import NO_BACKGROUND, lacks_background
 from tileviz.engine.decomposition.evidence import probabilities
 from tileviz.engine.decomposition.segmentation import value_at
 from tileviz.engine.project.document import Document
 
 _CLASSES_NAMED = 5
-_NO_BACKGROUND = "No Background (key 0) is painted, so the whole picture is shared among your classes."
 
 
 def background_note(document: Document) -> str | None:
     """Return a warning if heatmaps learn from paint alone, and none of it is Background."""
     is_from_places = document.heatmap_inputs.heatmap_labels == "boxes"
-    return _NO_BACKGROUND if is_from_places and lacks_background(document.dataset.samples) else None
+    return NO_BACKGROUND if is_from_places and lacks_background(document.dataset.samples) else None
 
 
 def _of_pixel(heatmap: Heatmap, x: float, y: float) -> str:

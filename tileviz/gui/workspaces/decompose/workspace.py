@@ -6,11 +6,11 @@ from statistics import fmean
 
 from PyQt6.QtCore import QTimer
 
-from tileviz.engine.analysis.heatmaps.active_learning import lacks_contrast
 from tileviz.engine.analysis.heatmaps.groups import GroupComparison
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.quality import quality_note
 from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
+from tileviz.engine.dataset.painting import lacks_contrast
 from tileviz.engine.learning.training import Training
 from tileviz.engine.measuring.overlap import Overlap
 from tileviz.engine.project.describing import settings_note

@@ -20,7 +20,7 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """
 
     def decorate(function: Callable[..., Any]) -> Any:
-        compiled = numba.njit(nogil=True, **options)(function)
+        compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **options)(function)
         if numba.config.DISABLE_JIT:
             return compiled
         with _choosing_folder:
@@ -31,6 +31,11 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
         return compiled
 
     return decorate
+
+
+def subroutine(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Return a decorator for a function that only kernels call. It compiles sooner than a kernel does."""
+    return numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)  # type: ignore[no-any-return]
 
 
 def _cache_in_our_folder(compiled: Any) -> None:

@@ -6,7 +6,7 @@ which spares numba's check for negative ones.
 
 import numpy as np
 
-from tileviz.engine.compiling import kernel
+from tileviz.engine.compiling import kernel, subroutine
 
 _BINS = 4  # Along each side.
 _DIRECTIONS = 8
@@ -20,12 +20,19 @@ _SQUARED_DISTANCES = _BIN_CENTRES[:, None] ** 2 + _BIN_CENTRES**2
 _WINDOW = np.exp(-_SQUARED_DISTANCES / (2 * _SIGMA**2)).repeat(_DIRECTIONS).astype(np.float32)
 
 _fast_kernel = kernel(fastmath=True, error_model="numpy")
+_fast_subroutine = subroutine(fastmath=True, error_model="numpy")
 
 
-@_fast_kernel
+@_fast_subroutine
+def _clear(line: np.ndarray) -> None:
+    for place in range(len(line)):  # Assigning to a slice takes far longer to compile.
+        line[place] = 0
+
+
+@_fast_subroutine
 def _spread(magnitude: np.ndarray, angle: np.ndarray, line: np.ndarray) -> None:
     """Fill `line` by sharing each pixel of a row between its two nearest directions."""
-    line[:] = 0
+    _clear(line)
     wrap = _DIRECTIONS - 1  # As a bit mask.
     for pixel in range(len(angle)):
         direction = angle[pixel] * np.float32(_DIRECTIONS / (2 * np.pi))
@@ -35,13 +42,13 @@ def _spread(magnitude: np.ndarray, angle: np.ndarray, line: np.ndarray) -> None:
         line[_DIRECTIONS * pixel + ((lower + 1) & wrap)] = upper_share
 
 
-@_fast_kernel
+@_fast_subroutine
 def _add_pair(total: np.ndarray, first: np.ndarray, second: np.ndarray, weight: np.float32) -> None:
     for place in range(len(total)):
         total[place] += weight * (first[place] + second[place])
 
 
-@_fast_kernel
+@_fast_subroutine
 def _triangle(reach: int, size: int) -> np.float32:
     """Return the weight of a pixel `reach` from a bin's centre. The centre's is halved, as it comes twice."""
     height = size - reach if reach else size / 2
@@ -56,19 +63,19 @@ def _gather(
     pixel_rows: np.ndarray,
     order: np.ndarray,
     size: int,
+    lines: np.ndarray,
     histograms: np.ndarray,
 ) -> None:
     """Fill the flat `histograms` by filtering the lines with a triangle, first down and then across.
 
     Each point has four rows of bins. `pixel_rows` says where each of those is centred, and `order` sorts
     them. Only those rows are filtered, from a ring of lines that is small enough for the processor's cache.
+    `lines` is room for that ring and two more.
     """
-    line_length = _DIRECTIONS * magnitude.shape[1]
     edge = _DIRECTIONS * (size - 1)  # What filtering across takes from each end of a line.
     ring_size = 2 * size
-    ring = np.empty((ring_size, line_length), np.float32)
-    down = np.empty(line_length, np.float32)
-    across = np.empty(line_length - 2 * edge, np.float32)
+    down = lines[ring_size]
+    across = lines[ring_size + 1][2 * edge :]
     next_to_spread = 0
     filtered_row = -1
 
@@ -76,16 +83,16 @@ def _gather(
         row = pixel_rows[bin_row]
         if row != filtered_row:
             for new in range(max(next_to_spread, row - size + 1), row + size):
-                _spread(magnitude[new], angle[new], ring[new % ring_size])
+                _spread(magnitude[new], angle[new], lines[new % ring_size])
             next_to_spread = row + size
             filtered_row = row
 
-            down[:] = 0
+            _clear(down)
             for reach in range(size):
-                above = ring[(row - reach) % ring_size]
-                below = ring[(row + reach) % ring_size]
+                above = lines[(row - reach) % ring_size]
+                below = lines[(row + reach) % ring_size]
                 _add_pair(down, above, below, _triangle(reach, size))
-            across[:] = 0
+            _clear(across)
             for reach in range(size):
                 shift = _DIRECTIONS * reach
                 _add_pair(across, down[edge - shift :], down[edge + shift :], _triangle(reach, size))
@@ -139,6 +146,7 @@ def pool(
     # In the padded planes, the first row of bins is centred `size - 1` below y.
     pixel_rows = (y[:, None] + (size - 1) + size * np.arange(_BINS)).ravel()
     order = np.argsort(pixel_rows, kind="stable")
-    _gather(magnitude, angle, np.ascontiguousarray(x), pixel_rows, order, size, out.ravel())
+    lines = np.empty((2 * size + 2, _DIRECTIONS * magnitude.shape[1]), np.float32)
+    _gather(magnitude, angle, np.ascontiguousarray(x), pixel_rows, order, size, lines, out.ravel())
     total_a_length = float(_WINDOW.sum() / _DIRECTIONS)
     _normalise(out, _WINDOW, flat * total_a_length, faint * total_a_length)

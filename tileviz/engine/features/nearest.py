@@ -7,7 +7,7 @@ product of sketches rules out nearly all the words, and only the others are meas
 
 import numpy as np
 
-from tileviz.engine.compiling import kernel
+from tileviz.engine.compiling import kernel, subroutine
 
 #: A sketch has one coordinate for this many of a descriptor's. With SIFT that leaves about four words.
 _SHRINKING = 4
@@ -107,10 +107,10 @@ class _Search:
         return sketches, squared_lengths
 
 
-_exact_kernel = kernel(fastmath={"reassoc", "contract"}, forceinline=True)
+_exact_subroutine = subroutine(fastmath={"reassoc", "contract"}, forceinline=True)
 
 
-@_exact_kernel
+@kernel(fastmath={"reassoc", "contract"})
 def _settle(
     descriptors: np.ndarray,
     centres: np.ndarray,
@@ -138,7 +138,7 @@ def _settle(
             _offer(descriptors[row], centres, rivals, rival_counts[row], words[row], distances)
 
 
-@_exact_kernel
+@_exact_subroutine
 def _list_rivals(closeness: np.ndarray, least: np.float32, rivals: np.ndarray) -> np.int64:
     """Write the words that are at least this close into `rivals`, and return how many there are.
 
@@ -161,7 +161,7 @@ def _list_rivals(closeness: np.ndarray, least: np.float32, rivals: np.ndarray) -
     return np.int64(found)
 
 
-@_exact_kernel
+@_exact_subroutine
 def _offer(
     descriptor: np.ndarray,
     centres: np.ndarray,

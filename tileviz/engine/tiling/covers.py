@@ -3,12 +3,12 @@
 A set of tiles is a uint64 whose bit t stands for tile t. Both walks are depth-first, and keep their stacks
 in arrays with an entry for each depth. Numbers are cast to uint64 wherever they meet one, because numba
 makes a float of a signed and an unsigned integer, and because it need not test an unsigned index for
-being negative.
+being negative. The caller makes every array, since a kernel that makes one takes twice as long to compile.
 """
 
 import numpy as np
 
-from tileviz.engine.compiling import kernel
+from tileviz.engine.compiling import kernel, subroutine
 
 #: What `connected_sets` returns when the regions do not fit.
 NO_ROOM = -1
@@ -20,9 +20,10 @@ _EXPONENT_BIAS = 1023
 
 
 @kernel()
-def connected_sets(beside: np.ndarray, largest: int, found: np.ndarray) -> int:
-    """Write each region of up to `largest` tiles into `found`, and return how many there are, or `NO_ROOM`.
+def connected_sets(beside: np.ndarray, found: np.ndarray, stack: np.ndarray) -> int:
+    """Write each region into `found`, and return how many there are, or `NO_ROOM`.
 
+    `stack` is zeros, (4, sizes), with a column for each size of region from 0 to the largest that is wanted.
     ``beside[t]`` is the set of tile t's neighbours. Regions come in the order of their lowest tiles.
 
     A region grows by each tile on its edge in turn, and those whose turn is still to come are barred below
@@ -33,7 +34,8 @@ def connected_sets(beside: np.ndarray, largest: int, found: np.ndarray) -> int:
     - `tried` are those that it has grown by, which the larger regions may still take;
     - `barred` are those that it holds, or may not take.
     """
-    regions, waiting, tried, barred = np.zeros((4, largest + 1), np.uint64)
+    regions, waiting, tried, barred = stack[0], stack[1], stack[2], stack[3]
+    largest = len(regions) - 1
     count = 0
     for lowest_tile in range(len(beside)):
         bit = _ONE << np.uint64(lowest_tile)
@@ -63,7 +65,7 @@ def connected_sets(beside: np.ndarray, largest: int, found: np.ndarray) -> int:
     return count
 
 
-@kernel()
+@subroutine()
 def _lowest(tiles: np.uint64) -> np.int64:
     """Return the lowest tile of a set, which is the exponent of its lowest bit as a float.
 
@@ -74,18 +76,16 @@ def _lowest(tiles: np.uint64) -> np.int64:
 
 
 @kernel()
-def past_supersets(regions: np.ndarray) -> np.ndarray:
-    """Return, for each region, the place of the next one that does not contain it.
+def past_supersets(regions: np.ndarray, skips: np.ndarray) -> None:
+    """Write into `skips`, for each region, the place of the next one that does not contain it.
 
     Where a region does not fit, none that contains it will, so a walk can skip to that place.
     """
-    skips = np.empty(len(regions), np.uint32)
     for place in range(len(regions) - 1, -1, -1):
         other = place + 1
         while other < len(regions) and not regions[place] & ~regions[other]:
             other = skips[other]
         skips[place] = other
-    return skips
 
 
 @kernel()
@@ -97,6 +97,7 @@ def walk_covers(
     cursors: np.ndarray,
     found: np.ndarray,
     budget: int,
+    stack: np.ndarray,
 ) -> bool:
     """Find every exact cover of the tiles in `whole`, and say whether `budget` comparisons were enough.
 
@@ -107,9 +108,9 @@ def walk_covers(
     moves on. With an empty `found` only the cursors move, which measures the room that is needed.
 
     At the current depth, `free` are the tiles still to cover, and the regions from `choice` up to `end` are
-    still to try. The stack holds the same for each depth above.
+    still to try. `stack`, (3, tiles + 1), holds the same for each depth above.
     """
-    free_at, choice_at, end_at = np.zeros((3, len(starts)), np.uint64)
+    free_at, choice_at, end_at = stack[0], stack[1], stack[2]
     depth = 0
     free = whole
     choice = np.uint64(0)

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from tileviz.engine.compiling import kernel
+from tileviz.engine.compiling import kernel, subroutine
 
 # A float32 keeps its exponent above the mantissa, so subtracting these bits counts doublings from √½.
 _MANTISSA_BITS = 23
 _BITS_OF_ROOT_HALF = int(np.float32(np.sqrt(0.5)).view(np.int32))
 
-_fast_kernel = kernel(fastmath={"reassoc", "contract"}, error_model="numpy", forceinline=True)
+_FAST = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
 
 
-@_fast_kernel
+@kernel(**_FAST)
 def add_divergences(first: np.ndarray, second: np.ndarray, totals: np.ndarray) -> None:
     """Add JS(p ‖ q) to `totals`, for each row p of `first` and q of `second`. All values must be positive.
 
@@ -27,7 +27,7 @@ def add_divergences(first: np.ndarray, second: np.ndarray, totals: np.ndarray) -
         totals[row] += total / 2
 
 
-@_fast_kernel
+@subroutine(forceinline=True, **_FAST)
 def _log(value: np.float32) -> np.float32:
     """Return the natural logarithm to float32's precision. Unlike the C library's, it can be vectorised.
 

@@ -162,7 +162,7 @@ def _region_pools(mask: Mask, equal: bool) -> list[np.ndarray]:
     tile_counts = [tiles for tiles in candidates if tiles < len(mask)]
     beside = np.array([bit_set(others) for others in mask.neighbours], np.uint64)
     found = np.empty(_MAX_REGIONS, np.uint64)
-    count = covers.connected_sets(beside, max(tile_counts, default=0), found)
+    count = covers.connected_sets(beside, found, np.zeros((4, max(tile_counts, default=0) + 1), np.uint64))
     if count == covers.NO_ROOM:
         raise _PastLimit
     regions = found[:count]
@@ -181,11 +181,13 @@ def _covers(pool: np.ndarray, tiles: int, room: int, progress: Progress) -> dict
     whole = np.uint64(bit_set(range(tiles)))
     lowest_tiles = np.bitwise_count((pool & -pool) - 1)
     starts = lowest_tiles.searchsorted(np.arange(tiles + 1))
-    skips = covers.past_supersets(pool)
+    skips = np.empty(len(pool), np.uint32)
+    covers.past_supersets(pool, skips)
+    stack = np.zeros((3, tiles + 1), np.uint64)
 
     lengths = np.zeros(tiles + 1, np.int64)
     nowhere = np.empty(0, np.int32)
-    finished = covers.walk_covers(pool, skips, starts, whole, lengths, nowhere, _MAX_COMPARISONS)
+    finished = covers.walk_covers(pool, skips, starts, whole, lengths, nowhere, _MAX_COMPARISONS, stack)
     sizes = np.flatnonzero(lengths).tolist()
     if not finished or sum(lengths[size] // size for size in sizes) > room:
         raise _PastLimit
@@ -194,5 +196,5 @@ def _covers(pool: np.ndarray, tiles: int, room: int, progress: Progress) -> dict
     ends = lengths.cumsum()
     firsts = ends - lengths
     found = np.empty(lengths.sum(), np.int32)
-    covers.walk_covers(pool, skips, starts, whole, firsts.copy(), found, _MAX_COMPARISONS)
+    covers.walk_covers(pool, skips, starts, whole, firsts.copy(), found, _MAX_COMPARISONS, stack)
     return {size: found[firsts[size] : ends[size]].reshape(-1, size) for size in sizes}

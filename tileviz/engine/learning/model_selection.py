@@ -7,7 +7,7 @@ the two differ most, so their shapes decide unless the trial clearly disagrees.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import cv2
@@ -17,7 +17,7 @@ from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.learning.model import Classifier
 from tileviz.engine.learning.pixel_classifier import PixelClassifier
-from tileviz.engine.learning.pixel_samples import PixelSample, pixel_labels
+from tileviz.engine.learning.pixel_samples import MOST_PICTURES, PixelSample, pixel_labels
 from tileviz.engine.learning.pixel_training import are_strokes
 from tileviz.engine.measuring.overlap import confusion_iou
 
@@ -118,16 +118,24 @@ def _choose_by_shape(samples: Sequence[Sample]) -> ScaleChoice:
         return ScaleChoice(True, "since these are not ordinary photographs")
     is_fine: dict[str | None, list[bool]] = defaultdict(list)
     for sample in samples:
-        labels, names = pixel_labels(sample)
-        token = max(labels.shape) / _TOKENS_A_SIDE
-        for label, name in enumerate(names[1:], 2):
-            pieces, _ = cv2.findContours(
-                (labels == label).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-            )
-            for piece in pieces:
-                length = max(cv2.boundingRect(piece)[2:])
-                width = 2 * cv2.contourArea(piece) / max(cv2.arcLength(piece, closed=True), 1)
-                is_fine[name].append(length < _SMALL * token or width < _THIN * token)
+        for name, is_own_fine in _pieces(sample):
+            is_fine[name].append(is_own_fine)
     if is_fine and all(np.mean(votes) > 0.5 for votes in is_fine.values()):
         return ScaleChoice(True, "since what is labelled is small or thin")
     return ScaleChoice(False, "since what is labelled is neither small nor thin")
+
+
+@lru_cache(maxsize=2 * MOST_PICTURES)
+def _pieces(sample: Sample) -> list[tuple[str | None, bool]]:
+    """Return the class of each labelled piece, and whether it is thin or small."""
+    labels, names = pixel_labels(sample)
+    token = max(labels.shape) / _TOKENS_A_SIDE
+    pieces = []
+    for label, name in enumerate(names[1:], 2):
+        own = (labels == label).view(np.uint8)
+        contours, _ = cv2.findContours(own, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        for contour in contours:
+            length = max(cv2.boundingRect(contour)[2:])
+            width = 2 * cv2.contourArea(contour) / max(cv2.arcLength(contour, closed=True), 1)
+            pieces.append((name, length < _SMALL * token or width < _THIN * token))
+    return pieces

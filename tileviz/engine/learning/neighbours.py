@@ -28,6 +28,8 @@ _LEAST_SUPPORT = 1e-4
 _VOTER_STEP = 4
 #: A reach is tried on this many labelled pixels of each class and picture.
 _TRIED_PIXELS = 150
+#: Smaller weights count for nothing, and would be slow to work out.
+_LEAST_EXPONENT = -30
 #: A vote must raise the mean IoU among the classes by this much.
 _LEAST_GAIN = 0.01
 
@@ -96,4 +98,5 @@ def _log_sway(support: np.ndarray) -> np.ndarray:
 
 
 def _gaussian(squared_distances: np.ndarray, sigma: float) -> np.ndarray:
-    return np.asarray(np.exp(squared_distances / (-2 * sigma**2)) / (2 * np.pi * sigma**2))
+    exponents = (squared_distances / (-2 * sigma**2)).clip(_LEAST_EXPONENT)
+    return np.asarray(np.exp(exponents, dtype=np.float32) / (2 * np.pi * sigma**2))

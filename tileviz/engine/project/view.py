@@ -46,7 +46,6 @@ class DecomposeView:
     round: int | None = None
     #: What the table's cells hold.
     quantity: str = "share"
-    #: What parts the pictures into groups. With "pictures", that is chosen for them.
     #: Whether the model's predictions are shown and measured, or the pictures' own labels.
     measured: Literal["predictions", "labels"] = "predictions"
 

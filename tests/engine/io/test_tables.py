@@ -237,3 +237,35 @@ def test_a_file_that_was_not_understood_is_listed_and_gives_nothing(tmp_path, fi
     assert dataset.classes == []
     assert [problem.path for problem in dataset.problems] == [str(tmp_path / name) for name in files]
     assert dataset.reading.unused == tuple(files)
+
+
+def visits(headings, *cells):
+    """Return a table of four pictures, with these cells after each one's file."""
+    return {"t.csv": "\n".join([f"file,{headings}", *(f"{n}.png,{own}" for n, own in enumerate(cells))])}
+
+
+FOUR = "0.png 1.png 2.png 3.png"
+
+
+@pytest.mark.parametrize("heading", ["patient", "Patient ID", "subject_id", "CASE", "donorId", "animal no."])
+def test_a_unit_such_as_a_patient_is_the_group_and_that_is_said(tmp_path, heading):
+    dataset = read(tmp_path, FOUR, visits(f"label,{heading}", "ill,P1", "well,P1", "ill,P2", "well,P2"))
+    assert [sample.group for sample in dataset.samples] == ["P1", "P1", "P2", "P2"]
+    assert f"“{heading}” of t.csv was taken for the group" in said(dataset)
+
+
+@pytest.mark.parametrize(
+    ("files", "groups"),
+    [
+        (visits("animal", "cat", "cat", "dog", "dog"), {None}),
+        (visits("label,animal", "a,cat", "a,cat", "b,dog", "b,dog"), {None}),
+        (visits("label,case", "a,yes", "b,yes", "a,no", "b,no"), {None}),
+        (visits("label,patient_age", "a,30", "b,30", "a,40", "b,40"), {None}),
+        (visits("label,patient,group", "a,P1,x", "b,P2,x", "a,P3,y", "b,P4,y"), {"x", "y"}),
+        (visits("label,slide,patient", "a,S1,P1", "b,S2,P1", "a,S3,P2", "b,S4,P2"), {"P1", "P2"}),
+    ],
+)
+def test_a_class_is_no_group_and_the_widest_unit_wins(tmp_path, files, groups):
+    dataset = read(tmp_path, FOUR, files)
+    assert {sample.group for sample in dataset.samples} == groups
+    assert len(dataset.classes) == 2

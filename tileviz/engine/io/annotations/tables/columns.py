@@ -39,6 +39,13 @@ SPLIT_FLAGS = {
     **dict.fromkeys(("istest", "test"), ("test", "train")),
     **dict.fromkeys(("istrain", "istraining", "istrainingimage"), ("train", "test")),
 }
+#: The units whose pictures must stay on one side of a split, with the widest first.
+_UNITS = (
+    *("patient", "subject", "participant", "person", "individual", "volunteer", "donor", "animal", "mouse"),
+    *("case", "specimen", "study", "lesion", "slide"),
+)
+#: What may follow the name of a unit in its heading.
+_UNIT_ENDINGS = ("id", "uid", "no", "nr", "num", "number", "code", "name", "")
 _CONFIDENCE_HEADINGS = ("conf", "probability", "prob", "score", "present", "ispresent", "presence")
 #: Columns that are never taken for the labels unasked.
 _REMARKS = re.compile(
@@ -123,7 +130,27 @@ def find_columns(sheet: Sheet, sources: Sources) -> Columns:
     if columns.label is not None and columns.confidence is None:
         taken.update(columns.labels)
         columns.confidence = take(name for name in _CONFIDENCE_HEADINGS if _are_shares(values_under(name)))
+    if columns.group is None:
+        columns.group = _find_unit(sheet, headings, columns)
     return columns
+
+
+def _find_unit(sheet: Sheet, headings: list[str], columns: Columns) -> int | None:
+    """Return the column that names each picture's patient or the like. One that is a class is none."""
+    free = {headings[column]: column for column in columns.candidates if column not in columns.labels}
+    names = (unit + ending for unit in ("group", *_UNITS) for ending in _UNIT_ENDINGS)
+    for column in (free[name] for name in names if name in free):
+        values = set(sheet.filled(column))
+        repeats_labels = columns.label is not None and say_the_same(sheet, columns.label, column)
+        if len(values) > 1 and not (_are_marks(values) or repeats_labels):
+            return column
+    return None
+
+
+def say_the_same(sheet: Sheet, first: int, second: int) -> bool:
+    """Say whether two columns divide the rows alike, as a class's name and its number do."""
+    pairs = {(row.cell(first), row.cell(second)) for row in sheet.rows}
+    return len(pairs) == len({one for one, _ in pairs}) == len({other for _, other in pairs})
 
 
 def _find_files(sheet: Sheet, headings: list[str], taken: set[int], sources: Sources) -> int | None:

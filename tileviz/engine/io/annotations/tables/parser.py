@@ -18,6 +18,7 @@ from tileviz.engine.io.annotations.tables.columns import (
     are_measures,
     find_columns,
     is_remark_heading,
+    say_the_same,
     unused_places,
 )
 from tileviz.engine.io.annotations.tables.header import NO_HEADER, is_header, read_sheet
@@ -39,6 +40,7 @@ def doubts_of(columns: Columns, sheet: Sheet, file: str, wanted: str | None) -> 
     """Return a sentence for each assumption. `wanted` is the column that the user gave for the labels."""
     doubts = [
         _of_labels(columns, sheet, file, wanted),
+        _of_group(columns, sheet, file),
         _of_box(columns, sheet, file),
         _of_frames(columns, file),
         _of_confidence(columns, sheet, file),
@@ -48,7 +50,7 @@ def doubts_of(columns: Columns, sheet: Sheet, file: str, wanted: str | None) -> 
 
 
 def _of_labels(columns: Columns, sheet: Sheet, file: str, wanted: str | None) -> str | None:
-    read = [*columns.labels, *columns.marks]
+    read = [*columns.labels, *columns.marks, columns.group]
     others = [sheet.headings[column] for column in columns.candidates if column not in read]
     if columns.marks and (others := [name for name in others if not is_remark_heading(name)]):
         marks = [sheet.headings[column] for column in columns.marks]
@@ -68,17 +70,20 @@ def _of_labels(columns: Columns, sheet: Sheet, file: str, wanted: str | None) ->
         sheet.headings[column]
         for column in columns.candidates
         if column not in read and plain(sheet.headings[column]) in LABEL_HEADINGS
-        if not _say_the_same(sheet, columns.label, column)
+        if not say_the_same(sheet, columns.label, column)
     ]
     if rivals and not wanted:
         return f"The labels in {file} are from “{heading}”, but could be from {listed(rivals)}."
     return None
 
 
-def _say_the_same(sheet: Sheet, first: int, second: int) -> bool:
-    """Say whether two columns divide the rows alike, as a class's name and its number do."""
-    pairs = {(row.cell(first), row.cell(second)) for row in sheet.rows}
-    return len(pairs) == len({one for one, _ in pairs}) == len({other for _, other in pairs})
+def _of_group(columns: Columns, sheet: Sheet, file: str) -> str | None:
+    if columns.group is None or plain(sheet.headings[columns.group]) == "group":
+        return None
+    return (
+        f"The column “{sheet.headings[columns.group]}” of {file} was taken for the group, which stays on one "
+        "side of every random split. If it is none, give it another heading."
+    )
 
 
 def _of_box(columns: Columns, sheet: Sheet, file: str) -> str | None:

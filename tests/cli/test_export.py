@@ -57,16 +57,36 @@ def test_a_new_split_of_bursts_has_no_leak_and_shows_what_the_old_one_was_worth(
     assert again.accuracy == answer["accuracy"]
 
 
-def test_without_an_old_split_a_random_one_stands_in_and_stated_groups_stay_whole(run, tmp_path):
+@pytest.mark.parametrize("heading", ["group", "patient"])
+def test_without_an_old_split_a_random_one_stands_in_and_stated_groups_stay_whole(run, tmp_path, heading):
     root = write_photos(tmp_path / "data", count=8)
     rows = [f"{name}/{n:02}.png,{name},site {n // 2}" for name in ("lake", "wood") for n in range(8)]
-    (root / "labels.csv").write_text("\n".join(["file,label,group", *rows]))
+    (root / "labels.csv").write_text("\n".join([f"file,label,{heading}", *rows]))
     said = run("export", root, tmp_path / "out", "--as", "csv", "--resplit", "70,15,15", "--words", 32)
     assert "had no split" in said
     assert "Old split" not in said
     assert "could not be met, and are 50%, 25% and 25%" in said
     samples = open_document(tmp_path / "out").dataset.samples
     assert len({(sample.group, sample.split) for sample in samples}) == 4
+
+
+def test_an_accuracy_says_what_was_checked_and_is_no_promise(run, tmp_path):
+    root = write_photos(tmp_path / "data", count=8)
+    said = run("export", root, tmp_path / "out", "--as", "csv", "--resplit", "50,50", "--words", 32)
+    assert "only copies were looked for" in said
+    assert "no leak" not in said.lower()
+    assert "None of these is the accuracy to expect" in said
+
+
+def test_a_split_that_was_all_left_out_is_named(run, tmp_path):
+    for split in ("train", "test"):
+        write_photos(tmp_path / "data" / split, count=2)
+    document = open_document(tmp_path / "data")
+    in_train = [sample.id for sample in document.dataset.samples if sample.split == "train"]
+    save_project(edits.remove_samples(document, in_train), tmp_path / "work.tileviz")
+    said = run("export", tmp_path / "work.tileviz", tmp_path / "out", "--as", "folders")
+    assert "4 pictures were left out, each since you removed it." in said
+    assert "No picture is left in train" in said
 
 
 def test_pictures_without_labels_can_be_split(run, tmp_path):

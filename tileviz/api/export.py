@@ -21,7 +21,8 @@ class Export:
     accuracy : dict or None
         After `resplit`, the result on the "new" split, and on the "old" one or, if the dataset had none, on
         a "random" one. Each has `accuracy`, `low`, `high` and `chance` in percent, and the numbers of
-        pictures that were `held_out` and `leaked`. "cross_validated" tests every picture, with no leak.
+        pictures that were `held_out` and `leaked`. "cross_validated" tests every picture, with copies and
+        groups kept together. A mark or a difference between the classes' sources raises all of them.
     notes : tuple of str
         Sentences on what was left out, and on sizes that could not be met.
     changes : tuple of (picture, file, what)

@@ -27,6 +27,11 @@ from tileviz.engine.wording import counted, sentences
 _WHOLE_FRAME = "rectangle:1x1"
 #: A gain is clear if it is this many standard errors.
 _ERRORS = 2
+_ONLY_COPIES = "No groups, such as patients, are known, so only copies were looked for."
+_NO_PROMISE = (
+    "None of these is the accuracy to expect on new data. A mark, or a difference between the classes' "
+    "sources, raises them all, and no split mends that. The audit looks for both."
+)
 
 
 def _text(accuracy: Accuracy) -> str:
@@ -57,6 +62,7 @@ class Leak(NamedTuple):
 
     Unless the dataset `had_split`, the old one is drawn at random, with no regard to copies or groups.
     `measured` is the number of samples that were used, if those were not all.
+    Unless the dataset `has_groups`, only copies are known to be related.
     """
 
     old: Trial
@@ -65,12 +71,15 @@ class Leak(NamedTuple):
     had_split: bool
     noun: str
     measured: int | None
+    has_groups: bool
 
     @property
     def lines(self) -> list[str]:
         """The comparison, in sentences."""
         old, new = self.old, self.new
         before = "Old split" if self.had_split else "Random split"
+        relative = "a copy or a member of their group" if self.has_groups else "a copy"
+        related = "copies and groups" if self.has_groups else "copies"
         heading = sentences(
             None if self.had_split else "The dataset had no split to test on, so a random one stands in.",
             "This is the accuracy of the audit's classifier on val and test, with its 95% interval.",
@@ -80,11 +89,12 @@ class Leak(NamedTuple):
         return [
             heading,
             f"{before}: {_text(old.accuracy)}. Of {counted(old.held_out, f'held-out {self.noun}')}, "
-            f"{old.leaked:,} had a copy or a member of their group in train.",
+            f"{old.leaked:,} had {relative} in train.",
             f"New split: {_text(new.accuracy)}. Of {new.held_out:,}, none has.",
-            f"Cross-validated with no leak: {_text(self.overall)}. "
+            f"Cross-validated with {related} kept together: {_text(self.overall)}. "
             f"This tests every {self.noun}, so it owes less to luck.",
-            self._verdict(),
+            sentences(self._verdict(), None if self.has_groups else _ONLY_COPIES),
+            _NO_PROMISE,
         ]
 
     def in_percent(self) -> dict[str, dict[str, float]]:
@@ -99,7 +109,7 @@ class Leak(NamedTuple):
     def _verdict(self) -> str:
         old = self.old
         if not old.leaked:
-            return f"No leak was found, so any difference comes from testing on other {self.noun}s."
+            return f"Any difference between the splits comes from testing on other {self.noun}s."
         points = counted(round(100 * old.gain), "point")
         if round(100 * old.gain) <= 0:
             return f"The leak did not help, on the same held-out {self.noun}s."
@@ -149,7 +159,9 @@ def measure_leak(
     is_partial = len(chosen) < len(everything) and len(everything) == len(samples)
     measured = len(examples) if is_partial else None
     overall = task.judged(without_leak)
-    return Leak(trial(old_splits), trial(new_splits), overall, had_split, samples_noun(samples), measured)
+    has_groups = any(sample.group for sample in samples)
+    old, new = trial(old_splits), trial(new_splits)
+    return Leak(old, new, overall, had_split, samples_noun(samples), measured, has_groups)
 
 
 def _whole_groups(samples: Sequence[Sample], groups: Sequence[int]) -> list[Sample]:

@@ -105,6 +105,7 @@ def export_dataset(source: Source, choices: Choices, path: Path, progress: Progr
         split, leak = _resplit(samples, inputs, choices.shares, notes, progress)
     else:
         split = _with_needed_splits(samples, layout, inputs, notes, progress)
+        notes += filter(None, [emptied_note(dataset, split)])
 
     blanked = inputs.ignored if choices.blank else ()
     placed = place(split, layout.placing(dataset), blanked, path)
@@ -120,6 +121,16 @@ def export_dataset(source: Source, choices: Choices, path: Path, progress: Progr
     listing = {CHANGES_NAME: text_file(exported.changes_text)}
     folder.write(pictures | layout.label_files(new) | listing, progress)
     return exported
+
+
+def emptied_note(dataset: Dataset, samples: Sequence[Sample]) -> str | None:
+    """Return a warning if these samples lack a split that the dataset had when it was opened."""
+    had = dict(dataset.reading.splits if dataset.reading else ())
+    left = {sample.split or "train" for sample in samples}
+    emptied = [name for name in SPLITS if name in had and name not in left]
+    if not emptied:
+        return None
+    return f"No {dataset.noun} is left in {listed(emptied, conjunction='or')}. A new split would mend that."
 
 
 def _chosen(source: Source, layout: Layout, is_resplit: bool) -> tuple[list[Sample], list[Change]]:
@@ -154,7 +165,9 @@ def _notes_of_losses(
 ) -> list[str]:
     reasons = Counter(change.what for change in omissions)
     notes = [
-        f"{counted(count, 'picture')} {'was' if count == 1 else 'were each'} {what}."
+        f"1 picture was {what}."
+        if count == 1
+        else f"{count:,} pictures were {what.replace(',', ', each', 1)}."
         for what, count in reasons.items()
     ]
     if source.inputs.problems:

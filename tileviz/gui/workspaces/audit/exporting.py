@@ -8,14 +8,14 @@ from pathlib import Path
 from PyQt6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QPushButton, QWidget
 
 from tileviz.engine.analysis.cleaning.resplit import shares_of
-from tileviz.engine.analysis.cleaning.run import Choices, Source, check_choices, export_dataset
+from tileviz.engine.analysis.cleaning.run import Choices, Source, check_choices, emptied_note, export_dataset
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.writers.dataset_folder import has_earlier_export
 from tileviz.engine.io.writers.layouts import LAYOUTS
 from tileviz.engine.io.writers.own_labels import FORMATS
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
-from tileviz.engine.wording import counted
+from tileviz.engine.wording import counted, sentences
 from tileviz.gui.labelling.exporting import label_export
 from tileviz.gui.machinery.actions import Command
 from tileviz.gui.machinery.context import Context
@@ -126,7 +126,8 @@ class DatasetDialog(QDialog):
             return "In the dataset's own folder, the labels are read whenever you open it."
         layout = check_choices(source, self.choices)
         where = "It goes into an empty folder. Your own files stay as they are."
-        return f"{layout.loss_note(source.dataset.samples)} {where}".strip()
+        emptied = None if _is_on(self.resplit) else emptied_note(source.dataset, source.dataset.samples)
+        return sentences(emptied, layout.loss_note(source.dataset.samples), where)
 
 
 def _is_on(box: QCheckBox) -> bool:

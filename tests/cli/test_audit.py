@@ -50,6 +50,26 @@ def test_sets_that_each_lie_in_one_split_need_no_new_one(tmp_path):
     assert finding.text.endswith("Each set is on one side of the split, so none leaks.")
 
 
+def test_only_copies_across_splits_are_a_leak(tmp_path, capsys):
+    for seed, split in enumerate(("train", "test")):
+        for name in "ab":
+            save(tmp_path / split / "lake" / f"{name}.png", photo(seed))
+    audited(capsys, tmp_path, "--fail-on", "duplicates", status=1)
+    audited(capsys, tmp_path, "--fail-on", "leak", status=0)
+    save(tmp_path / "test" / "lake" / "c.png", photo(0))
+    audited(capsys, tmp_path, "--fail-on", "leak", status=1)
+
+
+def test_background_is_named_where_it_counts_as_a_class(tmp_path, capsys):
+    write_photos(tmp_path, 4)
+    for number in range(4):
+        save(tmp_path / f"{number}.png", photo(number + 50))
+    assert main(["audit", str(tmp_path), "--words", "32"]) == 0
+    said = capsys.readouterr().out
+    assert "tells the classes and background apart" in said and "chance is 33%" in said
+    assert "of 2 classes and background." in said
+
+
 def test_the_report_stands_alone_and_keeps_names_as_text(marked, tmp_path, capsys):
     name = "=<b>lake&"
     shutil.copytree(marked, tmp_path / "data")

@@ -10,7 +10,7 @@ from tileviz.cli.options import add_learning, get_network, with_learning_options
 from tileviz.cli.output import Bars, print_json, print_table, printable, report_skipped, warn
 from tileviz.engine.analysis.audit.accuracy_map import GRID
 from tileviz.engine.analysis.audit.evidence import has_classes
-from tileviz.engine.analysis.audit.findings import KINDS, Finding
+from tileviz.engine.analysis.audit.findings import KINDS, Finding, Severity
 from tileviz.engine.analysis.audit.result import AuditResult, Inspection
 from tileviz.engine.analysis.audit.run import run_audit, tiling_to_map
 from tileviz.engine.analysis.options import with_tiling_options
@@ -23,6 +23,9 @@ from tileviz.render.audit_report import write_report
 
 #: The exit status when `--fail-on` meets a finding. A mistake gives 2.
 FOUND = 1
+#: For `--fail-on`, this stands for those of the copies that lie across splits.
+_LEAK = "leak"
+_FAULTS = (*KINDS, _LEAK)
 _PICTURES_NAMED = 3
 _SETS_NAMED = 5
 _REPORT_NAME = "audit.html"
@@ -40,14 +43,15 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="KINDS",
         type=_kinds,
         default=(),
-        help=f"exit with status {FOUND} on a finding: any, or some of {','.join(KINDS)}",
+        help=f"exit with status {FOUND} on a finding: any, or some of {','.join(_FAULTS)}; "
+        f"a {_LEAK} is copies across splits",
     )
 
 
 def _kinds(text: str) -> list[str]:
     names = [name.strip() for name in text.lower().split(",")]
-    if not set(names) <= {"any", *KINDS}:
-        raise ArgumentTypeError(f"expected any, or some of {','.join(KINDS)}, not {text!r}")
+    if not set(names) <= {"any", *_FAULTS}:
+        raise ArgumentTypeError(f"expected any, or some of {','.join(_FAULTS)}, not {text!r}")
     return list(KINDS) if "any" in names else names
 
 
@@ -70,7 +74,12 @@ def run(options: Namespace) -> int:
         print_json(_described(result) | {"files": list(map(str, files)), "skipped": skipped})
     else:
         _print(result, files)
-    return FOUND if any(finding.kind in options.fail_on for finding in result.inspection.findings) else 0
+    return FOUND if any(_fails(finding, options.fail_on) for finding in result.inspection.findings) else 0
+
+
+def _fails(finding: Finding, faults: list[str]) -> bool:
+    is_leak = finding.severity is Severity.COPIES_ACROSS_SPLITS
+    return finding.kind in faults or (is_leak and _LEAK in faults)
 
 
 def _write(result: AuditResult, folder: ExportFolder, progress: Progress) -> list[Path]:

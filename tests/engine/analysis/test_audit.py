@@ -229,6 +229,16 @@ def test_a_border_must_tell_clearly_more_than_the_middle(
     assert bool(check_border(evidence, QUIET).findings) == found
 
 
+def test_leaving_out_the_spare_copies_empties_no_split(tmp_path, evidence_of):
+    for scene in range(12):
+        for name in (f"train/{'ab'[scene % 2]}/{scene}-0", f"train/{'ab'[scene % 2]}/{scene}-1"):
+            save(tmp_path / f"{name}.png", photo(scene))
+        save(tmp_path / "test" / "ab"[scene % 2] / f"{scene}.png", photo(scene))
+    [finding] = check_copies(evidence_of(tmp_path), QUIET).findings
+    kept = [name.rpartition("/")[0] for name in set(finding.pictures) - set(finding.spare)]
+    assert sorted(kept) == ["test/a"] * 2 + ["test/b"] * 2 + ["train/a"] * 4 + ["train/b"] * 4
+
+
 def test_copies_across_splits_and_classes_are_told_apart(tmp_path, evidence_of):
     write_photos(tmp_path / "train", 8)
     save(tmp_path / "test" / "lake" / "leak.jpg", photo([0, 0]))

@@ -152,7 +152,7 @@ class PlaceMap:
         self, only: str | None, whole: Accuracy, before: Accuracy | None, places: Sequence[Accuracy]
     ) -> str:
         evidence = self.evidence
-        task = f"“{only}” from the rest" if only else "the classes apart"
+        task = f"“{only}” from the rest" if only else f"the classes{evidence.and_background} apart"
         frame = "What is not ignored" if before else "The whole frame"
         was = f" ({before.value:.0%} with nothing ignored)" if before else ""
         overall = (

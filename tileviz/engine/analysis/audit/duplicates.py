@@ -1,6 +1,6 @@
 """Report copies and near-copies, with those across splits or classes apart from the rest."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from tileviz.engine.analysis.audit.evidence import Survey
@@ -73,11 +73,40 @@ def _splits(sets: Sets) -> list[str]:
     return sorted(names, key=lambda name: (name != "train", name))
 
 
+def _preference(sample: Sample) -> tuple[bool, int, int]:
+    """Sort first the copy to keep: a held-out one, so that tests stay the same, or else the largest."""
+    return not sample.held_out, -sample.width * sample.height, len(sample.id)
+
+
+def _with_keepers_first(sets: Sets, evidence: Survey) -> Sets:
+    """Return sets that lie across splits, each with the picture to keep first.
+
+    While a split would keep under half of a class's pictures, the one that keeps the least has its turn.
+    Otherwise a dataset in which everything leaks would lose all of its training pictures.
+    """
+
+    def part(sample: Sample) -> tuple[str, frozenset[str]]:
+        return sample.split or "train", frozenset(sample.classes(evidence.source))
+
+    sizes = Counter(map(part, evidence.everything))
+    kept = sizes - Counter(part(sample) for members in sets for sample in members)
+
+    def claim(sample: Sample) -> tuple[float, tuple[bool, int, int]]:
+        share = kept[part(sample)] / sizes[part(sample)]
+        return min(share, 0.5), _preference(sample)
+
+    ordered = []
+    for members in sets:
+        ordered.append(sorted(members, key=claim))
+        kept[part(ordered[-1][0])] += 1
+    return ordered
+
+
 def _finding(severity: Severity, sets: Sets, evidence: Survey) -> Finding:
-    # Of each set, the first is the one to keep: a held-out one, so that tests stay the same, or the largest.
-    sets = [
-        sorted(members, key=lambda s: (not s.held_out, -s.width * s.height, len(s.id))) for members in sets
-    ]
+    if severity is Severity.COPIES_ACROSS_SPLITS:
+        sets = _with_keepers_first(sets, evidence)
+    else:
+        sets = [sorted(members, key=_preference) for members in sets]
     ids = tuple(tuple(sample.id for sample in members) for members in sets)
     pictures = tuple(name for names in ids for name in names)
     spare = tuple(name for names in ids for name in names[1:])

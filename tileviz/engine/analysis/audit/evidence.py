@@ -40,6 +40,11 @@ class Survey:
         return []
 
     @property
+    def and_background(self) -> str:
+        """The words to add after "classes" if the samples that have none are told apart as one more."""
+        return ""
+
+    @property
     def noun(self) -> str:
         """What to call one sample."""
         some = self.samples[:MOST_TESTED]
@@ -87,6 +92,10 @@ class Evidence(Survey):
     def validation(self) -> Validation:
         """The labels and folds of the `tested` samples."""
         return Validation(self.truth[:MOST_TESTED], self.groups[:MOST_TESTED])
+
+    @property
+    def and_background(self) -> str:
+        return " and background" if self.validation.targets.shape[1] > len(self.classes) else ""
 
     @property
     def ignored(self) -> tuple[Area, ...]:

@@ -34,7 +34,8 @@ class Inspection:
         size = counted(len(evidence.samples), evidence.noun)
         if not evidence.classes:
             return f"{found} in {size}. Only copies were looked for."
-        return f"{found} in {size} of {counted(len(evidence.classes), 'class', 'classes')}."
+        classes = counted(len(evidence.classes), "class", "classes")
+        return f"{found} in {size} of {classes}{evidence.and_background}."
 
     @cached_property
     def _by_id(self) -> dict[str, Sample]:

@@ -184,11 +184,29 @@ def test_names_are_read_as_people_save_them(text, tmp_path):
         ("tench, Tinca tinca\ngoldfish, Carassius", ("tench, Tinca tinca", "goldfish, Carassius")),
         ("id,name\n0,tench, Tinca tinca\n1,hen", ("tench, Tinca tinca", "hen")),
         ("id,name\n1,50\n0,30", ("30", "50")),
+        ('["a // b", "c /* d"]', ("a // b", "c /* d")),
+        ('# In order\n["a", "b"]', ("a", "b")),
     ],
 )
 def test_names_keep_their_commas_digits_and_escaped_characters(text, names, tmp_path):
     (tmp_path / "names").write_bytes(text.encode())
     assert read_names(tmp_path / "names") == names
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("names.txt", '```json\n["wood", "lake"]\n```'),
+        ("names.txt", '// In order\n["wood", "lake"]'),
+        ("names.json", '[\n"wood", // The first\n"lake"\n]'),
+        ("names.json", '["wood", /* and */ "lake"]'),
+        ("names.json", 'Our classes:\n["wood", "lake"]'),
+    ],
+)
+def test_json_with_comments_or_fences_is_refused(name, text, tmp_path):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(UserError, match="comments, code fences"):
+        read_names(tmp_path / name)
 
 
 def test_labels_find_their_class_by_any_of_its_names():
@@ -217,6 +235,25 @@ def test_a_poor_accuracy_names_the_order_or_the_scaling_that_does_better(dataset
     assert accuracy == 0.5
     better = set_up(Classifier(path), advice.applied_to(ClassifierSettings(bgr=True)), dataset)
     assert predict(better, dataset.samples).accuracy == 1
+
+
+def test_answering_with_the_commonest_class_is_never_advised(dataset, tmp_path):
+    """Pixels from 0 to 1 never reach this model's threshold for a lake, and any from 0 to 255 pass it."""
+    net = Net(["n", 3, SIDE, SIDE]).then("GlobalAveragePool").then("Flatten")
+    path = net.then("Gemm", [[1.0, 0], [1, 0], [1, 0]], [0.0, 10]).save(tmp_path / "m.onnx")
+    mostly_woods = [sample for sample in dataset.samples if sample.id >= "lake/17"]
+    predictions = predict(network_of(path, dataset, PRESETS["0-255"]), mostly_woods)
+    assert predictions.accuracy == 3 / 23
+    assert not advise(predictions).has_remedy
+
+
+def test_a_place_is_named_only_if_it_stands_out(dataset, tmp_path):
+    def caption(by):
+        network = network_of(lake_or_wood(tmp_path / f"{by}.onnx", by), dataset)
+        return attribute(predict(network, dataset.samples), None).caption("lake" if by == "tag" else "wood")
+
+    assert "strongest at the bottom right" in caption("tag")
+    assert "No place stands out" in caption("tint")
 
 
 @pytest.mark.parametrize("occlusion", [False, True])

@@ -1,6 +1,7 @@
 """What to try when a classifier's accuracy is poor: another order of its classes, or another scaling."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -20,6 +21,8 @@ _GOOD_ENOUGH = 0.7
 _TRIED = 40
 #: Another order is looked for only with this many pictures a class, since any few could be fitted.
 _LEAST_A_CLASS = 4
+#: A gain is clear if it is this many standard errors, which is more than usual since many things are tried.
+_ERRORS = 2.5
 _NO_ANSWER = -1
 
 
@@ -70,7 +73,8 @@ def advise(predictions: Predictions, progress: Progress = QUIET) -> Advice | Non
 
     of_others = np.array(list(with_pictures(network, answers, tried, progress, "Trying other scalings")))
     everything = [each.predicted for each in predictions.labelled]
-    best = _Trial(np.array([each.is_right for each in tried]), None, None)
+    weights = _weights(tried)
+    best = present = _Trial(np.array([each.is_right for each in tried]), None, None)
     plain = [
         _trial(network, tried, found, other, {}) for other, found in zip(others, of_others.T, strict=True)
     ]
@@ -80,10 +84,17 @@ def advise(predictions: Predictions, progress: Progress = QUIET) -> Advice | Non
         for other, found in zip(others, of_others.T, strict=True)
     ]
     for trials in ([*reordered, *plain], both):  # One change is preferred to two.
-        leader = max(trials, key=lambda trial: trial.right.sum(), default=best)
-        if _is_clearly_better(leader.right, best.right):
+        leader = max(trials, key=lambda trial: weights @ trial.right, default=best)
+        if _is_clearly_better(leader.right, best.right, weights) and _beats_guessing(leader.right, tried):
             best = leader
-    return _in_words(best, sum(each.is_right for each in tried))
+    return _in_words(best, present, weights)
+
+
+def _weights(predictions: Sequence[Prediction]) -> np.ndarray:
+    """Return each picture's share in the balanced accuracy, in which every class counts the same."""
+    classes = [frozenset(each.labels) for each in predictions]
+    sizes = Counter(classes)
+    return np.array([1 / (sizes[own] * len(sizes)) for own in classes])
 
 
 def _other_preprocessings(network: Network) -> list[Preprocessing]:
@@ -99,17 +110,18 @@ def _other_preprocessings(network: Network) -> list[Preprocessing]:
 
 
 def _best_order(predictions: Sequence[Prediction], answers: Sequence[int]) -> dict[int, int]:
-    """Return the class that each of the labels' outputs should stand for, to be right most often."""
+    """Return the class that each of the labels' outputs should stand for, for the best balanced accuracy."""
     from scipy.optimize import linear_sum_assignment  # Slow to import.
 
     classes = sorted({label for prediction in predictions for label in prediction.labels})
     if len(predictions) < _LEAST_A_CLASS * len(classes):
         return {}
     place = {label: number for number, label in enumerate(classes)}
-    counts = np.eye(len(classes)) / 2  # A tie leaves a class where it is.
-    for prediction, answer in zip(predictions, answers, strict=True):
+    weights = _weights(predictions)
+    counts = np.eye(len(classes)) * weights.min() / 2  # A tie leaves a class where it is.
+    for prediction, answer, weight in zip(predictions, answers, weights, strict=True):
         if answer in place:
-            counts[place[answer], [place[label] for label in prediction.labels]] += 1
+            counts[place[answer], [place[label] for label in prediction.labels]] += weight
     outputs, labels = linear_sum_assignment(counts, maximize=True)
     pairs = zip(outputs, labels, strict=True)
     return {classes[output]: classes[label] for output, label in pairs if output != label}
@@ -127,13 +139,22 @@ def _trial(
     return _Trial(np.array(right), preprocessing, names if order else None)
 
 
-def _is_clearly_better(right: np.ndarray, before: np.ndarray) -> bool:
-    """This is McNemar's test, at two and a half standard errors since many things are tried."""
-    gained, lost = (right & ~before).sum(), (before & ~right).sum()
-    return bool(gained - lost > 2.5 * math.sqrt(gained + lost))
+def _is_clearly_better(right: np.ndarray, before: np.ndarray, weights: np.ndarray) -> bool:
+    """This is McNemar's test, with a weight for each picture."""
+    gains = weights * (right.astype(float) - before)
+    return bool(gains.sum() > _ERRORS * np.linalg.norm(gains))
 
 
-def _in_words(best: _Trial, right_now: int) -> Advice:
+def _beats_guessing(right: np.ndarray, tried: Sequence[Prediction]) -> bool:
+    """Say whether the balanced accuracy is clearly above that of always giving one answer."""
+    weights = _weights(tried)
+    labels = {label for each in tried for label in each.labels}
+    guess = max(np.average([label in each.labels for each in tried], weights=weights) for label in labels)
+    error = math.sqrt(guess * (1 - guess)) * np.linalg.norm(weights)
+    return bool(np.average(right, weights=weights) - guess > _ERRORS * error)
+
+
+def _in_words(best: _Trial, present: _Trial, weights: np.ndarray) -> Advice:
     changes = []
     if best.preprocessing:
         changes.append(f"the pixels scaled as “{best.preprocessing.title}”")
@@ -144,5 +165,8 @@ def _in_words(best: _Trial, right_now: int) -> Advice:
             "No other order of the classes or usual scaling does clearly better. If you expected more, "
             "check the size, mean and std that the model was trained with."
         )
-    outcome = f"{best.right.sum()} of {len(best.right)} trial pictures are right, not {right_now}"
+    outcome = (
+        f"the balanced accuracy on {len(weights)} trial pictures is {weights @ best.right:.0%}, "
+        f"not {weights @ present.right:.0%}"
+    )
     return Advice(f"With {' and '.join(changes)}, {outcome}.", best.preprocessing, best.names)

@@ -24,6 +24,8 @@ from tileviz.engine.wording import counted
 _SECONDS_BETWEEN_RESULTS = 3
 #: Parts that differ by less than this differ only by rounding.
 _NEGLIGIBLE = 1e-4
+#: A place stands out if it has this many times the evidence of a typical one.
+_OUTSTANDING = 3
 
 
 class Leaning(NamedTuple):
@@ -106,6 +108,15 @@ class Attribution:
         """Return the place with the largest mean part for its size."""
         return int(np.argmax(self.mean(only) / self.places.cells.areas))
 
+    def stands_out(self, only: str | None = None) -> bool:
+        """Say whether the strongest place has far more evidence for its size than the median of the rest."""
+        areas = self.places.cells.areas
+        *others, peak = np.sort(self.mean(only) / (areas * len(areas)))
+        if not others:
+            return False
+        typical = np.median(others)
+        return bool(peak - typical > max((_OUTSTANDING - 1) * abs(typical), _NEGLIGIBLE))
+
     def leaning_on(self, shape: shapely.Geometry, only: str | None = None) -> list[Leaning]:
         """Return the pictures, from the one whose score owes most to an area down."""
         members = self._members(only)
@@ -116,11 +127,9 @@ class Attribution:
     def caption(self, only: str | None = None) -> str:
         whose = f"“{only}”" if only in self.classes else "each picture's own class"
         size = counted(len(self._members(only)), "picture")
-        mean = self.mean(only)
-        strongest = self.strongest(only)
-        where = f"It is strongest at the {place_name(*self.places.centres[strongest])}."
-        if mean[strongest] <= 0 or np.ptp(mean / self.places.cells.areas) < _NEGLIGIBLE:
-            where = "No place stands out in its favour."
+        where = "No place stands out in its favour."
+        if self.stands_out(only):
+            where = f"It is strongest at the {place_name(*self.places.centres[self.strongest(only)])}."
         method = method_sentence(self.network, self.places)
         return f"The evidence for {whose}, averaged over {size}. {where} {method}"
 

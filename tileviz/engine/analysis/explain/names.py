@@ -24,6 +24,8 @@ _HEADER_ROWS = 5
 _NUMBER_FIRST = re.compile(r'"?(\d+)"?[\s,;:.=]+(\S.*)')
 _NUMBER_LAST = re.compile(r'(.*?\S)[\s,;:=]+"?(\d+)"?')
 _WORDNET_ID = re.compile(r"^(n\d{8})\s+")
+_QUOTED = re.compile(r""""(\\.|[^"\\])*"|'[^']*'""")
+_NOT_PLAIN_JSON = "it has comments, code fences or other text that JSON does not allow; take them out"
 
 
 def read_names(path: Path) -> tuple[str, ...]:
@@ -31,7 +33,10 @@ def read_names(path: Path) -> tuple[str, ...]:
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise UserError("it is larger than 5 MB, which is the limit")
-        return parse_names(read_text(path))
+        text = read_text(path)
+        if path.suffix.lower() == ".json" and not _is_bracketed(text):
+            raise UserError(_NOT_PLAIN_JSON)
+        return parse_names(text)
     except (OSError, ValueError, RecursionError) as error:
         raise UserError(f"Cannot read class names from {path.name}: {reason(error).rstrip('.')}.") from error
 
@@ -54,12 +59,26 @@ def names_in_metadata(metadata: Mapping[str, str]) -> tuple[str, ...]:
 
 def parse_names(text: str) -> tuple[str, ...]:
     """Return the names in a list or a mapping, in a table, on lines that may be numbered, or on one line."""
-    is_structured = text.lstrip().startswith(("[", "{", "- ")) or re.search(r"^names\s*:", text, re.MULTILINE)
+    if _has_comments_or_fences(text):
+        raise UserError(_NOT_PLAIN_JSON)
+    is_structured = _is_bracketed(text) or re.search(r"\A\s*- |^names\s*:", text, re.MULTILINE)
     names = _from_structure(_loaded(text)) if is_structured else _from_table(text) or _from_lines(text)
     if not (names and all(names)):
         raise UserError("it must have a name for each class, such as one on each line")
     # JSON escapes a character such as an emoji in two halves, which the YAML reader leaves apart.
     return tuple(name.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for name in names)
+
+
+def _is_bracketed(text: str) -> bool:
+    """Say whether a text opens a list or a mapping, perhaps below comments that YAML can pass over."""
+    return re.match(r"\s*(#.*\n\s*)*[\[{]", text) is not None
+
+
+def _has_comments_or_fences(text: str) -> bool:
+    """Say whether a text has Markdown's fences or JavaScript's comments, which would be taken for names."""
+    if _is_bracketed(text) and re.search(r"//|/\*", _QUOTED.sub("", text)):
+        return True
+    return any(line.lstrip().startswith(("```", "//", "/*")) for line in text.splitlines())
 
 
 def _loaded(text: str) -> Any:

@@ -186,4 +186,4 @@ def _names(
             f"{classifier.path.name} has {counted(outputs, 'output')}, but the dataset has "
             f"{counted(len(classes), 'class', 'classes')}. Give a file of its class names, in its own order."
         )
-    return classes, "in alphabetical order"
+    return classes, "as the dataset's, sorted by character code (Z before a)"

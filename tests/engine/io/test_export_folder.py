@@ -108,6 +108,21 @@ def test_two_exports_at_once_are_not_mixed(tmp_path):
     assert visible(tmp_path) == dict.fromkeys(NAMES, "quick")
 
 
+def test_an_export_that_lost_its_draft_to_another_is_refused(tmp_path):
+    export(tmp_path, "same")
+    with pytest.raises(UserError, match="Another export"), ExportFolder(tmp_path).writing() as draft:
+        write_text(draft / "a.txt", "slow")
+        export(tmp_path, "same")
+        write_text(draft / "z.txt", "slow")
+    assert visible(tmp_path) == dict.fromkeys(NAMES, "same")
+
+
+def test_the_draft_of_a_killed_export_is_taken_away_by_the_next(tmp_path):
+    write_text(tmp_path / ".tileviz-draft-6ec81974" / "a.txt", "killed")
+    export(tmp_path, "new")
+    assert not list(tmp_path.glob(".tileviz-draft-*"))
+
+
 def test_a_folder_with_only_an_index_is_ours_but_for_what_changed_later(tmp_path):
     for name in NAMES:
         write_text(tmp_path / name, "old")

@@ -31,6 +31,8 @@ _DRAFT_PREFIX = ".tileviz-draft-"
 _WHOLE_NAME = ".tileviz-whole"
 #: The file in a whole draft that lists the files to remove and to move, in order.
 _STEPS_NAME = ".steps.json"
+#: An empty folder in a draft. A draft that lacks it was taken away by another export, and has lost files.
+_INTACT_NAME = ".intact"
 _SECONDS_UNTIL_ABANDONED = 24 * 3600
 
 
@@ -115,7 +117,7 @@ class ExportFolder:
         try:
             with self._explaining_errors():
                 self._remove_abandoned_drafts()
-                draft.mkdir(parents=True)
+                (draft / _INTACT_NAME).mkdir(parents=True)
                 yield draft
                 self._publish(draft, last)
         except UserError as error:
@@ -135,8 +137,9 @@ class ExportFolder:
     def _publish(self, draft: Path, last: Sequence[str]) -> None:
         written = sorted(file.relative_to(draft).as_posix() for file in draft.rglob("*") if file.is_file())
         written.sort(key=lambda name: last.index(name) if name in last else -1)
-        if self._read_record() != self._record:
+        if self._read_record() != self._record or not (draft / _INTACT_NAME).exists():
             raise UserError(f"Another export has changed {self.path} meanwhile. Run this one again.")
+        rivals = list(self.path.glob(f"{_DRAFT_PREFIX}*"))
         replaced = self.check(dict.fromkeys([*self._outdated, *written]))
         for name in written:
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -153,6 +156,8 @@ class ExportFolder:
             self._move_into_place()
             raise
         self.replaced = replaced
+        for rival in rivals:  # Each was killed, or has now been overtaken.
+            _remove_draft(rival)
 
     def _resume(self) -> None:
         """Finish an export that was killed while it was being moved into place."""
@@ -187,7 +192,7 @@ class ExportFolder:
     def _remove_abandoned_drafts(self) -> None:
         for draft in self.path.glob(f"{_DRAFT_PREFIX}*"):
             if time.time() - draft.stat().st_mtime > _SECONDS_UNTIL_ABANDONED:
-                shutil.rmtree(draft, ignore_errors=True)
+                _remove_draft(draft)
 
     @contextmanager
     def _explaining_errors(self) -> Iterator[None]:
@@ -195,6 +200,13 @@ class ExportFolder:
             yield
         except OSError as error:
             raise UserError(f"Cannot write into {self.path}: {reason(error)}.") from error
+
+
+def _remove_draft(draft: Path) -> None:
+    """Take away another export's draft. Its mark goes first, so that what is left is never published."""
+    with suppress(OSError):
+        (draft / _INTACT_NAME).rmdir()
+    shutil.rmtree(draft, ignore_errors=True)
 
 
 def refuse_inputs(files: Iterable[Path], inputs: Iterable[Path]) -> None:

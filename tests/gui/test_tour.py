@@ -2,15 +2,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFileDialog
 from scipy.ndimage import label
 from scipy.spatial.distance import jensenshannon
 
-from tests.pictures import write_video
+from tests.pictures import write_objects, write_video
 from tileviz.engine.analysis import tour
+from tileviz.engine.analysis.tilings.estimates import Estimate
 from tileviz.engine.project.opening import sample_document
-from tileviz.gui.presentation.narration import why_sentence
+from tileviz.gui.presentation.narration import ANOTHER_PICTURE, why_sentence
 from tileviz.render.diagrams.board import Diagram
 from tileviz.render.panels import Panels
 
@@ -73,6 +75,14 @@ def test_the_tour_claims_no_more_than_the_result_does(app, scenes):
     assert "The undivided frame ranks first" in why_sentence(replace(result, chosen_lam=1.0))
     assert why_sentence(result.with_accuracies(None)).endswith("within its regions.")
 
+    def with_best(best):
+        leaders = dict.fromkeys(result.accuracies.leaders, best)
+        accuracies = replace(result.accuracies, leaders=leaders, pyramid=Estimate(80, 69, 88))
+        return why_sentence(result.with_accuracies(accuracies))
+
+    assert with_best(Estimate(82, 71, 90)).endswith("by 2 points, which is within the noise.")
+    assert "17 points more accurate" in with_best(Estimate(97, 89, 100))
+
 
 def test_what_the_diagrams_say_of_words_is_true(app, scenes):
     app.open(scenes)
@@ -128,6 +138,20 @@ def go_to(app, title):
     presenter = app.window.presenter
     presenter.step([slide.title for slide in presenter.slides].index(title) - presenter.place)
     app.settle()
+
+
+def test_the_program_is_explained_on_a_picture_in_which_it_finds_something(app, tmp_path):
+    write_objects(tmp_path, 5)
+    Image.new("RGB", Image.open(tmp_path / "0.png").size, "grey").save(tmp_path / "0.png")
+    app.open(tmp_path, workspace="decompose")
+    assert app.document.sample.path.name == "0.png" and "No class was found" in app.caption
+    app.key(Key.Key_F5)
+    app.activate()
+    go_to(app, "A classifier's scores are noisy")
+    assert app.caption.endswith(ANOTHER_PICTURE)
+    go_to(app, "The heatmap of each class")
+    assert isinstance(app.window.stage.canvas.picture, Diagram) and app.caption.endswith("gave to it.")
+    app.key(Key.Key_Escape)
 
 
 def test_a_slider_can_be_dragged_and_the_last_slide_opens_a_folder(app, scenes):

@@ -1,17 +1,22 @@
 """What the tour shows in the picture's place, with the sentence for each, and the jobs behind them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, get_args
 
 from tileviz.engine.analysis import tour
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.analysis.tilings.result import TilingResult
 from tileviz.engine.analysis.tilings.scoring import RankedMask
 from tileviz.engine.dataset.model import Sample
+from tileviz.engine.dataset.splits import stratified
+from tileviz.engine.errors import UserError
 from tileviz.engine.features.store import CodeStore
+from tileviz.engine.io.media import middle_frame
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.opening import sample_document
@@ -23,6 +28,8 @@ from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.presentation.narration import (
     ALL_ONE_CLASS,
+    ANOTHER_PICTURE,
+    NONE_FOUND,
     OF_FIRST_SAMPLE,
     SENTENCES,
     tilings_sentence,
@@ -38,7 +45,7 @@ from tileviz.render.diagrams.closing import ShortcutDiagram, paint_papers
 from tileviz.render.diagrams.scoring import ScoringDiagrams
 from tileviz.render.diagrams.splitting import SplitDiagrams
 from tileviz.render.diagrams.tilings import paint_masks, paint_winner, tiling_overlay
-from tileviz.render.diagrams.words import WordDiagrams, paint_classes
+from tileviz.render.diagrams.words import WordDiagrams, paint_classes, paint_lane
 from tileviz.render.panels import Panel, Panels
 from tileviz.render.picture import Picture
 
@@ -47,6 +54,8 @@ _TILINGS_SHOWN = 6
 _NARROW = 0.75
 #: A class with more of the picture than this has left nothing to split.
 _WHOLE = 0.98
+#: If the picture on show has no class, so many others are tried.
+_OTHERS_TRIED = 8
 #: A slider rests on its last step for this many ticks, before it starts again.
 _REST = 3
 #: The exhibits that have a slider, with its name.
@@ -74,9 +83,9 @@ def _sentence(exhibit: Exhibit, document: Document) -> str:
     return (SENTENCES | OF_FIRST_SAMPLE if is_first_sample(document) else SENTENCES)[exhibit]
 
 
-def _class_diagram(samples: Sequence[Sample], progress: Progress) -> Diagram:
+def _class_diagram(samples: Sequence[Sample], has_lane: bool, progress: Progress) -> Diagram:
     examples = {name: Picture(pixels) for name, pixels in tour.class_examples(samples, progress).items()}
-    return Diagram(partial(paint_classes, examples))
+    return Diagram(partial(paint_classes, examples, [paint_lane] if has_lane else []))
 
 
 def _scoring_diagrams(
@@ -100,12 +109,40 @@ def _split_diagrams(
     for_paper: Inputs | None,
     sample: Sample,
     frame: int,
+    samples: Sequence[Sample],
     colours: Mapping[str, str],
     progress: Progress,
 ) -> SplitDiagrams:
-    """With inputs `for_paper`, the program is explained on the scores of the paper's classifier."""
+    """Explain the program on a sample or, if it finds no class there, on one of the `samples` where it does.
+
+    With inputs `for_paper`, it is explained on the scores of the paper's classifier.
+    """
     stepped = tour.paper_plan(for_paper, progress) if for_paper else plan
-    return SplitDiagrams(tour.split_in_steps(plan, stepped, sample, frame, progress), colours)
+    split = partial(tour.split_in_steps, plan, stepped, progress=progress)
+    for candidate, number in _pictures_to_try(plan, sample, frame, samples):
+        with suppress(UserError):
+            splitting = split(candidate, number)
+            if splitting.cells.found:
+                return SplitDiagrams(splitting, colours)
+    return SplitDiagrams(split(sample, frame), colours)
+
+
+def _pictures_to_try(
+    plan: HeatmapPlan, sample: Sample, frame: int, samples: Sequence[Sample]
+) -> Iterator[tuple[Sample, int]]:
+    """Yield a sample with its frame, and then a few others from every class."""
+    yield sample, frame
+    for other in stratified([other for other in samples if other.id != sample.id])[:_OTHERS_TRIED]:
+        yield plan.model.adopted(other), middle_frame(other)
+
+
+def _split_note(exhibit: Exhibit, cells: Heatmap, on_show: Sample) -> str | None:
+    """Say what a slide of the program would otherwise leave its audience to wonder at."""
+    if not cells.found:
+        return None if exhibit == "scores" or exhibit in CONTROLS else NONE_FOUND
+    if exhibit == "scores" and cells.sample.id != on_show.id:
+        return ANOTHER_PICTURE
+    return ALL_ONE_CLASS if max(cells.shares.values()) > _WHOLE else None
 
 
 def _some_sizes(leaders: Sequence[Entry]) -> list[Entry]:
@@ -159,7 +196,7 @@ class Exhibits:
         return Scene(SENTENCES["papers"], picture=Diagram(paint_papers))
 
     def _of_classes(self, document: Document) -> Scene:
-        self._classes.request(_class_diagram, document.dataset.samples)
+        self._classes.request(_class_diagram, document.dataset.samples, is_first_sample(document))
         return Scene(_sentence("classes", document), picture=self._classes.value)
 
     def _of_words(self, exhibit: Exhibit, document: Document) -> Scene:
@@ -218,7 +255,8 @@ class Exhibits:
     def _request_split(self, document: Document) -> None:
         if plan := self._decompose.jobs.plan:
             for_paper = document.heatmap_inputs if is_first_sample(document) else None
-            arguments = (plan, for_paper, document.sample, document.frame, document.colours)
+            samples = document.dataset.samples
+            arguments = (plan, for_paper, document.sample, document.frame, samples, document.colours)
             self._split.request(_split_diagrams, *arguments, subject=document.sample.origin)
 
     def _of_heatmaps(
@@ -232,7 +270,7 @@ class Exhibits:
             return Scene(self._split.error or self._decompose.waiting("Finding the classes in this picture…"))
         if is_first_sample(document):  # So that the audit is ready when its slide comes.
             self._shortcut.request(_shortcut_diagram)
-        note = ALL_ONE_CLASS if max(diagrams.splitting.cells.shares.values()) > _WHOLE else None
+        note = _split_note(exhibit, diagrams.splitting.cells, document.sample)
         if control := CONTROLS.get(exhibit):
             draw = partial(diagrams.split, control, playhead.step(len(diagrams.steps[control])))
         else:

@@ -45,8 +45,8 @@ SENTENCES = {
 #: These take the place of some of them on the first sample.
 OF_FIRST_SAMPLE = {
     "classes": (
-        "Every map has two boats and two balloons. The balloons keep to the dark, winding lane in an air "
-        "show, the boats in a regatta, both in a festival, and neither when it is quiet."
+        "Every map has two boats and two balloons. The balloons keep to the lane between the dashes in an "
+        "air show, the boats in a regatta, both in a festival, and neither when it is quiet."
     ),
     "scores": (
         "A second paper asks where each class lies. Its classifier scores each cell by its words, "
@@ -58,6 +58,8 @@ OF_FIRST_SAMPLE = {
     ),
 }
 ALL_ONE_CLASS = "Here one class takes every cell: boxes or a few painted strokes would teach where it ends."
+ANOTHER_PICTURE = "This is another picture, since no class was found in the first."
+NONE_FOUND = "No class is found here at the smoothness in use, so no cell has any weight."
 
 
 def word_sentence(exhibit: str, diagrams: WordDiagrams) -> str:
@@ -81,12 +83,12 @@ def word_sentence(exhibit: str, diagrams: WordDiagrams) -> str:
 
 
 def why_sentence(result: TilingResult) -> str:
-    """Say why the best tiling wins and by how much, or that it does not."""
+    """Say why the best tiling ranks first, and whether it is more accurate than the pyramid."""
     if result.leaders[0].regions == 1:
         return "The undivided frame ranks first here: no division tells the classes apart by enough."
     if result.gain.chance is not None and not result.gain.beats_chance:
         return "This tiling ranks first, but gains no more than chance would, so layout says little here."
-    reason = "It wins because the classes' words differ most within its regions"
+    reason = "It ranks first because the classes' words differ most within its regions"
     best = result.best_accuracy
     if best is None or result.accuracies is None:
         return f"{reason}."
@@ -95,6 +97,9 @@ def why_sentence(result: TilingResult) -> str:
     if points <= 0:
         return f"{reason}, yet its {result.gain.regions} regions are no more accurate than {pyramid}."
     margin = counted(points, "point")
+    if not best.is_clearly_above(result.accuracies.pyramid):
+        lead = f"Its {result.gain.regions} regions lead {pyramid} by {margin}"
+        return f"{reason}. {lead}, which is within the noise."
     return f"{reason}, and its {result.gain.regions} regions are {margin} more accurate than {pyramid}."
 
 

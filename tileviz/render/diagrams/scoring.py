@@ -29,11 +29,20 @@ from tileviz.render.tiling import paint_letters
 
 _DIVERGENCE = "JS(p, q) = ½ KL(p ‖ m) + ½ KL(q ‖ m) = <b>{:.3f}</b>, &nbsp;where m = (p + q) / 2"
 _FITNESS = "fitness = mean divergence − λ · regions"
-#: So many words are bars, and the patches of so many stand under the picture.
-_BARS = 32
+#: So many words of each distribution are bars, and the patches of so many stand under the picture.
+_BARS_A_SIDE = 16
 _PATCHES = 5
 _DECIMALS = 4
 _PLOTS_LEFT = 510
+
+
+def words_at_both_ends(own: np.ndarray, rest: np.ndarray) -> np.ndarray:
+    """Return the words in which the class leads the rest most, and then those in which it trails most.
+
+    A lead counts by both its size and its ratio, so neither rare words nor the commonest take every bar.
+    """
+    by_lead = np.argsort((rest - own) * np.abs(np.log(own / rest)), kind="stable")
+    return np.delete(by_lead, np.s_[_BARS_A_SIDE:-_BARS_A_SIDE])
 
 
 class ScoringDiagrams:
@@ -46,9 +55,7 @@ class ScoringDiagrams:
         self._colour = colours.get(region.name, GREY)
         self._regions = styled_regions(region.mask, region.membership)
         self._patches = [to_image(word.patches[0]) for word in region.telling if word.patches][:_PATCHES]
-        ratios = np.log(region.rest / region.own)
-        most_different = np.argsort(-np.abs(ratios))[:_BARS]
-        self._words = most_different[np.argsort(ratios[most_different])]
+        self._words = words_at_both_ends(region.own, region.rest)
 
     def divergence(self, painter: QPainter) -> None:
         region = self.scoring.region
@@ -68,7 +75,7 @@ class ScoringDiagrams:
             write(painter, line, title, LEFT, size=24, bold=True)
             plot = QRectF(line.left(), line.bottom() + 6, line.width(), 168)
             paint_bars(painter, plot, shares / tallest, [code] * len(shares))
-        shown = f"The shares of the {len(self._words)} words that differ most, of {len(region.own):,}"
+        shown = f"{len(self._words)} of {len(region.own):,} words: p leads on the left, and q on the right"
         write(painter, line_below(plot, 6), shown)
         write_formula(
             painter, QRectF(0, HEIGHT - 64, WIDTH, 60), _DIVERGENCE.format(self.scoring.divergence), 32

@@ -10,6 +10,7 @@ from PyQt6.QtGui import QColor, QPainter
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.tour import Splitting
+from tileviz.engine.wording import counted
 from tileviz.render.diagrams.board import (
     GREY,
     HEIGHT,
@@ -163,7 +164,7 @@ class SplitDiagrams:
         for row, (title, counts, code) in enumerate(rows):
             line = QRectF(_LEFT, row * pitch, WIDTH - _LEFT, 28)
             write(painter, line.adjusted(0, 0, -180, 0), title, LEFT, bold=True)
-            write(painter, line, f"{counts.sum():,.0f} patches", RIGHT)
+            write(painter, line, counted(round(counts.sum()), "patch", "patches"), RIGHT)
             plot = QRectF(_LEFT, line.bottom() + 2, line.width(), pitch - 44)
             heights = counts[self._words] / whole[self._words].max()
             paint_bars(painter, plot, heights, [code] * len(heights))

@@ -49,6 +49,13 @@ def _percent(share: float) -> str:
     return np.format_float_positional(100 * share, precision=2, fractional=False, trim="-") + "%"
 
 
+def whole_percents(shares: np.ndarray) -> list[int]:
+    """Round shares to percentages that add up to 100, by rounding up those with the largest remainders."""
+    percents, remainders = np.divmod(100 * shares, 1)
+    percents[np.argsort(-remainders)[: 100 - int(percents.sum())]] += 1
+    return percents.astype(int).tolist()
+
+
 def _write(painter: QPainter, line: QRectF, text: str, size: int, *, bold: bool = False) -> float:
     """Write a line, cut to fit, and return where it ends."""
     painter.setFont(font(size, bold))
@@ -173,13 +180,12 @@ class WhyDiagram:
         _write(painter, _SHARES_TITLE, "Each region's part in how this class differs from the rest", 15)
         painter.setFont(font(15 if len(self._regions) <= _FEW_REGIONS else 12, bold=True))
         metrics = QFontMetricsF(painter.font())
-        for region, share, part in zip(
-            self._regions, self.region_words.shares, self._share_parts(), strict=True
-        ):
+        percents = whole_percents(self.region_words.shares)
+        for region, percent, part in zip(self._regions, percents, self._share_parts(), strict=True):
             painter.setPen(pen(BORDER_COLOUR, 1))
             painter.setBrush(QColor(region.colour))
             painter.drawRect(part)
-            labels = (f"{region.letter} {share:.0%}", region.letter)
+            labels = (f"{region.letter} {percent}%", region.letter)
             label = next((text for text in labels if metrics.horizontalAdvance(text) + 2 < part.width()), "")
             painter.setPen(QColor(region.ink))
             painter.drawText(part, Qt.AlignmentFlag.AlignCenter, label)

@@ -1,10 +1,11 @@
 """Diagrams of the classes, and of a picture's words as patches, as a histogram and in a pyramid."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
-from PyQt6.QtCore import QPointF, QRectF
+import shapely
+from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter
 
 from tileviz.engine.analysis.tour import Wording
@@ -20,21 +21,33 @@ from tileviz.render.diagrams.board import (
     write,
 )
 from tileviz.render.picture import Picture, fitted, to_image
-from tileviz.render.shapes import INK, faded, onto, pen
+from tileviz.render.shapes import INK, Overlay, faded, onto, pen, to_path
 
 #: The colours of the words that are followed, from Okabe and Ito's set.
 _COLOURS = ("#56b4e9", "#e69f00", "#cc79a7", "#009e73", "#f0e442", "#d55e00")
 #: The number of cells a side at each level of the pyramid.
 LEVELS = (1, 2, 4)
+#: The deep water of the sample `layouts` in the unit square, between its north bank and its south bank.
+_NORTH_BANK = [(0, 0.5), (0.2, 0.5), (0.3, 0.25), (0.7, 0.25), (0.8, 0), (1, 0)]
+LANE = shapely.Polygon([*_NORTH_BANK, *((x, y + 0.5) for x, y in reversed(_NORTH_BANK))])
 
 
-def paint_classes(examples: Mapping[str, Picture], painter: QPainter) -> None:
+def paint_lane(painter: QPainter, rect: QRectF) -> None:
+    """Point out the first sample's lane, by paling the water beside it and dashing its banks."""
+    lane = onto(rect).map(to_path(LANE))
+    beside = onto(rect).map(to_path(shapely.box(0, 0, 1, 1) - LANE))
+    painter.fillPath(beside, faded("white", 0.3))
+    painter.setClipRect(rect.adjusted(2, 2, -2, -2))  # The frame's own edge is no bank.
+    painter.strokePath(lane, pen("white", 3, Qt.PenStyle.DashLine))
+
+
+def paint_classes(examples: Mapping[str, Picture], overlays: Sequence[Overlay], painter: QPainter) -> None:
     """Paint a picture of each of up to four classes, with its name on the outer side."""
     top = HEIGHT / 4 if len(examples) <= 2 else 0
     for number, (name, picture) in enumerate(examples.items()):
         row, column = divmod(number, 2)
         room = QRectF(198 + 408 * column, top + 276 * row, 396, 264)
-        paint_picture(painter, room, picture)
+        paint_picture(painter, room, picture, *overlays)
         line = QRectF(1018 * column, room.top(), 182, room.height())
         write(painter, line, name, LEFT if column else RIGHT, size=28, bold=True)
 

@@ -4,6 +4,7 @@ A tiling that was chosen on some pictures does too well on those same pictures. 
 dealt into parts, and each part is tested with the tiling of that size that wins when the part is left out.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -51,6 +52,10 @@ class Estimate(NamedTuple):
     @classmethod
     def of(cls, accuracy: Accuracy) -> "Estimate":
         return cls(100 * accuracy.value, 100 * accuracy.low, 100 * accuracy.high)
+
+    def is_clearly_above(self, other: "Estimate") -> bool:
+        """Whether the 95% interval of its lead lies above 0, by Newcombe's way of joining two intervals."""
+        return self.value - other.value > math.hypot(self.value - self.low, other.high - other.value)
 
     def __str__(self) -> str:
         return interval_text(*self)

@@ -8,6 +8,7 @@ from tests.pictures import write_video
 from tileviz.engine.progress import QUIET
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.gui.workspaces.base import Extent
+from tileviz.gui.workspaces.tilings.why import words_legend
 from tileviz.render.picture import to_pixels
 from tileviz.render.regions import REGION_COLOURS
 from tileviz.render.shapes import rgb
@@ -139,6 +140,28 @@ def test_an_exported_video_has_the_regions_colours(app, tmp_path):
     with av.open(tmp_path / "out.mp4") as video:
         frame = next(video.decode(video=0)).to_ndarray(format="rgb24")
     assert np.allclose(frame[20, [20, -20]], [rgb(code) for code in REGION_COLOURS[:2]], atol=16)
+
+
+def test_regions_are_filled_under_the_map_of_motion_too(app, tmp_path):
+    app.open(write_video(tmp_path / "clip.mp4"), mask="rectangle:2x1")
+    app.window.session.look(opacity=1.0, motion_map=True)
+    app.window.session.look_in("tilings", selected=Tiling("rectangle:2x1", (0, 1)))
+    app.settle()
+    with_map = app.window.stage.canvas.grab().toImage()
+    assert [app.pixel(x, 0.02).name() for x in (0.02, 0.98)] == list(REGION_COLOURS[:2])
+    app.window.session.look(motion_map=False)
+    app.settle()
+    assert app.window.stage.canvas.grab().toImage() != with_map
+
+
+def test_why_says_how_many_words_each_bar_sums(app, scenes):
+    app.open(scenes, words=128)
+    app.window.session.look_in("tilings", gallery="why")
+    app.settle()
+    region_words = app.window.tilings.jobs.region_words.value
+    assert words_legend(region_words, "red").title.endswith(", 2 to a bar:")
+    for curve in app.window.tilings.bottom_panel.why.plot.listDataItems():
+        assert (len(curve.yData), round(curve.yData.sum())) == (64, 100)
 
 
 def test_bars_fall_in_the_order_of_the_cards(app, scenes):

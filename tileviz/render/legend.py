@@ -7,7 +7,7 @@ import numpy as np
 from PyQt6.QtCore import QRectF, Qt
 from PyQt6.QtGui import QColor, QFontMetricsF, QPainter
 
-from tileviz.render.shapes import Overlay, faded, paint_each
+from tileviz.render.shapes import Overlay, paint_each
 from tileviz.render.style import font
 
 #: The room that a legend takes under a figure or a movie.
@@ -42,11 +42,6 @@ class Legend(NamedTuple):
     title: str
     ramps: Sequence[tuple[str, Sequence[QColor]]]
     keys: Sequence[tuple[str, Overlay]] = ()
-
-    @classmethod
-    def fading(cls, title: str, colours: dict[str, str], faintest: float) -> "Legend":
-        """Return a legend in which each name's colour runs from the opacity `faintest` to full."""
-        return cls(title, [(name, [faded(code, faintest), QColor(code)]) for name, code in colours.items()])
 
     def width(self) -> float:
         """Return the room that all of it needs on one line."""

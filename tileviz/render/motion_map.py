@@ -1,38 +1,33 @@
-"""Where motion falls in a recording, or in each class of its events, as a layer under the tiling."""
+"""Where motion falls in a recording, or in each class of its events, as dots over the tiling."""
 
+import math
 from collections.abc import Mapping
 
 import cv2
 import numpy as np
-from PyQt6.QtCore import QRectF
-from PyQt6.QtGui import QImage, QPainter
+from PyQt6.QtCore import QPointF, QRectF
+from PyQt6.QtGui import QColor, QPainter
 
 from tileviz.engine.analysis.video.activity import Activity
 from tileviz.engine.dataset.model import Event
 from tileviz.render.legend import Legend
-from tileviz.render.picture import to_image
-from tileviz.render.shapes import INK, faded, rgb
+from tileviz.render.shapes import INK, onto, pen
 
 #: The colour of motion in a recording that has no events.
-_UNLABELLED = "#ffb000"
-_IMAGE_SIDE = 256
+_UNLABELLED = "#ffffff"
+#: The picture has room for about so many dots. The largest has this radius, as a share of their spacing.
+_DOTS = 600
+_LARGEST_RADIUS = 0.32
+#: A place with less than this share of the greatest motion has no dot.
+_FAINTEST = 0.1
 
 
 def _motion_during(label: str, activity: Activity, events: tuple[Event, ...]) -> np.ndarray:
     return activity.where((event.first, event.end) for event in events if event.label == label)
 
 
-def _blended(maps: list[np.ndarray], colours: list[str], most: float) -> QImage:
-    """Give each place the colour of the map that is highest there, fully opaque where that is `most`."""
-    size = (_IMAGE_SIDE, _IMAGE_SIDE)
-    enlarged = np.array([cv2.resize(motion, size, interpolation=cv2.INTER_CUBIC) for motion in maps])
-    tints = np.array([rgb(colour) for colour in colours])
-    alpha = 255 * (enlarged.max(axis=0) / most).clip(0, 1)
-    return to_image(np.dstack([tints[enlarged.argmax(axis=0)], alpha]).astype(np.uint8))
-
-
 class MotionMap:
-    """Each place takes the colour of the class whose events move it most, more strongly the more they do.
+    """Each place has a dot in the colour of the class whose events move it most, larger the more they do.
 
     `only` names a single class to show, if it has events.
     """
@@ -49,15 +44,26 @@ class MotionMap:
         else:
             maps = [activity.where()]
             shown = {"": _UNLABELLED}
-        most = max(np.max(maps), 1e-9)
-        self._image = _blended(maps, list(shown.values()), most)
-        share = f"{most:.1%}" if most < 0.1 else f"{most:.0%}"
+        self._maps = maps
+        self._colours = list(shown.values())
+        self._most = max(np.max(maps), 1e-9)
+        share = f"{self._most:.1%}" if self._most < 0.1 else f"{self._most:.0%}"
         whose = "each event's" if events else "the"
-        self.legend = Legend.fading(f"Motion, 0 to {share} of {whose} time", shown, 0)
+        ramps = [(name, [QColor(code)] * 2) for name, code in shown.items() if name]
+        self.legend = Legend(f"Larger dots mark more motion, up to {share} of {whose} time", ramps)
 
-    def paint(self, opacity: float, painter: QPainter, rect: QRectF) -> None:
-        """Dim the picture a little, and lay the motion over it so that what moves still shows through."""
-        painter.fillRect(rect, faded(INK, 0.35 * opacity))
-        painter.setOpacity(0.8 * opacity)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(rect, self._image)
+    def paint(self, painter: QPainter, rect: QRectF) -> None:
+        """Paint a grid of dots, whose areas go with the motion. Their dark rims show on any fill."""
+        pitch = math.sqrt(rect.width() * rect.height() / _DOTS)
+        columns, rows = (max(round(side / pitch), 1) for side in (rect.width(), rect.height()))
+        grids = np.array(
+            [cv2.resize(each, (columns, rows), interpolation=cv2.INTER_AREA) for each in self._maps]
+        )
+        strengths = grids.max(axis=0) / self._most
+        place = onto(rect)
+        painter.setPen(pen(INK, 1))
+        for row, column in np.argwhere(strengths > _FAINTEST).tolist():
+            radius = _LARGEST_RADIUS * pitch * math.sqrt(strengths[row, column])
+            centre = place.map(QPointF((column + 0.5) / columns, (row + 0.5) / rows))
+            painter.setBrush(QColor(self._colours[grids[:, row, column].argmax()]))
+            painter.drawEllipse(centre, radius, radius)

@@ -148,6 +148,14 @@ def test_the_kernel_is_the_exponential_of_the_hellinger_distance():
     assert estimates.histogram_kernel(sparse.csr_array(counts)) == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.parametrize("membership", [(0, 1, 1, 1), (0, 1, 0, 0), (0, 0, 0, 1), (0, 1, 0, 2), (0, 0, 1, 2)])
+def test_why_starts_on_the_region_that_its_bar_gives_the_largest_part(corners, membership):
+    for name in corners.classes:
+        tile = most_telling_tile(corners.leading, membership, name)
+        region_words = explain_region(corners.leading, membership, tile, name)
+        assert region_words.shares[region_words.region] == region_words.shares.max()
+
+
 def test_why_starts_on_the_most_telling_region_with_its_words_in_order(corners):
     each_tile = (0, 1, 2, 3)
     tile = most_telling_tile(corners.leading, each_tile, None)

@@ -87,10 +87,11 @@ def most_distinct_class(ranked: RankedMask, membership: tuple[int, ...], among: 
 
 
 def most_telling_tile(ranked: RankedMask, membership: tuple[int, ...], name: str | None) -> int:
-    """Return the first tile of the region in which the class `name`, or else any class, stands out most."""
+    """Return the first tile of the region with the largest part in how class `name`, or else all, differ."""
     classes = ranked.comparison.classes
     scorer = ranked.scorer.for_class(classes.index(name)) if name in classes else ranked.scorer
-    return membership.index(int(scorer(regions_of(membership)).argmax()))
+    regions = regions_of(membership)
+    return membership.index(int(_shares(ranked, regions, scorer(regions)).argmax()))
 
 
 def explain_region(

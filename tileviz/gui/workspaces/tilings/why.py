@@ -1,5 +1,6 @@
 """The page "Why": one region explained on the stage, above all its words and the pictures that show them."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -22,7 +23,8 @@ from tileviz.render.legend import Legend
 from tileviz.render.picture import Picture
 from tileviz.render.regions import region_letter
 
-_BINS = 64
+#: Words are summed into at most this many bars, since a thousand would be a blur.
+_MOST_BARS = 64
 
 
 def _bars(heights: list[float], colour: str) -> pg.PlotCurveItem:
@@ -33,8 +35,14 @@ def _bars(heights: list[float], colour: str) -> pg.PlotCurveItem:
     return pg.PlotCurveItem(edges, heights, stepMode="center", fillLevel=0, brush=fill, pen=line)
 
 
+def _words_a_bar(region_words: RegionWords) -> int:
+    return math.ceil(len(region_words.own) / _MOST_BARS)
+
+
 def words_legend(region_words: RegionWords, colour: str) -> Legend:
-    title = f"All {len(region_words.own):,} words in region {region_letter(region_words.region)}:"
+    words = f"All {len(region_words.own):,} words in region {region_letter(region_words.region)}"
+    each = _words_a_bar(region_words)
+    title = f"{words}, {each} to a bar:" if each > 1 else f"{words}:"
     return Legend(title, [(region_words.name, [QColor(colour)] * 2), ("the rest", [QColor(REST_COLOUR)] * 2)])
 
 
@@ -153,9 +161,8 @@ class WhyPanel(QWidget):
         if not region_words:
             return
         own_words_first = np.argsort(region_words.rest / region_words.own)
-        # Neighbouring words in this order are summed, or a thousand bars would be a blur.
-        groups = np.array_split(own_words_first, min(_BINS, len(region_words.own)))
+        bar_starts = np.arange(0, len(own_words_first), _words_a_bar(region_words))
         for shares, code in ((region_words.rest, REST_COLOUR), (region_words.own, colour)):
-            percentages = [100 * shares[group].sum() for group in groups]
-            self.plot.addItem(_bars(percentages, code))
+            percentages = 100 * np.add.reduceat(shares[own_words_first], bar_starts)
+            self.plot.addItem(_bars(percentages.tolist(), code))
         self.plot.autoRange(padding=0)

@@ -26,8 +26,9 @@ from tileviz.gui.workspaces.tilings.tile_tools import TilingEditor, TogetherPick
 from tileviz.gui.workspaces.tilings.underlay import SCALES, Underlay, make_underlays
 from tileviz.render.motion_map import MotionMap
 from tileviz.render.panels import Panels
+from tileviz.render.regions import styled_regions
 from tileviz.render.shapes import Overlay
-from tileviz.render.tiling import paint_marked, paint_tiling
+from tileviz.render.tiling import paint_letters, paint_marked, paint_tiling
 
 _MARK = "#ff5fd2"
 _FAULT = "#ff3b30"
@@ -156,21 +157,23 @@ class TilingsWorkspace(Workspace):
         return replace(scene, caption=sentences(*jobs.result.caveats, jobs.result.verdict, scene.caption))
 
     def _painted(self, document: Document) -> Scene:
-        """Return a scene of the tiling alone. Over a scale of colours or motion, its regions have no fill."""
+        """Return a scene of the tiling alone. Over a scale of colours, its regions have no fill."""
         view = document.view.tilings
         opacity = document.view.opacity
         shown = self.shown
         mask = parse_mask(shown.mask)
         softness = HARD if self.mask_editor.active else self.jobs.softness
         filled = partial(paint_tiling, mask, shown.membership, softness=softness)
-        outlines = partial(filled, 0)
         if view.underlay in SCALES:
-            return Scene("", [outlines])
+            return Scene("", [partial(filled, 0)])
 
         activity = self.context.shared.heeded_activity
         if activity and document.view.motion_map and view.underlay == "picture":
             layer = self._motion_map(activity, document.sample.events, document.colours, document.only_class)
-            return Scene("", [partial(layer.paint, opacity), outlines], legend=layer.legend, greyed=True)
+            letters = partial(paint_letters, styled_regions(mask, shown.membership))
+            return Scene(
+                "", [partial(filled, opacity), layer.paint, letters], legend=layer.legend, greyed=True
+            )
 
         return Scene("", [partial(filled, opacity)], greyed=True)
 

@@ -19,6 +19,7 @@ from tileviz.engine.tiling.notation import Tiling
 from tileviz.gui.machinery.tasks import Runner
 from tileviz.gui.widgets.theme import apply_theme
 from tileviz.gui.workspaces.evaluate.view import ChartView
+from tileviz.gui.workspaces.tilings.cards import mask_text
 
 
 @pytest.fixture(autouse=True)
@@ -113,6 +114,8 @@ def test_the_selected_and_the_drawn_tiling_are_tested_unstarred_by_every_front_e
     app.click(workspace.controls.run)
     assert not app.document.starred and workspace.starrable == selected and "Your tiling is" in app.caption
     assert workspace.bottom_panel.note.text().startswith("Selected tiling: as chosen in Tilings, 2 regions.")
+    assert workspace.bottom_panel.tilings.text(0).title == "Drawn mask"
+    assert mask_text(parse_mask("rectangle:4x4")) == "Rectangle 4×4"
     assert all(row.about for row in workspace.view.chart.rows)
     records = {record["name"]: record for record in method_records(workspace.study.value)}
     assert records["drawn-1"]["about"] == "your mask as drawn, 3 regions"

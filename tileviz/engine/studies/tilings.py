@@ -108,19 +108,19 @@ def about(outcome: Outcome) -> str:
     kind, _, _ = outcome.name.partition("-")
     side = 2 ** (len(outcome.tilings) - 1)
     phrases = {
-        "bow": "one histogram, with no layout",
-        "grid": "a histogram for each region",
-        "spm": f"all grids from 1×1 to {side}×{side} together",
-        "best": "the winner in cross-validation",
-        "tiling": "next best in cross-validation",
-        "fittest": "what Tilings would rank first",
+        "bow": "one histogram, no layout",
+        "grid": "one histogram a region",
+        "spm": f"all grids up to {side}×{side}",
+        "best": "first in cross-validation",
+        "tiling": "next in cross-validation",
+        "fittest": "what Tilings ranks first",
         "selected": f"as chosen in Tilings, {regions}",
         "drawn": f"your mask as drawn, {regions}",
         "starred": f"as you starred it, {regions}",
         "fused": "the best tilings together",
     }
     if outcome.name.endswith("-soft"):
-        return "with the learned tilings' soft edges"
+        return "with soft edges"
     return phrases.get(kind, "")
 
 

@@ -14,7 +14,7 @@ from tileviz.gui.machinery.context import Context
 from tileviz.gui.widgets.controls import Switch
 from tileviz.gui.widgets.note import Note
 from tileviz.gui.widgets.panels import lay_out_bottom_panel
-from tileviz.gui.workspaces.tilings.cards import CARD, CardText, TilingCards, regions_text
+from tileviz.gui.workspaces.tilings.cards import CARD, CardText, TilingCards, mask_text, regions_text
 
 #: Every title that a chart can have. Those that the report lacks are hidden.
 _PAGES = (
@@ -49,7 +49,7 @@ class EvaluateBottomPanel(QWidget):
 
     def show_tilings(self, note: str, tilings: Sequence[Tiling], current: int) -> None:
         entries = [Entry(parse_mask(tiling.mask), tiling.membership, 0, None) for tiling in tilings]
-        texts = [CardText(entry.mask.title, "", None, regions_text(entry.regions)) for entry in entries]
+        texts = [CardText(mask_text(entry.mask), "", None, regions_text(entry.regions)) for entry in entries]
         self.tilings.show_entries(entries, entries[current] if entries else None, texts)
         self._show(note, self.tilings)
 

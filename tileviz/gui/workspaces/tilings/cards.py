@@ -8,6 +8,7 @@ from PyQt6.QtGui import QPainter
 
 from tileviz.engine.analysis.tilings.result import TilingResult, gain_text
 from tileviz.engine.tiling.edges import HARD, edges_text
+from tileviz.engine.tiling.mask import Mask
 from tileviz.engine.tiling.ranking import Entry, Ranking
 from tileviz.engine.wording import counted
 from tileviz.gui.machinery.session import Session
@@ -36,6 +37,14 @@ class CardText(NamedTuple):
 
 def regions_text(count: int) -> str:
     return counted(count, "region")
+
+
+def mask_text(mask: Mask) -> str:
+    """Return a mask's name as it is read, such as "Rectangle 4×4", and not as it is typed."""
+    family, _, sizes = mask.name.partition(":")
+    if family == "drawn":
+        return "Drawn mask"
+    return f"{family.capitalize()} {sizes.replace('x', '×')}"
 
 
 def rank_text(entry: Entry) -> str:

@@ -13,7 +13,7 @@ from tileviz.engine.tiling.ranking import Entry
 from tileviz.engine.wording import counted, sentences
 from tileviz.gui.canvas.scene import Scene
 from tileviz.gui.workspaces.base import Workspace
-from tileviz.gui.workspaces.tilings.cards import accuracy_text, rank_text, regions_text
+from tileviz.gui.workspaces.tilings.cards import accuracy_text, mask_text, rank_text, regions_text
 from tileviz.gui.workspaces.tilings.jobs import TilingJobs
 from tileviz.gui.workspaces.tilings.underlay import Underlay
 from tileviz.render.panels import Panel, Panels
@@ -103,7 +103,7 @@ def side_by_side(
     for tiling in starred:
         mask = parse_mask(tiling.mask)
         entry = ranked.get(tiling)
-        title = f"{mask.title}, {regions_text(max(tiling.membership) + 1)}"
+        title = f"{mask_text(mask)}, {regions_text(max(tiling.membership) + 1)}"
         note = "Not in this ranking"
         if entry:
             note = "   ".join(filter(None, (rank_text(entry), accuracy_text(entry, result))))

@@ -48,7 +48,7 @@ def test_a_heatmap_is_drawn_on_its_objects_and_names_stay_text(tmp_path):
     found = tileviz.find_classes(tmp_path, [tmp_path / "0.png"], features="sift", words=32, classes=["_$A^$"])
     assert found.classes == ("_$a^$", "checks") and found[0].classes == ("_$a^$",)
     assert "0.png. Found: _$a^$" in repr(found)
-    ax = found.plot(ax=Figure().subplots())
+    ax = found.plot(ax=Figure().subplots(), view="outlines")
     colour_at = drawn(ax)
     middles = {name: np.reshape(box, (2, 2)).mean(axis=0) / SIDE for name, box in boxes.items()}
     assert np.ptp(colour_at(*middles["slant"])) > 20  # Tinted, on a grey picture.
@@ -74,6 +74,8 @@ def test_a_plot_has_three_views_and_can_show_one_class(tmp_path):
                     assert {label for label, at in middles.items() if colour_at(*at)[0] > 150} == {name}
             pictures.add(bytes(ax.figure.canvas.buffer_rgba()))
     assert len(pictures) == 6
+    for result in (found, found[0]):  # As in the window and on the command line, Heatmap is the default.
+        assert result.plot(Figure().subplots()).figure.axes[-1].get_ylabel().startswith("Evidence")
     for mistake, choices in (({"view": "cells"}, "outlines"), ({"show": "dog"}, "checks, slant")):
         with pytest.raises(ValueError, match=choices):
             found.plot(Figure().subplots(), **mistake)

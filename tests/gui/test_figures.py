@@ -6,6 +6,8 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QColor, QImage
 from PyQt6.QtWidgets import QApplication
 
+from tests.pictures import write_objects
+from tileviz.cli.main import main
 from tileviz.gui.figures.dialog import FigureChoice, FigureDialog
 from tileviz.gui.widgets.theme import apply_theme
 from tileviz.render.picture import to_pixels
@@ -122,3 +124,12 @@ def test_every_lower_panel_makes_a_figure_with_what_it_says(app, scenes):
         session.look_in(workspace, **page)
         app.settle()
         assert expected in text_of(svg_of(app, "panel", "column", False)), page
+
+
+def test_the_command_line_s_figures_state_the_settings_that_it_was_given(application, tmp_path):
+    write_objects(tmp_path / "objects", 5)
+    pictures = [str(tmp_path / "objects"), str(tmp_path / "objects" / "0.png")]
+    options = ["--features", "sift", "--words", "32", "--gamma", "0.2", "--formats", "svg"]
+    assert main(["decompose", *pictures, *options, "--out", str(tmp_path / "out")]) == 0
+    text = text_of(ElementTree.parse(tmp_path / "out" / "0-heatmap.svg").getroot())
+    assert "Settings: SIFT, 32 words" in text and "smoothness 0.20" in text

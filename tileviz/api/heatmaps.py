@@ -205,7 +205,7 @@ class Heatmaps(list[PictureHeatmap]):
         """
         self._prepared.saving(Path(path), self._request.input_files())
 
-    def plot(self, ax: "Axes | None" = None, view: Display = "outlines", show: str | None = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, view: Display = "heatmap", show: str | None = None) -> "Axes":
         """Draw the first heatmap, as `PictureHeatmap.plot` does, and return the Axes."""
         return self[0].plot(ax, view, show)
 

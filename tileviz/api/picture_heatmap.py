@@ -107,15 +107,15 @@ class PictureHeatmap:
     def __repr__(self) -> str:
         return f"{self._name}. {self.caption}"
 
-    def plot(self, ax: "Axes | None" = None, view: Display = "outlines", show: str | None = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None, view: Display = "heatmap", show: str | None = None) -> "Axes":
         """Draw the classes over the picture.
 
         Parameters
         ----------
         ax : matplotlib Axes, default=None
             Where to draw. By default a new figure is made.
-        view : {"outlines", "heatmap", "weights"}, default="outlines"
-            Each class's outline, its evidence under the linear program's weights, or those weights alone.
+        view : {"heatmap", "weights", "outlines"}, default="heatmap"
+            Each class's evidence under the linear program's weights, those weights alone, or its outline.
         show : str, default=None
             The one class to draw. By default, each that is found.
 
@@ -125,7 +125,7 @@ class PictureHeatmap:
 
         Examples
         --------
-        >>> heatmap.plot(view="heatmap", show="dog")
+        >>> heatmap.plot(view="outlines", show="dog")
         """
         from tileviz.render.heatmap_axes import draw_heatmap  # matplotlib is slow to import.
 

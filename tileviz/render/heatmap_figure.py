@@ -1,14 +1,16 @@
-"""A heatmap over its picture, with its legend, as a file."""
+"""A heatmap over its picture, with its legend and its settings, as a file."""
 
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
 from tileviz.engine.analysis.heatmaps.weighed import WeighedPicture
 from tileviz.engine.io.label_images.tracing import trace_shapes
 from tileviz.engine.io.media import read_picture
 from tileviz.engine.progress import Progress
+from tileviz.engine.project.describing import heatmap_note
 from tileviz.engine.project.view import HeatmapStyle
 from tileviz.render.figures import WIDTH, write_captioned
 from tileviz.render.heat import classes_drawn
@@ -42,5 +44,6 @@ def write_overlay(
         drawing = drawing._replace(overlays=[*drawing.overlays, bar])
     height = round(max(drawing.height_in(picture.aspect, WIDTH, _MOST_HEIGHT), _LEAST_HEIGHT))
     legend = heatmap_legend(style, classes_drawn(heatmap, style), colours)
+    settings = heatmap_note(heatmap.model, heatmap.settings) if isinstance(heatmap, Heatmap) else ""
     with on_paper():
-        write_captioned(path, height, partial(drawing.paint, picture), caption="", legend=legend)
+        write_captioned(path, height, partial(drawing.paint, picture), settings, legend, text_size=11)

@@ -26,6 +26,16 @@ def settings_note(document: Document, workspace: WorkspaceName, model: Model | N
     return f"Settings: {'; '.join(parts)}."
 
 
+def heatmap_note(model: Model, settings: HeatmapSettings) -> str:
+    """Return the sentence for a heatmap that is drawn apart from its document."""
+    if model.is_fine:
+        learning = ["fine evidence"]
+    else:
+        learning = [_of_features(model.store.vocabulary.settings), CLASSIFIERS[model.recipe.classifier]]
+    parts = [*learning, *_of_heatmaps(settings), f"least size {counted(settings.least_size, 'pixel')}"]
+    return f"Settings: {'; '.join(parts)}."
+
+
 def _of_decompose(document: Document, model: Model | None) -> list[str]:
     inputs = document.heatmap_inputs
     settings = inputs.heatmap

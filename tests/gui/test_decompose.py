@@ -1,14 +1,22 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import shapely
 from PIL import Image
-from PyQt6.QtCore import QPoint, Qt
+from PyQt6.QtCore import QPoint, QPointF, Qt
+from PyQt6.QtGui import QFontMetricsF
+from PyQt6.QtWidgets import QAbstractButton
 
 from tests.pictures import SIDE, overlap, write_objects
 from tileviz.engine.project import edits
 from tileviz.engine.settings import Recipe, ShareRange
+from tileviz.gui.figures.dialog import FigureDialog
 from tileviz.gui.frame.layout import Panes
 from tileviz.render.heat import heat_colours, heat_image, weight_marks
+from tileviz.render.heatmap import methods_drawing
+from tileviz.render.picture import to_pixels
+from tileviz.render.style import font
 
 
 @pytest.fixture
@@ -52,6 +60,45 @@ def test_labelled_data_opens_on_a_heatmap_for_each_class(app, outlined):
     app.bot.mouseMove(app.window.stage.canvas.viewport(), app.on_picture(*centre(outlined["slant"]), pane=1))
     app.bot.waitUntil(lambda: app.window.stage.readout.startswith("slant: weight 1.00, score +"))
     assert "checks: weight 0.00, score -" in app.window.stage.readout
+
+
+def test_a_class_has_one_share_on_its_pane_its_card_and_the_caption(app, outlined):
+    cards = {card.name: card.note for card in app.window.decompose.bottom_panel.classes.cards}
+    for pane in app.window.stage.scene.panes:
+        assert cards[pane.title].partition(",")[0] == pane.note
+        assert f"{pane.title} {pane.note}" in app.caption
+
+
+def test_a_card_is_wide_enough_for_its_class_s_name(app, outlined):
+    cards = app.window.decompose.bottom_panel.classes
+    card = cards.cards[1]._replace(title="diningtable", note="25%, IoU 0.41")
+    cards.show_heatmaps([card] * 5, app.window.shared.picture.value, app.document.colours)
+    text = QFontMetricsF(font(12, bold=True)).horizontalAdvance(card.title)
+    text += QFontMetricsF(font(11)).horizontalAdvance(card.note)
+    assert cards.card_size.width() > text + 2 * cards.padding
+
+
+def test_a_heatmap_s_figure_leaves_out_the_cards_until_they_are_asked_for(app, outlined):
+    app.control(Qt.Key.Key_E)
+    dialog = app.dialog(FigureDialog)
+    assert dialog.choice.part == "picture"
+    app.click(
+        next(each for each in dialog.findChildren(QAbstractButton) if each.text() == "Picture and panel")
+    )
+    dialog.reject()
+    app.window.decompose.context.actions["figure"].trigger()
+    assert app.dialog(FigureDialog).choice.part == "both"
+    app.dialog(FigureDialog).reject()
+
+
+@pytest.mark.parametrize("words", [12, 40])
+def test_a_long_readout_stays_within_the_canvas(app, outlined, words):
+    stage = app.window.stage
+    bare = to_pixels(stage.canvas.grab().toImage())
+    stage.scene = replace(stage.scene, readout=lambda x, y: "channel " * words)
+    stage.canvas.hovered.emit(QPointF(0.9, 0.99))
+    is_changed = (to_pixels(stage.canvas.grab().toImage()) != bare).any(axis=2)
+    assert 0 < is_changed.sum() == is_changed[1:-1, 1:-1].sum()
 
 
 def test_the_class_that_is_chosen_in_the_list_or_on_its_card_is_the_one_drawn(app, outlined):
@@ -172,6 +219,13 @@ def test_methods_histograms_cells_rounds_and_sorting(app, boxes):
         "MRF by TRW-S",
         "LP-relax",
     ]
+    assert app.window.stage.scene.panes[0].note == "each cell alone"
+    compared = workspace.jobs.compared.value
+    given, covering = (compared[title] for title in ("Cell voting", "LP-relax, 50%"))
+    changed = ((given.decomposition.weights > 0.5) != (covering.decomposition.weights > 0.5)).any(axis=0)
+    heatmaps = {"voting": given, "the same": replace(given), "covering": covering}
+    _, *others = methods_drawing(heatmaps, app.document.colours, app.document.view.heatmap_style).panes
+    assert [pane.note for pane in others] == ["same as voting", f"changes {changed.sum()} cells"]
     app.card(workspace.bottom_panel.methods, 1)
     app.click(workspace.bottom_panel.mode.buttons["histograms"])
     assert (app.document.heatmap.method, "TRW-S" in app.caption) == ("mrf", True)

@@ -92,6 +92,9 @@ def legend_block(legend: Legend, width: float) -> Block:
 
     if legend.width() <= width:
         return line(legend)
+    if legend.keys:
+        scale = legend_block(legend._replace(keys=()), width)
+        return stacked([scale, line(Legend("", (), legend.keys))])
     rows: list[Legend] = []
     for ramp in legend.ramps:
         if rows and (longer := Legend("", [*rows[-1].ramps, ramp])).width() <= width:

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from shapely import affinity
 
-from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture, share_text
+from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
 from tileviz.engine.analysis.heatmaps.weighed import WeighedPicture
 from tileviz.engine.decomposition.cells import Cells
 from tileviz.engine.project.view import HeatmapStyle
@@ -86,10 +86,3 @@ def _shrunk(cells: Cells, numbers: np.ndarray, shares: np.ndarray) -> np.ndarray
 def classes_drawn(heatmap: SegmentedPicture, style: HeatmapStyle) -> tuple[str, ...]:
     """Return the chosen class or, if it is not among the heatmap's, all that are worth showing."""
     return (style.shown,) if style.shown in heatmap.classes else heatmap.listed_classes
-
-
-def weight_note(heatmap: WeighedPicture, name: str) -> str:
-    """Say how much of the picture lies within the lines that `weight_marks` gives."""
-    if heatmap.decomposition is None or heatmap.to_the_pixel:
-        return share_text(heatmap.shares[name])
-    return f"weight on {share_text(heatmap.weights[name].ravel() @ heatmap.evidence.cells.areas)}"

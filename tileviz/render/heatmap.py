@@ -12,15 +12,8 @@ from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture, share_text
 from tileviz.engine.analysis.heatmaps.weighed import WeighedPicture
 from tileviz.engine.project.view import HeatmapStyle
-from tileviz.render.heat import (
-    DIMMING,
-    STRENGTH,
-    classes_drawn,
-    heat_colours,
-    heat_image,
-    weight_marks,
-    weight_note,
-)
+from tileviz.engine.wording import counted
+from tileviz.render.heat import DIMMING, STRENGTH, classes_drawn, heat_colours, heat_image, weight_marks
 from tileviz.render.label_layer import LabelLayer
 from tileviz.render.legend import Legend
 from tileviz.render.outlines import outline_layer, outline_legend
@@ -30,7 +23,8 @@ from tileviz.render.shapes import INK, Overlay, faded, onto, paint_each, pen, to
 
 #: A picture narrower than this many pixels, such as a card's, gets thinner lines.
 _SMALL = 220
-_KEY_GROUND = "#932667"
+#: Where colour shows evidence, the keys to the weights have this plain ground.
+_KEY_GROUND = "#6b7280"
 _SCALE_STEPS = 9
 
 
@@ -73,9 +67,12 @@ class HeatLayer:
         self._paint_weights(painter, rect)
 
 
-def _paint_key(is_whole: bool, painter: QPainter, rect: QRectF) -> None:
-    painter.fillRect(rect, QColor(_KEY_GROUND))
-    inset = 0.12 if is_whole else 0.3
+def _paint_key(weight: float, of_weights: bool, painter: QPainter, rect: QRectF) -> None:
+    """Paint a cell of this weight as the view draws it."""
+    *own_colour, _ = heat_colours(np.array([weight]))[0].tolist()
+    painter.fillRect(rect, QColor(*own_colour) if of_weights else QColor(_KEY_GROUND))
+    is_whole = weight == 1
+    inset = 0.06 if is_whole else 0.3
     box = to_path(shapely.box(inset, inset, 1 - inset, 1 - inset))
     paths = (box, QPainterPath()) if is_whole else (QPainterPath(), box)
     _paint_weights(*paths, painter, rect)
@@ -86,8 +83,12 @@ def heatmap_legend(style: HeatmapStyle, classes: Sequence[str], colours: Mapping
     if style.display == "outlines":
         return outline_legend(classes, colours)
     scale = [QColor(*rgb) for *rgb, _ in heat_colours(np.linspace(0, 1, _SCALE_STEPS)).tolist()]
-    keys = [("Weight 1", partial(_paint_key, True)), ("A part of 1, by area", partial(_paint_key, False))]
-    return Legend("Evidence:  0" if style.display == "heatmap" else "Weight:  0", [("1", scale)], keys)
+    of_weights = style.display == "weights"
+    keys = [
+        ("Given to the class", partial(_paint_key, 1, of_weights)),
+        ("Partly given", partial(_paint_key, 0.5, of_weights)),
+    ]
+    return Legend("Weight:  0" if of_weights else "Evidence:  0", [("1", scale)], keys)
 
 
 def blank_panes(style: HeatmapStyle, classes: Sequence[str], colours: Mapping[str, str]) -> list[Pane]:
@@ -119,16 +120,28 @@ def heatmap_drawing(
     panes = []
     for name in classes:
         heat = HeatLayer(heatmap, name, of_weights=style.display == "weights")
-        panes.append(
-            Pane(partial(heat.paint, style.opacity), name, weight_note(heatmap, name), colours[name])
-        )
+        share = share_text(heatmap.shares[name])
+        panes.append(Pane(partial(heat.paint, style.opacity), name, share, colours[name]))
     return Drawing(panes, greyed=True)
+
+
+def _against_voting(heatmap: Heatmap, voting: Heatmap) -> str:
+    """Say how many cells a method gives otherwise than voting does, since the eye may miss a few or none."""
+    if heatmap is voting:
+        return "each cell alone"
+    changes = [(heatmap.weights[name] > 0.5) != (own > 0.5) for name, own in voting.weights.items()]
+    count = int(np.any(changes, axis=0).sum())
+    return f"changes {counted(count, 'cell')}" if count else "same as voting"
 
 
 def methods_drawing(
     heatmaps: Mapping[str, Heatmap], colours: Mapping[str, str], style: HeatmapStyle
 ) -> Drawing:
-    """Return a pane for each method: the chosen class's heatmap, or else every class's cells."""
+    """Return a pane for each method: the chosen class's heatmap, or else every class's cells.
+
+    The first of the `heatmaps` is that of voting.
+    """
+    voting = next(iter(heatmaps.values()))
     panes = []
     for title, heatmap in heatmaps.items():
         if style.shown in heatmap.classes:
@@ -138,6 +151,6 @@ def methods_drawing(
             note = f"{style.shown} {share_text(heatmap.shares[style.shown])}"
         else:
             overlay = partial(outline_layer(heatmap, colours, heatmap.classes).paint_filled, style.opacity)
-            note = ""
+            note = _against_voting(heatmap, voting)
         panes.append(Pane(overlay, title, note))
     return Drawing(panes, greyed=True)

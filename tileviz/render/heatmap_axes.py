@@ -17,7 +17,7 @@ from tileviz.engine.measuring.units import bar_length, length_text
 from tileviz.engine.project.view import HeatmapStyle
 from tileviz.render.axes import DARK_EDGE, add_area, show_picture
 from tileviz.render.charts.text import plain, printable
-from tileviz.render.heat import DIMMING, STRENGTH, classes_drawn, heat_image, weight_marks, weight_note
+from tileviz.render.heat import DIMMING, STRENGTH, classes_drawn, heat_image, weight_marks
 
 _TINT = 0.25
 #: The share of a pane's place that its picture takes, across and down. The rest is for the gap and its title.
@@ -79,7 +79,7 @@ def _draw_heat(heatmap: Heatmap, name: str, style: HeatmapStyle, picture: np.nda
             shapely.geometrycollections(parts), ax, facecolor=("white", 0.3), edgecolor="white", linewidth=0.8
         )
     _draw_scale_bar(heatmap, ax)
-    title = f"{printable(name)}: {weight_note(heatmap, name)}"
+    title = f"{printable(name)}: {share_text(heatmap.shares[name])}"
     ax.set_title(title, loc="left", fontsize="medium", pad=3, **plain(title))
 
 

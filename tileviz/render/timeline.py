@@ -20,10 +20,11 @@ _TICK_ROOM = 80
 _LEAST_SCALE = 0.01
 _THINNEST_EVENT = 4
 _LEAST_LABEL_ROOM = 20
+_NOTE_HEIGHT = 10
 
 
 class ShareStrip(NamedTuple):
-    """Each class's share of the picture at some frames, and the classes' colours."""
+    """Each class's share of the frame at some frames, and the classes' colours."""
 
     colours: Mapping[str, str]
     shares: Mapping[int, np.ndarray]
@@ -104,7 +105,7 @@ def paint_events(
 
 
 def paint_shares(painter: QPainter, rect: QRectF, span: range, strip: ShareStrip) -> None:
-    """Stack the classes' shares, scaled to their greatest sum, which is written at the end."""
+    """Stack the classes' shares, scaled to their greatest sum, under a line that states it."""
     frames = sorted(strip.shares)
     if len(frames) < 2 or not strip.colours:
         return
@@ -113,11 +114,10 @@ def paint_shares(painter: QPainter, rect: QRectF, span: range, strip: ShareStrip
     xs = np.arange(rect.left(), rect.right())
     frames_at_xs = np.linspace(span.start, span.stop, len(xs)) - 0.5  # A share lies mid-frame.
     layers = list(zip(strip.colours.values(), tops.T, strict=True))
+    plot = rect.adjusted(0, _NOTE_HEIGHT, 0, 0)
     for tint, top in reversed(layers):
-        _fill_under(painter, rect, xs, np.interp(frames_at_xs, frames, top / highest), QColor(tint))
+        _fill_under(painter, plot, xs, np.interp(frames_at_xs, frames, top / highest), QColor(tint))
     painter.setFont(font(10))
     painter.setPen(colour(Role.Text))
-    note = f" Share of the picture, 0 to {highest:.0%} "
-    place = painter.boundingRect(rect, Qt.AlignmentFlag.AlignRight, note)
-    painter.fillRect(place, faded(colour(Role.Base), 0.7))
-    painter.drawText(place, note)
+    baseline = plot.topLeft() + QPointF(3, -2)
+    painter.drawText(baseline, f"Share of the frame, 0 to {highest:.0%}")

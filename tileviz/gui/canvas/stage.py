@@ -1,6 +1,6 @@
 """The middle of the window: the canvas, its legend and the caption."""
 
-from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PyQt6.QtGui import QAction, QFontMetricsF, QPainter
 from PyQt6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
@@ -19,6 +19,18 @@ _LEAST_CANVAS = 48
 #: How the width is shared between the canvas and what stands beside it.
 _CANVAS_STRETCH = 4
 _BESIDE_STRETCH = 16
+_READOUT_FLAGS = Qt.TextFlag.TextWordWrap | Qt.TextFlag.TextDontClip
+
+
+def _beside(pointer: QPointF, size: QSizeF, room: QRectF) -> QRectF:
+    """Return a note's place within the room: right of the pointer and below it, or on the other sides."""
+    note = QRectF(pointer + QPointF(24, 22), size)
+    if note.right() > room.right():
+        note.moveRight(pointer.x() - 18)
+    if note.bottom() > room.bottom():
+        note.moveBottom(pointer.y() - 14)
+    note.moveTo(max(note.left(), room.left()), max(note.top(), room.top()))
+    return note
 
 
 class Stage(QWidget):
@@ -139,18 +151,15 @@ class Stage(QWidget):
             self.scene.tool.draw_pointer(self._pointer, painter, frame)
 
     def _paint_readout(self, painter: QPainter, frame: QRectF) -> None:
-        """Write the readout below the pointer: to its right, or to its left where that would not fit."""
         text = self.readout
         if self._pointer is None or not text:
             return
         painter.setFont(font(12))
-        pointer = onto(frame).map(self._pointer)
-        note = QRectF(pointer + QPointF(24, 22), QFontMetricsF(painter.font()).size(0, text))
-        if note.right() + 10 > self.canvas.width():
-            note.moveRight(pointer.x() - 18)
-        note.moveBottom(min(note.bottom(), self.canvas.height() - 8))
+        room = QRectF(self.canvas.rect()).adjusted(10, 8, -10, -8)
+        size = QFontMetricsF(painter.font()).boundingRect(room, _READOUT_FLAGS, text).size()
+        note = _beside(onto(frame).map(self._pointer), size, room)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(faded(INK, 0.88))
         painter.drawRoundedRect(note.adjusted(-8, -5, 8, 5), 5, 5)
         painter.setPen(Qt.GlobalColor.white)
-        painter.drawText(note, Qt.TextFlag.TextDontClip, text)
+        painter.drawText(note.adjusted(0, 0, 1, 0), _READOUT_FLAGS, text)

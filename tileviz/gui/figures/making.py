@@ -27,6 +27,7 @@ from tileviz.gui.machinery.menus import Section
 from tileviz.gui.machinery.tasks import Job
 from tileviz.gui.widgets.dialogs import present, tell
 from tileviz.gui.workspaces.base import Workspace
+from tileviz.gui.workspaces.decompose.cards import HeatmapCards
 from tileviz.render.figures import PAGES, lay_out, page_content
 
 #: This returns the content of a figure's file, given its suffix. It can be called on any thread.
@@ -60,6 +61,8 @@ class Figures:
         self._exporter = exporter
         self._workspace = workspace
         self._choice = FigureChoice()
+        #: Until the user picks a part, each view gets its own usual one.
+        self._has_chosen_part = False
         self._dialog: FigureDialog | None = None
         self._previewing: Job[QImage] = Job(context.runner, urgent=True)
         self._previewing.changed.connect(self._show_preview)
@@ -101,6 +104,8 @@ class Figures:
             parts["chart"] = "Chart"
         has_picture = self._stage.canvas.picture is not None
         has_panel = bool(bottom_panel_contents(workspace.bottom_panel))
+        if has_picture and self._panel_repeats_picture():
+            parts["picture"] = "Picture"
         if has_picture and has_panel:
             parts["both"] = "Picture and panel"
         if has_picture:
@@ -109,14 +114,19 @@ class Figures:
             parts["panel"] = "Panel"
         return parts
 
+    def _panel_repeats_picture(self) -> bool:
+        """Whether the panel has only small copies of the heatmaps that the stage shows."""
+        contents = bottom_panel_contents(self._workspace().bottom_panel)
+        return all(isinstance(widget, HeatmapCards) for widget in contents)
+
     def _usable_choice(self) -> FigureChoice | None:
-        """Return the last choice, with the usual part if that one is not on screen."""
+        """Return the last choice, with the usual part unless the user chose one that is on screen."""
         parts = self._parts()
         if not parts:
             tell(self._window, "There is nothing on screen to make a figure of yet.")
             return None
         is_chart_now = "chart" in parts and self._dialog is None
-        if is_chart_now or self._choice.part not in parts:
+        if is_chart_now or not self._has_chosen_part or self._choice.part not in parts:
             return self._choice._replace(part=next(iter(parts)))
         return self._choice
 
@@ -148,6 +158,7 @@ class Figures:
         dialog.saved.connect(self._save)
         dialog.finished.connect(self._close_dialog)
         self._dialog = dialog
+        self._choice = choice
         self._preview()
         present(dialog)
 
@@ -157,8 +168,10 @@ class Figures:
 
     def _preview(self) -> None:
         assert self._dialog
-        self._choice = self._dialog.choice
-        self._previewing.request(_as_image, self.content(self._choice), subject=self._dialog)
+        choice = self._dialog.choice
+        self._has_chosen_part |= choice.part != self._choice.part
+        self._choice = choice
+        self._previewing.request(_as_image, self.content(choice), subject=self._dialog)
 
     def _show_preview(self) -> None:
         if self._dialog:

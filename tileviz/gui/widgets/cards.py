@@ -20,6 +20,12 @@ from tileviz.render.style import Role, colour, font
 _SCROLL_BAR_WIDTH = 16
 
 
+def line_width(left: str, right: str) -> float:
+    """Return the room in which `paint_line` cuts nothing from a strong line."""
+    bold, plain = QFontMetricsF(font(12, bold=True)), QFontMetricsF(font(11))
+    return bold.horizontalAdvance(left) + plain.horizontalAdvance(f"  {right}")
+
+
 def paint_line(painter: QPainter, rect: QRectF, left: str, right: str = "", *, strong: bool = False) -> None:
     """Paint a line of a card's text. If both parts do not fit, they get smaller, and then the left is cut."""
     middle = Qt.AlignmentFlag.AlignVCenter

@@ -11,7 +11,7 @@ from PyQt6.QtGui import QPainter, QResizeEvent
 
 from tileviz.engine.analysis.heatmaps.heatmap import Heatmap, share_text
 from tileviz.engine.project.view import View
-from tileviz.gui.widgets.cards import CardGrid, paint_line
+from tileviz.gui.widgets.cards import CardGrid, line_width, paint_line
 from tileviz.render.heatmap import HeatLayer
 from tileviz.render.outlines import outline_layer
 from tileviz.render.picture import Picture, fitted
@@ -23,6 +23,8 @@ _SMALLEST = QSize(132, 112)
 _TEXT_ROOM = 19
 _MARGINS = 14
 _SCROLL_BAR = 16
+#: Cards widen for a class's name and figures, up to this many pixels of text.
+_WIDEST_TEXT = 220
 
 
 class Card(NamedTuple):
@@ -98,7 +100,9 @@ class HeatmapCards(CardGrid):
             return min(self.height() / rows, picture_width / aspect + _TEXT_ROOM + _MARGINS)
 
         height = max(_SMALLEST.height(), *map(height_with, range(1, len(self.cards) + 1)))
-        card_width = (height - _TEXT_ROOM - _MARGINS) * aspect + _MARGINS
+        names = [line_width(card.title, card.note) for card in self.cards if card.name]
+        text_width = min(max(names, default=0), _WIDEST_TEXT)
+        card_width = max((height - _TEXT_ROOM - _MARGINS) * aspect, text_width) + _MARGINS
         self.resize_cards(QSize(int(min(max(card_width, _SMALLEST.width()), max(width, 1))), int(height)))
 
     def describe(self, number: int) -> str:

@@ -37,12 +37,13 @@ def label_export(dataset: Dataset, samples: Sequence[Sample]) -> Export:
         is_yolo = kind is FORMATS["yolo"]
         if is_yolo and lacks_validation(taken):
             taken = regrouped(taken, progress)  # Near-copies stay on one side of the split that is drawn.
-        write_labels(kind, dataset, taken, path.parent, progress)
+        notes = write_labels(kind, dataset, taken, path.parent, progress)
         lost = left_out(kind, samples)
         return sentences(
             f"Exported the labels of {counted(len(taken), dataset.noun)} to {path.parent}.",
             validation_note(taken) if is_yolo else None,
             f"This format cannot hold {listed(lost, conjunction='or')}." if lost else None,
+            *notes,
         )
 
     return Export("Your labels", None, {name: kind.title for name, kind in FORMATS.items()}, write, files)

@@ -1,11 +1,14 @@
 """The list of what an export changed, picture by picture, against the dataset's own files."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from tileviz.engine.dataset.model import Dataset, Origin, Sample
 from tileviz.engine.errors import UserError
 from tileviz.engine.io.datasets.opening import open_dataset
+from tileviz.engine.io.writers.coco import image_ids
+from tileviz.engine.io.writers.original import Original
 from tileviz.engine.io.writers.placing import Placed
 from tileviz.engine.progress import Progress
 
@@ -39,7 +42,19 @@ def as_in_its_files(dataset: Dataset, progress: Progress) -> Dataset | None:
     return again
 
 
-def changes_of(placed: Sequence[Placed], originals: Mapping[Origin, Sample] | None) -> list[Change]:
+def new_image_ids(samples: Sequence[Sample], original: Original) -> dict[Path, str]:
+    """Return words for each picture that cannot keep its id in COCO."""
+    ids = image_ids(samples, original)
+    return {
+        path: f"image id {old} became {ids[path]}"
+        for path, old in original.image_ids.items()
+        if ids[path] != old
+    }
+
+
+def changes_of(
+    placed: Sequence[Placed], originals: Mapping[Origin, Sample] | None, new_ids: Mapping[Path, str]
+) -> list[Change]:
     """Return a change for each picture that has any. `originals` are the samples before the user's edits."""
     changes = []
     for old, new, _, of_pixels in placed:
@@ -49,6 +64,8 @@ def changes_of(placed: Sequence[Placed], originals: Mapping[Origin, Sample] | No
             found.append(of_pixels)
         if new.path.name != old.path.name:
             found.append("renamed")
+        if new.path in new_ids:
+            found.append(new_ids[new.path])
         if found:
             changes.append(Change(old.name, new.name, "; ".join(found)))
     return changes

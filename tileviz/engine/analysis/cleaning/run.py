@@ -6,7 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from tileviz.engine.analysis.cleaning.changes import CHANGES_NAME, Change, as_in_its_files, changes_of
+from tileviz.engine.analysis.cleaning.changes import (
+    CHANGES_NAME,
+    Change,
+    as_in_its_files,
+    changes_of,
+    new_image_ids,
+)
 from tileviz.engine.analysis.cleaning.leak import Leak, measure_leak
 from tileviz.engine.analysis.cleaning.resplit import SPLITS, Shares, draw_split, shortfalls
 from tileviz.engine.analysis.inputs import Inputs
@@ -17,7 +23,9 @@ from tileviz.engine.io.datasets.matching import relative_path
 from tileviz.engine.io.writers.dataset_folder import DatasetFolder
 from tileviz.engine.io.writers.files import lines, text_file
 from tileviz.engine.io.writers.layouts import LAYOUTS, Layout
-from tileviz.engine.io.writers.placing import place
+from tileviz.engine.io.writers.numbering import number_classes, source_notes
+from tileviz.engine.io.writers.original import Original, read_original
+from tileviz.engine.io.writers.placing import Placed, place
 from tileviz.engine.io.writers.yolo import lacks_validation, validation_note, with_validation
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.wording import counted, listed
@@ -45,13 +53,17 @@ class Choices(NamedTuple):
 
 @dataclass(frozen=True)
 class Exported:
-    """A finished export: the `dataset` that is in its folder, and all that is said about it."""
+    """A finished export: the `dataset` that is in its folder, and all that is said about it.
+
+    `renumbered` has words for each class that has not kept the source's number.
+    """
 
     dataset: Dataset
     layout: Layout
     changes: tuple[Change, ...]
     notes: tuple[str, ...]
     leak: Leak | None
+    renumbered: tuple[str, ...]
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -73,8 +85,14 @@ class Exported:
         return "\n\n".join([where, *self.paragraphs])
 
     def changes_text(self) -> str:
-        listing = lines([change.line for change in self.changes]) or "Every picture is as it was.\n"
-        return "\n\n".join(["This dataset was exported by tileviz.", *self.paragraphs, listing])
+        listing = [
+            *(f"The class {words}" for words in self.renumbered),
+            *(each.line for each in self.changes),
+        ]
+        unchanged = "Nothing else was changed." if self.notes else "Every picture is as it was."
+        return "\n\n".join(
+            ["This dataset was exported by tileviz.", *self.paragraphs, lines(listing or [unchanged])]
+        )
 
 
 def check_choices(source: Source, choices: Choices) -> Layout:
@@ -110,17 +128,38 @@ def export_dataset(source: Source, choices: Choices, path: Path, progress: Progr
     blanked = inputs.ignored if choices.blank else ()
     placed = place(split, layout.placing(dataset), blanked, path)
     new = Dataset(path, tuple(each.new for each in placed))
-    original = as_in_its_files(dataset, progress) if source.is_edited else dataset
-    if original is None:
-        notes.append("The labels' own files could not be read as before, so corrections are not listed.")
-    originals = {sample.origin: sample for sample in (original or dataset).samples}
-    changes = (*omissions, *changes_of(placed, originals))
-    exported = Exported(new, layout, changes, (*notes, *layout.notes(new)), leak)
+    old_paths = {each.new.path: each.old.path for each in placed}
+    original = read_original(inputs.dataset, progress).moved(old_paths)
+    notes += source_notes(layout.name, new, original)
+    changes = (*omissions, *_changes(source, placed, layout, original, notes, progress))
+    renumbered = tuple(number_classes(layout.name, new, original).changes)
+    exported = Exported(new, layout, changes, (*notes, *layout.notes(new)), leak, renumbered)
 
     pictures = {name: write for each in placed for name, write in each.files.items()}
     listing = {CHANGES_NAME: text_file(exported.changes_text)}
-    folder.write(pictures | layout.label_files(new) | listing, progress)
+    folder.write(pictures | layout.label_files(new, original) | listing, progress)
     return exported
+
+
+def _changes(
+    source: Source,
+    placed: list[Placed],
+    layout: Layout,
+    original: Original,
+    notes: list[str],
+    progress: Progress,
+) -> list[Change]:
+    """Return what differs from the source's files, picture by picture. Add to the `notes`."""
+    unedited = as_in_its_files(source.dataset, progress) if source.is_edited else source.dataset
+    if unedited is None:
+        notes.append("The labels' own files could not be read as before, so corrections are not listed.")
+    new_ids = new_image_ids([each.new for each in placed], original) if layout.name == "coco" else {}
+    if new_ids:
+        notes.append(
+            f"{counted(len(new_ids), 'picture')} got a new id, since another in the split had the same."
+        )
+    originals = {sample.origin: sample for sample in (unedited or source.dataset).samples}
+    return changes_of(placed, originals, new_ids)
 
 
 def emptied_note(dataset: Dataset, samples: Sequence[Sample]) -> str | None:

@@ -25,6 +25,15 @@ UNBOXED_IMAGES = "unboxed_images"
 IS_BOX = "is_box"
 
 _ANNOTATIONS_A_REPORT = 4096
+#: The keys of each list's entries that are read, or that follow from what is.
+_READ_KEYS = {
+    "images": {"id", "file_name", "width", "height", PICTURE_LABELS},
+    "categories": {"id", "name"},
+    "annotations": {
+        *("image_id", "category_id", "bbox", "area", "iscrowd", "segmentation", "segments_info"),
+        IS_BOX,
+    },
+}
 
 
 class Coco(Parser):
@@ -35,6 +44,8 @@ class Coco(Parser):
         return isinstance(content, dict) and "images" in content and "categories" in content
 
     def read(self, content: dict[str, Any], path: Path) -> None:
+        if self.sources.in_full:
+            self.found.unread += _unread(content)
         names = self._categories(content["categories"], path)
         records = self._images([*content["images"], *content.get(UNBOXED_IMAGES, ())], names, path)
         items = content.get("annotations") or []
@@ -63,6 +74,7 @@ class Coco(Parser):
         for place, category in enumerate(categories, 1):
             with self.found.skipping(path, f"category {place}"):
                 names[_id(category["id"])] = label(category["name"])
+        self.found.numbers.update((int(key), name) for key, name in names.items() if key.isdecimal())
         return names
 
     def _images(self, images: list[Any], names: dict[str, str], path: Path) -> dict[str, Record]:
@@ -80,8 +92,29 @@ class Coco(Parser):
                     image.get("file_name") or image.get("coco_url") or image["file_name"]
                 )  # LVIS has the URL.
                 labels = [names[_id(category)] for category in image.get(PICTURE_LABELS, ())]
-                records[key] = Record(path, (str(name),), stated_size, labels, split=split)
+                records[key] = Record(
+                    path, (str(name),), stated_size, labels, split=split, image_id=image["id"]
+                )
         return records
+
+
+def _unread(content: dict[str, Any]) -> list[str]:
+    """Return words for the fields of a file that hold something, and that are not read."""
+    unread = [
+        f"“{key}”" for key, value in content.items() if value and key not in (*_READ_KEYS, UNBOXED_IMAGES)
+    ]
+    for part, read in _READ_KEYS.items():
+        entries = (entry for entry in content.get(part) or () if isinstance(entry, dict))
+        keys = {key for entry in entries for key in entry.keys() - read if _holds_more(key, entry[key])}
+        unread += [f"the {part}' “{key}”" for key in sorted(keys)]
+    return unread
+
+
+def _holds_more(key: str, value: Any) -> bool:
+    """Say whether a field holds anything but the flags that are read from `attributes`."""
+    if key == "attributes" and isinstance(value, dict):
+        return bool(value.keys() - {*ATTRIBUTES})
+    return value not in (None, "", [], {})
 
 
 def _add_annotation(item: dict[str, Any], names: dict[str, str], record: Record, is_segment: bool) -> None:

@@ -33,6 +33,8 @@ class Record:
         Some of the picture's labels could not be read, so a lack of labels does not make it background.
     any_video
         `source` names no video, so the record is for the dataset's only one if `names` finds none.
+    image_id, cells
+        The picture's id in COCO, and each heading and cell of a table's other columns.
     """
 
     source: Path
@@ -48,6 +50,8 @@ class Record:
     incomplete: bool = False
     any_video: bool = False
     unknown: tuple[Box, ...] = ()
+    image_id: int | str | None = None
+    cells: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass
@@ -68,6 +72,10 @@ class Annotations:
         Labels were typed one by one, so their letter case may vary.
     names_are_paths
         Records with different names mean different pictures.
+    numbers
+        The number and the name of each class, used or not, in a format that numbers them.
+    unread, unread_columns
+        Words for what the files hold that is in no record, and the headings of such columns.
     """
 
     format: str
@@ -81,6 +89,9 @@ class Annotations:
     rest_is_background: bool = False
     typed: bool = False
     names_are_paths: bool = False
+    numbers: set[tuple[int, str]] = field(default_factory=set)
+    unread: list[str] = field(default_factory=list)
+    unread_columns: list[str] = field(default_factory=list)
 
     def note(self, source: Path, text: str) -> None:
         self.problems.append(Problem(str(source), text))
@@ -106,7 +117,8 @@ class Sources:
     """The files that may hold annotations, and what a parser may need to know beside its own file.
 
     `named` is the file or folder that the user gave as the annotations, if any. `in_class_folders` says that
-    the pictures' folders could give their classes.
+    the pictures' folders could give their classes. Only an export reads them `in_full`, with a table's other
+    columns and a list of what COCO's files hold besides.
     """
 
     files: list[Path]
@@ -115,6 +127,7 @@ class Sources:
     corrections: Corrections = NO_CORRECTIONS
     progress: Progress = QUIET
     in_class_folders: bool = False
+    in_full: bool = False
 
     def has_picture(self, name: str) -> bool:
         """Say whether some picture goes by this name, in any folder and with any extension."""
@@ -191,6 +204,7 @@ def name_numbers(found: Annotations, sources: Sources) -> None:
             names = {number + 1: name for number, name in names.items()} if len(names) in numbers else {}
         if config.path not in own_files and numbers <= names.keys():
             found.helpers.append(config.path)
+            found.numbers.update(names.items())
             rename(found, {kind: names[int(kind)] for kind in kinds})
             return
 

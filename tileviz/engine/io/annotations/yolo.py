@@ -112,13 +112,19 @@ class Yolo(Parser):
         rectangles_are_boxes = bool(config and config.rectangles_are_boxes)
         doubtful_rows = [] if rectangles_are_boxes else rows
         long_rows = [row.values for row in doubtful_rows if len(row.values) >= _TRIANGLE]
-        are_boxes = bool(config and config.has_key_points) or _start_with_boxes(long_rows)
+        has_key_points = bool(config and config.has_key_points)
+        are_boxes = has_key_points or _start_with_boxes(long_rows)
         if not are_boxes and _hold_their_points(long_rows):
             are_boxes = True
             self.found.doubts.append(
                 "The YOLO rows were read as boxes with key points, and not as polygons, "
                 "since all are of one length and have their points inside the box."
             )
+        if are_boxes and (has_key_points or not all(map(_is_tracked_box, long_rows))):
+            self.found.unread.append("key points")
+        elif any(len(row.values) % 2 or (are_boxes and len(row.values) > _BOX) for row in rows):
+            self.found.unread.append("confidences or track ids")
+        self.found.numbers.update(({row.kind: str(row.kind) for row in rows} | names).items())
         if _have_confidence_first([row.values for row in rows]):
             rows = [row._replace(values=row.values[1:]) for row in rows]
             self.found.doubts.append("The number after each YOLO class was taken for a confidence.")

@@ -1,9 +1,10 @@
 """Write COCO's JSON, one picture at a time."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,16 +13,20 @@ from tileviz.engine.dataset.model import Dataset, Sample
 from tileviz.engine.io.annotations.coco import ATTRIBUTES, IS_BOX, PICTURE_LABELS, UNBOXED_IMAGES
 from tileviz.engine.io.storage import replacing
 from tileviz.engine.io.writers.files import STAGE, Files, by_split
+from tileviz.engine.io.writers.numbering import number_classes
 from tileviz.engine.io.writers.objects import Object, lists_every_object, objects_of, plain_number
+from tileviz.engine.io.writers.original import Original
 from tileviz.engine.measuring.pieces import enclosed_area
 from tileviz.engine.progress import Progress
 
 
-def coco_files(dataset: Dataset, samples: Sequence[Sample], _folder: Path) -> Files:
+def coco_files(dataset: Dataset, samples: Sequence[Sample], _folder: Path, original: Original) -> Files:
     """Return a file for each split."""
+    classes = number_classes("coco", dataset, original).names
+    ids = image_ids(samples, original)
 
     def write(members: list[Sample], path: Path, progress: Progress) -> None:
-        with writing_coco(path, dataset.classes, "Labels exported from tileviz") as writer:
+        with writing_coco(path, classes, "Labels exported from tileviz", ids) as writer:
             for sample in progress.track(STAGE, members):
                 if lists_every_object(sample, dataset):
                     writer.add(sample, objects_of(sample), sample.labels)
@@ -34,12 +39,31 @@ def coco_files(dataset: Dataset, samples: Sequence[Sample], _folder: Path) -> Fi
     }
 
 
+def image_ids(samples: Sequence[Sample], original: Original) -> dict[Path, int | str]:
+    """Return each picture's id, if the source had any. One that its split has already gets a new one."""
+    if not original.image_ids:
+        return {}
+    in_use = set(map(str, original.image_ids.values()))
+    free = (number for number in count(1) if str(number) not in in_use)
+    ids: dict[Path, int | str] = {}
+    for members in by_split(samples).values():
+        taken = set()
+        for sample in members:
+            own = original.image_ids.get(sample.path)
+            ids[sample.path] = next(free) if own is None or str(own) in taken else own
+            taken.add(str(own))
+    return ids
+
+
 class CocoWriter:
     """The writer puts each annotation straight into the file, and keeps only the list of the pictures."""
 
-    def __init__(self, stream: BinaryIO, classes: Sequence[str], description: str) -> None:
+    def __init__(
+        self, stream: BinaryIO, classes: Mapping[int, str], description: str, ids: Mapping[Path, int | str]
+    ) -> None:
         self._stream = stream
-        self._categories = {name: number for number, name in enumerate(classes, 1)}
+        self._categories = {name: number for number, name in classes.items()}
+        self._ids = ids
         self._images: list[bytes] = []
         self._unboxed_images: list[bytes] = []
         self._pictures = 0
@@ -52,7 +76,7 @@ class CocoWriter:
         """Add a picture with all its objects. Its own `labels` are no annotations, which need a box."""
         self._images.append(self._next_image(sample, labels))
         for item in objects:
-            self._annotate(item.label, _geometry(item, sample))
+            self._annotate(sample, item.label, _geometry(item, sample))
 
     def add_unboxed(self, sample: Sample) -> None:
         """Add a picture's own labels alone. Among the `images`, it would pass for background."""
@@ -61,15 +85,28 @@ class CocoWriter:
     def _next_image(self, sample: Sample, labels: Sequence[str]) -> bytes:
         self._pictures += 1
         name = sample.id.removeprefix("./")
-        image = {"id": self._pictures, "file_name": name, "width": sample.width, "height": sample.height}
+        image: dict[str, object] = {
+            "id": self._id_of(sample),
+            "file_name": name,
+            "width": sample.width,
+            "height": sample.height,
+        }
         if labels:
             image[PICTURE_LABELS] = [self._categories[label] for label in labels]
         return _json(image)
 
-    def _annotate(self, label: str, geometry: dict[str, Any]) -> None:
+    def _id_of(self, sample: Sample) -> int | str:
+        """Return the id of the picture that was added last."""
+        return self._ids.get(sample.path, self._pictures)
+
+    def _annotate(self, sample: Sample, label: str, geometry: dict[str, Any]) -> None:
         self._stream.write(b",\n" if self._annotations else b"\n")
         self._annotations += 1
-        ids = {"id": self._annotations, "image_id": self._pictures, "category_id": self._categories[label]}
+        ids = {
+            "id": self._annotations,
+            "image_id": self._id_of(sample),
+            "category_id": self._categories[label],
+        }
         self._stream.write(_json(ids | geometry))
 
     def finish(self) -> None:
@@ -80,10 +117,16 @@ class CocoWriter:
 
 
 @contextmanager
-def writing_coco(path: Path, classes: Sequence[str], description: str) -> Iterator[CocoWriter]:
-    """Write the file whole or not at all. A class's id is its place in `classes`, from 1."""
+def writing_coco(
+    path: Path,
+    classes: Sequence[str] | Mapping[int, str],
+    description: str,
+    ids: Mapping[Path, int | str] | None = None,
+) -> Iterator[CocoWriter]:
+    """Write the file whole or not at all. A list of classes, and pictures with no `ids`, count from 1."""
+    numbered = classes if isinstance(classes, Mapping) else dict(enumerate(classes, 1))
     with replacing(path) as stream:
-        writer = CocoWriter(stream, classes, description)
+        writer = CocoWriter(stream, numbered, description, ids or {})
         yield writer
         writer.finish()
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from tileviz.engine.dataset.model import Dataset, Sample
+from tileviz.engine.dataset.model import Sample
 from tileviz.engine.errors import UserError, reason
 from tileviz.engine.io.names import file_stem
 from tileviz.engine.io.storage import open_regular, replacing, write_text
@@ -29,11 +29,6 @@ def text_file(make: Callable[..., str], *arguments: object) -> Write:
 
 def lines(texts: Sequence[str]) -> str:
     return "".join(f"{text}\n" for text in texts)
-
-
-def placed_classes(dataset: Dataset) -> list[str]:
-    """Return the classes that have places. Their numbers are the same whichever samples are written."""
-    return sorted(dataset.counts["boxes"], key=str.casefold)
 
 
 def by_split(samples: Sequence[Sample], default: str = "") -> dict[str, list[Sample]]:

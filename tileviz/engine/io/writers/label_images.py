@@ -15,13 +15,15 @@ from tileviz.engine.io.label_images.writing import (
     write_label_image,
 )
 from tileviz.engine.io.names import mirrored_stems
-from tileviz.engine.io.writers.files import Files, by_split, lines, picture_file, placed_classes, text_file
+from tileviz.engine.io.writers.files import Files, by_split, lines, picture_file, text_file
+from tileviz.engine.io.writers.numbering import number_classes
+from tileviz.engine.io.writers.original import Original
 from tileviz.engine.progress import Progress
 
 
-def label_image_files(dataset: Dataset, samples: Sequence[Sample], folder: Path) -> Files:
+def label_image_files(dataset: Dataset, samples: Sequence[Sample], folder: Path, original: Original) -> Files:
     """Return the files. A folder that lies apart from the dataset gets the pictures too, so that it opens."""
-    classes = placed_classes(dataset)
+    classes = number_classes("labels", dataset, original).in_order
     stems = mirrored_stems(dataset.samples)
     if all(stem.startswith("images/") for stem in stems.values()):
         stems = {origin: stem.removeprefix("images/") for origin, stem in stems.items()}

@@ -11,6 +11,7 @@ from tileviz.engine.io.datasets.folders import STORAGE, read_folders
 from tileviz.engine.io.names import file_stem
 from tileviz.engine.io.writers.files import COMMON_SUFFIXES, Files
 from tileviz.engine.io.writers.objects import lists_every_object
+from tileviz.engine.io.writers.original import Original
 from tileviz.engine.io.writers.own_labels import FORMATS, left_out
 from tileviz.engine.io.writers.pictures import TIFF_SUFFIXES
 from tileviz.engine.io.writers.placing import Placing, safe_names
@@ -50,7 +51,7 @@ class Layout(ABC):
         """Return how the dataset's pictures are placed."""
 
     @abstractmethod
-    def label_files(self, placed: Dataset) -> Files:
+    def label_files(self, placed: Dataset, original: Original) -> Files:
         """Return the other files of a dataset whose pictures have been placed."""
 
     def notes(self, placed: Dataset) -> list[str]:
@@ -93,11 +94,11 @@ class ClassFolders(Layout):
 
         return Placing(home, holds_stacks=True)
 
-    def label_files(self, placed: Dataset) -> Files:
-        """Return a table, if the folders alone would lose a group or be read as other labels."""
+    def label_files(self, placed: Dataset, original: Original) -> Files:
+        """Return a table, if the folders alone would lose a group or a column, or be read as other labels."""
         has_groups = any(sample.group for sample in placed.samples)
-        if has_groups or not _folders_say_all(placed.samples):
-            return table_files(placed.samples, with_places=False)
+        if has_groups or original.headings or not _folders_say_all(placed.samples):
+            return table_files(placed.samples, original, with_places=False)
         return {}
 
     def notes(self, placed: Dataset) -> list[str]:
@@ -137,8 +138,8 @@ class Table(Layout):
     def placing(self, dataset: Dataset) -> Placing:
         return Placing(lambda _: "images", holds_stacks=True)
 
-    def label_files(self, placed: Dataset) -> Files:
-        return table_files(placed.samples)
+    def label_files(self, placed: Dataset, original: Original) -> Files:
+        return table_files(placed.samples, original)
 
 
 _ONLY_PAINT = "its objects are not all marked, so the rest would pass for background"
@@ -183,10 +184,10 @@ class Annotated(Layout):
     def placing(self, dataset: Dataset) -> Placing:
         return Placing(lambda _: self._home)
 
-    def label_files(self, placed: Dataset) -> Files:
+    def label_files(self, placed: Dataset, original: Original) -> Files:
         if self.name == "coco":  # Its tools are given the folder of the pictures, and join each name to it.
             placed = replace(placed, samples=tuple(replace(s, id=s.path.name) for s in placed.samples))
-        return self._format.files(placed, placed.samples, placed.root)
+        return self._format.files(placed, placed.samples, placed.root, original)
 
     def notes(self, placed: Dataset) -> list[str]:
         if not placed.counts["boxes"]:
@@ -205,8 +206,8 @@ class Yolo(Annotated):
     def placing(self, dataset: Dataset) -> Placing:
         return Placing(lambda sample: f"images/{_split_folder(sample)}", cannot_read=_is_uncommon)
 
-    def label_files(self, placed: Dataset) -> Files:
-        return placed_yolo_files(placed)
+    def label_files(self, placed: Dataset, original: Original) -> Files:
+        return placed_yolo_files(placed, original)
 
 
 def _is_uncommon(sample: Sample) -> bool:

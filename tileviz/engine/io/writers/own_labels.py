@@ -15,18 +15,20 @@ from tileviz.engine.io.writers.coco import coco_files
 from tileviz.engine.io.writers.contents import Contents, contents_name, read_contents
 from tileviz.engine.io.writers.files import STAGE, Files
 from tileviz.engine.io.writers.label_images import label_image_files
+from tileviz.engine.io.writers.numbering import source_notes
 from tileviz.engine.io.writers.objects import lists_every_object
+from tileviz.engine.io.writers.original import NOTHING, Original, read_original
 from tileviz.engine.io.writers.voc import voc_files
 from tileviz.engine.io.writers.yolo import CONFIG_NAME, yolo_files
 from tileviz.engine.progress import Progress
 
 
 class Format(NamedTuple):
-    """A format makes its `files` from a dataset and some of its samples, for a folder."""
+    """A format makes its `files` from a dataset and some of its samples, for a folder, after an original."""
 
     name: str
     title: str
-    files: Callable[[Dataset, Sequence[Sample], Path], Files]
+    files: Callable[[Dataset, Sequence[Sample], Path, Original], Files]
     holds_picture_labels: bool = False
     holds_shapes: bool = True
     holds_strokes: bool = False
@@ -62,9 +64,11 @@ FORMATS = {
 }
 
 
-def label_files(kind: Format, dataset: Dataset, samples: Sequence[Sample], folder: Path) -> Files:
+def label_files(
+    kind: Format, dataset: Dataset, samples: Sequence[Sample], folder: Path, original: Original = NOTHING
+) -> Files:
     taken = kind.taken(dataset, samples)
-    return kind.files(dataset, taken, folder) if taken else {}
+    return kind.files(dataset, taken, folder, original) if taken else {}
 
 
 def earlier_files(kind: Format, folder: Path) -> list[str]:
@@ -75,14 +79,16 @@ def earlier_files(kind: Format, folder: Path) -> list[str]:
 
 def write_labels(
     kind: Format, dataset: Dataset, samples: Sequence[Sample], folder: Path, progress: Progress
-) -> None:
+) -> list[str]:
     """Write the export whole or not at all, in the place of the folder's earlier one in this format.
 
     Raise `UserError` first if that would replace an input, or a file that tileviz did not write.
+    Return sentences on what it does not keep of the source's files.
     """
-    files = label_files(kind, dataset, samples, folder)
+    original = read_original(dataset, progress)
+    files = label_files(kind, dataset, samples, folder, original)
     if not files:
-        return
+        return []
     # Those would have other numbers for the classes, or put one picture in two splits.
     outdated = [name for name in earlier_files(kind, folder) if name not in files]
     is_within = dataset.root.resolve() in folder.resolve().parents
@@ -94,6 +100,7 @@ def write_labels(
         write_text(draft / contents_name(kind.name), contents.text())
         for name in outdated:
             destination.remove(name)
+    return source_notes(kind.name, dataset, original)
 
 
 def _has_unknown_areas(sample: Sample) -> bool:

@@ -9,9 +9,10 @@ from tileviz.engine.io.annotations.voc import FLAGS
 from tileviz.engine.io.names import folded, mirrored_stems
 from tileviz.engine.io.writers.files import Files, by_split, lines, text_file
 from tileviz.engine.io.writers.objects import objects_of, plain_number
+from tileviz.engine.io.writers.original import Original
 
 
-def voc_files(dataset: Dataset, samples: Sequence[Sample], _folder: Path) -> Files:
+def voc_files(dataset: Dataset, samples: Sequence[Sample], _folder: Path, _original: Original) -> Files:
     names = {sample.path: sample.id for sample in dataset.samples}
     stems = mirrored_stems(dataset.samples)
     if len({folded(path.stem) for path in names}) == len(names):  # VOC's tools expect no folders.

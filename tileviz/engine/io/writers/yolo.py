@@ -19,8 +19,10 @@ from tileviz.engine.errors import UserError
 from tileviz.engine.io.annotations.yolo_configs import RECTANGLES_KEY
 from tileviz.engine.io.datasets.matching import relative_path
 from tileviz.engine.io.names import folded, mirrored_stems
-from tileviz.engine.io.writers.files import Files, by_split, lines, picture_file, placed_classes, text_file
+from tileviz.engine.io.writers.files import Files, by_split, lines, picture_file, text_file
+from tileviz.engine.io.writers.numbering import number_classes
 from tileviz.engine.io.writers.objects import Object, has_polygons, objects_of
+from tileviz.engine.io.writers.original import Original
 from tileviz.engine.measuring.pieces import joined
 
 CONFIG_NAME = "data.yaml"
@@ -31,8 +33,8 @@ _RECTANGLE_CORNERS = 4
 _UNREAD_SUFFIXES = (".gif", ".pbm", ".pgm", ".ppm", ".pnm")
 
 
-def yolo_files(dataset: Dataset, samples: Sequence[Sample], folder: Path) -> Files:
-    classes = placed_classes(dataset)
+def yolo_files(dataset: Dataset, samples: Sequence[Sample], folder: Path, original: Original) -> Files:
+    classes = number_classes("yolo", dataset, original).in_order
     as_polygons = any(map(has_polygons, samples))  # Ultralytics takes all boxes or all polygons.
     is_in_place = _is_own_folder(folder, dataset, samples)
     files: Files = {}
@@ -62,9 +64,9 @@ def yolo_files(dataset: Dataset, samples: Sequence[Sample], folder: Path) -> Fil
     return files | {CONFIG_NAME: text_file(_config, places, classes, as_polygons)}
 
 
-def placed_yolo_files(dataset: Dataset) -> Files:
+def placed_yolo_files(dataset: Dataset, original: Original) -> Files:
     """Return the text files and data.yaml of a dataset whose pictures are in `images/SPLIT` already."""
-    classes = placed_classes(dataset)
+    classes = number_classes("yolo", dataset, original).in_order
     as_polygons = any(map(has_polygons, dataset.samples))
     places = {split: f"images/{split}" for split in by_split(dataset.samples, default="train")}
     files = {_rows_path(s.id): text_file(_rows, s, classes, as_polygons) for s in dataset.samples}

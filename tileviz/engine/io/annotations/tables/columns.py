@@ -280,3 +280,38 @@ def unused_places(sheet: Sheet, columns: Columns, has_videos: bool) -> list[str]
         if (is_place or is_time) and any(re.search(r"\d", cell) for cell in sheet.filled(column)):
             unused.append(heading)
     return unused
+
+
+def other_columns(sheet: Sheet, columns: Columns) -> tuple[list[int], list[int]]:
+    """Return the columns that an exported table can repeat, and the rest of those that it would lack.
+
+    It cannot repeat one that would be read as a label, a place or a split, since those may have changed.
+    """
+    headings = [plain(heading) for heading in sheet.headings]
+    read = (*columns.labels, *columns.marks, columns.confidence)
+    others = [column for column in columns.candidates if column not in read]
+    reserved = (
+        *LABEL_HEADINGS,
+        *_SPLIT_HEADINGS,
+        "file",
+        "group",
+        "width",
+        "height",
+        "startframe",
+        "lastframe",
+    )
+    repeatable = [
+        column
+        for column in others
+        if headings[column] not in reserved
+        and headings.count(headings[column]) == 1
+        and not box_columns.speaks_of_place(sheet.headings[column])
+    ]
+    unkept = [
+        columns.confidence,
+        columns.annotation,
+        *(() if columns.box else (columns.width, columns.height)),
+    ]
+    return repeatable, [
+        column for column in (*others, *unkept) if column is not None and column not in repeatable
+    ]

@@ -18,6 +18,7 @@ from tileviz.engine.io.annotations.tables.columns import (
     are_measures,
     find_columns,
     is_remark_heading,
+    other_columns,
     say_the_same,
     unused_places,
 )
@@ -183,10 +184,13 @@ class Table(Parser):
             self.found.doubts.append(
                 f"In {path.name}, each word of a label was taken for a class of its own."
             )
+        others, unkept = other_columns(sheet, columns) if self.sources.in_full else ([], [])
+        self.found.unread_columns += [sheet.headings[column] for column in unkept]
         for row in self.sources.progress.track("Reading annotations", sheet.rows):
             record = None
             try:
                 record = reader.new_record(row)
+                record.cells = tuple((sheet.headings[n], row.cell(n)) for n in others if row.cell(n))
                 self.found.records.append(record)
                 reader.fill(record, row)
             except MALFORMED as error:

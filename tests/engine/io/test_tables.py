@@ -269,3 +269,19 @@ def test_a_class_is_no_group_and_the_widest_unit_wins(tmp_path, files, groups):
     dataset = read(tmp_path, FOUR, files)
     assert {sample.group for sample in dataset.samples} == groups
     assert len(dataset.classes) == 2
+
+
+@pytest.mark.parametrize(("headings", "rest"), [("patient", ""), ("patient_id,age,sex", ",30,f")])
+def test_a_table_gives_groups_to_class_folders(tmp_path, headings, rest):
+    media = "ill/0.png ill/1.png well/2.png well/3.png"
+    dataset = read(tmp_path, media, visits(headings, *(f"P{number % 2}{rest}" for number in range(4))))
+    assert marks(dataset) == [["ill"], ["ill"], ["well"], ["well"]]
+    assert [sample.group for sample in dataset.samples] == ["P0", "P1", "P0", "P1"]
+    assert "taken for the group" in said(dataset)
+    assert not dataset.problems
+
+
+def test_a_table_of_some_groups_takes_no_picture_from_class_folders(tmp_path):
+    dataset = read(tmp_path, "ill/0.png ill/1.png well/2.png", visits("patient_id", "P0", "P1"))
+    assert splits(dataset) == [None] * 3
+    assert "t.csv" in said(dataset)

@@ -113,6 +113,9 @@ def read_annotations(sources: Sources) -> Detected:
     for parser in parsers.values():
         parser.finish()
     split_lists = parsers.pop(SplitList).found
+    if sources.in_class_folders and not any(parser.found.records for parser in parsers.values()):
+        for parser in parsers.values():
+            parser.stand_in()
     formats = [parser.found for parser in parsers.values()]
     split_lists.records += [record for found in formats for record in found.split_records]
     return Detected(formats, split_lists, list(dict.fromkeys(problems)))

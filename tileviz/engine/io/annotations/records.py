@@ -175,6 +175,9 @@ class Parser:
     def finish(self) -> None:
         """Do what has to wait until every file has been read."""
 
+    def stand_in(self) -> None:
+        """Add the records that are of use only beside class folders, since no file gave any labels."""
+
 
 class PictureParser(Parser):
     """The reader of a format that has a file for each picture, named after it."""

@@ -115,7 +115,10 @@ def _read_again(
     paths = {relative_path(sample.path, dataset.root): sample.path for sample in dataset.samples}
     given = dataset.root / (dataset.reading.annotations or dataset.reading.opened)
     named = given if given in files else None
-    sources = Sources(files, list(paths), named, dataset.corrections, progress, in_full=True)
+    has_class_folders = "class folders" in dataset.reading.layout
+    sources = Sources(
+        files, list(paths), named, dataset.corrections, progress, has_class_folders, in_full=True
+    )
     joined, _ = choose_format(read_annotations(sources).formats, Matcher(dataset.root, paths), progress)
     return joined.found, {paths[name]: own for name, own in joined.matched.items() if name in paths}
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tileviz.engine.dataset.classes import MAX_CLASSES
 from tileviz.engine.dataset.splits import split_named
@@ -130,14 +130,21 @@ def find_columns(sheet: Sheet, sources: Sources) -> Columns:
     if columns.label is not None and columns.confidence is None:
         taken.update(columns.labels)
         columns.confidence = take(name for name in _CONFIDENCE_HEADINGS if _are_shares(values_under(name)))
-    if columns.group is None:
-        columns.group = _find_unit(sheet, headings, columns)
-    return columns
+    return _with_group(sheet, columns)
 
 
-def _find_unit(sheet: Sheet, headings: list[str], columns: Columns) -> int | None:
+def without_labels(sheet: Sheet, columns: Columns) -> Columns:
+    """Return the columns without their guess at the labels, which may then be the group."""
+    return _with_group(sheet, replace(columns, label=None))
+
+
+def _with_group(sheet: Sheet, columns: Columns) -> Columns:
+    return replace(columns, group=_find_unit(sheet, columns)) if columns.group is None else columns
+
+
+def _find_unit(sheet: Sheet, columns: Columns) -> int | None:
     """Return the column that names each picture's patient or the like. One that is a class is none."""
-    free = {headings[column]: column for column in columns.candidates if column not in columns.labels}
+    free = {plain(sheet.headings[n]): n for n in columns.candidates if n not in columns.labels}
     names = (unit + ending for unit in ("group", *_UNITS) for ending in _UNIT_ENDINGS)
     for column in (free[name] for name in names if name in free):
         values = set(sheet.filled(column))

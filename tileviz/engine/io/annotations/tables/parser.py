@@ -1,7 +1,6 @@
 """A table with a row for each picture, box or event, and what had to be assumed of its columns."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +20,7 @@ from tileviz.engine.io.annotations.tables.columns import (
     other_columns,
     say_the_same,
     unused_places,
+    without_labels,
 )
 from tileviz.engine.io.annotations.tables.header import NO_HEADER, is_header, read_sheet
 from tileviz.engine.io.annotations.tables.rows import RowReader, says_absent
@@ -137,6 +137,7 @@ class Table(Parser):
     def __init__(self, sources: Sources) -> None:
         super().__init__(sources)
         self._guessed: list[tuple[Sheet, Columns, Path]] = []
+        self._unlabelled: list[tuple[Sheet, Columns, Path]] = []
 
     def recognises(self, content: Any, path: Path) -> bool:
         return True
@@ -171,6 +172,7 @@ class Table(Parser):
     def _read_rows(self, sheet: Sheet, columns: Columns, path: Path) -> None:
         reader = RowReader(sheet, columns, path)
         if not (columns.labels or columns.marks or columns.box):
+            self._unlabelled.append((sheet, columns, path))
             if columns.split is None or columns.times:
                 raise UserError(_no_labels(sheet, columns))
             self.found.split_records += [
@@ -184,6 +186,9 @@ class Table(Parser):
             self.found.doubts.append(
                 f"In {path.name}, each word of a label was taken for a class of its own."
             )
+        self._add_records(reader, sheet, columns, path)
+
+    def _add_records(self, reader: RowReader, sheet: Sheet, columns: Columns, path: Path) -> None:
         others, unkept = other_columns(sheet, columns) if self.sources.in_full else ([], [])
         self.found.unread_columns += [sheet.headings[column] for column in unkept]
         for row in self.sources.progress.track("Reading annotations", sheet.rows):
@@ -201,13 +206,24 @@ class Table(Parser):
         self._name_codes()
         name_numbers(self.found, self.sources)
 
+    def stand_in(self) -> None:
+        """Read a table of groups. It must name every picture, since one that it omits would be unlisted."""
+        for sheet, columns, path in self._unlabelled:
+            if columns.group is None or columns.file is None or columns.times:
+                continue
+            names = set(filter(self.sources.has_picture, sheet.filled(columns.file)))
+            if len(names) >= len(self.sources.pictures):
+                self.found.problems = [each for each in self.found.problems if each.path != str(path)]
+                self.found.doubts += filter(None, [_of_group(columns, sheet, path.name)])
+                self._add_records(RowReader(sheet, columns, path), sheet, columns, path)
+
     def _read_guessed(self) -> None:
         """Read the tables whose column of labels is a guess, unless something surer gives the labels."""
         has_surer = bool(self.found.records) or self.sources.in_class_folders
         for sheet, columns, path in self._guessed:
             is_needed = not has_surer or columns.box or columns.times
             with self.found.skipping(path):
-                self._read_rows(sheet, columns if is_needed else replace(columns, label=None), path)
+                self._read_rows(sheet, columns if is_needed else without_labels(sheet, columns), path)
 
     def _name_codes(self) -> None:
         """Put names in the place of Open Images' codes."""

@@ -125,7 +125,7 @@ class DatasetDialog(QDialog):
             LAYOUTS[self.kind_name].check(source.dataset)
             return "In the dataset's own folder, the labels are read whenever you open it."
         layout = check_choices(source, self.choices)
-        where = "It goes into an empty folder. Your own files stay as they are."
+        where = "The export goes into an empty folder. Your own files stay as they are."
         emptied = None if _is_on(self.resplit) else emptied_note(source.dataset, source.dataset.samples)
         return sentences(emptied, layout.loss_note(source.dataset.samples), where)
 

@@ -98,6 +98,16 @@ def _enlarged(image: np.ndarray, factor: int) -> np.ndarray:
     return image if factor == 1 else cv2.resize(image, None, fx=factor, fy=factor)
 
 
+def _lengths(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Return the lengths of vectors.
+
+    The last bit of OpenCV's depends on where the arrays lie in memory, so no two fits would be the same.
+    """
+    squares = x * x
+    squares += y * y
+    return np.sqrt(squares, out=squares)
+
+
 def _root(image: np.ndarray) -> np.ndarray:
     """Return signed square roots, which keep a few strong edges from drowning all the faint ones."""
     return np.copysign(np.sqrt(np.abs(image)), image)
@@ -116,9 +126,9 @@ def _responses(plane: np.ndarray, is_intensity: bool) -> Iterator[_Response]:
             cv2.Sobel(level, -1, across, down, scale=1 / (8 if across + down == 1 else 4))
             for across, down in ((1, 0), (0, 1), (2, 0), (0, 2), (1, 1))
         )
-        gradient = cv2.magnitude(dx, dy)
+        gradient = _lengths(dx, dy)
         mean_curvature = (dxx + dyy) / 2
-        reach = cv2.magnitude(dxx - mean_curvature, dxy)
+        reach = _lengths(dxx - mean_curvature, dxy)
         ridges.append(mean_curvature + reach)
         yield _Response(np.sqrt(gradient), step, _GRADIENT, scale)
         yield _Response(_root(ridges[-1]), step, _GREATER_CURVATURE, scale)
@@ -126,7 +136,7 @@ def _responses(plane: np.ndarray, is_intensity: bool) -> Iterator[_Response]:
         if scale < _TEXTURED_SCALES:
             yield _Response(np.sqrt(_blurred(_shrunk(gradient, 4), 1.5)), 4 * step, _TEXTURE, scale)
             xx, yy, xy = (_blurred(_shrunk(product, 2), 1.5) for product in (dx * dx, dy * dy, dx * dy))
-            yield _Response(cv2.magnitude(xx - yy, 2 * xy) / (xx + yy + 1e-7), 2 * step, _COHERENCE, scale)
+            yield _Response(_lengths(xx - yy, 2 * xy) / (xx + yy + 1e-7), 2 * step, _COHERENCE, scale)
     if is_intensity:
         yield from _contrasts(levels, ridges)
 

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import logging
 import os
 import sys
 import warnings
@@ -46,6 +47,9 @@ def _set_up_process() -> None:
     warnings.filterwarnings("ignore", "Liblinear failed to converge")
     # Pillow warns of a large GIF, which is within our own limit.
     warnings.filterwarnings("ignore", r"Image size \(\d+ pixels\) exceeds limit")
+    # A damaged TIFF is named in one line of our own.
+    warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")
+    logging.getLogger("tifffile").disabled = True
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # For names that the terminal cannot encode.
 

@@ -196,3 +196,36 @@ def test_added_pictures_take_the_range_of_the_dataset(tmp_path):
     added = add_samples(document, [open_dataset(write(tmp_path / "b.tif", noise(30, 40)))])
     old, new = added.dataset.samples
     assert new.levels is old.levels
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"ome": True, "metadata": {"PhysicalSizeX": 0.25, "PhysicalSizeY": 0.5}},
+        {"imagej": True, "resolution": (4, 2), "metadata": {"unit": "um"}},
+    ],
+)
+def test_oblong_pixels_get_no_size(tmp_path, options):
+    assert only(write(tmp_path / "a.tif", noise(30, 40), **options)).pixel_size is None
+
+
+@pytest.mark.parametrize(("ome", "channels"), [(True, 2), (True, 1), (False, 1)])
+def test_every_series_of_one_form_is_a_slice_and_a_preview_is_not(tmp_path, ome, channels):
+    fields = noise(3, channels, 30, 40)
+    with tifffile.TiffWriter(tmp_path / "a.tif", ome=ome) as writer:
+        for field in fields:
+            writer.write(field.squeeze(), metadata={"axes": "CYX"[channels == 1 :]})
+        writer.write(noise(6, 8))
+    read = [read_stored(sample).pixels for sample in open_dataset(tmp_path).samples]
+    assert np.array_equal(read, np.moveaxis(fields, 1, -1))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "channels"),
+    [("plate1_{}.tif", 1), ("{}-s1.tif", 1), ("plate1_{}_w{}.tif", 2), ("plate1_{}_c{}.tif", 2)],
+)
+def test_row_c_of_a_plate_is_no_set_of_channels(tmp_path, pattern, channels):
+    for well in ("B1", "B2", "C1", "C2", "D1"):
+        for channel in range(channels):
+            write(tmp_path / pattern.format(well, channel + 1), noise(30, 40))
+    assert [len(sample.channels) for sample in open_dataset(tmp_path).samples] == [channels] * 5

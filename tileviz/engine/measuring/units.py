@@ -8,7 +8,9 @@ from tileviz.engine.errors import UserError
 
 #: The micrometres in each unit, from the smallest up.
 UNITS = {"nm": 1e-3, "µm": 1.0, "mm": 1e3, "cm": 1e4, "m": 1e6, "km": 1e9}
-_SPELLINGS = {**UNITS, "μm": 1.0, "um": 1.0, "micron": 1.0, "microns": 1.0}
+_SPELLINGS = {**UNITS, "μm": 1.0, "um": 1.0, "micron": 1.0, "microns": 1.0} | dict.fromkeys(
+    ("in", "inch", "inches"), 25_400.0
+)
 _TYPED = re.compile(r"(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s*([^\W\d]+)(\s*/\s*(px|pixel))?")
 #: The comma in 1,000 may mark thousands or decimals.
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2},\d{3}")

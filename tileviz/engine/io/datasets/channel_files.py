@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +20,8 @@ from tileviz.engine.wording import counted, listed
 
 #: These marks also number cameras, classes and weeks, so they count only in files of more than 8 bits.
 _WEAK_MARK = re.compile(r"^(c(\d))-|[_ -]([cw](\d\d?))(?=$|[_ .-])", re.IGNORECASE)
+#: What may be a well of a plate, by its row and column.
+_WELL = re.compile(r"(?:^|(?<=[_ -]))([a-p])\d\d?(?=$|[_ .-])", re.IGNORECASE)
 _SUFFIXES = (".tif", ".tiff", ".png")
 
 
@@ -31,11 +33,24 @@ class _Mark(NamedTuple):
     channel: str
 
 
-def _mark(name: str, is_deep: bool) -> _Mark | None:
+def _around(stem: str, found: re.Match[str]) -> tuple[str, str]:
+    """Return what stands before and after a mark in a name, without the separators beside it."""
+    return stem[: found.start()].strip("_ -"), stem[found.end() :].strip("_ -")
+
+
+def _plate_rows(samples: Sequence[Sample]) -> set[tuple[str, str]]:
+    """Return the places in the files' names that hold a well of another row than C."""
+    stems = {media_stem(sample.path.name) for sample in samples if sample.channels}
+    return {_around(stem, well) for stem in stems for well in _WELL.finditer(stem) if well[1] not in "cC"}
+
+
+def _mark(name: str, is_deep: bool, plate_rows: Collection[tuple[str, str]] = ()) -> _Mark | None:
+    """Read a file's mark. Beside wells such as B1 or D1, C1 is a well too."""
     if suffix(name) not in _SUFFIXES:
         return None
     stem = media_stem(name)
-    found = CHANNEL_MARK.search(stem) or (_WEAK_MARK.search(stem) if is_deep else None)
+    weak = (found for found in _WEAK_MARK.finditer(stem) if _around(stem, found) not in plate_rows)
+    found = CHANNEL_MARK.search(stem) or (next(weak, None) if is_deep else None)
     if not found:
         return None
     channel, number = filter(None, found.groups())
@@ -55,8 +70,10 @@ def files_of_field(path: Path) -> list[str]:
 def with_channels_joined(samples: Sequence[Sample], doubts: list[str]) -> list[Sample]:
     """Return the samples with one for each field, under the id of its first file."""
     fields: dict[object, list[tuple[_Mark, Sample]]] = defaultdict(list)
+    rows = _plate_rows(samples)
     for sample in samples:
-        if len(sample.channels) <= 1 and (mark := _mark(sample.path.name, bool(sample.channels))):
+        mark = _mark(sample.path.name, bool(sample.channels), rows)
+        if len(sample.channels) <= 1 and mark:
             fields[sample.path.parent, mark.field, sample.slice].append((mark, sample))
     whole = [sorted(files, key=lambda file: file[0]) for files in fields.values() if _are_one_field(files)]
     if not whole or not all(_is_one_tint(sample) for _, sample in whole[0]):

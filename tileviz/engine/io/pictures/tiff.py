@@ -30,13 +30,17 @@ _LEAST_OPAQUE = 0.02
 
 
 class ScientificTiff:
-    """The first series of a TIFF: its `slices`, in depth or time, each with all of its channels."""
+    """A TIFF's `slices`, in depth, time or stage position, each with all of its channels.
+
+    They are those of its first series, and of any others like it. Previews and labels are of other sizes.
+    """
 
     def __init__(self, file: BinaryIO) -> None:
         # An OME-TIFF may name other files, which are pictures of their own.
         self._tiff = tifffile.TiffFile(file, _multifile=False)
         self._first = self._tiff.pages.first
-        #: The place in the series of the page for each slice and channel.
+        self._series: list[Any] = []
+        #: The place in those series, end to end, of the page for each slice and channel.
         self._places: np.ndarray = np.zeros((1, 1), int)
         self._bands_last = False
         self.size = (self._first.imagewidth, self._first.imagelength)
@@ -58,13 +62,15 @@ class ScientificTiff:
             return
         page_dimensions = len(self._first.shape)
         shape = series.shape[:-page_dimensions]
-        places = np.arange(math.prod(shape)).reshape(shape)
+        self._series = [other for other in self._tiff.series if _form(other) == _form(series)]
+        places = np.arange(len(self._series) * math.prod(shape)).reshape(-1, *shape)
         axis = self._channel_axis(series.axes[:-page_dimensions], shape)
-        places = (
-            places.reshape(-1, 1) if axis is None else np.moveaxis(places, axis, -1).reshape(-1, shape[axis])
-        )
+        if axis is None:
+            places = places.reshape(-1, 1)
+        else:
+            places = np.moveaxis(places, axis + 1, -1).reshape(-1, shape[axis])
         if series.kind == "ome":  # The pages that other files hold are not this one's.
-            held = np.array([page is not None for page in series])[places]
+            held = np.array([page is not None for each in self._series for page in each])[places]
             places = places[held.any(axis=1)][:, held.any(axis=0)]
         if places.size:
             self._places = places
@@ -91,7 +97,8 @@ class ScientificTiff:
     def _pages(self, slice_number: int) -> list[Any]:
         if self._places.size == 1:
             return [self._first]
-        return [self._tiff.series[0][int(place)] for place in self._places[slice_number]]
+        places = (divmod(int(place), len(self._series[0])) for place in self._places[slice_number])
+        return [self._series[series][page] for series, page in places]
 
     @property
     def is_ordinary(self) -> bool:
@@ -194,6 +201,10 @@ class ScientificTiff:
     def channel_names(self) -> list[str]:
         """Return the names that ImageJ or OME gives the channels, or none if it does not name them all."""
         return tiff_metadata.channel_names(self._tiff, self._channel_pages)
+
+
+def _form(series: Any) -> tuple[object, ...]:
+    return series.shape, series.axes, series.dtype
 
 
 def _decoded(page: Any) -> np.ndarray:

@@ -9,8 +9,11 @@ import tifffile
 #: Micrometres in each unit. Inches are left out, since they are a printer's and not a microscope's.
 _MICROMETRES = {
     **dict.fromkeys(("µm", "μm", "um", "\\u00b5m", "micron", "microns", "micrometer", "micrometre"), 1.0),
-    **{"å": 1e-4, "nm": 1e-3, "mm": 1e3, "cm": 1e4, "m": 1e6},
+    **{"pm": 1e-6, "å": 1e-4, "nm": 1e-3, "mm": 1e3, "cm": 1e4},
+    **dict.fromkeys(("m", "meter", "metre"), 1e6),
 }
+#: A pixel is square if its sides differ by less than this share.
+_SQUARE = 0.02
 _OME_PIXELS = "{*}Image/{*}Pixels"
 
 
@@ -26,10 +29,13 @@ def channel_names(tiff: tifffile.TiffFile, count: int) -> list[str]:
 
 
 def pixel_size(tiff: tifffile.TiffFile) -> float | None:
-    """Return the side of a pixel in micrometres, or of the square that has its area, if the file says."""
+    """Return the side of a pixel in micrometres, if the file says.
+
+    An oblong pixel has none, since one number would give false lengths.
+    """
     with suppress(ElementTree.ParseError, KeyError, TypeError, ValueError, ZeroDivisionError):
         width, height = _ome_sides(tiff) if tiff.is_ome else _imagej_sides(tiff)
-        if 0 < width < math.inf and 0 < height < math.inf:
+        if 0 < width < math.inf and math.isclose(width, height, rel_tol=_SQUARE):
             return width if width == height else math.sqrt(width * height)
     return None
 

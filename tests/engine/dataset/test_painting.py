@@ -6,10 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 import shapely
+from scipy import ndimage
 
 from tests.pictures import write_scenes
+from tileviz.engine.dataset.accepted import Accepted
 from tileviz.engine.dataset.model import Box, Paint, Sample
 from tileviz.engine.dataset.painting import brush_widths, erased, paint_along, with_painted_frames
+from tileviz.engine.dataset.retouching import retouched
+from tileviz.engine.decomposition.segmentation import Segmentation
 from tileviz.engine.io.label_images.rasterising import rasterise
 from tileviz.engine.project import edits
 from tileviz.engine.project.file import load_project, save_project
@@ -93,3 +97,17 @@ def test_paint_is_saved_renamed_and_taught_from_even_on_a_held_out_picture(tmp_p
         LINE._replace(label=None),
     )
     assert edits.rename_class(reopened, "lion", None).known_classes == ["day", "night"]
+
+
+@pytest.mark.parametrize("degrees", range(0, 180, 15))
+def test_the_thinnest_background_stroke_cuts_at_any_slant(degrees):
+    along = 40 * np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+    cut = paint_along(None, [20 - along, 20 + along], 0.5, 0)
+    slab = np.ones((40, 40), np.uint8)
+    assert len(retouched(Accepted.of(slab.astype(np.int32), ["slab"]), cut, 40).names) == 2
+    assert (
+        ndimage.label(
+            Segmentation(("slab",), slab, (40, 40)).painted([cut], (40, 40)).labels, np.ones((3, 3))
+        )[1]
+        == 2
+    )

@@ -221,7 +221,9 @@ def draw_stroke(image: np.ndarray, stroke: Paint, scale: float, value: int) -> N
     thickness = min(max(round(2 * stroke.radius * scale), 1), _THICKEST)
     if scale == 1:  # OpenCV's line of an even thickness is one pixel wider, and of an odd one two.
         thickness = max(thickness - thickness % 2, 1)
-    cv2.polylines(image, [path], isClosed=False, color=value, thickness=thickness)
+    # A piece holds together at its corners, so a cut of one pixel must leave it no corner to hold by.
+    steps = cv2.LINE_4 if stroke.label is None and thickness == 1 else cv2.LINE_8
+    cv2.polylines(image, [path], isClosed=False, color=value, thickness=thickness, lineType=steps)
 
 
 def _drawing_size(size: Size) -> Size:

@@ -217,3 +217,37 @@ def test_coverage_is_met_on_pixels():
     labels = solve_pixels(scores, DEFAULT_GAMMA, ranges, np.array([0, 1], np.uint8), QUIET)
     assert labels.mean() == pytest.approx(0.4, abs=0.02)
     assert labels[:, 65:].all()
+
+
+def test_the_responses_are_the_same_wherever_their_arrays_lie_in_memory(tmp_path):
+    [sample] = open_dataset(save(tmp_path / "wall.png", cracked(0, side=100)[0])).samples
+    ballast, answers = [], set()
+    for attempt in range(12):
+        ballast.append(np.empty(1001 + 37 * attempt, np.float32))
+        responses = read_responses(sample, 0, ())
+        answers.add(b"".join(part.tobytes() for part in responses.of(responses.tiles[0])))
+    assert len(answers) == 1
+
+
+@pytest.mark.parametrize(("radius", "is_tried"), [(5, True), (24, False)])
+def test_small_boxes_may_get_fine_evidence_and_large_ones_do_not(tmp_path, radius, is_tried):
+    rows = ["file,label,xmin,ymin,xmax,ymax"]
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        pixels = random.normal(40, 4, (192, 192))
+        for x, y in (
+            np.mgrid[32:192:64, 32:192:64].reshape(2, -1).T + random.integers(-6, 6, (9, 2))
+        ).tolist():
+            cv2.circle(pixels, (x, y), radius, 160, -1)
+            rows.append(f"{seed}.png,cell,{x - radius},{y - radius},{x + radius + 1},{y + radius + 1}")
+        save(tmp_path / f"{seed}.png", pixels.astype(np.uint8))
+    (tmp_path / "boxes.csv").write_text("\n".join(rows))
+    training = learn(open_dataset(tmp_path).samples)
+    assert (training.choice is not None, training.model.is_fine) == (is_tried, is_tried)
+
+    [mosaic] = open_dataset(
+        save(tmp_path / "new/mosaic.png", np.tile(pixels, (3, 3)).astype(np.uint8))
+    ).samples
+    if is_tried:
+        assert HeatmapPlan(training.model, HeatmapSettings()).heatmap(mosaic).counts == {"cell": 81}
+    assert any("shrinks mosaic.png" in note for note in training.model.range_notes([mosaic])) != is_tried

@@ -23,6 +23,8 @@ _GREY_OR_COLOUR = (1, len(COLOURS))
 _DIM_SHARE = 0.25
 #: Things look different to a model in pixels that are this many times as large or as small.
 _FAR_PIXEL_RATIO = 1.25
+#: A picture is far larger if its longer side is this many times the examples' longest.
+_FAR_LARGER = 2.5
 
 
 class Content(NamedTuple):
@@ -53,13 +55,18 @@ def levels_of(samples: Sequence[Sample]) -> tuple[Levels | None, ...]:
     return tuple({len(sample.channels): sample.levels for sample in samples}.values())
 
 
-def adopted(sample: Sample, learned: LearnedLevels) -> Sample:
-    """Return a sample with the learned levels. Raise `UserError` if it has other channels."""
+def adopted(sample: Sample, learned: LearnedLevels, any_depth: bool = True) -> Sample:
+    """Return a sample with the learned levels. Raise `UserError` if it has other channels.
+
+    With `any_depth`, grey or colour of 8 bits may stand for deeper grey or colour, and the other way round.
+    """
     count = len(sample.channels)
     by_count = {len(levels.channels) if levels else 0: levels for levels in learned}
     if count not in by_count:
         if _differs_only_in_depth(count, list(by_count)):
-            return sample
+            if any_depth:
+                return sample
+            raise UserError("it has another bit depth than the pictures that the classes were learned from")
         raise UserError(
             f"it has {_described(count)}, but the classes were learned from pictures with "
             + " or ".join(map(_described, by_count))
@@ -83,12 +90,14 @@ def _described(count: int) -> str:
     return counted(count, "channel") if count else "ordinary grey or colour"
 
 
-def range_notes(samples: Sequence[Sample], learned: LearnedLevels, ignored: tuple[Area, ...]) -> list[str]:
+def range_notes(
+    samples: Sequence[Sample], learned: LearnedLevels, ignored: tuple[Area, ...], any_depth: bool = True
+) -> list[str]:
     """Return a sentence for each way in which the samples' values lie far outside the learned ranges."""
     notes = []
     for sample in {sample.levels: sample for sample in samples}.values():
         try:
-            levels = adopted(sample, learned).levels
+            levels = adopted(sample, learned, any_depth).levels
         except UserError:
             continue  # Each such picture is skipped, with the reason.
         if levels not in learned:
@@ -128,6 +137,20 @@ def pixel_size_notes(samples: Sequence[Sample], learned: float | None) -> list[s
     return [
         f"The new pictures have pixels of {listed(far)} µm, but the classes were learned from pixels "
         f"of {learned:.3g} µm, so the results may be wrong."
+    ]
+
+
+def shrinking_notes(samples: Sequence[Sample], longest_side: int | None) -> list[str]:
+    """Return a sentence if coarse evidence would shrink some samples far more than it did the examples."""
+    if not longest_side:
+        return []
+    large = [sample for sample in samples if max(sample.width, sample.height) > _FAR_LARGER * longest_side]
+    if not large:
+        return []
+    names = listed(list(dict.fromkeys(sample.path.name for sample in large)), most=3)
+    return [
+        f"Coarse evidence shrinks {names} far more than the pictures that the classes were learned from, "
+        "so small things are missed. For a mosaic, learn with fine evidence, which keeps the magnification."
     ]
 
 

@@ -76,6 +76,8 @@ class Model:
         What each example's file holds, with its frames, once the model is `identified`.
     pixel_size : float or None
         The side of its examples' pixels in micrometres, if that is known.
+    longest_side : int or None
+        The longest side of any example, in pixels.
     name : str
         The name of its file, if it has one.
     """
@@ -92,6 +94,7 @@ class Model:
     levels: tuple[Levels | None, ...] = (None,)
     contents: frozenset[tuple[adopting.Content, range]] = frozenset()
     pixel_size: float | None = None
+    longest_side: int | None = None
     name: str = ""
 
     @property
@@ -130,12 +133,15 @@ class Model:
 
     def adopted(self, sample: Sample) -> Sample:
         """Return a sample that is read with the model's ranges. Raise `UserError` if its channels differ."""
-        return adopting.adopted(sample, self.levels)
+        return adopting.adopted(sample, self.levels, any_depth=not self.is_fine)
 
     def range_notes(self, samples: Sequence[Sample]) -> list[str]:
         """Return a warning for each way in which the samples' values or pixels are unlike the examples'."""
-        of_values = adopting.range_notes(samples, self.levels, self.store.ignored)
-        return of_values + adopting.pixel_size_notes(samples, self.pixel_size)
+        return [
+            *adopting.range_notes(samples, self.levels, self.store.ignored, any_depth=not self.is_fine),
+            *adopting.pixel_size_notes(samples, self.pixel_size),
+            *([] if self.is_fine else adopting.shrinking_notes(samples, self.longest_side)),
+        ]
 
     def identified(self, progress: Progress = QUIET) -> "Model":
         """Return the model that knows its examples by content, whatever they are called. This reads them."""

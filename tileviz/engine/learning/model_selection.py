@@ -30,6 +30,8 @@ _TOKENS_A_SIDE = 28
 #: A label is thin below this width, and small below this length, both in tokens.
 _THIN = 0.4
 _SMALL = 2.5
+#: Fine evidence is tried on boxes that are shorter than this many tokens.
+_SMALL_BOX = 4
 
 
 class ScaleChoice(NamedTuple):
@@ -49,6 +51,16 @@ class Example(NamedTuple):
     pixels: PixelSample
     codes: Codes
     fold: int
+
+
+def has_small_boxes(samples: Sequence[Sample]) -> bool:
+    """Say whether most boxes of every class are so small that tokens would blur them."""
+    is_small = defaultdict(list)
+    for sample in samples:
+        token = max(sample.width, sample.height) / _TOKENS_A_SIDE
+        for label, (x0, y0, x1, y1), *_ in sample.boxes:
+            is_small[label].append(max(x1 - x0, y1 - y0) < _SMALL_BOX * token)
+    return all(np.mean(votes) > 0.5 for votes in is_small.values())
 
 
 def choose_scale(

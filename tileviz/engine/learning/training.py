@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import compress
+from statistics import mode
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from tileviz.engine.learning.example_cache import ExampleCache, cache_for
 from tileviz.engine.learning.ground_truth import TRUTH_SIZE, GridTruth, GroundTruth
 from tileviz.engine.learning.learner import FOLDS, Fit
 from tileviz.engine.learning.model import Classifier, Model
-from tileviz.engine.learning.model_selection import Example, ScaleChoice, choose_scale
+from tileviz.engine.learning.model_selection import Example, ScaleChoice, choose_scale, has_small_boxes
 from tileviz.engine.learning.multinomial import STROKES_SHARE, descriptors, train_multinomial
 from tileviz.engine.learning.one_vs_rest import OneVsRest, make_learner, train, train_weakly
 from tileviz.engine.learning.pixel_classifier import PixelClassifier
@@ -36,6 +37,7 @@ from tileviz.engine.learning.word_classifiers import MeanScorer, SumScorer, Svm
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import Recipe
+from tileviz.engine.wording import listed
 
 #: Classifiers learn from at most this many samples, with classes taking turns.
 MAX_EXAMPLES = 1000
@@ -60,6 +62,8 @@ class Training:
     fits: tuple[Fit, ...] = ()
     #: Why the evidence is fine or coarse, where the labels were left to say.
     choice: ScaleChoice | None = None
+    #: The labelled pictures that fine evidence left out, since they have other channels than most.
+    left_out: tuple[Sample, ...] = ()
 
     @cached_property
     def model(self) -> Model:
@@ -73,7 +77,16 @@ class Training:
             round=None if self.recipe.boxes is None else len(self.fits) - 1,
             provisional=self.provisional,
             levels=levels_of(self.examples),
+            longest_side=max(max(example.width, example.height) for example in self.examples),
         )
+
+    @property
+    def left_out_note(self) -> str | None:
+        """The sentence that names the labelled pictures which were not learned from, if there are any."""
+        if not self.left_out:
+            return None
+        names = listed(list(dict.fromkeys(sample.path.name for sample in self.left_out)))
+        return f"Nothing was learned from {names}, since most labelled pictures have other channels or depth."
 
     def at_round(self, number: int) -> "Training":
         return replace(self, fits=self.fits[: number + 1])
@@ -135,7 +148,7 @@ def learn_classes(
     )
 
     if recipe.scale == "fine" and source == "boxes":
-        return replace(training, fits=(_fit_pixels(training, _pixel_samples(training, progress), progress),))
+        return _with_fine_evidence(training, _pixel_samples(training, progress), progress)
     compete = recipe.classifier == "logistic" and (pictures[0].has_tokens or _is_taught_by_strokes(training))
     fit_all = partial(_fit_together, cache) if compete else _fit_each_alone
     for fit in fit_all(training, pictures, progress):
@@ -148,12 +161,15 @@ def learn_classes(
 
 
 def _has_a_choice(training: Training) -> bool:
-    """Say whether fine evidence is worth trying. It needs still pictures with labels true to the pixel."""
+    """Say whether fine evidence is worth trying. It needs still pictures, and exact labels or small boxes."""
     recipe = training.recipe
     is_usual = recipe.classifier == "logistic" and recipe.boxes is None
     if recipe.scale != "auto" or not is_usual or training.source != "boxes":
         return False
-    return not any(sample.has_plain_boxes or sample.frames for sample in training.examples)
+    if any(sample.frames for sample in training.examples):
+        return False
+    boxed = [sample for sample in training.examples if sample.has_plain_boxes]
+    return not boxed or has_small_boxes(boxed)
 
 
 def _at_the_better_scale(training: Training, pictures: Sequence[Codes], progress: Progress) -> Training:
@@ -166,8 +182,9 @@ def _at_the_better_scale(training: Training, pictures: Sequence[Codes], progress
     fine_without = partial(_pixels_without_fold, training, pixels, progress=progress, trial=True)
     coarse_without = partial(_coarse_without_fold, training, pictures, progress=progress)
     choice = choose_scale(examples, training.classes, fine_without, coarse_without)
-    fits = (_fit_pixels(training, pixels, progress),) if choice.fine else training.fits
-    return replace(training, fits=fits, choice=choice)
+    return replace(
+        _with_fine_evidence(training, pixels, progress) if choice.fine else training, choice=choice
+    )
 
 
 def _coarse_without_fold(
@@ -182,9 +199,14 @@ def _coarse_without_fold(
     return next(_fit_each_alone(part, list(compress(pictures, others)), progress)).classifier
 
 
+def _usual_channels(training: Training) -> int:
+    """Return the commonest number of stored channels. Fine evidence can read only one such number."""
+    return mode(len(example.channels) for example in training.examples)
+
+
 def _pixel_samples(training: Training, progress: Progress) -> dict[int, PixelSample]:
-    """Return pixels of the first examples, by their numbers. One model takes one kind of channels."""
-    channels = len(training.examples[0].channels)
+    """Return pixels of the first examples that have the usual channels, by their numbers."""
+    channels = _usual_channels(training)
     alike = {number: each for number, each in enumerate(training.examples) if len(each.channels) == channels}
     numbers = list(alike)[:MOST_PICTURES]
     samples = parallel_map(
@@ -204,14 +226,20 @@ def _pixels_without_fold(
     trial: bool = False,
 ) -> PixelClassifier:
     others = [own for number, own in pixels.items() if training.folds[number] != fold]
-    return train_on_pixels(others, training.classes, len(training.examples[0].channels), progress, trial)
+    return train_on_pixels(others, training.classes, _usual_channels(training), progress, trial)
 
 
-def _fit_pixels(training: Training, pixels: dict[int, PixelSample], progress: Progress) -> Fit:
+def _with_fine_evidence(training: Training, pixels: dict[int, PixelSample], progress: Progress) -> Training:
     progress.update("Learning the classes")
-    return Fit(
-        _pixels_without_fold(training, pixels, None, progress),
-        partial(_pixels_without_fold, training, pixels),
+    without_fold = partial(_pixels_without_fold, training, pixels)
+    channels = _usual_channels(training)
+    is_read = [len(example.channels) == channels for example in training.examples]
+    return replace(
+        training,
+        fits=(Fit(without_fold(None, progress), without_fold),),
+        examples=tuple(compress(training.examples, is_read)),
+        folds=list(compress(training.folds, is_read)),
+        left_out=tuple(compress(training.examples, np.logical_not(is_read))),
     )
 
 

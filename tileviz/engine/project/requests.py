@@ -247,6 +247,7 @@ class Request:
             get_network(self.inputs.features)
             training, unread = learn(self.inputs, progress)
             problems = [*unread, *problems]
+            warnings += filter(None, [training.left_out_note])
             saved = SavedModel.of(training, settings, self.document.colours, progress)
             applied = HeatmapPlan(saved.model, settings, solver)
         warnings += saved.model.range_notes(targets.samples)

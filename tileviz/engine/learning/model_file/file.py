@@ -60,6 +60,7 @@ class _Description(Record):
     learned_pixel_size: float | None
     given_pixel_size: float | None
     learned_from: list[tuple[Content, int, int]]
+    learned_longest_side: int | None = None
 
 
 def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
@@ -80,6 +81,7 @@ def save_model(path: Path, saved: SavedModel, inputs: Iterable[Path] = ()) -> No
         settings=saved.settings,
         colours=dict(saved.colours),
         learned_pixel_size=model.pixel_size,
+        learned_longest_side=model.longest_side,
         given_pixel_size=saved.pixel_size,
         learned_from=sorted((content, frames.start, frames.stop) for content, frames in model.contents),
     )
@@ -97,6 +99,7 @@ def _built(path: Path, described: Any, arrays: Arrays) -> SavedModel:
         model_of(description.model, arrays, path.parent),
         name=path.name,
         pixel_size=description.learned_pixel_size,
+        longest_side=description.learned_longest_side,
         contents=frozenset((content, range(*span)) for content, *span in description.learned_from),
     )
     return SavedModel(model, description.settings, description.colours, description.given_pixel_size)

@@ -64,3 +64,9 @@ def test_the_audit_names_the_brighter_class(tmp_path, capsys):
     main(["audit", str(tmp_path)])
     [finding] = [line for line in capsys.readouterr().out.splitlines() if "brightness gives" in line]
     assert ("“bright”" in finding) == ("or more" in finding)
+
+
+def test_an_ignored_area_holds_no_object(tmp_path):
+    wells = write_wells(tmp_path / "wells", 2)
+    [heatmap] = tileviz.find_classes(wells, wells / "images/0.tif", scale="fine", ignore=[(0, 0, 0.5, 1)])
+    assert heatmap.label_image[:, 64:].any() and not heatmap.label_image[:, :64].any()

@@ -1,15 +1,21 @@
 """Teach by painting, with the mouse and the keys."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PyQt6.QtCore import Qt
 
 import tileviz
 from tests.pictures import SIDE, overlap, write_objects
+from tests.wells import write_well, write_wells
 from tileviz.cli.main import main
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
+from tileviz.engine.dataset.model import Paint
 from tileviz.engine.io.label_images.rasterising import rasterise
+from tileviz.engine.project import edits
 from tileviz.engine.project.file import load_project, save_project
+from tileviz.engine.project.opening import open_document
 from tileviz.render.paint import BACKGROUND_COLOUR
 
 Key = Qt.Key
@@ -263,3 +269,23 @@ def test_painting_goes_to_outlines_and_strokes_can_be_hidden(app, taught):
     assert app.pixel(0.5, 0.98).name() == BACKGROUND_COLOUR
     app.key(Key.Key_V, Qt.KeyboardModifier.ShiftModifier)
     assert app.pixel(0.5, 0.98).name() != BACKGROUND_COLOUR
+
+
+def test_the_brush_is_put_away_when_another_folder_opens(app, taught, tmp_path):
+    write_objects(tmp_path / "next", 2, annotated=False)
+    assert app.window.decompose.paint.active
+    app.window.session.open(
+        replace(open_document(tmp_path / "next"), view=replace(app.document.view, sample="0.png"))
+    )
+    assert not app.window.decompose.paint.active
+
+
+def test_a_stroke_on_a_picture_of_other_channels_is_explained(app, tmp_path):
+    write_well(write_wells(tmp_path / "wells", 3) / "images/odd.tif", channels=3)
+    app.open(tmp_path / "wells", workspace="decompose")
+    session = app.window.session
+    session.look(sample="images/odd.tif")
+    session.attempt("Paint", edits.teach, "images/odd.tif", {"paint": (Paint(None, ((5, 5), (50, 5)), 2),)})
+    app.settle()
+    assert app.window.decompose.jobs.training.model.is_fine
+    assert "it has 3 channels" in app.caption

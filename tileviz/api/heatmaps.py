@@ -233,6 +233,7 @@ def find_classes(
     pixel_size: str | None = None,
     least_size: int | None = None,
     split_objects: str | None = None,
+    ignore: Sequence[Sequence[float]] = (),
     labels: str | None = None,
     split: str | None = None,
     target_split: str | None = None,
@@ -265,7 +266,7 @@ def find_classes(
         "sift" needs no download.
     gamma, coverage, grid, method, words, coding, least_size, split_objects
         As the options of ``tileviz decompose``.
-    model, detail, precision, weak, labels, split, target_split, annotations
+    model, detail, precision, weak, ignore, labels, split, target_split, annotations
         Likewise.
     corrections : dict
         The options of ``tileviz info`` that correct how the files are read, as in {"label_column": "breed"}.
@@ -307,6 +308,7 @@ def find_classes(
         model=model,
         detail=detail,
         precision=precision,
+        ignore=ignore,
         split=split,
     )
     inputs = with_heatmap_options(

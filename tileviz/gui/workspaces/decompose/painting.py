@@ -99,6 +99,7 @@ class PaintBrush(Tool):
         return [name for name in document.colours if name in offered]
 
     def _start_afresh(self) -> None:
+        self._actions["paint"].setChecked(False)  # Taking it up again asks for a class, if there is none.
         self._chosen_width = None
         self._typed.clear()
         self.label = next(iter(self._classes()), None)

@@ -13,12 +13,17 @@ from PIL import Image
 from scipy import stats
 
 import tileviz
+from tests.pictures import write_objects
 from tests.wells import write_well, write_wells
 from tileviz.cli.main import main
+from tileviz.engine.analysis.heatmaps.groups import compare_groups
+from tileviz.engine.analysis.heatmaps.own_labels import LabelPlan
+from tileviz.engine.analysis.heatmaps.table import Table
 from tileviz.engine.dataset.model import Accepted, Paint
 from tileviz.engine.project import edits
 from tileviz.engine.project.file import save_project
 from tileviz.engine.project.opening import open_document
+from tileviz.engine.settings import HeatmapSettings
 
 SQUARES = {"control": (1, 2, 3), "=treated": (3, 4, 4)}
 
@@ -179,3 +184,61 @@ def test_only_the_formats_that_own_labels_lack_are_left_out(plate, tmp_path, cap
 def test_a_request_that_cannot_be_met_says_why(plate, options, cause, capsys):
     assert main(["decompose", str(plate), *options.format(plate=plate).split()]) == 2
     assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("usual", [np.uint8, np.uint16])
+def test_a_picture_of_another_depth_is_named_and_the_rest_are_measured(tmp_path, capsys, usual):
+    (tmp_path / "masks").mkdir()
+    (tmp_path / "images").mkdir()
+    for number in range(4):
+        mask = np.zeros((64, 64), np.uint8)
+        cv2.circle(mask, (20 + 7 * number, 30), 9, 255, -1)
+        depth = usual if number else {np.uint8: np.uint16, np.uint16: np.uint8}[usual]
+        cv2.imwrite(str(tmp_path / f"images/{number}.png"), (20 + mask // 2).astype(depth))
+        cv2.imwrite(str(tmp_path / f"masks/{number}.png"), mask)
+    assert main(["decompose", str(tmp_path), str(tmp_path), "--scale", "fine"]) == 0
+    out, err = capsys.readouterr()
+    assert "Nothing was learned from 0.png" in err and "0.png: it has" in err
+    assert out.count("foreground 1\n") == 3
+
+
+@pytest.mark.parametrize(("control", "other"), [("aged", "young"), ("2 uM", "10 uM")])
+def test_masks_in_folders_of_any_name_give_the_true_difference(run, plate, tmp_path, control, other):
+    for old, new in zip(SQUARES, (control, other), strict=True):
+        (plate / old).rename(plate / new)
+    run("decompose", plate, "--measure-labels", "--out", tmp_path / "out")
+    counts = [row for row in rows_of(tmp_path / "out/groups.csv") if row["quantity"] == "count"]
+    assert [row["group"] for row in counts] == [control, other]
+    assert [float(row["mean"]) for row in counts] == pytest.approx(list(map(np.mean, SQUARES.values())))
+
+    samples = open_document(plate).dataset.samples
+    plan = LabelPlan.of(samples, HeatmapSettings())
+    table = Table(samples, plan.classes)
+    for result in plan.run(samples, []):
+        table.put(result.sample, result.frame, result.measures)
+    in_the_window = compare_groups(table, "count", plan.classes[0])
+    assert in_the_window.groups[1].difference.value == pytest.approx(float(counts[1]["difference"]))
+
+
+def test_a_second_export_keeps_groups_and_yolo_files_and_says_what_coco_lacks(run, tmp_path, capsys):
+    model, out = tmp_path / "nuclei.tvmodel", tmp_path / "out"
+    run("decompose", write_wells(tmp_path / "wells", 2), "--scale", "fine", "--save-model", model)
+    for seed in range(4):
+        write_well(tmp_path / f"new/{('control', 'treated')[seed % 2]}/{seed}.tif", seed=seed)
+    run("decompose", model, tmp_path / "new", "--out", out, "--formats", "yolo")
+    groups = rows_of(out / "groups.csv")
+    run("decompose", model, tmp_path / "new/control/0.tif", "--out", out, "--formats", "labels")
+    assert rows_of(out / "groups.csv") == groups
+
+    write_objects(tmp_path / "other", 2)
+    arguments = ["decompose", str(tmp_path / "other"), "--measure-labels", "--formats", "yolo"]
+    assert main([*arguments, "--out", str(out)]) == 2
+    assert "other YOLO files" in capsys.readouterr().err and len(list(out.glob("*/?.txt"))) == 4
+
+    one = tifffile.imread(tmp_path / "new/control/0.tif")
+    tifffile.imwrite(tmp_path / "stack.tif", np.stack([one, one]), imagej=True, metadata={"axes": "ZYX"})
+    assert (
+        main(["decompose", str(model), str(tmp_path / "stack.tif"), "--out", str(out), "--formats", "coco"])
+        == 0
+    )
+    assert "outlines.json leaves out 1 stack or video" in capsys.readouterr().err

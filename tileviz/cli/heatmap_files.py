@@ -77,6 +77,8 @@ def writing_results(
         yield draft
     _warn_of("replaced", folder.replaced, folder.path)
     _warn_of("removed the outdated", folder.removed, folder.path)
+    if folder.note:
+        warn(folder.note)
 
 
 def _warn_of(action: str, names: Sequence[str], folder: Path) -> None:

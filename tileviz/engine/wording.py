@@ -1,5 +1,6 @@
 """Small helpers for sentences that users read."""
 
+import re
 from collections.abc import Sequence
 
 
@@ -8,6 +9,12 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     if count == 1:
         return f"1 {noun}"
     return f"{count:,} {plural or noun + 's'}"
+
+
+def natural_key(name: str) -> list[str | float]:
+    """Return what sorts names without regard to case, and the numbers in them by value: 2 before 10."""
+    parts = re.split(r"(\d+(?:\.\d+)?)", name.casefold())
+    return [float(part) if place % 2 else part for place, part in enumerate(parts)]
 
 
 def sentences(*parts: str | None) -> str:

@@ -7,10 +7,11 @@ from tileviz.engine.dataset.model import Sample
 
 #: Among more labels than this, one such as “remote control” is no sign of an experiment.
 _MOST_ARMS = 24
-#: A name that has one of these words is that of an arm of an experiment.
+#: A name that has one of these words, or a dose, is that of an arm of an experiment.
 _ARM = re.compile(
     r"(?<![a-z])(controls?|ctrl|ctl|(un)?treated|treatments?|dmso|"
-    r"placebo|mock|sham|wt|wild[ _-]?type)(?![a-z])",
+    r"placebo|mock|sham|wt|wild[ _-]?type|knock[ _-]?(out|down)|"
+    r"\d[ _]?([nuµμ]M|[nuµμm]g[/_ ]?(ml|kg)))(?![a-z])",
     re.IGNORECASE,
 )
 

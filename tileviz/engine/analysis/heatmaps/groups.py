@@ -13,12 +13,14 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
+
 from tileviz.engine.analysis.heatmaps.table import Grouping, Quantity, Table
 from tileviz.engine.dataset.splits import split_named
 from tileviz.engine.errors import UserError
 from tileviz.engine.evaluation.welch import Difference, Interval, difference, mean_interval
 from tileviz.engine.io.media import is_video
-from tileviz.engine.wording import counted, listed, sentences
+from tileviz.engine.wording import counted, listed, natural_key, sentences
 
 #: The title of each quantity that can be compared, but for the mean intensity in a channel.
 TITLES = {
@@ -31,6 +33,8 @@ TITLES = {
 #: The name of a channel's mean intensity starts so, as its column in the table of objects does.
 INTENSITY = "mean_"
 SHARE_UNIT = "%"
+#: What is compared where each group has a class of its own.
+OWN_CLASS = "each group’s own class"
 DEFAULT_COLOUR = "#2f7de1"
 #: More labels or folders than this are compared only when the user asks for it.
 _MOST_GROUPS = 12
@@ -171,13 +175,26 @@ def default_groups(labels: Sequence[str | None], folders: Sequence[str]) -> Sequ
 
 def control_among(groups: Iterable[str | None], named: str | None = None) -> str:
     """Return the group that the user has `named`, or else one that is named like a control, or the first."""
-    names = sorted({name for name in groups if name}, key=str.casefold)
+    names = sorted({name for name in groups if name}, key=natural_key)
     if named is None:
         return next(filter(_CONTROL.search, names), names[0])
     for name in sorted(names, key=lambda name: name != named):
         if name.casefold() == named.casefold():
             return name
     raise UserError(f"There is no group {named!r}. Choose from: {listed(names, _MOST_GROUPS, 'or')}.")
+
+
+def own_classes(groups: Sequence[str | None], classes: Sequence[str], areas: np.ndarray) -> list[int] | None:
+    """Return the number of each row's class, if every group has a class of its name and no other.
+
+    Masks in folders are read so. One such class is absent from the other groups by definition, so each
+    group must be measured by its own. `areas` is (rows, classes), and NaN where a row is not measured.
+    """
+    if len(set(groups)) < 2 or not set(groups) <= set(classes):
+        return None
+    own = [classes.index(str(group)) for group in groups]
+    is_other = np.arange(len(classes)) != np.array(own)[:, None]
+    return None if (areas[is_other] > 0).any() else own
 
 
 def summarise(observations: Iterable[Observation], control: str | None = None) -> tuple[Group, ...]:
@@ -190,7 +207,7 @@ def summarise(observations: Iterable[Observation], control: str | None = None) -
         return ()
     first = control if control in files else control_among(files)
     groups: list[Group] = []
-    for name in sorted(files, key=lambda name: (name != first, name.casefold())):
+    for name in sorted(files, key=lambda name: (name != first, natural_key(name))):
         points = _points(files[name])
         values = [point.value for point in points]
         gap = difference(values, [point.value for point in groups[0].points]) if groups else None
@@ -217,7 +234,8 @@ def compare_groups(
     rows = table.rows
     chosen: dict[str | None, Sequence[str | None]] = {"label": rows.comparison_groups, "folder": rows.folders}
     names = chosen.get(by) or default_groups(rows.comparison_groups, rows.folders) or rows.comparison_groups
-    values = table.values(quantity)[:, table.classes.index(class_name)]
+    own = own_classes(names, table.classes, table.values("share"))
+    values = table.values(quantity)[np.arange(len(names)), own or table.classes.index(class_name)]
     unit = table.unit(quantity)
     if quantity == "share":
         values, unit = 100 * values, SHARE_UNIT
@@ -227,4 +245,6 @@ def compare_groups(
         if table.measured[row]
     )
     groups = summarise(observations, control)
-    return GroupComparison(class_name, quantity, unit, groups, colour) if groups else None
+    return (
+        GroupComparison(OWN_CLASS if own else class_name, quantity, unit, groups, colour) if groups else None
+    )

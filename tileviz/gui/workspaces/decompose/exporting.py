@@ -35,7 +35,7 @@ from tileviz.engine.learning.model import Model
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.palette import with_colours
-from tileviz.engine.wording import counted
+from tileviz.engine.wording import counted, sentences
 from tileviz.gui.machinery.exporter import FIGURES, Export
 from tileviz.gui.workspaces.base import Extent
 from tileviz.gui.workspaces.decompose.measuring import Measuring, Plan
@@ -145,7 +145,8 @@ class _Batch:
         if problems:
             file, cause = problems[0]
             message += f" {len(problems):,} were skipped, such as {file}: {cause}."
-        return message
+        unlike = plan.model.range_notes(self.samples) if isinstance(plan, HeatmapPlan) else []
+        return sentences(message, folder.note, *unlike)
 
 
 def _batch_export(pictures: str, plan: Plan, document: Document, samples: Sequence[Sample]) -> Export:

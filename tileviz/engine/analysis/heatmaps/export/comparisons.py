@@ -2,18 +2,23 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from tileviz.engine.analysis.heatmaps.export.merging import Records, records_of
 from tileviz.engine.analysis.heatmaps.groups import (
     INTENSITY,
+    OWN_CLASS,
     SHARE_UNIT,
     TITLES,
     GroupComparison,
     Observation,
     control_among,
     default_groups,
+    own_classes,
     summarise,
 )
 from tileviz.engine.analysis.heatmaps.object_table import intensity_columns, object_rows, significant
@@ -67,13 +72,19 @@ def compare_records(
         return []
     control = control_among(names, control)
     columns = dict.fromkeys(column for row in rows for column in row)
+    classes = [column.removesuffix(" count") for column in columns if column.endswith(" count")]
+    # What is compared, with the class that it means in each row.
+    subjects = {name: [name] * len(rows) for name in classes}
+    shares = np.array([[float(row.get(f"{name} share") or 0) for name in classes] for row in rows])
+    if own := own_classes(names, classes, shares):
+        subjects = {OWN_CLASS: [classes[number] for number in own]}
     comparisons = []
-    for class_name in (column.removesuffix(" count") for column in columns if column.endswith(" count")):
+    for class_name, in_rows in subjects.items():
         of_channels = [
-            (column, "stored values", [intensities.mean(source, class_name, column) for source in records])
+            (column, "stored values", list(map(intensities.mean, records, in_rows, repeat(column))))
             for column in intensities.columns
         ]
-        for quantity, unit, values in (*_sizes(rows, class_name), *of_channels):
+        for quantity, unit, values in (*_sizes(rows, in_rows), *of_channels):
             pictures = (source.picture for source in records)
             groups = summarise(map(Observation, range(len(rows)), pictures, names, values), control)
             if groups:
@@ -114,11 +125,12 @@ class GroupTally:
         return compare_records(records_of(self._table), self._intensities, control) if self._table else []
 
 
-def _sizes(rows: Sequence[Mapping[str, str]], class_name: str) -> Iterator[_Column]:
-    """Yield a class's quantities, in micrometres if every picture has a pixel size."""
+def _sizes(rows: Sequence[Mapping[str, str]], classes: Sequence[str]) -> Iterator[_Column]:
+    """Yield the quantities of one class in each row, in micrometres if every picture has a pixel size."""
 
     def values(quantity: str) -> list[float]:
-        return [float(row.get(f"{class_name} {quantity}") or math.nan) for row in rows]
+        cells = (row.get(f"{name} {quantity}") for row, name in zip(rows, classes, strict=True))
+        return [float(cell or math.nan) for cell in cells]
 
     has_units = all(row.get("pixel_size_um") for row in rows)
     counts = values("count")

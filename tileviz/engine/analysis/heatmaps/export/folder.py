@@ -49,6 +49,7 @@ from tileviz.engine.io.storage import write_text
 from tileviz.engine.io.writers.coco import writing_coco
 from tileviz.engine.io.writers.files import lines
 from tileviz.engine.progress import QUIET, Progress
+from tileviz.engine.wording import counted
 
 #: The files that are about all the pictures, in the order in which they come into place after the rest.
 _SUMMARIES = (OUTLINES_NAME, PROVENANCE_NAME, GROUPS_NAME, OBJECTS_NAME, TABLE_NAME)
@@ -105,6 +106,7 @@ class ResultFolder:
         self.comparisons: list[GroupComparison] = []
         self._charts = charts
         self._control = control
+        self._with_frames = len({each.path for each in samples if each.frame_in_file(0) is not None})
         self._folder = ExportFolder(path, inputs)
         listed = read_index(path / INDEX_NAME) if self._folder.check([INDEX_NAME]) else {}
         self._earlier = {
@@ -114,12 +116,37 @@ class ResultFolder:
         }
         self.layout = Layout(samples, formats, self._earlier)
 
+    @property
+    def note(self) -> str | None:
+        """A sentence on what the chosen formats cannot hold, if anything."""
+        if OUTLINES not in self.layout.formats or not self._with_frames:
+            return None
+        return (
+            f"{OUTLINES_NAME} leaves out {counted(self._with_frames, 'stack or video', 'stacks or videos')}, "
+            "since COCO names only whole files. Label images and YOLO files hold every slice and frame."
+        )
+
     def check(self, classes: Sequence[str], progress: Progress = QUIET) -> None:
         """Raise `UserError` if results with these learned classes cannot go here."""
         files = self.layout.all_files()
         self._folder.check(files, progress)
         if LABELS in self.layout.formats:
             refuse_misnaming(self._folder, classes, files)
+        if YOLO in self.layout.formats:
+            self._refuse_renumbering(classes, files)
+
+    def _refuse_renumbering(self, classes: Sequence[str], written: Collection[str]) -> None:
+        """Raise `UserError` if these classes would misname YOLO files that are not `written` again."""
+        of_yolo = {
+            name for name, source in self._earlier.items() if source.picture and name.endswith(ENDINGS[YOLO])
+        }
+        staying = of_yolo - set(written)
+        names = self.path / YOLO_NAMES_FILE
+        if staying and names.is_file() and names.read_bytes() != lines(list(classes)).encode():
+            raise UserError(
+                f"{names} names the classes of other YOLO files, such as {min(staying)}, "
+                "which have other classes. Choose another folder."
+            )
 
     @contextmanager
     def writing(
@@ -142,8 +169,8 @@ class ResultFolder:
             if is_renaming:
                 write_class_names(path, classes)
                 renamed.add(LABELS_ENDING)
-            if YOLO in formats and self._write_yolo_names(path, classes):
-                renamed.add(ENDINGS[YOLO])
+            if YOLO in formats:
+                write_text(path / YOLO_NAMES_FILE, lines(list(classes)))
             self._join_earlier(draft, renamed, progress)
             shared = (NAMES_FILE, YOLO_NAMES_FILE, *_SUMMARIES)
             draft.note(name for name in shared if (path / name).exists())
@@ -152,12 +179,6 @@ class ResultFolder:
             write_index(path / INDEX_NAME, kept | draft.sources)
         replaced = set(self._folder.replaced)
         self.replaced = [name for name in draft.sources if name in replaced]
-
-    def _write_yolo_names(self, path: Path, classes: Sequence[str]) -> bool:
-        """Write the classes' names for YOLO's tools, and say whether the folder has had others."""
-        write_text(path / YOLO_NAMES_FILE, lines(list(classes)))
-        old, new = self.path / YOLO_NAMES_FILE, path / YOLO_NAMES_FILE
-        return old.is_file() and old.read_bytes() != new.read_bytes()
 
     def _remove(self, name: str) -> None:
         if self._folder.is_ours(name):
@@ -175,6 +196,7 @@ class ResultFolder:
         new = merging.records_of(draft.table)
         has_others = bool(old.keys() - new.keys())
         if has_others:
+            new = merging.in_earlier_groups(new, old)
             merging.write_records(draft.path / TABLE_NAME, old | new)
         else:
             draft.table.write(draft.path / TABLE_NAME)

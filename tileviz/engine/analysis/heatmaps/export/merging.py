@@ -14,6 +14,7 @@ from tileviz.engine.io.tables import from_text, write_csv
 #: The rows of a table by their sources, each with the text in every column.
 Records = dict[Source, dict[str, str]]
 Coco = dict[str, Any]
+_GROUPING = ("label", "group")
 
 
 def read_records(path: Path, whereabouts: Callable[[str], str]) -> Records:
@@ -31,6 +32,16 @@ def records_of(table: Table) -> Records:
 def _by_source(header: list[str], rows: Iterable[list[str]]) -> Records:
     records = (dict(zip(header, row, strict=True)) for row in rows)
     return {Source(record["picture"], record["frame"]): record for record in records}
+
+
+def in_earlier_groups(new: Records, old: Records) -> Records:
+    """Return the rows, each with its earlier label and group if it has none, as when it is opened alone."""
+    rows = dict(new)
+    for source in new.keys() & old.keys():
+        rows[source] = new[source] | {
+            name: new[source][name] or old[source].get(name, "") for name in _GROUPING
+        }
+    return rows
 
 
 def measures(record: dict[str, str]) -> dict[str, str]:

@@ -21,14 +21,14 @@ from tileviz.engine.studies.running import run_study
 
 
 def test_on_layouts_the_fittest_tiling_beats_the_pyramid_and_the_grid_with_few_regions():
-    inputs = replace(sample_document("layouts").inputs, evaluation=EvaluationSettings(splits=1))
+    inputs = replace(sample_document("layouts").inputs, evaluation=EvaluationSettings(splits=3))
     results = run_study(inputs).results
     for metric in ("map", "accuracy"):
         scores = {name: result.value(metric)[0] for name, result in results.items()}
         assert scores["fittest-tiling"] >= max(scores["spm"], scores["grid-4x4"]) + 3
         assert scores["bow"] < scores["spm"]
-    [[fittest]] = [outcome.tilings for outcome in results["fittest-tiling"].outcomes]
-    assert len(set(fittest.membership)) <= 21 / 3
+    for [fittest] in (outcome.tilings for outcome in results["fittest-tiling"].outcomes):
+        assert len(set(fittest.membership)) <= 21 / 3
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -3,6 +3,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import ndimage
+from skimage.filters import sobel
+from skimage.segmentation import watershed
 
 from tileviz.cli.main import main
 from tileviz.engine.analysis.audit.run import run_audit
@@ -13,6 +16,7 @@ from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.io.demo.brush import Brush, Stamp
 from tileviz.engine.io.demo.catalogue import SAMPLES, drawn_root, open_sample
 from tileviz.engine.io.demo.things import Placed
+from tileviz.engine.io.media import read_stored
 from tileviz.engine.project import edits
 from tileviz.engine.project.file import load_project, save_project
 from tileviz.engine.project.opening import new_document, sample_document, suitable_workspace
@@ -145,3 +149,16 @@ def test_a_stamp_gives_what_drawing_in_place_would_even_across_an_edge(foot):
     balloon.draw(Brush(drawn, 50, origin=foot))
     Stamp(balloon.draw, 50).press(Brush(stamped, 1), *foot)
     assert np.abs(drawn.astype(int) - stamped).mean() < 0.5
+
+
+@pytest.mark.parametrize("on_a_coin", [((193, 117), (216, 125)), ((328, 177), (362, 192))])
+def test_outlines_from_strokes_far_from_any_edge_keep_to_the_coins(on_a_coin):
+    """The answer is scikit-image's own recipe for this picture: a watershed from two thresholds."""
+    document = sample_document("coins")
+    grey = read_stored(document.sample).pixels[..., 0]
+    coins = ndimage.binary_fill_holes(watershed(sobel(grey), (grey < 30) + 2 * (grey > 150)) == 2)
+    paint = (Paint("coin", on_a_coin, 3.5), Paint(None, ((58, 87), (238, 87)), 3.5))
+    document = edits.teach(document, document.sample.id, {"paint": paint})
+    learned, _ = learn(document.heatmap_inputs)
+    found = plan_for(learned, document.heatmap).heatmap(document.sample).segmentation.label_image() > 0
+    assert (found & coins).sum() / (found | coins).sum() > 0.9

@@ -28,6 +28,8 @@ from tileviz.engine.progress import QUIET, Progress
 #: Each scale's step in pixels, and its blur in those steps.
 _SCALES = ((1, 0.7), (1, 1.5), (2, 1.4), (4, 1.2), (8, 1.2), (16, 1.2))
 _TEXTURED_SCALES = 4
+#: The scale at which an edge stands out from noise, and is still narrow.
+_EDGE_SCALE = 2
 #: A tile is read with this margin, beyond which the widest filter sees next to nothing.
 _MARGIN = 96
 _COARSEST_STEP = 16
@@ -182,6 +184,12 @@ def narrow_responses(channels: int) -> slice:
 def colour_responses(channels: int) -> np.ndarray:
     """Return the places in a pixel's vector of its own colour, or its channels' values, slightly blurred."""
     return np.flatnonzero([each.fine and each.kind == _LEVEL for each in filters_of(channels)])
+
+
+def edge_strengths(vectors: np.ndarray, channels: int) -> np.ndarray:
+    """Return how steep the edge at each of these pixels is, in the plane where it is steepest."""
+    places = [each.kind == _GRADIENT and each.scale == _EDGE_SCALE for each in filters_of(channels)]
+    return np.asarray(vectors[:, places].max(axis=1))
 
 
 class TileResponses(NamedTuple):

@@ -18,6 +18,8 @@ TRUTH_SIDE = 32
 TRUTH_SIZE = (TRUTH_SIDE, TRUTH_SIDE)
 #: Less of a place than this is rounding noise.
 _NOISE = 1e-3
+#: Labels are taken for strokes if at most this much of a picture is known.
+STROKES_SHARE = 0.25
 
 
 def _on_grid(image: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ import numpy as np
 from tileviz.engine.dataset.codes import Codes
 from tileviz.engine.decomposition.cells import Cells, grid, standard_grid
 from tileviz.engine.decomposition.evidence import LOG_ODDS_A_SCORE, WIDEST_ODDS, softmax
-from tileviz.engine.learning.ground_truth import GroundTruth
+from tileviz.engine.learning.ground_truth import STROKES_SHARE, GroundTruth
 from tileviz.engine.learning.learner import ROUNDS, Fit
 from tileviz.engine.learning.softmax import Softmax
 from tileviz.engine.learning.stroke_features import towards_words, window_descriptors
@@ -54,8 +54,7 @@ _FROM_BOXES = _Schedule(penalty=1e-4, balance=0.45, rounds=4, components=256)
 _FROM_SMALL_BOXES = _Schedule(penalty=5e-6, balance=0.65, rounds=2, components=384)
 _FROM_LABELS = _Schedule(penalty=3e-4, balance=0.4, rounds=ROUNDS, components=256)
 
-#: Labels are taken for strokes if this much of some picture is known at most, and so many tokens in all.
-STROKES_SHARE = 0.25
+#: Labels are taken for strokes only if at most this many tokens are known in all.
 _STROKES_TOKENS = 20_000
 
 #: The steps of L-BFGS in the first fit, and in each later one, which starts from the last.

@@ -57,8 +57,9 @@ def hold_vote(scores: np.ndarray, reach: int, tiles: Sequence[Tile], progress: P
 
 
 def choose_reach(network: Perceptron, pictures: Sequence[PixelSample], classes: Sequence[str]) -> int:
-    """Return the reach that best tells the classes apart on the labelled pixels.
+    """Return the widest reach at which a vote tells the classes apart better on the labelled pixels.
 
+    The network has seen those pixels, so a vote gains less on them than it will elsewhere.
     A speck of one class inside another would be outvoted, so labels of such things choose 0.
     """
     confusions = np.zeros((len(_REACHES), len(classes), len(classes)))
@@ -68,8 +69,11 @@ def choose_reach(network: Perceptron, pictures: Sequence[PixelSample], classes: 
                 confusions[:, label] += _answers(network, picture, name)
     if not confusions.any():
         return 0
-    ious = np.array([confusion_iou(confusion) for confusion in confusions])
-    return _REACHES[ious.argmax()] if ious.max() > ious[0] + _LEAST_GAIN else 0
+    alone, *swayed = map(confusion_iou, confusions)
+    return max(
+        (reach for reach, iou in zip(_REACHES[1:], swayed, strict=True) if iou > alone + _LEAST_GAIN),
+        default=0,
+    )
 
 
 def _answers(network: Perceptron, picture: PixelSample, name: str) -> np.ndarray:

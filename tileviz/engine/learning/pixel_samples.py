@@ -1,7 +1,7 @@
 """The pixels that a pixel classifier learns from, drawn from each labelled picture."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ from tileviz.engine.features.fingerprints import fingerprint
 from tileviz.engine.io.label_images.rasterising import rasterise
 from tileviz.engine.io.media import middle_frame
 from tileviz.engine.io.pictures.picture import Picture
+from tileviz.engine.learning import region_growing
+from tileviz.engine.learning.ground_truth import STROKES_SHARE
 
 #: At most this many pictures teach, and each gives so many pixels of each class, and of the whole picture.
 MOST_PICTURES = 48
@@ -61,7 +63,8 @@ class Patch(NamedTuple):
 class PixelSample(NamedTuple):
     """One picture's pixels by class, with None for the background, and `any` of them whatever their class.
 
-    `known` is the share of the picture that is labelled, and `size` is its (width, height).
+    `known` is the share of the picture that is labelled, and `size` is its (width, height). Of a
+    picture with strokes, `grown` is the background once it has grown up to the edges beside them.
     """
 
     by_class: dict[str | None, ClassPixels]
@@ -69,6 +72,7 @@ class PixelSample(NamedTuple):
     known: float
     size: tuple[int, int]
     patches: tuple[Patch, ...] = ()
+    grown: ClassPixels | None = None
 
 
 def pixel_labels(sample: Sample) -> tuple[np.ndarray, list[str | None]]:
@@ -98,9 +102,11 @@ def sample_pixels(sample: Sample, ignored: tuple[Area, ...]) -> PixelSample:
 def _sample_pixels(sample: Sample, ignored: tuple[Area, ...], version: str) -> PixelSample:
     responses = read_responses(sample, middle_frame(sample), ignored)
     labels, names = pixel_labels(sample)
+    is_free = labels == _UNKNOWN
     if ignored:
-        labels[hidden_pixels(ignored, labels.shape)] = _UNKNOWN
-    return _drawn(responses, labels, names)._replace(patches=_patches(responses, labels))
+        is_hidden = hidden_pixels(ignored, labels.shape)
+        labels[is_hidden], is_free[is_hidden] = _UNKNOWN, False
+    return _drawn(responses, labels, names, is_free)._replace(patches=_patches(responses, labels))
 
 
 def _patches(responses: FilterResponses, labels: np.ndarray) -> tuple[Patch, ...]:
@@ -115,6 +121,15 @@ def _patches(responses: FilterResponses, labels: np.ndarray) -> tuple[Patch, ...
         values = responses.picture.part(*square).scaled(responses.ranges)
         patches.append(Patch(Picture(values, responses.picture.channels), labels[square] == _BACKGROUND))
     return tuple(patches)
+
+
+def grown_background(pictures: Sequence[PixelSample]) -> list[PixelSample]:
+    """Return each picture's grown background, if any. It weighs as much as the paint that it grew from."""
+    return [
+        picture._replace(by_class={None: picture.grown._replace(total=picture.by_class[None].total)})
+        for picture in pictures
+        if picture.grown
+    ]
 
 
 def stitched_background(pictures: Sequence[PixelSample]) -> list[PixelSample]:
@@ -145,7 +160,24 @@ def stitched_background(pictures: Sequence[PixelSample]) -> list[PixelSample]:
     return [mosaic._replace(by_class={None: background})]
 
 
-def _drawn(responses: FilterResponses, labels: np.ndarray, names: list[str | None]) -> PixelSample:
+def _grown_background(
+    responses: FilterResponses, labels: np.ndarray, is_free: np.ndarray, tiles: Iterable[Tile]
+) -> np.ndarray:
+    """Return 1 where the background lies on these tiles, once it has grown into the pixels that are free."""
+    background = np.zeros(labels.shape, np.uint8)
+    for tile in tiles:
+        window, core = tile.with_margin(region_growing.REACH)
+        values = responses.picture.part(*window).scaled(responses.ranges)
+        seeds = labels[window] == _BACKGROUND
+        region = region_growing.grown(values, seeds, labels[window] > _BACKGROUND)
+        background[tile.core] = (seeds | (region & is_free[window]))[core.core]
+    return background
+
+
+def _drawn(
+    responses: FilterResponses, labels: np.ndarray, names: list[str | None], is_free: np.ndarray | None = None
+) -> PixelSample:
+    """Draw pixels of each label. Background strokes may grow into the pixels that are free."""
     tiles = responses.tiles
     counts = np.array([np.bincount(labels[tile.core].ravel(), minlength=len(names) + 1) for tile in tiles])
     present = [label for label in range(1, len(names) + 1) if counts[:, label].any()]
@@ -153,15 +185,24 @@ def _drawn(responses: FilterResponses, labels: np.ndarray, names: list[str | Non
     random = np.random.default_rng(0)
     wanted = [_draw(labels, label, tiles, counts[:, label], _PIXELS_A_CLASS, random) for label in present]
     anywhere = _draw(labels, None, tiles, counts.sum(axis=1), _ANY_PIXELS, np.random.default_rng(0))
-    *drawn, of_any = _read([*wanted, anywhere], responses)
-    by_class = {
-        names[label - 1]: ClassPixels(vectors, positions, int(counts[:, label].sum()))
-        for label, (vectors, positions) in zip(present, drawn, strict=True)
-    }
-    any_total = sum(labels[tile.core].size for tile in anywhere)
     known = 1 - counts[:, _UNKNOWN].sum() / labels.size
+    draws = [*wanted, anywhere]
+    totals = [
+        *(counts[:, label].sum() for label in present),
+        sum(labels[tile.core].size for tile in anywhere),
+    ]
+    if is_free is not None and known < STROKES_SHARE and _BACKGROUND in present:
+        background = _grown_background(responses, labels, is_free, wanted[0])
+        sizes = np.array([np.count_nonzero(background[tile.core]) for tile in tiles])
+        draws.append(_draw(background, 1, tiles, sizes, _PIXELS_A_CLASS, random))
+        totals.append(sizes.sum())
+
+    drawn = (
+        ClassPixels(*read, int(total)) for read, total in zip(_read(draws, responses), totals, strict=True)
+    )
+    by_class = {names[label - 1]: next(drawn) for label in present}
     height, width = labels.shape
-    return PixelSample(by_class, ClassPixels(*of_any, any_total), known, (width, height))
+    return PixelSample(by_class, next(drawn), known, (width, height), grown=next(drawn, None))
 
 
 def _draw(

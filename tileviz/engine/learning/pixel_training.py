@@ -7,13 +7,13 @@ import numpy as np
 
 from tileviz.engine.decomposition.evidence import softmax
 from tileviz.engine.errors import UserError
-from tileviz.engine.features.filters import colour_responses, narrow_responses
+from tileviz.engine.features.filters import colour_responses, edge_strengths, narrow_responses
 from tileviz.engine.learning.augmentation import relit, rescaled
-from tileviz.engine.learning.multinomial import STROKES_SHARE
+from tileviz.engine.learning.ground_truth import STROKES_SHARE
 from tileviz.engine.learning.neighbours import choose_reach
 from tileviz.engine.learning.perceptron import Perceptron, fit_perceptron
 from tileviz.engine.learning.pixel_classifier import PixelClassifier
-from tileviz.engine.learning.pixel_samples import PixelSample, stitched_background
+from tileviz.engine.learning.pixel_samples import PixelSample, grown_background, stitched_background
 from tileviz.engine.progress import Progress
 
 #: Random brightness is left out where it would double the share of errors, and add more than this as well.
@@ -31,6 +31,8 @@ _CLEAR_MAJORITY = 0.6
 _CLEAR_LOG_ODDS = 1.0
 _FLAWLESS = 0.99
 _UNDECIDED = -1
+#: A pixel is at an edge if its gradient is greater than on this share of the commonest class's paint.
+_EDGE_QUANTILE = 0.9
 
 #: This quickly fits a network to vectors and their labels.
 _Fitter = Callable[[np.ndarray, np.ndarray], Perceptron]
@@ -60,7 +62,9 @@ def _fit_network(
     def fitted(vectors: np.ndarray, labels: np.ndarray, steps: int = _QUICK_STEPS) -> Perceptron:
         return fit_perceptron(vectors, certain[labels], steps, penalty, progress)
 
-    if not (trial or from_strokes):
+    if from_strokes:
+        pictures = [*pictures, *grown_background(pictures)]
+    elif not trial:
         pictures = [*pictures, *stitched_background(pictures)]
     as_lit, labels = _examples(pictures, classes, count, 0 if from_strokes else _SIZE_POWER, random)
     needs_brightness = _needs_brightness(
@@ -131,7 +135,10 @@ def _likely_labels(
     of_colours = fitted(painted.as_lit[:, colours], painted.labels)
     if np.mean(of_colours.logits(painted.as_lit[:, colours]).argmax(axis=1) == painted.labels) > _FLAWLESS:
         by_colour = of_colours.logits(unpainted[:, colours])
-        likely = np.where(_rules_out(by_colour, commonest), by_colour.argmax(axis=1), likely)
+        # Far from any edge, another colour may just be other lighting.
+        on_the_commonest = edge_strengths(painted.as_lit[painted.labels == commonest], channels)
+        is_at_edge = edge_strengths(unpainted, channels) > np.quantile(on_the_commonest, _EDGE_QUANTILE)
+        likely = np.where(is_at_edge & _rules_out(by_colour, commonest), by_colour.argmax(axis=1), likely)
     return likely
 
 

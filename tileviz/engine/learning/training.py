@@ -24,11 +24,11 @@ from tileviz.engine.features.store import CodeStore
 from tileviz.engine.learning.adopting import levels_of
 from tileviz.engine.learning.calibration import Calibration, fit_cuts
 from tileviz.engine.learning.example_cache import ExampleCache, cache_for
-from tileviz.engine.learning.ground_truth import TRUTH_SIZE, GridTruth, GroundTruth
+from tileviz.engine.learning.ground_truth import STROKES_SHARE, TRUTH_SIZE, GridTruth, GroundTruth
 from tileviz.engine.learning.learner import FOLDS, Fit
 from tileviz.engine.learning.model import Classifier, Model
 from tileviz.engine.learning.model_selection import Example, ScaleChoice, choose_scale, has_small_boxes
-from tileviz.engine.learning.multinomial import STROKES_SHARE, descriptors, train_multinomial
+from tileviz.engine.learning.multinomial import descriptors, train_multinomial
 from tileviz.engine.learning.one_vs_rest import OneVsRest, make_learner, train, train_weakly
 from tileviz.engine.learning.pixel_classifier import PixelClassifier
 from tileviz.engine.learning.pixel_samples import MOST_PICTURES, PixelSample, sample_pixels

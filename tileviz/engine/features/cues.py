@@ -114,7 +114,7 @@ def _contrast(grey: np.ndarray, blur: float) -> np.ndarray:
     smooth = cv2.GaussianBlur(grey, (0, 0), blur)
     down = cv2.Sobel(smooth, cv2.CV_32F, 0, 1, ksize=1)
     across = cv2.Sobel(smooth, cv2.CV_32F, 1, 0, ksize=1)
-    return _at_places(np.hypot(down, across)).ravel()
+    return _at_places(np.sqrt(down * down + across * across)).ravel()
 
 
 def _rank(values: np.ndarray) -> np.ndarray:

@@ -26,8 +26,8 @@ from tileviz.engine.settings import FeatureSettings
 REVISION = 2
 #: A video gives descriptors from about this many of its described frames, and from at most every third.
 _FRAMES = 40
-#: A network's vocabulary takes about this many tokens from each sample, and needs at least so many samples.
-_TOKENS_A_SAMPLE = 400
+#: A vocabulary takes about this many descriptors from each sample, and needs at least so many samples.
+_DESCRIPTORS_A_SAMPLE = 400
 _FEWEST_SAMPLES = 30
 
 
@@ -43,13 +43,13 @@ def vocabulary_samples(samples: Sequence[Sample], settings: FeatureSettings) -> 
 def vocabulary_sample_count(settings: FeatureSettings) -> int:
     """Return the most samples that a vocabulary is fitted on.
 
-    A network is slow, so it sees fewer where the words are few, or where more detail gives more tokens.
+    Few words need few pictures. A network is slow, and sees fewer still where more detail gives more tokens.
     """
     kind = KINDS[settings.kind]
-    if not kind.network:
+    if kind.moves:
         return kind.vocabulary_samples
-    enough = max(math.ceil(settings.words * DESCRIPTORS_PER_WORD / _TOKENS_A_SAMPLE), _FEWEST_SAMPLES)
-    return min(enough, kind.vocabulary_samples) // settings.detail
+    enough = max(math.ceil(settings.words * DESCRIPTORS_PER_WORD / _DESCRIPTORS_A_SAMPLE), _FEWEST_SAMPLES)
+    return min(enough, kind.vocabulary_samples) // (settings.detail if kind.network else 1)
 
 
 def obtain_vocabulary(

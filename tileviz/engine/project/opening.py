@@ -31,7 +31,7 @@ def new_document(dataset: Dataset, progress: Progress = QUIET) -> Document:
     if not from_fixed_cameras(training(dataset.samples), progress):
         return document
     has_events = any(sample.events for sample in dataset.samples)
-    view = replace(document.view, motion_map=not has_events)  # The map takes the place of a tiling's fills.
+    view = replace(document.view, motion_map=not has_events)
     return replace(document, features=replace(document.features, kind="motion"), view=view)
 
 

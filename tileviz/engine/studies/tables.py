@@ -30,7 +30,8 @@ def text_rows(chart: Chart) -> list[list[str]]:
         ]
         rows = [row + extra for row, extra in zip(rows, extras, strict=True)]
     if any(row.about for row in chart.rows):
-        notes = [f"{row.about} (within the noise)" if row.within_noise else row.about for row in chart.rows]
+        unsure = " (within the noise of the whole frame)"
+        notes = [row.about + unsure * row.within_noise for row in chart.rows]
         rows = [[*row, note] for row, note in zip(rows, ["What it is", *notes], strict=True)]
     return rows
 

@@ -20,7 +20,7 @@ from tileviz.render.style import Role, colour, font
 #: The heights of the three lanes, in pixels.
 _ACTIVITY_HEIGHT = 26
 _EVENTS_HEIGHT = 17
-_SHARES_HEIGHT = 22
+_SHARES_HEIGHT = 32
 _FEWEST_FRAMES = 12
 #: Pixels within which an event's end is grabbed, and below which a drag is a click.
 _REACH = 4

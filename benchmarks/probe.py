@@ -13,7 +13,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from tileviz.cli.warm_up import start_warming_up
+
 STARTED = time.perf_counter()
+start_warming_up()
 os.environ.setdefault("QT_QPA_PLATFORM", "xcb" if os.environ.get("DISPLAY") else "offscreen")
 os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tileviz.cli.opening import add_corrections, corrections_in
 from tileviz.cli.options import add_scheduler
+from tileviz.cli.warm_up import start_warming_up
 from tileviz.engine.errors import UserError
 from tileviz.gui.frame.display import check_display
 
@@ -28,6 +29,7 @@ def run(options: Namespace) -> None:
         if path and not path.exists():
             raise UserError(f"There is no command, file or folder {path}. See tileviz --help.")
     check_display()
+    start_warming_up()
     from tileviz.gui.app import run_window
 
     run_window(options.path, options.annotations, options.demo, options.scheduler, corrections_in(options))

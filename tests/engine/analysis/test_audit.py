@@ -339,10 +339,16 @@ def test_the_search_for_marks_sees_nothing_of_an_ignored_area(tmp_path):
     assert np.array_equal(one.colour, other.colour)
 
 
-def test_a_swapped_picture_is_listed_with_its_likelier_class(tmp_path, evidence_of):
-    write_photos(tmp_path, 30, GRAINS)
+def own_evidence(folder):
+    """With enough words of its own that a result does not hang on the luck of k-means."""
+    inputs = Inputs(open_dataset(folder), FeatureSettings(words=512))
+    return gather(inputs, vocabulary_for(inputs, inputs.dataset.samples))
+
+
+def test_a_swapped_picture_is_listed_with_its_likelier_class(tmp_path):
+    write_photos(tmp_path, 45, GRAINS)
     (tmp_path / "lake" / "03.png").rename(tmp_path / "wood" / "stray.png")
-    [finding] = check_labels(evidence_of(tmp_path), QUIET).findings
+    [finding] = check_labels(own_evidence(tmp_path), QUIET).findings
     assert (finding.pictures, finding.label) == (("wood/stray.png",), "lake")
     assert "looks more like “lake” to a classifier" in finding.text
 
@@ -356,9 +362,9 @@ def test_a_skyscraper_is_not_taken_for_a_bedroom(real_data):
         assert [finding.text for finding in check(evidence, QUIET).findings] == []
 
 
-def test_the_map_takes_any_tiling_and_one_class(marked, evidence_of):
+def test_the_map_takes_any_tiling_and_one_class(marked):
     corner_apart = parse_tiling("rectangle:2x6", "0 0 0 0 0 0 0 0 0 0 0 1")
-    reading = map_places(evidence_of(marked), corner_apart).read("lake")
+    reading = map_places(own_evidence(marked), corner_apart).read("lake")
     [[rest, corner]] = reading.rows
     assert corner > max(rest, 75)
     assert "tells “lake” from the rest" in reading.caption

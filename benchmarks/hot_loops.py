@@ -192,10 +192,9 @@ def exact() -> None:
     samples, cells = training(voc.samples), grid(16, 16)
     model = learn_classes(
         encode_samples(samples, obtain_vocabulary(samples, FeatureSettings())), samples, "boxes", Recipe()
-    )
+    ).model
     scores = [
-        model.classifier.scores(model.store.codes(sample), cells, True)[:5].astype(float)
-        for sample in samples[:10]
+        model.classifier.scores(model.store.codes(sample), cells)[:5].astype(float) for sample in samples[:10]
     ]
     programs = [Program(each, cells, 0.15, coverage) for each in scores for coverage in (0, 0.5)]
     ours = theirs = 0.0

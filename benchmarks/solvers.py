@@ -9,6 +9,7 @@ from tileviz.engine.dataset.splits import training
 from tileviz.engine.decomposition.methods import solve
 from tileviz.engine.decomposition.program import Program
 from tileviz.engine.features.encoding import encode_samples
+from tileviz.engine.features.feature_map import FeatureMap
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.learning.training import learn_classes, with_pyramid
@@ -52,7 +53,9 @@ def main() -> None:
         plan = HeatmapPlan(model, HeatmapSettings(method=method, coverage=0.5, outline=False))
         some = pictures[:8]
         seconds, _ = timed(
-            lambda: [plan.decompose(model.evidence(codes, cells, ("person", "car"))) for codes in some]
+            lambda: [
+                plan.decompose(model.evidence(FeatureMap(codes), cells, ("person", "car"))) for codes in some
+            ]
         )
         return seconds / len(some)
 

@@ -33,3 +33,14 @@ def test_label_images_are_shown_and_learned_from(app, tmp_path):
     assert white_dots() < 10
     app.key(Qt.Key.Key_B)
     assert white_dots() > 40
+
+
+def test_a_copy_of_a_training_picture_is_not_passed_off_as_unseen(app, tmp_path):
+    write_objects(tmp_path, 3)
+    (tmp_path / "copy.png").write_bytes((tmp_path / "0.png").read_bytes())
+    save(tmp_path / "new.png", np.zeros((SIDE, SIDE), np.uint8))
+    app.open(tmp_path, workspace="decompose")
+    for name, said in (("copy.png", "was trained on"), ("new.png", "was not trained on")):
+        app.window.session.look(sample=name)
+        app.settle()
+        assert app.document.sample.path.name == name and said in app.caption

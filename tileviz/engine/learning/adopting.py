@@ -1,5 +1,6 @@
 """Read new pictures as a model's examples were read, and say when they are unlike those, or the same."""
 
+import filecmp
 import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -49,6 +50,15 @@ def content_of(origin: Origin, sizes: Collection[int] | None = None) -> Content 
 def _digest(path: Path, stamp: Stamp) -> str:
     with open_regular(path) as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
+
+
+def are_copies(one: Origin, other: Origin) -> bool:
+    """Say whether two pictures have the same content. Files are read only up to their first difference."""
+    (path, slice_number), (other_path, other_slice_number) = one, other
+    try:
+        return slice_number == other_slice_number and filecmp.cmp(path, other_path, shallow=False)
+    except OSError:
+        return False
 
 
 def levels_of(samples: Sequence[Sample]) -> tuple[Levels | None, ...]:

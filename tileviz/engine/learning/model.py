@@ -156,11 +156,12 @@ class Model:
         return {content.size for content, _ in self.contents}
 
     def has_seen(self, sample: Sample, frame: int) -> bool:
-        """Say whether it learned from this image, or from a stretch of this video that holds the frame."""
+        """Say whether it learned from this image or this frame of a video, under any name."""
         if self.contents:
             own = adopting.content_of(sample.origin, self._example_sizes)
             return any(frame in frames and content == own for content, frames in self.contents)
-        return any(frame in frames and origin == sample.origin for origin, frames in self.learned_from)
+        origins = {origin for origin, frames in self.learned_from if frame in frames}
+        return sample.origin in origins or any(adopting.are_copies(sample.origin, each) for each in origins)
 
     def own_classes(self, sample: Sample) -> tuple[str, ...]:
         """Return those of its classes that a sample is labelled with, as a whole or in some place.

@@ -40,11 +40,12 @@ def told_classes(model: Model, settings: HeatmapSettings, sample: Sample) -> tup
 class Heatmap(WeighedPicture):
     """What each step made of one image or frame, from a model's evidence to the objects.
 
-    An `estimate` is the live solver's.
+    `is_example` says that the model learned from the picture. An `estimate` is the live solver's.
     A `quick` one is for a moving slider or a video, and is shown without finding its objects.
     """
 
     model: Model
+    is_example: bool
     estimate: bool = False
     quick: bool = False
 
@@ -148,7 +149,7 @@ class Heatmap(WeighedPicture):
 
     @property
     def trained_on(self) -> bool:
-        return self.model.has_seen(self.sample, self.frame)
+        return self.is_example
 
     @property
     def caption(self) -> str:

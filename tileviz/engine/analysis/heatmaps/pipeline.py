@@ -207,6 +207,7 @@ class HeatmapPlan:
             evidence,
             decomposition,
             self.model,
+            self.model.has_seen(sample, frame),
             is_estimate,
             self.quick,
         )

@@ -40,6 +40,20 @@ def test_the_folder_and_python_agree_with_the_command(run, tagged, tmp_path):
     assert not (out / "map-1-lake.png").exists()
 
 
+def test_every_figure_names_the_model_and_its_scaling(run, tagged, tmp_path, monkeypatch):
+    captions = {}
+
+    def record(path, height, subject, caption, *rest, **named):
+        captions[path.name] = caption
+
+    for module in ("explanation", "heatmap_figure"):
+        monkeypatch.setattr(f"tileviz.render.{module}.write_captioned", record)
+    model = lake_or_wood(tmp_path / "m.onnx", "tag")
+    run("explain", model, tagged, "--pixels", "0-1", "--no-audit", "--out", tmp_path / "out")
+    assert "The model says" in captions["leaning-1.png"] and "map.png" in captions
+    assert all("Model: m.onnx" in caption and "“0 to 1”" in caption for caption in captions.values())
+
+
 def test_a_wrong_order_is_named_and_a_misfit_is_refused(tagged, tmp_path, capsys):
     model = str(lake_or_wood(tmp_path / "m.onnx", "tag", swapped=True))
     command = ["explain", model, str(tagged), "--pixels", "0-1", "--no-audit"]

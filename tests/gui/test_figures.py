@@ -133,3 +133,8 @@ def test_the_command_line_s_figures_state_the_settings_that_it_was_given(applica
     assert main(["decompose", *pictures, *options, "--out", str(tmp_path / "out")]) == 0
     text = text_of(ElementTree.parse(tmp_path / "out" / "0-heatmap.svg").getroot())
     assert "Settings: SIFT, 32 words" in text and "smoothness 0.20" in text
+
+    labelled = [str(tmp_path / "objects"), "--measure-labels", "--formats", "svg"]
+    assert main(["decompose", *labelled, "--out", str(tmp_path / "own")]) == 0
+    text = text_of(ElementTree.parse(tmp_path / "own" / "0-heatmap.svg").getroot())
+    assert "Settings: the pictures' own labels." in text

@@ -11,13 +11,14 @@ from PyQt6.QtGui import QColor, QPainter
 
 from tileviz.engine.analysis.explain.attribution import Attribution
 from tileviz.engine.analysis.explain.picture import look_at
-from tileviz.engine.analysis.explain.result import TABLE_NAMES, ExplanationResult
+from tileviz.engine.analysis.explain.result import TABLE_NAMES, ExplanationResult, model_note
 from tileviz.engine.io.export_folder import ExportFolder
 from tileviz.engine.io.media import middle_frame
 from tileviz.engine.io.names import file_stem
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.view import View
 from tileviz.engine.tiling.notation import Tiling
+from tileviz.engine.wording import sentences
 from tileviz.render.figures import WIDTH, write_captioned
 from tileviz.render.heatmap_figure import write_overlay
 from tileviz.render.legend import Legend
@@ -86,7 +87,9 @@ def write_explanation(
             frame = middle_frame(each.sample)
             look = look_at(result.network, each.sample, frame, tiling, result.only, progress.silent())
             path = draft / f"leaning-{rank}.png"
-            write_overlay(look.weighed(gamma), with_colours(look.classes, colours), style, path, progress)
+            caption = sentences(look.caption, model_note(result.network), f"Smoothness is {gamma:.2f}.")
+            own_colours = with_colours(look.classes, colours)
+            write_overlay(look.weighed(gamma), own_colours, style, path, progress, caption)
         written = sorted(file.name for file in draft.iterdir())
         for name in folder.recorded_files() - set(written):
             if name.startswith(("map-", "leaning-")) and folder.is_ours(name):
@@ -98,6 +101,7 @@ def _write_mean(attribution: Attribution, only: str | None, path: Path, progress
     picture = Picture(attribution.mean_picture(only, progress))
     drawing = Drawing(overlays=[partial(paint_mean, attribution, only, View().opacity)])
     height = round(drawing.height_in(picture.aspect, WIDTH, _MOST_HEIGHT))
+    caption = sentences(attribution.caption(only), model_note(attribution.network))
     with on_paper():
         subject = partial(drawing.paint, picture)
-        write_captioned(path, height, subject, attribution.caption(only), mean_legend(attribution, only))
+        write_captioned(path, height, subject, caption, mean_legend(attribution, only))

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
 from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
 from tileviz.engine.analysis.heatmaps.weighed import WeighedPicture
 from tileviz.engine.io.label_images.tracing import trace_shapes
@@ -27,9 +26,17 @@ _MOST_HEIGHT = 960
 
 
 def write_overlay(
-    heatmap: SegmentedPicture, colours: Mapping[str, str], style: HeatmapStyle, path: Path, progress: Progress
+    heatmap: SegmentedPicture,
+    colours: Mapping[str, str],
+    style: HeatmapStyle,
+    path: Path,
+    progress: Progress,
+    caption: str = "",
 ) -> None:
-    """Write a figure of a heatmap over its picture, in the format of the path's suffix."""
+    """Write a figure of a heatmap over its picture, in the format of the path's suffix.
+
+    By default, its `caption` states the settings.
+    """
     sample = heatmap.sample
     if not isinstance(heatmap, WeighedPicture):
         style = style._replace(display="outlines")
@@ -44,6 +51,6 @@ def write_overlay(
         drawing = drawing._replace(overlays=[*drawing.overlays, bar])
     height = round(max(drawing.height_in(picture.aspect, WIDTH, _MOST_HEIGHT), _LEAST_HEIGHT))
     legend = heatmap_legend(style, classes_drawn(heatmap, style), colours)
-    settings = heatmap_note(heatmap.model, heatmap.settings) if isinstance(heatmap, Heatmap) else ""
+    caption = caption or heatmap_note(heatmap)
     with on_paper():
-        write_captioned(path, height, partial(drawing.paint, picture), settings, legend, text_size=11)
+        write_captioned(path, height, partial(drawing.paint, picture), caption, legend, text_size=11)

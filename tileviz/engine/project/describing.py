@@ -1,5 +1,7 @@
 """A document's settings in words, as a figure states them."""
 
+from tileviz.engine.analysis.heatmaps.heatmap import Heatmap
+from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
 from tileviz.engine.analysis.inputs import Inputs
 from tileviz.engine.dataset.model import LabelSource
 from tileviz.engine.decomposition.methods import METHODS, WITHOUT_COVERAGE
@@ -9,6 +11,8 @@ from tileviz.engine.project.view import WorkspaceName
 from tileviz.engine.settings import CLASSIFIERS, FEATURE_KINDS, FeatureSettings, HeatmapSettings
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.wording import counted
+
+_OWN_LABELS = "the pictures' own labels"
 
 
 def settings_note(document: Document, workspace: WorkspaceName, model: Model | None = None) -> str:
@@ -26,8 +30,11 @@ def settings_note(document: Document, workspace: WorkspaceName, model: Model | N
     return f"Settings: {'; '.join(parts)}."
 
 
-def heatmap_note(model: Model, settings: HeatmapSettings) -> str:
+def heatmap_note(heatmap: SegmentedPicture) -> str:
     """Return the sentence for a heatmap that is drawn apart from its document."""
+    if not isinstance(heatmap, Heatmap):
+        return f"Settings: {_OWN_LABELS}."
+    model, settings = heatmap.model, heatmap.settings
     if model.is_fine:
         learning = ["fine evidence"]
     else:
@@ -40,7 +47,7 @@ def _of_decompose(document: Document, model: Model | None) -> list[str]:
     inputs = document.heatmap_inputs
     settings = inputs.heatmap
     if document.view.decompose.measured == "labels":
-        return ["the pictures' own labels"]
+        return [_OWN_LABELS]
     if document.model:
         learning = [f"the model {document.model.name}"]
     elif model and model.is_fine:

@@ -27,6 +27,11 @@ def setup_sentence(network: Network) -> str:
     )
 
 
+def model_note(network: Network) -> str:
+    """Return the sentences in which a figure states its classifier."""
+    return f"Model: {network.classifier.path.name}. {setup_sentence(network)}"
+
+
 def area_name(shape: shapely.Geometry) -> str:
     """Return words such as "the area at the top left"."""
     if not shape.intersects(shape.centroid):

@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QWidget
 
 from tileviz.engine.analysis.audit.result import Inspection
 from tileviz.engine.analysis.explain.attribution import Attribution
-from tileviz.engine.analysis.explain.result import ExplanationResult, area_name, setup_sentence
+from tileviz.engine.analysis.explain.result import ExplanationResult, area_name, model_note
 from tileviz.engine.analysis.explain.verdicts import Verdict, areas_on
 from tileviz.engine.decomposition.program import DEFAULT_GAMMA
 from tileviz.engine.io.datasets.input_files import input_files
@@ -245,7 +245,7 @@ class ClassifierPage:
 
     def settings_note(self) -> str:
         network = self.jobs.network.value
-        return f"Model: {network.classifier.path.name}. {setup_sentence(network)}" if network else ""
+        return model_note(network) if network else ""
 
     def exports(self, document: Document) -> list[Export]:
         jobs = self.jobs

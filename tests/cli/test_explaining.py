@@ -35,6 +35,7 @@ def test_the_folder_and_python_agree_with_the_command(run, tagged, tmp_path):
     rows = list(csv.DictReader((out / "predictions.csv").read_text("utf-8-sig").splitlines()))
     assert len(rows) == 40 and all(row["label"] == row["predicted"] for row in rows)
     assert (out / "map-1-lake.png").exists() and (out / "leaning-1.png").exists()
+    assert found["files"] == sorted(map(str, out.glob("[!.]*")))
 
     run("explain", model, tagged, "--pixels", "0-1", "--no-audit", "--out", out, "--class", "wood")
     assert not (out / "map-1-lake.png").exists()

@@ -90,7 +90,7 @@ def write_explanation(
             caption = sentences(look.caption, model_note(result.network), f"Smoothness is {gamma:.2f}.")
             own_colours = with_colours(look.classes, colours)
             write_overlay(look.weighed(gamma), own_colours, style, path, progress, caption)
-        written = sorted(file.name for file in draft.iterdir())
+        written = sorted(file.name for file in draft.iterdir() if file.is_file())
         for name in folder.recorded_files() - set(written):
             if name.startswith(("map-", "leaning-")) and folder.is_ours(name):
                 folder.remove(name)

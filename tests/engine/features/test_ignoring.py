@@ -17,12 +17,11 @@ from tileviz.engine.analysis.video.activity import measure_activity
 from tileviz.engine.analysis.words import find_words, vocabulary_for
 from tileviz.engine.features.feature_map import read_features
 from tileviz.engine.features.kinds import KINDS
-from tileviz.engine.features.views import read_view, read_views
+from tileviz.engine.features.views import read_views
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.io.pictures.turns import EXIF_TURNS
 from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.learning.training import learn_classes
-from tileviz.engine.progress import QUIET
 from tileviz.engine.project.file import load_project, save_project
 from tileviz.engine.project.opening import open_document
 from tileviz.engine.settings import FeatureSettings, HeatmapSettings
@@ -171,7 +170,7 @@ def test_a_video_is_followed_and_its_activity_measured_without_the_ignored_pixel
         [heatmap] = follow(plan, video, [4], "")
         with Reader(video.path) as reader:
             follower = Follower(plan, video, reader.timing)
-            guide = follower.see(4, read_view(reader, 4, follower.kind, QUIET)).guide
+            guide = follower.see(4, follower.read(reader, 4)).guide
         activity = measure_activity(video, ignored=inputs.ignored)
         results.append((guide.tobytes(), *everything_of(heatmap), activity.bits.tobytes()))
     assert results[0] == results[1]

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from PyQt6.QtGui import QAction
 
-from tileviz.engine.features.kinds import Kind
+from tileviz.engine.io.video.reader import Reader
+from tileviz.engine.progress import Progress
 from tileviz.gui.canvas.view import Tool
 from tileviz.render.legend import Legend
 from tileviz.render.panes import Drawing, Pane
@@ -19,11 +20,11 @@ from tileviz.render.timeline import ShareStrip
 class Analyser(NamedTuple):
     """Makes the overlays of each frame while a video plays.
 
-    `see` takes a frame's number and view, on any thread. `finish` takes its results in order, and returns
-    what to draw in each of the `panes`.
+    `read` gives a frame's view as it is decoded. `see` takes the frame's number and that view, on any thread.
+    `finish` takes its results in order, and returns what to draw in each of the `panes`.
     """
 
-    kind: Kind
+    read: Callable[[Reader, int, Progress], np.ndarray]
     see: Callable[[int, np.ndarray], Any]
     finish: Callable[[Any], Sequence[Pane]]
     panes: Sequence[Pane]

@@ -11,7 +11,7 @@ import numpy as np
 from PyQt6.QtCore import QObject, Qt, QTimer
 
 from tileviz.engine.features.motion import moving_points
-from tileviz.engine.features.views import read_pair, read_view
+from tileviz.engine.features.views import read_pair
 from tileviz.engine.io.video.playback import schedule
 from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.parallel import CORES
@@ -76,7 +76,7 @@ class _Feed:
             for number, due in schedule(reader.timing, first, stretch, speed, loop, progress):
                 points = moving_points(read_pair(reader, number, progress)) if self.points else None
                 if analyser := self.analyser:
-                    view = read_view(reader, number, analyser.kind, progress)
+                    view = analyser.read(reader, number, progress)
                     with self._arrived:
                         self._waiting = _Waiting(due, number, view, analyser)
                         self._arrived.notify()

@@ -13,8 +13,12 @@ from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.decomposition.evidence import Evidence
 from tileviz.engine.decomposition.program import WarmStart
+from tileviz.engine.features.covering import covered
 from tileviz.engine.features.feature_map import FeatureMap, guide_of
+from tileviz.engine.features.filters import FilterResponses
 from tileviz.engine.features.views import covered_view, read_view
+from tileviz.engine.io.images import MAX_PIXELS
+from tileviz.engine.io.pictures.picture import EIGHT_BITS, Picture
 from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.io.video.timing import Timing
 from tileviz.engine.parallel import parallel_map
@@ -51,7 +55,7 @@ class Follower:
         plan = replace(plan.without_pyramid(), solver="live")
         if not told_classes(plan.model, plan.settings, sample):
             plan = replace(plan, settings=replace(plan.settings, candidates="all"))
-        self.kind = plan.model.store.vocabulary.kind
+        self._kind = plan.model.store.vocabulary.kind
         self._plan = plan
         self._sample = sample
         self._timing = timing
@@ -60,18 +64,24 @@ class Follower:
         self._last: ScoredFrame | None = None
         self._solving = threading.Lock()
 
+    def read(self, reader: Reader, frame: int, progress: Progress = QUIET) -> np.ndarray:
+        """Return the view that `see` takes. Filters need the frame at the size at which it was taken."""
+        if self._plan.model.is_fine:
+            return reader.read(frame, MAX_PIXELS, progress)
+        return read_view(reader, frame, self._kind, progress)
+
     def see(self, frame: int, view: np.ndarray) -> ScoredFrame:
-        model = self._plan.model
-        if model.is_fine:  # The view is shrunk, and filters need the frame as it was taken.
-            return ScoredFrame(
-                frame, self._plan.evidence(self._sample, model.features(self._sample, frame)), None
-            )
-        store = model.store
-        codes = store.heeded(
-            self._sample, store.vocabulary.encode(covered_view(view, self.kind, store.ignored))
-        )
-        features = FeatureMap(codes, guide_of(view[-1] if self.kind.moves else view, self._sample, store))
+        features = self._features(view)
         return ScoredFrame(frame, self._plan.evidence(self._sample, features), features.guide)
+
+    def _features(self, view: np.ndarray) -> FeatureMap:
+        store = self._plan.model.store
+        if self._plan.model.is_fine:
+            picture = Picture(covered(view, store.ignored))
+            return FeatureMap(None, responses=FilterResponses(picture, (EIGHT_BITS,)))
+        codes = store.vocabulary.encode(covered_view(view, self._kind, store.ignored))
+        guide = guide_of(view[-1] if self._kind.moves else view, self._sample, store)
+        return FeatureMap(store.heeded(self._sample, codes), guide)
 
     def solve(self, scored: ScoredFrame, progress: Progress = QUIET) -> Heatmap:
         frame, evidence, guide = self._last = self._steadied(scored)
@@ -105,7 +115,7 @@ def follow(
     """Yield the heatmaps of these rising frames, with the features spread over the cores."""
     with Reader(sample.path, progress) as reader:
         follower = Follower(plan, sample, reader.timing, with_weights)
-        views = ((frame, read_view(reader, frame, follower.kind, progress)) for frame in frames)
+        views = ((frame, follower.read(reader, frame, progress)) for frame in frames)
         for scored in parallel_map(lambda item: follower.see(*item), views, progress, stage, len(frames)):
             yield follower.solve(scored, progress.silent())
 

@@ -349,7 +349,7 @@ def heatmap_analyser(
     )
     follower = Follower(replace(plan, settings=settings, quick=True), sample, timing)
     return Analyser(
-        follower.kind,
+        follower.read,
         follower.see,
         lambda seen: heatmap_drawing(follower.solve(seen), colours, style, classes).panes,
         blank_panes(style, classes, colours),

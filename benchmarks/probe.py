@@ -11,6 +11,7 @@ import os
 import resource
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from tileviz.cli.warm_up import start_warming_up
@@ -102,9 +103,25 @@ class Probe:
         window.files.open_path(path)
         self.run("extracting and learning", step)
 
-    def play(self, video: Path) -> None:
-        """For 10 seconds, with the heatmaps of the open dataset's classes."""
-        self.window.session.look(workspace="decompose")
+    def decompose(self) -> None:
+        """Go to Decompose, and note the seconds from then to its first heatmap and to its last."""
+        window = self.window
+        start = time.perf_counter()
+
+        def step(_: int) -> bool:
+            if window.decompose.heatmap:
+                self.found["seconds"].setdefault("first heatmap", time.perf_counter() - start)
+            return bool(window.decompose.heatmap and not window.runner.busy)
+
+        window.session.look(workspace="decompose")
+        self.run("decomposing", step)
+        self.found["seconds"]["final heatmap"] = time.perf_counter() - start
+
+    def play(self, video: Path, scale: str) -> None:
+        """For 10 seconds, with the heatmaps of the open dataset's classes, by fine or coarse evidence."""
+        session = self.window.session
+        session.adjust("Evidence", "heatmap", recipe=replace(session.document.heatmap.recipe, scale=scale))
+        session.look(workspace="decompose")
         self.window.files.add(video)
         self.settle()
         player, shown, analysed = self.window.video.player, set(), set()
@@ -165,6 +182,8 @@ def main() -> None:
     parser.add_argument("--use", action="store_true", help="then scroll and drag")
     parser.add_argument("--visit", action="store_true", help="then measure, audit and evaluate")
     parser.add_argument("--play", type=Path, help="then play this video with heatmaps")
+    parser.add_argument("--scale", default="coarse", help="the evidence of those heatmaps")
+    parser.add_argument("--decompose", action="store_true", help="then wait for Decompose's heatmaps")
     options = parser.parse_args()
     application = QApplication([])
     prepare(application)
@@ -174,12 +193,14 @@ def main() -> None:
         probe.heatmaps(options.path)
     else:
         probe.open(options.path, options.listed)
+    if options.decompose:
+        probe.decompose()
     if options.use:
         probe.use()
     if options.visit:
         probe.visit()
     if options.play:
-        probe.play(options.play)
+        probe.play(options.play, options.scale)
     probe.window.video.player.stop()
     probe.window.runner.close()
     print(json.dumps(probe.found | {"megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3}))

@@ -12,7 +12,8 @@ from tileviz.engine.features.encoding import encode_samples
 from tileviz.engine.features.feature_map import FeatureMap
 from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
-from tileviz.engine.learning.training import learn_classes, with_pyramid
+from tileviz.engine.learning.pyramid_training import with_pyramid
+from tileviz.engine.learning.training import learn_classes
 from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
 
 
@@ -26,6 +27,7 @@ def main() -> None:
     scores = [model.classifier.scores(codes, cells, range(len(model.classes))) for codes in pictures]
     for solver in ("exact", "live", "mrf"):
         solve(Program(scores[0], cells, 0.15, 0), solver)  # Imports and compiles.
+    solve(Program(scores[0], cells, 0.15, 0.5), "live")
     header(
         "Classes", "Coverage", "Exact, ms", "Live, ms", "Exact ÷ live", "Live's worst shortfall", "TRW-S, ms"
     )

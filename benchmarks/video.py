@@ -47,19 +47,10 @@ def decoding_seconds() -> float:
 def main() -> None:
     timing, decoding = read_timing(CLIP), decoding_seconds()
     header("Work", "Measured", "Baseline", "Ratio")
-    played = probe("--demo", "--play", CLIP)["playback"]
-    row(
-        "Frames shown a second",
-        f"{played['frames']:.1f}",
-        f"the clip's {timing.rate:.1f}",
-        f"{played['frames'] / timing.rate:.2f}",
-    )
-    row(
-        "sift heatmaps shown a second",
-        f"{played['heatmaps']:.1f}",
-        "the goal, 15",
-        f"{played['heatmaps'] / 15:.2f}",
-    )
+    for scale in ("coarse", "fine"):
+        for what, rate in probe("--demo", "--play", CLIP, "--scale", scale)["playback"].items():
+            title = f"With {scale} evidence, {what} a second"
+            row(title, f"{rate:.1f}", f"the clip's {timing.rate:.1f}", f"{rate / timing.rate:.2f}")
     for sample in (*open_dataset(CLIP).samples, open_dataset(data("video/actions")).samples[0]):
         vocabulary = fit_vocabulary(blank_windows(sample, Windowing()), FeatureSettings("motion"))
         seconds, _ = timed(lambda s=sample, v=vocabulary: extract(s, v, described_frames(s, v.kind)))

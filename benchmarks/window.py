@@ -34,6 +34,7 @@ def main() -> None:
         vocabulary = obtain_vocabulary(document.dataset.samples, document.features)
         save_project(replace(document, vocabulary=vocabulary), project)
         runs["`scene15` project, reopened"] = probe(project)
+        decomposed = probe("--demo", "--decompose")["seconds"]
         played = probe("--demo", "--play", data("video/clips/bottle-detection.mp4"))
     stages = ("window", "listed", "first ranking", "full ranking", "chance")
     header(
@@ -46,7 +47,8 @@ def main() -> None:
             f"{run['seconds']['window'] / bare:.1f}",
             f"{run['megabytes']:.0f}",
         )
-    print()
+    first, final = decomposed["first heatmap"], decomposed["final heatmap"]
+    print(f"\nThe sample's first heatmap takes {first:.1f} s, and its last {final / first:.1f} times that.\n")
     header("The event loop, while", "99% of gaps, ms", "Longest, ms")
     for name, gaps in (used["gaps"] | {"playing": played["gaps"]["playing"]}).items():
         row(name, *(f"{1000 * gap:.0f}" for gap in gaps))

@@ -8,8 +8,10 @@ import pytest
 from sklearn.neural_network import MLPClassifier
 
 from tests.pictures import save
+from tests.recordings import encode
 from tests.wells import write_well, write_wells
 from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
+from tileviz.engine.analysis.heatmaps.video import follow
 from tileviz.engine.dataset import tiles
 from tileviz.engine.dataset.model import Paint
 from tileviz.engine.decomposition.pixel_program import solve_pixels
@@ -20,7 +22,7 @@ from tileviz.engine.features.fitting import obtain_vocabulary
 from tileviz.engine.io.datasets.opening import open_dataset
 from tileviz.engine.learning.perceptron import fit_perceptron
 from tileviz.engine.learning.training import learn_classes
-from tileviz.engine.progress import QUIET
+from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import FeatureSettings, HeatmapSettings, Recipe
 
 ANY_SHARES = np.array([[0, 1.0]] * 2)
@@ -251,3 +253,37 @@ def test_small_boxes_may_get_fine_evidence_and_large_ones_do_not(tmp_path, radiu
     if is_tried:
         assert HeatmapPlan(training.model, HeatmapSettings()).heatmap(mosaic).counts == {"cell": 81}
     assert any("shrinks mosaic.png" in note for note in training.model.range_notes([mosaic])) != is_tried
+
+
+def previewed(samples, preview=True):
+    """Return the partial results of learning, and then the last."""
+    partials = []
+    progress = Progress()
+    progress.partial = partials.append
+    encoded = encode_samples(samples, obtain_vocabulary(samples, FeatureSettings(words=32)))
+    last = learn_classes(encoded, samples, "boxes", Recipe(), progress, preview)
+    return partials, last
+
+
+def test_a_preview_of_many_examples_finds_the_lines_and_leaves_the_last_model_as_it_is(walls, tmp_path):
+    many = labelled(tmp_path / "many", (cracked(seed, 128) for seed in range(13)))
+    pixels, lines = cracked(99)
+    path = save(tmp_path / "new.png", pixels)
+    [preview], last = previewed(many)
+    assert preview.model.provisional and len(preview.examples) == 4
+    assert iou(outlined(preview, path), lines) > 0.7
+
+    unasked, plain = previewed(many, preview=False)
+    assert not (unasked or last.model.provisional)
+    assert (outlined(last, path) == outlined(plain, path)).all()
+    assert previewed(walls)[0] == []
+
+
+def test_a_video_is_followed_at_its_own_size_just_as_each_frame_is_outlined_alone(walls, tmp_path):
+    frames = [np.dstack([cracked(seed, 448)[0]] * 3) for seed in range(3)]
+    [video] = open_dataset(encode(tmp_path / "walls.mp4", frames, crf="5")).samples
+    plan = HeatmapPlan(learn(walls, "fine", ignored=((0, 0, 0.3, 0.3),)).model, HeatmapSettings())
+    followed = {each.frame: each.segmentation.label_image() for each in follow(plan, video, [0, 2], "")}
+    for frame in (0, 2):
+        assert followed[frame].any()
+        assert (followed[frame] == plan.heatmap(video, frame).segmentation.label_image()).all()

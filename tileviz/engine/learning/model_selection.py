@@ -70,7 +70,7 @@ def choose_scale(
     coarse_without: Callable[[int], Classifier | PixelClassifier],
 ) -> ScaleChoice:
     """Choose the scale. The two functions give each kind's classifier that has not seen a fold."""
-    by_shape = cache(lambda: _choose_by_shape([example.sample for example in examples]))
+    by_shape = cache(lambda: choose_by_shape([example.sample for example in examples]))
     head_start = 0.0
     if are_strokes(example.pixels for example in examples):
         head_start = _HEAD_START[0 if by_shape().fine else 1]
@@ -124,7 +124,7 @@ def _labels_at(scores: np.ndarray, positions: np.ndarray) -> np.ndarray:
     return np.vstack([np.zeros(len(positions)), *layers]).argmax(axis=0)
 
 
-def _choose_by_shape(samples: Sequence[Sample]) -> ScaleChoice:
+def choose_by_shape(samples: Sequence[Sample]) -> ScaleChoice:
     """Take fine evidence for pictures that are no photographs, or if all classes are thin or small."""
     if any(sample.channels for sample in samples):
         return ScaleChoice(True, "since these are not ordinary photographs")

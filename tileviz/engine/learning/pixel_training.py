@@ -24,6 +24,7 @@ _SIZE_POWER = 0.85
 _FOR_STROKES = (20_000, 400, 4e-3)
 _FOR_LABEL_IMAGES = (60_000, 3000, 1.5e-3)
 _TRIAL_STEPS = 200
+_PREVIEW_STEPS = 500
 _QUICK_STEPS = 100
 #: Unpainted pixels first join in this proportion to the painted ones.
 _UNPAINTED_SHARE = 0.4
@@ -47,13 +48,26 @@ def train_on_pixels(
     trial: bool = False,
 ) -> PixelClassifier:
     """Learn from the pixels of pictures with so many stored channels. A `trial` is one quick fit."""
-    network = _fit_network(pictures, classes, channels, progress, trial)
+    network = _fit_network(pictures, classes, channels, progress, _TRIAL_STEPS if trial else None)
     return PixelClassifier(network, reach=0 if trial else choose_reach(network, pictures, classes))
 
 
+def preview_on_pixels(
+    pictures: Sequence[PixelSample], classes: Sequence[str], channels: int, progress: Progress
+) -> PixelClassifier:
+    """Learn by one quick fit, which is good enough to look at while the full one is made."""
+    network = _fit_network(pictures, classes, channels, progress, _PREVIEW_STEPS)
+    return PixelClassifier(network, reach=choose_reach(network, pictures, classes))
+
+
 def _fit_network(
-    pictures: Sequence[PixelSample], classes: Sequence[str], channels: int, progress: Progress, trial: bool
+    pictures: Sequence[PixelSample],
+    classes: Sequence[str],
+    channels: int,
+    progress: Progress,
+    only_steps: int | None,
 ) -> Perceptron:
+    """Fit the network in full or, with `only_steps`, once and for that many steps."""
     from_strokes = are_strokes(pictures)
     random = np.random.default_rng(0)
     count, steps, penalty = _FOR_STROKES if from_strokes else _FOR_LABEL_IMAGES
@@ -64,7 +78,7 @@ def _fit_network(
 
     if from_strokes:
         pictures = [*pictures, *grown_background(pictures)]
-    elif not trial:
+    elif not only_steps:
         pictures = [*pictures, *stitched_background(pictures)]
     as_lit, labels = _examples(pictures, classes, count, 0 if from_strokes else _SIZE_POWER, random)
     needs_brightness = _needs_brightness(
@@ -77,8 +91,8 @@ def _fit_network(
         return vectors if needs_brightness else relit(vectors, channels, random)
 
     vectors = augmented(as_lit)
-    if trial or not from_strokes:
-        return fitted(vectors, labels, _TRIAL_STEPS if trial else steps)
+    if only_steps or not from_strokes:
+        return fitted(vectors, labels, only_steps or steps)
 
     # Strokes say nothing of how common a class is, or of most that the pictures hold. So the rest joins in.
     unpainted = np.vstack([picture.any.vectors for picture in pictures])

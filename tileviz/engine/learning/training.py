@@ -15,25 +15,29 @@ from tileviz.engine.dataset.coverage import Size
 from tileviz.engine.dataset.model import LabelSource, Sample
 from tileviz.engine.dataset.painting import with_painted_frames
 from tileviz.engine.dataset.splits import folds, stratified
-from tileviz.engine.decomposition.cells import grid
-from tileviz.engine.decomposition.pyramid import WHOLE_OBJECT, spread_evenly
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.copies.groups import regrouped
 from tileviz.engine.features.encoding import Encoded
 from tileviz.engine.features.store import CodeStore
 from tileviz.engine.learning.adopting import levels_of
-from tileviz.engine.learning.calibration import Calibration, fit_cuts
+from tileviz.engine.learning.calibration import Calibration
 from tileviz.engine.learning.example_cache import ExampleCache, cache_for
-from tileviz.engine.learning.ground_truth import STROKES_SHARE, TRUTH_SIZE, GridTruth, GroundTruth
+from tileviz.engine.learning.ground_truth import STROKES_SHARE, TRUTH_SIZE, GroundTruth
 from tileviz.engine.learning.learner import FOLDS, Fit
 from tileviz.engine.learning.model import Classifier, Model
-from tileviz.engine.learning.model_selection import Example, ScaleChoice, choose_scale, has_small_boxes
+from tileviz.engine.learning.model_selection import (
+    Example,
+    ScaleChoice,
+    choose_by_shape,
+    choose_scale,
+    has_small_boxes,
+)
 from tileviz.engine.learning.multinomial import descriptors, train_multinomial
 from tileviz.engine.learning.one_vs_rest import OneVsRest, make_learner, train, train_weakly
 from tileviz.engine.learning.pixel_classifier import PixelClassifier
 from tileviz.engine.learning.pixel_samples import MOST_PICTURES, PixelSample, sample_pixels
-from tileviz.engine.learning.pixel_training import train_on_pixels
-from tileviz.engine.learning.word_classifiers import MeanScorer, SumScorer, Svm
+from tileviz.engine.learning.pixel_training import preview_on_pixels, train_on_pixels
+from tileviz.engine.learning.word_classifiers import MeanScorer, SumScorer
 from tileviz.engine.parallel import parallel_map
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import Recipe
@@ -41,7 +45,9 @@ from tileviz.engine.wording import listed
 
 #: Classifiers learn from at most this many samples, with classes taking turns.
 MAX_EXAMPLES = 1000
-_CALIBRATION_PICTURES = 200
+#: With more examples than the first of these, a preview of fine evidence learns from the second.
+_MANY_EXAMPLES = 12
+_PREVIEW_EXAMPLES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,8 +141,12 @@ def learn_classes(
     source: LabelSource,
     recipe: Recipe,
     progress: Progress = QUIET,
+    preview: bool = False,
 ) -> Training:
-    """Learn the samples' classes. Each round of weak learning goes out as a partial result."""
+    """Learn the samples' classes. Each round of weak learning goes out as a partial result.
+
+    With `preview`, so does a provisional model, if there are so many examples that the last takes a while.
+    """
     chosen, classes = learnable(_ready(encoded, samples, source), source)
     store = encoded.store
     cache = cache_for(encoded)
@@ -147,6 +157,10 @@ def learn_classes(
         tuple(classes), source, recipe, tuple(chosen), folds(grouped, FOLDS), store, encoded.provisional
     )
 
+    preview = preview and len(chosen) > _MANY_EXAMPLES
+    if preview and (sooner := _fine_preview(training, progress)):
+        progress.partial(sooner)
+        preview = False
     if recipe.scale == "fine" and source == "boxes":
         return _with_fine_evidence(training, _pixel_samples(training, progress), progress)
     compete = recipe.classifier == "logistic" and (pictures[0].has_tokens or _is_taught_by_strokes(training))
@@ -157,7 +171,25 @@ def learn_classes(
         else:
             training = replace(training, fits=(*training.fits, fit))
             progress.partial(training)
-    return _at_the_better_scale(training, pictures, progress) if _has_a_choice(training) else training
+    if not _has_a_choice(training):
+        return training
+    if preview:
+        progress.partial(replace(training, provisional=True))
+    return _at_the_better_scale(training, pictures, progress)
+
+
+def _fine_preview(training: Training, progress: Progress) -> Training | None:
+    """Return a quick fit to a few examples, if they hold every class and the evidence seems to be fine."""
+    examples = training.examples[:_PREVIEW_EXAMPLES]
+    is_asked_for = training.recipe.scale == "fine" and training.source == "boxes"
+    if {name for example in examples for name in example.classes("boxes")} != set(training.classes):
+        return None
+    if not (is_asked_for or (_has_a_choice(training) and choose_by_shape(examples).fine)):
+        return None
+    few = replace(training, examples=examples, folds=training.folds[:_PREVIEW_EXAMPLES], provisional=True)
+    pixels = list(_pixel_samples(few, progress).values())
+    classifier = preview_on_pixels(pixels, few.classes, _usual_channels(few), progress)
+    return replace(few, fits=(Fit(classifier),))
 
 
 def _has_a_choice(training: Training) -> bool:
@@ -320,41 +352,3 @@ def _few_boxes(truths: Sequence[GroundTruth], boxes: int) -> dict[int, GroundTru
             given[picture] = truth
             taken.update(label for label, _ in truth.objects)
     return given
-
-
-def with_pyramid(training: Training, progress: Progress = QUIET) -> Model:
-    """Return the model with the SVMs that LP-SPM needs, learned from the truth of its round."""
-    pictures = [
-        training.store.codes(each, progress) for each in progress.track("Reading features", training.examples)
-    ]
-    svm = Svm(pictures, len(training.store.vocabulary))
-    truths = dict(training.fits[-1].truths or enumerate(_truths_for_pyramid(training, pictures, progress)))
-    classes = len(training.classes)
-    pyramid = svm.fit_pyramid(truths, classes, progress)
-    if not training.recipe.raw:
-        some = list(truths)[:_CALIBRATION_PICTURES]
-        word_weights = spread_evenly(pyramid)
-        raw = np.array([svm.grid_scores(word_weights, picture) for picture in some])
-        calibration = fit_cuts(
-            raw, GridTruth.of([truths[picture] for picture in some], classes), shared=False
-        )
-        pyramid[:, WHOLE_OBJECT] -= calibration.cuts[:, None]
-        pyramid /= calibration.scale
-    return replace(training.model, pyramid=pyramid)
-
-
-def _truths_for_pyramid(
-    training: Training, pictures: Sequence[Codes], progress: Progress
-) -> list[GroundTruth]:
-    """Return the truth that the classifier was given, or after weak learning what it makes of the labels."""
-    classifier = training.model.classifier
-    if training.recipe.boxes is None or isinstance(classifier, PixelClassifier):
-        return training.truths(progress)
-    truths = []
-    for sample, codes in zip(progress.track("Reading labels", training.examples), pictures, strict=True):
-        labels = training.labels_of(sample)
-        scores = classifier.scores(codes, grid(*TRUTH_SIZE), labels)
-        winners = (scores > 0) & (scores == scores.max(axis=0))
-        images = winners.reshape(-1, *TRUTH_SIZE).astype(np.float32)
-        truths.append(GroundTruth.of_objects([(label, images[label]) for label in labels]))
-    return truths

@@ -43,7 +43,8 @@ def sample_document(name: str, progress: Progress = QUIET) -> Document:
         document.view, sample=drawing.first_shown or document.view.sample, frame=drawing.first_frame
     )
     features = overridden(document.features, words=_SAMPLE_WORDS, step=drawing.step)
-    heatmap = overridden(document.heatmap, least_size=drawing.least_size)
+    recipe = overridden(document.heatmap.recipe, scale=drawing.scale)
+    heatmap = overridden(document.heatmap, least_size=drawing.least_size, recipe=recipe)
     return replace(document, features=features, heatmap=heatmap, view=view)
 
 

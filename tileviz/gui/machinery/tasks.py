@@ -207,13 +207,17 @@ class Job(QObject, Generic[T]):
         key = (function, arguments if key is None else key)
         if key == self._key or self._runner.closed:
             return
-        kept = self.value if subject is not None and subject == self._subject else None
+        kept = self.value if self.keeps(subject) else None
         self.clear()
         self.value = kept
         self.standing_in = kept is not None
         self._key = key
         self._subject = subject
         self._start(lambda progress: function(*arguments, progress))
+
+    def keeps(self, subject: object) -> bool:
+        """Say whether there is a value that would stay on show during a request about this subject."""
+        return self.value is not None and subject is not None and subject == self._subject
 
     def clear(self) -> None:
         """Cancel the task, and forget the request and its result."""

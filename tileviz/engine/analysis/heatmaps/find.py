@@ -17,7 +17,8 @@ from tileviz.engine.dataset.splits import training
 from tileviz.engine.errors import UserError
 from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.io.datasets.opening import existing, open_dataset
-from tileviz.engine.learning.training import MAX_EXAMPLES, Training, learn_classes, learnable, with_pyramid
+from tileviz.engine.learning.pyramid_training import with_pyramid
+from tileviz.engine.learning.training import MAX_EXAMPLES, Training, learn_classes, learnable
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import HeatmapSettings
 

@@ -22,7 +22,8 @@ class Drawing(NamedTuple):
     `cover` draws its picture for the start page, and without one it is not offered there.
     The window opens it on the picture `first_shown`, at `first_frame`. Projects call it by its name, or by
     `saved_as` if an earlier drawing had that name. Only a real photograph has a `credit`.
-    It opens with the settings `least_size`, of an object, and `step`, between patches, if those are given.
+    Its own settings, if any, are an object's `least_size`, the `step` between patches, and the `scale` of its
+    evidence, which spares the trial of both.
     """
 
     name: str
@@ -38,6 +39,7 @@ class Drawing(NamedTuple):
     credit: str = ""
     least_size: int | None = None
     step: int | None = None
+    scale: str | None = None
 
     @property
     def project_name(self) -> str:
@@ -61,6 +63,7 @@ _DRAWINGS = [
         first_shown=layouts.FIRST_SHOWN,
         saved_as="lanes",
         step=layouts.STEP,
+        scale="fine",
     ),
     Drawing(
         "coins",

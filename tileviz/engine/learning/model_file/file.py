@@ -13,7 +13,8 @@ from tileviz.engine.learning.adopting import Content
 from tileviz.engine.learning.model import MODEL_SUFFIX, Model
 from tileviz.engine.learning.model_file.container import Container
 from tileviz.engine.learning.model_file.records import Arrays, ModelRecord, Record, model_of, record_of
-from tileviz.engine.learning.training import Training, with_pyramid
+from tileviz.engine.learning.pyramid_training import with_pyramid
+from tileviz.engine.learning.training import Training
 from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.settings import HeatmapSettings
 

@@ -11,20 +11,22 @@ from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan, variants
 from tileviz.engine.analysis.heatmaps.quality import Quality, measure_overlaps, measure_quality
 from tileviz.engine.analysis.heatmaps.segmented import SegmentedPicture
 from tileviz.engine.analysis.heatmaps.video import Follower, Shares, followed_classes, survey_shares
-from tileviz.engine.dataset.model import Area, Sample
+from tileviz.engine.dataset.model import Area, LabelSource, Sample
 from tileviz.engine.decomposition.evidence import Evidence
 from tileviz.engine.errors import UserError
+from tileviz.engine.features.encoding import Encoded
 from tileviz.engine.features.feature_map import FeatureMap, read_features
 from tileviz.engine.features.kinds import KINDS
 from tileviz.engine.features.tokens import TokenStore
 from tileviz.engine.io.video.timing import Timing
 from tileviz.engine.learning.model import Model
-from tileviz.engine.learning.training import Training, learn_classes, with_pyramid
+from tileviz.engine.learning.pyramid_training import with_pyramid
+from tileviz.engine.learning.training import Training, learn_classes
 from tileviz.engine.measuring.overlap import Overlap
 from tileviz.engine.progress import Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.view import HeatmapStyle
-from tileviz.engine.settings import FeatureSettings
+from tileviz.engine.settings import FeatureSettings, Recipe
 from tileviz.gui.canvas.scene import Analyser
 from tileviz.gui.machinery.memo import Memo
 from tileviz.gui.machinery.shared_jobs import learns_heatmaps
@@ -79,6 +81,17 @@ class _Picture:
             heatmap.shows_objects and heatmap.objects,
         )
         return heatmap
+
+
+def _learn(
+    words: Encoded,
+    samples: Sequence[Sample],
+    source: LabelSource,
+    recipe: Recipe,
+    preview: bool,
+    progress: Progress,
+) -> Training:
+    return learn_classes(words, samples, source, recipe, progress, preview)
 
 
 def _solve(
@@ -216,9 +229,9 @@ class HeatmapJobs:
         source = document.heatmap_inputs.heatmap_labels
         recipe = document.heatmap.recipe
         subject = (words.store, source, recipe, tuple(document.known_classes))
-        self.learned.request(
-            learn_classes, words, self._shared.painted_samples, source, recipe, subject=subject
-        )
+        arguments = (words, self._shared.painted_samples, source, recipe)
+        needs_preview = not self.learned.keeps(subject)
+        self.learned.request(_learn, *arguments, needs_preview, key=arguments, subject=subject)
         sample, frame = document.sample, document.frame
         training = self.learned.value
         if training and (training.model.is_fine or document.is_visiting):

@@ -204,7 +204,7 @@ class Scenes:
         is_absent = style.shown in document.known_classes and style.shown not in heatmap.classes
         caption = sentences(
             None if document.model else captions.background_note(document),
-            self._table.objects.counts,
+            None if heatmap.model.provisional else self._table.objects.counts,
             heatmap.caption,
             f"“{style.shown}” is not looked for here." if is_absent else None,
         )

@@ -192,6 +192,16 @@ def test_a_difference_everywhere_is_a_finding_only_if_empty_places_have_it(subje
     assert [(finding.kind, finding.areas) for finding in findings] == [("source", ())] * found
 
 
+def test_one_layout_with_no_empty_place_is_no_sign_of_two_sources(tmp_path):
+    def over_one_backdrop(pixels, name, number):
+        return scanned(subject=False, grainy=True)(pixels // 8 + photo(99) // 8, name, number)
+
+    inputs = inputs_of(write_photos(tmp_path, 30, GRAINS, over_one_backdrop))
+    evidence = gather(inputs, vocabulary_for(inputs, inputs.dataset.samples))
+    assert min(place.value for place in map_places(evidence).read().places) > 0.8
+    assert not check_sources(evidence, QUIET).findings
+
+
 def test_ignoring_the_empty_places_does_not_mend_a_difference_everywhere(tmp_path):
     write_photos(tmp_path, 30, GRAINS, scanned(subject=True, grainy=True))
     inputs = replace(inputs_of(tmp_path), ignored=tuple(sides_of_frame(0.25, 0.25).values()))
@@ -351,6 +361,17 @@ def test_a_swapped_picture_is_listed_with_its_likelier_class(tmp_path):
     [finding] = check_labels(own_evidence(tmp_path), QUIET).findings
     assert (finding.pictures, finding.label) == (("wood/stray.png",), "lake")
     assert "looks more like “lake” to a classifier" in finding.text
+
+
+def test_the_copies_of_a_swapped_picture_do_not_vouch_for_each_other(tmp_path):
+    write_photos(tmp_path, 45, GRAINS)
+    lake = tmp_path / "lake" / "03.png"
+    strays = [f"wood/stray-{number}.png" for number in range(3)]
+    for stray in strays:
+        (tmp_path / stray).write_bytes(lake.read_bytes())
+    lake.unlink()
+    [finding] = check_labels(own_evidence(tmp_path), QUIET).findings
+    assert sorted(finding.pictures) == strays
 
 
 def test_a_skyscraper_is_not_taken_for_a_bedroom(real_data):

@@ -7,6 +7,8 @@ from PIL import Image
 from tests.hard_cases import boxed_truth, hazy_pictures, varied_pictures, write_patchworks
 from tileviz.engine.decomposition.cells import standard_grid
 from tileviz.engine.features.fitting import obtain_vocabulary
+from tileviz.engine.learning.calibration import fit_cuts
+from tileviz.engine.learning.ground_truth import GridTruth
 from tileviz.engine.learning.learner import FOLDS
 from tileviz.engine.learning.one_vs_rest import make_learner, train, train_weakly
 from tileviz.engine.progress import QUIET
@@ -83,3 +85,11 @@ def test_the_fit_without_a_fold_owes_nothing_to_that_folds_truth():
 
     assert scores(spoilt, 0) == pytest.approx(scores(true, 0), abs=1e-3)
     assert scores(spoilt, 1) != pytest.approx(scores(true, 1), abs=1e-3)
+
+
+def test_unknown_cells_do_not_move_the_cut():
+    """The class scores 1 and 3, and the background 0. Many unknown cells score 2, and must not count."""
+    raw = np.repeat([0.0, 1, 2, 3], [20, 10, 60, 10]).reshape(1, 1, -1)
+    truth = GridTruth(shares=np.isin(raw, (1, 3)).astype(float), known=(raw != 2).astype(float))
+    [cut] = fit_cuts(raw, truth, shared=False).cuts
+    assert 0 < cut < 1

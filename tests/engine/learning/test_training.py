@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from tests.networks import write_onnx
+from tests.photos import write_bursts
 from tests.pictures import save, write_objects
 from tileviz.engine.analysis.heatmaps.find import plan_for
 from tileviz.engine.analysis.heatmaps.pipeline import variants
@@ -148,3 +149,12 @@ def test_what_learning_keeps_is_bounded_and_is_freed_with_the_words(objects, mon
     assert [codes() is not None for codes in kept] == [True, True, False, False]
     del encoded
     assert all(codes() is None for codes in kept)
+
+
+def test_near_copies_are_held_out_together(tmp_path):
+    samples = open_dataset(write_bursts(tmp_path, scenes=8)).samples
+    encoded = encode_samples(samples, obtain_vocabulary(samples, FeatureSettings(words=32)))
+    training = learn_classes(encoded, samples, "pictures", Recipe())
+    scenes = [example.path.stem[:2] for example in training.examples]
+    assert len(set(training.folds)) > 1
+    assert len(set(zip(scenes, training.folds, strict=True))) == 8

@@ -140,6 +140,7 @@ def test_a_project_that_applies_a_model_keeps_it_and_names_what_it_cannot_count(
         ((project, project), 0, "lacks “debris”, so those objects are not counted in 1 accepted picture"),
         ((project, "--least-size", 99, "--save-model", model), 2, "one of the inputs"),
         ((model, project), 2, "work.tileviz is a project"),
+        ((*[tmp_path / "wells"] * 2, "--scale", "fine", "--weak", 3), 2, "cannot be learned weakly"),
         ((tmp_path / "wells", project, "--scale", "fine"), 2, "work.tileviz is a project"),
     ]:
         assert main(["decompose", *map(str, arguments)]) == status

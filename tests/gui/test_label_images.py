@@ -44,3 +44,19 @@ def test_a_copy_of_a_training_picture_is_not_passed_off_as_unseen(app, tmp_path)
         app.window.session.look(sample=name)
         app.settle()
         assert app.document.sample.path.name == name and said in app.caption
+
+
+def test_the_later_choice_wins_between_fine_evidence_and_another_classifier(app, tmp_path):
+    write_objects(tmp_path, 3)
+    app.open(tmp_path, workspace="decompose")
+    controls = app.window.decompose.controls
+    for choice, value, expected in (
+        (controls.scale, "fine", ("fine", "logistic", None)),
+        (controls.classifier, "svm", ("coarse", "svm", None)),
+        (controls.supervision, 3, ("coarse", "svm", 3)),
+        (controls.scale, "fine", ("fine", "logistic", None)),
+    ):
+        choice.chosen.emit(value)
+        app.settle()
+        model = app.window.decompose.heatmap.model
+        assert (model.scale, model.recipe.classifier, model.recipe.boxes) == expected

@@ -154,6 +154,19 @@ class Recipe:
         if self.boxes is not None and self.boxes < 0:
             raise UserError("The number of boxes a class cannot be negative.")
 
+    def choosing(self, **choices: Any) -> "Recipe":
+        """Return the recipe with a user's choices. Fine evidence has its own classifier, and uses all labels.
+
+        So a choice of it undoes an earlier choice of either, and the other way round.
+        """
+        needs_coarse = choices.get("classifier", "logistic") != "logistic" or choices.get("boxes") is not None
+        if choices.get("scale") == "fine":
+            if needs_coarse:
+                raise UserError("Fine evidence takes no other classifier, and cannot be learned weakly.")
+            return Recipe(scale="fine")
+        recipe = replace(self, **choices)
+        return replace(recipe, scale="auto") if needs_coarse and recipe.scale == "fine" else recipe
+
 
 @dataclass(frozen=True)
 class ShareRange:
@@ -278,7 +291,11 @@ PRESETS = {
 Record = TypeVar("Record", FeatureSettings, TilingSettings, Recipe, HeatmapSettings, EvaluationSettings)
 
 
+def given(**options: Any) -> dict[str, Any]:
+    """Return the options that a user gave. An option of None was not given."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
 def overridden(record: Record, **options: Any) -> Record:
-    """Return the record with the options that a user gave. An option of None was not given."""
-    given = {name: value for name, value in options.items() if value is not None}
-    return replace(record, **given)
+    """Return the record with the options that are `given`."""
+    return replace(record, **given(**options))

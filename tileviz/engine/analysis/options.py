@@ -13,7 +13,7 @@ from tileviz.engine.dataset.model import Area
 from tileviz.engine.errors import UserError, check_choice
 from tileviz.engine.features.backbones.models import is_own_network
 from tileviz.engine.io.tiling_files import read_mask
-from tileviz.engine.settings import overridden
+from tileviz.engine.settings import given, overridden
 from tileviz.engine.tiling.notation import parse_tiling
 
 #: Each preset's edges and fitness function. The paper's are those of its authors' code.
@@ -130,7 +130,7 @@ def with_heatmap_options(
         outline=outline,
         centre=centre,
         labels=labels,
-        recipe=overridden(inputs.heatmap.recipe, classifier=classifier, boxes=weak, scale=scale),
+        recipe=inputs.heatmap.recipe.choosing(**given(classifier=classifier, boxes=weak, scale=scale)),
     )
     if suggest or own_classes is not None:
         heatmap = replace(heatmap, candidates="suggested" if suggest else "own" if own_classes else "all")

@@ -1,7 +1,6 @@
 """The controls of the Decompose workspace."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,7 +12,7 @@ from tileviz.engine.learning.learner import ROUNDS
 from tileviz.engine.learning.training import Training
 from tileviz.engine.project.defaults import with_preset
 from tileviz.engine.project.document import Document
-from tileviz.engine.settings import CANDIDATES, CLASSIFIERS, PRESETS, SCALES, SPLITTING, Recipe
+from tileviz.engine.settings import CANDIDATES, CLASSIFIERS, PRESETS, SCALES, SPLITTING
 from tileviz.engine.tiling.families import parse_mask
 from tileviz.engine.tiling.notation import Tiling
 from tileviz.engine.wording import sentences
@@ -224,7 +223,7 @@ class DecomposeControls(ControlPanel):
         self._session.adjust(edit_name, "heatmap", continuing=True, **{field: value})
 
     def _set_recipe(self, name: str, **changes: Any) -> None:
-        recipe: Recipe = replace(self._session.document.heatmap.recipe, **changes)
+        recipe = self._session.document.heatmap.recipe.choosing(**changes)
         self._session.adjust(name, "heatmap", recipe=recipe)
         self._session.look_in("decompose", round=None)
 

@@ -23,7 +23,7 @@ BENCHMARKS = {
         for step in ("marks", "sources", "xray", "clean", "shuffled", "copies", "growth", "labels", "speed")
     ],
     "backbone": [["backbone", step] for step in ("speed", "quality", "window")],
-    "painting": [["painting", "strokes"], ["painting", "suggestion", "choose"], ["painting", "speed"]],
+    "painting": [["painting", "strokes"], ["painting", "suggestion"], ["painting", "speed"]],
     "learning": [["learning", "measure"]],
     "heatmaps": [["heatmaps", kind, step] for step in ("choose", "measure") for kind in ("sift", "dinov2")],
 }

@@ -52,11 +52,13 @@ def test_the_later_choice_wins_between_fine_evidence_and_another_classifier(app,
     controls = app.window.decompose.controls
     for choice, value, expected in (
         (controls.scale, "fine", ("fine", "logistic", None)),
-        (controls.classifier, "svm", ("coarse", "svm", None)),
-        (controls.supervision, 3, ("coarse", "svm", 3)),
+        (controls.classifier, "svm", ("auto", "svm", None)),
+        (controls.supervision, 3, ("auto", "svm", 3)),
         (controls.scale, "fine", ("fine", "logistic", None)),
     ):
         choice.chosen.emit(value)
-        app.settle()
-        model = app.window.decompose.heatmap.model
-        assert (model.scale, model.recipe.classifier, model.recipe.boxes) == expected
+        recipe = app.document.heatmap.recipe
+        assert (recipe.scale, recipe.classifier, recipe.boxes) == expected
+    controls.classifier.chosen.emit("svm")
+    app.settle()
+    assert app.window.decompose.heatmap.model.scale == "coarse"

@@ -52,7 +52,13 @@ def _digest(path: Path, stamp: Stamp) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
-def are_copies(one: Origin, other: Origin) -> bool:
+@lru_cache(maxsize=4)
+def has_copy_among(origin: Origin, stamp: Stamp, others: frozenset[Origin]) -> bool:
+    """Say whether a picture has a copy. The answer is kept, since each move of a slider asks again."""
+    return any(_are_copies(origin, other) for other in others)
+
+
+def _are_copies(one: Origin, other: Origin) -> bool:
     """Say whether two pictures have the same content. Files are read only up to their first difference."""
     (path, slice_number), (other_path, other_slice_number) = one, other
     try:

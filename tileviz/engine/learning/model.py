@@ -160,8 +160,8 @@ class Model:
         if self.contents:
             own = adopting.content_of(sample.origin, self._example_sizes)
             return any(frame in frames and content == own for content, frames in self.contents)
-        origins = {origin for origin, frames in self.learned_from if frame in frames}
-        return sample.origin in origins or any(adopting.are_copies(sample.origin, each) for each in origins)
+        origins = frozenset(origin for origin, frames in self.learned_from if frame in frames)
+        return sample.origin in origins or adopting.has_copy_among(sample.origin, sample.stamp, origins)
 
     def own_classes(self, sample: Sample) -> tuple[str, ...]:
         """Return those of its classes that a sample is labelled with, as a whole or in some place.

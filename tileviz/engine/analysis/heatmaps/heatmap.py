@@ -40,12 +40,11 @@ def told_classes(model: Model, settings: HeatmapSettings, sample: Sample) -> tup
 class Heatmap(WeighedPicture):
     """What each step made of one image or frame, from a model's evidence to the objects.
 
-    `is_example` says that the model learned from the picture. An `estimate` is the live solver's.
+    An `estimate` is the live solver's.
     A `quick` one is for a moving slider or a video, and is shown without finding its objects.
     """
 
     model: Model
-    is_example: bool
     estimate: bool = False
     quick: bool = False
 
@@ -147,9 +146,9 @@ class Heatmap(WeighedPicture):
         """The IoU of each class that was looked for and has a true place."""
         return {name: iou for name, iou in of_true_classes(self.agreement).items() if name in self.classes}
 
-    @property
+    @cached_property
     def trained_on(self) -> bool:
-        return self.is_example
+        return self.model.has_seen(self.sample, self.frame)
 
     @property
     def caption(self) -> str:

@@ -207,7 +207,6 @@ class HeatmapPlan:
             evidence,
             decomposition,
             self.model,
-            self.model.has_seen(sample, frame),
             is_estimate,
             self.quick,
         )

@@ -77,6 +77,7 @@ class _Picture:
             heatmap.shares,
             heatmap.listed_classes,
             heatmap.agreement,
+            heatmap.trained_on,
             heatmap.to_the_pixel or heatmap.outlines,
             heatmap.shows_objects and heatmap.objects,
         )

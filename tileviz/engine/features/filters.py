@@ -8,7 +8,7 @@ docs/methods-heatmaps.md gives the reasons.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 from weakref import WeakValueDictionary
@@ -315,8 +315,13 @@ def read_responses(
         return shared
     with blaming_file(sample):
         picture = read_stored(sample, frame, progress)
-    picture = picture._replace(pixels=covered(picture.pixels, ignored))
-    ranges = sample.levels.ranges(ignored) if sample.levels else (EIGHT_BITS,)
+    responses = responses_of(picture, sample, ignored)
     if not keep or sample.width * sample.height > _MOST_KEPT_PIXELS:
-        return FilterResponses(picture, ranges)
-    return _in_use.setdefault(key, FilterResponses(picture, ranges, {}))
+        return responses
+    return _in_use.setdefault(key, replace(responses, kept={}))
+
+
+def responses_of(picture: Picture, sample: Sample, ignored: tuple[Area, ...]) -> FilterResponses:
+    """Return the responses of a sample's picture or frame, once read, with its ignored areas covered."""
+    ranges = sample.levels.ranges(ignored) if sample.levels else (EIGHT_BITS,)
+    return FilterResponses(picture._replace(pixels=covered(picture.pixels, ignored)), ranges)

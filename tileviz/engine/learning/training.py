@@ -161,7 +161,7 @@ def learn_classes(
     if preview and (sooner := _fine_preview(training, progress)):
         progress.partial(sooner)
         preview = False
-    if recipe.scale == "fine" and source == "boxes":
+    if _must_be_fine(training):
         return _with_fine_evidence(training, _pixel_samples(training, progress), progress)
     compete = recipe.classifier == "logistic" and (pictures[0].has_tokens or _is_taught_by_strokes(training))
     fit_all = partial(_fit_together, cache) if compete else _fit_each_alone
@@ -181,15 +181,19 @@ def learn_classes(
 def _fine_preview(training: Training, progress: Progress) -> Training | None:
     """Return a quick fit to a few examples, if they hold every class and the evidence seems to be fine."""
     examples = training.examples[:_PREVIEW_EXAMPLES]
-    is_asked_for = training.recipe.scale == "fine" and training.source == "boxes"
     if {name for example in examples for name in example.classes("boxes")} != set(training.classes):
         return None
-    if not (is_asked_for or (_has_a_choice(training) and choose_by_shape(examples).fine)):
+    if not (_must_be_fine(training) or (_has_a_choice(training) and choose_by_shape(examples).fine)):
         return None
     few = replace(training, examples=examples, folds=training.folds[:_PREVIEW_EXAMPLES], provisional=True)
     pixels = list(_pixel_samples(few, progress).values())
     classifier = preview_on_pixels(pixels, few.classes, _usual_channels(few), progress)
     return replace(few, fits=(Fit(classifier),))
+
+
+def _must_be_fine(training: Training) -> bool:
+    """Say whether fine evidence was asked for, and has places to learn from."""
+    return training.recipe.scale == "fine" and training.source == "boxes"
 
 
 def _has_a_choice(training: Training) -> bool:

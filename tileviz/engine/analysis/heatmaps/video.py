@@ -13,12 +13,11 @@ from tileviz.engine.analysis.heatmaps.pipeline import HeatmapPlan
 from tileviz.engine.dataset.model import Sample
 from tileviz.engine.decomposition.evidence import Evidence
 from tileviz.engine.decomposition.program import WarmStart
-from tileviz.engine.features.covering import covered
 from tileviz.engine.features.feature_map import FeatureMap, guide_of
-from tileviz.engine.features.filters import FilterResponses
+from tileviz.engine.features.filters import responses_of
 from tileviz.engine.features.views import covered_view, read_view
 from tileviz.engine.io.images import MAX_PIXELS
-from tileviz.engine.io.pictures.picture import EIGHT_BITS, Picture
+from tileviz.engine.io.pictures.picture import Picture
 from tileviz.engine.io.video.reader import Reader
 from tileviz.engine.io.video.timing import Timing
 from tileviz.engine.parallel import parallel_map
@@ -77,8 +76,7 @@ class Follower:
     def _features(self, view: np.ndarray) -> FeatureMap:
         store = self._plan.model.store
         if self._plan.model.is_fine:
-            picture = Picture(covered(view, store.ignored))
-            return FeatureMap(None, responses=FilterResponses(picture, (EIGHT_BITS,)))
+            return FeatureMap(None, responses=responses_of(Picture(view), self._sample, store.ignored))
         codes = store.vocabulary.encode(covered_view(view, self._kind, store.ignored))
         guide = guide_of(view[-1] if self._kind.moves else view, self._sample, store)
         return FeatureMap(store.heeded(self._sample, codes), guide)

@@ -298,7 +298,8 @@ def find_classes(
         request = Request.of_model(path, *aims)
     else:
         document = opened(dataset, annotations, corrections)
-        document = for_heatmaps(document, kind_to_learn(document, chosen_kind(features, model), scale))
+        kind = kind_to_learn(document, chosen_kind(features, model), scale=scale, boxes=weak)
+        document = for_heatmaps(document, kind)
         request = Request.of_dataset(path, document, *aims)
     inputs = with_feature_options(
         request.inputs,

@@ -245,7 +245,10 @@ def _request(options: Namespace, progress: Progress) -> Request:
         request = Request.of_model(options.dataset, *targets, progress)
     else:
         document = open_to_learn(options, progress)
-        kind = kind_to_learn(document, chosen_kind(options.features, options.model), options.scale)
+        kind = chosen_kind(options.features, options.model)
+        kind = kind_to_learn(
+            document, kind, scale=options.scale, classifier=options.classifier, boxes=options.weak
+        )
         document = for_heatmaps(document, kind, options.preset)
         request = Request.of_dataset(options.dataset, document, *targets, progress)
     request = replace(request, inputs=_configured(request.inputs, options))

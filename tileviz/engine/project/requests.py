@@ -35,7 +35,7 @@ from tileviz.engine.progress import QUIET, Progress
 from tileviz.engine.project.document import Document
 from tileviz.engine.project.opening import is_project
 from tileviz.engine.project.palette import with_colours
-from tileviz.engine.settings import FeatureSettings
+from tileviz.engine.settings import FeatureSettings, given
 from tileviz.engine.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -46,9 +46,13 @@ if TYPE_CHECKING:
 WITHOUT_NETWORK = "a model that was learned with SIFT"
 
 
-def kind_to_learn(document: Document, kind: str | None, scale: str | None) -> str | None:
-    """Return the kind of feature that was asked for. Fine evidence uses none, so it needs no download."""
-    is_fine = (scale or document.heatmap.recipe.scale) == "fine" and document.dataset.counts["boxes"]
+def kind_to_learn(document: Document, kind: str | None, **choices: str | int | None) -> str | None:
+    """Return the kind of feature that was asked for. Fine evidence uses none, so it needs no download.
+
+    `choices` are the user's options for the recipe.
+    """
+    recipe = document.heatmap.recipe.choosing(**given(**choices))
+    is_fine = recipe.scale == "fine" and document.dataset.counts["boxes"]
     return "sift" if is_fine and kind is None else kind
 
 
